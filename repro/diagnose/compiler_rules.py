@@ -1,0 +1,55 @@
+"""Rules for what TVM and NVRTC report. The first match wins."""
+
+from repro.diagnose.rule import Rule
+
+_BIND = (
+    "Bind a loop of every stage to blockIdx or threadIdx, inline the stage, or compute it under a bound one."
+)
+REPORT_IT = "If the schedule is sound this is TVM's bug: `repro report` writes a reproducer to file."
+
+COMPILER_RULES = (
+    Rule(
+        "unbound-refused",
+        "missing_thread_binding",
+        "work with no thread binding, which TVM refuses",
+        _BIND,
+        r"Did you forget to bind|directly accessed by (the )?host memory",
+        "schedule",
+    ),
+    Rule(
+        "unbound-no-kernel",
+        "missing_thread_binding",
+        "no thread binding, so TVM builds no kernel",
+        f"{_BIND} A CPU schedule (`parallel`) does not run on a GPU target.",
+        blame="schedule",
+    ),
+    Rule(
+        "unbound-stage",
+        "missing_thread_binding",
+        "a stage with no thread binding, which TVM leaves in host code",
+        _BIND,
+        blame="schedule",
+    ),
+    Rule(
+        "reduction-buffer-lost",
+        "compiler_error",
+        "a cross-thread reduction loses its buffer",
+        f"Take the unroll pragma off the kernel that reduces across threads. {REPORT_IT}",
+        # One defect: which of the two messages appears changes as the case shrinks.
+        r"load_remap_|\bred_(buf|result)[^\n]{0,200}not passed in as API arguments",
+    ),
+    Rule(
+        "odd-half-lanes",
+        "compiler_error",
+        "an odd number of float16 lanes",
+        f"Vectorise float16 by 2, 4 or 8. {REPORT_IT}",
+        r"even number of lanes for half type",
+    ),
+    Rule(
+        "compiler-crash",
+        "compiler_crash",
+        "the compiler died on a signal",
+        REPORT_IT,
+        signed_by_primitives=True,
+    ),
+)

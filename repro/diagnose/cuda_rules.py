@@ -1,0 +1,158 @@
+"""Rules for what the driver, ptxas and the executors report. The first match wins."""
+
+from repro.diagnose.rule import Rule
+
+_FIND_THE_STEP = "`repro shrink` finds the steps that matter."
+
+CUDA_RULES = (
+    Rule(
+        "init-after-fork",
+        "init_after_fork",
+        "CUDA cannot start in a process forked after its parent used CUDA",
+        "Start workers with spawn or forkserver, or fork before anything touches CUDA. In a builder, name "
+        "the target's `arch` instead of asking the device for its compute version.",
+        r"cudaErrorInitializationError|CUDA_ERROR_NOT_INITIALIZED|initialization error"
+        r"|Cannot re-initialize CUDA in forked",
+        "environment",
+    ),
+    Rule(
+        "misaligned-access",
+        "misaligned_address",
+        "misaligned address",
+        "A vector access is not aligned to its width. Drop `vectorize` on that stage, or make its row "
+        "stride (`storage_align`, tile width) a multiple of the lanes. The CUDA context is lost with it.",
+        r"misaligned address|MISALIGNED_ADDRESS|cudaErrorMisalignedAddress",
+        signed_by_primitives=True,
+    ),
+    Rule(
+        "illegal-access",
+        "illegal_address",
+        "illegal memory access",
+        f"A kernel went out of bounds, and the CUDA context is lost. {_FIND_THE_STEP}",
+        r"illegal memory access|ILLEGAL_ADDRESS|cudaErrorIllegalAddress",
+        signed_by_primitives=True,
+    ),
+    Rule(
+        "out-of-bounds-read",
+        "illegal_address",
+        "read out of bounds",
+        f"A kernel reads outside a buffer; the output may still be right. {_FIND_THE_STEP}",
+        signed_by_primitives=True,
+    ),
+    Rule(
+        "out-of-bounds-write",
+        "illegal_address",
+        "write out of bounds",
+        f"A kernel writes outside a buffer; the output may still be right. {_FIND_THE_STEP}",
+        signed_by_primitives=True,
+    ),
+    Rule(
+        "shared-race",
+        "data_race",
+        "race on shared memory",
+        f"Two threads touch one place with no barrier between them. {_FIND_THE_STEP}",
+        signed_by_primitives=True,
+    ),
+    Rule(
+        "global-race",
+        "data_race",
+        "race on global memory",
+        f"Two threads or blocks touch one place in no fixed order. {_FIND_THE_STEP}",
+        signed_by_primitives=True,
+    ),
+    Rule(
+        "barrier-divergence",
+        "data_race",
+        "threads do not all reach the same barrier",
+        f"A barrier sits under a condition that differs between threads. {_FIND_THE_STEP}",
+        signed_by_primitives=True,
+    ),
+    Rule(
+        "wrong-values",
+        "wrong_result",
+        "wrong result",
+        f"The kernel runs and computes something else. Do not use this schedule. {_FIND_THE_STEP}",
+        r"Mismatched elements: \d",
+        signed_by_primitives=True,
+    ),
+    Rule(
+        "ptx-version-too-new",
+        "unsupported_ptx_version",
+        "PTX from a newer toolkit than the driver",
+        "Update the driver, install an NVRTC no newer than it, or build a cubin.",
+        r"UNSUPPORTED_PTX_VERSION|compiled with an unsupported toolchain|Unsupported \.version",
+        "environment",
+    ),
+    Rule(
+        "ptx-for-newer-arch",
+        "invalid_ptx",
+        "PTX for a newer architecture than the device",
+        "PTX runs only on its own architecture and later ones. Set the target's `arch` to the device's.",
+        blame="environment",
+    ),
+    Rule(
+        "ptx-too-much-shared-memory",
+        "invalid_ptx",
+        "PTX with more static shared memory than the device has",
+        "Make the shared tiles smaller, or load them at an inner loop. The architecture is not the problem.",
+        blame="schedule",
+    ),
+    Rule(
+        "invalid-ptx",
+        "invalid_ptx",
+        "the driver cannot compile the PTX",
+        "If every config fails, the target's `arch` or the toolkit is newer than the device or driver. If "
+        "a few fail, they use too much shared memory. Building a cubin shows ptxas's own message.",
+        r"INVALID_PTX|cudaErrorInvalidPtx|PTX JIT compilation failed",
+        "unknown",
+    ),
+    Rule(
+        "cubin-for-other-arch",
+        "no_binary_for_gpu",
+        "a cubin for another architecture",
+        "Set the target's `arch` to the device's, or ship PTX for an architecture no newer than it.",
+        r"NO_BINARY_FOR_GPU|no kernel image is available|cudaErrorNoKernelImageForDevice",
+        "environment",
+    ),
+    Rule(
+        "too-much-shared-memory",
+        "resource_limit",
+        "too much shared memory",
+        "Make the shared tiles smaller. Static shared memory ends at 48 KiB; `shared.dyn` allows more.",
+        r"uses too much shared data|out of resource: shared memory",
+        "schedule",
+    ),
+    Rule(
+        "launch-over-limit",
+        "resource_limit",
+        "a launch over the device's limits",
+        "Use fewer threads in a block, a smaller grid along y and z, or less memory and fewer registers.",
+        r"LAUNCH_OUT_OF_RESOURCES|too many resources requested|invalid configuration argument"
+        r"|CUDALaunch Error: CUDA_ERROR_INVALID_VALUE|uses too much (local|parameter)",
+        "schedule",
+    ),
+    Rule(
+        "launch-failed",
+        "launch_failure",
+        "the kernel failed while running",
+        f"Usually an access out of bounds in shared or local memory. {_FIND_THE_STEP}",
+        r"unspecified launch failure|LAUNCH_FAILED|cudaErrorLaunchFailure|illegal instruction"
+        r"|ILLEGAL_INSTRUCTION|INVALID_ADDRESS_SPACE|cudaErrorInvalidAddressSpace|device-side assert",
+        signed_by_primitives=True,
+    ),
+    Rule(
+        "deadline",
+        "timeout",
+        "it did not finish in time",
+        "If the case is only large, raise `--timeout`. Otherwise look for a loop or barrier that never ends.",
+        r"RunTimeoutError|BuildTimeoutError|LAUNCH_TIMEOUT",
+        "unknown",
+    ),
+    Rule(
+        "worker-died",
+        "unknown",
+        "the process died while running the kernel",
+        "Run the case again with `--sanitize`, or with `--executor cpu`.",
+        blame="unknown",
+    ),
+)

@@ -1,0 +1,17 @@
+"""One row of the diagnosis table."""
+
+from dataclasses import dataclass
+
+from repro.model.verdict import Blame, Fault
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str  # stored in case files, so it never changes
+    fault: Fault
+    title: str
+    advice: str
+    pattern: str | None = None  # None where only an executor names the rule
+    blame: Blame | None = None  # None: the compiler's if the schedule is sound, else the schedule's
+    # The text does not tell one defect from another, so the surviving primitives sign it.
+    signed_by_primitives: bool = False

@@ -1,0 +1,111 @@
+"""The `*.repro.json` format: a Record as flat, diffable JSON. docs/case-format.md describes it."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from repro.model import limits
+from repro.model.case import Case
+from repro.model.errors import InputError
+from repro.model.record import Record
+from repro.model.text import read_text
+
+FORMAT = 1
+SUFFIX = ".repro.json"
+_WIDTH = 140  # a step stays on one line
+_ORDER = ("format", "signature", "description", "blame", *Case.__struct_fields__, "expect", "provenance")
+
+
+def read_record(path: Path) -> Record:
+    text = read_text(path, limits.CASE_FILE_BYTES)
+    try:
+        return decode_record(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def decode_record(text: str) -> Record:
+    document = _parse(text)
+    version = document.pop("format", None)
+    if type(version) is not int or version < 1:
+        raise InputError('not a case file: it needs "format", a positive integer')
+    if version > FORMAT:
+        raise InputError(
+            f"format {version} is newer than this release reads ({FORMAT}): upgrade kernel-repro"
+        )
+    _convert_sources(document, _join_lines)
+    case = {name: document.pop(name) for name in Case.__struct_fields__ if name in document}
+    try:
+        if "case" in document:
+            raise InputError("Object contains unknown field `case`")
+        record = msgspec.convert({**document, "case": case}, Record)
+    except (msgspec.ValidationError, RecursionError) as error:
+        raise InputError(str(error).replace("$.case", "$").replace(" - at `$`", "")) from None
+    return record
+
+
+def encode_record(record: Record) -> str:
+    document = msgspec.to_builtins(record)
+    document |= document.pop("case") | {"format": FORMAT}
+    if record.case.kernel is None:
+        document.setdefault("steps", [])
+    _convert_sources(document, lambda source: source.split("\n"))
+    ordered = {name: document[name] for name in _ORDER if name in document} | document
+    return _layout(ordered, "") + "\n"
+
+
+def _parse(text: str) -> dict[str, Any]:
+    if not text.strip():
+        raise InputError("the file is empty")
+    try:
+        document = json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        cut_off = error.msg.startswith("Unterminated") or not text[error.pos :].strip()
+        cause = "the JSON is truncated" if cut_off else f"invalid JSON ({error.msg})"
+        raise InputError(f"{cause} at line {error.lineno}, column {error.colno}") from None
+    except RecursionError:
+        raise InputError("the JSON nests too deeply") from None
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if not isinstance(document, dict):
+        raise InputError("not a case file: it must hold one JSON object")
+    return document
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A badly merged file can repeat a key, and keeping the last would lose the first unseen."""
+    merged: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in merged:
+            raise InputError(f"the key {key[:60]!r} appears twice in one object")
+        merged[key] = value
+    return merged
+
+
+def _convert_sources(document: dict[str, Any], convert: Callable[[Any], Any]) -> None:
+    """Source text is stored as a list of lines, so that a diff shows the line that changed."""
+    for name in ("workload", "kernel", "frozen"):
+        holder = document.get(name)
+        if isinstance(holder, dict) and "source" in holder:
+            holder["source"] = convert(holder["source"])
+
+
+def _join_lines(source: Any) -> Any:
+    is_lines = isinstance(source, list) and all(isinstance(line, str) for line in source)
+    return "\n".join(source) if is_lines else source
+
+
+def _layout(value: Any, indent: str) -> str:
+    """JSON in which whatever fits on a line takes one."""
+    inline = json.dumps(value)
+    if len(indent) + len(inline) <= _WIDTH or not isinstance(value, dict | list | tuple):
+        return inline
+    inner = indent + "  "
+    if isinstance(value, dict):
+        items, brackets = [f"{json.dumps(key)}: {_layout(item, inner)}" for key, item in value.items()], "{}"
+    else:
+        items, brackets = [_layout(item, inner) for item in value], "[]"
+    return f"{brackets[0]}\n" + ",\n".join(inner + item for item in items) + f"\n{indent}{brackets[1]}"

@@ -1,0 +1,20 @@
+"""Sizes past which input is refused, before anything is allocated for it."""
+
+from repro.model.errors import InputError
+
+MIB = 1 << 20
+
+CASE_FILE_BYTES = 64 * MIB  # a frozen kernel carries its expected output
+TVMSCRIPT_BYTES = 1 * MIB  # Python's parser needs about a hundred times this in memory
+SYNTAX_DEPTH = 120  # far below the depth at which TVM's recursive parser overflows
+CUDA_SOURCE_BYTES = 16 * MIB
+STEPS = 2000  # MetaSchedule's longest traces have a few hundred
+LAUNCHES = 4096  # launches inside a host loop are listed one by one
+BUFFERS = 256
+TOTAL_BUFFER_BYTES = 1024 * MIB  # several workers hold a copy at once
+MULTIPLY_ADDS = 1 << 34  # keeps the NumPy reference under about a minute
+
+
+def require_at_most(what: str, value: int, limit: int) -> None:
+    if value > limit:
+        raise InputError(f"{what} is {value:,}; the limit is {limit:,}")

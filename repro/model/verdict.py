@@ -1,0 +1,124 @@
+"""What happened to a case, in words that every executor and command shares."""
+
+from typing import Literal
+
+from repro.model.cell import Parent, Start
+from repro.model.kernel import Data
+
+Outcome = Literal["pass", "fault", "rejected", "not_checked"]
+Stage = Literal["schedule", "lower", "compile", "init", "load", "launch", "compare"]
+Blame = Literal["compiler", "schedule", "environment", "unknown"]
+Reference = Literal["numpy", "unscheduled", "stored", "none"]
+ExecutorName = Literal["gpu", "cpu"]
+Fault = Literal[
+    "misaligned_address",
+    "illegal_address",
+    "invalid_ptx",
+    "unsupported_ptx_version",
+    "no_binary_for_gpu",
+    "missing_thread_binding",
+    "init_after_fork",
+    "wrong_result",
+    "data_race",
+    "resource_limit",
+    "launch_failure",
+    "invalid_source",
+    "compiler_error",
+    "compiler_crash",
+    "timeout",
+    "unknown",
+]
+Index3 = tuple[int, int, int]
+
+
+class Symptom(Data, frozen=True):
+    """What one run shows. Shrinking holds it fixed and expectations match it."""
+
+    fault: Fault
+    stage: Stage
+    rule: str
+
+    def __str__(self) -> str:
+        return f"{self.fault} at {self.stage} ({self.rule})"
+
+
+class Access(Data, frozen=True):
+    """One memory access. What a tool could not tell is None."""
+
+    kind: Literal["read", "write"]
+    space: Literal["global", "shared", "local"] | None = None
+    buffer: str | None = None
+    offset: int | None = None  # bytes from the buffer's start
+    width: int | None = None  # bytes
+    block: Index3 | None = None
+    thread: Index3 | None = None
+    function: str | None = None
+    line: int | None = None  # of the Kernel's source, from 1
+
+
+class Mismatch(Data, frozen=True):
+    """The first wrong element. Values are text, since JSON has no NaN."""
+
+    buffer: str
+    index: tuple[int, ...]
+    expected: str
+    got: str
+    differing: int
+    total: int
+
+
+class Evidence(Data, frozen=True):
+    message: str = ""  # as TVM, NVRTC, the driver or the executor put it
+    accesses: tuple[Access, ...] = ()  # the faulting access; for a race, both
+    mismatch: Mismatch | None = None
+    line: int | None = None  # the source line at fault, where no access is: a barrier, a syntax error
+    notes: tuple[str, ...] = ()
+
+    @property
+    def source_line(self) -> int | None:
+        return self.line or next((access.line for access in self.accesses if access.line), None)
+
+
+class Observation(Data, frozen=True):
+    """What one stage or executor saw, before diagnosis.
+
+    `rule` names a rule of `repro.diagnose` where the observer knows it. Otherwise the message decides.
+    """
+
+    outcome: Outcome
+    stage: Stage | None = None
+    rule: str | None = None
+    evidence: Evidence = Evidence()
+
+
+class CellResult(Data, frozen=True, omit_defaults=False):
+    start: Start
+    parent: Parent
+    outcome: Outcome
+    fault: Fault | None
+    runs: int
+    failures: int
+    reason: str | None = None
+
+
+class Verdict(Data, frozen=True, omit_defaults=False):
+    outcome: Outcome
+    fault: Fault | None = None
+    stage: Stage | None = None
+    rule: str | None = None
+    blame: Blame | None = None
+    signature: str | None = None
+    reason: str | None = None  # why it was rejected or not checked
+    advice: str | None = None
+    evidence: Evidence = Evidence()
+    unsound: tuple[str, ...] = ()  # the soundness rules that the schedule breaks, in words
+    executor: ExecutorName | None = None
+    reference: Reference | None = None
+    cells: tuple[CellResult, ...] = ()
+    ran_on: dict[str, str] = {}  # noqa: RUF012 (device, arch and versions; msgspec copies it)
+
+    @property
+    def symptom(self) -> Symptom | None:
+        if self.fault is None or self.stage is None or self.rule is None:
+            return None
+        return Symptom(self.fault, self.stage, self.rule)

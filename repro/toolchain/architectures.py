@@ -1,0 +1,42 @@
+"""GPU architectures and the limits that CUDA's programming guide gives for them."""
+
+from repro.model.kernel import Launch
+
+DEFAULT_ARCH = "sm_90"  # what `native` means with no GPU
+STATIC_SHARED_BYTES = 48 * 1024  # ptxas refuses more in a cubin; the driver's JIT allows the device's limit
+THREADS_PER_BLOCK = 1024
+_BLOCK, _GRID = (1024, 1024, 64), (2**31 - 1, 65535, 65535)
+_SHARED_KIB = {75: 64, 80: 163, 86: 99, 87: 163, 88: 99, 89: 99, 90: 227, 100: 227, 103: 227, 110: 227}
+_LATER_SHARED_KIB = 99
+_GENERATIONS = (80, 90, 100, 120, 121)  # the last is the newest that NVRTC 13.0 knows
+
+
+def capability(arch: str) -> int:
+    """90 for sm_90 and sm_90a."""
+    return int(arch.removeprefix("sm_").rstrip("af"))
+
+
+def resolve(arch: str, native: str) -> str | None:
+    """A target's `arch` as a name, or None where the toolchain knows nothing newer than the device."""
+    if arch == "newer":
+        return next((f"sm_{number}" for number in _GENERATIONS if number > capability(native)), None)
+    return native if arch == "native" else arch
+
+
+def shared_bytes_per_block(arch: str) -> int:
+    return _SHARED_KIB.get(capability(arch), _LATER_SHARED_KIB) * 1024
+
+
+def exceeded_limit(launch: Launch, arch: str) -> str | None:
+    """The limit that a launch breaks, in words."""
+    for what, extents, most in (("grid", launch.grid, _GRID), ("block", launch.block, _BLOCK)):
+        for axis, extent, limit in zip("xyz", extents, most, strict=True):
+            if not 1 <= extent <= limit:
+                return f"{launch.function} has a {what} of {extent} along {axis}; {arch} allows 1 to {limit}"
+    threads = launch.block[0] * launch.block[1] * launch.block[2]
+    if threads > THREADS_PER_BLOCK:
+        return f"{launch.function} has {threads} threads in a block; {arch} allows {THREADS_PER_BLOCK}"
+    if not 0 <= launch.dynamic_shared_bytes <= (limit := shared_bytes_per_block(arch)):
+        asked = launch.dynamic_shared_bytes
+        return f"{launch.function} asks for {asked} bytes of shared memory; {arch} allows {limit}"
+    return None
