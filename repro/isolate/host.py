@@ -1,0 +1,161 @@
+"""The harness's handle on a host: the parent process from which a cell's workers start."""
+
+import contextlib
+import json
+import os
+import select
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from repro.isolate.lifeline import kill_group
+from repro.isolate.worker import START_SECONDS, Worker, WorkerKilled, log_tail, open_log, result_of
+from repro.model.errors import HarnessError, InputError
+
+_ENTRY = Path(__file__).with_name("entry.py")
+_STOP_SECONDS = 15
+# A parent with threads is not safe to fork, and NumPy would start some.
+_SINGLE_THREADED = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "TVM_NUM_THREADS": "1"}
+
+
+class Host:
+    """Starts on first use, and again if something kills it. Thread-safe.
+
+    `preload` is imported in the host and in every worker. `setup`, a "module:function", runs in the host alone.
+    """
+
+    def __init__(
+        self,
+        preload: Sequence[str] = (),
+        setup: str | None = None,
+        python: str | None = None,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        self._setup = {"preload": list(preload), "call": setup}
+        self._python = python or sys.executable
+        self._environment = {**_SINGLE_THREADED, **(environment or {})}
+        self._lock = threading.RLock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._ready = self._closed = False
+        self._workers: set[Worker] = set()
+        self._retired: list[int] = []
+
+    def launch(self) -> None:
+        """Begin the slow imports now, without waiting for them."""
+        with self._lock:
+            if self._closed:
+                raise HarnessError("the harness is shutting down")
+            if self._process is not None and self._process.poll() is not None and self._ready:
+                self._release()
+            if self._process is None:
+                self._begin()
+
+    def start(self, method: str) -> Worker:
+        """A new worker, ready for calls. The caller closes it."""
+        worker = Worker(lambda ends: self._start(method, ends), self._exit_status, self._forget)
+        self._workers.add(worker)
+        try:
+            worker.wait_until_ready()
+        except BaseException:
+            worker.close()
+            raise
+        return worker
+
+    def close(self) -> None:
+        self._closed = True
+        for worker in list(self._workers):
+            worker.kill()
+        if self._process is not None and not self._ready:
+            kill_group(self._process.pid)  # a thread may hold the lock, waiting for the imports
+        with self._lock:
+            if self._process is not None:
+                self._release()
+
+    def _begin(self) -> None:
+        control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        their_lifeline, lifeline = os.pipe()
+        log = open_log()
+        ends = (theirs.fileno(), their_lifeline)
+        control.send(json.dumps(self._setup).encode())
+        try:
+            process = subprocess.Popen(
+                [self._python, str(_ENTRY), *map(str, ends)],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=ends,
+                start_new_session=True,  # Ctrl-C reaches the harness alone, which then ends the rest
+                env=os.environ | self._environment,
+            )
+        except OSError as error:
+            control.close()
+            log.close()
+            os.close(lifeline)
+            raise InputError(f"cannot run the interpreter {self._python}: {error.strerror}") from None
+        finally:
+            theirs.close()
+            os.close(their_lifeline)
+        self._control, self._lifeline, self._log, self._ready = control, lifeline, log, False
+        self._process = process
+
+    def _release(self) -> None:
+        assert self._process is not None
+        self._control.close()  # asks it to reap its workers and go
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(_STOP_SECONDS)
+        kill_group(self._process.pid)
+        self._process.wait()
+        os.close(self._lifeline)
+        self._log.close()
+        self._process = None
+
+    def _start(self, method: str, ends: list[int]) -> int:
+        with self._lock:
+            self.launch()
+            if not self._ready:
+                result_of(self._receive())
+                self._ready = True
+            return int(self._ask({"start": method}, ends))
+
+    def _exit_status(self, pid: int) -> int | None:
+        with self._lock:
+            if self._closed or self._process is None:
+                raise HarnessError("the harness is shutting down")
+            status: int | None = self._ask({"status": pid}, [])
+            return status
+
+    def _forget(self, worker: Worker) -> None:
+        self._workers.discard(worker)
+        self._retired.append(worker.pid)
+
+    def _ask(self, request: dict[str, Any], ends: list[int]) -> Any:
+        retired = [self._retired.pop() for _ in range(len(self._retired))]
+        with contextlib.suppress(OSError):  # a dead host is reported below
+            socket.send_fds(self._control, [json.dumps({**request, "retired": retired}).encode()], ends)
+        return result_of(self._receive())
+
+    def _receive(self) -> dict[str, Any]:
+        assert self._process is not None
+        watcher = select.poll()
+        watcher.register(self._control, select.POLLIN)
+        give_up = time.monotonic() + START_SECONDS
+        # Forked workers hold the host's end too, so its death may not show as end-of-file.
+        while not watcher.poll(200) and self._process.poll() is None and time.monotonic() < give_up:
+            pass
+        with contextlib.suppress(OSError):
+            if message := self._control.recv(1 << 16, socket.MSG_DONTWAIT):
+                reply: dict[str, Any] = json.loads(message)
+                return reply
+        was_ready, last_line = self._ready, log_tail(self._log).rpartition("\n")[2]
+        kill_group(self._process.pid)
+        self._release()
+        if was_ready:
+            raise WorkerKilled("a helper process was killed from outside")
+        raise HarnessError(
+            f"{self._python} could not start a worker: {last_line or 'it ended without a word'}"
+        )

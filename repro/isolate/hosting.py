@@ -1,0 +1,79 @@
+"""A host's side: become the parent that a cell asks for, then start workers on request."""
+
+import gc
+import importlib
+import json
+import multiprocessing
+import os
+import socket
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from repro.isolate.lifeline import die_with, kill_group
+from repro.isolate.serving import answer, serve
+
+_REAP_SECONDS = 10  # a killed process can spend a while giving back its CUDA context
+
+
+class _Children:
+    def __init__(self, preload: list[str]) -> None:
+        self._preload = preload
+        self._processes: dict[int, BaseProcess] = {}
+
+    def start(self, method: str, descriptors: list[int]) -> int | None:
+        # Connections are what multiprocessing can hand to a child under every start method.
+        ends = [Connection(descriptor) for descriptor in descriptors]
+        context: Any = multiprocessing.get_context(method)
+        process: BaseProcess = context.Process(target=serve, args=(*ends, self._preload))
+        process.start()
+        for end in ends:
+            end.close()
+        self._processes[process.pid or 0] = process
+        return process.pid
+
+    def status(self, pid: int) -> int | None:
+        process = self._processes.get(pid)
+        if process is None:  # the child of an earlier host
+            return None
+        process.join(_REAP_SECONDS)
+        return process.exitcode
+
+    def forget(self, pids: list[int]) -> None:
+        for pid in pids:
+            self._processes.pop(pid, None)  # multiprocessing reaps it at a later start
+
+    def stop(self) -> None:
+        for process in multiprocessing.active_children():
+            process.kill()
+        for process in multiprocessing.active_children():
+            process.join(_REAP_SECONDS)
+
+
+def main(control_descriptor: int, lifeline: int) -> None:
+    die_with(lifeline)
+    control = socket.socket(fileno=control_descriptor)
+    control.set_inheritable(False)
+    setup = json.loads(control.recv(1 << 16))
+    for module in setup["preload"]:
+        importlib.import_module(module)
+    # A forkserver cannot import our own modules until a child has run the entry script.
+    multiprocessing.set_forkserver_preload(
+        [name for name in setup["preload"] if not name.startswith("repro")]
+    )
+    reply = answer({"call": setup["call"], "arguments": {}}) if setup["call"] else {"result": None}
+    gc.freeze()  # so that forked workers neither scan nor copy what was imported
+    children = _Children(setup["preload"])
+    while True:
+        control.send(json.dumps(reply).encode())
+        message, descriptors, _, _ = socket.recv_fds(control, 1 << 16, 3)
+        if not message:
+            break
+        request = json.loads(message)
+        children.forget(request["retired"])
+        if "start" in request:
+            reply = {"result": children.start(request["start"], descriptors)}
+        else:
+            reply = {"result": children.status(request["status"])}
+    children.stop()
+    kill_group(os.getpid())  # takes the forkserver and the resource tracker along

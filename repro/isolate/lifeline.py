@@ -1,0 +1,30 @@
+"""Killing: no process outlives the harness, however the harness ends."""
+
+import contextlib
+import fcntl
+import os
+import select
+import signal
+
+
+def die_with(lifeline: int) -> None:
+    """Lead a new process group that the kernel kills when the pipe's other end closes.
+
+    Signal-driven I/O needs no watching thread, so the process stays safe to fork, and it works while
+    the process is stuck in C code. PR_SET_PDEATHSIG would miss forkserver children and grandchildren.
+    """
+    if os.getpgrp() != os.getpid():
+        os.setpgid(0, 0)
+    os.set_inheritable(lifeline, False)
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
+    fcntl.fcntl(lifeline, getattr(fcntl, "F_SETSIG", 10), signal.SIGKILL)
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, fcntl.fcntl(lifeline, fcntl.F_GETFL) | os.O_ASYNC)
+    watcher = select.poll()
+    watcher.register(lifeline, select.POLLIN)
+    if watcher.poll(0):  # it closed before we were listening
+        kill_group(os.getpid())
+
+
+def kill_group(leader: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)

@@ -1,0 +1,115 @@
+"""Warm workers, replaced whenever a call may have left one unfit for the next."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from repro.isolate.host import Host
+from repro.isolate.worker import START_SECONDS, Worker, WorkerKilled, WorkerLost
+from repro.model.errors import HarnessError, InputError
+
+_ATTEMPTS = 3  # a worker killed from outside says nothing about its work, which is simply done again
+
+
+class Pool:
+    """Up to `size` workers of one host and start method. Thread-safe.
+
+    With `warm_up`, a "module:function", all of them are started ahead of need and make that call first.
+    A worker retires after `lifetime` calls, so that a leak in what it runs cannot grow.
+    """
+
+    def __init__(self, host: Host, method: str, size: int, lifetime: int, warm_up: str | None = None) -> None:
+        self._host, self._method, self._size, self._lifetime, self._warm_up = (
+            host,
+            method,
+            size,
+            lifetime,
+            warm_up,
+        )
+        self._changed = threading.Condition()
+        self._idle: list[Worker] = []
+        self._count = 0  # idle, busy or starting
+        self._starts_ahead = warm_up is not None
+
+    def call(
+        self,
+        function: str,
+        deadline: float,
+        *,
+        fresh: bool = False,
+        spoils: Callable[[Any], bool] = lambda result: False,
+        **arguments: Any,
+    ) -> Any:
+        """`fresh` uses a process that runs nothing else. `spoils` tells from a result that the worker is lost."""
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            try:
+                if fresh:
+                    return self._call_fresh(function, deadline, arguments)
+                return self._call_warm(function, deadline, spoils, arguments)
+            except WorkerKilled:
+                self.close()  # the idle ones may have met the same end
+                if not attempts_left:
+                    raise
+
+    def close(self) -> None:
+        with self._changed:
+            idle, self._idle = self._idle, []
+        for worker in idle:
+            self._give_back(worker, keep=False)
+
+    def _call_fresh(self, function: str, deadline: float, arguments: dict[str, Any]) -> Any:
+        worker = self._host.start(self._method)
+        try:
+            return worker.call(function, deadline, **arguments)
+        finally:
+            worker.close()
+
+    def _call_warm(
+        self, function: str, deadline: float, spoils: Callable[[Any], bool], arguments: dict[str, Any]
+    ) -> Any:
+        worker, keep = self._take(), False
+        try:
+            result = worker.call(function, deadline, **arguments)
+            keep = not spoils(result) and worker.calls < self._lifetime
+            return result
+        finally:
+            self._give_back(worker, keep)
+
+    def _take(self) -> Worker:
+        with self._changed:
+            while True:
+                while self._starts_ahead and self._count < self._size:
+                    self._count += 1
+                    threading.Thread(target=self._start_standby, daemon=True).start()
+                if self._idle:
+                    return self._idle.pop()  # the one used last, so that standbys stay idle
+                if self._count < self._size:
+                    self._count += 1
+                    break
+                self._changed.wait()
+        try:
+            return self._host.start(self._method)
+        except BaseException:
+            self._give_back(None, keep=False)
+            raise
+
+    def _start_standby(self) -> None:
+        worker, keep = None, False
+        try:
+            worker = self._host.start(self._method)
+            worker.call(self._warm_up or "", START_SECONDS)
+            keep = True
+        except (HarnessError, InputError, WorkerLost, OSError):
+            self._starts_ahead = False  # the next caller starts its own, and so sees the cause
+        finally:
+            self._give_back(worker, keep)
+
+    def _give_back(self, worker: Worker | None, keep: bool) -> None:
+        if worker is not None and not keep:
+            worker.close()
+        with self._changed:
+            if worker is not None and keep:
+                self._idle.append(worker)
+            else:
+                self._count -= 1
+            self._changed.notify_all()

@@ -1,0 +1,60 @@
+"""A worker's side: call the functions that the harness names, and say what is happening."""
+
+import importlib
+import json
+import os
+import resource
+import traceback
+from multiprocessing.connection import Connection
+from typing import Any
+
+from repro.isolate.lifeline import die_with
+from repro.model.errors import HarnessError, InputError
+
+_channel: "Connection | None" = None
+
+
+def announce(stage: str) -> None:
+    """Say which stage comes next, so that a signal or a hang is charged to it. Restarts the deadline."""
+    _send({"stage": stage})
+
+
+def leave_note(note: Any) -> None:
+    """Send something that must reach the harness even if this process dies next. The last note counts."""
+    _send({"note": note})
+
+
+def serve(channel: Connection, lifeline: Connection, log: Connection, preload: list[str]) -> None:
+    global _channel
+    _channel = channel
+    die_with(lifeline.fileno())
+    os.set_inheritable(channel.fileno(), False)
+    for stream in (1, 2):
+        os.dup2(log.fileno(), stream)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # crashes are routine here
+    for module in preload:
+        importlib.import_module(module)
+    _send({"result": "ready"})
+    while True:
+        try:
+            request = json.loads(channel.recv_bytes())
+        except EOFError:
+            os._exit(0)
+        _send(answer(request))
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        module, _, function = request["call"].partition(":")
+        return {"result": getattr(importlib.import_module(module), function)(**request["arguments"])}
+    except InputError as error:
+        return {"input_error": str(error)}
+    except HarnessError as error:
+        return {"harness_error": str(error)}
+    except Exception:
+        return {"harness_error": traceback.format_exc()}
+
+
+def _send(message: dict[str, Any]) -> None:
+    if _channel is not None:
+        _channel.send_bytes(json.dumps(message).encode())

@@ -1,0 +1,144 @@
+"""The harness's handle on one worker: a call, with a deadline for each stage."""
+
+import fcntl
+import os
+import signal
+import socket
+import tempfile
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import IO, Any
+
+import msgspec
+
+from repro.isolate.lifeline import kill_group
+from repro.model.errors import HarnessError, InputError
+
+START_SECONDS = 300  # importing TVM from a cold network disk can take minutes
+_LOG_TAIL_BYTES = 4000
+# A process raises these on itself. Any other signal came from outside and says nothing of the work.
+_CRASHES = frozenset(
+    {signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGTRAP}
+)
+
+
+class WorkerKilled(HarnessError):
+    """Something outside ended a worker or its host."""
+
+
+@dataclass
+class WorkerLost(Exception):
+    """The work itself ended the worker: by a crash, by exiting, or by passing its deadline."""
+
+    cause: str
+    timed_out: bool
+    stage: str | None
+    note: Any
+    log: str
+
+
+def open_log() -> IO[bytes]:
+    log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as its process)
+    fcntl.fcntl(log, fcntl.F_SETFL, os.O_APPEND)  # so that it can be emptied under a writer
+    return log
+
+
+def log_tail(log: IO[bytes]) -> str:
+    start = max(0, os.fstat(log.fileno()).st_size - _LOG_TAIL_BYTES)
+    return os.pread(log.fileno(), _LOG_TAIL_BYTES, start).decode(errors="replace").strip()
+
+
+def result_of(reply: dict[str, Any]) -> Any:
+    if "input_error" in reply:
+        raise InputError(reply["input_error"])
+    if "harness_error" in reply:
+        raise HarnessError(reply["harness_error"])
+    return reply["result"]
+
+
+class Worker:
+    """Made by `Host.start`. One thread uses it at a time; any thread may `kill` it."""
+
+    def __init__(
+        self,
+        launch: Callable[[list[int]], int],
+        exit_status: Callable[[int], int | None],
+        on_closed: Callable[["Worker"], None],
+    ) -> None:
+        self._exit_status, self._on_closed = exit_status, on_closed
+        self._lock = threading.Lock()
+        self.calls = 0
+        self.alive = True
+        ours, theirs = socket.socketpair()
+        self._channel = Connection(ours.detach())
+        self._log = open_log()
+        their_lifeline, self._lifeline = os.pipe()
+        self.pid = 0
+        try:
+            self.pid = launch([theirs.fileno(), their_lifeline, self._log.fileno()])
+        except BaseException:
+            self.close()
+            raise
+        finally:
+            theirs.close()
+            os.close(their_lifeline)
+
+    def wait_until_ready(self) -> None:
+        try:
+            self._receive(START_SECONDS)
+        except WorkerLost as lost:
+            raise HarnessError(f"a worker could not start ({lost.cause}): {lost.log}") from None
+
+    def call(self, function: str, deadline: float, **arguments: Any) -> Any:
+        """Call "module:function" there. `deadline` is in seconds, for each announced stage."""
+        self.calls += 1
+        os.ftruncate(self._log.fileno(), 0)
+        try:
+            self._channel.send_bytes(msgspec.json.encode({"call": function, "arguments": arguments}))
+        except OSError:
+            self.kill()
+            raise WorkerKilled("a worker ended while it was idle") from None
+        return self._receive(deadline)
+
+    def kill(self) -> None:
+        with self._lock:
+            if self.alive:
+                self.alive = False
+                if self.pid:
+                    kill_group(self.pid)
+                os.close(self._lifeline)
+
+    def close(self) -> None:
+        self.kill()
+        self._channel.close()
+        self._log.close()
+        self._on_closed(self)
+
+    def _receive(self, deadline: float) -> Any:
+        stage = note = None
+        while self._channel.poll(deadline):
+            try:
+                message = msgspec.json.decode(self._channel.recv_bytes())
+            except (EOFError, OSError):
+                raise self._death(stage, note) from None
+            stage, note = message.get("stage", stage), message.get("note", note)
+            if not message.keys() & {"stage", "note"}:
+                return result_of(message)
+        self.kill()
+        raise WorkerLost(f"no answer within {deadline:g} s", True, stage, note, log_tail(self._log))
+
+    def _death(self, stage: str | None, note: Any) -> Exception:
+        try:
+            status = self._exit_status(self.pid)
+        finally:
+            self.kill()
+        if status is not None and status < 0 and -status in _CRASHES:
+            cause = f"{signal.Signals(-status).name} ({signal.strsignal(-status)})"
+        elif status is not None and 0 <= status < 255:  # 255: its forkserver was lost
+            cause = f"exit status {status}"
+        else:
+            how = f" by signal {-status}" if status is not None and status < 0 else ""
+            return WorkerKilled(f"a worker was killed from outside{how}; the machine may be out of memory")
+        return WorkerLost(cause, False, stage, note, log_tail(self._log))

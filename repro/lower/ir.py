@@ -1,0 +1,63 @@
+"""Reading TIR in a way that holds on every supported release."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import tvm
+
+Node = Any
+
+
+def kind(node: Node) -> str:
+    """Classes move between modules from release to release, but keep their names."""
+    return type(node).__name__
+
+
+def children(statement: Node) -> list[Node]:
+    name = kind(statement)
+    if name == "SeqStmt":
+        return list(statement.seq)
+    if name == "SBlockRealize":
+        return [statement.block]
+    nested = (getattr(statement, field, None) for field in ("init", "body", "then_case", "else_case"))
+    return [child for child in nested if child is not None]
+
+
+def walk(statement: Node, ancestors: tuple[Node, ...] = ()) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    """Each statement in program order, with its ancestors from the outside in."""
+    yield statement, ancestors
+    for child in children(statement):
+        yield from walk(child, (*ancestors, statement))
+
+
+def thread_axis(statement: Node) -> str | None:
+    """ "threadIdx.x", "vthread.y" and so on, for a bound loop."""
+    if kind(statement) == "For" and statement.thread_binding is not None:
+        return str(statement.thread_binding.thread_tag)
+    return None
+
+
+def parameter_buffers(function: Node) -> list[Node | None]:
+    """The buffer behind each parameter, or None for a scalar."""
+    if hasattr(function, "buffer_map"):
+        return [function.buffer_map.get(parameter) for parameter in function.params]
+    return [parameter if hasattr(parameter, "shape") else None for parameter in function.params]
+
+
+def region_buffer(region: Node) -> Node:
+    return region.buffer if hasattr(region, "buffer") else region.source
+
+
+def cuda_target(arch: str) -> Node:
+    """Everything is spelled out, since TVM asks the device for whatever is missing."""
+    limits = {
+        "max_threads_per_block": 1024,
+        "max_shared_memory_per_block": 49152,
+        "registers_per_block": 65536,
+    }
+    host = "llvm" if tvm.runtime.enabled("llvm") else "c"
+    return tvm.target.Target({"kind": "cuda", "arch": arch, **limits}, host=host)
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".strip()

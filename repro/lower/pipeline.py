@@ -1,0 +1,73 @@
+"""TVM's lowering pipeline, as `tvm.compile` runs it, up to CUDA source and without compiling the host."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import tvm
+from tvm import tirx
+from tvm.tirx.build import codegen_build, split_host_device_mods
+
+from repro.isolate.serving import leave_note
+from repro.lower.ir import Node, kind, thread_axis, walk
+from repro.lower.plan import HostProgram
+
+
+def lower_module(
+    module: Node, target: Node, parameters: list[dict[str, Any]], context: Node
+) -> tuple[HostProgram, str]:
+    """The host's plan and the CUDA source, which is empty where there is no kernel."""
+    with context:
+        pipeline, _, finalize_device = tirx.get_tir_pipeline("default")
+        host, devices = split_host_device_mods(pipeline(tirx.transform.BindTarget(target)(module)))
+        kernels = {name.name_hint: f for device in devices.values() for name, f in device.functions.items()}
+        (entry,) = host.functions.values()
+        program = HostProgram(entry, kernels, parameters)
+        if program.stores_in_host_code or not kernels:
+            return program, ""
+        ((device_target, device),) = devices.items()
+        return program, str(codegen_build(finalize_device()(device), device_target).inspect_source())
+
+
+def pass_context(options: Sequence[str], watcher: "PassWatcher | None") -> Node:
+    instruments = [watcher.instrument()] if watcher else []
+    return tvm.transform.PassContext(config=dict.fromkeys(options, True), instruments=instruments)
+
+
+class PassWatcher:
+    """Leaves out the named passes, and keeps track of those that ran and the one that is running."""
+
+    def __init__(self, skipped: Sequence[str]) -> None:
+        self._skipped = skipped
+        self._entered: list[str] = []
+        self._running: list[str] = []
+
+    def state(self) -> dict[str, Any]:
+        return {"passes": self._entered, "running_pass": self._running[-1] if self._running else None}
+
+    def instrument(self) -> Node:
+        watcher = self
+
+        class Instrument:
+            def should_run(self, module: Node, info: Node) -> bool:
+                return str(info.name) not in watcher._skipped
+
+            def run_before_pass(self, module: Node, info: Node) -> None:
+                watcher._entered.append(str(info.name))
+                watcher._running.append(str(info.name))
+                leave_note(watcher.state())
+
+            def run_after_pass(self, module: Node, info: Node) -> None:
+                watcher._running.pop()
+                leave_note(watcher.state())
+
+        return tvm.ir.instrument.pass_instrument(Instrument)()
+
+
+def unbound_blocks(function: Node) -> list[str]:
+    """The blocks that store something with no block or thread axis around them."""
+    names = []
+    for statement, ancestors in walk(function.body):
+        if kind(statement) == "BufferStore" and not any("Idx" in (thread_axis(a) or "") for a in ancestors):
+            blocks = [str(a.name_hint) for a in ancestors if kind(a) == "SBlock"]
+            names.append(blocks[-1] if blocks else "root")
+    return list(dict.fromkeys(names))

@@ -1,0 +1,96 @@
+"""Steps from a trace as TVM prints it in Python. The text is parsed, never evaluated; tvm is not needed."""
+
+import ast
+import re
+from typing import Any
+
+from repro.model.errors import InputError
+from repro.model.primitives import HANDLE_KINDS, PRIMITIVES
+
+_RENAMED = {"get_block": "get_sblock"}
+_NO_EFFECT = frozenset({"enter_postproc", "work_on"})
+_TYPED_NUMBER = re.compile(r"T\.(?:u?int|float)\d+|T\.bool")
+
+
+def steps_from_printed(lines: list[str]) -> list[dict[str, Any]]:
+    """One plain step for each `… = sch.primitive(name=value, …)` line. Samples become their decisions."""
+    steps = []
+    decisions: dict[str, Any] = {}
+    for line in lines:
+        try:
+            step = _step(line.strip(), decisions)
+        except (SyntaxError, ValueError, KeyError, IndexError, TypeError, RecursionError) as error:
+            cause = error if isinstance(error, InputError) else "it is not a primitive with plain arguments"
+            raise InputError(f"cannot turn `{line.strip()[:100]}` into a step: {cause}") from None
+        if step is not None:
+            steps.append(step)
+    return steps
+
+
+def lambda_text(printed: str) -> str:
+    """An index map as TVM prints it, reduced to a plain lambda."""
+    return str(_value(ast.parse(printed, mode="eval").body, {}))
+
+
+def _step(line: str, decisions: dict[str, Any]) -> dict[str, Any] | None:
+    match ast.parse(line).body:
+        case [ast.Assign(targets=[target], value=ast.Call() as call)]:
+            outputs = [ast.unparse(name) for name in getattr(target, "elts", [target])]
+        case [ast.Expr(value=ast.Call() as call)]:
+            outputs = []
+        case _:
+            raise ValueError
+    op = ast.unparse(call.func).removeprefix("sch.")
+    op = _RENAMED.get(op, op)
+    if op in _NO_EFFECT:
+        return None
+    named = {str(keyword.arg): _value(keyword.value, decisions) for keyword in call.keywords}
+    if op in ("sample_perfect_tile", "sample_partitioned_tile"):
+        decisions.update(zip(outputs, named["decision"], strict=True))
+        return None
+    if op == "sample_categorical":
+        decisions[outputs[0]] = named["candidates"][named["decision"]]
+        return None
+    if op not in PRIMITIVES:
+        raise InputError(f"{op} is not a schedule primitive on the allow-list")
+    named.pop("func_name", None)
+    return {
+        "op": op,
+        "args": _arguments(op, [_value(a, decisions) for a in call.args], named),
+        "out": outputs,
+    }
+
+
+def _arguments(op: str, positional: list[Any], named: dict[str, Any]) -> dict[str, Any]:
+    parameters = PRIMITIVES[op].parameters
+    if parameters[0].kind == "loops":
+        positional = [positional]
+    arguments = dict(zip((parameter.name for parameter in parameters), positional, strict=False)) | named
+    for name, kind, _ in parameters:
+        if kind == "bool" and name in arguments:
+            arguments[name] = bool(arguments[name])
+        elif kind in HANDLE_KINDS and isinstance(arguments.get(name), int):
+            raise ValueError
+    return arguments
+
+
+def _value(node: ast.expr, decisions: dict[str, Any]) -> Any:
+    match node:
+        case ast.Name(id=name):
+            return decisions.get(name, name)
+        case ast.List(elts=items) | ast.Tuple(elts=items):
+            return [_value(item, decisions) for item in items]
+        case ast.Lambda():
+            return ast.unparse(_Untype().visit(node))
+        case ast.Call(args=[first, *_]) if ast.unparse(node.func).endswith(("from_func", "index_map")):
+            return _value(first, decisions)
+    return ast.literal_eval(_Untype().visit(node))
+
+
+class _Untype(ast.NodeTransformer):
+    """T.int64(4) becomes 4."""
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        if _TYPED_NUMBER.fullmatch(ast.unparse(node.func)) and len(node.args) == 1:
+            return self.visit(node.args[0])
+        return self.generic_visit(node)

@@ -1,0 +1,140 @@
+"""What the harness calls in a lowering worker.
+
+Any function of JSON arguments and result can be called there, as in
+`harness.workers.lowering.call("repro.lower.service:versions", deadline)`.
+"""
+
+import importlib.metadata
+from collections.abc import Sequence
+from typing import Any
+
+import tvm
+from tvm import s_tir
+
+from repro.isolate.serving import announce, leave_note
+from repro.lower.apply import apply_step, is_refusal
+from repro.lower.expand import expand
+from repro.lower.functions import function_for, parameters_of
+from repro.lower.ir import Node, cuda_target, describe
+from repro.lower.pipeline import PassWatcher, lower_module, pass_context, unbound_blocks
+from repro.lower.plan import Unsupported
+from repro.lower.soundness import broken_rules
+from repro.model.errors import HarnessError, InputError
+from repro.model.primitives import EXPANDED
+
+
+class _Stopped(Exception):
+    """Carries the Observation with which lowering ends."""
+
+    def __init__(self, outcome: str, stage: str, message: str, rule: str | None = None, *notes: str) -> None:
+        evidence = {"message": message, "notes": notes}
+        self.observation = {"outcome": outcome, "stage": stage, "rule": rule, "evidence": evidence}
+
+
+def versions() -> dict[str, str]:
+    try:
+        ffi = importlib.metadata.version("apache-tvm-ffi")
+    except importlib.metadata.PackageNotFoundError:
+        ffi = "unknown"
+    return {"tvm": str(tvm.__version__), "tvm_ffi": ffi}
+
+
+def touch_cuda() -> None:
+    """What a tuning script does before it forks its builders."""
+    if not tvm.cuda(0).exist:
+        raise HarnessError("this TVM sees no GPU, so a builder's parent cannot initialise CUDA")
+    _ = tvm.cuda(0).compute_version
+
+
+def lower(
+    workload: dict[str, Any],
+    steps: list[dict[str, Any]],
+    arch: str,
+    options: Sequence[str],
+    skip_passes: Sequence[str] | None = None,
+) -> dict[str, Any]:
+    """A `repro.check.lowering.Lowered`: a kernel, or the observation that stopped it."""
+    reply: dict[str, Any] = {}
+    watcher = None if skip_passes is None else PassWatcher(skip_passes)
+    target = cuda_target(arch)
+    try:
+        announce("schedule")
+        function = _build(workload)
+        parameters = parameters_of(function)
+        if len(steps) == 1 and steps[0]["op"] in EXPANDED:
+            reply["steps"] = steps = _expand(function, steps[0], target)
+        module = _schedule(function, steps)
+        reply["unsound"] = broken_rules(module["main"], steps)
+        leave_note(reply)
+        announce("lower")
+        reply["kernel"] = _lower(module, target, parameters, pass_context(options, watcher), reply["unsound"])
+    except _Stopped as stopped:
+        reply["stopped"] = stopped.observation
+    except Unsupported as error:
+        reply["stopped"] = _Stopped("not_checked", "lower", str(error)).observation
+    return reply | (watcher.state() if watcher else {})
+
+
+def _build(workload: dict[str, Any]) -> Node:
+    try:
+        return function_for(workload)
+    except InputError:
+        raise
+    except Exception as error:
+        raise _Stopped(
+            "fault", "schedule", describe(error), None, "TVM could not build the operator"
+        ) from None
+
+
+def _expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str, Any]]:
+    try:
+        return expand(function, step, target)
+    except (Unsupported, InputError):
+        raise
+    except Exception as error:
+        raise _Stopped("fault", "schedule", describe(error), None, f"raised by {step['op']}") from None
+
+
+def _schedule(function: Node, steps: list[dict[str, Any]]) -> Node:
+    schedule = s_tir.Schedule(function)
+    handles: dict[str, Node] = {}
+    for number, step in enumerate(steps, 1):
+        if step["op"] in EXPANDED:
+            raise InputError(f"{step['op']} must be a case's only step")
+        try:
+            apply_step(schedule, step, handles)
+        except Exception as error:
+            outcome = "rejected" if is_refusal(error) else "fault"
+            raise _Stopped(
+                outcome, "schedule", describe(error), None, f"step {number}: {step['op']}"
+            ) from None
+    return schedule.mod
+
+
+def _lower(
+    module: Node, target: Node, parameters: list[dict[str, Any]], context: Node, unsound: list[str]
+) -> dict[str, Any]:
+    def unbound(rule: str, message: str, note: str) -> _Stopped:
+        blocks = ", ".join(unbound_blocks(module["main"])) or "none in the schedule itself"
+        return _Stopped("fault", "lower", message, rule, f"blocks with no thread binding: {blocks}", note)
+
+    try:
+        program, source = lower_module(module, target, parameters, context)
+    except Unsupported:
+        raise
+    except Exception as error:
+        if unbound_blocks(module["main"]):
+            raise unbound("unbound-refused", describe(error), "TVM refused to build it") from None
+        raise _Stopped("fault", "lower", describe(error)) from None
+    built = f"TVM {tvm.__version__} built it without complaint"
+    if program.stores_in_host_code and program.launches:
+        raise unbound("unbound-stage", "part of the work is left in host code, on device memory", built)
+    if program.stores_in_host_code:
+        raise unbound("unbound-no-kernel", "all of the work is left in host code: there is no kernel", built)
+    unsound.extend(
+        f"a shared or local buffer must live inside a kernel, but {name} is allocated in host code"
+        for name in program.device_scopes_in_host_code
+    )
+    if not program.launches:
+        raise Unsupported("the function launches nothing")
+    return {"source": source, "buffers": program.buffers, "launches": program.launches}
