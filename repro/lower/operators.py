@@ -1,16 +1,154 @@
-"""Named operators as TOPI builds them."""
+"""Named operators as the few lines of TOPI that build them.
 
+The lowering worker runs the very lines that a bug report prints. Writing them needs no tvm.
+"""
+
+import json
+from collections.abc import Callable
 from typing import Any
 
-from tvm import te, topi
-
-from repro.lower.ir import Node
+Fields = dict[str, Any]
 
 
-def build_operator(workload: dict[str, Any]) -> Node:
-    """`workload` has `operator` and every field of its class in `repro.model.workloads`."""
-    batch, channels, dtype = workload["batch"], workload["in_channels"], workload["dtype"]
-    data = te.placeholder((batch, channels, *workload["size"]), dtype, "data")
-    weight = te.placeholder((workload["out_channels"], channels, *workload["window"]), dtype, "weight")
-    geometry = (tuple(workload[name]) for name in ("stride", "padding", "dilation"))
-    return te.create_prim_func([data, weight, topi.nn.conv2d_nchw(data, weight, *geometry)])
+def build_operator(workload: Fields) -> Any:
+    from tvm import te, topi
+
+    names = {"te": te, "topi": topi}
+    exec(operator_source(workload), names)
+    return names["func"]
+
+
+def operator_source(workload: Fields) -> str:
+    """Python that uses `te` and `topi`, and leaves the PrimFunc in `func`.
+
+    `workload` is `plain()` of an operator in `repro.model.workloads`.
+    """
+    lines = _LINES[workload["operator"]](workload)
+    if workload.get("bias"):
+        channels = workload.get("out_channels") or workload["channels"] * workload["multiplier"]
+        shape = (channels,) if workload.get("layout") == "NHWC" else (channels, 1, 1)
+        lines += [_placeholder("bias", shape, _accumulator(workload)), "out = topi.add(out, bias)"]
+    if workload.get("relu"):
+        lines.append("out = topi.nn.relu(out)")
+    inputs = [line.partition(" ")[0] for line in lines if " = te.placeholder(" in line]
+    return "\n".join([*lines, f"func = te.create_prim_func([{', '.join(inputs)}, out])", ""])
+
+
+def _conv2d(w: Fields) -> list[str]:
+    name, groups = ("group_conv2d", [w["groups"]]) if w["groups"] > 1 else ("conv2d", [])
+    arguments = _literals(w["stride"], w["padding"], w["dilation"], *groups) + _out_dtype_option(w)
+    call = f"out = topi.nn.{name}_{_suffix(w)}(data, weight, {arguments})"
+    return [_data(w), _filters(w, w["in_channels"] // w["groups"], w["window"]), call]
+
+
+def _depthwise_conv2d(w: Fields) -> list[str]:
+    filters = w["channels"], w["multiplier"]
+    shape = (*filters, *w["window"]) if w["layout"] == "NCHW" else (*w["window"], *filters)
+    arguments = _literals(w["stride"], w["padding"], w["dilation"]) + _out_dtype_option(w)
+    call = f"out = topi.nn.depthwise_conv2d_{_suffix(w)}(data, weight, {arguments})"
+    return [_data(w), _placeholder("weight", shape, w["dtype"]), call]
+
+
+def _transposed_conv2d(w: Fields) -> list[str]:
+    weight = _placeholder("weight", (w["in_channels"], w["out_channels"], *w["window"]), w["dtype"])
+    arguments = _literals(w["stride"], w["padding"], _accumulator(w), w["output_padding"])
+    return [_data(w), weight, f"out = topi.nn.conv2d_transpose_nchw(data, weight, {arguments})"]
+
+
+def _winograd_conv2d(w: Fields) -> list[str]:
+    name, arguments = f"conv2d_winograd_{_suffix(w)}", _literals(1, w["padding"], 1, "float32")
+    inputs = [_data(w), _filters(w, w["in_channels"], (3, 3))]
+    if w["tile"] == 4:
+        return [*inputs, f"out = topi.nn.{name}(data, weight, {arguments})"]
+    # TOPI's public function fixes the tile at 4.
+    call = f"out = _{name}_impl(data, weight, {arguments}, tile_size={_literals(w['tile'])})"
+    return [f"from tvm.topi.nn.conv2d import _{name}_impl", *inputs, call]
+
+
+def _winograd_weight_transform(w: Fields) -> list[str]:
+    """Spelled out, because TOPI's conv2d_winograd_weight_transform raises on TVM 0.27 for any input."""
+    shape = _literals((w["tile"] + 2, w["tile"] + 2, w["out_channels"], w["in_channels"]))
+    return [
+        "from tvm.topi.nn.winograd_util import winograd_transform_matrices",
+        _filters(w, w["in_channels"], (3, 3)),
+        f'_, _, G = winograd_transform_matrices({_literals(w["tile"])}, 3, "float32")',
+        'kh, kw = te.reduce_axis((0, 3), "kh"), te.reduce_axis((0, 3), "kw")',
+        "out = te.compute(",
+        f"    {shape},",
+        "    lambda eps, nu, co, ci: te.sum(weight[co, ci, kh, kw] * G[eps, kh] * G[nu, kw], [kh, kw]),",
+        '    name="transform_weight",',
+        ")",
+    ]
+
+
+def _pool2d(w: Fields) -> list[str]:
+    arguments = _literals(w["window"], w["stride"], w["dilation"], w["padding"], w["kind"])
+    arguments += ", ceil_mode=True" * bool(w["ceil_mode"]) + _layout_option(w)
+    arguments += ", count_include_pad=False" * (w["kind"] == "avg" and not w["count_include_pad"])
+    return [_data(w), f"out = topi.nn.pool2d(data, {arguments})"]
+
+
+def _adaptive_pool2d(w: Fields) -> list[str]:
+    arguments = _literals(w["output_size"], w["kind"]) + _layout_option(w)
+    return [_data(w), f"out = topi.nn.adaptive_pool(data, {arguments})"]
+
+
+def _global_pool2d(w: Fields) -> list[str]:
+    return [_data(w), f"out = topi.nn.global_pool(data, {_literals(w['kind'])}{_layout_option(w)})"]
+
+
+_LINES: dict[str, Callable[[Fields], list[str]]] = {
+    "conv2d": _conv2d,
+    "depthwise_conv2d": _depthwise_conv2d,
+    "transposed_conv2d": _transposed_conv2d,
+    "winograd_conv2d": _winograd_conv2d,
+    "winograd_weight_transform": _winograd_weight_transform,
+    "pool2d": _pool2d,
+    "adaptive_pool2d": _adaptive_pool2d,
+    "global_pool2d": _global_pool2d,
+}
+
+
+def _data(w: Fields) -> str:
+    channels = w.get("channels") or w["in_channels"]
+    shape = (channels, *w["size"]) if _suffix(w) == "nchw" else (*w["size"], channels)
+    return _placeholder("data", (w["batch"], *shape), w.get("dtype", "float32"))
+
+
+def _filters(w: Fields, depth: int, window: tuple[int, int]) -> str:
+    shape = (
+        (w["out_channels"], depth, *window) if _suffix(w) == "nchw" else (*window, depth, w["out_channels"])
+    )
+    return _placeholder("weight", shape, w.get("dtype", "float32"))
+
+
+def _placeholder(name: str, shape: tuple[int, ...], dtype: str) -> str:
+    return f"{name} = te.placeholder({_literals(shape, dtype, name)})"
+
+
+def _accumulator(w: Fields) -> str:
+    return "int32" if w.get("dtype") == "int8" else str(w.get("dtype", "float32"))
+
+
+def _suffix(w: Fields) -> str:
+    return "nhwc" if w.get("layout") == "NHWC" else "nchw"
+
+
+def _out_dtype_option(w: Fields) -> str:
+    """Always given, since TOPI's conv2d_nhwc would otherwise accumulate in float32."""
+    return f", out_dtype={_literals(_accumulator(w))}"
+
+
+def _layout_option(w: Fields) -> str:
+    return ', layout="NHWC"' * (w["layout"] == "NHWC")
+
+
+def _literals(*values: Any) -> str:
+    """Strings are quoted and everything else must be integers, so no field can become code."""
+    return ", ".join(map(_literal, values))
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, str):
+        return json.dumps(value)
+    return str(tuple(map(int, value)) if isinstance(value, list | tuple) else int(value))
