@@ -1,0 +1,27 @@
+"""Rules that tell a schedule that is wrong by itself from one that TVM mishandles.
+
+They judge only what the author of a schedule chose: threads, memory scopes and promises. That a primitive
+keeps the meaning of the loops, and that barriers are in place, is TVM's part.
+"""
+
+from typing import Any
+
+from repro.lower.ir import Node
+from repro.lower.soundness import dataflow, pipelines, promises, threads
+from repro.lower.soundness.nest import UNDECIDED, Program, Undecidable
+
+__all__ = ["UNDECIDED", "broken_rules"]
+
+_RULES = (*threads.RULES, *dataflow.RULES, *pipelines.RULES, *promises.RULES)
+
+
+def broken_rules(function: Node, steps: list[dict[str, Any]], unscheduled: Node = None) -> list[str]:
+    """Each rule that the scheduled `function` breaks, in words. Those that are only doubts come last."""
+    program = Program(function, steps, unscheduled)
+    broken: list[str] = []
+    for rule in _RULES:
+        try:
+            broken.extend(rule(program))
+        except Undecidable as reason:
+            broken.append(f"{UNDECIDED}{reason}")
+    return sorted(dict.fromkeys(broken), key=lambda sentence: sentence.startswith(UNDECIDED))

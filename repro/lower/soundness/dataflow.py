@@ -1,0 +1,159 @@
+"""Rules for who can see what a stage wrote.
+
+Local memory belongs to a thread and shared memory to a block, and both end with their kernel. TVM puts
+barriers around shared memory only, so within a kernel a thread can rely on no global write but its own.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from repro.lower.soundness.elements import Array, affordable_lengths, touched
+from repro.lower.soundness.nest import UNDECIDED, VECTORIZED, Access, Loop, Program, Stage, Uses
+
+_EVERY_AXIS = ("blockIdx", "threadIdx", "vthread")
+_PLAIN_SCOPES = ("global", "shared", "local")
+# For each scope: the axes that a value cannot cross, and the rule in words.
+_BORDERS = {
+    "local": [(_EVERY_AXIS, "a local buffer belongs to one thread", "thread")],
+    "global": [(_EVERY_AXIS, "nothing orders global memory within a kernel", "thread")],
+    "shared": [
+        (("blockIdx",), "a shared buffer belongs to one block", "block"),
+        (("vthread",), f"{UNDECIDED}TVM copies a shared buffer for each virtual thread", "virtual thread"),
+    ],
+}
+
+
+def buffers_stay_in_their_kernel(program: Program) -> Iterator[str]:
+    for uses in program.buffers:
+        if uses.scope == "global":
+            continue
+        rule = f"a shared or local buffer lives as long as one kernel, but {uses.name}"
+        if len({stage.kernel for stage in uses.stages}) > 1:
+            yield f"{rule} is also used outside the kernel that fills it"
+        for stage in (write.stage for write in uses.writes):
+            host_loops = stage.loops[: stage.loops.index(stage.kernel)] if stage.kernel else ()
+            if stage.reduction_loops.intersection(host_loops):
+                yield f"{rule} accumulates over several launches"
+
+
+def readers_see_their_writers(program: Program) -> Iterator[str]:
+    for uses in program.buffers:
+        for write, read in _handovers(uses):
+            for axes, rule, owner in _BORDERS.get(uses.scope, []):
+                if _crosses(write, read, axes):
+                    yield (
+                        f"{rule}, but {read.stage.name} reads elements of {uses.name} "
+                        f"that {write.stage.name} wrote in another {owner}"
+                    )
+
+
+def an_accumulator_has_one_owner(program: Program) -> Iterator[str]:
+    """Threads may store one value in one place, but not add to it or replace it with another."""
+    for uses in program.buffers:
+        if uses.scope not in ("global", "shared"):
+            continue
+        for kernel in program.kernels:
+            # A reduction across threads adds up in registers, and stores only its result.
+            writes = [w for w in uses.writes if w.stage.kernel is kernel]
+            writes = [w for w in writes if not w.stage.reduces_across_threads]
+            if uses.scope == "shared" or len(writes) == 1:
+                writes = [write for write in writes if write.stage.accumulates]
+            if writes and _is_contended(uses, writes, program.kernels[kernel]):
+                yield (
+                    f"only one thread may update an element of a {uses.scope} buffer, "
+                    f"but several run {writes[-1].stage.name} on the same element of {uses.name}"
+                )
+
+
+def sums_are_read_when_complete(program: Program) -> Iterator[str]:
+    for uses in program.buffers:
+        for write, read in _handovers(uses):
+            is_update = any(hash(own.buffer) == hash(uses.buffer) for own in read.stage.writes)
+            if not is_update and write.stage.reduction_loops.intersection(read.stage.loops):
+                yield (
+                    f"{UNDECIDED}{read.stage.name} runs inside a reduction loop of {write.stage.name}, "
+                    "so it reads sums that are not complete"
+                )
+
+
+def special_scopes_have_their_intrinsics(program: Program) -> Iterator[str]:
+    for uses in program.buffers:
+        for stage in uses.stages if uses.scope not in _PLAIN_SCOPES else ():
+            if not stage.block.match_buffers and not _is_copied_by_tvm(stage):
+                yield f"{UNDECIDED}{stage.name} uses {uses.buffer.scope()} memory with no tensor intrinsic"
+            elif stage.kernel and not any(map(_is_copied_by_tvm, program.stages)):
+                lanes = {loop.extent for loop in program.kernels[stage.kernel] if loop.axis == "threadIdx.x"}
+                if lanes != {32}:
+                    yield f"{UNDECIDED}{stage.name} needs a whole warp, but threadIdx.x is not 32 wide"
+
+
+def _is_copied_by_tvm(stage: Stage) -> bool:
+    return any("auto_copy" in realize.block.annotations for realize in stage.realizes)
+
+
+def _handovers(uses: Uses) -> Iterator[tuple[Access, Access]]:
+    """Each write with each later stage's read in the same kernel."""
+    for write in uses.writes:
+        order = write.stage.program.stages.index
+        for read in uses.reads:
+            same_kernel = write.stage.kernel is not None and write.stage.kernel is read.stage.kernel
+            if same_kernel and order(write.stage) < order(read.stage):
+                yield write, read
+
+
+def _crosses(write: Access, read: Access, axes: tuple[str, ...]) -> bool:
+    """Whether somebody reads an element that only others wrote."""
+    writer, reader = write.stage, read.stage
+    # Every thread that takes part in a reduction gets its result, if that is local.
+    alike = writer.reduction_loops if write.buffer.scope() == "local" else set()
+    owners = [loop for loop in writer.loops if loop.on(*axes) and loop in write.loops and loop not in alike]
+    # Under loops that both follow, it is TVM that works out the region that the reader needs.
+    followed = reader.reduction_loops.union(*(own.loops for own in reader.writes))
+    if followed.issuperset(owners):
+        return False
+    common = writer.shared_loops(reader)
+    moments = [loop for loop in common if not loop.axis and loop in write.loops]
+    lengths = affordable_lengths([write, read], [loop for loop in common if not loop.on(*_EVERY_AXIS[1:])])
+    written, writers = touched(write, moments, owners, lengths)
+    wanted, readers = touched(read, moments, owners, lengths)
+    count = _count(owners)
+    own = np.isin(wanted * count + readers, written * count + writers)
+    return bool(np.isin(wanted[~own], written).any())
+
+
+def _is_contended(uses: Uses, writes: list[Access], bound: list[Loop]) -> bool:
+    axes = _EVERY_AXIS if uses.scope == "global" else _EVERY_AXIS[1:]
+    stage = writes[0].stage
+    common = [loop for loop in stage.loops if all(loop in other.loops for other in uses.stages)]
+    owners = list({loop.axis: loop for loop in bound if loop.on(*axes) and loop.extent != 1}.values())
+    if uses.scope == "global":
+        owners += [loop for loop in common if int(loop.node.kind) == VECTORIZED and loop.extent != 1]
+    alone = sum(other.kernel is stage.kernel for other in uses.stages) == 1
+    if alone and {loop.axis for loop in owners} <= {loop.axis for loop in writes[0].loops}:
+        return False  # `bind` checked that its iterations are distinct
+    moments = [loop for loop in common if loop in writes[0].loops and not loop.on(*axes)]
+    # A barrier, or the end of a launch, lies between the moments.
+    host_loops = stage.loops[: stage.loops.index(bound[0])]
+    moments = [loop for loop in moments if uses.scope == "shared" or loop in host_loops]
+    lengths = affordable_lengths(writes, [loop for loop in stage.loops if not loop.on("threadIdx")])
+    touches = [touched(write, moments, owners, lengths) for write in writes]
+    elements, threads = (np.concatenate(part) for part in zip(*touches, strict=True))
+    return _distinct(elements * _count(owners) + threads) > _distinct(elements)
+
+
+def _count(loops: Sequence[Loop]) -> int:
+    return int(np.prod([loop.extent or 1 for loop in loops]))
+
+
+def _distinct(numbers: Array) -> int:
+    return len(np.unique(numbers))
+
+
+RULES = (
+    buffers_stay_in_their_kernel,
+    readers_see_their_writers,
+    an_accumulator_has_one_owner,
+    sums_are_read_when_complete,
+    special_scopes_have_their_intrinsics,
+)

@@ -1,0 +1,110 @@
+"""Rules for how loops are bound to blocks, threads and virtual threads."""
+
+from collections.abc import Iterator
+
+from repro.lower.soundness.nest import OPAQUE, SPATIAL, UNDECIDED, VECTORIZED, Program
+
+
+def extents_are_positive(program: Program) -> Iterator[str]:
+    for loop in program.loops:
+        if loop.extent is not None and loop.extent < 0:
+            yield f"a window must fit its input, but the loop {loop.name} has the extent {loop.extent}"
+
+
+def an_axis_has_one_extent(program: Program) -> Iterator[str]:
+    for bound in program.kernels.values():
+        first = {loop.axis: loop for loop in reversed(bound)}
+        for loop in bound:
+            if loop.extent is None:
+                yield f"a bound loop needs a constant extent, but that of {loop.name} ({loop.axis}) varies"
+            elif (extent := first[loop.axis].extent) not in (loop.extent, None):
+                yield f"a kernel has one extent for {loop.axis}, but its loops have {extent} and {loop.extent}"
+
+
+def an_axis_is_bound_once(program: Program) -> Iterator[str]:
+    """Two such loops become one variable, so only the diagonal of their iterations runs."""
+    for stage in program.stages:
+        nest = [loop.axis for loop in stage.loops if loop.axis]
+        if len(nest) == len(set(nest)):
+            continue
+        used = stage.reduction_loops.union(*(access.loops for access in stage.writes))
+        axes = [loop.axis for loop in stage.loops if loop.axis and loop in used]
+        for axis in dict.fromkeys(axis for axis in axes if axes.count(axis) > 1):
+            yield (
+                f"a stage may be spread over {axis} only once, but {stage.name} depends on two loops "
+                "bound to it, so part of its work never runs"
+            )
+
+
+def reductions_cross_only_threads(program: Program) -> Iterator[str]:
+    for stage in program.stages:
+        for loop in (loop for loop in stage.loops if loop in stage.reduction_loops):
+            if loop.on("blockIdx", "vthread") or int(loop.node.kind) == VECTORIZED:
+                across = loop.axis or "vector lanes"
+                yield f"a reduction can be spread only over threadIdx, but {stage.name} reduces over {across}"
+            elif loop.axis and loop in stage.loops_feeding(SPATIAL):
+                yield (
+                    f"a loop bound to {loop.axis} is either reduced or spatial, "
+                    f"but in {stage.name} it is a fusion of both"
+                )
+            elif loop.axis and stage.block.init is None:
+                yield (
+                    "a reduction across threads must keep its initial value, "
+                    f"but decompose_reduction took it out of {stage.name}"
+                )
+
+
+def vector_lanes_hold_no_threads(program: Program) -> Iterator[str]:
+    for stage in program.stages:
+        vector = None
+        for loop in stage.loops:
+            if vector and loop.axis:
+                yield f"a vectorised loop cannot hold threads, but {vector.name} holds {loop.axis}"
+            if int(loop.node.kind) == VECTORIZED and loop.extent != 1:
+                if vector:
+                    yield f"vectorised loops cannot nest, but {vector.name} holds {loop.name}"
+                vector = loop
+
+
+def barriers_are_reached_by_all(program: Program) -> Iterator[str]:
+    shared = (uses for uses in program.buffers if uses.scope == "shared")
+    for uses in shared:
+        first, *others = uses.stages
+        loops = [loop for loop in first.loops if all(loop in other.loops for other in others)]
+        guards = [r.predicate for r in first.realizes[:-1] if any(_inside(o.realizes, r) for o in others)]
+        behind = program.loops_behind([*guards, *(loop.node.extent for loop in loops)])
+        if others and any(loop.on("threadIdx") for loop in behind):
+            yield (
+                f"all threads of a block must reach a shared stage together, but {uses.name} "
+                "is filled under a loop or a condition that differs from thread to thread"
+            )
+
+
+def rolling_buffers_roll_in_one_thread(program: Program) -> Iterator[str]:
+    if not any(step["op"] == "rolling_buffer" for step in program.steps):
+        return
+    for uses in program.buffers:
+        for stage in (write.stage for write in uses.writes):
+            rolling = stage.loops_feeding(OPAQUE)
+            if axes := [loop.axis for loop in stage.loops if loop.axis and loop in rolling]:
+                yield (
+                    "a rolling buffer reuses what the last iteration left, "
+                    f"but {stage.name} rolls along {axes[0]}, whose iterations run at once"
+                )
+            elif rolling and uses.scope != "local":
+                yield f"{UNDECIDED}threads may overwrite each other's rows of the rolling buffer {uses.name}"
+
+
+def _inside(realizes: tuple[object, ...], realize: object) -> bool:
+    return hash(realize) in map(hash, realizes)
+
+
+RULES = (
+    extents_are_positive,
+    an_axis_has_one_extent,
+    an_axis_is_bound_once,
+    reductions_cross_only_threads,
+    vector_lanes_hold_no_threads,
+    barriers_are_reached_by_all,
+    rolling_buffers_roll_in_one_thread,
+)
