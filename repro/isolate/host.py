@@ -26,7 +26,7 @@ _SINGLE_THREADED = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "TVM_NU
 class Host:
     """Starts on first use, and again if something kills it. Thread-safe.
 
-    `preload` is imported in the host and in every worker. `setup`, a "module:function", runs in the host alone.
+    `preload` is imported in the host and every worker. `setup`, a "module:function", runs in the host alone.
     """
 
     def __init__(

@@ -40,15 +40,17 @@ class Pool:
         spoils: Callable[[Any], bool] = lambda result: False,
         **arguments: Any,
     ) -> Any:
-        """`fresh` uses a process that runs nothing else. `spoils` tells from a result that the worker is lost."""
-        for attempts_left in reversed(range(_ATTEMPTS)):
+        """`fresh` uses a process that runs nothing else. `spoils` tells a lost worker from its result."""
+        attempts = 0
+        while True:
             try:
                 if fresh:
                     return self._call_fresh(function, deadline, arguments)
                 return self._call_warm(function, deadline, spoils, arguments)
             except WorkerKilled:
                 self.close()  # the idle ones may have met the same end
-                if not attempts_left:
+                attempts += 1
+                if attempts == _ATTEMPTS:
                     raise
 
     def close(self) -> None:

@@ -16,7 +16,7 @@ _ROUNDING = {"float16": 2e-3, "float32": 2e-5, "float64": 1e-12}
 
 
 def reference(workload: dict[str, Any], seed: int) -> dict[str, Any] | None:
-    """The parameters with their values and expected contents, and a tolerance. None if it is already bound."""
+    """The parameters with their values and expected contents, and a tolerance; None if LLVM cannot tell."""
     function = function_for(workload)
     if any(thread_axis(statement) for statement, _ in walk(function.body)):
         return None
@@ -29,7 +29,10 @@ def reference(workload: dict[str, Any], seed: int) -> dict[str, Any] | None:
         else:
             array = np.full(buffer["shape"], np.nan if "float" in buffer["dtype"] else 0, buffer["dtype"])
         tensors.append(tvm.runtime.tensor(array))
-    tvm.compile(function, target="llvm")(*tensors)
+    try:
+        tvm.compile(function, target="llvm")(*tensors)
+    except Exception:  # no LLVM in this build, or a function that only a GPU can run
+        return None
     outputs = []
     for buffer, tensor in zip(buffers, tensors, strict=True):
         if buffer["role"] == "output":

@@ -1,0 +1,41 @@
+"""What goes before a kernel's source, and cheap stand-ins for the headers that it includes."""
+
+_INTEGERS = {
+    "int8_t": "signed char",
+    "uint8_t": "unsigned char",
+    "int16_t": "short",
+    "uint16_t": "unsigned short",
+    "int32_t": "int",
+    "uint32_t": "unsigned int",
+    "int64_t": "long long",
+    "uint64_t": "unsigned long long",
+}
+
+# TVM's runtime gives NVRTC these names too, and generated code relies on them.
+PRELUDE = (
+    "#include <cuda/std/cstdint>\n#include <cuda/std/limits>\n"
+    + "".join(f"using cuda::std::{name};\n" for name in _INTEGERS)
+    + "#define __asm__ asm\n#define __volatile__ volatile\n"
+    + "#define INFINITY (::cuda::std::numeric_limits<float>::infinity())\n"
+)
+
+# Parsing libcu++ takes most of a small kernel's compile time. The traits below are declared and not
+# defined, so a kernel that really uses one fails to compile and gets the real headers instead.
+_TRAITS = """
+template <class, class> struct is_same;
+template <class A, class B> constexpr bool is_same_v = is_same<A, B>::value;
+template <class> struct is_integral;
+template <class> struct is_signed;
+template <class> struct is_unsigned;
+template <class> struct is_floating_point;
+template <bool, class = void> struct enable_if;
+template <bool, class, class> struct conditional;
+"""
+SLIM_HEADERS = {
+    f"cuda/std/{name}": f"#pragma once\nnamespace cuda::std {{\n{body}\n}}\n"
+    for name, body in {
+        "cstdint": "\n".join(f"using {name} = {builtin};" for name, builtin in _INTEGERS.items()),
+        "type_traits": _TRAITS,
+        "limits": "template <class> struct numeric_limits;",
+    }.items()
+}

@@ -1,0 +1,46 @@
+"""Whether a device would accept some PTX, and if not why: the driver says only CUDA_ERROR_INVALID_PTX."""
+
+import re
+
+from cuda.bindings import nvjitlink
+
+from repro.model.verdict import Evidence, Observation
+from repro.toolchain.architectures import capability, shared_bytes_per_block
+
+_TARGET = re.compile(rb"^\.target (sm_\d+)", re.MULTILINE)
+_TOO_MUCH_SHARED = re.compile(r"uses too much shared data \((0x[0-9a-f]+) bytes")
+
+
+def check_ptx(ptx: bytes, device_arch: str) -> Observation:
+    """What nvJitLink, which shares the driver's PTX compiler and needs no GPU, makes of `ptx`."""
+    log = _link_errors(ptx, device_arch)
+    if log is None:
+        return Observation("pass")
+    target = _TARGET.search(ptx)
+    if target and capability(target[1].decode()) > capability(device_arch):
+        note = f"the PTX is for {target[1].decode()}, and is loaded on {device_arch}"
+        return Observation("fault", "load", "ptx-for-newer-arch", Evidence(log, notes=(note,)))
+    if sizes := [int(size, 16) for size in _TOO_MUCH_SHARED.findall(log)]:
+        limit = shared_bytes_per_block(device_arch)
+        note = f"the PTX declares {max(sizes):,} bytes of static shared memory; {device_arch} has {limit:,}"
+        if max(sizes) > limit:
+            return Observation("fault", "load", "ptx-too-much-shared-memory", Evidence(log, notes=(note,)))
+        reason = f"{note}. Above 48 KiB nvJitLink refuses what a driver may run, so only a GPU can tell"
+        return Observation("not_checked", "load", evidence=Evidence(reason))
+    rule = "ptx-version-too-new" if "Unsupported .version" in log else "invalid-ptx"
+    return Observation("fault", "load", rule, Evidence(log))
+
+
+def _link_errors(ptx: bytes, arch: str) -> str | None:
+    options = [f"-arch={arch}", "-no-cache"]
+    handle = nvjitlink.create(len(options), options)
+    try:
+        nvjitlink.add_data(handle, nvjitlink.InputType.PTX, ptx, len(ptx), "kernel.ptx")
+        nvjitlink.complete(handle)
+    except nvjitlink.nvJitLinkError as error:
+        log = bytearray(nvjitlink.get_error_log_size(handle))
+        nvjitlink.get_error_log(handle, log)
+        return f"nvJitLink for {arch}: {log.rstrip(bytes(1)).decode(errors='replace').strip() or error}"
+    finally:
+        nvjitlink.destroy(handle)
+    return None
