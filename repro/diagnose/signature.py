@@ -32,11 +32,11 @@ def telling_features(steps: Iterable[Step]) -> frozenset[str]:
     return features - SCAFFOLDING or features - {"bind", "compute_inline", "reverse_compute_inline"}
 
 
-def signature(symptom: Symptom, case: Case) -> str:
+def signature(symptom: Symptom, case: Case | None) -> str:
     """The title for a symptom of `case`. It names the defect only once the case is reduced."""
     rule = rule_named(symptom.rule, symptom.fault)
     title = f"{symptom.fault}: {rule.title}"
-    if not rule.signed_by_primitives:
+    if case is None or not rule.signed_by_primitives:
         return title
     if case.kernel is not None:
         return f"{title}, in a ready kernel"

@@ -1,4 +1,4 @@
-"""Reading a user's text file, however an editor saved it."""
+"""Users' text: reading it however an editor saved it, and showing it safely."""
 
 import codecs
 from pathlib import Path
@@ -31,3 +31,8 @@ def _likely_encodings(raw: bytes) -> tuple[str, ...]:
     if b"\0" in raw[:2]:
         return ("utf-16-be" if raw[0] == 0 else "utf-16-le",)
     return "utf-8-sig", "cp1252"
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out, so that text from a file cannot drive the terminal."""
+    return "".join(c if c.isprintable() or c in "\n\t" else c.encode("unicode_escape").decode() for c in text)

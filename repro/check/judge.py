@@ -1,0 +1,119 @@
+"""From observations to a Verdict: which cell decides, what the fault is, and whose."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from repro.check.matrix import NEEDS_DRIVER, Execution, Runs
+from repro.diagnose.rule import Rule
+from repro.diagnose.signature import signature
+from repro.diagnose.table import RULES, diagnose
+from repro.model.case import Case
+from repro.model.cell import FORK_AFTER_CUDA, Cell
+from repro.model.verdict import Blame, CellResult, Observation, Symptom, Verdict
+
+UNDECIDED = "undecided: "
+ONLY_SANITIZER = "the fault is real in the source, but the GPU run did not show it: compute-sanitizer did"
+_MESSAGE_LENGTH = 4000  # TVM appends whole functions to some errors
+
+
+def judge(case: Case | None, execution: Execution, unsound: Sequence[str] = ()) -> Verdict:
+    """`case` is None for a script that failed before it made a schedule."""
+    seen = execution.stopped or _deciding(execution.runs, case.cell if case else None)
+    seen = _with_sanitizer(seen, execution.sanitizer)
+    evidence = replace(seen.evidence, message=_shortened(seen.evidence.message))
+    cells = tuple(_cell_result(cell, observations) for cell, observations in execution.runs.items())
+    verdict = Verdict(seen.outcome, stage=seen.stage, evidence=evidence, unsound=tuple(unsound), cells=cells)
+    if seen.outcome != "fault":
+        return verdict if seen.outcome == "pass" else replace(verdict, reason=_reason(seen))
+    rule = _rule_for(seen)
+    return replace(
+        verdict,
+        fault=rule.fault,
+        rule=rule.name,
+        blame=_blame(rule, seen, case, unsound),
+        signature=signature(Symptom(rule.fault, seen.stage or "launch", rule.name), case),
+        advice=rule.advice,
+    )
+
+
+def _deciding(runs: Runs, selected: str | None) -> Observation:
+    if selected is not None:
+        counted = runs[Cell.parse(selected)]
+    else:
+        counted = [seen for cell, row in runs.items() if cell != FORK_AFTER_CUDA for seen in row]
+        counted = [seen for seen in counted if seen.evidence.message != NEEDS_DRIVER] or counted
+    return _worst(counted)
+
+
+def _worst(observations: Sequence[Observation]) -> Observation:
+    return min(
+        observations, key=lambda seen: ("fault", "rejected", "not_checked", "pass").index(seen.outcome)
+    )
+
+
+def _with_sanitizer(seen: Observation, sanitizer: Observation | None) -> Observation:
+    """The GPU's own symptom stands where it has one, so that it does not depend on what is installed."""
+    if sanitizer is None:
+        return seen
+    found = sanitizer.evidence
+    if sanitizer.outcome == "fault" and seen.outcome != "fault":
+        return replace(sanitizer, evidence=replace(found, notes=(*found.notes, ONLY_SANITIZER)))
+    if sanitizer.outcome == "not_checked" and seen.outcome == "pass":
+        return replace(
+            sanitizer, evidence=replace(found, message=f"the run passed, unsanitized: {found.message}")
+        )
+    note = "found nothing" if sanitizer.outcome == "pass" else found.message
+    evidence = replace(
+        seen.evidence,
+        accesses=found.accesses or seen.evidence.accesses,
+        line=found.line,
+        notes=(*seen.evidence.notes, f"compute-sanitizer: {note}"),
+    )
+    return replace(seen, evidence=evidence)
+
+
+def _rule_for(seen: Observation) -> Rule:
+    return RULES[seen.rule] if seen.rule else diagnose(seen.evidence.message, seen.stage or "launch")
+
+
+def _cell_result(cell: Cell, observations: list[Observation]) -> CellResult:
+    seen = _worst(observations)
+    return CellResult(
+        cell.start,
+        cell.parent,
+        seen.outcome,
+        _rule_for(seen).fault if seen.outcome == "fault" else None,
+        runs=sum(each.evidence.message != NEEDS_DRIVER for each in observations),
+        failures=sum(each.outcome == "fault" for each in observations),
+        reason=_reason(seen) if seen.outcome == "not_checked" else None,
+    )
+
+
+def _blame(rule: Rule, seen: Observation, case: Case | None, unsound: Sequence[str]) -> Blame:
+    if case is None or case.kernel is not None:
+        return rule.blame or "unknown"  # nobody can say who wrote a ready kernel's fault
+    if rule.blame == "schedule" and case.scheduled_by_tvm:
+        return "compiler"
+    if rule.blame in ("schedule", "environment"):
+        return rule.blame
+    if any(not broken.startswith(UNDECIDED) for broken in unsound):
+        return "schedule"
+    if rule.blame or unsound:
+        return "unknown"
+    # A primitive's failed check may be TVM's way of refusing a bad argument.
+    if seen.stage == "schedule" and rule.fault == "compiler_error" and not case.scheduled_by_tvm:
+        return "unknown"
+    return "compiler"
+
+
+def _reason(seen: Observation) -> str:
+    """One line. A ScheduleError prints the whole function between its first line and its cause."""
+    message = seen.evidence.message
+    cause = message.rpartition("Error message: ")[2].strip().partition("\n")[0]
+    return ": ".join([*seen.evidence.notes[:1], cause[:500]]) if seen.outcome == "rejected" else cause
+
+
+def _shortened(message: str) -> str:
+    half = _MESSAGE_LENGTH // 2
+    return message if len(message) <= _MESSAGE_LENGTH else f"{message[:half]}\n[…]\n{message[-half:]}"

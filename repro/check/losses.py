@@ -1,0 +1,21 @@
+"""What it means when the work ends its worker."""
+
+from typing import cast
+
+from repro.diagnose.table import match
+from repro.isolate.worker import WorkerLost
+from repro.model.errors import HarnessError
+from repro.model.verdict import Evidence, Observation, Stage
+
+
+def observe_loss(lost: WorkerLost) -> Observation:
+    """Charged to the stage that the worker announced. Outside the case's own stages it is the harness's."""
+    if lost.stage in (None, "init", "compare"):
+        raise HarnessError(f"a worker failed outside the case's own work ({lost.cause}) {lost.log}".strip())
+    stage = cast(Stage, lost.stage)
+    evidence = Evidence(f"{lost.cause}\n{lost.log}".strip())
+    if lost.timed_out:
+        return Observation("fault", stage, "deadline", evidence)
+    if stage in ("schedule", "lower", "compile"):
+        return Observation("fault", stage, "compiler-crash", evidence)
+    return Observation("fault", stage, None if match(lost.log) else "worker-died", evidence)

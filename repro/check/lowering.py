@@ -1,0 +1,103 @@
+"""From a Case to a Kernel with its right answer, through the workers."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from repro.check.losses import observe_loss
+from repro.check.workers import Workers
+from repro.isolate.worker import WorkerLost
+from repro.model.case import Case
+from repro.model.cell import FORK, Cell
+from repro.model.errors import HarnessError, InputError
+from repro.model.kernel import Buffer, Kernel, Tolerance
+from repro.model.step import Step
+from repro.model.verdict import Evidence, Observation, Reference
+from repro.model.workloads import TVMScript, Workload
+
+
+class Lowered(msgspec.Struct, frozen=True):
+    """A kernel, or the observation that stopped it."""
+
+    kernel: Kernel | None = None
+    stopped: Observation | None = None
+    steps: tuple[Step, ...] | None = None  # where TVM chose them
+    unsound: tuple[str, ...] = ()
+    passes: tuple[str, ...] = ()  # these two only where passes are watched
+    running_pass: str | None = None
+
+
+def workload_as_data(workload: Workload) -> dict[str, Any]:
+    """With its defaults spelled out, since the lowering worker does not know them."""
+    return {"operator": workload.__struct_config__.tag, **msgspec.structs.asdict(workload)}
+
+
+class Lowering:
+    def __init__(self, workers: Workers, timeout: float) -> None:
+        self._workers, self._timeout = workers, timeout
+        self._unscheduled = functools.lru_cache(maxsize=16)(self._run_unscheduled)
+
+    def lower(
+        self, case: Case, arch: str, fresh: bool, cell: Cell = FORK, skip_passes: Sequence[str] | None = None
+    ) -> Lowered:
+        if case.workload is None:
+            return Lowered(case.kernel)
+        try:
+            reply = self._workers.builder(cell).call(
+                "repro.lower.service:lower",
+                self._timeout,
+                fresh=fresh,
+                workload=workload_as_data(case.workload),
+                steps=case.steps,
+                arch=arch,
+                options=case.target.pass_options,
+                skip_passes=skip_passes,
+            )
+        except WorkerLost as lost:
+            reply = {**(lost.note or {}), "stopped": msgspec.to_builtins(observe_loss(lost))}
+        try:
+            return msgspec.convert(reply, Lowered)
+        except msgspec.ValidationError as error:
+            reason = f"TVM's output is beyond what a case can hold: {error}"
+            return Lowered(stopped=Observation("not_checked", "lower", evidence=Evidence(reason)))
+
+    def with_reference(self, kernel: Kernel, workload: Workload | None) -> tuple[Kernel, Reference]:
+        if workload is None:
+            return kernel, "stored" if kernel.has_reference else "none"
+        if not isinstance(workload, TVMScript):
+            try:
+                data = self._workers.building.call(
+                    "repro.execute.service:numpy_reference",
+                    10 * self._timeout,
+                    kernel=kernel,
+                    workload=workload,
+                )
+            except WorkerLost as lost:
+                raise HarnessError(f"the NumPy reference failed: {lost.cause}") from None
+            return msgspec.convert(data, Kernel), "numpy"
+        found = self._unscheduled(workload, kernel.seed)
+        if found is None:
+            return kernel, "none"
+        parameters, tolerance = found
+        return replace(
+            kernel, buffers=parameters + kernel.buffers[len(parameters) :], tolerance=tolerance
+        ), "unscheduled"
+
+    def _run_unscheduled(self, workload: TVMScript, seed: int) -> tuple[tuple[Buffer, ...], Tolerance] | None:
+        """In a fresh worker, since a function that overruns its buffers would spoil a warm one."""
+        try:
+            found = self._workers.lowering.call(
+                "repro.lower.unscheduled:reference",
+                self._timeout,
+                fresh=True,
+                workload=workload_as_data(workload),
+                seed=seed,
+            )
+        except (WorkerLost, InputError):
+            return None
+        if found is None:
+            return None
+        return msgspec.convert(found["buffers"], tuple[Buffer, ...]), Tolerance(**found["tolerance"])

@@ -1,0 +1,67 @@
+"""The entry point: subcommands, and how every failure becomes a message and an exit status."""
+
+import os
+import signal
+import sys
+import traceback
+from typing import Annotated, NoReturn
+
+import typer
+
+import repro
+from repro.cli.output import BAD_INPUT, NOT_CHECKED, emit_json, printable
+from repro.cli.run import run
+from repro.model.errors import HarnessError, InputError
+
+app = typer.Typer(
+    add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True
+)
+for command in (run,):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"kernel-repro {repro.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find the TVM schedules that break on a GPU, shrink them, and keep them as tests."""
+
+
+def main() -> NoReturn:
+    # A CI runner's SIGTERM gets the same orderly end as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status = app(prog_name="repro", standalone_mode=False)
+        sys.stdout.flush()
+    except InputError as error:
+        _fail(str(error), BAD_INPUT)
+    except HarnessError as error:
+        _fail(str(error), NOT_CHECKED)
+    except (KeyboardInterrupt, typer.Abort):
+        _fail("interrupted", 130)
+    except BrokenPipeError:
+        os._exit(128 + signal.SIGPIPE)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), NOT_CHECKED)
+    except Exception as error:
+        if hasattr(error, "format_message"):  # a usage error: its class differs between typer's releases
+            _fail(error.format_message(), BAD_INPUT)
+        traceback.print_exc()
+        _fail(f"kernel-repro itself failed: {error!r}", NOT_CHECKED)
+    sys.exit(status or 0)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    if "--json" in sys.argv[1:]:
+        emit_json({"error": message})
+    prefix = "" if message.startswith("Usage:") else "repro: "
+    print(f"{prefix}{printable(message)}", file=sys.stderr)
+    sys.exit(status)

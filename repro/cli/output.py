@@ -1,0 +1,31 @@
+"""Exit statuses, and the two ways to print: one JSON object, or text for a terminal."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+from repro.model.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+__all__ = ["BAD_INPUT", "EXIT_STATUS", "FAULT", "NOT_CHECKED", "console", "emit_json", "printable"]
+
+FAULT, BAD_INPUT, NOT_CHECKED = 1, 2, 3
+EXIT_STATUS = {"pass": 0, "fault": FAULT, "rejected": BAD_INPUT, "not_checked": NOT_CHECKED}
+
+
+def emit_json(value: Any) -> None:
+    """`value` may hold the model's structs and paths."""
+    import json
+
+    import msgspec
+
+    print(json.dumps(msgspec.to_builtins(value, enc_hook=str), indent=2), flush=True)
+
+
+def console(stderr: bool = False) -> "Console":
+    """Brackets and colons in kernels and logs are text, never markup. A file or pipe is not wrapped at 80."""
+    from rich.console import Console
+
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 160
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)

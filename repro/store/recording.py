@@ -1,0 +1,66 @@
+"""Making a Record from confirmed runs."""
+
+import datetime
+import re
+from typing import Any
+
+from msgspec.structs import replace
+
+import repro
+from repro.check.harness import Checked
+from repro.model.cell import FORK_AFTER_CUDA
+from repro.model.record import Expectation, Record
+from repro.model.verdict import ExecutorName, Symptom, Verdict
+
+# A folder of the machine that built or ran TVM, which is nobody else's business.
+_FOLDER = re.compile(r"(?<![\w.)\]])/(?:[\w.+@-]+/)+(?=[\w.+-])")
+
+
+def record_for(checked: Checked, release: str, provenance: dict[str, Any], *others: Verdict) -> Record:
+    """`others` are the same case's verdicts on other executors."""
+    verdict = checked.verdict
+    evidence = replace(
+        verdict.evidence,
+        message=_FOLDER.sub("", verdict.evidence.message),
+        notes=tuple(_FOLDER.sub("", note) for note in verdict.evidence.notes),
+    )
+    seen = {
+        "date": datetime.date.today().isoformat(),
+        "kernel_repro": repro.__version__,
+        "ran_on": {"executor": verdict.executor, **verdict.ran_on},
+        "cells": {
+            f"{c.start}:{c.parent}": f"{c.failures} of {c.runs} failed" for c in verdict.cells if c.runs
+        },
+    }
+    return Record(
+        checked.case,
+        signature=verdict.signature,
+        blame=verdict.blame,
+        expect={release: expectation_from(checked.case.cell, verdict, *others)},
+        provenance=provenance | seen,
+        evidence=evidence if verdict.outcome == "fault" else None,
+        frozen=checked.kernel if checked.case.kernel is None else None,
+    )
+
+
+def expectation_from(selected_cell: str | None, verdict: Verdict, *others: Verdict) -> Expectation:
+    if verdict.symptom is None:
+        return Expectation("passes")
+    symptoms: dict[ExecutorName, tuple[Symptom, ...]] = {
+        each.executor: () if each.symptom is None else (each.symptom,)
+        for each in (*others, verdict)
+        if each.executor is not None and each.outcome in ("pass", "fault")
+    }
+    # A ready kernel never changes, so nobody can fix it: it can only be diagnosed.
+    is_open = verdict.blame in ("compiler", "unknown") and verdict.reference != "stored"
+    return Expectation("open" if is_open else "diagnosed", symptoms, _rate(selected_cell, verdict))
+
+
+def _rate(selected_cell: str | None, verdict: Verdict) -> tuple[int, int] | None:
+    cells = {f"{cell.start}:{cell.parent}": cell for cell in verdict.cells}
+    if selected_cell in cells:
+        counted = [cells[selected_cell]]
+    else:
+        counted = [cell for name, cell in cells.items() if name != str(FORK_AFTER_CUDA)]
+    failures, runs = sum(cell.failures for cell in counted), sum(cell.runs for cell in counted)
+    return (failures, runs) if failures < runs else None
