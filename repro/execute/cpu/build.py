@@ -1,0 +1,97 @@
+"""From a Kernel's CUDA source to a shared library that the runtime can run."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from repro.execute.cpu import lexing
+from repro.execute.cpu.compiler import Rejected, compile_kernel, runtime_library
+from repro.execute.cpu.declarations import Declarations
+from repro.execute.cpu.inline_ptx import InlinePtx
+from repro.execute.cpu.program import Program, Slot
+from repro.model.kernel import Kernel, Launch
+from repro.model.verdict import Evidence, Observation
+from repro.toolchain.architectures import capability, exceeded_limit
+
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)[>"]', re.MULTILINE)
+# What our prelude stands in for. Any other header goes to the compiler.
+_PROVIDED = re.compile(
+    r"cuda/std/(cstdint|type_traits)|cuda(_runtime|_fp16)?\.h|sm_61_intrinsics\.h|device_launch_parameters\.h"
+)
+_UNSUPPORTED = {
+    r"\bwmma\s*::": "tensor cores (wmma)",
+    r"\bcooperative_groups\s*::|namespace\s+cooperative_groups|=\s*cooperative_groups": "cooperative groups",
+    r"\b(__)?nv_bfloat16": "bfloat16",
+    r"\b__nv_fp[468]": "8-, 6- and 4-bit floats",
+    r"\b__threadfence": "synchronisation through __threadfence",
+}
+
+
+def prepare(kernel: Kernel, image: Path, arch: str) -> Path | Observation:
+    runtime = runtime_library()
+    source = lexing.without_comments(kernel.source.replace("\r\n", "\n"))
+    if not kernel.launches:
+        return _not_checked("there is no launch to run")
+    for launch in kernel.launches:
+        if limit := exceeded_limit(launch, arch) or _exceeded_launch_bounds(launch, source):
+            return Observation("fault", "launch", "launch-over-limit", Evidence(limit))
+    for pattern, construct in _UNSUPPORTED.items():
+        if re.search(pattern, source):
+            return _not_checked(f"the CPU executor does not run {construct}")
+
+    declarations, ptx = Declarations(), InlinePtx()
+    arities = {launch.function: len(launch.arguments) for launch in kernel.launches}
+    headers = ["prelude.h", *(["half.h"] if "cuda_fp16.h" in source else [])]
+    source = _INCLUDE.sub(lambda found: "" if _PROVIDED.fullmatch(found[1]) else found[0], source)
+    lines = [
+        *(f"#include <{header}>" for header in headers),
+        '#line 1 "kernel.cu"',
+        declarations.rewrite(ptx.rewrite(source)),
+        '#line 1 "entries"',
+        *(_entry(number, function, arity) for number, (function, arity) in enumerate(arities.items())),
+    ]
+    host_source, library = image.with_name("host.cpp"), image.with_name("host.so")
+    host_source.write_text("\n".join(lines), encoding="utf-8")
+    try:
+        compile_kernel(host_source, library, {"__CUDA_ARCH__": capability(arch) * 10})
+    except Rejected as error:
+        return _not_checked(f"the CPU executor cannot build this CUDA: {error}")
+
+    slots = (*declarations.slots, *(Slot(buffer.name, "global") for buffer in kernel.buffers))
+    program = Program(
+        library=str(library.absolute()),
+        runtime=str(runtime),
+        arch=arch,
+        slots=slots,
+        functions=tuple(arities),
+        unsupported=tuple(ptx.unsupported),
+        dynamic_alignment=declarations.dynamic_alignment,
+    )
+    prepared = image.with_name("host.json")
+    prepared.write_bytes(msgspec.json.encode(program))
+    return prepared
+
+
+def _not_checked(reason: str) -> Observation:
+    return Observation("not_checked", "load", evidence=Evidence(reason))
+
+
+def _exceeded_launch_bounds(launch: Launch, source: str) -> str | None:
+    pattern = rf"__launch_bounds__\(\s*([1-9]\d*)\s*(?:,[^()]*)?\)\s*(?:void\s+)?{launch.function}\s*\("
+    bounds, threads = re.search(pattern, source), launch.block[0] * launch.block[1] * launch.block[2]
+    if bounds and threads > int(bounds[1]):
+        return f"{launch.function} has {threads} threads in a block; its launch bounds allow {bounds[1]}"
+    return None
+
+
+def _entry(number: int, function: str, arity: int) -> str:
+    """Calls `function` as the driver does: with the bytes of each argument, whatever its type."""
+    types = [f"P{position}" for position in range(arity)]
+    template = f"template <class {', class '.join(types)}>" if types else ""
+    values = ", ".join(f"*({name}*)values[{position}]" for position, name in enumerate(types))
+    return (
+        f"{template} REPRO_UNCHECKED void repro_call_{number}(void (*kernel)({', '.join(types)}), "
+        f"void** values) {{ kernel({values}); }}\n"
+        f"REPRO_ENTRY void repro_entry_{number}(void** values) {{ repro_call_{number}({function}, values); }}"
+    )

@@ -1,0 +1,140 @@
+"""The host's C++ compiler, and the runtime that it builds once for each user."""
+
+import functools
+import hashlib
+import os
+import platform
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from repro.model.errors import HarnessError
+from repro.toolchain.headers import include_directories
+
+_PACKAGE = Path(__file__).parent
+_INCLUDE, _RUNTIME = _PACKAGE / "include", _PACKAGE / "runtime"
+_COMMON_FLAGS = ("-std=gnu++17", "-fPIC", "-fvisibility=hidden", "-fno-exceptions", "-fno-rtti", "-pipe")
+_RUNTIME_FLAGS = ("-O2", "-shared", "-fno-strict-aliasing", "-U_FORTIFY_SOURCE")  # it forbids our longjmp
+_KERNEL_FLAGS = (
+    "-O0",  # an optimiser splits vector accesses and drops dead ones
+    "-g1",
+    "-w",
+    "-fsanitize=thread",  # for its call at every access; the functions called are ours
+    "--param=tsan-distinguish-volatile=1",
+    "--param=tsan-instrument-func-entry-exit=0",
+    "-fpermissive",
+    "-fno-builtin",
+    "-fno-plt",
+    "-fno-stack-protector",
+    "-fno-threadsafe-statics",
+    "-fno-asynchronous-unwind-tables",
+    "-fsigned-char",
+    "-fwrapv",
+    "-ffp-contract=off",
+)
+
+
+class Rejected(Exception):
+    """The host compiler cannot build this source. The message is its first error."""
+
+
+def missing_compiler() -> str | None:
+    """What to install, or None where there is a compiler."""
+    if _command():
+        return None
+    if named := os.environ.get("CXX", "").strip():
+        return f"CXX names {named!r}, which cannot be run; point it at g++ 11 or later, or unset it."
+    return "The CPU executor needs a C++ compiler: install g++ 11 or later (`apt install g++`)."
+
+
+def compile_kernel(source: Path, library: Path, defines: dict[str, int]) -> None:
+    flags = [*_COMMON_FLAGS, *_KERNEL_FLAGS, *(f"-D{name}={value}" for name, value in defines.items())]
+    flags += [f"-I{folder}" for folder in (_INCLUDE, *include_directories())]
+    done = _compile(*flags, "-shared", "-nostdlib", str(source), "-o", str(library))
+    if done.returncode == 0:
+        return
+    error = re.search(r"^(\S[^\n]*?):(\d+):\d+: (?:fatal )?error: (.*)", done.stderr, re.MULTILINE)
+    if error is None:  # no complaint about the source: a full disk, a signal, an unknown option
+        raise HarnessError(f"the C++ compiler failed; it must be g++ 11 or later: {done.stderr[-600:]}")
+    raise Rejected(f"line {error[2]}: {error[3]}" if error[1] == "kernel.cu" else error[3])
+
+
+def runtime_library() -> Path:
+    """Built on first use. Workers that start together wait for one of them."""
+    from filelock import FileLock
+
+    library = _cache_directory() / f"cpu-runtime-{_runtime_key(_required_command())}.so"
+    if library.exists():
+        return library
+    with FileLock(library.with_suffix(".lock")):
+        if not library.exists():
+            unfinished = library.with_suffix(".part")
+            source = str(_RUNTIME / "runtime.cpp")
+            done = _compile(*_COMMON_FLAGS, *_RUNTIME_FLAGS, source, "-o", str(unfinished), "-ldl")
+            if done.returncode:
+                raise HarnessError(f"the C++ compiler cannot build the CPU runtime: {done.stderr[-600:]}")
+            unfinished.replace(library)
+    return library
+
+
+def _command() -> tuple[str, ...]:
+    try:
+        named = shlex.split(os.environ.get("CXX", ""))
+    except ValueError:
+        return ()
+    for program, *options in [named] if named else [["g++"], ["c++"]]:
+        if found := shutil.which(program):
+            return (found, *options)
+    return ()
+
+
+def _required_command() -> tuple[str, ...]:
+    if advice := missing_compiler():
+        raise HarnessError(advice)
+    return _command()
+
+
+def _compile(*arguments: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        [*_required_command(), *arguments],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        env={**os.environ, "LC_ALL": "C"},
+    )
+
+
+@functools.cache
+def _runtime_key(command: tuple[str, ...]) -> str:
+    program = Path(command[0]).stat()
+    identity = (command, program.st_size, program.st_mtime, platform.machine(), _COMMON_FLAGS, _RUNTIME_FLAGS)
+    digest = hashlib.sha256(repr(identity).encode())
+    for path in (*sorted(_RUNTIME.iterdir()), _INCLUDE / "hooks.h"):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _cache_directory() -> Path:
+    for folder in _cache_candidates():
+        try:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            # Code is loaded from here, so it must not be a folder that somebody else prepared.
+            is_own = folder.lstat().st_uid == os.getuid()
+            may_execute = not os.statvfs(folder).f_flag & os.ST_NOEXEC
+        except OSError:
+            continue
+        if is_own and may_execute and os.access(folder, os.W_OK):
+            return folder
+    raise HarnessError("the CPU executor has nowhere to keep its runtime; set XDG_CACHE_HOME")
+
+
+def _cache_candidates() -> Iterator[Path]:
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    if os.path.isabs(cache):
+        yield Path(cache, "kernel-repro")
+    yield Path(tempfile.gettempdir(), f"kernel-repro-{os.getuid()}")

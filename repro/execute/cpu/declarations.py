@@ -1,0 +1,95 @@
+"""Turning shared variables and local arrays into references to memory that the runtime watches."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from repro.execute.cpu import lexing
+from repro.execute.cpu.program import DYNAMIC_SLOT, Slot
+
+_ALIGNMENT = re.compile(
+    r"\b(?:alignas|__align__)\s*\(((?:[^()]|\([^()]*\))*)\)|__attribute__\s*\(\(\s*aligned\s*\((\w+)\)\s*\)\)"
+)
+_STORAGE = re.compile(r"\b(?:__shared__|__device__|extern|static)\b")
+_DECLARATOR = re.compile(
+    r"(?P<type>[\w\s:<>*]*?)(?P<name>\b[A-Za-z_]\w*)\s*(?P<extents>(?:\[[^][]*\]\s*)*)(?P<initial>[={].*)?",
+    re.DOTALL,
+)
+# A statement that starts with two words and has a subscript: an array's declaration, or `return a[0]`.
+_MAY_DECLARE_ARRAY = re.compile(r"\s*(?:alignas|__align__|[A-Za-z_][\w:<>]*[\s*]+[A-Za-z_])[^;]*\[")
+_NOT_LOCAL = re.compile(r"\b(?:return|else|do|case|delete|typedef|using|static|extern|constexpr|register)\b")
+_FLOATING = re.compile(r"float|half|double")
+
+
+@dataclass
+class Declarations:
+    slots: list[Slot] = field(default_factory=lambda: [Slot("dynamic shared memory", "shared")])
+    dynamic_alignment: int = 1
+
+    def rewrite(self, source: str) -> str:
+        pieces, copied = [], 0
+        for start, end in _candidates(lexing.only_code(source)):
+            if start >= copied and (statement := self._redeclare(source[start:end])):
+                pieces += [source[copied:start], lexing.in_place_of(source[start:end], statement)]
+                copied = end
+        return "".join([*pieces, source[copied:]])
+
+    def _redeclare(self, statement: str) -> str | None:
+        alignment = next((a or b for a, b in _ALIGNMENT.findall(statement)), "1")
+        storage = set(_STORAGE.findall(statement))
+        parts = lexing.split(_STORAGE.sub("", _ALIGNMENT.sub("", statement)), ",")
+        declarators = [found for part in parts if (found := _DECLARATOR.fullmatch(part))]
+        if len(declarators) < len(parts) or "#" in statement or not declarators[0]["type"].strip():
+            return None
+        if "__shared__" not in storage and not any(found["extents"] for found in declarators):
+            return None
+        base = declarators[0]["type"].partition("*")[0]
+        types = [declarators[0]["type"], *(f"{base} {found['type']}" for found in declarators[1:])]
+        return "; ".join(
+            self._declare(type_, found, storage, alignment)
+            for type_, found in zip(types, declarators, strict=True)
+        )
+
+    def _declare(self, type_: str, declarator: re.Match[str], storage: set[str], alignment: str) -> str:
+        name, extents, initial = declarator["name"], declarator["extents"], declarator["initial"] or ""
+        slot, is_shared = len(self.slots), "__shared__" in storage
+        if is_shared and "extern" in storage:
+            self.slots[DYNAMIC_SLOT] = Slot(name, "shared")
+            self.dynamic_alignment = max(self.dynamic_alignment, int(alignment) if alignment.isdigit() else 1)
+            inner = extents.partition("]")[2]
+            return f"{type_} (*const {name}){inner} = (decltype({name}))repro_dynamic_shared()"
+        if not is_shared and not extents:
+            return f"{type_} {name} {initial}"
+        self.slots.append(Slot(name, "shared" if is_shared else "local"))
+        poison = "0xFF" if _FLOATING.search(type_) else "0xA5"
+        layout = f"{slot}, sizeof {name}, REPRO_LARGER({alignment}, alignof({type_})), {poison}"
+        if is_shared:
+            return f"{type_} (&{name}){extents} = *(decltype(&{name}))repro_shared({layout})"
+        if not initial:
+            return f"{type_} (&{name}){extents} = *(decltype(&{name}))repro_local({layout}, nullptr)"
+        first = f"repro_initial_{slot}"
+        return (
+            f"{type_} {first}{extents} {initial}; "
+            f"decltype({first})& {name} = *(decltype(&{name}))repro_local({layout}, (const void*){first})"
+        )
+
+
+def _candidates(code: str) -> Iterator[tuple[int, int]]:
+    """The statements that may declare a shared variable, or an array inside a function."""
+    in_function, start = [False], 0
+    for mark in re.finditer(r"[{};]", code):
+        head = code[start : mark.start()]
+        start = mark.end()
+        is_local = in_function[-1] and _MAY_DECLARE_ARRAY.match(head) and not _NOT_LOCAL.search(head)
+        if is_local or "__shared__" in head:
+            begin = mark.start() - len(head.lstrip())
+            end, last = next((p for p in lexing.outermost(code, begin) if p[1] not in ",:"), (0, ""))
+            if last == ";":
+                yield begin, end
+        if mark[0] == "{":
+            opens_type = re.search(r"\b(?:struct|class|union|namespace)\b[^=]*", head) and not re.search(
+                r"\)\s*(?:const\s*)?$", head
+            )
+            in_function.append(not opens_type and (in_function[-1] or ")" in head))
+        elif mark[0] == "}" and len(in_function) > 1:
+            in_function.pop()

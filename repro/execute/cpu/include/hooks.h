@@ -1,0 +1,26 @@
+// What a compiled kernel may ask of the runtime.
+#pragma once
+
+enum ReproShuffle { kReproIndexed, kReproUp, kReproDown, kReproXor };
+
+#pragma GCC visibility push(default)
+extern "C" {
+void* repro_local(int slot, __SIZE_TYPE__ bytes, __SIZE_TYPE__ alignment, int poison, const void* initial);
+void* repro_shared(int slot, __SIZE_TYPE__ bytes, __SIZE_TYPE__ alignment, int poison);
+void* repro_dynamic_shared();
+int repro_barrier(int vote);
+unsigned repro_ballot(unsigned mask, int vote);
+unsigned long long repro_shuffle(unsigned mask, unsigned long long value, ReproShuffle, int operand, int width);
+unsigned repro_active_lanes();
+void repro_atomic(int inside);
+unsigned repro_shared_address(const void* pointer);
+void* repro_shared_pointer(unsigned address);
+void repro_copy_async(unsigned target, const void* source, int width, int source_bytes);
+void repro_commit_copies();
+void repro_wait_for_copies(int groups_left);
+void repro_trap();
+void repro_unsupported(int construct);
+float repro_from_half(unsigned short bits);
+unsigned short repro_to_half(double value);
+}
+#pragma GCC visibility pop

@@ -1,0 +1,44 @@
+"""Just enough reading of C++ to rewrite single statements, with every line kept in its place."""
+
+import re
+from collections.abc import Iterator
+
+STRING = r'"(?:\\.|[^"\\\n])*"'
+_LITERAL = re.compile(rf"{STRING}|'(?:\\.[^'\n]*|[^'\\\n])'")
+_COMMENT = re.compile(rf"({_LITERAL.pattern})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+DIRECTIVE = re.compile(r"^[ \t]*#(?:\\\n|[^\n])*", re.MULTILINE)
+_PUNCTUATION = re.compile(rf"{_LITERAL.pattern}|[][(){{}},:;]")
+
+
+def blank(text: str) -> str:
+    return "\n".join(" " * len(line) for line in text.split("\n"))
+
+
+def without_comments(source: str) -> str:
+    return _COMMENT.sub(lambda found: found[1] or blank(found[0]), source)
+
+
+def only_code(source: str) -> str:
+    """`source` at the same length, with spaces for its directives and literals."""
+    return _LITERAL.sub(lambda found: blank(found[0]), DIRECTIVE.sub(lambda found: blank(found[0]), source))
+
+
+def in_place_of(original: str, replacement: str) -> str:
+    return replacement.replace("\n", " ") + "\n" * original.count("\n")
+
+
+def outermost(text: str, start: int = 0) -> Iterator[tuple[int, str]]:
+    """The punctuation from `start` on that no bracket opened since then encloses."""
+    depth = 0
+    for found in _PUNCTUATION.finditer(text, start):
+        if found[0] in "([{":
+            depth += 1
+        elif depth == 0:
+            yield found.start(), found[0]
+        elif found[0] in ")]}":
+            depth -= 1
+
+
+def split(text: str, separator: str) -> list[str]:
+    cuts = [position for position, mark in outermost(text) if mark == separator]
+    return [text[a + 1 : b].strip() for a, b in zip([-1, *cuts], [*cuts, len(text)], strict=True)]

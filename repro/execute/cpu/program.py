@@ -1,0 +1,23 @@
+"""What `prepare` leaves for `run`."""
+
+from typing import Literal
+
+from repro.model.kernel import Data
+
+# A slot is a buffer's place in the runtime: dynamic shared memory, the source's arrays, then the Kernel's.
+DYNAMIC_SLOT = 0
+
+
+class Slot(Data, frozen=True):
+    name: str
+    space: Literal["global", "shared", "local"]
+
+
+class Program(Data, frozen=True):
+    library: str
+    runtime: str
+    arch: str
+    slots: tuple[Slot, ...]
+    functions: tuple[str, ...]  # function number N is entered through repro_entry_N
+    unsupported: tuple[str, ...]  # the constructs that stop a run which reaches them
+    dynamic_alignment: int

@@ -1,0 +1,72 @@
+"""Running a prepared kernel and deciding what to report."""
+
+import signal
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from repro.execute.compare import compare
+from repro.execute.cpu import session
+from repro.execute.cpu.evidence import describe
+from repro.execute.cpu.program import Program
+from repro.execute.cpu.session import Kind, NotLoaded, Report, Stop
+from repro.execute.protocol import Announce
+from repro.model.errors import HarnessError
+from repro.model.kernel import Kernel
+from repro.model.verdict import Evidence, Observation
+from repro.toolchain.architectures import shared_bytes_per_block
+
+
+def run_program(kernel: Kernel, prepared: Path, announce: Announce) -> Observation:
+    announce("load")
+    program = msgspec.json.decode(prepared.read_bytes(), type=Program)
+    announce("launch")
+    try:
+        # Watching inputs for races is slow, and pointless unless the kernel writes to one.
+        report, memory = session.execute(kernel, program, watch_inputs=False)
+        if report.input_written and not report.stop:
+            report, memory = session.execute(kernel, program, watch_inputs=True)
+    except NotLoaded as error:
+        return Observation("not_checked", "load", evidence=Evidence(f"the CPU executor lacks {error}"))
+
+    worst = next((kind for kind in Kind if report.findings[kind].found), None)
+    if report.stop == Stop.SHARED_LIMIT and worst is None:
+        limit = f"the {shared_bytes_per_block(program.arch)} bytes that {program.arch} allows"
+        message = f"{report.detail} bytes of static shared memory and the dynamic together exceed {limit}"
+        return Observation("fault", "launch", "launch-over-limit", Evidence(message))
+    if worst is not None:
+        fault = describe(worst, report.findings[worst], kernel, program)
+        notes = () if report.stop else _about_the_output(compare(kernel, memory))
+        return replace(fault, evidence=replace(fault.evidence, notes=(*fault.evidence.notes, *notes)))
+    if report.stop:
+        return Observation("not_checked", "launch", evidence=Evidence(_why_it_stopped(report, program)))
+    announce("compare")
+    return compare(kernel, memory)
+
+
+def _about_the_output(comparison: Observation) -> tuple[str, ...]:
+    if comparison.outcome == "pass":
+        return ("The output was right in this run, so a GPU may show nothing without `--sanitize`.",)
+    if comparison.outcome == "fault":
+        return (f"The output is wrong too: {comparison.evidence.message}.",)
+    return ()
+
+
+def _why_it_stopped(report: Report, program: Program) -> str:
+    match Stop(report.stop):
+        case Stop.WORK_LIMIT:
+            return (
+                f"the kernel is too long for the CPU executor, or never ends: it showed no fault "
+                f"in its first {session.WORK_LIMIT:,} memory accesses"
+            )
+        case Stop.UNSUPPORTED:
+            return f"the CPU executor does not run {program.unsupported[int(report.detail)]}"
+        case Stop.DIVISION_BY_ZERO:
+            return "the kernel divides an integer by zero, which has no defined result on a GPU"
+        case Stop.TWO_SIZES:
+            name = program.slots[int(report.detail)].name
+            return f"the CPU executor does not run a template that declares {name} with two sizes"
+        case Stop.SIGNAL:
+            return f"the kernel raised {signal.Signals(report.detail).name} outside any checked access"
+    raise HarnessError("the CPU executor ran out of memory or address space")

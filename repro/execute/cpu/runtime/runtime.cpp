@@ -1,0 +1,215 @@
+// What a compiled kernel calls, and what Python calls to run it. One run at a time in a process.
+#include <signal.h>
+
+#include "../include/hooks.h"
+#include "async_copy.h"
+#include "binary16.h"
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+
+constexpr size_t kMallocAlignment = 256, kDynamicSlot = 0;
+constexpr size_t kLeastDynamicAlignment = 16;  // what nvcc declares for any extern __shared__ array
+constexpr size_t kLeastLocalAlignment = 16;    // nvcc raises a local array's to suit its accesses
+constexpr int kWindowBits = 22;                // a 32-bit shared address is a slot and an offset
+
+static void* library;
+static size_t wide_alignment, static_shared_room, static_shared_bytes;
+
+// ---- The compiler's hooks: -fsanitize=thread emits these calls, and we stand in for its library.
+
+#define HOOK(name, width, alignment, flags) \
+  EXPORT void __tsan_##name##width(void* address) { check(address, width, alignment, flags, CALL_SITE); }
+#define HOOKS(width)                                                           \
+  HOOK(read, width, width, 0) HOOK(write, width, width, kWrite)                \
+  HOOK(unaligned_read, width, 1, 0) HOOK(unaligned_write, width, 1, kWrite)    \
+  HOOK(volatile_read, width, width, kVolatile) HOOK(volatile_write, width, width, kVolatile | kWrite)
+HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
+
+static void check_range(const void* address, size_t width, int flags, uint32_t code) {
+  if (width) check(address, width, width == 32 ? wide_alignment : 1, flags, code);
+}
+EXPORT void __tsan_read_range(void* address, size_t width) { check_range(address, width, 0, CALL_SITE); }
+EXPORT void __tsan_write_range(void* address, size_t width) { check_range(address, width, kWrite, CALL_SITE); }
+EXPORT void __tsan_init() {}
+EXPORT void __tsan_vptr_update(void*, void*) {}
+
+// ---- hooks.h
+
+EXPORT void* repro_local(int slot, size_t bytes, size_t alignment, int poison, const void* initial) {
+  Buffer& buffer = buffers[slot];
+  if (alignment < kLeastLocalAlignment) alignment = kLeastLocalAlignment;
+  if (!buffer.start) place(slot, kLocal, bytes, alignment, poison);
+  if (buffer.bytes != bytes) stop(kTwoSizes, slot);
+  char* own = buffer.start + running * buffer.stride;
+  return initial ? memcpy(own, initial, bytes) : memset(own, poison, bytes);
+}
+
+EXPORT void* repro_shared(int slot, size_t bytes, size_t alignment, int poison) {
+  Buffer& buffer = buffers[slot];
+  if (!buffer.start) {
+    place(slot, kShared, bytes, alignment, poison);
+    track(buffer);
+    memset(buffer.start, poison, bytes);
+  }
+  if (buffer.bytes != bytes) stop(kTwoSizes, slot);
+  if (buffer.declared_at != launch_began) {
+    buffer.declared_at = launch_began;
+    if ((static_shared_bytes += bytes) > static_shared_room) stop(kSharedLimit, static_shared_bytes);
+  }
+  return buffer.start;
+}
+
+EXPORT void* repro_dynamic_shared() { return buffers[kDynamicSlot].start; }
+
+EXPORT int repro_barrier(int vote) {
+  threads[running].offered = vote;
+  wait_as(kAtBarrier, CALL_SITE);
+  return barrier_votes;
+}
+
+static const Exchange* own_exchange() {
+  return &warps[running / kLanes].exchange[__builtin_ctz(threads[running].mask)];
+}
+
+EXPORT unsigned repro_ballot(unsigned mask, int vote) {
+  threads[running].offered = vote;
+  wait_as(kAtCollective, CALL_SITE, mask);
+  const Exchange* made = own_exchange();
+  unsigned votes = 0;
+  FOR_EACH_LANE(lane, made->lanes) votes |= unsigned(made->values[lane] != 0) << lane;
+  return votes;
+}
+
+// A lane that takes no part has no defined value, so it gives poison.
+EXPORT unsigned long long repro_shuffle(unsigned mask, unsigned long long value, ReproShuffle how, int operand,
+                                        int width) {
+  threads[running].offered = value;
+  wait_as(kAtCollective, CALL_SITE, mask);
+  int lane = running % kLanes, first = lane & -width, source = first + (operand & (width - 1));
+  operand &= kLanes - 1;
+  if (how == kReproUp) source = lane - operand < first ? lane : lane - operand;
+  if (how == kReproDown) source = lane + operand >= first + width ? lane : lane + operand;
+  if (how == kReproXor) source = (lane ^ operand) >= first + width ? lane : lane ^ operand;
+  const Exchange* made = own_exchange();
+  return unsigned(source) < kLanes && made->lanes >> source & 1 ? made->values[source] : ~0ull;
+}
+
+EXPORT unsigned repro_active_lanes() {
+  wait_as(kInLockstep, CALL_SITE);
+  return threads[running].mask;
+}
+
+EXPORT void repro_atomic(int inside) { extra_flags = inside ? kAtomic : 0; }
+
+EXPORT unsigned repro_shared_address(const void* pointer) {
+  size_t slot = size_t(static_cast<const char*>(pointer) - arena) >> slot_shift;
+  int64_t offset = static_cast<const char*>(pointer) - middle_of(slot), reach = 1 << (kWindowBits - 1);
+  if (offset < -reach || offset >= reach) offset = -reach;  // still out of bounds, and of the same buffer
+  return unsigned(slot << kWindowBits) + unsigned(offset + reach);
+}
+
+EXPORT void* repro_shared_pointer(unsigned address) {
+  return middle_of(address >> kWindowBits) + (address & ((1 << kWindowBits) - 1)) - (1 << (kWindowBits - 1));
+}
+
+EXPORT void repro_copy_async(unsigned target, const void* source, int width, int source_bytes) {
+  begin_copy(static_cast<char*>(repro_shared_pointer(target)), source, width, source_bytes, CALL_SITE);
+}
+EXPORT void repro_commit_copies() { ++own_queue().committed; }
+EXPORT void repro_wait_for_copies(int groups_left) { wait_for_copies(groups_left); }
+
+EXPORT void repro_trap() {
+  note(kTrap, {0, 0, -1, 0, 0, 0, {CALL_SITE, running_block, running, 0, 0}, {}});
+  stop(kFaulted);
+}
+EXPORT void repro_unsupported(int construct) { stop(kUnsupported, construct); }
+
+EXPORT float repro_from_half(unsigned short bits) { return from_half(bits); }
+EXPORT unsigned short repro_to_half(double value) { return to_half(value); }
+
+// ---- session.py
+
+// Returns null, or why the library did not load.
+EXPORT const char* repro_open(const char* path, Report* into, size_t slots, int64_t work, size_t alignment_of_32,
+                              size_t dynamic_alignment) {
+  report = into;
+  work_left = work;
+  wide_alignment = alignment_of_32;
+  now = launch_began = 0;
+  launch_number = -1;
+  extra_flags = 0;
+  unsettled.buffer = nullptr;
+  for (Warp& warp : warps) warp.all_met = 0, memset(warp.met, 0, sizeof warp.met);
+  for (CopyQueue& queue : copy_queues) queue.block_began = 0;
+  if (sigsetjmp(end_of_launch, 0)) return nullptr;
+  if (!open_arena(slots)) stop(kNoMemory);
+  if (dynamic_alignment < kLeastDynamicAlignment) dynamic_alignment = kLeastDynamicAlignment;
+  place(kDynamicSlot, kShared, 0, dynamic_alignment, 0xFF);
+  if (!(library = dlopen(path, RTLD_NOW | RTLD_LOCAL))) return dlerror();
+  Dl_info owner;
+  if (!dladdr(dlsym(library, "repro_entry_0"), &owner)) return "it has no entry point";
+  library_base = static_cast<char*>(owner.dli_fbase);
+  return nullptr;
+}
+
+EXPORT void* repro_global(size_t slot, size_t bytes, int tracked) {
+  if (sigsetjmp(end_of_launch, 0)) return nullptr;
+  place(slot, kGlobal, bytes, kMallocAlignment, 0);
+  if (tracked) track(buffers[slot]);
+  return buffers[slot].start;
+}
+
+static void run_grid(size_t dynamic_bytes) {
+  untrack(buffers[kDynamicSlot]);
+  place(kDynamicSlot, kShared, dynamic_bytes, buffers[kDynamicSlot].alignment, 0xFF);
+  track(buffers[kDynamicSlot]);
+  thread_count = blockDim.x * blockDim.y * blockDim.z;
+  for (int number = 0; number < thread_count; ++number) threads[number].index = unflatten(number, blockDim);
+  launch_began = ++now;
+  int64_t blocks = int64_t(gridDim.x) * gridDim.y * gridDim.z;
+  // From both ends inwards: no kernel may count on an order, and overruns live at the edges.
+  for (int64_t i = 0; i < blocks; ++i) {
+    for (Buffer* buffer = buffers; buffer < buffers + slot_count; ++buffer) {
+      if (buffer->space == kShared) memset(buffer->start, buffer->poison, buffer->bytes);
+    }
+    run_block(i % 2 ? blocks - 1 - i / 2 : i / 2, i % 2);
+  }
+}
+
+static void on_signal(int number) { stop(number == SIGFPE ? kDivisionByZero : kSignal, number); }
+
+EXPORT void repro_launch(const char* entry_name, void** values, const Index* grid, const Index* block,
+                         size_t dynamic_bytes, size_t shared_limit) {
+  entry = reinterpret_cast<void (*)(void**)>(dlsym(library, entry_name));
+  arguments = values;
+  gridDim = *grid;
+  blockDim = *block;
+  static_shared_room = shared_limit - dynamic_bytes;
+  static_shared_bytes = 0;
+  ++launch_number;
+  stacks.give_back_all();
+
+  // The worker must outlive whatever the kernel does to the CPU.
+  constexpr int kSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL}, kCount = sizeof kSignals / sizeof(int);
+  static char signal_stack[1 << 16];
+  stack_t own_stack{}, outer_stack;
+  own_stack.ss_sp = signal_stack;
+  own_stack.ss_size = sizeof signal_stack;
+  struct sigaction own{}, outer[kCount];
+  own.sa_handler = on_signal;
+  own.sa_flags = SA_ONSTACK;
+  sigaltstack(&own_stack, &outer_stack);
+  for (int i = 0; i < kCount; ++i) sigaction(kSignals[i], &own, &outer[i]);
+  if (!sigsetjmp(end_of_launch, 1)) run_grid(dynamic_bytes);
+  for (int i = 0; i < kCount; ++i) sigaction(kSignals[i], &outer[i], nullptr);
+  sigaltstack(&outer_stack, nullptr);
+}
+
+EXPORT void repro_close() {
+  if (library) dlclose(library);
+  for (size_t slot = 0; buffers && slot < slot_count; ++slot) untrack(buffers[slot]);
+  if (arena) munmap(arena, slot_count << slot_shift);
+  free(buffers);
+  library = arena = nullptr;
+  buffers = nullptr;
+}

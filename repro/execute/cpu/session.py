@@ -1,0 +1,135 @@
+"""Calling the C++ runtime."""
+
+import ctypes
+import enum
+import functools
+import re
+from ctypes import c_char_p, c_int, c_int64, c_size_t, c_uint, c_void_p
+from typing import Any
+
+import numpy as np
+
+from repro.execute.compare import initial_memory
+from repro.execute.cpu.program import Program
+from repro.model.arrays import Array
+from repro.model.errors import HarnessError
+from repro.model.kernel import Kernel, Launch, Scalar
+from repro.toolchain.architectures import shared_bytes_per_block
+
+WORK_LIMIT = 1_500_000_000  # memory accesses; a count, so that the verdict is the same on every machine
+
+
+# These mirror runtime/report.h.
+class Kind(enum.IntEnum):
+    MISALIGNED = 0
+    TRAP = 1
+    WRITE_OUTSIDE = 2
+    READ_OUTSIDE = 3
+    MISALIGNED_LOCAL = 4
+    DIVERGENCE = 5
+    SHARED_RACE = 6
+    GLOBAL_RACE = 7
+
+
+class Stop(enum.IntEnum):
+    FINISHED = 0
+    FAULTED = 1
+    WORK_LIMIT = 2
+    UNSUPPORTED = 3
+    DIVISION_BY_ZERO = 4
+    SIGNAL = 5
+    NO_MEMORY = 6
+    SHARED_LIMIT = 7
+    TWO_SIZES = 8
+
+
+WRITE, IN_FLIGHT = 1, 8
+
+
+def _integers(names: str) -> list[tuple[str, Any]]:
+    return [(name, c_int64) for name in names.split()]
+
+
+class Event(ctypes.Structure):
+    _fields_ = _integers("code block thread flags width")
+
+
+class Finding(ctypes.Structure):
+    _fields_ = (*_integers("found launch slot offset bytes alignment"), ("event", Event), ("other", Event))
+
+
+class Report(ctypes.Structure):
+    _fields_ = (*_integers("stop detail input_written"), ("findings", Finding * len(Kind)))
+
+
+class NotLoaded(Exception):
+    """The kernel's library uses something that the host lacks."""
+
+
+def execute(kernel: Kernel, program: Program, watch_inputs: bool) -> tuple[Report, dict[str, Array]]:
+    """Run every launch, and return what was found with the outputs."""
+    runtime, report = _runtime(program.runtime), Report()
+    # The compiler does not say how a 32-byte value is aligned: CUDA's vectors to 16, a user's struct to less.
+    alignment_of_32 = 16 if re.search(r"(long|double)4", kernel.source) else 1
+    try:
+        error = runtime.repro_open(
+            program.library.encode(),
+            ctypes.byref(report),
+            len(program.slots),
+            WORK_LIMIT,
+            alignment_of_32,
+            program.dynamic_alignment,
+        )
+        if error and b"undefined symbol" in error:
+            raise NotLoaded(error.decode(errors="replace").rpartition(": ")[2])
+        if error:
+            raise HarnessError(f"the kernel's host library does not load: {error.decode(errors='replace')}")
+        memory, addresses = initial_memory(kernel), {}
+        for slot, buffer in enumerate(kernel.buffers, len(program.slots) - len(kernel.buffers)):
+            if not report.stop:
+                watched = watch_inputs or buffer.role != "input"
+                addresses[buffer.name] = runtime.repro_global(slot, buffer.nbytes, watched)
+            if report.stop:
+                return report, {}
+            ctypes.memmove(addresses[buffer.name], memory[buffer.name].ctypes.data, buffer.nbytes)
+        for launch in kernel.launches:
+            if not report.stop:
+                _launch(runtime, program, launch, addresses)
+        for buffer in kernel.outputs:
+            ctypes.memmove(memory[buffer.name].ctypes.data, addresses[buffer.name], buffer.nbytes)
+        return report, memory
+    finally:
+        runtime.repro_close()
+
+
+def _launch(runtime: ctypes.CDLL, program: Program, launch: Launch, addresses: dict[str, int]) -> None:
+    values = [
+        _scalar(argument) if isinstance(argument, Scalar) else c_void_p(addresses[argument])
+        for argument in launch.arguments
+    ]
+    runtime.repro_launch(
+        f"repro_entry_{program.functions.index(launch.function)}".encode(),
+        (c_void_p * len(values))(*map(ctypes.addressof, values)),
+        (c_uint * 3)(*launch.grid),
+        (c_uint * 3)(*launch.block),
+        launch.dynamic_shared_bytes,
+        shared_bytes_per_block(program.arch),
+    )
+
+
+def _scalar(scalar: Scalar) -> ctypes.Array[ctypes.c_char]:
+    return ctypes.create_string_buffer(np.array(scalar.value).astype(scalar.dtype).tobytes(), 16)
+
+
+@functools.cache
+def _runtime(path: str) -> ctypes.CDLL:
+    try:
+        runtime = ctypes.CDLL(path, ctypes.RTLD_GLOBAL)  # a kernel's library finds its hooks here
+    except OSError as error:
+        raise HarnessError(f"the CPU runtime does not load; delete it to have it rebuilt: {error}") from None
+    runtime.repro_open.argtypes = (c_char_p, c_void_p, c_size_t, c_int64, c_size_t, c_size_t)
+    runtime.repro_open.restype = c_char_p
+    runtime.repro_global.argtypes = (c_size_t, c_size_t, c_int)
+    runtime.repro_global.restype = c_void_p
+    runtime.repro_launch.argtypes = (c_char_p, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t)
+    return runtime
