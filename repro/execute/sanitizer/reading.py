@@ -1,0 +1,119 @@
+"""Reading what compute-sanitizer and the launcher printed."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, cast
+
+from repro.model.kernel import Kernel
+from repro.model.verdict import Access, Evidence, Index3, Observation
+
+_INDEX = r"\((\d+,\d+,\d+)\)"
+_INVALID = re.compile(r"Invalid (?:__(global|shared|local)__ )?(read|write|atomic) of size (\d+)")
+_HAZARD = re.compile(rf"Potential (\w+) hazard detected.* at __shared__ (0x\w+) in block {_INDEX}")
+_PARTY = re.compile(rf"(Read|Write) Thread {_INDEX}(.*(?:\n\s*Device Frame.*)*)")
+_SAME_VALUE = re.compile(r"Current Value : (\d+), Incoming Value : \1\b")
+_MEMORY_RULES = ("misaligned-access", "out-of-bounds-write", "out-of-bounds-read")  # worst first
+
+
+@dataclass(frozen=True)
+class _Hazard:
+    headline: str
+    place: tuple[str | None, ...]
+    accesses: tuple[Access, ...]
+    changes_nothing: bool
+
+
+def read_output(output: str, kernel: Kernel) -> Observation:
+    """The worst fault in the output of memcheck or racecheck. It passes only if both ran to their end."""
+    text = "\n".join(line[9:].rstrip() for line in output.splitlines() if line.startswith("========="))
+    reports = [report.strip() for report in re.split(r"\n(?= \S)", text)]
+    starts = {name: int(at, 16) for name, at in re.findall(r"launcher: (\w+) is at (0x\w+)", output)}
+    if invalid := [_invalid_access(r, kernel, starts) for r in reports if _INVALID.match(r)]:
+        return min(invalid, key=lambda seen: _MEMORY_RULES.index(seen.rule or ""))
+    if race := _first_race([_hazard(r, kernel) for r in reports if _HAZARD.search(r)], kernel):
+        return Observation("fault", "launch", "shared-race", Evidence(race.headline, race.accesses))
+    if "launcher: finished" not in output or " SUMMARY: " not in text:
+        cause = re.search(r"(?m)^========= Error:? (.*)|^launcher: (.* failed .*)|^(\w+Error\b.*)", output)
+        return _not_checked(next(filter(None, cause.groups())) if cause else "it ended without a summary")
+    if "were not printed" in text or re.search(r"ERROR SUMMARY: [1-9]", text):
+        return _not_checked(f"it reported more than could be read: {reports[-1]}")
+    return Observation("pass")
+
+
+def _not_checked(cause: str) -> Observation:
+    return Observation("not_checked", evidence=Evidence(f"compute-sanitizer gave no answer: {cause[:300]}"))
+
+
+def _invalid_access(report: str, kernel: Kernel, starts: dict[str, int]) -> Observation:
+    space, verb, width = cast(re.Match[str], _INVALID.match(report)).groups()
+    kind: Literal["read", "write"] = "read" if verb == "read" else "write"
+    who = re.search(rf"by thread {_INDEX} in block {_INDEX}", report)
+    problem = re.search(r"(?:Address|Access (?:at|to)) (0x\w+) is .*", report)
+    function, line = _location(report, kernel)
+    buffer, offset = _shared_array(line, kernel) if space == "shared" else None, None
+    if space == "global" and problem and starts:
+        buffer, offset = _nearest_buffer(int(problem[1], 16), kernel, starts)
+    thread, block = map(_index, who.groups()) if who else (None, None)
+    access = Access(kind, cast(None, space), buffer, offset, int(width), block, thread, function, line)
+    rule = "misaligned-access" if "is misaligned" in report else f"out-of-bounds-{kind}"
+    message = report.partition("\n")[0] + (f": {problem[0]}" if problem else "")
+    return Observation("fault", "launch", rule, Evidence(message, (access,)))
+
+
+def _nearest_buffer(address: int, kernel: Kernel, starts: dict[str, int]) -> tuple[str, int]:
+    nearest = min(
+        kernel.buffers, key=lambda b: max(starts[b.name] - address, address - starts[b.name] - b.nbytes)
+    )
+    return nearest.name, address - starts[nearest.name]
+
+
+def _hazard(report: str, kernel: Kernel) -> _Hazard:
+    _, address, block = cast(re.Match[str], _HAZARD.search(report)).groups()
+    accesses = []
+    for verb, thread, frames in _PARTY.findall(report):
+        function, line = _location(frames, kernel)
+        buffer = _shared_array(line, kernel)
+        accesses.append(
+            Access(verb.lower(), "shared", buffer, None, None, _index(block), _index(thread), function, line)
+        )
+    headline = report.partition("\n")[0].rstrip(" :")
+    return _Hazard(headline, (block, address), tuple(reversed(accesses)), bool(_SAME_VALUE.search(report)))
+
+
+def _first_race(hazards: list[_Hazard], kernel: Kernel) -> _Hazard | None:
+    """Harmless, as on the CPU: a write that changes nothing, reading what one wrote too, and lockstep."""
+    rewriters = {
+        (hazard.place, access.thread)
+        for hazard in hazards
+        for access in hazard.accesses
+        if hazard.changes_nothing and access.kind == "write"
+    }
+    for hazard in hazards:
+        reads_own_value = any(
+            access.kind == "read" and (hazard.place, access.thread) in rewriters for access in hazard.accesses
+        )
+        in_lockstep = "Warp Level" in hazard.headline and "volatile" in kernel.source
+        if not (hazard.changes_nothing or reads_own_value or in_lockstep):
+            return hazard
+    return None
+
+
+def _location(frames: str, kernel: Kernel) -> tuple[str | None, int | None]:
+    """The launched function, and the innermost line of its source."""
+    named = re.findall(r"(\w+)\+0x", frames)
+    function = next((launch.function for launch in kernel.launches if launch.function in named), None)
+    line = re.search(r"kernel\.cu:(\d+)", frames)
+    return function, int(line[1]) if line else None
+
+
+def _shared_array(line: int | None, kernel: Kernel) -> str | None:
+    """A shared address does not name its array, but a line that mentions only one does."""
+    lines = kernel.source.split("\n")
+    words = set(re.findall(r"\w+", lines[line - 1])) if line and line <= len(lines) else set()
+    mentioned = words & set(re.findall(r"__shared__[^;[]*?(\w+)\s*[;[]", kernel.source))
+    return str(mentioned.pop()).removesuffix("_ptr") if len(mentioned) == 1 else None
+
+
+def _index(text: str) -> Index3:
+    x, y, z = map(int, text.split(","))
+    return x, y, z
