@@ -21,6 +21,7 @@ _COMMON_FLAGS = ("-std=gnu++17", "-fPIC", "-fvisibility=hidden", "-fno-exception
 _RUNTIME_FLAGS = ("-O2", "-shared", "-fno-strict-aliasing", "-U_FORTIFY_SOURCE")  # it forbids our longjmp
 _KERNEL_FLAGS = (
     "-O0",  # an optimiser splits vector accesses and drops dead ones
+    "-gdwarf-4",  # addr2line takes the wrong file name from version 5
     "-g1",
     "-w",
     "-fsanitize=thread",  # for its call at every access; the functions called are ours

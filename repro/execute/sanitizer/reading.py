@@ -35,7 +35,7 @@ def read_output(output: str, kernel: Kernel) -> Observation:
     if "launcher: finished" not in output or " SUMMARY: " not in text:
         cause = re.search(r"(?m)^========= Error:? (.*)|^launcher: (.* failed .*)|^(\w+Error\b.*)", output)
         return _not_checked(next(filter(None, cause.groups())) if cause else "it ended without a summary")
-    if "were not printed" in text or re.search(r"ERROR SUMMARY: [1-9]", text):
+    if re.search(r"were not printed|Maximum number of hazards|ERROR SUMMARY: [1-9]", text):
         return _not_checked(f"it reported more than could be read: {reports[-1]}")
     return Observation("pass")
 

@@ -16,7 +16,12 @@ _OPTIONS = {
     # Padding keeps an overrun from landing in the next allocation, where it would be valid.
     "memcheck": ("--padding=65536", "--print-limit=64"),
     # Only single hazards come with their values, and those that change nothing are only `info`.
-    "racecheck": ("--racecheck-report=hazard", "--racecheck-detect-level=info", "--print-limit=20000"),
+    "racecheck": (
+        "--racecheck-report=hazard",
+        "--racecheck-detect-level=info",
+        "--print-level=info",
+        "--print-limit=20000",
+    ),
 }
 
 
