@@ -87,7 +87,7 @@ class Stage:
 
     def loops_feeding(self, iter_type: int) -> set[Loop]:
         variables = [v.var for v in self.block.iter_vars if int(v.iter_type) == iter_type]
-        return self.program.loops_behind(variables)
+        return self.program.loops_behind(variables, through_bounds=False)
 
     def shared_loops(self, other: "Stage") -> list[Loop]:
         return [loop for loop in self.loops if loop in other.loops]
@@ -121,7 +121,7 @@ class Program:
         self.kernels: dict[Loop, list[Loop]] = {}  # the bound loops of each
         # TVM's variables hash by identity, and `==` on them builds an expression.
         self.definitions: dict[int, Loop | Node] = {}
-        self._behind: dict[int, set[Loop]] = {}
+        self._behind: dict[tuple[int, bool], set[Loop]] = {}
         self._read(function.body, (), ())
 
     @cached_property
@@ -138,14 +138,14 @@ class Program:
         """The arguments of each use of a primitive."""
         return (step.get("args", {}) for step in self.steps if step["op"] == op)
 
-    def loops_behind(self, expressions: Iterable[Node]) -> set[Loop]:
-        """The loops of more than one iteration on which the expressions depend."""
+    def loops_behind(self, expressions: Iterable[Node], through_bounds: bool = True) -> set[Loop]:
+        """The loops of more than one iteration that the expressions use, or that bound those."""
         found: set[Loop] = set()
         for expression in expressions:
             if kind(expression) in ("Var", "SizeVar"):
-                found |= self._behind.get(hash(expression), set())
+                found |= self._behind.get((hash(expression), through_bounds), set())
             else:
-                found |= self.loops_behind(operands(expression))
+                found |= self.loops_behind(operands(expression), through_bounds)
         return found
 
     def _read(self, statement: Node, loops: tuple[Loop, ...], realizes: tuple[Node, ...]) -> None:
@@ -156,7 +156,10 @@ class Program:
             realizes = (*realizes, statement)
             for variable, value in zip(statement.block.iter_vars, statement.iter_values, strict=True):
                 self.definitions[hash(variable.var)] = value
-                self._behind[hash(variable.var)] = self.loops_behind([value])
+                for through_bounds in (False, True):
+                    self._behind[hash(variable.var), through_bounds] = self.loops_behind(
+                        [value], through_bounds
+                    )
         for child in children(statement):
             self._read(child, loops, realizes)
         if name == "SBlock" and len(self.stages) == known:
@@ -168,7 +171,9 @@ class Program:
         self.loops.append(loop)
         self.definitions[hash(statement.loop_var)] = loop
         bounds = self.loops_behind([statement.min, statement.extent])
-        self._behind[hash(statement.loop_var)] = bounds if extent == 1 else bounds | {loop}
+        itself = set() if extent == 1 else {loop}
+        self._behind[hash(statement.loop_var), False] = itself
+        self._behind[hash(statement.loop_var), True] = itself | bounds
         if loop.axis:
             self.kernels.setdefault(next((o for o in outer if o.axis), loop), []).append(loop)
         return loop

@@ -32,7 +32,7 @@ def _pipeline_faults(program: Program, loop: Loop) -> Iterator[str]:
     elif int(loop.node.kind) != SERIAL:
         yield f"{rule} needs a serial loop"
     elif count < 2 or len(stages) != count or min(stages) < 0 or sorted(order) != list(range(count)):
-        yield f"{rule} needs two or more statements, and a stage and a place of its own for each of its {count}"
+        yield f"{rule} needs two or more statements, each with a stage and its own place; it has {count}"
     elif not set(_integers(loop.node.annotations.get(_ASYNC, [])) or ()) <= set(stages):
         yield f"{rule} makes a stage asynchronous that it does not have"
     elif count == len(parts):

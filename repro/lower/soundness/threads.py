@@ -18,7 +18,7 @@ def an_axis_has_one_extent(program: Program) -> Iterator[str]:
             if loop.extent is None:
                 yield f"a bound loop needs a constant extent, but that of {loop.name} ({loop.axis}) varies"
             elif (extent := first[loop.axis].extent) not in (loop.extent, None):
-                yield f"a kernel has one extent for {loop.axis}, but its loops have {extent} and {loop.extent}"
+                yield f"a kernel has one extent for {loop.axis}, not both {extent} and {loop.extent}"
 
 
 def an_axis_is_bound_once(program: Program) -> Iterator[str]:
@@ -47,7 +47,7 @@ def reductions_cross_only_threads(program: Program) -> Iterator[str]:
                     f"a loop bound to {loop.axis} is either reduced or spatial, "
                     f"but in {stage.name} it is a fusion of both"
                 )
-            elif loop.axis and stage.block.init is None:
+            elif loop.axis and all(realize.block.init is None for realize in stage.realizes):
                 yield (
                     "a reduction across threads must keep its initial value, "
                     f"but decompose_reduction took it out of {stage.name}"

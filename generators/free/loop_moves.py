@@ -1,0 +1,163 @@
+"""Moves on the loops of a schedule that is already bound."""
+
+from itertools import groupby, pairwise
+
+from generators.free.nest import Block, Buffer, Loop, Move, Nest
+
+
+def split(nest: Nest) -> None:
+    loop = nest.any_of(loop for loop in nest.kernel_loops() if loop.is_plain and loop.extent != 1)
+    if loop is not None:
+        nest.split(loop, [nest.factor(loop.extent)])
+
+
+def fuse(nest: Nest) -> None:
+    pairs = (pair for chain in _chains(nest) for pair in pairwise(chain))
+    pair = nest.any_of((a, b) for a, b in pairs if a.is_plain and b.is_plain and a.reduces == b.reduces)
+    if pair is not None:
+        nest.fuse(pair)
+
+
+def reorder(nest: Nest) -> None:
+    chains = (chain for chain in _chains(nest) if len(chain) > 1 and len(nest.under(chain[0])) == 1)
+    chain = nest.any_of(chains)
+    if chain is not None:
+        nest.reorder(nest.random.sample(chain, len(chain)))
+
+
+def vectorize(nest: Nest) -> None:
+    """Mostly an innermost loop, but also one around other loops."""
+    options = []
+    for block in nest.blocks:
+        if block.reduces_across_threads or any(o.kind == "vectorize" for o in block.loops):
+            continue
+        inner = _inside_threads(block, nest.own_loops(block))
+        loops = [loop for loop in inner if loop.is_plain and not loop.reduces and loop.extent != 1]
+        options += loops[-1:] * 6 + loops[-3:]
+    loop = nest.any_of(options)
+    if loop is None:
+        return
+    lanes = [2, 2, 4, 4, 4, 3, 8]
+    if loop.extent not in lanes or nest.chance(0.2):
+        loop = nest.split(loop, [nest.random.choice(lanes)])[1]
+    nest.builder.add("vectorize", loop=loop.handle)
+    loop.kind = "vectorize"
+
+
+def unroll(nest: Nest) -> None:
+    loop = nest.any_of(o for o in nest.kernel_loops() if o.is_plain and o.extent and 1 < o.extent <= 8)
+    if loop is not None:
+        nest.builder.add("unroll", loop=loop.handle)
+        loop.kind = "unroll"
+
+
+def unroll_pragma(nest: Nest) -> None:
+    outermost = [block.kernel_loops[0] for block in nest.blocks]
+    loop = nest.any_of(o for o in (outermost if nest.chance(0.7) else nest.kernel_loops()) if not o.annotated)
+    if loop is not None:
+        nest.annotate(loop, "pragma_auto_unroll_max_step", nest.random.choice([4, 16, 64]))
+        if nest.chance(0.6):
+            nest.annotate(loop, "pragma_unroll_explicit", 1)
+
+
+def partition_hint(nest: Nest) -> None:
+    loop = nest.any_of(loop for loop in nest.kernel_loops() if not loop.annotated and loop.extent != 1)
+    if loop is not None:
+        nest.annotate(loop, "pragma_loop_partition_hint", 1)
+
+
+def decompose_reduction(nest: Nest) -> None:
+    block = nest.any_of(b for b in nest.blocks if b.reduction and not (b.nested or b.reduces_across_threads))
+    if block is None or not any(loop.reduces for loop in block.loops):
+        return
+    first = next(i for i, loop in enumerate(block.loops) if loop.reduces)
+    loops = [loop for loop in block.loops[: first + 1] if loop in block.kernel_loops[1:]]
+    loop = nest.any_of(loops[-1:] * 3 + loops)
+    if loop is not None:
+        (handle,) = nest.apply("decompose_reduction", block, "init", loop=loop.handle)
+        nest.add_initialiser(block, handle, loop)
+
+
+def software_pipeline(nest: Nest) -> None:
+    """Stages rise in program order, and only between statements that share nothing older than the loop."""
+    loops = (loop for loop in nest.kernel_loops() if loop.is_plain and loop.extent != 1)
+    loop = nest.any_of(loop for loop in loops if _cuts(nest, loop))
+    if loop is None:
+        return
+    parts, cuts = _statements(nest, loop), _cuts(nest, loop)
+    rises = {cut: nest.random.choice([1, 1, 1, 2, 3]) for cut in {cuts[-1], nest.random.choice(cuts)}}
+    stages = [sum(rise for cut, rise in rises.items() if cut <= i) for i in range(len(parts))]
+    turns = nest.random.sample(stages, len(stages)) if nest.chance(0.3) else stages
+    order = sorted(range(len(parts)), key=turns.__getitem__)
+    nest.annotate(loop, "software_pipeline_stage", stages)
+    nest.annotate(loop, "software_pipeline_order", order)
+    first = [block for part, stage in zip(parts, stages, strict=True) if stage == 0 for block in part]
+    copies = all(
+        block.output.is_shared and not block.reduces and [read.scope for read in block.reads] == ["global"]
+        for block in first
+    )
+    if copies and nest.chance(0.8, "async_copy"):
+        nest.annotate(loop, "software_pipeline_async_stages", [0])
+        nest.pass_options.add("tirx.use_async_copy")
+
+
+def loop_partition(nest: Nest) -> None:
+    """Nearly always of a loop around one block: TVM crashes on any other, and that would mask the rest."""
+    alone = nest.chance(0.97)
+    loops = (loop for loop in nest.kernel_loops() if loop.is_plain and loop.extent and loop.extent > 1)
+    loop = nest.any_of(loop for loop in loops if (len(nest.under(loop)) == 1) == alone)
+    if loop is not None and loop.extent:
+        factors = [nest.random.randrange(1, loop.extent), None]
+        nest.builder.add("loop_partition", "*_", loop=loop.handle, factors=factors)
+
+
+def _inside_threads(block: Block, loops: list[Loop]) -> list[Loop]:
+    last = max((i for i, loop in enumerate(block.loops) if loop.is_bound), default=len(block.loops))
+    return [loop for loop in loops if block.loops.index(loop) > last]
+
+
+def _chains(nest: Nest) -> list[list[Loop]]:
+    """Runs of unbound loops with nothing between them."""
+    chains: list[list[Loop]] = []
+    for block in nest.blocks:
+        for blocks, run in groupby(
+            block.kernel_loops, lambda loop: None if loop.is_bound else nest.under(loop)
+        ):
+            if blocks and blocks[0] is block:
+                chains.append(list(run))
+    return chains
+
+
+def _statements(nest: Nest, loop: Loop) -> list[list[Block]]:
+    def statement(block: Block) -> Loop | Block:
+        inner = block.loops[block.loops.index(loop) + 1 :]
+        return inner[0] if inner else block
+
+    return [list(blocks) for _, blocks in groupby(nest.under(loop), statement)]
+
+
+def _cuts(nest: Nest, loop: Loop) -> list[int]:
+    parts = _statements(nest, loop)
+    if any(block.reduces_across_threads for block in nest.under(loop)):
+        return []
+
+    def stays_inside(buffer: Buffer) -> bool:
+        return buffer.scope != "global" and all(loop in b.loops for b in nest.consumers(buffer))
+
+    return [i for i in range(1, len(parts)) if all(stays_inside(b.output) for p in parts[:i] for b in p)]
+
+
+MOVES: dict[str, Move] = {
+    "split": split,
+    "fuse": fuse,
+    "reorder": reorder,
+    "vectorize": vectorize,
+    "unroll": unroll,
+    "unroll_pragma": unroll_pragma,
+    "partition_hint": partition_hint,
+}
+LAST_MOVES: dict[str, Move] = {
+    "decompose_reduction": decompose_reduction,
+    "software_pipeline": software_pipeline,
+    "loop_partition": loop_partition,
+}

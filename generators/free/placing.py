@@ -1,0 +1,192 @@
+"""Where each block runs: in a kernel of its own, or under a loop of its neighbour."""
+
+from itertools import takewhile
+
+from generators.free import tiling
+from generators.free.nest import Block, Buffer, Loop, Move, Nest
+
+
+def place_all(nest: Nest) -> None:
+    """Consumers go first, so that TVM derives each producer's region from what is really read."""
+    for block in reversed(list(nest.blocks)):
+        if block.loops:
+            continue
+        consumers = nest.consumers(block.output)
+        source = block.reads[0].writer if block.reads else None
+        is_epilogue = source and source.reduces and not block.reduces and source.spatial == block.spatial
+        if len(consumers) == 1 and (
+            block.output.scope != "global" or None in block.spatial or nest.chance(0.8)
+        ):
+            _attach_producer(nest, block, consumers[0])
+        elif source and is_epilogue and not source.relaid and nest.chance(0.5):
+            tiling.make_kernel(nest, source)
+            _attach_consumer(nest, block, source)
+        elif block.pads and nest.chance(0.5, "decompose_padding"):
+            nest.look_up_loops(block)
+            for part in _decompose_padding(nest, block):
+                part.threads = {}
+                tiling.make_flat_kernel(nest, part)
+        elif block.reduces or nest.chance(0.8 if is_epilogue else 0.5):
+            tiling.make_kernel(nest, block)
+        else:
+            tiling.make_flat_kernel(nest, block)
+
+
+def cache_read(nest: Nest) -> None:
+    readers = [b for b in nest.blocks if b.reads and not (b.nested or b.decomposed) and _hosts(b)]
+    reader = nest.any_of([b for b in readers if b.reduces] * 3 + readers)
+    if reader is None:
+        return
+    index = nest.random.randrange(len(reader.reads))
+    source = reader.reads[index]
+    inside = source.writer is not None and source.writer.threads is reader.threads
+    # What one thread wrote can be cached only by that thread.
+    scope = "local" if inside and not source.is_shared else _scope(nest)
+    hosts, meeting = _hosts(reader), None
+    if source.writer and inside:
+        meeting = [loop for loop in reader.loops if loop in source.writer.loops][-1]
+        hosts = [loop for loop in hosts if reader.loops.index(loop) >= reader.loops.index(meeting)]
+    if not hosts or (source.writer and source.writer.decomposed):
+        return
+    (handle,) = nest.apply("cache_read", reader, "cache", read_buffer_index=index, storage_scope=scope)
+    cache = Block(handle, [None] * source.rank, [], [source], Buffer([*source.shape], scope), handle)
+    reader.reads[index] = cache.output
+    nest.blocks.insert(nest.blocks.index(reader), cache)
+    host = nest.random.choice(hosts)
+    if host is meeting:  # TVM has put it there already
+        _move_before(nest, cache, reader, host)
+        return
+    _compute_at(nest, cache, reader, host)
+    if cache.output.is_shared and cache.spatial and nest.chance(0.8):
+        tiling.cooperate(nest, cache)
+
+
+def cache_write(nest: Nest) -> None:
+    """Of a block that has its own kernel; `rewrites` has the cache that the block is computed under."""
+    block = nest.any_of(
+        block
+        for block in nest.blocks
+        if block.output.scope == "global"
+        and not (block.nested or block.decomposed or block.relaid)
+        and None not in block.spatial
+        and _write_back_hosts(block, "local")
+        and not any(other.threads is block.threads for other in nest.consumers(block.output))
+    )
+    if block is not None:
+        _attach_consumer(nest, add_write_back(nest, block, _result_scope(nest, block)), block)
+
+
+def add_write_back(nest: Nest, block: Block, scope: str) -> Block:
+    (handle,) = nest.apply("cache_write", block, "store", write_buffer_index=0, storage_scope=scope)
+    result, block.output = block.output, Buffer([*block.output.shape], scope, block)
+    result.writer = None
+    store = Block(handle, list(block.spatial), [], [block.output], result, handle)
+    nest.blocks.insert(nest.blocks.index(block) + 1, store)
+    return store
+
+
+def _attach_producer(nest: Nest, block: Block, consumer: Block) -> None:
+    hosts = _hosts(consumer)
+    if block.reduces:
+        # Further in, or above the threads, a whole reduction would be repeated too often.
+        hosts = list(takewhile(lambda loop: not loop.reduces, hosts)) or hosts[:1]
+    bound = [loop for loop in hosts if loop.is_bound]
+    virtual = any(loop.kind.startswith("vthread") for loop in consumer.loops)
+    scope = block.output.scope
+    if scope == "global":
+        scope = "local" if block.reduces and (virtual or nest.chance(0.6)) else _scope(nest)
+    if block.reduces and scope == "local":
+        hosts = hosts[hosts.index(bound[-1]) :]
+    # A stage that is placed while still global gets one thread's region, and must not be spread further.
+    late = block.output.scope == "global" and not block.reduces and nest.chance(0.15)
+    if not late:
+        _set_scope(nest, block, scope)
+    _compute_at(nest, block, consumer, nest.random.choice(hosts))
+    _set_scope(nest, block, scope)
+    others_add_up = any(b.reduces and b.threads is block.threads and b is not block for b in nest.blocks)
+    if block.pads and nest.chance(0.7, "decompose_padding"):
+        for part in _decompose_padding(nest, block):
+            nest.look_up_loops(part)
+            if block.output.is_shared and not late and nest.chance(0.8):
+                tiling.cooperate(nest, part)
+    elif block.output.is_shared and not late and (block.reduces or nest.chance(0.8)):
+        tiling.cooperate(nest, block)
+    elif block.reduction and not (block.nested or others_add_up) and nest.chance(0.7, "cross_thread"):
+        tiling.reduce_across_new_axis(nest, block)
+
+
+def _decompose_padding(nest: Nest, block: Block) -> tuple[Block, Block]:
+    """One block fills the buffer with the padding value, and the other copies the inside over it."""
+    loop = nest.own_loops(block)[0]
+    (handle,) = nest.apply("decompose_padding", block, "fill", loop=loop.handle)
+    fill = nest.add_initialiser(block, handle, loop)
+    block.loops, block.spatial = list(fill.loops), list(fill.spatial)
+    return fill, block
+
+
+def _attach_consumer(nest: Nest, block: Block, source: Block) -> None:
+    scope = source.output.scope
+    scope = _result_scope(nest, source) if scope == "global" else scope
+    _set_scope(nest, source, scope)
+    host = nest.random.choice(_write_back_hosts(source, scope))
+    nest.apply("reverse_compute_at", block, loop=host.handle, preserve_unit_loops=True)
+    nest.blocks.remove(block)
+    nest.blocks.insert(nest.blocks.index(nest.under(host)[-1]) + 1, block)
+    _enter(nest, block, source, host)
+    if source.output.is_shared and not any(loop.kind.startswith("threadIdx") for loop in block.loops):
+        tiling.cooperate(nest, block)
+
+
+def _compute_at(nest: Nest, block: Block, consumer: Block, host: Loop) -> None:
+    nest.apply("compute_at", block, loop=host.handle, preserve_unit_loops=True)
+    _move_before(nest, block, consumer, host)
+
+
+def _move_before(nest: Nest, block: Block, consumer: Block, host: Loop) -> None:
+    nest.blocks.remove(block)
+    inner = consumer.loops[consumer.loops.index(host) + 1 :]
+    nest.blocks.insert(nest.blocks.index(nest.under(inner[0])[0] if inner else consumer), block)
+    _enter(nest, block, consumer, host)
+
+
+def _enter(nest: Nest, block: Block, neighbour: Block, host: Loop) -> None:
+    block.threads = neighbour.threads
+    block.loops = neighbour.loops[: neighbour.loops.index(host) + 1]
+    block.spatial = [None] * len(block.spatial)
+    nest.look_up_loops(block)
+
+
+def _hosts(consumer: Block) -> list[Loop]:
+    """The loops under which a producer can run."""
+    return list(takewhile(lambda loop: loop.kind != "vectorize", consumer.kernel_loops))
+
+
+def _write_back_hosts(source: Block, scope: str) -> list[Loop]:
+    """Outside the reduction, and inside every loop that the scope cannot cross."""
+    hosts = list(takewhile(lambda loop: not loop.reduces, _hosts(source)))
+    borders = ("blockIdx", "vthread") if scope.startswith("shared") else ("blockIdx", "vthread", "threadIdx")
+    inner = [loop for loop in source.loops if loop.kind.startswith(borders) and not loop.reduces]
+    if inner and inner[-1] not in hosts:
+        return []
+    return hosts[hosts.index(inner[-1]) :] if inner else hosts
+
+
+def _result_scope(nest: Nest, block: Block) -> str:
+    virtual = any(loop.kind.startswith("vthread") for loop in block.loops)
+    return "local" if virtual or nest.chance(0.6) else _scope(nest)
+
+
+def _scope(nest: Nest) -> str:
+    shared = [scope for scope in ("shared", "shared.dyn") if scope in nest.features]
+    if shared and nest.chance(0.1, "merge_static_smem"):
+        nest.pass_options.add("tirx.merge_static_smem")
+    return nest.random.choice(shared) if shared and nest.chance(0.7) else "local"
+
+
+def _set_scope(nest: Nest, block: Block, scope: str) -> None:
+    if scope != block.output.scope:
+        nest.apply("set_scope", block, buffer_index=0, storage_scope=scope)
+        block.output.scope = scope
+
+
+MOVES: dict[str, Move] = {"cache_read": cache_read, "cache_write": cache_write}

@@ -1,0 +1,149 @@
+"""Moves that change which blocks there are, made before any loop is tiled."""
+
+import math
+
+from generators.free.nest import Block, Buffer, Move, Nest
+from generators.free.placing import add_write_back
+from repro.model.workloads import Conv2d
+
+
+def inline_some(nest: Nest) -> None:
+    keeps_padding = "decompose_padding" in nest.features
+    for block in nest.blocks[:-1]:
+        share = 1 if not block.reads else 0.1 if block.pads and keeps_padding else 0.55
+        if not block.reduces and nest.chance(share):
+            inline(nest, block)
+
+
+def inline(nest: Nest, block: Block) -> None:
+    nest.apply("compute_inline", block)
+    nest.blocks.remove(block)
+    for consumer in nest.consumers(block.output):
+        at = consumer.reads.index(block.output)
+        consumer.reads[at : at + 1] = block.reads
+
+
+def cache_write(nest: Nest) -> None:
+    last = nest.blocks[-1]
+    if last.reduces and not last.nested:
+        add_write_back(nest, last, "local")
+
+
+def rfactor(nest: Nest) -> None:
+    block = _a_reduction(nest)
+    if block is None or set(block.reduction) == {1}:
+        return
+    fused = nest.fuse([loop for loop in nest.look_up_loops(block) if loop.reduces])
+    parts = nest.split(fused, [nest.factor(fused.extent)])
+    kept = nest.random.choice(parts)
+    axis = nest.random.choice([0, len(block.spatial)])
+    (handle,) = nest.builder.add("rfactor", "partial", loop=kept.handle, factor_axis=axis)
+    (rest,) = (part.extent for part in parts if part is not kept)
+    sums = Buffer([*block.output.shape[:axis], kept.extent, *block.output.shape[axis:]])
+    units = [extent for extent in block.reduction if extent == 1]  # no loop feeds these axes, so they stay
+    partial = Block(handle, [kept.extent, *block.spatial], [*units, rest], block.reads, sums, handle)
+    partial.relaid = True
+    # The new block keeps the old loops; computing it under its consumer gives it one for each axis.
+    nest.apply("set_scope", partial, buffer_index=0, storage_scope="local")
+    partial.output.scope = "local"
+    block.reads, block.reduction, block.loops = [partial.output], [kept.extent], []
+    nest.blocks.insert(nest.blocks.index(block), partial)
+
+
+def reindex(nest: Nest) -> None:
+    """The new buffer is indexed by the reader's own axes, as im2col is."""
+    block = _a_plain_convolution(nest)
+    if block is not None:
+        _reindex(nest, block, nest.random.randrange(2))
+
+
+def pad_einsum(nest: Nest) -> None:
+    """Pads a reduction axis, which both inputs of a convolution have."""
+    block = _a_plain_convolution(nest)
+    if block is None:
+        return
+    extents = [extent or 1 for extent in block.reduction]
+    pairs = [(i, m) for i, extent in enumerate(extents) for m in (2, 4) if extent > 1 and extent % m]
+    if not pairs:
+        return
+    axis, multiple = nest.random.choice(pairs)
+    copies = [_reindex(nest, block, index) for index in range(2)]
+    padding = [1] * (len(block.spatial) + len(extents))
+    padding[len(block.spatial) + axis] = multiple
+    nest.apply("pad_einsum", block, padding=padding)
+    block.reduction[axis] = math.ceil(extents[axis] / multiple) * multiple
+    for index, copy in enumerate(copies):
+        (handle,) = nest.apply("get_consumers", copy, "padded")
+        padded = Block(handle, list(copy.spatial), [], [copy.output], Buffer([*copy.output.shape]), handle)
+        block.reads[index] = padded.output
+        nest.blocks.insert(nest.blocks.index(block), padded)
+        inline(nest, copy)
+
+
+def pad_layout(nest: Nest) -> None:
+    """Tiles an axis of a copy's buffer, and has TVM rewrite the copy so that it fills the padding."""
+    block = nest.any_of(b for b in nest.blocks[:-1] if not b.reduces and not b.relaid and all(b.spatial))
+    if block is None:
+        return
+    extents = [extent or 1 for extent in block.spatial]
+    pairs = [(i, f) for i, extent in enumerate(extents) for f in (2, 3, 4) if extent > f and extent % f]
+    if pairs:
+        axis, factor = nest.random.choice(pairs)
+        text = tiled_axis(len(extents), axis, factor)
+        zero = 0 if nest.workload.output_dtype.startswith("int") else 0.0
+        nest.apply("transform_layout", block, buffer=["write", 0], index_map=text, pad_value=zero)
+        block.spatial[axis : axis + 1] = [math.ceil(extents[axis] / factor), factor]
+        block.output.shape = list(block.spatial)
+        block.pads = False
+
+
+def transform_block_layout(nest: Nest) -> None:
+    block = nest.any_of(b for b in nest.blocks if not (b.nested or b.relaid) and all(b.spatial))
+    if block is None:
+        return
+    order = nest.random.sample(range(len(block.spatial)), len(block.spatial))
+    count = len(order) + len(block.reduction)
+    text = index_map(count, [f"i{i}" for i in (*order, *range(len(order), count))])
+    nest.apply("transform_block_layout", block, index_map=text)
+    block.spatial, block.relaid, block.pads = [block.spatial[i] for i in order], True, False
+
+
+def index_map(rank: int, results: list[str]) -> str:
+    return f"lambda {', '.join(f'i{i}' for i in range(rank))}: ({', '.join(results)},)"
+
+
+def tiled_axis(rank: int, axis: int, factor: int, innermost: bool = False) -> str:
+    results = [f"i{i} // {factor}" if i == axis else f"i{i}" for i in range(rank)]
+    results.insert(rank if innermost else axis + 1, f"i{axis} % {factor}")
+    return index_map(rank, results)
+
+
+def _reindex(nest: Nest, block: Block, index: int) -> Block:
+    (handle,) = nest.apply("reindex", block, "gather", buffer=["read", index])
+    rank = (6, 4)[index]  # data has every axis but the filter's; weights have that and the window's
+    copy = Block(handle, [None] * rank, [], [block.reads[index]], Buffer([None] * rank), handle)
+    block.reads[index] = copy.output
+    nest.blocks.insert(nest.blocks.index(block), copy)
+    return copy
+
+
+def _a_reduction(nest: Nest) -> Block | None:
+    return nest.any_of(b for b in nest.blocks if b.reduction and not (b.nested or b.relaid))
+
+
+def _a_plain_convolution(nest: Nest) -> Block | None:
+    if not isinstance(nest.workload, Conv2d) or nest.workload.groups > 1:
+        return None
+    block = _a_reduction(nest)
+    untouched = block and len(block.reads) == 2 and all(read.rank == 4 for read in block.reads)
+    return block if untouched else None
+
+
+MOVES: dict[str, Move] = {
+    "pad_einsum": pad_einsum,
+    "reindex": reindex,
+    "pad_layout": pad_layout,
+    "transform_block_layout": transform_block_layout,
+    "cache_write": cache_write,
+    "rfactor": rfactor,
+}
