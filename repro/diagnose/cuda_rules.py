@@ -12,6 +12,7 @@ CUDA_RULES = (
         "Start workers with spawn or forkserver, or fork before anything touches CUDA. In a builder, name "
         "the target's `arch` instead of asking the device for its compute version.",
         r"cudaErrorInitializationError|CUDA_ERROR_NOT_INITIALIZED|initialization error"
+        r"|CUDA driver initialization failed"
         r"|Cannot re-initialize CUDA in forked",
         "environment",
     ),
@@ -21,7 +22,7 @@ CUDA_RULES = (
         "misaligned address",
         "A vector access is not aligned to its width. Drop `vectorize` on that stage, or make its row "
         "stride (`storage_align`, tile width) a multiple of the lanes. The CUDA context is lost with it.",
-        r"misaligned address|MISALIGNED_ADDRESS|cudaErrorMisalignedAddress",
+        r"misaligned address|Misaligned Address|MISALIGNED_ADDRESS|cudaErrorMisalignedAddress|is misaligned",
         signed_by_primitives=True,
     ),
     Rule(
@@ -29,7 +30,8 @@ CUDA_RULES = (
         "illegal_address",
         "illegal memory access",
         f"A kernel went out of bounds, and the CUDA context is lost. {_FIND_THE_STEP}",
-        r"illegal memory access|ILLEGAL_ADDRESS|cudaErrorIllegalAddress",
+        r"illegal memory access|ILLEGAL_ADDRESS|cudaErrorIllegalAddress|Warp Illegal Address"
+        r"|Address 0x[0-9a-f]+ is out of bounds|Out-of-range shared or local address",
         signed_by_primitives=True,
     ),
     Rule(
@@ -72,7 +74,7 @@ CUDA_RULES = (
         "wrong_result",
         "wrong result",
         f"The kernel runs and computes something else. Do not use this schedule. {_FIND_THE_STEP}",
-        r"Mismatched elements: \d",
+        r"Mismatched elements: \d|Not equal to tolerance rtol|Tensor-likes are not (close|equal)",
         signed_by_primitives=True,
     ),
     Rule(
@@ -80,7 +82,8 @@ CUDA_RULES = (
         "unsupported_ptx_version",
         "PTX from a newer toolkit than the driver",
         "Update the driver, install an NVRTC no newer than it, or build a cubin.",
-        r"UNSUPPORTED_PTX_VERSION|compiled with an unsupported toolchain|Unsupported \.version",
+        r"UNSUPPORTED_PTX_VERSION|cudaErrorUnsupportedPtxVersion|compiled with an unsupported toolchain"
+        r"|Unsupported \.version",
         "environment",
     ),
     Rule(
@@ -119,7 +122,8 @@ CUDA_RULES = (
         "resource_limit",
         "too much shared memory",
         "Make the shared tiles smaller. Static shared memory ends at 48 KiB; `shared.dyn` allows more.",
-        r"uses too much shared data|out of resource: shared memory",
+        r"uses too much shared data|out of resource: shared memory"
+        r"|Failed to set the allowed dynamic shared memory size",
         "schedule",
     ),
     Rule(
@@ -128,6 +132,7 @@ CUDA_RULES = (
         "a launch over the device's limits",
         "Use fewer threads in a block, a smaller grid along y and z, or less memory and fewer registers.",
         r"LAUNCH_OUT_OF_RESOURCES|too many resources requested|invalid configuration argument"
+        r"|cudaErrorLaunchOutOfResources|cudaErrorInvalidConfiguration|out of resource: (threads|tensor)"
         r"|CUDALaunch Error: CUDA_ERROR_INVALID_VALUE|uses too much (local|parameter)",
         "schedule",
     ),
@@ -137,7 +142,11 @@ CUDA_RULES = (
         "the kernel failed while running",
         f"Usually an access out of bounds in shared or local memory. {_FIND_THE_STEP}",
         r"unspecified launch failure|LAUNCH_FAILED|cudaErrorLaunchFailure|illegal instruction"
-        r"|ILLEGAL_INSTRUCTION|INVALID_ADDRESS_SPACE|cudaErrorInvalidAddressSpace|device-side assert",
+        r"|ILLEGAL_INSTRUCTION|cudaErrorIllegalInstruction|INVALID_ADDRESS_SPACE|cudaErrorInvalidAddressSpace"
+        r"|operation not supported on global/shared address space|CUDA_ERROR_INVALID_PC|invalid program counter"
+        r"|HARDWARE_STACK_ERROR|hardware stack error|CUDA_ERROR_ASSERT|cudaErrorAssert"
+        # PyTorch ends every CUDA error with a hint about "device-side assertions".
+        r"|device-side assert triggered",
         signed_by_primitives=True,
     ),
     Rule(
@@ -145,7 +154,7 @@ CUDA_RULES = (
         "timeout",
         "it did not finish in time",
         "If the case is only large, raise `--timeout`. Otherwise look for a loop or barrier that never ends.",
-        r"RunTimeoutError|BuildTimeoutError|LAUNCH_TIMEOUT",
+        r"LAUNCH_TIMEOUT|cudaErrorLaunchTimeout|launch timed out and was terminated",
         "unknown",
     ),
     Rule(

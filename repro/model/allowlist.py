@@ -10,23 +10,30 @@ from repro.model.errors import InputError
 # These annotations carry source code that TVM compiles into the module.
 CODE_CARRYING_KEY = "pragma_import"
 
-_DTYPE = re.compile(r"(u?int(8|16|32|64)|b?float(16|32|64)|bool)(x\d+)?")
+_DTYPE = re.compile(r"(u?int(4|8|16|32|64)|b?float(16|32|64)|float[468]_e\dm\d\w{0,6}|bool)(x\d+)?")
 # Nothing here reaches outside the function: no extern, packed or LLVM calls, no raw pointers.
 _TIR_NAMES = frozenset(
-    """prim_func func_attr Buffer handle match_buffer sblock sblock_attr sblock_alloc_buffer alloc_buffer
+    """func_attr Buffer handle match_buffer sblock sblock_attr sblock_alloc_buffer alloc_buffer
     reads writes where init grid serial parallel vectorized unroll thread_binding
-    axis.spatial axis.reduce axis.opaque axis.scan axis.remap axis.S axis.R let evaluate target
-    Cast cast Select if_then_else min max min_value max_value floordiv floormod truncdiv truncmod ceildiv
+    axis.spatial axis.reduce axis.opaque axis.scan axis.S axis.R let evaluate assume
+    Cast cast Select if_then_else min max min_value max_value infinity reinterpret
+    floordiv floormod truncdiv truncmod ceildiv
     Add Sub Mul Div Mod FloorDiv FloorMod Min Max EQ NE LT LE GT GE And Or Not Broadcast Ramp likely
-    abs fabs exp exp2 exp10 log log2 log10 log1p sqrt rsqrt pow sigmoid tanh erf sin cos tan
-    floor ceil round nearbyint trunc fmod isnan shift_left shift_right
-    bitwise_and bitwise_or bitwise_xor bitwise_not q_multiply_shift""".split()  # noqa: SIM905
+    abs fabs exp exp2 exp10 log log2 log10 log1p sqrt rsqrt pow power sigmoid erf hypot ldexp
+    sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh copysign nextafter
+    floor ceil round nearbyint trunc fmod isnan isinf isfinite shift_left shift_right popcount clz
+    bitwise_and bitwise_or bitwise_xor bitwise_not
+    q_multiply_shift q_multiply_shift_per_axis""".split()  # noqa: SIM905
 )
-_MODULE_NAMES = frozenset({"I.ir_module", "I.module_attrs"})
 _RESERVED = frozenset({"T", "I", "range"})
-_PLAIN_NODES = (
-    *(ast.Expr, ast.Pass, ast.Tuple, ast.List, ast.Dict, ast.Subscript, ast.Slice, ast.keyword),
-    *(ast.BoolOp, ast.UnaryOp, ast.Compare, ast.boolop, ast.unaryop, ast.expr_context),
+# Thread axes and scopes are pasted into the generated source, and TVM evaluates a shape given as text.
+_TEXT = re.compile(r"[\w .,:/\-]{0,300}", re.ASCII)
+# LLVM targets also take command-line options, some of which write files.
+_TARGET_KEYS = re.compile(
+    r"kind|arch|tag|keys|host|m(triple|cpu|attr)|num-cores|(max|thread|l2|registers)_\w+"
+)
+_OPERATIONS = (
+    *(ast.BinOp, ast.BoolOp, ast.UnaryOp, ast.Compare, ast.boolop, ast.unaryop),
     *(ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.BitAnd, ast.BitOr, ast.BitXor),
     *(ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE),
 )
@@ -36,15 +43,19 @@ _INDEX_OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.BitXo
 
 def check_tvmscript(text: str) -> None:
     """Raise InputError unless `text` is one TIR function, or a module of them, and nothing more."""
-    tree = _parse(text, "TVMScript")
+    tree = parse_within_limits(text, "TVMScript")
     if len(tree.body) != 1 or not isinstance(tree.body[0], ast.FunctionDef | ast.ClassDef):
         raise InputError("TVMScript must be exactly one function or one module class")
-    _check(tree.body[0], set())
+    definition = tree.body[0]
+    if isinstance(definition, ast.ClassDef):
+        _check_module(definition)
+    else:
+        _check_function(definition)
 
 
 def check_index_map(text: str) -> None:
     """Raise InputError unless `text` is a lambda of arithmetic over its own parameters."""
-    body = _parse(text, "an index map").body
+    body = parse_within_limits(text, "an index map").body
     function = body[0].value if len(body) == 1 and isinstance(body[0], ast.Expr) else None
     if not isinstance(function, ast.Lambda) or not _only_positional(function.args):
         raise InputError("an index map must be a lambda with plain parameters, such as lambda i, j: (j, i)")
@@ -59,7 +70,8 @@ def check_index_map(text: str) -> None:
             raise InputError(f"an index map may hold only arithmetic on its parameters, not {_show(node)}")
 
 
-def _parse(text: str, what: str) -> ast.Module:
+def parse_within_limits(text: str, what: str) -> ast.Module:
+    """The syntax tree of untrusted text, shallow enough to walk recursively."""
     limits.require_at_most(f"the length of {what}", len(text), limits.TVMSCRIPT_BYTES)
     try:
         tree = ast.parse(text)
@@ -73,51 +85,147 @@ def _parse(text: str, what: str) -> ast.Module:
     return tree
 
 
-def _check(node: ast.AST, bound: set[str]) -> None:
+def _check_module(module: ast.ClassDef) -> None:
+    if module.bases or module.keywords or not _decorated_with(module, "I.ir_module"):
+        raise _refusal(module)
+    _new_name(module, module.name)
+    for member in module.body:
+        match member:
+            case ast.FunctionDef():
+                _check_function(member)
+            case ast.Expr(value=ast.Call() as call) if _dotted(call.func) == "I.module_attrs":
+                _check_arguments(call, set())
+            case _:
+                raise _refusal(member)
+
+
+def _check_function(function: ast.FunctionDef) -> None:
+    if not _decorated_with(function, "T.prim_func") or not _only_positional(function.args):
+        raise _refusal(function)
+    _new_name(function, function.name)
+    if isinstance(decorator := function.decorator_list[0], ast.Call):
+        _check_arguments(decorator, set())
+    for annotation in [*(argument.annotation for argument in function.args.args), function.returns]:
+        if annotation is not None:
+            _check_value(annotation, set())
+    _check_body(function.body, {_new_name(function, argument.arg) for argument in function.args.args})
+
+
+def _check_body(body: Iterable[ast.stmt], outer: set[str]) -> None:
     """Names are tracked in order and by scope, since an unbound one would reach Python's builtins."""
+    bound = set(outer)
+    for statement in body:
+        match statement:
+            case ast.For(orelse=[], iter=ast.Call() as loop):
+                if _dotted(loop.func) == "range":
+                    _check_arguments(loop, bound)
+                else:
+                    _check_value(loop, bound)
+                inner = set(bound)
+                _bind(statement.target, inner)
+                _check_body(statement.body, inner)
+            case ast.With() if not any(item.optional_vars for item in statement.items):
+                for item in statement.items:
+                    _check_value(item.context_expr, bound)
+                _check_body(statement.body, bound)
+            case ast.If() | ast.While():
+                _check_value(statement.test, bound)
+                _check_body(statement.body, bound)
+                _check_body(statement.orelse, bound)
+            case ast.Assign(targets=[target], value=ast.Call() as call) if _unpacks_axes(target, call):
+                _check_arguments(call, bound)
+                _bind(target, bound)
+            case (
+                ast.Assign(targets=[target], value=value)
+                | ast.AugAssign(target=ast.Subscript() as target, op=ast.Add() | ast.Mult(), value=value)
+            ):
+                _check_value(value, bound)
+                _bind(target, bound)
+            case ast.AnnAssign(value=ast.expr() as value):
+                _check_value(statement.annotation, bound)
+                _check_value(value, bound)
+                _bind(statement.target, bound)
+            case ast.Expr():
+                _check_value(statement.value, bound)
+            case ast.Pass():
+                pass
+            case _:
+                raise _refusal(statement)
+
+
+def _check_value(node: ast.AST, bound: set[str]) -> None:
+    """Never text or a sequence: with no arithmetic on those, none can be pieced together or blown up."""
     match node:
-        case ast.ClassDef(bases=[], keywords=[]) if _decorated_with(node, "I.ir_module"):
-            _check_all(node.body, set())
-        case ast.FunctionDef() if _decorated_with(node, "T.prim_func") and _only_positional(node.args):
-            annotations = [argument.annotation for argument in node.args.args]
-            _check_all([*node.decorator_list, *annotations, node.returns], set())
-            _check_all(node.body, {_new_name(node, argument.arg) for argument in node.args.args})
-        case ast.For(orelse=[]):
-            _check(node.iter, bound)
-            inner = set(bound)
-            _bind(node.target, inner)
-            _check_all(node.body, inner)
-        case ast.With() if not any(item.optional_vars for item in node.items):
-            _check_all([*(item.context_expr for item in node.items), *node.body], set(bound))
-        case ast.If():
-            _check_all([node.test, *node.body], set(bound))
-            _check_all(node.orelse, set(bound))
-        case ast.Assign(targets=[target]) if not _is_sequence(node.value):
-            _check(node.value, bound)
-            _bind(target, bound)
-        case ast.AnnAssign(value=ast.expr() as value) if not _is_sequence(value):
-            _check_all([node.annotation, value], bound)
-            _bind(node.target, bound)
-        case ast.Call() if _is_allowed_name(node.func) or _dotted(node.func) == "range":
-            _check_all([*node.args, *node.keywords], bound)
+        case ast.Call() if _is_allowed_name(node.func):
+            _check_arguments(node, bound)
+        case ast.Call(args=[target], keywords=[]) if _dotted(node.func) == "T.target" and _is_plain(target):
+            _check_argument(target, bound)
         case ast.Attribute() if _is_allowed_name(node):
             pass
+        case ast.Subscript(value=ast.Name() | ast.Attribute()):
+            _check_value(node.value, bound)
+            _check_argument(node.slice, bound)
         case ast.Name() if node.id in bound:
             pass
-        case ast.Constant() if CODE_CARRYING_KEY not in str(node.value):
+        case ast.Constant(value=None | int() | float()):
             pass
-        case ast.BinOp() if not _repeats_a_sequence(node):
-            _check_all(ast.iter_child_nodes(node), bound)
-        case _ if isinstance(node, _PLAIN_NODES):
-            _check_all(ast.iter_child_nodes(node), bound)
+        case ast.BinOp(op=ast.LShift() | ast.RShift()) if _is_bounded_shift(node):
+            _check_value(node.left, bound)
+            _check_value(node.right, bound)
+        case _ if isinstance(node, _OPERATIONS):
+            for child in ast.iter_child_nodes(node):
+                _check_value(child, bound)
         case _:
             raise _refusal(node)
 
 
-def _check_all(nodes: Iterable[ast.AST | None], bound: set[str]) -> None:
-    for node in nodes:
-        if node is not None:
-            _check(node, bound)
+def _check_arguments(call: ast.Call, bound: set[str]) -> None:
+    for keyword in call.keywords:
+        if keyword.arg is None:
+            raise _refusal(keyword)
+    for argument in [*call.args, *(keyword.value for keyword in call.keywords)]:
+        _check_argument(argument, bound)
+
+
+def _check_argument(node: ast.expr, bound: set[str]) -> None:
+    match node:
+        case ast.Constant(value=str(text)) if _TEXT.fullmatch(text) and CODE_CARRYING_KEY not in text:
+            pass
+        case ast.Dict() if not all(isinstance(key, ast.Constant) for key in node.keys):
+            raise _refusal(node)
+        case ast.Tuple() | ast.List() | ast.Dict() | ast.Slice():
+            for child in ast.iter_child_nodes(node):
+                if isinstance(child, ast.expr):
+                    _check_argument(child, bound)
+        case _:
+            _check_value(node, bound)
+
+
+def _is_bounded_shift(shift: ast.BinOp) -> bool:
+    """`1 << 99999999999` is an allocation to Python; with a TIR operand it is only an expression."""
+    if isinstance(shift.right, ast.Constant):
+        return shift.right.value in range(65)
+    return any(isinstance(node, ast.Call | ast.Subscript) for node in ast.walk(shift))
+
+
+def _unpacks_axes(target: ast.expr, call: ast.Call) -> bool:
+    """`T.axis.remap` returns a Python list for several axes, which no one name may hold."""
+    match call.args:
+        case [ast.Constant(value=str(kinds)), _] if _dotted(call.func) == "T.axis.remap":
+            return len(kinds) == len(getattr(target, "elts", [target]))
+    return False
+
+
+def _is_plain(target: ast.expr) -> bool:
+    """Whether a target is a bare name, or a table of the device's properties."""
+    if isinstance(target, ast.Constant):
+        return " " not in str(target.value)
+    return isinstance(target, ast.Dict) and all(
+        isinstance(key, ast.Constant)
+        and _TARGET_KEYS.fullmatch(str(key.value))
+        and (key.value != "host" or _is_plain(value))
+        for key, value in zip(target.keys, target.values, strict=True)
+    )
 
 
 def _bind(target: ast.expr, bound: set[str]) -> None:
@@ -127,7 +235,7 @@ def _bind(target: ast.expr, bound: set[str]) -> None:
         for element in target.elts:
             _bind(element, bound)
     elif isinstance(target, ast.Subscript) and isinstance(target.value, ast.Name):
-        _check(target, bound)
+        _check_value(target, bound)
     else:
         raise _refusal(target)
 
@@ -145,9 +253,8 @@ def _dotted(node: ast.expr) -> str:
 
 
 def _is_allowed_name(node: ast.expr) -> bool:
-    name = _dotted(node)
-    prefix, _, rest = name.partition(".")
-    return name in _MODULE_NAMES or (prefix == "T" and (rest in _TIR_NAMES or bool(_DTYPE.fullmatch(rest))))
+    prefix, _, rest = _dotted(node).partition(".")
+    return prefix == "T" and (rest in _TIR_NAMES or bool(_DTYPE.fullmatch(rest)))
 
 
 def _decorated_with(node: ast.FunctionDef | ast.ClassDef, name: str) -> bool:
@@ -169,14 +276,11 @@ def _only_positional(arguments: ast.arguments) -> bool:
     )
 
 
-def _is_sequence(node: ast.AST) -> bool:
-    is_text = isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
-    return is_text or isinstance(node, ast.List | ast.Tuple | ast.Dict)
-
-
 def _repeats_a_sequence(node: ast.AST) -> bool:
     """`[0] * 9999999999` is arithmetic to the parser and an allocation to Python."""
-    return isinstance(node, ast.BinOp) and (_is_sequence(node.left) or _is_sequence(node.right))
+    return isinstance(node, ast.BinOp) and any(
+        isinstance(side, ast.List | ast.Tuple) for side in (node.left, node.right)
+    )
 
 
 def _show(node: ast.AST) -> str:

@@ -1,0 +1,1 @@
+"""From a dead tuning run to the offending schedule. docs/triage.md describes it."""

@@ -1,0 +1,71 @@
+"""Triage's result as one JSON object, in pieces, since a long run has more findings than fit in memory twice."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from repro.triage.ansor_steps import steps_of
+from repro.triage.conclusions import advice_for, usability
+from repro.triage.finding import Finding, Trial
+from repro.triage.knobs import knobs_of
+from repro.triage.ledger import Ledger
+
+
+def json_pieces(ledger: Ledger) -> Iterator[bytes]:
+    usable, why = usability(ledger)
+    head = {
+        "records": ledger.records,
+        "succeeded": sum(task.succeeded for task in ledger.tasks.values()),
+        "results_usable": usable,
+        "results": why or None,
+        "files": [_name(file) for file in ledger.files],
+        "skipped": [{"file": _name(place.file), "reason": place.reason} for place in ledger.skipped],
+        "unreadable_count": ledger.unreadable_count,
+        "unreadable": [
+            {"file": _name(p.file), "line": p.line, "reason": p.reason} for p in ledger.unreadable
+        ],
+        "unlisted_findings": ledger.unlisted,
+        "replayed_successes": [_trial(trial) for trial in ledger.successes if trial.replay],
+    }
+    yield msgspec.json.encode(head)[:-1] + b',"findings":['
+    for index, finding in enumerate(ledger.findings):
+        yield (b",\n" if index else b"\n") + msgspec.json.encode(_finding(finding))
+    yield b"]}\n"
+
+
+def _name(file: str) -> str:
+    """A file's name need not be valid UTF-8, and JSON must."""
+    return file.encode(errors="replace").decode()
+
+
+def _trial(trial: Trial) -> dict[str, Any]:
+    return {
+        "file": _name(trial.file),
+        "line": trial.line,
+        "trial": trial.trial,
+        "tool": trial.task.tool if trial.task else None,
+        "task": trial.task.name if trial.task else None,
+        "knobs": knobs_of(trial.schedule),
+        "steps": steps_of(trial.schedule),
+        "case": trial.replay.case if trial.replay else None,
+        "replay": trial.replay,
+    }
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    after, also_at = finding.after, finding.also_at
+    return {
+        "fault": finding.fault,
+        "role": finding.role,
+        "suspect": finding.suspect,
+        "blame": finding.blame,
+        "rule": finding.rule.name,
+        "phase": finding.phase,
+        **_trial(finding),
+        "after": after and {"file": _name(after.file), "line": after.line, "trial": after.trial},
+        "also_at": also_at and {"file": _name(also_at[0]), "line": also_at[1]},
+        "message": finding.message or None,
+        "reason": finding.reason or None,
+        "advice": advice_for(finding),
+    }

@@ -1,0 +1,101 @@
+"""What triage learns from its input."""
+
+import zlib
+from typing import Literal
+
+import msgspec
+
+from repro.diagnose.rule import Rule
+from repro.model.verdict import Blame, Fault, Verdict
+
+Role = Literal["offender", "victim", "unknown"]
+Tool = Literal["MetaSchedule", "AutoTVM", "Ansor"]
+Phase = Literal["build", "run"]
+# How a trial's schedule is written down.
+Form = Literal["task log", "database", "autotvm record", "autotvm line", "ansor record", "ansor state"]
+
+# After one of these, every CUDA call in the process fails with the same message.
+BREAKS_CONTEXT: frozenset[Fault] = frozenset({"misaligned_address", "illegal_address", "launch_failure"})
+
+
+class Task(msgspec.Struct, eq=False):
+    """One workload being tuned, as one file shows it."""
+
+    file: str
+    tool: Tool
+    name: str
+    from_records: bool = False
+    number: int | None = None  # MetaSchedule's task, or a database's workload
+    trials: int = 0
+    succeeded: int = 0
+    succeeded_elsewhere: bool = False  # a best speed is printed, though its trial is not
+    started: str = ""
+    module: bytes = b""  # the unscheduled TVMScript, compressed
+
+    @property
+    def has_result(self) -> bool:
+        return self.succeeded > 0 or self.succeeded_elsewhere
+
+
+class Schedule(msgspec.Struct, frozen=True, gc=False):
+    """A trial's schedule in the log's own words. It is parsed only when it is shown or replayed."""
+
+    form: Form
+    packed: bytes
+
+    @property
+    def text(self) -> bytes:
+        return zlib.decompress(self.packed)
+
+
+class Replay(msgspec.Struct):
+    """What became of a trial under --replay."""
+
+    summary: str
+    case: str | None = None
+    shrunk: str | None = None
+    assumed: tuple[str, ...] = ()
+    verdict: Verdict | None = None
+    old_declarations: Verdict | None = None
+    cause: Literal["confirmed", "possible"] | None = None  # that shared arrays had no declared alignment
+
+
+class Trial(msgspec.Struct, eq=False, kw_only=True, gc=False):
+    file: str
+    line: int
+    task: Task | None = None
+    trial: int | None = None
+    schedule: Schedule | None = None
+    replay: Replay | None = None
+
+
+class Finding(Trial, kw_only=True, eq=False, gc=False):
+    """A failed trial, or an error outside any."""
+
+    rule: Rule
+    message: str = ""
+    phase: Phase | None = None
+    role: Role = "unknown"
+    suspect: bool = False  # worth replaying first
+    blame: Blame = "unknown"
+    reason: str = ""
+    advice: str | None = None  # where the circumstances say more than the rule
+    after: "Finding | None" = None  # the offender or suspect that it follows
+    during_tuning: bool = True
+    also_at: tuple[str, int] | None = None  # the same trial in a database
+
+    @property
+    def fault(self) -> Fault:
+        return self.rule.fault
+
+    @property
+    def breaks_context(self) -> bool:
+        return self.rule.fault in BREAKS_CONTEXT
+
+
+class Place(msgspec.Struct, frozen=True):
+    """Input that could not be used, and why."""
+
+    file: str
+    line: int | None
+    reason: str

@@ -1,0 +1,91 @@
+"""Where the readers put what they find, within the limits on memory."""
+
+import zlib
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from repro.triage import limits
+from repro.triage.finding import Finding, Form, Place, Schedule, Task, Tool, Trial
+
+
+class Moment(NamedTuple):
+    """A MetaSchedule trial that ran, for ordering trials across task logs."""
+
+    time: str
+    task: Task
+    failure: Finding | None
+
+
+@dataclass
+class Ledger:
+    for_replay: bool = False
+    files: list[str] = field(default_factory=list)
+    skipped: list[Place] = field(default_factory=list)
+    records: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    unlisted: int = 0
+    unreadable: list[Place] = field(default_factory=list)
+    unreadable_count: int = 0
+    tasks: dict[tuple[str, Tool, object], Task] = field(default_factory=dict)
+    timeline: list[Moment] = field(default_factory=list)
+    successes: list[Trial] = field(default_factory=list)  # kept only for replay
+    workloads: dict[str, dict[int, bytes]] = field(default_factory=dict)  # by file and index, compressed
+    _kept_bytes: dict[str, int] = field(default_factory=dict)
+    _texts: dict[str, str] = field(default_factory=dict)
+
+    def task(self, file: str, tool: Tool, key: object, name: str, *, from_records: bool = False) -> Task:
+        if (file, tool, key) not in self.tasks and len(self.tasks) >= limits.TASKS:
+            key, name = None, "further tasks"
+        if (file, tool, key) not in self.tasks:
+            self.tasks[file, tool, key] = Task(file, tool, name[: limits.MESSAGE_CHARS], from_records)
+        return self.tasks[file, tool, key]
+
+    def add(self, finding: Finding) -> None:
+        self.records += 1
+        if finding.task:
+            finding.task.trials += 1
+        if len(self.findings) < limits.FINDINGS + limits.SUSPECTS_PAST_FINDINGS * finding.suspect:
+            finding.message = self._shared(finding.message)
+            finding.reason = self._shared(finding.reason)
+            self.findings.append(finding)
+        else:
+            self.unlisted += 1
+
+    def add_success(self, task: Task) -> None:
+        self.records += 1
+        task.trials += 1
+        task.succeeded += 1
+
+    def add_moment(self, moment: Moment) -> None:
+        if len(self.timeline) < limits.FINDINGS:
+            self.timeline.append(moment)
+
+    def add_unreadable(self, file: str, line: int, reason: str) -> None:
+        if self.unreadable and (self.unreadable[-1].file, self.unreadable[-1].line) == (file, line):
+            return
+        self.unreadable_count += 1
+        if len(self.unreadable) < limits.UNREADABLE:
+            self.unreadable.append(Place(file, line, reason))
+
+    def pack(self, text: bytes, share: str) -> bytes:
+        """Compressed, or empty once that share of the input has had its part of the memory."""
+        used = self._kept_bytes.get(share, 0)
+        if not text or used > limits.DETAIL_BYTES // 4:
+            return b""
+        packed = zlib.compress(text, 1)
+        self._kept_bytes[share] = used + len(packed) + 100
+        return packed
+
+    def keep(self, trial: Trial, form: Form, text: bytes) -> None:
+        """Suspects have a share of their own, so that a flood of victims cannot crowd them out."""
+        share = "success" if not isinstance(trial, Finding) else "suspect" if trial.suspect else "failure"
+        if packed := self.pack(text, share):
+            trial.schedule = Schedule(form, packed)
+            if share == "success":
+                self.successes.append(trial)
+
+    def _shared(self, text: str) -> str:
+        """Thousands of trials print the same message."""
+        if len(self._texts) > 4096:
+            self._texts.clear()
+        return self._texts.setdefault(text, text)

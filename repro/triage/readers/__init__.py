@@ -1,0 +1,1 @@
+"""One reader for each thing that a tuner prints or stores."""

@@ -1,0 +1,129 @@
+"""MetaSchedule's task logs, from 0.9 on."""
+
+import re
+
+from repro.triage import log_rules
+from repro.triage.finding import Finding, Phase, Task
+from repro.triage.ledger import Ledger, Moment
+from repro.triage.recognise import recognise
+from repro.triage.roles import Runner, site_of
+from repro.triage.text.page import Page
+
+TRIAL = re.compile(rb"Trial#(\d{1,9}):(?:(GFLOPs|GF?L?O?P?$)|(Errorin(building|running)?|Er?r?o?r?i?$)|$)")
+TASK = re.compile(rb'InitializingTask#(\d{1,9}):"?([\w.\-]{0,300})')
+HEAD_BYTES = 600  # the time, the source line and the task come before "Trial #"
+
+_LABEL = re.compile(rb"\[(?:Task)?#(\d{1,9}):([^\[\]]{0,300})\]$")
+_TIME = re.compile(rb"(\d{4}-\d\d-\d\d)(\d\d:\d\d:\d\d)(?:[.,]\d+)?\[?(?:INFO|DEBUG|WARNING|ERROR)")
+_LEVEL = re.compile(rb"\[(?:INFO|DEBUG|WARNING|ERROR)\]")
+_SCHEDULE_STARTS = (
+    b"#fromtvm.script",
+    b"@I.ir_module",
+    b"@tvm.script.ir_module",
+    b"@T.prim_func",
+    b"b0=sch.",
+)
+
+
+class MetaScheduleLog:
+    def __init__(self, file: str, ledger: Ledger) -> None:
+        self._file, self._ledger = file, ledger
+        self._runners: dict[Task, Runner] = {}
+        self._label = b""
+        self._task: Task | None = None
+        self._last_success = -1  # the number of the trial just read, if it succeeded
+
+    def task(self, page: Page, match: re.Match[bytes], end: int) -> int:
+        """A task's log opens with its unscheduled module. The scheduler's own log has the same line alone."""
+        module = _schedule_start(page.flat, match.end(), min(end, match.end() + HEAD_BYTES))
+        if module is not None:
+            task = self._task_named(match[1], match[2])
+            task.started = _head(page.flat, match.start())[1]
+            self._runners.pop(task, None)
+            if self._ledger.for_replay:
+                next_entry = _LEVEL.search(page.flat, module, end)
+                text = page.original(module, next_entry.end() if next_entry else end)
+                task.module = self._ledger.pack(text, "workload")
+        return match.end()
+
+    def trial(self, page: Page, match: re.Match[bytes], end: int) -> int:
+        number, flat = int(match[1]), page.flat
+        same_task = self._task is not None and flat.endswith(self._label, 0, match.start())
+        if self._task is None or not same_task or not self._label:
+            label = _LABEL.search(flat, max(0, match.start() - HEAD_BYTES), match.start())
+            self._label = label[0] if label else b""
+            self._task = self._task_named(label[1], label[2]) if label else self._task_named(None, b"")
+        if match[2]:
+            self._succeed(self._task, page, match, same_task and number == self._last_success + 1)
+            self._last_success = number
+            return match.end()
+        self._last_success = -1
+        if match[3]:
+            return self._fail(self._task, page, match, end)
+        self._ledger.add_unreadable(self._file, page.line_at(match.start()), "the trial is cut off")
+        return end
+
+    def _succeed(self, task: Task, page: Page, match: re.Match[bytes], follows_success: bool) -> None:
+        self._ledger.add_success(task)
+        # A batch is logged in one go, so one moment stands for a row of successes.
+        if not follows_success or match.start() - page.flat.rfind(b"Trial#", 0, match.start()) > HEAD_BYTES:
+            self._runners.pop(task, None)
+            self._ledger.add_moment(Moment(_head(page.flat, match.start())[1], task, None))
+
+    def _fail(self, task: Task, page: Page, match: re.Match[bytes], end: int) -> int:
+        flat = page.flat
+        schedule = _schedule_start(flat, match.end(), end)
+        next_entry = _LEVEL.search(flat, match.end(), schedule or end)
+        error_end = next_entry.start() if next_entry else schedule or end
+        error = flat[match.end() : error_end]
+        # Until December 2022 a failed run was also headed "Error in building".
+        phase: Phase = "run" if match[4] != b"building" or b"Runner:" in error[:40] else "build"
+        rule, message = recognise(page, match.end(), error_end, phase) or (log_rules.CUT_OFF, "")
+        if rule is log_rules.CUT_OFF and error_end < end:
+            rule = log_rules.BUILD_FAILED if phase == "build" else log_rules.OTHER_ERROR_NUMBER
+            message = page.sentence(error_end - 1, error_end)
+        start, time = _head(flat, match.start())
+        finding = Finding(
+            file=self._file,
+            line=page.line_at(start),
+            task=task,
+            trial=int(match[1]),
+            rule=rule,
+            message=message,
+            phase=phase,
+        )
+        recent = rule is log_rules.WORKER_ENDED and flat.find(b"sblock", error_end, end) >= 0
+        self._runners.setdefault(task, Runner()).judge(finding, site_of(error), dies_silently=recent)
+        if self._ledger.for_replay and schedule and not next_entry:
+            self._ledger.keep(finding, "task log", page.original(schedule, end))
+        self._ledger.add(finding)
+        if phase == "run":
+            self._ledger.add_moment(Moment(time, task, finding))
+        return error_end
+
+    def _task_named(self, number: bytes | None, name: bytes) -> Task:
+        text = name.strip(b'"').decode(errors="replace")
+        label = f"task {int(number)} ({text})" if number else "an unnamed task"
+        task = self._ledger.task(self._file, "MetaSchedule", label, label)
+        task.number = int(number) if number else None
+        return task
+
+
+def _head(flat: bytes, anchor: int) -> tuple[int, str]:
+    """Where the log entry that holds `anchor` starts, and its time."""
+    earliest = max(0, anchor - HEAD_BYTES)
+    source = flat.rfind(b".cc:", earliest, anchor)
+    label = _LABEL.search(flat, max(earliest, flat.rfind(b"[", earliest, anchor)), anchor)
+    start = label.start() if label else anchor
+    if source < 0 or start - source > 12:
+        return start, ""
+    time = _TIME.search(flat, max(0, source - 60), source)
+    return (time.start(), f"{time[1].decode()} {time[2].decode()}") if time else (source, "")
+
+
+def _schedule_start(flat: bytes, start: int, end: int) -> int | None:
+    found = None
+    for opening in _SCHEDULE_STARTS:
+        if (position := flat.find(opening, start, found or end)) >= 0:
+            found = position
+    return found

@@ -1,0 +1,178 @@
+"""Record files: AutoTVM's, Ansor's and MetaSchedule's database, one JSON value for each record."""
+
+import json
+import re
+from typing import Any
+
+import msgspec
+
+from repro.diagnose.rule import Rule
+from repro.triage import limits, log_rules
+from repro.triage.finding import Finding, Form, Phase, Task, Tool, Trial
+from repro.triage.ledger import Ledger
+from repro.triage.roles import Runner
+from repro.triage.text.page import Page
+
+# Python before 3.7 wrote the keys in any order.
+MEASUREMENT = re.compile(
+    rb'\{"(?:(?:i|input|r|result)":\[|config":\{"(?:index|code_hash|entity)"|(?:v|version)":"?v?0\.\d"?,"[irc])'
+)
+DATABASE_RECORD = re.compile(rb',\[\[\[(?:\["[A-Z]|\],\[\]\],)')
+WORKLOAD = re.compile(rb'\["\d{1,20}","[A-Za-z0-9+/]{16}')
+
+_FAILED_COST = 1e9  # AutoTVM's; the others store 1e10
+_SHAPE_ERRORS = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+_BRACKETS = re.compile(rb'"(?:[^"\\]|\\.)*+"?|[\[\]{}]')
+
+
+def phase_of(error_number: int) -> Phase:
+    return "build" if error_number in (1, 2, 6) else "run"
+
+
+def rule_for_number(tool: Tool, error_number: int) -> Rule:
+    if tool == "Ansor" and error_number == 1:
+        return log_rules.STEPS_NOT_APPLIED
+    return log_rules.BY_ERROR_NUMBER.get(error_number, log_rules.OTHER_ERROR_NUMBER)
+
+
+def database_record_start(flat: bytes, comma: int) -> int:
+    """The anchor is the comma after the workload's number, since a bracket and a digit are everywhere."""
+    return max(flat.rfind(b"[", max(0, comma - 12), comma), 0) if flat[comma - 1 : comma].isdigit() else comma
+
+
+class Records:
+    def __init__(self, file: str, ledger: Ledger) -> None:
+        self._file, self._ledger = file, ledger
+        self._runner = Runner()
+        self._task: Task | None = None
+        self._task_key: object = None
+        self._workloads = 0
+        self._unreadable_before = ledger.unreadable_count
+
+    def measurement(self, page: Page, match: re.Match[bytes], end: int) -> int:
+        return self._read(page, match.start(), end, "measurement")
+
+    def database_record(self, page: Page, match: re.Match[bytes], end: int) -> int:
+        return self._read(page, database_record_start(page.flat, match.start()), end, "database")
+
+    def workload(self, page: Page, match: re.Match[bytes], end: int) -> int:
+        """Records name a workload by its place in this file, so a damaged line keeps its place."""
+        index = self._workloads + self._ledger.unreadable_count - self._unreadable_before
+        close = page.flat.find(b'"]', match.end(), end)
+        if close < 0:
+            self._ledger.add_unreadable(self._file, page.line_at(match.start()), "the workload is cut off")
+            return end
+        self._workloads += 1
+        kept = self._ledger.workloads.setdefault(self._file, {})
+        if self._ledger.for_replay:
+            kept[index] = self._ledger.pack(page.flat[match.end() - 16 : close], "workload")
+        return close + 2
+
+    def _read(self, page: Page, start: int, end: int, kind: str) -> int:
+        text = page.flat[start:end]
+        try:
+            record, text = _decode(text)
+            form, task, number = self._database(record) if kind == "database" else self._measurement(record)
+        except _SHAPE_ERRORS as error:
+            reason = str(error) if isinstance(error, _Unreadable) else "the JSON is not a tuning record"
+            self._ledger.add_unreadable(self._file, page.line_at(start), reason)
+            last = page.index_at(start)
+            while page.continues(last + 1) and page.start_of(last + 1) < end:
+                last += 1
+            return min(end, page.start_of(last + 1))
+        if number == 0:
+            self._ledger.add_success(task)
+            self._runner.recover()
+            if self._ledger.for_replay:
+                trial = Trial(file=self._file, line=page.line_at(start), task=task, trial=task.trials)
+                self._ledger.keep(trial, form, text)
+            return start + len(text)
+        finding = Finding(
+            file=self._file,
+            line=page.line_at(start),
+            task=task,
+            trial=task.trials + 1,
+            rule=log_rules.NO_MESSAGE if number is None else rule_for_number(task.tool, number),
+            message="" if number is None else f"error_no {number}",
+            phase=None if number is None else phase_of(number),
+        )
+        # Only a CUDA context carries one trial's fault over to the next.
+        (self._runner if b"cuda" in text or b"nvidia" in text else Runner()).judge(finding)
+        if task.tool == "AutoTVM" and number == 7:
+            finding.reason = "AutoTVM stores this number for any exception in the runner, not only a timeout."
+        self._ledger.keep(finding, form, text)
+        self._ledger.add(finding)
+        return start + len(text)
+
+    def _measurement(self, record: Any) -> tuple[Form, Task, int]:
+        inputs = record["input"] if "input" in record else record["i"]
+        costs, number = (record["result"] if "result" in record else record["r"])[:2]
+        if type(number) is not int or not isinstance(costs, list):
+            raise TypeError
+        if number == 0 and costs and min(costs) >= _FAILED_COST:
+            number = 8
+        if isinstance(inputs[0], list):
+            key = inputs[0][:2]
+            if self._task is None or key != self._task_key:
+                self._switch("Ansor", key, _ansor_name(key[0]))
+            form: Form = "ansor record"
+        else:
+            key = inputs[:3]
+            if self._task is None or key != self._task_key:
+                self._switch("AutoTVM", key, f"{inputs[1]} {_shapes(inputs[2], 1)}".strip())
+            form = "autotvm record"
+        assert self._task is not None
+        return form, self._task, number
+
+    def _database(self, record: Any) -> tuple[Form, Task, int | None]:
+        index, (_, seconds, _, arguments) = record
+        if type(index) is not int:
+            raise TypeError
+        if self._task is None or index != self._task_key:
+            self._switch("MetaSchedule", index, f"workload {index} ({_shapes((arguments or [])[:1], 2)})")
+        assert self._task is not None
+        self._task.number = index
+        # A record with no times was committed without being measured.
+        return "database", self._task, None if seconds and min(seconds) >= _FAILED_COST else 0
+
+    def _switch(self, tool: Tool, key: object, name: str) -> None:
+        if self._task is not None and self._task.tool != tool:
+            self._runner.recover()
+        self._task = self._ledger.task(self._file, tool, hash(repr(key)), name, from_records=True)
+        self._task_key = key
+
+
+class _Unreadable(ValueError):
+    """Its message is the reason given to the user."""
+
+
+def _decode(text: bytes) -> tuple[Any, bytes]:
+    """The JSON value at the start of `text`, and its own text."""
+    if text.count(b"[") + text.count(b"{") <= limits.JSON_DEPTH or b"[" * 8 not in text:
+        try:
+            return msgspec.json.decode(text), text
+        except (ValueError, RecursionError):
+            pass
+    depth = 0
+    for token in _BRACKETS.finditer(text):
+        depth += (token[0] in b"[{") - (token[0] in b"]}")
+        if depth > limits.JSON_DEPTH:
+            raise _Unreadable(f"the JSON nests deeper than the limit of {limits.JSON_DEPTH}")
+        if depth == 0:
+            try:
+                # Unlike msgspec, this reads the NaN and Infinity that Python writes.
+                return json.loads(text[: token.end()]), text[: token.end()]
+            except ValueError:
+                raise _Unreadable("the record is not valid JSON") from None
+    raise _Unreadable("the record is cut off")
+
+
+def _shapes(arguments: list[Any], position: int) -> str:
+    tensors = (a[position] for a in arguments if isinstance(a, list) and a[:1] == ["TENSOR"])
+    return " ".join("x".join(map(str, shape)) for shape in tensors)
+
+
+def _ansor_name(key: str) -> str:
+    """A function with its arguments, or a hash with shapes."""
+    name, _, arguments = key.strip("[").removesuffix("]").replace('"', "").partition(",")
+    return f"{name}({arguments.replace(',', ', ')})"

@@ -1,0 +1,169 @@
+"""One pass over one file, which hands each record to its reader and searches the rest for errors."""
+
+import re
+from collections.abc import Callable, Iterator
+from operator import itemgetter
+
+from repro.triage import limits
+from repro.triage.ledger import Ledger
+from repro.triage.readers import console, metaschedule_log, records
+from repro.triage.readers.loose_errors import LooseErrors
+from repro.triage.text.cleaning import clean
+from repro.triage.text.page import Page
+from repro.triage.text.source import NotALog, chunks
+
+# Given a page, its anchor and where the next record starts; returns where its own record ends.
+Reader = Callable[[Page, re.Match[bytes], int], int]
+Anchor = tuple[int, Reader, re.Match[bytes]]
+
+_LOG_LINE = re.compile(
+    rb"\d\d:\d\d:\d\d|(?:INFO|DEBUG|WARNING|ERROR)[:\]]|\[(?:Search|Measure|TaskScheduler)\]|GAIter:"
+    rb"|Extracttasks|Meaninferencetime|ConfigSpace\(len|Totaltrials:|Executiontimesummary|Task\(func_name"
+)
+_PICKLE = re.compile(rb"\tgA[A-Za-z0-9+/=]{20,}\t")
+_NOT_A_RECORD = (b"#", b"```", b"~~~")
+_ERROR_STARTS = (b"Traceback(most", b"terminatecalled")
+_TAIL_BYTES = 1 << 16
+
+
+class Scan:
+    def __init__(self, file: str, ledger: Ledger) -> None:
+        self._file, self._ledger = file, ledger
+        self._console = console.Console(file, ledger)
+        task_log, stored = metaschedule_log.MetaScheduleLog(file, ledger), records.Records(file, ledger)
+        # A literal that is quick to look for, the anchor that it promises, and the anchor's reader.
+        self._formats: list[tuple[bytes, re.Pattern[bytes], Reader]] = [
+            (b"Trial#", metaschedule_log.TRIAL, task_log.trial),
+            (b"InitializingTask", metaschedule_log.TASK, task_log.task),
+            (b"FLOPS:", console.TRIAL, self._console.trial),
+            (b"programs", console.BATCH, self._console.batch),
+            (b"Current/Best", console.PROGRESS, self._console.progress),
+            (b'{"', records.MEASUREMENT, stored.measurement),
+            (b",[[[", records.DATABASE_RECORD, stored.database_record),
+            (b'","', records.WORKLOAD, stored.workload),
+        ]
+        self._json_readers = (stored.measurement, stored.database_record, stored.workload)
+        self._after_json = False
+        self._is_log = False
+
+    def run(self) -> None:
+        """Raise NotALog if the file holds nothing that a tuner or a CUDA program prints."""
+        before = self._ledger.records + self._ledger.unreadable_count
+        carried, first_line, resume, has_text = b"", 1, 0, False
+        damage: list[tuple[int, str]] = []
+        for chunk, is_last in _marking_last(chunks(self._file, lambda *place: damage.append(place))):
+            has_text = has_text or bool(chunk.strip(b"\xef\xbb\xbf \t\r\n"))
+            page = Page(carried + clean(chunk), first_line)
+            stop = self._read(page, resume, is_last)
+            index = page.index_at(max(0, stop - metaschedule_log.HEAD_BYTES))
+            carried = b"\n".join(page.lines[index:])
+            if len(carried) > limits.RECORD_BYTES + limits.LINE_BYTES:  # only blank lines can do this
+                self._read(page, stop, True)
+                index, carried, stop = len(page.lines) - 1, b"", len(page.flat)
+            first_line, resume = first_line + index, stop - page.start_of(index)
+        self._console.finish()
+        if not self._is_log and self._ledger.records + self._ledger.unreadable_count == before:
+            cause = f" ({damage[0][1]})" if damage else ""
+            what = f"not a log: it holds no tuning record, log line or error{cause}"
+            raise NotALog(what if has_text else "it is empty")
+        known = {place.line for place in self._ledger.unreadable if place.file == self._file}
+        for line, reason in damage:
+            if line not in known:
+                self._ledger.add_unreadable(self._file, line, reason)
+
+    def _read(self, page: Page, resume: int, is_last: bool) -> int:
+        """Read from `resume`, and return where the next page must: the last record may go on there."""
+        anchors = self._anchors(page, resume)
+        stop = len(page.flat)
+        if not is_last:
+            if anchors and stop - anchors[-1][0] < limits.RECORD_BYTES:
+                stop = anchors.pop()[0]
+            else:
+                stop = _safe_stop(page, anchors[-1][2].end() if anchors else resume)
+        self._is_log = self._is_log or bool(anchors) or _LOG_LINE.search(page.flat) is not None
+        loose = LooseErrors(self._file, page)
+        position = resume
+        for index, (start, reader, match) in enumerate(anchors):
+            is_json = reader in self._json_readers
+            if position < start:
+                self._between(page, loose, position, start, is_json)
+            position = reader(page, match, anchors[index + 1][0] if index + 1 < len(anchors) else stop)
+            self._after_json = is_json
+            if reader == self._formats[0][2]:
+                self._console.batch_size = None
+        if position < stop:
+            self._between(page, loose, position, stop, False)
+        return stop
+
+    def _anchors(self, page: Page, resume: int) -> list[Anchor]:
+        anchors: list[Anchor] = []
+        for literal, pattern, reader in self._formats:
+            if literal in page.flat:
+                matches = pattern.finditer(page.flat, resume)
+                if pattern is records.DATABASE_RECORD:
+                    anchors += [
+                        (records.database_record_start(page.flat, m.start()), reader, m) for m in matches
+                    ]
+                else:
+                    anchors += [(match.start(), reader, match) for match in matches]
+        if b"\tgA" in page.text:
+            anchors += self._pickles(page, resume)
+        return sorted(anchors, key=itemgetter(0))
+
+    def _pickles(self, page: Page, resume: int) -> Iterator[Anchor]:
+        for index, line in enumerate(page.lines):
+            if page.start_of(index) >= resume and _PICKLE.search(line):
+                start = page.start_of(index)
+                whole = re.compile(rb".*", re.DOTALL).match(page.flat, start, page.start_of(index + 1))
+                assert whole is not None
+                yield start, self._refuse_pickle, whole
+
+    def _refuse_pickle(self, page: Page, match: re.Match[bytes], end: int) -> int:
+        reason = "a record in AutoTVM's pickle protocol, which is never unpickled: log as JSON instead"
+        self._ledger.add_unreadable(self._file, page.line_at(match.start()), reason)
+        return match.end()
+
+    def _between(self, page: Page, loose: LooseErrors, start: int, end: int, before_json: bool) -> None:
+        errors = loose.within(start, end, self._console.batch_size)
+        for finding in errors:
+            self._ledger.add(finding)
+        if self._after_json or before_json:
+            is_console_text = bool(errors) or _LOG_LINE.search(page.flat, start, end) is not None
+            self._count_debris(page, start, end, self._after_json and not is_console_text)
+        self._after_json = False
+
+    def _count_debris(self, page: Page, start: int, end: int, any_line: bool) -> None:
+        """Among records, a line that is no record is one that was damaged."""
+        first = page.index_at(start) + (not page.starts_line(start))
+        last = page.index_at(end) if end < len(page.flat) else len(page.lines)
+        for index in range(first, last):
+            line = page.lines[index].strip()
+            if not line or line.startswith(_NOT_A_RECORD) or (index > first and page.continues(index)):
+                continue
+            if any_line or (b'"' in line and b"]" in line and line.endswith((b"}", b"]]"))):
+                self._ledger.add_unreadable(self._file, page.first_line + index, "the line is not a record")
+
+
+def _safe_stop(page: Page, earliest: int) -> int:
+    """Where to leave text that holds no record: before the last error, which may go on in the next page."""
+    flat = page.flat
+    tail = max(earliest, len(flat) - _TAIL_BYTES)
+    starts = [found for word in _ERROR_STARTS if (found := flat.rfind(word, tail)) >= 0]
+    while starts and not page.starts_line(min(starts)):  # nested in an earlier traceback
+        outer = flat.rfind(_ERROR_STARTS[0], tail, min(starts))
+        if outer < 0:
+            break
+        starts = [outer]
+    if starts:
+        return min(starts)
+    return max(earliest, page.start_of(page.index_at(max(0, len(flat) - metaschedule_log.HEAD_BYTES))))
+
+
+def _marking_last(items: Iterator[bytes]) -> Iterator[tuple[bytes, bool]]:
+    previous = next(items, None)
+    for item in items:
+        assert previous is not None
+        yield previous, False
+        previous = item
+    if previous is not None:
+        yield previous, True

@@ -1,0 +1,130 @@
+"""What shows only across trials, tasks and files."""
+
+import os
+from collections import Counter, defaultdict
+from datetime import datetime
+
+from repro.triage import log_rules
+from repro.triage.finding import Finding, Task
+from repro.triage.knobs import knobs_of, threads_per_block
+from repro.triage.ledger import Ledger, Moment
+from repro.triage.roles import ENDED_WHILE_BROKEN
+
+_SAME_RUN_SECONDS = 3600  # a run initialises all its tasks before it measures any
+_SMALL_BLOCK = 64
+
+
+def reason_across(ledger: Ledger) -> None:
+    _merge_database_into_logs(ledger)
+    _link_across_tasks(ledger.timeline)
+    _weigh_invalid_ptx(ledger)
+    for finding in ledger.findings:
+        if finding.fault == "init_after_fork" and finding.task and "innocent" not in finding.reason:
+            finding.reason = "The config is innocent: its process was forked after CUDA had been used."
+        elif finding.role == "victim" and finding.after is None:
+            finding.advice = (
+                "The offender is not in this input. Tasks share one runner, so it is in the log of the task "
+                "measured just before: triage the whole work directory, with every logs/*task_N_*.log."
+                if finding.task and finding.task.tool == "MetaSchedule"
+                else "The offender is not in this input. It is an earlier trial: triage the tuner's record file."
+            )
+
+
+def _run_of(task: Task) -> tuple[str, str]:
+    """MetaSchedule writes a file for each task; the other tuners, one for the run."""
+    return task.tool, os.path.dirname(task.file) if task.tool == "MetaSchedule" else task.file
+
+
+def _merge_database_into_logs(ledger: Ledger) -> None:
+    """A work directory holds each trial twice. A workload is the task whose trials failed alike."""
+    failures: dict[Task, list[Finding]] = defaultdict(list)
+    for finding in ledger.findings:
+        if finding.task and finding.task.tool == "MetaSchedule":
+            failures[finding.task].append(finding)
+    alike: dict[object, tuple[list[Task], list[Task]]] = defaultdict(lambda: ([], []))
+    for task, failed in failures.items():
+        folder = os.path.dirname(os.path.abspath(task.file)).removesuffix(f"{os.sep}logs")
+        alike[folder, task.trials, tuple(f.trial for f in failed)][task.from_records].append(task)
+    merged = set()
+    for logged, stored in alike.values():
+        if logged and len(logged) >= len(stored):
+            merged.update(stored)
+        if len(logged) == len(stored) == 1:
+            for finding, record in zip(failures[logged[0]], failures[stored[0]], strict=True):
+                finding.also_at = (record.file, record.line)
+    ledger.findings = [finding for finding in ledger.findings if finding.task not in merged]
+    ledger.tasks = {key: task for key, task in ledger.tasks.items() if task not in merged}
+
+
+def _link_across_tasks(timeline: list[Moment]) -> None:
+    """Tasks share one runner, so the last offender of one batch breaks the first trials of the next."""
+    runs: dict[object, list[Moment]] = defaultdict(list)
+    for moment in timeline:
+        runs[_run_of(moment.task) if moment.time else moment.task.file].append(moment)
+    for moments in runs.values():
+        if moments[0].time:
+            # The first round measures the tasks in order, and logs them all within seconds.
+            moments.sort(key=lambda moment: (moment.time, moment.task.number or 0))
+        culprit = None
+        for _, task, finding in moments:
+            if finding is not None and finding.role == "offender" and finding.breaks_context:
+                culprit = finding
+                continue
+            follows = culprit is not None and culprit.task is not None and _same_run(culprit.task, task)
+            if finding is not None and follows and finding.after is None:
+                _link(finding, culprit)
+            if finding is None or finding.rule is log_rules.WORKER_ENDED or finding.fault == "timeout":
+                culprit = None
+
+
+def _link(finding: Finding, culprit: Finding | None) -> None:
+    if culprit is not None and finding.role == "victim" and finding.fault == culprit.fault:
+        finding.after = culprit
+    elif finding.rule is log_rules.WORKER_ENDED and finding.role == "unknown":
+        finding.after, finding.suspect = culprit, False
+        finding.reason = ENDED_WHILE_BROKEN
+
+
+def _same_run(one: Task, other: Task) -> bool:
+    try:
+        apart = datetime.fromisoformat(one.started) - datetime.fromisoformat(other.started)
+    except ValueError:  # a log without its first lines
+        return True
+    return abs(apart.total_seconds()) < _SAME_RUN_SECONDS
+
+
+def _weigh_invalid_ptx(ledger: Ledger) -> None:
+    """The driver gives one message for a wrong architecture and for too much shared memory."""
+    by_run: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    for finding in ledger.findings:
+        if finding.fault == "invalid_ptx" and finding.task:
+            by_run[_run_of(finding.task)].append(finding)
+    some_ran = Counter(_run_of(task) for task in ledger.tasks.values() if task.has_result)
+    for run, findings in by_run.items():
+        if some_ran[run]:
+            _blame_resources(findings)
+        elif len(findings) > 1:
+            _blame_environment(findings)
+        else:
+            findings[0].suspect = True
+            findings[0].reason = "One trial cannot tell a wrong architecture from a config over a limit."
+
+
+def _blame_resources(findings: list[Finding]) -> None:
+    for finding in findings:
+        finding.role, finding.suspect, finding.blame = "offender", True, "schedule"
+        finding.reason = "Other configs run, so these ask for too many resources, most often shared memory."
+        finding.advice = "The tuner passes over these configs. To skip them early, set the target's limits."
+
+
+def _blame_environment(findings: list[Finding]) -> None:
+    threads = [threads_per_block(knobs_of(finding.schedule) or {}) for finding in findings[:100]]
+    most = max((count or _SMALL_BLOCK + 1 for count in threads), default=0)
+    tiny = f", even tiny ones (at most {most} threads a block)" if most <= _SMALL_BLOCK else ""
+    reason = f"Every config fails{tiny}. That points at the architecture or the toolchain, not at resources."
+    for finding in findings:
+        finding.blame, finding.reason = "environment", reason
+        finding.advice = (
+            "Set the target's `arch` to that of the device that runs the kernels (over RPC, the remote one), "
+            "and build with a CUDA toolkit no newer than its driver."
+        )

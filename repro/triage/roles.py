@@ -1,0 +1,116 @@
+"""Offender or victim: what one trial's error and the trials just before it show."""
+
+import re
+from typing import Literal
+
+from repro.triage import log_rules
+from repro.triage.finding import Finding
+
+Site = Literal["allocating", "running"]
+
+_ALLOCATING = re.compile(
+    rb"alloc_argument|random_fill|AllocDataSpace|TVMArrayAlloc|(?:nd|ndarray|runtime)\.empty\(|cudaMalloc"
+)
+_RUNNING = re.compile(rb"run_evaluator|time_f\(|TimeEvaluator|CUDALaunch|StreamSync|CUDAWrappedFunc")
+ENDED_WHILE_BROKEN = "The worker ended with its context already broken; the next trial got a new one."
+_OWN_KERNEL = ("resource_limit", "wrong_result", "data_race")
+
+
+def site_of(error: bytes) -> Site | None:
+    """What the runner was doing, from the frames of a flattened traceback."""
+    # A kernel's own workspace is allocated under the evaluator, so that frame decides.
+    if b"run_evaluator" in error:
+        return "running"
+    if b"alloc_argument" in error:
+        return "allocating"
+    return "running" if _RUNNING.search(error) else "allocating" if _ALLOCATING.search(error) else None
+
+
+class Runner:
+    """Follows whether one runner's CUDA context is sound, from trial to trial."""
+
+    def __init__(self) -> None:
+        self._broken = False
+        self._culprit: Finding | None = None
+
+    def recover(self) -> None:
+        self._broken, self._culprit = False, None
+
+    def judge(self, finding: Finding, site: Site | None = None, *, dies_silently: bool = False) -> None:
+        """Set the role and blame of the next failed trial.
+
+        `dies_silently`: in this release a faulting kernel ends its worker and prints nothing else.
+        """
+        rule = finding.rule
+        chosen_by_tvm = finding.task is not None and finding.task.tool != "AutoTVM"
+        finding.blame = rule.blame or "unknown"
+        if finding.phase == "build":
+            finding.reason = "What never ran harmed no other trial."
+            if rule.blame is None and rule.fault != "unknown":
+                finding.suspect = True
+                finding.blame = "compiler" if chosen_by_tvm else "unknown"
+        elif finding.breaks_context:
+            self._judge_broken_context(finding, site)
+            finding.blame = "compiler" if chosen_by_tvm else "unknown"
+        elif rule is log_rules.WORKER_ENDED:
+            self._judge_death(finding, dies_silently)
+        elif rule is log_rules.CUT_OFF and site == "allocating" and self._culprit:
+            finding.rule = self._culprit.rule
+            self.judge(finding, site)
+        elif rule is log_rules.RUN_FAILED or rule is log_rules.NO_MESSAGE:
+            self._judge_without_message(finding)
+        elif rule.fault in _OWN_KERNEL:
+            finding.role, finding.suspect = "offender", True
+            finding.reason = (
+                "The trial's own kernel failed. The context stays sound, so there are no victims."
+            )
+        elif rule.fault == "timeout":
+            self.recover()  # the worker is killed, and the next trial gets a new one
+
+    def _judge_broken_context(self, finding: Finding, site: Site | None) -> None:
+        if site == "allocating":
+            finding.role, finding.after = "victim", self._culprit
+            finding.reason = "The error was raised while allocating arguments, before the kernel ran."
+        elif site == "running" or not self._broken:
+            finding.role, finding.suspect, self._culprit = "offender", True, finding
+            finding.reason = (
+                "The error was raised while the trial's own kernel ran."
+                if site
+                else "The first of a run of trials with this error."
+            )
+        else:
+            self._follow(finding, "The same error as in the trial before")
+        self._broken = True
+
+    def _judge_death(self, finding: Finding, dies_silently: bool) -> None:
+        if self._broken:
+            finding.after = self._culprit
+            finding.reason = ENDED_WHILE_BROKEN
+        elif dies_silently:
+            finding.role, finding.suspect = "offender", True
+            finding.reason = "The kernel ended the worker: in this release that is all an offender prints."
+        else:
+            finding.suspect = True
+            finding.reason = "No error comes before, so the trial's own kernel may have ended the worker."
+        self.recover()
+
+    def _judge_without_message(self, finding: Finding) -> None:
+        if self._broken:
+            self._follow(finding, "Straight after a failed trial")
+            return
+        self._broken, self._culprit, finding.suspect = True, finding, True
+        if finding.phase == "run":
+            finding.role = "offender"
+            finding.reason = "The first of a run of failures on the device is the suspect."
+        else:
+            finding.reason = "The first of a run of failures is the suspect, unless it only failed to build."
+
+    def _follow(self, finding: Finding, how: str) -> None:
+        finding.after = self._culprit
+        if finding.task is not None and finding.task.tool == "AutoTVM":
+            finding.reason = f"{how}, but AutoTVM's stock runner gives each trial a new process."
+        elif finding.phase == "run":
+            finding.role = "victim"
+            finding.reason = f"{how}, so the context was probably broken already."
+        else:
+            finding.reason = f"{how}, so perhaps a victim."

@@ -1,0 +1,186 @@
+"""Triage's result for a person: one screen, with like failures grouped."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from repro.triage.ansor_steps import steps_of
+from repro.triage.conclusions import advice_for, usability
+from repro.triage.finding import Finding, Place, Trial
+from repro.triage.knobs import knobs_of
+from repro.triage.ledger import Ledger
+from repro.triage.places import Places, grouped, numbered
+
+Row = tuple[str, str]  # a label, and its text
+
+_FULL_GROUPS, _BRIEF_GROUPS = 4, 6
+_PARTS, _TASKS, _PLACES = 4, 3, 4
+_LABEL_WIDTH = 13
+_BLAME = {
+    "compiler": "the compiler's fault",
+    "schedule": "the schedule's fault",
+    "environment": "the environment's fault",
+    "unknown": "whose fault is not known",
+}
+
+
+def screen(ledger: Ledger, width: int = 110) -> str:
+    """Plain text. Whatever came from the log has had its control characters replaced."""
+    places = Places(ledger)
+    rows: list[Row] = [("", _headline(ledger, places.names))]
+    if places.shared:
+        rows.append(("", f"The failures are in {places.shared}."))
+    groups = sorted(grouped(ledger.findings, lambda finding: finding.rule.name), key=_importance)
+    for group in groups[:_FULL_GROUPS]:
+        rows += [("", ""), ("", _title(group)), *_details(group, places, is_first=group is groups[0])]
+    if brief := groups[_FULL_GROUPS:]:
+        rows.append(("", ""))
+        rows += [("", f"{_title(group)}: {places.where(group, 1)}") for group in brief[:_BRIEF_GROUPS]]
+        if len(brief) > _BRIEF_GROUPS:
+            rows.append(("", f"{len(brief) - _BRIEF_GROUPS} more kinds of failure: see --json."))
+    if closing := list(_closing(ledger, places.names)):
+        rows += [("", ""), *closing]
+    return "\n".join(_wrapped(label, text, width) for label, text in rows)
+
+
+def _headline(ledger: Ledger, names: dict[str, str]) -> str:
+    files = names[ledger.files[0]] if len(ledger.files) == 1 else f"{len(ledger.files)} files"
+    tools = ", ".join(dict.fromkeys(task.tool for task in ledger.tasks.values()))
+    source = f"{files} ({tools})" if tools else files
+    failed = len(ledger.findings) + ledger.unlisted
+    if failed and not tools:
+        return f"{source}: {_count(failed, 'error')}."
+    if failed:
+        return f"{source}: {_count(ledger.records, 'record')}, of which {failed:,} failed."
+    if ledger.records:
+        return f"{source}: no fault in {_count(ledger.records, 'record')}."
+    if ledger.unreadable_count:
+        return f"{source}: no record could be read."
+    if ledger.workloads:
+        return f"{source}: only workloads, and no fault. Their trials are in database_tuning_record.json."
+    hint = " MetaSchedule logs its trials in logs/*task_N_*.log." if "task_scheduler" in files else ""
+    return f"{source}: no fault, and no trial either.{hint}"
+
+
+def _importance(group: list[Finding]) -> tuple[bool, ...]:
+    return (
+        not any(finding.role != "unknown" for finding in group) and not group[0].breaks_context,
+        group[0].blame != "environment",
+        group[0].fault == "timeout" or group[0].rule.name == "config-rejected",
+        not any(finding.suspect for finding in group),
+    )
+
+
+def _title(group: list[Finding]) -> str:
+    rule, blame = group[0].rule, Counter(finding.blame for finding in group).most_common(1)[0][0]
+    fault = "" if rule.fault == "unknown" else f"{rule.fault}: "
+    count = _count(len(group), "trial" if group[0].task else "time")
+    return f"{fault}{rule.title} ({count}; {_BLAME[blame]})"
+
+
+def _details(group: list[Finding], places: Places, *, is_first: bool) -> Iterator[Row]:
+    parts = sorted(
+        grouped(group, lambda finding: (finding.role, finding.suspect, finding.reason)),
+        key=lambda part: (part[0].role != "offender", not part[0].suspect),
+    )
+    lead = parts[0][0]
+    if lead.message and (is_first or lead.rule.pattern is None):
+        yield "message", lead.message
+    for part in parts[:_PARTS]:
+        first = part[0]
+        kind = first.role if first.role != "unknown" else "suspect" if first.suspect and is_first else ""
+        label = f"{len(part)} {kind}s" if kind and len(part) > 1 else kind or "where"
+        yield label, f"{places.where(part, _TASKS)}{places.after(part)}. {first.reason}"
+    if len(parts) > _PARTS:
+        yield "and", f"{sum(map(len, parts[_PARTS:]))} more: see --json."
+    if is_first:
+        yield from _schedules(parts[0])
+    yield from _replays(group)
+    # Victims with no offender need advice of their own.
+    for advice in dict.fromkeys(
+        [advice_for(lead), *(f.advice for f in group if f.advice and not f.after)][:2]
+    ):
+        yield "next", advice
+
+
+def _schedules(part: list[Finding]) -> Iterator[Row]:
+    for finding in part[:3]:
+        if knobs := knobs_of(finding.schedule):
+            text = " ".join(f"{name}={str(value).replace(' ', '')}" for name, value in knobs.items())
+            yield f"trial {finding.trial}", text[:400]
+    if (steps := steps_of(part[0].schedule)) and part[0].suspect and part[0].replay is None:
+        shown = "; ".join(step.strip() for step in steps[:8])
+        yield "steps", shown + (f"; and {len(steps) - 8} more (--replay prints all)" if steps[8:] else "")
+
+
+def _replays(trials: Sequence[Trial]) -> Iterator[Row]:
+    replayed = [trial for trial in trials if trial.replay]
+    for alike in grouped(replayed, lambda trial: trial.replay and trial.replay.summary)[:_PARTS]:
+        first, replay = alike[0], alike[0].replay
+        assert replay is not None
+        if len(alike) > _PLACES:
+            which = _count(len(alike), "trial")
+        else:
+            by_line = first.task is None or first.task.from_records
+            which = numbered(
+                "line" if by_line else "trial", [t.line if by_line else t.trial or 0 for t in alike]
+            )
+        assumed = f" Assumed: {'; '.join(replay.assumed)}." if replay.assumed else ""
+        yield "replay", f"{which}: {replay.summary}{assumed}"
+    with_steps = next((trial for trial in replayed if steps_of(trial.schedule)), None)
+    if with_steps is not None:
+        for number, step in enumerate(steps_of(with_steps.schedule) or []):
+            yield f"line {with_steps.line}" if number == 0 else " ", step
+
+
+def _closing(ledger: Ledger, names: dict[str, str]) -> Iterator[Row]:
+    if any(trial.replay for trial in ledger.successes):
+        yield "", "Trials that succeeded in the log:"
+        yield from _replays(ledger.successes)
+    if ledger.unreadable_count:
+        yield (
+            "",
+            f"{_count(ledger.unreadable_count, 'unreadable record')}: {_places(ledger.unreadable, names)}",
+        )
+    if ledger.skipped:
+        yield "", f"Skipped {_count(len(ledger.skipped), 'file')}: {_places(ledger.skipped, names)}"
+    if ledger.unlisted:
+        yield "", f"{ledger.unlisted:,} later failures are counted but not listed."
+    if results := usability(ledger)[1]:
+        yield "", results
+    replays = [trial.replay for trial in (*ledger.findings, *ledger.successes) if trial.replay]
+    cases = [path for replay in replays for path in (replay.shrunk, replay.case) if path]
+    if cases:
+        yield "", f"Wrote {_count(len(cases), 'case')}. Try: repro run {cases[0]}"
+    elif not ledger.for_replay and any(
+        f.suspect and f.task and f.task.tool != "Ansor" for f in ledger.findings
+    ):
+        yield (
+            "",
+            "Add --replay --out DIR to run the suspects in isolation, shrink them and keep them as cases.",
+        )
+
+
+def _places(places: list[Place], names: dict[str, str]) -> str:
+    def text(place: Place) -> str:
+        name = names.get(place.file, place.file)
+        return f"{name}{f', line {place.line}' if place.line else ''} ({place.reason})"
+
+    return "; ".join(map(text, places[:_TASKS])) + ("; the rest are in --json." if places[_TASKS:] else ".")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _wrapped(label: str, text: str, width: int) -> str:
+    printable = "".join(character if character.isprintable() else "?" for character in text)
+    first = f"  {label:<{_LABEL_WIDTH - 1}} " if label else ""
+    return textwrap.fill(
+        printable,
+        width,
+        initial_indent=first,
+        subsequent_indent=" " * (len(first) or 2),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

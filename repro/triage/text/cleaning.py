@@ -1,0 +1,98 @@
+"""Taking off what terminals, launchers, CI and forums add to a log. Every line keeps its number."""
+
+import re
+
+_ESCAPE = re.compile(rb"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\a\x1b\n]{0,500}(?:\a|\x1b\\)|\([AB0])")
+# The same colour codes, after a pager or a clipboard has spelt out the escape.
+_SPELT_ESCAPE = re.compile(rb"(?:\^\[|\\x1b|\\033|\\u001b|\xe2\x90\x9b|\xef\xbf\xbd)\[[0-9;]{0,20}m")
+_TYPOGRAPHY = {
+    **dict.fromkeys("\u2018\u2019\u201a\u2032", "'"),
+    **dict.fromkeys("\u201c\u201d\u201e\u2033", '"'),
+    **dict.fromkeys("\u00a0\u202f\u2009\u3000", " "),
+    **dict.fromkeys("\ufeff\u200b\u00ad", ""),
+    **{"\u2026": "...", "\u2013": "--", "\u2014": "---", "\u2212": "-"},
+}
+_ENTITIES = {
+    **{b"&quot;": b'"', b"&#34;": b'"', b"&#39;": b"'", b"&#x27;": b"'"},
+    **{b"&lt;": b"<", b"&gt;": b">", b"&amp;": b"&"},
+}
+
+_CLOCK = rb"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
+_STAMP = rb"(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?" + _CLOCK
+_LEVEL = rb"(?:INFO|DEBUG|WARNING|ERROR)"
+# No tuner starts a line like this, nor is a wrapped line likely to.
+_CERTAIN = (
+    rb">(?: |(?=[>\r\n]))",
+    rb"\[" + _STAMP + rb"\]:? ?",
+    # MetaSchedule's own stamp stays: it orders the trials of different tasks.
+    _STAMP + rb"(?! \[?" + _LEVEL + rb"\]? +\[?\w+\.(?:cc|py))(?: \|| -|:)?(?: |(?=[\r\n]))",
+    rb"\[ *\d{1,7}\.\d{3,6}\] ",
+    rb"\[(?i:rank|worker|default|node|gpu)[ :=_-]?\d{1,5}(?:/\d{1,5})?\]:? ?",
+    rb"\[\d{1,5},\d{1,5}\]<std(?:out|err)>: ?",
+    rb"\(\w{1,60} pid=\d{1,8}(?:, ip=[\d.]{7,15})?\) ?",
+)
+# These also begin ordinary lines, so they come off only where nearly every line has one.
+_DOUBTFUL = (
+    rb">",
+    rb" {0,4}\d{1,5}: ?",
+    rb" {0,6}\d{1,7}\t",
+    rb"\[\d{1,5}\]:? ?",
+    rb"E(?: {3}|(?=[\r\n]))",
+    rb"[\w.-]{1,60} {1,20}\| ?",
+    rb"[\w.-]{1,60} [\w.-]{1,60}\[\d{1,8}\]: ?",
+    rb"\[?" + _LEVEL + rb"\]?:? ",
+)
+_SAMPLE_BYTES = 1 << 15
+_NEARLY_EVERY = 0.9
+
+
+def _line_prefix(alternatives: tuple[bytes, ...], most: int) -> re.Pattern[bytes]:
+    # A leading line feed lets the regex engine skip ahead, which `^` does not.
+    return re.compile(rb"\n(?:%b){1,%d}" % (b"|".join(alternatives), most))
+
+
+_CERTAIN_PREFIX = re.compile(rb"\n(?=[>\[(\dA-S])(?:%b){1,8}" % b"|".join(_CERTAIN))
+_DOUBTFUL_PREFIXES = [_line_prefix((prefix,), 1) for prefix in _DOUBTFUL]
+
+
+def clean(chunk: bytes) -> bytes:
+    """A chunk of whole lines, as the tool printed them."""
+    if not chunk.isascii():
+        chunk = _plain_typography(chunk)
+    if b"\x1b" in chunk:
+        chunk = _ESCAPE.sub(b"", chunk)
+    if b"[0m" in chunk:
+        chunk = _SPELT_ESCAPE.sub(b"", chunk)
+    if b"&" in chunk and (b"&quot;" in chunk or b"&#" in chunk or b"&gt;" in chunk):
+        for entity, character in _ENTITIES.items():
+            chunk = chunk.replace(entity, character)
+    if b"\r" in chunk:
+        chunk = chunk.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n")
+    return _without_prefixes(b"\n" + chunk)[1:]
+
+
+def _plain_typography(chunk: bytes) -> bytes:
+    try:
+        text = chunk.decode()
+    except UnicodeDecodeError:
+        text = "\n".join(map(_decode_line, chunk.split(b"\n")))
+    for fancy, plain in _TYPOGRAPHY.items():
+        text = text.replace(fancy, plain)
+    return text.encode()
+
+
+def _decode_line(line: bytes) -> str:
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode("cp1252", "replace")
+
+
+def _without_prefixes(text: bytes) -> bytes:
+    text = _CERTAIN_PREFIX.sub(b"\n", text)
+    for prefix in _DOUBTFUL_PREFIXES:
+        sample = text[:_SAMPLE_BYTES].rstrip()
+        lines = sample.count(b"\n") - sample.count(b"\n\n")
+        if len(prefix.findall(sample)) >= max(2, _NEARLY_EVERY * lines):
+            text = _CERTAIN_PREFIX.sub(b"\n", prefix.sub(b"\n", text))
+    return text
