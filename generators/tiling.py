@@ -69,7 +69,7 @@ def stage_read(
 
 
 def fetch_interleaved(b: Builder, loop: str, threads: Mapping[str, int], lanes: int = 1) -> None:
-    """Neighbouring threads fetch neighbouring elements, or vectors. `threads` maps "z", "y", "x" to extents."""
+    """Neighbouring threads fetch neighbouring elements, or vectors. `threads` gives each axis's extent."""
     vector = {"lanes": lanes} if lanes > 1 else {}
     _, *parts = b.split(loop, [None, *threads.values(), *vector.values()], "serial", *threads, *vector)
     for part, axis in zip(parts, threads, strict=False):

@@ -17,11 +17,11 @@ from repro.model.stages import main_stage, stages
 UNBOUND = "a stage left unbound"
 NEWER_PTX = "PTX for a newer GPU"
 
+SHARED_BYTES = 47 * 1024  # a cubin's 48 KiB, less room to align each array
 # sm_75 is the oldest architecture of CUDA 13, so its PTX loads on any device.
 TARGETS = weighted({Target(): 6, Target(image="ptx"): 2, Target("sm_75", "ptx"): 1})
 # Far below CUDA's 1024: these keep a case quick, since TVM copies the kernel's body for each virtual thread.
 _THREADS, _VTHREADS, _SERIAL = 256, 4, 16
-_SHARED_BYTES_PER_OPERAND = 24 * 1024
 _TEAMS = weighted({1: 1, 2: 1, 3: 1, 4: 2, 8: 2, 16: 2, 32: 4, 64: 2, 128: 1})
 _LANES = weighted({1: 4, 2: 5, 3: 1, 4: 5, 8: 1})
 _ALIGNMENTS = st.tuples(st.sampled_from([8, 16, 32]), weighted({1: 4, 2: 2, 4: 1, 8: 1}))
@@ -93,6 +93,6 @@ def _fetch(draw: st.DrawFn, shape: w.Shape, item_bytes: int) -> dict[str, Any] |
         lanes = math.gcd(shape[-1], lanes, 16 // item_bytes)
     align = list(draw(_ALIGNMENTS)) if draw(sometimes(50)) else None
     row = shape[-1] + (align[0] if align else 0)
-    if math.prod(shape[:-1]) * row * item_bytes > _SHARED_BYTES_PER_OPERAND:
+    if math.prod(shape[:-1]) * row * item_bytes > SHARED_BYTES // len(OPERANDS):
         return None
     return {"lanes": lanes, "storage_align": align, "local": draw(sometimes(25))}

@@ -31,10 +31,11 @@ def conv2d(
     groups: st.SearchStrategy[int] = weighted({1: 6, 2: 1, 3: 1}),  # noqa: B008 (strategies are immutable)
     batches: st.SearchStrategy[int] = BATCHES,
     channels: st.SearchStrategy[int] = CHANNELS,
+    positions: st.SearchStrategy[int] = _POSITIONS,
 ) -> w.Conv2d:
     count = draw(groups)
     inputs, outputs = (count * -(-draw(channels) // count) for _ in range(2))
-    fields = _sliding_window(draw) | _epilogue(draw)
+    fields = _sliding_window(draw, positions) | _epilogue(draw)
     return w.Conv2d(
         draw(batches), inputs, outputs, dtype=draw(dtypes), layout=draw(layouts), groups=count, **fields
     )
@@ -112,11 +113,11 @@ def operators() -> st.SearchStrategy[w.Named]:
     return cast(st.SearchStrategy[w.Named], weighted(mix).flatmap(lambda chosen: chosen))
 
 
-def _sliding_window(draw: st.DrawFn) -> dict[str, Any]:
+def _sliding_window(draw: st.DrawFn, counts: st.SearchStrategy[int] = _POSITIONS) -> dict[str, Any]:
     """The number of window positions is drawn, and the input's size follows from it."""
 
     def axis() -> tuple[int, ...]:
-        positions, window, stride = draw(_POSITIONS), draw(_WINDOWS), draw(_STRIDES)
+        positions, window, stride = draw(counts), draw(_WINDOWS), draw(_STRIDES)
         dilation = draw(_DILATIONS) if window > 1 else 1
         span = w.span(window, dilation)
         padded = (positions - 1) * stride + span + draw(st.integers(0, stride - 1))
