@@ -18,6 +18,7 @@ from repro.check.settings import Settings
 from repro.check.workers import Workers
 from repro.model.case import Case
 from repro.model.cell import ALL_CELLS, FORK, FORK_AFTER_CUDA, SWEEP_CELLS, Cell
+from repro.model.errors import HarnessError
 from repro.model.kernel import Kernel
 from repro.model.record import release_of
 from repro.model.verdict import ExecutorName, Observation, Reference, Verdict
@@ -68,6 +69,19 @@ class Harness:
     @property
     def tvm_release(self) -> str:
         return release_of(self.workers.tvm_versions["tvm"])
+
+    def describe(self) -> dict[str, str]:
+        return {"executor": self.executor} | self._versions(self.executor, with_tvm=True)
+
+    def require_executor(self) -> None:
+        """For long work, which should not begin if no kernel could run."""
+        from repro.execute.cpu import missing_compiler
+
+        gpu = self.workers.gpu
+        if self.executor == "gpu" and not isinstance(gpu, Gpu):
+            raise HarnessError(f"the gpu executor cannot run: {gpu.missing}")
+        if self.executor == "cpu" and (remedy := missing_compiler()):
+            raise HarnessError(remedy)
 
     def arch_for(self, case: Case) -> str | None:
         return resolve(case.target.arch, self.gpu.arch if self.gpu else DEFAULT_ARCH)
@@ -154,7 +168,8 @@ class Harness:
             return again.stopped or Observation("pass")
 
         # The cells differ only in what CUDA does, and each but the first costs an import of TVM.
-        cells = plan.cells if plan.executor == "gpu" and self.gpu and first.rule != "deadline" else [FORK]
+        whole = plan.cells == ALL_CELLS and plan.executor == "gpu" and self.gpu and first.rule != "deadline"
+        cells = ALL_CELLS if whole else (FORK,)
         return Execution(first, in_each_cell(Plan(plan.executor, cells, True, plan.runs), lower_again))
 
     def _execute(
@@ -174,8 +189,11 @@ class Harness:
         return execution, False
 
     def _ran_on(self, case: Case, arch: str, executor: ExecutorName) -> dict[str, str]:
-        facts = {"arch": arch, "nvrtc": "{}.{}".format(*self.workers.nvrtc_version)}
-        if case.workload is not None:
+        return {"arch": arch} | self._versions(executor, with_tvm=case.workload is not None)
+
+    def _versions(self, executor: ExecutorName, with_tvm: bool) -> dict[str, str]:
+        facts = {"nvrtc": "{}.{}".format(*self.workers.nvrtc_version)}
+        if with_tvm:
             facts |= self.workers.tvm_versions
         if executor == "gpu" and self.gpu:
             facts |= {"device": self.gpu.name, "driver_cuda": "{}.{}".format(*self.gpu.driver_cuda)}

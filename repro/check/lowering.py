@@ -59,10 +59,13 @@ class Lowering:
         except WorkerLost as lost:
             reply = {**(lost.note or {}), "stopped": msgspec.to_builtins(observe_loss(lost))}
         try:
-            return msgspec.convert(reply, Lowered)
+            lowered = msgspec.convert(reply, Lowered)
         except msgspec.ValidationError as error:
             reason = f"TVM's output is beyond what a case can hold: {error}"
             return Lowered(stopped=Observation("not_checked", "lower", evidence=Evidence(reason)))
+        if case.target.unaligned_shared and lowered.kernel is not None:
+            return replace(lowered, kernel=lowered.kernel.without_shared_alignment())
+        return lowered
 
     def with_reference(self, kernel: Kernel, workload: Workload | None) -> tuple[Kernel, Reference]:
         if workload is None:

@@ -64,7 +64,7 @@ def lower(
         if len(steps) == 1 and steps[0]["op"] in EXPANDED:
             reply["steps"] = steps = _expand(function, steps[0], target)
         module = _schedule(function, steps)
-        reply["unsound"] = broken_rules(module["main"], steps)
+        reply["unsound"] = broken_rules(module["main"], steps, function)
         leave_note(reply)
         announce("lower")
         reply["kernel"] = _lower(module, target, parameters, pass_context(options, watcher), reply["unsound"])

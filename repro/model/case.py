@@ -28,6 +28,7 @@ class Target(Data, frozen=True):
     arch: str = "native"
     image: Literal["cubin", "ptx"] = "cubin"
     pass_options: tuple[str, ...] = ()
+    unaligned_shared: bool = False  # declare static shared arrays as TVM did up to 0.24
 
     def __post_init__(self) -> None:
         if not _ARCH.fullmatch(self.arch):

@@ -18,6 +18,7 @@ _OPTIONS = (
     "--no-cache",  # the cache calls cuInit, after which no fork of this process could use CUDA
     *(f"-D__NV_SILENCE_{kind}DEPRECATION_{end}=" for kind in ("", "HOST_") for end in ("BEGIN", "END")),
 )
+_MISSES_THE_HEADERS = re.compile(r"incomplete type|std::|cuda/std|has no member|_t\" is undefined")
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def version() -> tuple[int, int]:
 def compile_source(
     source: str, arch: str, image: Literal["cubin", "ptx"], *, slim: bool = False, line_info: bool = False
 ) -> Compiled:
-    """`slim` swaps libcu++'s headers for a few typedefs, and falls back to the real ones if that fails."""
+    """`slim` swaps libcu++'s headers for a few typedefs, and falls back where those are too few."""
     version()
     if capability(arch) not in nvrtc.nvrtcGetSupportedArchs()[1]:
         raise InputError("NVRTC {}.{} does not know the architecture {}".format(*version(), arch))
@@ -51,7 +52,7 @@ def compile_source(
     ]
     if slim:
         compiled = _compile(source, image, options, SLIM_HEADERS)
-        if compiled.image is not None or "ptxas" in compiled.log:
+        if compiled.image is not None or not _MISSES_THE_HEADERS.search(compiled.log):
             return compiled
     return _compile(source, image, options, {})
 
