@@ -1,0 +1,111 @@
+"""`repro shrink`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from repro.check.settings import DEFAULT_TIMEOUT
+from repro.cli.options import (
+    CaseArgument,
+    ExecutorChoice,
+    ExecutorOption,
+    JobsOption,
+    JsonOption,
+    TimeoutOption,
+    TvmPythonOption,
+    open_harness,
+)
+from repro.cli.output import EXIT_STATUS, console, emit_json, printable
+from repro.model.errors import InputError
+
+if TYPE_CHECKING:
+    from repro.model.case import Case
+    from repro.shrink.saving import Shrunk
+
+_DOES_NOT_FAIL = 1
+
+
+def shrink(
+    case: CaseArgument,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="Holds the best case so far at all times.")
+    ],
+    executor: ExecutorOption = ExecutorChoice.auto,
+    tvm_python: TvmPythonOption = None,
+    seconds: Annotated[float, typer.Option(metavar="S", help="The time for the search.")] = 120.0,
+    jobs: JobsOption = None,
+    timeout: TimeoutOption = DEFAULT_TIMEOUT,
+    as_json: JsonOption = False,
+) -> None:
+    """Reduce a failing case to the fewest steps and the smallest shapes that still fail alike."""
+    import msgspec
+
+    from repro.check.loading import load
+    from repro.cli.verdicts import print_verdict
+    from repro.shrink.saving import shrink_to_file
+
+    if not 0 < seconds < float("inf"):
+        raise InputError("--seconds must be a positive number")
+    if output.suffix == ".py" or output.is_dir():
+        raise InputError(f"{output}: the output must be a case file, such as small.repro.json")
+    with open_harness(executor, tvm_python, timeout, jobs) as harness:
+        record = load(case, harness)
+        first = harness.check(record.case)
+        shrunk = None
+        if first.verdict.outcome == "fault":
+            shrunk = shrink_to_file(harness, record, first, output, seconds, _show_progress)
+    checked = first if shrunk is None else shrunk.confirmed
+    if as_json:
+        emit_json(msgspec.structs.asdict(checked.verdict) | _summary(first.case, shrunk, output))
+    else:
+        print_verdict(checked.verdict, checked.kernel)
+        console().print(printable(_story(first.case, shrunk, output)), soft_wrap=True)
+    if shrunk is None:
+        raise typer.Exit(EXIT_STATUS[first.verdict.outcome] or _DOES_NOT_FAIL)
+
+
+def _size(case: "Case") -> str:
+    from repro.model.step import transformations
+    from repro.shrink.order import largest_tensor
+
+    if case.kernel is not None:
+        return "a ready kernel"
+    steps, elements = len(transformations(case.steps)), largest_tensor(case)
+    return f"{steps} step{'s' * (steps != 1)}" + (f", largest tensor {elements:,}" if elements else "")
+
+
+def _show_progress(case: "Case") -> None:
+    if sys.stderr.isatty():
+        print(f"saved {_size(case)}", file=sys.stderr)
+
+
+def _summary(original: "Case", shrunk: "Shrunk | None", output: Path) -> dict[str, object]:
+    from repro.model.step import transformations
+    from repro.shrink.order import largest_tensor
+
+    if shrunk is None:
+        return {"case": None}
+    return {
+        "case": output,
+        "steps_before": len(transformations(original.steps)),
+        "steps": len(transformations(shrunk.confirmed.case.steps)),
+        "largest_tensor": largest_tensor(shrunk.confirmed.case),
+        "nearest_passing": shrunk.difference,
+        "runs": shrunk.runs,
+        "finished": shrunk.finished,
+    }
+
+
+def _story(original: "Case", shrunk: "Shrunk | None", output: Path) -> str:
+    if shrunk is None:
+        return "\nThere is no fault to shrink, so nothing was written."
+    case = shrunk.confirmed.case
+    lines = ["", *(f"  {step.python()}" for step in case.steps), ""] if case.steps else [""]
+    lines.append(f"{output}: {_size(case)} (was {_size(original)}), after {shrunk.runs} runs.")
+    if shrunk.difference:
+        lines.append(f"It {shrunk.difference}.")
+    if not shrunk.finished:
+        lines.append("The search was not complete: shrink the output again to go on.")
+    return "\n".join(lines)

@@ -1,0 +1,85 @@
+"""The nearest passing case: which neighbours to try, how one differs in words, and how it is stored."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from repro.diagnose.signature import feature
+from repro.model.case import Case
+from repro.model.cell import FORK
+from repro.model.step import transformations
+from repro.shrink import argument_passes, step_passes, workload_passes
+from repro.shrink.sketch import Sketch
+
+_KEY = "nearest_passing"
+_PASSES = (
+    argument_passes.simplify_target,
+    step_passes.drop_features,
+    step_passes.drop_each,
+    workload_passes.plain_options,
+    argument_passes.simplify_factors,
+    workload_passes.smaller_window,
+    workload_passes.smaller_extents,
+    workload_passes.simpler_operator,
+)
+
+
+def neighbours(sketch: Sketch) -> Iterator[Sketch]:
+    """Each differs by one edit. Those that say most about a fault come first."""
+    if sketch.case.cell is not None:
+        yield Sketch(replace(sketch.case, cell=None))
+    yield from (edit.make() for edit in chain.from_iterable(propose(sketch) for propose in _PASSES))
+
+
+def difference(failing: Case, passing: Case) -> str:
+    """Such as "passes without storage_align". It is read from the cases, so it includes what repair did."""
+    before, after = (Counter(map(feature, transformations(case.steps))) for case in (failing, passing))
+    lost = [f"{'one ' * (count == 1 < before[name])}{name}" for name, count in (before - after).items()]
+    changes = [
+        *(after - before),
+        *_changed(msgspec.structs.asdict(failing.target), msgspec.structs.asdict(passing.target)),
+    ]
+    if failing.workload is not None and passing.workload is not None:
+        changes += _changed(failing.workload.plain(), passing.workload.plain())
+    if before == after and not changes:
+        for old, new in zip(transformations(failing.steps), transformations(passing.steps), strict=True):
+            changes += [f"{change} in {new.op}" for change in _changed(old.args, new.args)]
+    clauses = [f"{word} {_listed(items)}" for word, items in (("without", lost), ("with", changes)) if items]
+    if failing.cell != passing.cell:
+        clauses.append(f"in {passing.cell or FORK}")
+    return f"passes {', '.join(clauses) or 'with its steps on other loops'}"
+
+
+def nearest_as_provenance(case: Case | None, words: str | None) -> dict[str, Any]:
+    """To merge into a Record's provenance. Empty where no passing case was found."""
+    if case is None:
+        return {}
+    return {_KEY: {"difference": words, "case": msgspec.json.decode(msgspec.json.encode(case))}}
+
+
+def nearest_from_provenance(provenance: Mapping[str, Any]) -> tuple[Case, str] | None:
+    """The case and its difference. Provenance is free-form, so anything else there counts as absent."""
+    try:
+        stored = provenance[_KEY]
+        return msgspec.convert(stored["case"], Case), msgspec.convert(stored["difference"], str)
+    except (KeyError, TypeError, msgspec.ValidationError):
+        return None
+
+
+def without_nearest(provenance: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in provenance.items() if key != _KEY}
+
+
+def _changed(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    if old.get("operator") != new.get("operator"):
+        return [f"the operator {new['operator']}"]
+    return [f"{name}={value}" for name, value in new.items() if old.get(name) != value]
+
+
+def _listed(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last

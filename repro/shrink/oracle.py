@@ -1,0 +1,136 @@
+"""Asking the harness whether a candidate still shows a failure, as cheaply as its stage allows."""
+
+import dataclasses
+import math
+import re
+from collections.abc import Iterable
+
+import msgspec
+from msgspec.structs import replace
+
+from repro.check.harness import Checked, Harness
+from repro.check.judge import judge
+from repro.check.matrix import Execution
+from repro.isolate.worker import WorkerLost
+from repro.model.case import Case
+from repro.model.cell import FORK
+from repro.model.errors import InputError
+from repro.model.primitives import EXPANDED
+from repro.model.step import Step
+from repro.model.verdict import Verdict
+from repro.shrink.editing import with_steps
+from repro.shrink.sketch import Loop, Sketch
+
+
+class _Fitted(msgspec.Struct, frozen=True):
+    steps: tuple[Step, ...]
+    loops: dict[str, Loop]
+    unsound: tuple[str, ...]
+
+
+def lets_tvm_choose(case: Case) -> bool:
+    return any(step.op in EXPANDED for step in case.steps)
+
+
+class Oracle:
+    """Thread-safe."""
+
+    def __init__(self, harness: Harness, verdict: Verdict) -> None:
+        self._harness, self._verdict = harness, verdict
+        self._rules = _rules_in(verdict.unsound)
+        self._checked: dict[Case, Checked] = {}
+        self._asked: set[Case] = set()
+
+    @property
+    def runs(self) -> int:
+        """The cases that were lowered. Fitting one costs far less, and does not count."""
+        return len(self._asked)
+
+    def fit(self, sketch: Sketch) -> Sketch | None:
+        """The sketch as TVM accepts it; None if it is known by then that it would be turned down."""
+        case, fault = sketch.case, self._verdict.fault
+        if case.workload is None or lets_tvm_choose(case):
+            return sketch
+        early = self._verdict.stage == "schedule"
+        try:
+            reply = self._harness.workers.lowering.call(
+                "repro.lower.fitting:fit",
+                self._harness.settings.timeout,
+                workload=case.workload.plain(),
+                steps=case.steps,
+                exact_splits=sorted(sketch.exact_splits),
+                bind=not early and fault != "missing_thread_binding",
+                keep_error=early,
+            )
+            fitted = msgspec.convert(reply, _Fitted)
+        except (WorkerLost, msgspec.ValidationError):
+            return sketch if early else None  # it may be the very failure that is wanted
+        if not _rules_in(fitted.unsound) <= self._rules:
+            return None
+        return with_steps(Sketch(case, fitted.loops, _exact_splits(fitted)), fitted.steps)
+
+    def fails_alike(self, case: Case) -> Checked | None:
+        """The case's run, if it has the same symptom and blame, and breaks no further soundness rule."""
+        self._asked.add(case)
+        try:
+            checked = self._early_check(case) if self._stops_early() else self._check(case)
+        except InputError:  # a candidate past a limit says nothing about the user's input
+            return None
+        return checked if checked is not None and self.is_alike(checked.verdict) else None
+
+    def passes(self, case: Case) -> bool:
+        self._asked.add(case)
+        try:
+            verdict = self._check(case).verdict
+        except InputError:
+            return False
+        return verdict.outcome == "pass" and _rules_in(verdict.unsound) <= self._rules
+
+    def is_alike(self, verdict: Verdict) -> bool:
+        same = (verdict.symptom, verdict.blame) == (self._verdict.symptom, self._verdict.blame)
+        return same and _rules_in(verdict.unsound) <= self._rules
+
+    def _check(self, case: Case) -> Checked:
+        if case not in self._checked:
+            checked = self._harness.check(case, executor=self._verdict.executor, cells=[FORK])
+            if not self.is_alike(checked.verdict):
+                checked = dataclasses.replace(checked, kernel=None)  # its expected output can be large
+            self._checked[case] = checked
+        return self._checked[case]
+
+    def _stops_early(self) -> bool:
+        return self._verdict.stage in ("schedule", "lower", "compile")
+
+    def _early_check(self, case: Case) -> Checked | None:
+        """A fault of the compilers needs no executor, so a candidate that gets past them is never run."""
+        if self._verdict.stage == "compile":
+            if self._harness.gpu is not None:
+                return self._check(case)
+            # With no device, the gpu executor stops once the kernel has compiled.
+            checked = self._harness.check(case, executor="gpu", cells=[FORK])
+            return dataclasses.replace(checked, verdict=self._as_first_run(checked.verdict))
+        arch = self._harness.arch_for(case)
+        lowered = None if arch is None else self._harness.lowering.lower(case, arch, fresh=False)
+        if lowered is None or lowered.stopped is None:
+            return None
+        if lowered.steps is not None:
+            case = replace(case, steps=lowered.steps, scheduled_by_tvm=True)
+        return Checked(case, self._as_first_run(judge(case, Execution(lowered.stopped), lowered.unsound)))
+
+    def _as_first_run(self, verdict: Verdict) -> Verdict:
+        return replace(verdict, executor=self._verdict.executor, ran_on=self._verdict.ran_on)
+
+
+def _rules_in(sentences: Iterable[str]) -> frozenset[str]:
+    """A broken rule reads "the rule, but what this case does"; only the rule counts."""
+    return frozenset(re.sub(r"\d+", "", sentence.partition(", but ")[0]) for sentence in sentences)
+
+
+def _exact_splits(fitted: _Fitted) -> frozenset[str]:
+    def extent(handle: str) -> int:
+        return fitted.loops.get(handle, Loop()).extent or 0
+
+    splits = (step for step in fitted.steps if step.op == "split" and step.defines)
+    return frozenset(
+        s.defines[0] for s in splits if math.prod(map(extent, s.defines)) == extent(s.uses[0]) > 0
+    )

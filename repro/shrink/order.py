@@ -1,0 +1,63 @@
+"""What "simpler" means. Every pass is judged by this one key."""
+
+import math
+from typing import Any
+
+import msgspec
+
+from repro.diagnose.signature import SCAFFOLDING, feature
+from repro.model import workloads as w
+from repro.model.case import Case, Target
+from repro.model.step import transformations
+
+# Simplest first.
+_OPERATORS = (
+    w.Conv2d,
+    w.Pool2d,
+    w.DepthwiseConv2d,
+    w.GlobalPool2d,
+    w.AdaptivePool2d,
+    w.TransposedConv2d,
+    w.WinogradWeightTransform,
+    w.WinogradConv2d,
+)
+_PLAIN_NAMES = frozenset({"blockIdx.x", "threadIdx.x", "vthread.x", "shared", "local", "global", "max"})
+
+
+def complexity(case: Case) -> tuple[int, ...]:
+    """Fewer steps; then fewer kinds of step, a plainer workload, a smaller one, and smaller arguments."""
+    steps = transformations(case.steps)
+    features = set(map(feature, steps)) - SCAFFOLDING
+    arguments = sum(_weight(step.args) + len(step.uses) for step in steps)
+    return len(steps), len(features), *_workload(case.workload), arguments, _target(case.target)
+
+
+def largest_tensor(case: Case) -> int | None:
+    """In elements; None for TVMScript and ready kernels."""
+    if case.workload is None or isinstance(case.workload, w.TVMScript):
+        return None
+    return max(map(math.prod, (*case.workload.input_shapes, case.workload.output_shape)))
+
+
+def _workload(workload: w.Workload | None) -> tuple[int, ...]:
+    if workload is None or isinstance(workload, w.TVMScript):
+        return ()
+    changed = msgspec.to_builtins(workload)  # leaves out the defaults
+    required = [f.name for f in msgspec.structs.fields(workload) if f.required]
+    elements = sum(map(math.prod, (*workload.input_shapes, workload.output_shape)))
+    options = len(changed.keys() - required)
+    return _OPERATORS.index(type(workload)), options, elements, _weight(msgspec.structs.asdict(workload))
+
+
+def _target(target: Target) -> int:
+    return (target.arch != "native") + (target.image != "cubin") + len(target.pass_options)
+
+
+def _weight(value: Any) -> int:
+    if isinstance(value, dict):
+        return sum(1 + _weight(item) for item in value.values())
+    if isinstance(value, list | tuple):
+        return sum(1 + _weight(item) for item in value)
+    if isinstance(value, str):
+        return int(value not in _PLAIN_NAMES)
+    return math.ceil(abs(value or 0))

@@ -1,0 +1,121 @@
+"""Reducing a failing case with a harness."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+
+from msgspec.structs import replace
+
+from repro.check.harness import Checked, Harness
+from repro.diagnose.signature import feature
+from repro.model.case import Case
+from repro.shrink import passes
+from repro.shrink.editing import dropped
+from repro.shrink.engine import Problem, Reducer
+from repro.shrink.naming import with_readable_names
+from repro.shrink.nearest import difference, neighbours
+from repro.shrink.oracle import Oracle, lets_tvm_choose
+from repro.shrink.order import complexity
+from repro.shrink.sketch import Sketch
+
+_NEIGHBOURS = 24  # one of the first few nearly always passes; this bounds the search where none does
+_FOR_NEIGHBOURS = 0.1  # of the time, so that a reduction that is cut short still explains itself
+
+
+@dataclass(frozen=True)
+class Reduction:
+    best: Checked  # from warm workers: confirm it before it is stored
+    nearest_passing: Case | None
+    difference: str | None  # such as "passes without storage_align"
+    runs: int
+    finished: bool  # no edit was left to try when it ended
+
+
+def reduce_case(
+    harness: Harness,
+    failing: Checked,
+    seconds: float,
+    on_improved: Callable[[Checked], None] | None = None,
+    jobs: int | None = None,
+    asked: Case | None = None,
+) -> Reduction:
+    """The simplest case found with the same symptom and blame. `on_improved` runs in the calling thread.
+
+    `asked` is the case as it was given to the harness. Where it let TVM choose the steps and the blame rests
+    on that, the steps cannot be edited: TVM is asked again for smaller workloads instead.
+    """
+    if failing.verdict.symptom is None:
+        raise ValueError("only a case that fails can be reduced")
+    deadline = time.monotonic() + seconds
+    oracle = Oracle(harness, failing.verdict)
+    if (editable := _editable(oracle, failing)) is not None:
+        start, tiers = _described(oracle, editable.case), passes.EVERYTHING
+    elif lets_tvm_choose(asked or failing.case):
+        start, tiers = Sketch(asked or failing.case), passes.WORKLOAD_ONLY
+    else:
+        return Reduction(failing, None, None, oracle.runs, finished=True)
+    found = {start.case: editable or failing}
+
+    def holds(sketch: Sketch) -> bool:
+        if (checked := oracle.fails_alike(sketch.case)) is not None:
+            found[sketch.case] = checked
+        return checked is not None
+
+    def improved(sketch: Sketch) -> None:
+        if on_improved is not None:
+            on_improved(found[sketch.case])
+
+    problem = Problem(holds, lambda sketch: complexity(sketch.case), oracle.fit)
+    reducer = Reducer(problem, start, jobs or harness.settings.jobs, improved)
+    finished = reducer.run(tiers, deadline - time.monotonic() - seconds * _FOR_NEIGHBOURS)
+    best = found[reducer.best.case]
+    nearest = _nearest_passing(oracle, reducer.best, deadline)
+    words = None if nearest is None else difference(reducer.best.case, nearest)
+    # Handles are only names, so the run of the case stands for the renamed one.
+    best = Checked(with_readable_names(best.case), best.verdict, best.kernel)
+    return Reduction(best, nearest and with_readable_names(nearest), words, oracle.runs, finished)
+
+
+def without_features(harness: Harness, failing: Checked, features: frozenset[str]) -> Checked | None:
+    """A case with the same symptom that lacks one of these signature features; None if each is needed.
+
+    It takes at most one run for each feature.
+    """
+    steps = failing.case.steps
+    users = [[i for i, step in enumerate(steps) if feature(step) == name] for name in sorted(features)]
+    if not all(users):
+        return failing
+    oracle = Oracle(harness, failing.verdict)
+    start = _described(oracle, replace(failing.case, scheduled_by_tvm=False))
+    for name, indices in zip(sorted(features), users, strict=True):
+        candidate = oracle.fit(dropped(start, indices))
+        lacks_it = candidate is not None and name not in map(feature, candidate.steps)
+        if candidate is not None and lacks_it and (checked := oracle.fails_alike(candidate.case)):
+            return checked
+    return None
+
+
+def _editable(oracle: Oracle, failing: Checked) -> Checked | None:
+    """Edited steps are no longer TVM's choice, so they must earn the same blame as anybody's."""
+    if lets_tvm_choose(failing.case):
+        return None
+    if not failing.case.scheduled_by_tvm:
+        return failing
+    return oracle.fails_alike(replace(failing.case, scheduled_by_tvm=False))
+
+
+def _described(oracle: Oracle, case: Case) -> Sketch:
+    """The case as it is, with what fitting learns about its loops."""
+    fitted = oracle.fit(Sketch(case)) or Sketch(case)
+    return Sketch(case, fitted.loops, fitted.exact_splits)
+
+
+def _nearest_passing(oracle: Oracle, sketch: Sketch, deadline: float) -> Case | None:
+    for neighbour in islice(neighbours(sketch), _NEIGHBOURS):
+        if time.monotonic() >= deadline:
+            break
+        fitted = oracle.fit(neighbour)
+        if fitted is not None and fitted.case != sketch.case and oracle.passes(fitted.case):
+            return fitted.case
+    return None

@@ -1,0 +1,72 @@
+"""A reduction whose best case is on disk at all times, and confirmed at the end."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from repro.check.harness import Checked, Harness
+from repro.model.case import Case
+from repro.model.errors import HarnessError
+from repro.model.record import Record
+from repro.shrink.naming import with_readable_names
+from repro.shrink.nearest import nearest_as_provenance, without_nearest
+from repro.shrink.reduction import reduce_case
+from repro.store.files import write_record
+from repro.store.recording import record_for
+
+
+@dataclass(frozen=True)
+class Shrunk:
+    confirmed: Checked
+    difference: str | None
+    runs: int
+    finished: bool
+
+
+def shrink_to_file(
+    harness: Harness,
+    record: Record,
+    failing: Checked,
+    path: Path,
+    seconds: float,
+    on_saved: Callable[[Case], None],
+) -> Shrunk:
+    """`failing` is the run of `record.case`. The file holds no verdict until one is confirmed."""
+    provenance = without_nearest(record.provenance)
+    history: list[Case] = []
+
+    def save(checked: Checked) -> None:
+        history.append(with_readable_names(checked.case))
+        write_record(path, Record(history[-1], description=record.description, provenance=provenance))
+        on_saved(checked.case)
+
+    save(failing)
+    reduction = reduce_case(harness, failing, seconds, save, asked=record.case)
+    history[-1] = reduction.best.case
+    confirmed = _last_confirmed(harness, history, failing)
+    if confirmed is None:
+        raise HarnessError(f"the fault showed once, but not in fresh processes; {path} is unconfirmed")
+    is_best = confirmed.case.steps == history[-1].steps and confirmed.case.workload == history[-1].workload
+    nearest = reduction.nearest_passing if is_best else None
+    if nearest is not None and harness.confirm(nearest, explain=False).verdict.outcome != "pass":
+        nearest = None
+    provenance |= nearest_as_provenance(nearest, reduction.difference)
+    write_record(
+        path, replace(record_for(confirmed, harness.tvm_release, provenance), description=record.description)
+    )
+    return Shrunk(confirmed, nearest and reduction.difference, reduction.runs, reduction.finished and is_best)
+
+
+def _last_confirmed(harness: Harness, history: list[Case], failing: Checked) -> Checked | None:
+    """A fault that comes and goes can mislead the search, so this steps back in growing strides."""
+    last = len(history) - 1
+    for position in dict.fromkeys(max(0, last + 1 - 2**power) for power in range(last.bit_length() + 1)):
+        checked = harness.confirm(history[position])
+        if (checked.verdict.symptom, checked.verdict.blame) == (
+            failing.verdict.symptom,
+            failing.verdict.blame,
+        ):
+            return checked
+    return None

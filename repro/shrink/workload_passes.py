@@ -1,0 +1,149 @@
+"""Passes that shrink a named operator. Repair then fits the factors of splits to the smaller loops."""
+
+import contextlib
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from repro.model import workloads as w
+from repro.model.errors import InputError
+from repro.shrink.argument_passes import smaller
+from repro.shrink.engine import Edit, Pass
+from repro.shrink.retargeting import with_workload
+from repro.shrink.sketch import Sketch
+
+Fields = dict[str, Any]
+Proposals = Iterator[tuple[Hashable, type[w.Named], Fields]]
+
+_COUNTS = ("batch", "in_channels", "out_channels", "channels", "multiplier", "groups")
+_SLIDING = (w.Conv2d, w.DepthwiseConv2d, w.Pool2d)
+_PLAIN_WINDOW = {"window": 1, "stride": 1, "dilation": 1, "padding": 0, "output_padding": 0}
+
+
+def _over_workloads(propose: Callable[[w.Named], Proposals]) -> Pass[Sketch]:
+    def edits(sketch: Sketch) -> Iterable[Edit[Sketch]]:
+        old = sketch.case.workload
+        if old is None or isinstance(old, w.TVMScript):
+            return
+        for key, operator, fields in propose(old):
+            new = old
+            with contextlib.suppress(InputError):
+                new = operator(
+                    **{name: fields[name] for name in operator.__struct_fields__ if name in fields}
+                )
+            if new != old:
+                yield Edit(key, partial(with_workload, sketch, new))
+
+    return edits
+
+
+@_over_workloads
+def plain_options(op: w.Named) -> Proposals:
+    """No epilogue, float32, NCHW and so on: all at once, then one by one."""
+    fields = msgspec.structs.asdict(op)
+    defaults = {f.name: f.default for f in msgspec.structs.fields(op) if not f.required} | {"kind": "max"}
+    options = {n: v for n, v in defaults.items() if n not in _PLAIN_WINDOW and fields.get(n, v) != v}
+    together = {name: value for name, value in options.items() if name not in ("layout", "output_size")}
+    yield "options", type(op), fields | together
+    for name, value in options.items():
+        yield name, type(op), fields | {name: value}
+
+
+@_over_workloads
+def plain_window(op: w.Named) -> Proposals:
+    """One tap, no stride and no padding. Either the output keeps its shape, or the padded input does."""
+    fields = msgspec.structs.asdict(op)
+    names = [name for name in _PLAIN_WINDOW if name in fields]
+    for chosen in (names, *([name] for name in names)):
+        changed = fields | {name: (_PLAIN_WINDOW[name],) * len(fields[name]) for name in chosen}
+        if changed != fields:
+            yield (*chosen, "same output"), type(op), _with_positions(op, changed, _positions(op))
+            if "padding" in chosen:
+                changed["size"] = w.padded_size(fields["size"], fields["padding"])
+            yield (*chosen, "same input"), type(op), changed
+
+
+@_over_workloads
+def unit_extents(op: w.Named) -> Proposals:
+    """Most extents play no part in a fault, and each that becomes 1 makes every later run cheaper."""
+    fields = msgspec.structs.asdict(op)
+    yield "counts", type(op), fields | dict.fromkeys(_COUNTS, 1)
+    yield from _extents(op, lambda number: [1])
+
+
+@_over_workloads
+def smaller_extents(op: w.Named) -> Proposals:
+    yield from _extents(op, smaller)
+
+
+@_over_workloads
+def smaller_window(op: w.Named) -> Proposals:
+    """One axis or one side at a time."""
+    fields = msgspec.structs.asdict(op)
+    for name, least in (_PLAIN_WINDOW | {"output_size": 1}).items():
+        for axis, number in enumerate(fields.get(name, ())):
+            for value in smaller(number, least):
+                changed = fields | {name: _with_item(fields[name], axis, value)}
+                yield (name, axis, value), type(op), _with_positions(op, changed, _positions(op))
+                if name != "padding":
+                    yield (name, axis, value, "same input"), type(op), changed
+
+
+@_over_workloads
+def simpler_operator(op: w.Named) -> Proposals:
+    """A plain convolution; or a pooling, which has no padding stage to schedule."""
+    if isinstance(op, w.WinogradWeightTransform):
+        return
+    fields = msgspec.structs.asdict(op)
+    channels = fields.get("channels") or fields["in_channels"]
+    window = (3, 3) if isinstance(op, w.WinogradConv2d) else op.size
+    if isinstance(op, w.AdaptivePool2d):
+        window = max(1, op.size[0] // op.output_size[0]), max(1, op.size[1] // op.output_size[1])
+        fields["stride"] = window
+    shared = {"kind": "max", "window": window, "channels": channels, "in_channels": channels} | fields
+    if not isinstance(op, w.Pooling):
+        yield "convolution", w.Conv2d, {"out_channels": op.out_channels} | shared
+    yield "pooling", w.Pool2d, shared
+
+
+def _extents(op: w.Named, values: Callable[[int], list[int]]) -> Proposals:
+    fields = msgspec.structs.asdict(op)
+    groups = fields.get("groups", 1)
+    for name in _COUNTS:
+        unit = groups if name.endswith("_channels") else 1
+        for value in values(fields.get(name, 1) // unit):
+            changed = fields | {name: value * unit}
+            if name == "groups":
+                changed |= {n: fields[n] // groups * value for n in fields if n.endswith("_channels")}
+            yield (name, value), type(op), changed
+    positions = _positions(op)
+    for axis, count in enumerate(positions):
+        for value in values(count):
+            yield (axis, value), type(op), _with_positions(op, fields, _with_item(positions, axis, value))
+    if isinstance(op, w.WinogradConv2d | w.AdaptivePool2d):  # their faults often need a square input
+        for value in values(min(positions)):
+            yield ("square", value), type(op), _with_positions(op, fields, (value, value))
+
+
+def _positions(op: w.Named) -> tuple[int, ...]:
+    """What the spatial loops run over: a sliding window's positions, or else the input."""
+    if isinstance(op, (*_SLIDING, w.WinogradConv2d)):
+        return op.output_shape[2:] if op.layout == "NCHW" else op.output_shape[1:3]
+    return getattr(op, "size", ())
+
+
+def _with_positions(op: w.Named, fields: Fields, positions: tuple[int, ...]) -> Fields:
+    if not isinstance(op, (*_SLIDING, w.WinogradConv2d)):
+        return fields | {"size": positions}
+    window, stride, dilation = (fields.get(name) for name in ("window", "stride", "dilation"))
+    padding, size = w.padded_size((0, 0), fields["padding"]), []
+    for axis, count in enumerate(positions):
+        reach = w.span(window[axis], dilation[axis]) if window and dilation else 3
+        size.append(max(1, (count - 1) * (stride[axis] if stride else 1) + reach - padding[axis]))
+    return fields | {"size": tuple(size)}
+
+
+def _with_item(numbers: tuple[int, ...], position: int, value: int) -> tuple[int, ...]:
+    return (*numbers[:position], value, *numbers[position + 1 :])
