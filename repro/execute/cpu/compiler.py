@@ -25,9 +25,6 @@ _KERNEL_FLAGS = (
     "-g1",
     "-w",
     "-fsanitize=thread",  # for its call at every access; the functions called are ours
-    "--param=tsan-distinguish-volatile=1",
-    "--param=tsan-instrument-func-entry-exit=0",
-    "-fpermissive",
     "-fno-builtin",
     "-fno-plt",
     "-fno-stack-protector",
@@ -37,6 +34,20 @@ _KERNEL_FLAGS = (
     "-fwrapv",
     "-ffp-contract=off",
 )
+_GCC_FLAGS = (
+    "--param=tsan-distinguish-volatile=1",
+    "--param=tsan-instrument-func-entry-exit=0",
+    "-fpermissive",
+)
+_CLANG_FLAGS = (
+    *("-mllvm", "-tsan-distinguish-volatile"),
+    *("-mllvm", "-tsan-instrument-func-entry-exit=0"),
+    *("-mllvm", "-tsan-instrument-read-before-write"),
+    "-Wl,--wrap=memcpy",  # how clang copies a vector
+    "-fno-sanitize-link-runtime",
+    "-Wno-c++11-narrowing",
+)
+_SUPPORTED = "g++ 11 or later, or clang++ 14 or later"
 
 
 class Rejected(Exception):
@@ -48,19 +59,22 @@ def missing_compiler() -> str | None:
     if _command():
         return None
     if named := os.environ.get("CXX", "").strip():
-        return f"CXX names {named!r}, which cannot be run; point it at g++ 11 or later, or unset it."
+        return f"CXX names {named!r}, which cannot be run; point it at g++ or clang++, or unset it."
     return "The CPU executor needs a C++ compiler: install g++ 11 or later (`apt install g++`)."
 
 
 def compile_kernel(source: Path, library: Path, defines: dict[str, int]) -> None:
     flags = [*_COMMON_FLAGS, *_KERNEL_FLAGS, *(f"-D{name}={value}" for name, value in defines.items())]
+    flags += _CLANG_FLAGS if _is_clang(_required_command()) else _GCC_FLAGS
     flags += [f"-I{folder}" for folder in (_INCLUDE, *include_directories())]
     done = _compile(*flags, "-shared", "-nostdlib", str(source), "-o", str(library))
     if done.returncode == 0:
         return
-    error = re.search(r"^(\S[^\n]*?):(\d+):\d+: (?:fatal )?error: (.*)", done.stderr, re.MULTILINE)
+    error = re.search(
+        r"^(\S[^\n]*?):(\d+):\d+: (?:fatal |internal compiler )?error: (.*)", done.stderr, re.MULTILINE
+    )
     if error is None:  # no complaint about the source: a full disk, a signal, an unknown option
-        raise HarnessError(f"the C++ compiler failed; it must be g++ 11 or later: {done.stderr[-600:]}")
+        raise HarnessError(f"the C++ compiler failed; it must be {_SUPPORTED}: {done.stderr[-600:]}")
     raise Rejected(f"line {error[2]}: {error[3]}" if error[1] == "kernel.cu" else error[3])
 
 
@@ -87,7 +101,7 @@ def _command() -> tuple[str, ...]:
         named = shlex.split(os.environ.get("CXX", ""))
     except ValueError:
         return ()
-    for program, *options in [named] if named else [["g++"], ["c++"]]:
+    for program, *options in [named] if named else [["g++"], ["clang++"], ["c++"]]:
         if found := shutil.which(program):
             return (found, *options)
     return ()
@@ -108,6 +122,11 @@ def _compile(*arguments: str) -> subprocess.CompletedProcess[str]:
         errors="replace",
         env={**os.environ, "LC_ALL": "C"},
     )
+
+
+@functools.cache
+def _is_clang(command: tuple[str, ...]) -> bool:
+    return "clang" in subprocess.run([*command, "--version"], capture_output=True, text=True).stdout
 
 
 @functools.cache

@@ -12,7 +12,7 @@ _ALIGNMENT = re.compile(
 )
 _STORAGE = re.compile(r"\b(?:__shared__|__device__|extern|static)\b")
 _DECLARATOR = re.compile(
-    r"(?P<type>[\w\s:<>*]*?)(?P<name>\b[A-Za-z_]\w*)\s*(?P<extents>(?:\[[^][]*\]\s*)*)(?P<initial>[={].*)?",
+    r"(?P<type>(?:[\w\s<>*]|::)*?)(?P<name>\b[A-Za-z_]\w*)\s*(?P<extents>(?:\[[^][]*\]\s*)*)(?P<initial>(?:=[^=]|{).*)?",
     re.DOTALL,
 )
 # A statement that starts with two words and has a subscript: an array's declaration, or `return a[0]`.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from repro.execute.cpu import lexing
 
-_ASM = re.compile(r"\b(?:asm|__asm__)\s*(?:(?:volatile|__volatile__)\s*)?\(")
+_ASM = re.compile(r"\b(?:asm|__asm|__asm__)\s*(?:(?:volatile|__volatile__)\s*)?\(")
 # TVM writes two spellings of one instruction, with and without a prefetch hint.
 _SECOND_SPELLING = re.compile(r"#\s*else\b.*?#\s*endif", re.DOTALL)
 _VALUE = r"(%\d+|\d+)"

@@ -66,6 +66,7 @@ def test_declarations_keep_their_meaning(run_body):
     seen = run_body(
         "const int steps[N][2] = {{0, 1}, {2, 3}}, one = 1; float* rows[1], plain = in[i];"
         "Pair pair = {{0, plain}}; rows[0] = everywhere; rows[0][t] = twice(pair.last());"
+        "for (; one * steps[0][0] == 1;) {} switch (t) { default: rows[0] = nullptr; }"
         "if (t < 0) out[i] = 0; else out[i] = everywhere[t] / table[steps[0][one]];",
         before=before,
         dynamic=256,

@@ -12,6 +12,7 @@ static int extra_flags;  // kAtomic inside an atomic function
 // Anything outside the arena must be the thread's own stack or a variable of the kernel's library.
 static void check_stray(char* address, size_t width, int flags, uint32_t code) {
   static uintptr_t known_page;
+  if (launch_number < 0) return;  // a variable's initialiser, while the library loads
   uintptr_t page = reinterpret_cast<uintptr_t>(address) >> 12;
   Dl_info owner;
   if (page && (page == known_page || dladdr(address, &owner))) {

@@ -30,6 +30,18 @@ static void check_range(const void* address, size_t width, int flags, uint32_t c
 }
 EXPORT void __tsan_read_range(void* address, size_t width) { check_range(address, width, 0, CALL_SITE); }
 EXPORT void __tsan_write_range(void* address, size_t width) { check_range(address, width, kWrite, CALL_SITE); }
+
+// clang copies any struct like this and forgets its alignment, so one of a vector's size counts as a vector.
+static void* copy_struct(void* to, const void* from, size_t width, uint32_t code) {
+  size_t alignment = width == 32 ? wide_alignment : width <= 16 && !(width & (width - 1)) ? width : 1;
+  if (!width) return memmove(to, from, width);
+  check(from, width, alignment, 0, code);
+  check(to, width, alignment, kWrite, code);
+  return memmove(to, from, width);
+}
+EXPORT void* __wrap_memcpy(void* to, const void* from, size_t n) { return copy_struct(to, from, n, CALL_SITE); }
+EXPORT void* __tsan_memcpy(void* to, const void* from, size_t n) { return copy_struct(to, from, n, CALL_SITE); }
+EXPORT void* __tsan_memset(void* to, int value, size_t width) { return memset(to, value, width); }
 EXPORT void __tsan_init() {}
 EXPORT void __tsan_vptr_update(void*, void*) {}
 
