@@ -1,3 +1,47 @@
-"""Find the TVM schedules that break on a GPU, shrink them, and keep them as tests."""
+"""Find the TVM schedules that break on a GPU, shrink them, and keep them as tests.
+
+The names here are the public Python API (docs/api.md). They load on first use, because every command
+and every worker imports this file.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from repro.check.harness import Harness as Harness
+    from repro.check.loading import ScriptFault as ScriptFault
+    from repro.check.loading import load as load
+    from repro.check.settings import Settings as Settings
+    from repro.model.case import Case as Case
+    from repro.model.case import Draw as Draw
+    from repro.model.case import Target as Target
+    from repro.model.cell import Cell as Cell
+    from repro.model.errors import HarnessError as HarnessError
+    from repro.model.errors import InputError as InputError
+    from repro.model.kernel import Buffer as Buffer
+    from repro.model.kernel import Kernel as Kernel
+    from repro.model.kernel import Launch as Launch
+    from repro.model.kernel import Scalar as Scalar
+    from repro.model.kernel import Tolerance as Tolerance
+    from repro.model.kernel import Values as Values
+    from repro.model.step import Step as Step
+
+_MODULES = {
+    "check.harness": ("Harness",),
+    "check.loading": ("ScriptFault", "load"),
+    "check.settings": ("Settings",),
+    "model.case": ("Case", "Draw", "Target"),
+    "model.cell": ("Cell",),
+    "model.errors": ("HarnessError", "InputError"),
+    "model.kernel": ("Buffer", "Kernel", "Launch", "Scalar", "Tolerance", "Values"),
+    "model.step": ("Step",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"repro.{module}"), name)
+    raise AttributeError(f"module 'repro' has no attribute {name!r}")

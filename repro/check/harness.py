@@ -108,6 +108,7 @@ class Harness:
         cells: Sequence[Cell] = ALL_CELLS,
         runs: int = 1,
         explain: bool = True,
+        skip_passes: Sequence[str] | None = None,
     ) -> Checked:
         """Run in each cell, `runs` times, in new processes. `explain` adds compute-sanitizer's evidence."""
 
@@ -122,7 +123,7 @@ class Harness:
         self._start(case)
         if case.cell is not None and Cell.parse(case.cell) not in cells:
             cells = [*cells, Cell.parse(case.cell)]
-        return self._run(case, Plan(executor or self.executor, cells, True, runs, sanitize), None)
+        return self._run(case, Plan(executor or self.executor, cells, True, runs, sanitize), skip_passes)
 
     def _start(self, case: Case) -> None:
         if case.workload is not None:
@@ -142,7 +143,7 @@ class Harness:
         kernel, repeated = lowered.kernel, False
         reference: Reference | None = None
         if kernel is None:
-            execution = self._stopped(case, arch, lowered, plan)
+            execution = self._stopped(case, arch, lowered, plan, skip_passes)
         elif not kernel.launches:
             execution = Execution(not_checked("the kernel has no launches"))
         else:
@@ -154,7 +155,9 @@ class Harness:
         verdict = replace(verdict, executor=plan.executor, reference=reference, ran_on=ran_on)
         return Checked(case, verdict, kernel, repeated, seconds)
 
-    def _stopped(self, case: Case, arch: str, lowered: Lowered, plan: Plan) -> Execution:
+    def _stopped(
+        self, case: Case, arch: str, lowered: Lowered, plan: Plan, skip_passes: Sequence[str] | None
+    ) -> Execution:
         """With no kernel to run, it is the builder that goes through the matrix."""
         first = lowered.stopped
         if not plan.fresh or first is None or first.outcome != "fault":
@@ -164,7 +167,7 @@ class Harness:
         def lower_again(cell: Cell) -> Observation:
             if cell == FORK and unused:
                 return unused.pop()
-            again = self.lowering.lower(case, arch, fresh=True, cell=cell)
+            again = self.lowering.lower(case, arch, fresh=True, cell=cell, skip_passes=skip_passes)
             return again.stopped or Observation("pass")
 
         # The cells differ only in what CUDA does, and each but the first costs an import of TVM.

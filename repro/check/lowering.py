@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -30,11 +29,6 @@ class Lowered(msgspec.Struct, frozen=True):
     running_pass: str | None = None
 
 
-def workload_as_data(workload: Workload) -> dict[str, Any]:
-    """With its defaults spelled out, since the lowering worker does not know them."""
-    return {"operator": workload.__struct_config__.tag, **msgspec.structs.asdict(workload)}
-
-
 class Lowering:
     def __init__(self, workers: Workers, timeout: float) -> None:
         self._workers, self._timeout = workers, timeout
@@ -50,7 +44,7 @@ class Lowering:
                 "repro.lower.service:lower",
                 self._timeout,
                 fresh=fresh,
-                workload=workload_as_data(case.workload),
+                workload=case.workload.plain(),
                 steps=case.steps,
                 arch=arch,
                 options=case.target.pass_options,
@@ -96,7 +90,7 @@ class Lowering:
                 "repro.lower.unscheduled:reference",
                 self._timeout,
                 fresh=True,
-                workload=workload_as_data(workload),
+                workload=workload.plain(),
                 seed=seed,
             )
         except (WorkerLost, InputError):

@@ -1,7 +1,6 @@
 """Making a Record from confirmed runs."""
 
 import datetime
-import re
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,10 +9,8 @@ import repro
 from repro.check.harness import Checked
 from repro.model.cell import FORK_AFTER_CUDA
 from repro.model.record import Expectation, Record
+from repro.model.text import without_folders
 from repro.model.verdict import ExecutorName, Symptom, Verdict
-
-# A folder of the machine that built or ran TVM, which is nobody else's business.
-_FOLDER = re.compile(r"(?<![\w.)\]])/(?:[\w.+@-]+/)+(?=[\w.+-])")
 
 
 def record_for(checked: Checked, release: str, provenance: dict[str, Any], *others: Verdict) -> Record:
@@ -21,8 +18,8 @@ def record_for(checked: Checked, release: str, provenance: dict[str, Any], *othe
     verdict = checked.verdict
     evidence = replace(
         verdict.evidence,
-        message=_FOLDER.sub("", verdict.evidence.message),
-        notes=tuple(_FOLDER.sub("", note) for note in verdict.evidence.notes),
+        message=without_folders(verdict.evidence.message),
+        notes=tuple(without_folders(note) for note in verdict.evidence.notes),
     )
     seen = {
         "date": datetime.date.today().isoformat(),

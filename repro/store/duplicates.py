@@ -1,0 +1,52 @@
+"""When two records are the same fault."""
+
+from repro.diagnose.signature import signature, telling_features
+from repro.model.record import Record
+from repro.model.verdict import ExecutorName, Symptom
+
+# One defect in a running kernel can show as any of these, depending on the executor.
+_KINDRED = frozenset({"misaligned_address", "illegal_address", "data_race", "wrong_result", "launch_failure"})
+
+
+def is_run_time(symptom: Symptom | None) -> bool:
+    return symptom is not None and symptom.fault in _KINDRED
+
+
+def symptoms_of(record: Record) -> set[Symptom]:
+    return {
+        symptom
+        for expected in record.expect.values()
+        for row in expected.symptoms.values()
+        for symptom in row
+    }
+
+
+def signatures_of(record: Record) -> set[str]:
+    """Its own, and the one that it has on each other executor and release."""
+    return {signature(symptom, record.case) for symptom in symptoms_of(record)} | {record.signature or ""} - {
+        ""
+    }
+
+
+def still_fails(record: Record, release: str) -> bool:
+    """A fixed case explains nothing: the same signature is then a regression, or another way in."""
+    listed = record.expectation_for(release)
+    return listed[1].fails if listed else bool(symptoms_of(record))
+
+
+def same_fault(one: Record, other: Record) -> bool:
+    if signatures_of(one) & signatures_of(other):
+        return True
+    # A race on a laptop may be a wrong result on a GPU runner.
+    return (
+        not _executors(one) & _executors(other)
+        and all(
+            record.case.kernel is None and any(map(is_run_time, symptoms_of(record)))
+            for record in (one, other)
+        )
+        and telling_features(one.case.steps) == telling_features(other.case.steps)
+    )
+
+
+def _executors(record: Record) -> set[ExecutorName]:
+    return {executor for expected in record.expect.values() for executor in expected.symptoms}

@@ -1,0 +1,72 @@
+"""A store: a folder with one case file for each signature, which several processes may share."""
+
+import itertools
+import re
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+from msgspec.structs import replace
+
+from repro.model.casefile import SUFFIX, read_record
+from repro.model.errors import InputError
+from repro.model.record import Record, release_order
+from repro.shrink.order import complexity
+from repro.store.duplicates import same_fault, still_fails
+from repro.store.files import make_folder, write_record
+
+_NAME_LENGTH = 80
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        if path.exists() and not path.is_dir():
+            raise InputError(f"{path} is not a folder")
+        self.path = path
+
+    def records(self) -> dict[Path, Record]:
+        return {path: read_record(path) for path in sorted(self.path.rglob(f"*{SUFFIX}")) if path.is_file()}
+
+    def add(self, record: Record) -> tuple[Path, bool]:
+        """The file that holds this fault, and whether it is new. A stored case is never rewritten here."""
+        with self._lock():
+            if twin := self._twin(record):
+                return twin[0], False
+            return self._create(record, _file_stem(record.signature or "case")), True
+
+    def merge(self, name: str, record: Record) -> tuple[Path, Literal["added", "replaced", "kept"]]:
+        """Take in another store's case. Of two with one signature the smaller stays, under our name."""
+        with self._lock():
+            path = self.path / name
+            stored = read_record(path) if path.exists() else None
+            twin = (path, stored) if stored is not None and stored.case == record.case else self._twin(record)
+            if twin is None:
+                return self._create(record, name.removesuffix(SUFFIX)), "added"
+            path, ours = twin
+            # Somebody has studied a case that has a description or more releases, and that would be lost.
+            is_curated = ours.description is not None or not ours.expect.keys() <= record.expect.keys()
+            if is_curated or complexity(ours.case) <= complexity(record.case):
+                return path, "kept"
+            write_record(path, replace(record, signature=ours.signature))
+            return path, "replaced"
+
+    def _twin(self, record: Record) -> tuple[Path, Record] | None:
+        release = max(record.expect, key=release_order, default="0.0")
+        found = ((p, stored) for p, stored in self.records().items() if still_fails(stored, release))
+        return next(((path, stored) for path, stored in found if same_fault(stored, record)), None)
+
+    def _create(self, record: Record, stem: str) -> Path:
+        names = (f"{stem}{f'-{number}' if number > 1 else ''}{SUFFIX}" for number in itertools.count(1))
+        path = next(self.path / name for name in names if not (self.path / name).exists())
+        write_record(path, record)
+        return path
+
+    def _lock(self) -> FileLock:
+        make_folder(self.path)
+        return FileLock(self.path / ".lock")
+
+
+def _file_stem(signature: str) -> str:
+    words = re.findall(r"[a-z0-9]+", signature.lower())
+    distinct = [word for word in dict.fromkeys(words) if word not in ("a", "an", "the", "with", "of", "in")]
+    return "-".join(distinct)[:_NAME_LENGTH].rstrip("-") or "case"

@@ -1,0 +1,35 @@
+"""The store as a table."""
+
+from pathlib import Path
+
+from repro.model.kernel import Data
+from repro.model.record import Record, release_order
+from repro.model.step import transformations
+from repro.model.verdict import Blame
+from repro.store.folder import Store
+
+_ORDER = ("regressed", "open", "fixed", "diagnosed", "passes")
+
+
+class Row(Data, frozen=True, omit_defaults=False):
+    status: str  # on the newest listed release
+    blame: Blame | None
+    signature: str | None
+    description: str | None
+    releases: dict[str, str]
+    steps: int  # look-ups aside
+    case: str
+
+
+def list_store(path: Path) -> list[Row]:
+    rows = [_row(case, record) for case, record in Store(path).records().items()]
+    return sorted(rows, key=lambda row: (_ORDER.index(row.status), row.signature or "", row.case))
+
+
+def _row(path: Path, record: Record) -> Row:
+    releases: dict[str, str] = {r: record.expect[r].status for r in sorted(record.expect, key=release_order)}
+    *earlier, status = releases.values() or ["passes"]
+    if status == "open" and {"fixed", "passes"} & set(earlier):
+        status = "regressed"
+    steps = len(transformations(record.case.steps))
+    return Row(status, record.blame, record.signature, record.description, releases, steps, str(path))
