@@ -9,15 +9,20 @@ from typing import Annotated, NoReturn
 import typer
 
 import repro
+from repro.cli.doctor import doctor
+from repro.cli.fuzz import fuzz
 from repro.cli.output import BAD_INPUT, NOT_CHECKED, emit_json, printable
 from repro.cli.run import run
+from repro.cli.shrink import shrink
+from repro.cli.store import list_cases, mark, merge
+from repro.cli.triage import triage
 from repro.model.errors import HarnessError, InputError
 
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True
 )
-for command in (run,):
-    app.command()(command)
+for command in (run, fuzz, shrink, triage, list_cases, mark, merge, doctor):
+    app.command(command.__name__.removesuffix("_cases"))(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,0 +1,63 @@
+"""The schedule families by name, and a user's own as `module:name`."""
+
+import importlib
+import random
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hypothesis.strategies import SearchStrategy
+
+from repro.model.errors import InputError
+
+# Each family's share of a campaign that names none. Templates reach few faults, so they get little.
+SHARES = {
+    "tiled": 4,
+    "pooling": 2,
+    "free": 12,
+    "autotvm_nchw": 1,
+    "autotvm_nhwc": 1,
+    "autotvm_depthwise": 1,
+    "autotvm_winograd": 1,
+    "metaschedule": 1,
+    "dlight": 1,
+}
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    cases: Callable[[random.Random], SearchStrategy[Any]]  # of Draws or Cases
+    share: int = 1
+
+
+def load_families(names: list[str] | tuple[str, ...]) -> list[Family]:
+    """Named families get equal shares."""
+    if not names:
+        return [Family(name, _built_in(name), share) for name, share in SHARES.items()]
+    return [Family(name, _own(name) if ":" in name else _built_in(name)) for name in dict.fromkeys(names)]
+
+
+def _built_in(name: str) -> Callable[[random.Random], SearchStrategy[Any]]:
+    if name not in SHARES:
+        raise InputError(f"{name!r} is no family: choose from {', '.join(SHARES)}, or give module:name")
+    cases: Callable[[random.Random], SearchStrategy[Any]] = importlib.import_module(
+        f"generators.{name}"
+    ).cases
+    return cases
+
+
+def _own(name: str) -> Callable[[random.Random], SearchStrategy[Any]]:
+    module, _, attribute = name.partition(":")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))  # an installed command does not search the current folder
+    try:
+        found = getattr(importlib.import_module(module), attribute)
+        strategy = found if isinstance(found, SearchStrategy) or not callable(found) else found()
+    except Exception as error:
+        raise InputError(f"cannot load the family {name}: {type(error).__name__}: {error}") from None
+    if not isinstance(strategy, SearchStrategy):
+        raise InputError(f"{name} must be a Hypothesis strategy of Cases, or a function that returns one")
+    return lambda batch: strategy

@@ -1,0 +1,143 @@
+"""Getting cases out of Hypothesis, and letting it shrink one.
+
+One `@given` cannot run a campaign: it stops soon after the first failure. So a batch is only drawn, its
+cases run elsewhere, and a batch is drawn again from the same seed when one of them is to be shrunk.
+"""
+
+import hashlib
+import itertools
+import random
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import hypothesis
+from hypothesis import HealthCheck, Phase, Verbosity
+
+from generators.families import Family
+from repro.model.case import Case, Draw
+from repro.model.errors import InputError
+
+# From its tenth example on, Hypothesis follows each new one with several near copies.
+BATCH_SIZE = 9
+_DULL_EVERY = 20  # a batch begins with its simplest example, which is seldom worth a run
+_REMEMBERED_CASES = 1 << 16
+_BARREN_BATCHES = 50  # in a row with nothing new: the family's space is used up
+_SETTINGS = hypothesis.settings(
+    database=None,
+    deadline=None,
+    derandomize=False,
+    max_examples=BATCH_SIZE,
+    phases=[Phase.generate, Phase.shrink],
+    print_blob=False,
+    report_multiple_bugs=False,
+    suppress_health_check=list(HealthCheck),
+    verbosity=Verbosity.quiet,
+)
+
+
+@dataclass(frozen=True)
+class Drawn:
+    family: Family
+    batch_seed: int
+    draw: Draw
+
+
+class _Interesting(Exception):
+    pass
+
+
+class _Enough(BaseException):
+    """Not an Exception, so that Hypothesis lets it through."""
+
+
+def draw_forever(families: list[Family], seed: int, stream: str) -> Iterator[Drawn]:
+    """Distinct cases from each family in turn, by its share, until all are used up."""
+    turns = sorted(
+        (turn / f.share, position) for position, f in enumerate(families) for turn in range(f.share)
+    )
+    sources = {position: _distinct(family, seed, stream) for position, family in enumerate(families)}
+    for _, position in itertools.cycle(turns):
+        if not sources:
+            return
+        if position in sources:
+            if (drawn := next(sources[position], None)) is None:
+                del sources[position]
+            else:
+                yield drawn
+
+
+def shrink_drawn(drawn: Drawn, still_fails: Callable[[Case], bool], may_go_on: Callable[[], bool]) -> Draw:
+    """The simplest draw that Hypothesis finds while `may_go_on`; `drawn`'s own if it finds none."""
+    best = drawn.draw
+    answers = {best.case: True}
+    met = False
+
+    def test(draw: Draw) -> None:
+        nonlocal best, met
+        met = met or draw.case == drawn.draw.case
+        if met and draw.case not in answers:
+            if not may_go_on():
+                raise _Enough
+            answers[draw.case] = still_fails(draw.case)
+            best = draw if answers[draw.case] else best
+        if met and answers[draw.case]:
+            raise _Interesting
+
+    try:
+        _run_batch(drawn.family, drawn.batch_seed, test)
+    except (_Interesting, _Enough):
+        return best
+    return best  # the seed no longer leads there: an import can change Hypothesis's sequence
+
+
+def _distinct(family: Family, seed: int, stream: str) -> Iterator[Drawn]:
+    seen: OrderedDict[int, None] = OrderedDict()
+    barren = 0
+    for number in itertools.count():
+        batch_seed = int.from_bytes(
+            hashlib.blake2b(f"{seed} {stream} {family.name} {number}".encode()).digest()[:6]
+        )
+        draws: list[Draw] = []
+        _run_batch(family, batch_seed, draws.append)
+        barren += 1
+        for draw in draws[1:] + draws[: number % _DULL_EVERY == 0]:
+            if (key := hash(draw.case)) not in seen:
+                seen[key], barren = None, 0
+                if len(seen) > _REMEMBERED_CASES:
+                    seen.popitem(last=False)
+                yield Drawn(family, batch_seed, draw)
+        if barren >= _BARREN_BATCHES:
+            return
+
+
+def _run_batch(family: Family, batch_seed: int, test: Callable[[Draw], None]) -> None:
+    raised_by_test: list[BaseException] = []
+
+    @hypothesis.seed(batch_seed)
+    @_SETTINGS
+    @hypothesis.given(family.cases(random.Random(batch_seed)))
+    def batch(value: Any) -> None:
+        try:
+            if not isinstance(value, Case | Draw):
+                raise InputError(f"the family {family.name} gave a {type(value).__name__}, not a Case")
+            test(value if isinstance(value, Draw) else Draw(value))
+        except _Interesting:
+            raise
+        except Exception as error:
+            raised_by_test.append(error)  # not for Hypothesis to shrink
+            raise _Enough from None
+
+    try:
+        batch()
+    except _Enough:
+        if raised_by_test:
+            raise raised_by_test[0] from None
+        raise
+    except _Interesting:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"the family {family.name} cannot draw a case: {type(error).__name__}: {error}"
+        ) from error

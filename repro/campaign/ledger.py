@@ -1,0 +1,135 @@
+"""The one writer of a campaign: its journal, its store, and the files that it leaves."""
+
+import contextlib
+import datetime
+import secrets
+import threading
+import time
+from pathlib import Path
+from typing import Self
+
+from msgspec.structs import replace
+
+from repro.campaign.events import JOURNAL_FORMAT, AnyEvent, Found, Plan, Started, Stored
+from repro.campaign.journal import NAME, Journal
+from repro.campaign.pages import write_pages
+from repro.campaign.summary import Summary, summarise
+from repro.campaign.tally import Tally
+from repro.model.casefile import SUFFIX
+from repro.model.errors import InputError
+from repro.model.record import Record
+from repro.store.files import write_record
+from repro.store.folder import Store
+
+RUNS = Path("reports/runs")
+
+
+def new_run_folder(parent: Path = RUNS) -> Path:
+    return parent / f"{datetime.datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+
+def latest_run_folder(parent: Path = RUNS) -> Path:
+    journals = sorted(parent.glob(f"*/{NAME}"), key=lambda path: path.stat().st_mtime)
+    if not journals:
+        raise InputError(f"there is no campaign to resume in {parent}")
+    return journals[-1].parent
+
+
+class Ledger:
+    """Thread-safe. Faults in `also_known` count as known, though new ones go to `store`.
+
+    A folder that holds an earlier campaign is continued under `resume`; otherwise its journal is set aside.
+    """
+
+    def __init__(
+        self, plan: Plan, store: Path, out: Path, also_known: Path | None = None, resume: bool = False
+    ) -> None:
+        self.out, self._store = out, Store(store)
+        self._stores = [self._store, *([Store(also_known)] if also_known else [])]
+        self.known = list(self._records().values())
+        self.tally = Tally()
+        self._lock = threading.Lock()
+        self._closed = False
+        self._journal = Journal(out)
+        if not resume and self._journal.path.stat().st_size:
+            self._journal.path.rename(out / f"journal-{new_run_folder().name}.jsonl")
+            self._journal.close()
+            self._journal = Journal(out)
+        for at, event in self._journal.read():
+            self.tally.take(at, event)
+        self._plan = plan
+        self._zero = time.monotonic() - self.tally.seconds
+        today = datetime.date.today().isoformat()
+        self.take(Started(JOURNAL_FORMAT, plan, str(store.absolute()), today))
+        for found in list(self.tally.unstored.values()):
+            self._keep(found, is_retry=True)
+            self.known.append(found.record)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is None:
+            self.close()
+            return
+        with contextlib.suppress(OSError):  # a full disk is the first error too
+            self.close("interrupted" if isinstance(error, KeyboardInterrupt) else str(error))
+
+    def remaining(self) -> Plan:
+        """What is left of the plan, with a seed that an earlier part of the campaign did not use."""
+        plan = self._plan
+        return replace(
+            plan,
+            seed=plan.seed + (self.tally.starts - 1) * (1 << 32),
+            cases=None if plan.cases is None else max(0, plan.cases - self.tally.totals["cases"]),
+            seconds=None if plan.seconds is None else max(0, plan.seconds - (time.monotonic() - self._zero)),
+        )
+
+    def take(self, event: AnyEvent) -> Stored | None:
+        with self._lock:
+            if self._closed:  # from a thread that outlived an interruption
+                return None
+            self._write(event)
+            return self._keep(event) if isinstance(event, Found) else None
+
+    def summary(self) -> Summary:
+        with self._lock:
+            return summarise(self.tally, self._records(), self.out)
+
+    def close(self, error: str | None = None) -> Summary:
+        """Write the run's files. Failures that were never settled are kept as case files beside them."""
+        with self._lock:
+            self._closed = True
+            try:
+                self.tally.seconds = time.monotonic() - self._zero
+                unsettled = self.out / "unsettled"
+                for stale in unsettled.glob(f"*{SUFFIX}"):
+                    stale.unlink()
+                for failed in (*self.tally.open_failures.values(), *self.tally.unconfirmed):
+                    record = Record(
+                        failed.case, description=str(failed.symptom), provenance=failed.provenance
+                    )
+                    write_record(unsettled / f"{failed.id}{SUFFIX}", record)
+                records = self._records()
+                summary = replace(summarise(self.tally, records, self.out), error=error)
+                write_pages(summary, records, self.out)
+                return summary
+            finally:
+                self._journal.close()
+
+    def _write(self, event: AnyEvent) -> None:
+        at = time.monotonic() - self._zero
+        self._journal.append(at, event)
+        self.tally.take(at, event)
+
+    def _keep(self, found: Found, is_retry: bool = False) -> Stored:
+        path, is_new = self._store.add(found.record)
+        stored = self._store.records()[path] if not is_new else found.record
+        # A kill may have come between writing the case and journalling that.
+        is_new = is_new or (is_retry and stored.case == found.record.case)
+        answer = Stored(found.id, str(path), stored.signature or path.name, is_new)
+        self._write(answer)
+        return answer
+
+    def _records(self) -> dict[Path, Record]:
+        return {path: record for store in self._stores for path, record in store.records().items()}

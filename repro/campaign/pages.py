@@ -1,0 +1,79 @@
+"""The files that a run leaves: JSON, JUnit XML, Markdown for a CI job, and one HTML page."""
+
+import functools
+import re
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import msgspec
+
+from repro.campaign.summary import Finding, Summary
+from repro.check.explain import describe_access, describe_cell, source_in_context
+from repro.model.record import Record
+from repro.model.text import printable
+from repro.store.files import write_atomically
+
+_PAGES = ("junit.xml", "summary.md", "report.html")
+_PLOT_WIDTH, _PLOT_HEIGHT = 640, 150
+
+
+def write_pages(summary: Summary, records: dict[Path, Record], out: Path) -> None:
+    write_atomically(out / "summary.json", msgspec.json.format(msgspec.json.encode(summary)).decode() + "\n")
+    faults = [_described(f, records.get(Path(f.case or ""))) for f in (*summary.findings, *summary.fixed)]
+    for name in _PAGES:
+        page = _templates().get_template(f"{name}.j2").render(run=summary, faults=faults, plot=_plot(summary))
+        write_atomically(out / name, page)
+
+
+def _described(finding: Finding, record: Record | None) -> dict[str, Any]:
+    described = msgspec.structs.asdict(finding) | {"file": Path(finding.case or "").name}
+    if record is None:
+        return described
+    kernel, evidence = record.case.kernel or record.frozen, record.evidence
+    line = evidence.source_line if evidence else None
+    stored_cells = record.provenance.get("cells")
+    workload = msgspec.to_builtins(record.case.workload) or {"operator": "a ready kernel"}
+    return described | {
+        "description": record.description,
+        "workload": workload.get("source")
+        or ", ".join(f"{name}={value}" for name, value in workload.items()),
+        "steps": "\n".join(step.python() for step in record.case.steps),
+        "message": "\n".join([evidence.message, *map(describe_access, evidence.accesses)])
+        if evidence
+        else "",
+        "source": source_in_context(kernel.source, {line}) if kernel and line else "",
+        "matrix": "\n".join(map(describe_cell, finding.cells))
+        or "\n".join(
+            f"{c:<17} {r}" for c, r in (stored_cells.items() if isinstance(stored_cells, dict) else ())
+        ),
+    }
+
+
+def _plot(summary: Summary) -> dict[str, Any]:
+    """A staircase of distinct faults over time, in SVG coordinates."""
+    times = sorted(finding.first_seen or 0 for finding in summary.findings)
+    x_scale, y_scale = _PLOT_WIDTH / max(summary.seconds, *times, 1), _PLOT_HEIGHT / max(len(times), 1)
+    moves = "".join(
+        f"H{at * x_scale:.1f}V{_PLOT_HEIGHT - count * y_scale:.1f}" for count, at in enumerate(times, 1)
+    )
+    return {"width": _PLOT_WIDTH, "height": _PLOT_HEIGHT, "path": f"M0 {_PLOT_HEIGHT}{moves}H{_PLOT_WIDTH}"}
+
+
+def _markdown_text(value: object) -> str:
+    """On one line, with every character that Markdown or HTML could act on escaped."""
+    return re.sub(r"([\\`*_\[\]<>|&~#@!$:])", r"\\\1", " ".join(str(value).split()))
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=jinja2.select_autoescape(("html.j2", "xml.j2")),
+        finalize=lambda value: printable(value) if type(value) is str else value,  # XML has no control codes
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["md"] = _markdown_text
+    return environment

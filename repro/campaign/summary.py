@@ -1,0 +1,126 @@
+"""A campaign's result as plain data: what `repro fuzz --json` prints, and every page shows."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+from repro.campaign.tally import Hits, Tally
+from repro.model.kernel import Data
+from repro.model.record import Record
+from repro.model.verdict import Blame, CellResult
+from repro.store.duplicates import signatures_of, still_fails, symptoms_of
+
+
+class Counts(Data, frozen=True, omit_defaults=False):
+    cases: int
+    passed: int
+    faults: int
+    rejected: int
+    not_checked: int
+
+
+class Finding(Data, frozen=True, omit_defaults=False):
+    status: Literal["new", "known", "fixed"]
+    fault: str | None
+    blame: Blame | None
+    signature: str
+    case: str | None  # its file
+    hits: int
+    first_seen: float | None  # seconds into the campaign
+    cells: tuple[CellResult, ...]  # where this campaign confirmed it
+
+
+class Summary(Data, frozen=True, omit_defaults=False):
+    cases: int
+    seconds: float
+    findings: tuple[Finding, ...]
+    fixed: tuple[Finding, ...]  # stored cases that this TVM release has fixed
+    seed: int
+    date: str
+    ran_on: dict[str, str]
+    totals: Counts
+    kernels_executed: int  # distinct, in both cells
+    kernels_repeated: int
+    wrong_on_purpose: int
+    unconfirmed: int  # failed in a warm worker, but not in a new one
+    unexamined: int  # failures that the campaign ended before investigating
+    families: dict[str, Counts]
+    primitives: dict[str, Counts]
+    not_checked_because: dict[str, int]
+    stage_seconds: dict[str, float]  # summed over the cases in flight
+    out: str
+    error: str | None = None  # why it ended early
+
+    @property
+    def new(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.status == "new"]
+
+    def in_words(self) -> list[str]:
+        lines = [f"{count} not checked: {why}" for why, count in list(self.not_checked_because.items())[:3]]
+        if self.unexamined or self.unconfirmed:
+            lines.append(
+                f"{self.unexamined} failures were not examined in time, and {self.unconfirmed} did not "
+                f"happen again in a new process: see {Path(self.out, 'unsettled')}"
+            )
+        rate, known = self.cases / max(self.seconds, 0.1), len(self.findings) - len(self.new)
+        executor = self.ran_on.get("executor")
+        return [
+            *lines,
+            f"{self.cases} cases in {self.seconds:.0f} s ({rate:.1f} a second; {self.wrong_on_purpose} wrong "
+            f"on purpose) on the {executor} executor: {len(self.new)} new faults, {known} known",
+            f"report: {Path(self.out, 'report.html')}",
+        ]
+
+
+def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
+    assert tally.started is not None
+    release = tally.joined.release if tally.joined else "0.0"
+    fixed = [
+        Finding("fixed", _fault(record), record.blame, record.signature or path.name, str(path), 0, None, ())
+        for path, record in records.items()
+        if (listed := record.expectation_for(release)) and listed[1].status == "fixed"
+    ]
+    findings = [_finding(signature, hits, records, release) for signature, hits in tally.hits.items()]
+    return Summary(
+        cases=tally.totals["cases"],
+        seconds=round(tally.seconds, 1),
+        findings=tuple(sorted(findings, key=lambda f: (f.status != "new", f.blame or "", f.signature))),
+        fixed=tuple(fixed),
+        seed=tally.started.plan.seed,
+        date=tally.started.date,
+        ran_on=tally.joined.ran_on if tally.joined else {},
+        totals=_counts(tally.totals),
+        kernels_executed=tally.totals["executed"],
+        kernels_repeated=tally.totals["repeated"],
+        wrong_on_purpose=tally.totals["wrong_on_purpose"],
+        unconfirmed=len(tally.unconfirmed),
+        unexamined=len(tally.open_failures),
+        families={name: _counts(row) for name, row in sorted(tally.by_family.items())},
+        primitives={name: _counts(row) for name, row in sorted(tally.by_primitive.items())},
+        not_checked_because=dict(tally.not_checked_because.most_common()),
+        stage_seconds={stage: round(seconds, 1) for stage, seconds in tally.stage_seconds.items()},
+        out=str(out),
+    )
+
+
+def _finding(signature: str, hits: Hits, records: dict[Path, Record], release: str) -> Finding:
+    matching = [p for p, r in records.items() if signature in signatures_of(r) and still_fails(r, release)]
+    path = Path(hits.path) if hits.path and Path(hits.path) in records else next(iter(matching), None)
+    return Finding(
+        "new" if hits.is_new else "known",
+        signature.partition(":")[0],
+        records[path].blame if path else None,
+        signature,
+        str(path) if path else hits.path,
+        hits.count,
+        round(hits.first_seen, 1),
+        hits.cells,
+    )
+
+
+def _fault(record: Record) -> str | None:
+    return min((symptom.fault for symptom in symptoms_of(record)), default=None)
+
+
+def _counts(row: Counter[str]) -> Counts:
+    return Counts(row["cases"], row["pass"], row["fault"], row["rejected"], row["not_checked"])

@@ -1,0 +1,80 @@
+"""The state of a campaign, as a fold over its events. Its size does not grow with the number of cases."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from repro.campaign.events import AnyEvent, Attributed, Failed, Found, Joined, Ran, Started, Stored
+from repro.model.verdict import CellResult
+
+_REASONS_KEPT = 50
+
+
+@dataclass
+class Hits:
+    first_seen: float  # seconds into the campaign
+    count: int = 0
+    path: str | None = None
+    is_new: bool = False
+    cells: tuple[CellResult, ...] = ()
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.started: Started | None = None
+        self.starts = 0
+        self.joined: Joined | None = None
+        self.seconds = 0.0
+        self.totals: Counter[str] = Counter()
+        self.by_family: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.by_primitive: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.not_checked_because: Counter[str] = Counter()
+        self.stage_seconds: defaultdict[str, float] = defaultdict(float)
+        self.hits: dict[str, Hits] = {}
+        self.open_failures: dict[str, Failed] = {}
+        self.unconfirmed: list[Failed] = []
+        self.unstored: dict[str, Found] = {}
+
+    def take(self, at: float, event: AnyEvent) -> None:
+        self.seconds = max(self.seconds, at)
+        match event:
+            case Started():
+                self.started = self.started or event
+                self.starts += 1
+            case Joined():
+                self.joined = event
+            case Ran():
+                self._count(event)
+            case Failed():
+                self.open_failures[event.id] = event
+            case Attributed():
+                failed = self.open_failures.pop(event.id or "", None)
+                self.stage_seconds["investigate"] += event.seconds
+                if event.signature is not None:
+                    self.hits.setdefault(event.signature, Hits(at)).count += 1
+                elif failed is not None:
+                    self.unconfirmed.append(failed)
+            case Found():
+                self.open_failures.pop(event.id, None)
+                self.stage_seconds["investigate"] += event.seconds
+                self.unstored[event.id] = event
+            case Stored():
+                found = self.unstored.pop(event.id, None)
+                hits = self.hits.setdefault(event.signature, Hits(at))
+                hits.count, hits.path, hits.is_new = hits.count + 1, event.path, hits.is_new or event.is_new
+                if found is not None and event.is_new:
+                    hits.cells = found.cells
+
+    def _count(self, ran: Ran) -> None:
+        flags = [name for name in ("wrong_on_purpose", "executed", "repeated") if getattr(ran, name)]
+        rows = [
+            self.totals,
+            self.by_family[ran.family],
+            *(self.by_primitive[name] for name in ran.primitives),
+        ]
+        for row in rows:
+            row.update(["cases", ran.outcome, *flags])
+        for stage, seconds in ran.seconds.items():
+            self.stage_seconds[stage] += seconds
+        if ran.outcome == "not_checked" and ran.reason:
+            is_kept = ran.reason in self.not_checked_because or len(self.not_checked_because) < _REASONS_KEPT
+            self.not_checked_because[ran.reason if is_kept else "other reasons"] += 1

@@ -1,0 +1,26 @@
+"""`repro doctor`."""
+
+import typer
+
+from repro.cli.options import JsonOption, TvmPythonOption, open_harness
+from repro.cli.output import NOT_CHECKED, console, emit_json, printable
+
+_STYLES = {"ok": "green", "note": "yellow", "problem": "bold red"}
+
+
+def doctor(tvm_python: TvmPythonOption = None, as_json: JsonOption = False) -> None:
+    """Check versions, the GPU and the toolchain, and say how to mend what is wrong."""
+    from repro.check.doctor import examine
+
+    with open_harness(tvm_python=tvm_python, jobs=1) as harness:
+        checks = examine(harness)
+    is_healthy = all(check.status != "problem" for check in checks)
+    if as_json:
+        emit_json({"ok": is_healthy, "checks": checks})
+    else:
+        terminal = console()
+        for check in checks:
+            terminal.print(f"{check.status:<8}", style=_STYLES[check.status], end="")
+            remedy = f"\n{'':<19}{check.remedy}" if check.remedy else ""
+            terminal.print(printable(f"{check.name:<11}{check.detail}{remedy}"), soft_wrap=True)
+    raise typer.Exit(0 if is_healthy else NOT_CHECKED)

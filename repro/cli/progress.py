@@ -1,0 +1,80 @@
+"""A campaign on the terminal: progress on stderr while it runs, tables on stdout at the end."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import box
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
+
+from repro.campaign.events import AnyEvent, Found, Plan
+from repro.campaign.ledger import Ledger
+from repro.campaign.summary import Counts, Summary
+from repro.cli.output import console, printable
+
+_LOG_SECONDS = 30  # between progress lines in a CI log
+
+
+@contextmanager
+def showing_progress(ledger: Ledger, plan: Plan) -> Iterator[Callable[[AnyEvent], None]]:
+    """Gives the function to which the campaign emits."""
+    terminal = console(stderr=True)
+    terminal.print(printable(f"seed {plan.seed}, journal in {ledger.out}"), soft_wrap=True)
+    columns = (BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    last_logged = time.monotonic()
+    with Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as progress:
+        task = progress.add_task("starting TVM", total=plan.cases or plan.seconds)
+
+        def emit(event: AnyEvent) -> None:
+            nonlocal last_logged
+            ledger.take(event)
+            tally = ledger.tally
+            cases = tally.totals["cases"]
+            state = f"{cases} cases, {len(tally.hits)} distinct faults, {len(tally.open_failures)} to examine"
+            progress.update(task, description=state, completed=cases if plan.cases else tally.seconds)
+            if isinstance(event, Found):
+                terminal.print(printable(f"found {event.record.signature}"), soft_wrap=True)
+            if not terminal.is_terminal and time.monotonic() - last_logged > _LOG_SECONDS:
+                last_logged = time.monotonic()
+                terminal.print(f"{tally.seconds:.0f} s: {state}")
+
+        yield emit
+
+
+def print_summary(summary: Summary) -> None:
+    terminal = console()
+    for title, rows in (("family", summary.families), ("primitive", summary.primitives)):
+        terminal.print(_coverage(title, rows))
+    if summary.findings:
+        table = Table(
+            "",
+            "blame",
+            Column("hits", justify="right"),
+            Column("signature and case", overflow="fold"),
+            box=box.SIMPLE,
+        )
+        for found in summary.findings:
+            text = printable(f"{found.signature}\n  {found.case}")
+            table.add_row(
+                found.status,
+                found.blame,
+                str(found.hits),
+                text,
+                style="bold" if found.status == "new" else "",
+            )
+        terminal.print(table)
+    for line in summary.in_words():
+        terminal.print(printable(line), soft_wrap=True)
+
+
+def _coverage(title: str, rows: dict[str, Counts]) -> Table:
+    counts = (
+        Column(name, justify="right") for name in ("cases", "passed", "faults", "rejected", "not checked")
+    )
+    table = Table(title, *counts, box=box.SIMPLE)
+    for name, row in rows.items():
+        table.add_row(
+            printable(name), *map(str, (row.cases, row.passed, row.faults, row.rejected, row.not_checked))
+        )
+    return table
