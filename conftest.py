@@ -1,0 +1,3 @@
+"""Loads the plugin in a bare checkout. Installed, it is loaded by its entry point under the same name."""
+
+pytest_plugins = ["repro.pytest_plugin"]

@@ -1,0 +1,62 @@
+"""A `*.repro.json` file as a test."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from repro.model.errors import HarnessError, InputError
+from repro.testing.session import harness_for
+
+
+class FixedUpstreamWarning(UserWarning):
+    """An open bug passes on a TVM release that its case does not list."""
+
+
+class CaseFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        yield CaseItem.from_parent(self, name=self.path.name.removesuffix(".repro.json"))
+
+
+class CaseItem(pytest.Item):
+    """The file is read at set-up, so that one damaged file is one error and stops no other test."""
+
+    def setup(self) -> None:
+        from repro.model.casefile import read_record
+
+        try:
+            self._record = read_record(self.path)
+        except InputError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        self._harness = harness_for(self.config)
+
+    def runtest(self) -> None:
+        from repro.check.explain import details
+        from repro.model.text import printable
+        from repro.store.replay import replay
+
+        shown_path = Path(os.path.relpath(self.path, self.config.invocation_params.dir))
+        ruling, checked = replay(self._harness, self._record, shown_path)
+        message = printable(ruling.message)
+        if ruling.result == "fail" or (ruling.result == "unchecked" and self.config.getoption("require_gpu")):
+            pytest.fail(
+                f"{message}\n{details(checked.verdict, checked.kernel) if checked else ''}", pytrace=False
+            )
+        if ruling.result in ("unchecked", "unlisted"):
+            raise pytest.skip.Exception(message, _use_item_location=True)
+        if ruling.result == "xfail":
+            pytest.xfail(message)
+        if ruling.result == "warn":
+            self.warn(FixedUpstreamWarning(message))
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, HarnessError):
+            return f"the harness failed, which says nothing about the case: {excinfo.value}"
+        if isinstance(excinfo.value, InputError):
+            return f"{self.path}: {excinfo.value}"
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name

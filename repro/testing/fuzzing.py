@@ -1,0 +1,160 @@
+"""The fuzz test's campaign. The controller alone keeps the ledger; workers send it their events.
+
+A worker's own reports arrive only when its test ends, and not at all if it dies. So each worker gets an
+execnet channel of its own, which also works across machines and carries others' findings back to it.
+"""
+
+import contextlib
+import threading
+import warnings
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from repro.model.errors import HarnessError, InputError
+from repro.testing.session import worker_input
+
+if TYPE_CHECKING:
+    from repro.campaign.summary import Summary
+    from repro.check.harness import Harness
+    from repro.testing.coordinator import Coordinator
+
+_FIXTURE = "repro_fuzz"
+
+
+class NewFaultWarning(UserWarning):
+    """The fuzz test found a fault that the store does not hold."""
+
+
+class FuzzControl:
+    NAME = "repro-fuzz"
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._is_campaign = config.getoption("fuzz_minutes") is not None or config.getoption("fuzz_resume")
+        self._lock = threading.Lock()
+        self._coordinator: Coordinator | None = None
+        self._summary: Summary | None = None
+        self._machines: list[str] = []
+        self._placed: Counter[str] = Counter()
+
+    def coordinator(self) -> "Coordinator":
+        """Made when the first fuzz test begins, so that a run without one writes nothing."""
+        from repro.testing.coordinator import Coordinator
+
+        with self._lock:
+            self._coordinator = self._coordinator or Coordinator(self._config, self._is_campaign)
+            return self._coordinator
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        workers = worker_input(self._config).get("workercount", 1)
+        if _FIXTURE in metafunc.fixturenames and self._is_campaign and workers > 1:
+            metafunc.parametrize(_FIXTURE, range(workers), indirect=True, ids="share{}".format)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """Fuzz tests go first: they are the longest, and each worker's first test is dealt out singly."""
+        fuzz_tests = [item for item in items if _FIXTURE in getattr(item, "fixturenames", ())]
+        items.sort(key=lambda item: item not in fuzz_tests)
+        if self._is_campaign and self._config.pluginmanager.hasplugin("timeout"):
+            for item in fuzz_tests:
+                item.add_marker(pytest.mark.timeout(0))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
+        """The default scheduler deals tests in runs, and would give one worker two shares."""
+        if not self._is_campaign or config.getvalue("dist") != "load":
+            return None
+        from xdist.scheduler import LoadGroupScheduling
+
+        return LoadGroupScheduling(config, log)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_setupnodes(self, specs: list[Any]) -> None:
+        self._machines = [_machine(spec) for spec in specs]
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        machine = _machine(node.gateway.spec)
+        node.workerinput["repro_place"] = (self._placed[machine], max(1, self._machines.count(machine)))
+        self._placed[machine] += 1
+        channel = node.workerinput["repro_channel"] = node.gateway.newchannel()
+        channel.setcallback(lambda message: self._hear(message, channel))
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> Any:
+        result = yield  # xdist takes its workers down first, so every event has arrived
+        if self._coordinator is not None:
+            interrupted = "interrupted" if exitstatus == pytest.ExitCode.INTERRUPTED else None
+            self._summary = self._coordinator.close(interrupted)
+            is_bad = (
+                self._summary is None
+                or self._summary.error
+                or (self._summary.new and self._config.getoption("fail_on_new"))
+            )
+            if is_bad and session.exitstatus == pytest.ExitCode.OK:
+                session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        return result
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        from repro.model.text import printable
+
+        if self._coordinator is not None:
+            terminalreporter.section("kernel-repro fuzzing")
+            lines = [f"ended early: {self._coordinator.error}"] if self._coordinator.error else []
+            if self._summary is not None:
+                lines += [f"{f.status:<5} {f.signature}  ({f.case})" for f in self._summary.findings]
+                lines += [f"seed {self._summary.seed}", *self._summary.in_words()]
+            for line in lines:
+                terminalreporter.write_line(printable(line))
+
+    def _hear(self, message: bytes, channel: Any) -> None:
+        """On execnet's thread, where an exception would be lost."""
+
+        def send(reply: bytes) -> None:
+            with contextlib.suppress(OSError):  # that worker has gone
+                channel.send(reply)
+
+        try:
+            self.coordinator().hear(id(channel), message, send)
+        except (InputError, OSError) as error:
+            from repro.testing.messages import Stop, encode
+
+            send(encode(Stop(str(error))))
+
+
+def run_shard(config: pytest.Config, harness: "Harness") -> None:
+    from repro.testing.shard import Shard
+
+    channel = worker_input(config).get("repro_channel")
+    try:
+        if channel is None:
+            control = config.pluginmanager.getplugin(FuzzControl.NAME)
+            assert isinstance(control, FuzzControl)
+            shard = Shard(lambda message: control.coordinator().hear(0, message, shard.hear))
+        else:
+            shard = _remote_shard(config, channel)
+        new = shard.run(harness)
+    except (HarnessError, InputError, OSError) as error:
+        raise pytest.fail.Exception(f"fuzzing could not go on: {error}", pytrace=False) from None
+    lines = [f"{signature}  ({path})" for signature, path in new]
+    if lines and config.getoption("fail_on_new"):
+        pytest.fail("new faults:\n" + "\n".join(lines), pytrace=False)
+    for line in lines:
+        warnings.warn(NewFaultWarning(line), stacklevel=3)
+
+
+def _remote_shard(config: pytest.Config, channel: Any) -> Any:
+    """One for the worker's life, since a channel takes only one callback."""
+    from repro.testing.shard import Shard
+
+    shared = worker_input(config)
+    if "repro_shard" not in shared:
+        shared["repro_shard"] = Shard(channel.send)
+        channel.setcallback(shared["repro_shard"].hear)
+    return shared["repro_shard"]
+
+
+def _machine(spec: Any) -> str:
+    return str(spec.ssh or (spec.socket or "localhost:").rpartition(":")[0])

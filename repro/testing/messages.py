@@ -1,0 +1,43 @@
+"""What a fuzzing process and the coordinator say to each other, beside the campaign's events."""
+
+import msgspec
+
+from repro.campaign.events import AnyEvent, Event, Failed, Plan
+from repro.model.record import Record
+
+
+class Hello(Event, frozen=True, tag="hello"):
+    """Asks for an Assignment."""
+
+
+class Goodbye(Event, frozen=True, tag="goodbye"):
+    """Asks for a Receipt, which shows that every earlier event was taken."""
+
+    error: str | None = None
+
+
+class Assignment(Event, frozen=True, tag="assignment"):
+    plan: Plan
+    stream: str
+    known: list[Record]
+    left_open: list[Failed]
+
+
+class Learn(Event, frozen=True, tag="learn"):
+    record: Record
+
+
+class Receipt(Event, frozen=True, tag="receipt"):
+    new: list[tuple[str, str]]  # the signature and path of each fault that this process was first to find
+
+
+class Stop(Event, frozen=True, tag="stop"):
+    error: str
+
+
+Request = Hello | Goodbye | AnyEvent
+Reply = Assignment | Learn | Receipt | Stop
+
+encode = msgspec.json.encode
+decode_request = msgspec.json.Decoder(Request).decode
+decode_reply = msgspec.json.Decoder(Reply).decode

@@ -1,0 +1,48 @@
+"""One harness for each pytest process."""
+
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from repro.model.errors import HarnessError, InputError
+
+if TYPE_CHECKING:
+    from repro.check.harness import Harness
+
+_HARNESS: "pytest.StashKey[Harness]" = pytest.StashKey()
+
+
+def worker_input(config: pytest.Config) -> dict[str, Any]:
+    """What the xdist controller sent; empty outside a worker."""
+    return getattr(config, "workerinput", {})
+
+
+def harness_for(config: pytest.Config) -> "Harness":
+    """Under --require-gpu it fails the calling test's set-up where there is no GPU."""
+    from repro.check.harness import Harness
+    from repro.check.settings import Settings, usable_cores
+
+    require_gpu = config.getoption("require_gpu")
+    if _HARNESS not in config.stash:
+        position, neighbours = worker_input(config).get("repro_place", (0, 1))
+        settings = Settings(
+            executor="gpu" if require_gpu else config.getoption("repro_executor"),
+            tvm_python=config.getoption("tvm_python"),
+            jobs=max(1, usable_cores() // neighbours),
+            device=position,
+        )
+        config.stash[_HARNESS] = Harness(settings)
+        config.stash[_HARNESS].workers.start_tvm()
+    harness = config.stash[_HARNESS]
+    if require_gpu:
+        try:
+            harness.require_executor()
+        except (HarnessError, InputError) as error:
+            raise pytest.fail.Exception(f"--require-gpu: {error}", pytrace=False) from None
+    return harness
+
+
+def close_harness(config: pytest.Config) -> None:
+    if _HARNESS in config.stash:
+        config.stash[_HARNESS].close()
+        del config.stash[_HARNESS]
