@@ -1,0 +1,23 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: fuzz test lint
+
+# Two minutes on the tuner templates, from an empty store, so that there is something to see.
+fuzz: .venv/installed
+	run=reports/runs/$$(date +%Y%m%d-%H%M%S); \
+	$(BIN)/repro fuzz --minutes 1.75 --family tiled --family pooling --store $$run/cases --out $$run
+
+test: .venv/installed
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "kernel-repro needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
