@@ -67,7 +67,7 @@ def compile_kernel(source: Path, library: Path, defines: dict[str, int]) -> None
     flags = [*_COMMON_FLAGS, *_KERNEL_FLAGS, *(f"-D{name}={value}" for name, value in defines.items())]
     flags += _CLANG_FLAGS if _is_clang(_required_command()) else _GCC_FLAGS
     flags += [f"-I{folder}" for folder in (_INCLUDE, *include_directories())]
-    done = _compile(*flags, "-shared", "-nostdlib", str(source), "-o", str(library))
+    done = _compile(*flags, "-shared", "-nostdlib", str(source), str(runtime_library()), "-o", str(library))
     if done.returncode == 0:
         return
     error = re.search(

@@ -124,7 +124,7 @@ def _scalar(scalar: Scalar) -> ctypes.Array[ctypes.c_char]:
 @functools.cache
 def _runtime(path: str) -> ctypes.CDLL:
     try:
-        runtime = ctypes.CDLL(path, ctypes.RTLD_GLOBAL)  # a kernel's library finds its hooks here
+        runtime = ctypes.CDLL(path)
     except OSError as error:
         raise HarnessError(f"the CPU runtime does not load; delete it to have it rebuilt: {error}") from None
     runtime.repro_open.argtypes = (c_char_p, c_void_p, c_size_t, c_int64, c_size_t, c_size_t)

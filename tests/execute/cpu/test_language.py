@@ -135,3 +135,18 @@ def test_no_compiler_is_the_harness_s_failure_and_says_what_to_install(run_body,
     assert "install g++" in compiler.missing_compiler()
     with pytest.raises(HarnessError, match="install g"):
         run_body("")
+
+
+def test_portable_fibres_give_the_same_answers_in_the_same_process(run_body, monkeypatch):
+    body = "__shared__ float tile[64]; tile[t ^ 33] = in[i ^ 33]; {} out[i] = tile[t];"
+    for command in ("c++", "c++ -DREPRO_PORTABLE_FIBRES"):
+        monkeypatch.setenv("CXX", command)
+        assert run_body(body.format("__syncthreads();")).outcome == "pass"
+        assert run_body(body.format("")).rule == "shared-race"
+
+
+def test_a_home_that_cannot_hold_the_runtime_falls_back_to_the_temporary_folder(monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    assert compiler.runtime_library().is_relative_to(tmp_path)

@@ -60,6 +60,9 @@ template <class> struct is_floating_point;
 template <bool, class = void> struct enable_if;
 template <bool, class, class> struct conditional;
 }  // namespace cuda::std
+using cuda::std::int8_t, cuda::std::int16_t, cuda::std::int32_t, cuda::std::int64_t;
+using cuda::std::uint8_t, cuda::std::uint16_t, cuda::std::uint32_t, cuda::std::uint64_t;
+#define INFINITY __builtin_inff()
 
 #define REPRO_MAKERS(name, T)                                                 \
   REPRO_INLINE name##1 make_##name##1(T x) { return {x}; }                    \
