@@ -1,11 +1,102 @@
 """Letting TVM choose the schedule: `apply_dlight` and `sample_design_space`."""
 
+import ast
 from typing import Any
 
-from repro.lower.ir import Node
+import tvm
+import tvm_ffi
+from tvm import s_tir
+from tvm.s_tir import dlight, meta_schedule
+
+from repro.lower.apply import apply_step
+from repro.lower.ir import Node, describe
 from repro.lower.plan import Unsupported
+from repro.lower.printed_trace import steps_from_printed
+from repro.model.errors import InputError
+
+# In the order in which Relax's CUDA pipeline tries them; the rule "default" does the same.
+_DEFAULT_RULES = ("Matmul", "GEMV", "Reduction", "GeneralReduction", "Fallback")
+_RULES = (*_DEFAULT_RULES, "LowBatchGEMV", "Transpose", "RMSNorm")
+_SAMPLES = 200  # on small shapes the postprocessors refuse most, at about 10 ms each
+_LARGEST_SEED = (1 << 31) - 2  # of TVM's random engine, which takes -1 to mean "ask the system"
 
 
 def expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str, Any]]:
     """The primitives that TVM's own rules choose for the unscheduled `function`."""
-    raise Unsupported(f"{step['op']} is not available")
+    with target:
+        if step["op"] == "apply_dlight":
+            schedule = _dlight(function, step["args"]["rule"], target)
+        else:
+            schedule = _sample(function, step["args"]["seed"], target)
+    return _faithful_steps(function, schedule)
+
+
+def _dlight(function: Node, rule: str, target: Node) -> Node:
+    if rule != "default" and rule not in _RULES:
+        raise InputError(f"the dlight rule must be default or one of {', '.join(_RULES)}, not {rule!r}")
+    for name in _DEFAULT_RULES if rule == "default" else (rule,):
+        schedule = getattr(dlight.gpu, name)().apply(function, target, False)
+        if schedule is not None:
+            return schedule[0] if isinstance(schedule, list) else schedule
+    raise Unsupported(f"dlight's rule {rule} does not apply to this workload")
+
+
+def _sample(function: Node, seed: int, target: Node) -> Node:
+    """The first candidate that MetaSchedule's replay-trace search would measure."""
+    space = meta_schedule.space_generator.PostOrderApply(
+        sch_rules="cuda", postprocs="cuda", mutator_probs="cuda"
+    )
+    search = meta_schedule.search_strategy.ReplayTrace(max_fail_count=_SAMPLES)
+    # TuneContext's Python constructor first imports every tensor intrinsic, for 20 seconds or more. The
+    # "cuda" rules use none, so this calls the two functions that the constructor goes on to call.
+    native = meta_schedule._ffi_api
+    module = tvm.IRModule({"main": function})
+    context = native.TuneContext(module, target, space, search, "main", 1, seed % _LARGEST_SEED + 1, _ignore)
+    native.TuneContextInitialize(context)
+    search = context.search_strategy
+    search.pre_tuning(max_trials=1, num_trials_per_iter=1, design_spaces=context.generate_design_space())
+    candidates = search.generate_measure_candidates()
+    if not candidates:
+        raise Unsupported(f"MetaSchedule's postprocessors refused {_SAMPLES} samples in a row")
+    return candidates[0].sch
+
+
+def _faithful_steps(function: Node, schedule: Node) -> list[dict[str, Any]]:
+    """Steps that do not rebuild TVM's own module are our failure, and must not be charged to TVM."""
+    replayed = s_tir.Schedule(function)
+    handles: dict[str, Node] = {}
+    try:
+        steps = steps_from_printed([str(line) for line in schedule.trace.as_python()])
+        for step in steps:
+            if "index_map" in step["args"]:
+                step["args"]["index_map"] = _without_bare_constants(step["args"]["index_map"])
+            apply_step(replayed, step, handles)
+    except Exception as error:
+        raise Unsupported(f"TVM's schedule cannot be written as steps: {describe(error)[:300]}") from None
+    if not _same(replayed.mod, schedule.mod):
+        raise Unsupported("TVM's schedule cannot be written as steps: they give a different module")
+    return steps
+
+
+def _same(first: Node, second: Node) -> bool:
+    """Up to the width of indices: dlight writes some constants as int64, which lambda text cannot say."""
+    if tvm_ffi.structural_equal(first["main"], second["main"]):
+        return True
+    narrow = tvm.tirx.transform.ForceNarrowIndexToInt32()
+    return bool(narrow(first)["main"].script() == narrow(second)["main"].script())
+
+
+def _without_bare_constants(index_map: str) -> str:
+    """TVM refuses a Python integer as an index, so `lambda i: (0, i)` becomes `lambda i: (i * 0, i)`."""
+    match ast.parse(index_map, mode="eval").body:
+        case ast.Lambda(args=ast.arguments(args=[first, *_]), body=ast.Tuple() as body) as function:
+            for position, index in enumerate(body.elts):
+                if isinstance(index, ast.Constant):
+                    text = f"{first.arg} * 0" + (f" + {index.value!r}" if index.value else "")
+                    body.elts[position] = ast.parse(text, mode="eval").body
+            return ast.unparse(function)
+    return index_map
+
+
+def _ignore(*log_record: object) -> None:
+    """MetaSchedule's logger. Without one it prints its progress."""

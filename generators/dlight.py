@@ -1,0 +1,24 @@
+"""The `dlight` family: the GPU schedules that TVM applies when nothing was tuned."""
+
+import random
+
+from hypothesis import strategies as st
+
+from generators import workloads
+from generators.choices import weighted
+from generators.tuner_space import TARGETS
+from repro.model.case import Case, Draw
+from repro.model.step import Step
+
+# Every other rule applies to few workloads, and "default" reaches it on those.
+_RULES = weighted({"default": 4, "Fallback": 1})
+
+
+def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
+    return _cases()
+
+
+@st.composite
+def _cases(draw: st.DrawFn) -> Draw:
+    op, knobs = draw(workloads.operators()), {"rule": draw(_RULES)}
+    return Draw(Case(op, (Step("apply_dlight", knobs),), draw(TARGETS), scheduled_by_tvm=True), knobs)

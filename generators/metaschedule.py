@@ -1,0 +1,20 @@
+"""The `metaschedule` family: samples of MetaSchedule's own CUDA design space."""
+
+import random
+
+from hypothesis import strategies as st
+
+from generators import workloads
+from generators.tuner_space import TARGETS
+from repro.model.case import Case, Draw
+from repro.model.step import Step
+
+
+def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
+    return _cases()
+
+
+@st.composite
+def _cases(draw: st.DrawFn) -> Draw:
+    op, knobs = draw(workloads.operators()), {"seed": draw(st.integers(0, 9999))}
+    return Draw(Case(op, (Step("sample_design_space", knobs),), draw(TARGETS), scheduled_by_tvm=True), knobs)
