@@ -143,8 +143,8 @@ CUDA_RULES = (
         f"Usually an access out of bounds in shared or local memory. {_FIND_THE_STEP}",
         r"unspecified launch failure|LAUNCH_FAILED|cudaErrorLaunchFailure|illegal instruction"
         r"|ILLEGAL_INSTRUCTION|cudaErrorIllegalInstruction|INVALID_ADDRESS_SPACE|cudaErrorInvalidAddressSpace"
-        r"|operation not supported on global/shared address space|CUDA_ERROR_INVALID_PC|invalid program counter"
-        r"|HARDWARE_STACK_ERROR|hardware stack error|CUDA_ERROR_ASSERT|cudaErrorAssert"
+        r"|operation not supported on global/shared address space|CUDA_ERROR_INVALID_PC"
+        r"|invalid program counter|HARDWARE_STACK_ERROR|hardware stack error|CUDA_ERROR_ASSERT|cudaErrorAssert"
         # PyTorch ends every CUDA error with a hint about "device-side assertions".
         r"|device-side assert triggered",
         signed_by_primitives=True,

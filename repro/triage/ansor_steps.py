@@ -30,7 +30,7 @@ _STATE_END = re.compile(r"\n(?:={10,}|-{10,}|\n(?! )|Time elapsed|\[\d)")
 
 
 def steps_of(schedule: Schedule | None) -> list[str] | None:
-    """A line for each step of a record, numbered from 0 as steps refer to each other; or the printed loops."""
+    """A record's steps, numbered from 0 as they refer to each other; or the console's printed loops."""
     if schedule is None or schedule.form not in ("ansor record", "ansor state"):
         return None
     text = schedule.text.decode(errors="replace")

@@ -1,4 +1,4 @@
-"""Triage's result as one JSON object, in pieces, since a long run has more findings than fit in memory twice."""
+"""Triage's result as one JSON object, in pieces: a long run's findings do not fit in memory twice."""
 
 from collections.abc import Iterator
 from typing import Any

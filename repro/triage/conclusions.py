@@ -18,7 +18,7 @@ def usability(ledger: Ledger) -> tuple[bool | None, str]:
     """Whether the tuning results can still be used (None if this input cannot tell), and why."""
     tasks = [task for task in ledger.tasks.values() if task.trials or task.has_result]
     tuned = {task.name for task in tasks if task.has_result}
-    untuned = [task.name for task in tasks if task.name not in tuned]
+    untuned = list(dict.fromkeys(task.name for task in tasks if task.name not in tuned))
     if not tasks and not any(finding.during_tuning for finding in ledger.findings):
         return None, ""
     if any(finding.fault == "wrong_result" for finding in ledger.findings):
@@ -41,7 +41,7 @@ def usability(ledger: Ledger) -> tuple[bool | None, str]:
 
 
 def _shows_whole_trials(ledger: Ledger) -> bool:
-    """One failed trial pasted from the middle of a run says nothing of the rest, unless the setup is broken."""
+    """Trials pasted from the middle of a run say nothing of the rest, unless the setup is broken."""
     return any(
         finding.trial in (1, None) or finding.blame == "environment"
         for finding in ledger.findings

@@ -54,6 +54,7 @@ class Replay(msgspec.Struct):
     summary: str
     case: str | None = None
     shrunk: str | None = None
+    primitives: tuple[int, int] | None = None  # before and after shrinking
     assumed: tuple[str, ...] = ()
     verdict: Verdict | None = None
     old_declarations: Verdict | None = None

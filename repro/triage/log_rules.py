@@ -81,7 +81,8 @@ LOG_RULES = (
         "no usable CUDA device",
         "Check `nvidia-smi`, CUDA_VISIBLE_DEVICES, and that TVM was built with CUDA for this driver.",
         r"no CUDA-capable device|CUDA_ERROR_NO_DEVICE|driver version is insufficient|invalid device ordinal"
-        r"|busy or unavailable|a loader of that name is not registered|Device API (?:cuda|gpu) is not enabled",
+        r"|busy or unavailable|a loader of that name is not registered"
+        r"|Device API (?:cuda|gpu) is not enabled",
         "environment",
     ),
     Rule(

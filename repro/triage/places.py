@@ -51,7 +51,11 @@ class Places:
 
     def after(self, findings: list[Finding]) -> str:
         """Only an offender of another task needs naming: the others come just before their victims."""
-        foreign = list(dict.fromkeys(f.after for f in findings if f.after and f.after.task is not f.task))
+        foreign = list(
+            dict.fromkeys(
+                f.after for f in findings if f.role == "victim" and f.after and f.after.task is not f.task
+            )
+        )
         if not foreign:
             return ""
         others = f" and {len(foreign) - 1} more" if len(foreign) > 1 else ""

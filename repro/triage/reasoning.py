@@ -26,7 +26,7 @@ def reason_across(ledger: Ledger) -> None:
                 "The offender is not in this input. Tasks share one runner, so it is in the log of the task "
                 "measured just before: triage the whole work directory, with every logs/*task_N_*.log."
                 if finding.task and finding.task.tool == "MetaSchedule"
-                else "The offender is not in this input. It is an earlier trial: triage the tuner's record file."
+                else "The offender is an earlier trial, not in this input: triage the tuner's record file."
             )
 
 

@@ -127,6 +127,10 @@ def _replays(trials: Sequence[Trial]) -> Iterator[Row]:
             )
         assumed = f" Assumed: {'; '.join(replay.assumed)}." if replay.assumed else ""
         yield "replay", f"{which}: {replay.summary}{assumed}"
+    sizes = [trial.replay.primitives for trial in replayed if trial.replay and trial.replay.primitives]
+    if sizes:
+        each = ", ".join(f"{before} to {after}" for before, after in sizes[:_PLACES])
+        yield "shrunk", f"{_count(len(sizes), 'case')}, from {each} primitives."
     with_steps = next((trial for trial in replayed if steps_of(trial.schedule)), None)
     if with_steps is not None:
         for number, step in enumerate(steps_of(with_steps.schedule) or []):
@@ -149,7 +153,7 @@ def _closing(ledger: Ledger, names: dict[str, str]) -> Iterator[Row]:
     if results := usability(ledger)[1]:
         yield "", results
     replays = [trial.replay for trial in (*ledger.findings, *ledger.successes) if trial.replay]
-    cases = [path for replay in replays for path in (replay.shrunk, replay.case) if path]
+    cases = [replay.shrunk for replay in replays if replay.shrunk] + [r.case for r in replays if r.case]
     if cases:
         yield "", f"Wrote {_count(len(cases), 'case')}. Try: repro run {cases[0]}"
     elif not ledger.for_replay and any(

@@ -147,7 +147,7 @@ class Console:
         listed = rule.pattern is not None
         if number in (5, 6, 7) and (not listed or rule.fault == "timeout"):
             rule = rule_for_number(task.tool, number)
-        elif number and not listed and (number == 1 or not message or task.tool == "Ansor" and number == 4):
+        elif number and not listed and (number == 1 or not message or (task.tool == "Ansor" and number == 4)):
             # Ansor keeps only the ends of a traceback, which often loses the CUDA error.
             rule = rule_for_number(task.tool, number)
         elif not listed and b"TimeoutError" in error:

@@ -1,7 +1,10 @@
 """MetaSchedule's task logs, from 0.9 on."""
 
 import re
+from typing import cast, get_args
 
+from repro.diagnose.table import rule_named
+from repro.model.verdict import Fault
 from repro.triage import log_rules
 from repro.triage.finding import Finding, Phase, Task
 from repro.triage.ledger import Ledger, Moment
@@ -16,6 +19,9 @@ HEAD_BYTES = 600  # the time, the source line and the task come before "Trial #"
 _LABEL = re.compile(rb"\[(?:Task)?#(\d{1,9}):([^\[\]]{0,300})\]$")
 _TIME = re.compile(rb"(\d{4}-\d\d-\d\d)(\d\d:\d\d:\d\d)(?:[.,]\d+)?\[?(?:INFO|DEBUG|WARNING|ERROR)")
 _LEVEL = re.compile(rb"\[(?:INFO|DEBUG|WARNING|ERROR)\]")
+_OWN_VERDICT = re.compile(r"kernel-repro: (\w+) at \w+ \((.+)\)")
+_SAVED = re.compile(rb"savedas[^#]{1,400}?\.repro\.json")
+_ISOLATED = "The trial ran in a process of its own, so it has no victims."
 _SCHEDULE_STARTS = (
     b"#fromtvm.script",
     b"@I.ir_module",
@@ -93,11 +99,12 @@ class MetaScheduleLog:
             phase=phase,
         )
         recent = rule is log_rules.WORKER_ENDED and flat.find(b"sblock", error_end, end) >= 0
-        self._runners.setdefault(task, Runner()).judge(finding, site_of(error), dies_silently=recent)
+        if not _take_own_verdict(finding, page, match.end(), error_end):
+            self._runners.setdefault(task, Runner()).judge(finding, site_of(error), dies_silently=recent)
         if self._ledger.for_replay and schedule and not next_entry:
             self._ledger.keep(finding, "task log", page.original(schedule, end))
         self._ledger.add(finding)
-        if phase == "run":
+        if phase == "run" and finding.reason != _ISOLATED:
             self._ledger.add_moment(Moment(time, task, finding))
         return error_end
 
@@ -107,6 +114,20 @@ class MetaScheduleLog:
         task = self._ledger.task(self._file, "MetaSchedule", label, label)
         task.number = int(number) if number else None
         return task
+
+
+def _take_own_verdict(finding: Finding, page: Page, start: int, end: int) -> bool:
+    """`repro.metaschedule` heads its errors with a symptom, found in a process of the trial's own."""
+    heading = page.flat.startswith(b"kernel-repro:", start)
+    own = _OWN_VERDICT.search(page.sentence(start, start + len(b"kernel-repro:"))) if heading else None
+    if own is None or own[1] not in get_args(Fault):
+        return False
+    finding.rule = rule_named(own[2], cast(Fault, own[1]))
+    finding.role, finding.suspect, finding.reason = "offender", True, _ISOLATED
+    finding.blame = finding.rule.blame or "compiler"
+    if saved := _SAVED.search(page.flat, start, end):
+        finding.advice = f"{finding.rule.advice} It was {page.sentence(saved.start(), saved.start() + 7)}."
+    return True
 
 
 def _head(flat: bytes, anchor: int) -> tuple[int, str]:

@@ -21,7 +21,7 @@ _LOG_LINE = re.compile(
     rb"|Extracttasks|Meaninferencetime|ConfigSpace\(len|Totaltrials:|Executiontimesummary|Task\(func_name"
 )
 _PICKLE = re.compile(rb"\tgA[A-Za-z0-9+/=]{20,}\t")
-_NOT_A_RECORD = (b"#", b"```", b"~~~")
+_FENCES = (b"```", b"~~~")
 _ERROR_STARTS = (b"Traceback(most", b"terminatecalled")
 _TAIL_BYTES = 1 << 16
 
@@ -138,7 +138,8 @@ class Scan:
         last = page.index_at(end) if end < len(page.flat) else len(page.lines)
         for index in range(first, last):
             line = page.lines[index].strip()
-            if not line or line.startswith(_NOT_A_RECORD) or (index > first and page.continues(index)):
+            any_line = any_line and not line.startswith(_FENCES)  # a post's own words follow
+            if not line or line.startswith(b"#") or (index > first and page.continues(index)):
                 continue
             if any_line or (b'"' in line and b"]" in line and line.endswith((b"}", b"]]"))):
                 self._ledger.add_unreadable(self._file, page.first_line + index, "the line is not a record")

@@ -2,6 +2,10 @@
 
 import re
 
+# Put at the end of a line that a terminal may have broken. It is white space to whoever does not care.
+WRAPPED = b"\v"
+_TERMINAL_WIDTHS = range(20, 321)
+
 _ESCAPE = re.compile(rb"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\a\x1b\n]{0,500}(?:\a|\x1b\\)|\([AB0])")
 # The same colour codes, after a pager or a clipboard has spelt out the escape.
 _SPELT_ESCAPE = re.compile(rb"(?:\^\[|\\x1b|\\033|\\u001b|\xe2\x90\x9b|\xef\xbf\xbd)\[[0-9;]{0,20}m")
@@ -10,11 +14,19 @@ _TYPOGRAPHY = {
     **dict.fromkeys("\u201c\u201d\u201e\u2033", '"'),
     **dict.fromkeys("\u00a0\u202f\u2009\u3000", " "),
     **dict.fromkeys("\ufeff\u200b\u00ad", ""),
-    **{"\u2026": "...", "\u2013": "--", "\u2014": "---", "\u2212": "-"},
+    "\u2026": "...",
+    "\u2013": "--",
+    "\u2014": "---",
+    "\u2212": "-",
 }
 _ENTITIES = {
-    **{b"&quot;": b'"', b"&#34;": b'"', b"&#39;": b"'", b"&#x27;": b"'"},
-    **{b"&lt;": b"<", b"&gt;": b">", b"&amp;": b"&"},
+    b"&quot;": b'"',
+    b"&#34;": b'"',
+    b"&#39;": b"'",
+    b"&#x27;": b"'",
+    b"&lt;": b"<",
+    b"&gt;": b">",
+    b"&amp;": b"&",
 }
 
 _CLOCK = rb"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
@@ -36,7 +48,8 @@ _DOUBTFUL = (
     rb">",
     rb" {0,4}\d{1,5}: ?",
     rb" {0,6}\d{1,7}\t",
-    rb"\[\d{1,5}\]:? ?",
+    rb"\[(?!Task|#)[^\[\]\"\n]{1,60}\](?:: ?| |(?=\n))",
+    rb"(?!No:|\w*(?:Error|Exception):)[\w.@/-]{1,60}:(?: |(?=\n))",
     rb"E(?: {3}|(?=[\r\n]))",
     rb"[\w.-]{1,60} {1,20}\| ?",
     rb"[\w.-]{1,60} [\w.-]{1,60}\[\d{1,8}\]: ?",
@@ -46,13 +59,9 @@ _SAMPLE_BYTES = 1 << 15
 _NEARLY_EVERY = 0.9
 
 
-def _line_prefix(alternatives: tuple[bytes, ...], most: int) -> re.Pattern[bytes]:
-    # A leading line feed lets the regex engine skip ahead, which `^` does not.
-    return re.compile(rb"\n(?:%b){1,%d}" % (b"|".join(alternatives), most))
-
-
+# A leading line feed lets the regex engine skip ahead, which `^` does not.
 _CERTAIN_PREFIX = re.compile(rb"\n(?=[>\[(\dA-S])(?:%b){1,8}" % b"|".join(_CERTAIN))
-_DOUBTFUL_PREFIXES = [_line_prefix((prefix,), 1) for prefix in _DOUBTFUL]
+_DOUBTFUL_PREFIXES = [re.compile(rb"\n" + prefix) for prefix in _DOUBTFUL]
 
 
 def clean(chunk: bytes) -> bytes:
@@ -68,7 +77,26 @@ def clean(chunk: bytes) -> bytes:
             chunk = chunk.replace(entity, character)
     if b"\r" in chunk:
         chunk = chunk.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n")
-    return _without_prefixes(b"\n" + chunk)[1:]
+    return _without_prefixes(b"\n" + _marking_wraps(chunk))[1:]
+
+
+def _marking_wraps(chunk: bytes) -> bytes:
+    """A terminal's width shows as many lines of one length, and none longer. Prefixes count towards it."""
+    if _wrap_width(chunk[:_SAMPLE_BYTES].split(b"\n")) is None:
+        return chunk
+    lines = chunk.split(b"\n")
+    width = _wrap_width(lines)
+    return b"\n".join(line + WRAPPED if len(line) == width else line for line in lines)
+
+
+def _wrap_width(lines: list[bytes]) -> int | None:
+    widest = max(map(len, lines))
+    if widest not in _TERMINAL_WIDTHS:
+        return None
+    full = [line for line in lines if len(line) == widest]
+    # A log also repeats its longest line, but then with the same ending.
+    endings = {line[-12:].translate(None, b"0123456789") for line in full}
+    return widest if len(endings) > 1 and len(full) >= len(lines) / 100 else None
 
 
 def _plain_typography(chunk: bytes) -> bytes:

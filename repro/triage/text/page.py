@@ -3,14 +3,13 @@
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 
 from repro.triage import limits
+from repro.triage.text.cleaning import WRAPPED
 
 _BLANKS = b" \t\r\v\f\0"
-_NARROWEST_TERMINAL = 20
 _LONG_LINE = 4000
 # Line breaks, and the edges of a message that is quoted in a repr or in JSON.
 _MESSAGE_EDGE = re.compile(
@@ -20,15 +19,6 @@ _MESSAGE_EDGE = re.compile(
 
 def flatten(text: bytes) -> bytes:
     return text.translate(None, _BLANKS + b"\n")
-
-
-def wrap_width(lines: Iterable[bytes]) -> int | None:
-    """The column at which a terminal broke these lines, if many of them end exactly there."""
-    lengths = list(map(len, lines))
-    widest = max(lengths, default=0)
-    full = lengths.count(widest)
-    # Unwrapped logs can repeat their longest line too, but no terminal is that wide.
-    return widest if _NARROWEST_TERMINAL <= widest <= 320 and full >= max(2, len(lengths) / 8) else None
 
 
 class Page:
@@ -48,10 +38,6 @@ class Page:
     def lines(self) -> list[bytes]:
         return self.text.split(b"\n")
 
-    @cached_property
-    def width(self) -> int | None:
-        return wrap_width(self.lines)
-
     def index_at(self, position: int) -> int:
         """The index in `lines` of the line that holds `position`."""
         return min(bisect_right(self._starts, position), len(self._starts) - 1) - 1
@@ -67,7 +53,7 @@ class Page:
 
     def continues(self, index: int) -> bool:
         """Whether a terminal broke the line before this one."""
-        return index > 0 and len(self.lines[index - 1]) == self.width
+        return index > 0 and self.lines[index - 1].endswith(WRAPPED)
 
     def original(self, start: int, end: int) -> bytes:
         """The whole lines that hold start..end, or nothing if they hold far more than that."""
@@ -97,7 +83,7 @@ class Page:
             first -= 1
         while last < latest and self.continues(last + 1):
             last += 1
-        return b"".join(line[:_LONG_LINE] for line in self.lines[first : last + 1])
+        return b"".join(line[:_LONG_LINE].removesuffix(WRAPPED) for line in self.lines[first : last + 1])
 
 
 def _shortened(line: bytes, flat_offset: int) -> str:

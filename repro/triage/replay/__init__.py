@@ -1,0 +1,1 @@
+"""From a logged trial to a Case, and from its verdict back to a role."""
