@@ -20,9 +20,11 @@ def fuse(nest: Nest) -> None:
 
 def reorder(nest: Nest) -> None:
     chains = (chain for chain in _chains(nest) if len(chain) > 1 and len(nest.under(chain[0])) == 1)
-    chain = nest.any_of(chains)
+    chain = nest.any_of(chain for chain in chains if not nest.under(chain[0])[0].reduces_across_threads)
     if chain is not None:
         nest.reorder(nest.random.sample(chain, len(chain)))
+        for loop in chain:
+            loop.ragged = not loop.reduces
 
 
 def vectorize(nest: Nest) -> None:
@@ -105,6 +107,8 @@ def loop_partition(nest: Nest) -> None:
     """Nearly always of a loop around one block: TVM crashes on any other, and that would mask the rest."""
     alone = nest.chance(0.97)
     loops = (loop for loop in nest.kernel_loops() if loop.is_plain and loop.extent and loop.extent > 1)
+    if nest.chance(0.8):
+        loops = (loop for loop in loops if not loop.reduces)
     loop = nest.any_of(loop for loop in loops if (len(nest.under(loop)) == 1) == alone)
     if loop is not None and loop.extent:
         factors = [nest.random.randrange(1, loop.extent), None]

@@ -21,6 +21,9 @@ class Loop:
     reduces: bool = False
     kind: str = "serial"  # or "unroll", "vectorize" or a thread axis
     annotated: bool = False
+    fused: bool = False
+    uneven: bool = False  # its extent may differ from thread to thread
+    ragged: bool = False  # the elements that it covers with the loops inside it need not form a box
 
     @property
     def is_plain(self) -> bool:
@@ -60,6 +63,7 @@ class Block:
     nested: bool = False  # holds a loop and a block that the model leaves alone
     decomposed: bool = False
     doubled: bool = False
+    adds_partials: bool = False  # rfactor makes the reduction its first axis
     relaid: bool = False  # its buffer is no longer indexed by its own axes
 
     def __post_init__(self) -> None:
@@ -68,6 +72,11 @@ class Block:
     @property
     def reduces(self) -> bool:
         return bool(self.reduction) or self.nested
+
+    @property
+    def has_terms(self) -> bool:
+        """TVM folds a reduction axis of one element away."""
+        return any(extent != 1 for extent in self.reduction)
 
     @property
     def kernel_loops(self) -> list[Loop]:
@@ -144,6 +153,8 @@ class Nest:
         stem = self.handle(block)
         names = self.builder.loops(stem, *(f"{stem}_{i}" for i in range(len(extents))))
         loops = [Loop(name, extents[i], i >= len(block.spatial)) for i, name in enumerate(names)]
+        if block.adds_partials and block.loops:
+            loops = [Loop(name, extents[i - 1], i == 0) for i, name in enumerate(names)]
         block.loops = [*block.loops, *loops]
         return loops
 
@@ -155,6 +166,9 @@ class Nest:
         parts = [
             Loop(name, extent, loop.reduces) for name, extent in zip(names, [outer, *inner], strict=True)
         ]
+        for part in parts:
+            part.ragged = (loop.fused or loop.ragged) and not loop.reduces
+            part.uneven = loop.uneven
         self._replace([loop], parts)
         return parts
 
@@ -164,6 +178,8 @@ class Nest:
         extents = [loop.extent for loop in loops if loop.extent is not None]
         name = self.builder.fuse([loop.handle for loop in loops], f"{loops[0].handle}f")
         fused = Loop(name, math.prod(extents) if len(extents) == len(loops) else None, loops[0].reduces)
+        fused.fused, fused.ragged = True, any(loop.ragged for loop in loops)
+        fused.uneven = any(loop.uneven for loop in loops)
         self._replace(loops, [fused])
         for block in self.under(fused):
             block.pads = False  # decompose_padding needs one loop for each axis

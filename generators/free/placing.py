@@ -20,7 +20,11 @@ def place_all(nest: Nest) -> None:
             _attach_producer(nest, block, consumers[0])
         elif source and is_epilogue and not source.relaid and nest.chance(0.5):
             tiling.make_kernel(nest, source)
-            _attach_consumer(nest, block, source)
+            if _write_back_hosts(source, "local"):
+                _attach_consumer(nest, block, source)
+            else:
+                _set_scope(nest, source, "global")
+                tiling.make_flat_kernel(nest, block)
         elif block.pads and nest.chance(0.5, "decompose_padding"):
             nest.look_up_loops(block)
             for part in _decompose_padding(nest, block):
@@ -46,6 +50,7 @@ def cache_read(nest: Nest) -> None:
     if source.writer and inside:
         meeting = [loop for loop in reader.loops if loop in source.writer.loops][-1]
         hosts = [loop for loop in hosts if reader.loops.index(loop) >= reader.loops.index(meeting)]
+    hosts = _usable(hosts, scope)
     if not hosts or (source.writer and source.writer.decomposed):
         return
     (handle,) = nest.apply("cache_read", reader, "cache", read_buffer_index=index, storage_scope=scope)
@@ -101,7 +106,7 @@ def _attach_producer(nest: Nest, block: Block, consumer: Block) -> None:
     late = block.output.scope == "global" and not block.reduces and nest.chance(0.15)
     if not late:
         _set_scope(nest, block, scope)
-    _compute_at(nest, block, consumer, nest.random.choice(hosts))
+    _compute_at(nest, block, consumer, nest.random.choice(_usable(hosts, scope)))
     _set_scope(nest, block, scope)
     others_add_up = any(b.reduces and b.threads is block.threads and b is not block for b in nest.blocks)
     if block.pads and nest.chance(0.7, "decompose_padding"):
@@ -153,7 +158,14 @@ def _enter(nest: Nest, block: Block, neighbour: Block, host: Loop) -> None:
     block.threads = neighbour.threads
     block.loops = neighbour.loops[: neighbour.loops.index(host) + 1]
     block.spatial = [None] * len(block.spatial)
-    nest.look_up_loops(block)
+    uneven = any(loop.ragged or loop.uneven for loop in neighbour.loops[len(block.loops) :])
+    for loop in nest.look_up_loops(block):
+        loop.uneven = uneven
+
+
+def _usable(hosts: list[Loop], scope: str) -> list[Loop]:
+    """All threads must meet at a shared stage's barriers."""
+    return list(takewhile(lambda loop: not loop.uneven, hosts)) if scope.startswith("shared") else hosts
 
 
 def _hosts(consumer: Block) -> list[Loop]:
@@ -162,18 +174,25 @@ def _hosts(consumer: Block) -> list[Loop]:
 
 
 def _write_back_hosts(source: Block, scope: str) -> list[Loop]:
-    """Outside the reduction, and inside every loop that the scope cannot cross."""
-    hosts = list(takewhile(lambda loop: not loop.reduces, _hosts(source)))
-    borders = ("blockIdx", "vthread") if scope.startswith("shared") else ("blockIdx", "vthread", "threadIdx")
-    inner = [loop for loop in source.loops if loop.kind.startswith(borders) and not loop.reduces]
-    if inner and inner[-1] not in hosts:
-        return []
-    return hosts[hosts.index(inner[-1]) :] if inner else hosts
+    """Outside the reduction, inside every loop that the scope cannot cross, and around a box of results."""
+    shared = scope.startswith("shared")
+
+    def fits(host: Loop) -> bool:
+        at = source.loops.index(host) + 1
+        outside, inside = source.loops[:at], source.loops[at:]
+        threads = [loop for loop in source.loops if loop.kind.startswith("threadIdx")]
+        if shared and not host.is_bound and any(loop in outside for loop in threads):
+            return False
+        together = threads if shared else []
+        crossed = any(loop.is_bound and not loop.reduces and loop not in together for loop in inside)
+        return not crossed and not any(loop.ragged for loop in (*inside, *together))
+
+    return list(filter(fits, takewhile(lambda loop: not loop.reduces, _hosts(source))))
 
 
 def _result_scope(nest: Nest, block: Block) -> str:
     virtual = any(loop.kind.startswith("vthread") for loop in block.loops)
-    return "local" if virtual or nest.chance(0.6) else _scope(nest)
+    return "local" if virtual or not _write_back_hosts(block, "shared") or nest.chance(0.6) else _scope(nest)
 
 
 def _scope(nest: Nest) -> str:

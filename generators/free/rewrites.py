@@ -31,7 +31,7 @@ def cache_write(nest: Nest) -> None:
 
 def rfactor(nest: Nest) -> None:
     block = _a_reduction(nest)
-    if block is None or set(block.reduction) == {1}:
+    if block is None or not block.has_terms:
         return
     fused = nest.fuse([loop for loop in nest.look_up_loops(block) if loop.reduces])
     parts = nest.split(fused, [nest.factor(fused.extent)])
@@ -47,6 +47,7 @@ def rfactor(nest: Nest) -> None:
     nest.apply("set_scope", partial, buffer_index=0, storage_scope="local")
     partial.output.scope = "local"
     block.reads, block.reduction, block.loops = [partial.output], [kept.extent], []
+    block.adds_partials = True
     nest.blocks.insert(nest.blocks.index(block), partial)
 
 
@@ -120,11 +121,18 @@ def tiled_axis(rank: int, axis: int, factor: int, innermost: bool = False) -> st
 
 def _reindex(nest: Nest, block: Block, index: int) -> Block:
     (handle,) = nest.apply("reindex", block, "gather", buffer=["read", index])
-    rank = (6, 4)[index]  # data has every axis but the filter's; weights have that and the window's
+    rank = _reindexed_rank(nest, block, index)
     copy = Block(handle, [None] * rank, [], [block.reads[index]], Buffer([None] * rank), handle)
     block.reads[index] = copy.output
     nest.blocks.insert(nest.blocks.index(block), copy)
     return copy
+
+
+def _reindexed_rank(nest: Nest, block: Block, index: int) -> int:
+    """Weights have the filter axis, data has the other spatial ones, and TVM drops axes of one element."""
+    filters = 3 if getattr(nest.workload, "layout", None) == "NHWC" else 1
+    spatial = [extent for axis, extent in enumerate(block.spatial) if (axis == filters) == (index == 1)]
+    return sum(extent != 1 for extent in (*spatial, *block.reduction))
 
 
 def _a_reduction(nest: Nest) -> Block | None:
@@ -135,8 +143,9 @@ def _a_plain_convolution(nest: Nest) -> Block | None:
     if not isinstance(nest.workload, Conv2d) or nest.workload.groups > 1:
         return None
     block = _a_reduction(nest)
-    untouched = block and len(block.reads) == 2 and all(read.rank == 4 for read in block.reads)
-    return block if untouched else None
+    if block is None or any(None in read.shape for read in block.reads):
+        return None
+    return block if _reindexed_rank(nest, block, 0) and _reindexed_rank(nest, block, 1) else None
 
 
 MOVES: dict[str, Move] = {

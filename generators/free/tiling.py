@@ -39,6 +39,8 @@ def make_kernel(nest: Nest, block: Block) -> None:
         roles |= {loop: Role.TILE for loop, role in roles.items() if role == Role.HOST}
     reductions = [loop for loop in loops if loop.reduces]
     roles |= _tile_reductions(nest, block, reductions, _MOST_THREADS // _size(roles, Role.THREAD))
+    if Role.CROSS_THREAD in roles.values():  # TVM wants the reduction's loops innermost
+        roles |= {loop: Role.THREAD_SERIAL for loop in roles if not loop.reduces and roles[loop] >= Role.TILE}
     nest.reorder(sorted(roles, key=roles.__getitem__))
     axes = list("xyz")
     for loop in _having(roles, Role.CROSS_THREAD):
@@ -80,7 +82,7 @@ def reduce_across_new_axis(nest: Nest, block: Block) -> None:
     """The rest of the kernel runs once more for each thread of the new axis, and stores the same values."""
     axis = next((axis for axis in "xyz" if f"threadIdx.{axis}" not in block.threads), None)
     room = _MOST_THREADS // math.prod(block.threads.values())
-    if axis and room > 1:
+    if axis and room > 1 and block.has_terms and block.loops[-1].reduces:
         fused = nest.fuse([loop for loop in nest.own_loops(block) if loop.reduces])
         _bind_threads(nest, block, nest.split(fused, [_reduction_width(nest, room)])[1], axis)
 
@@ -121,7 +123,7 @@ def _tile_spatial(nest: Nest, loop: Loop, taken: Roles) -> Roles:
 
 
 def _tile_reductions(nest: Nest, block: Block, loops: list[Loop], room: int) -> Roles:
-    if loops and room > 1 and not block.nested and nest.chance(0.7, "cross_thread"):
+    if block.has_terms and room > 1 and not block.nested and nest.chance(0.7, "cross_thread"):
         loops = [nest.fuse(loops)] if nest.chance(0.6) else loops
         roles = dict.fromkeys(loops, Role.OUTER_REDUCTION)
         chosen = max(loops, key=lambda loop: loop.extent or 0)

@@ -4,11 +4,12 @@ Local memory belongs to a thread and shared memory to a block, and both end with
 barriers around shared memory only, so within a kernel a thread can rely on no global write but its own.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from repro.lower.soundness.elements import Array, affordable_lengths, touched
+from repro.lower.soundness.elements import Array, affordable_lengths, span_of, touched
 from repro.lower.soundness.nest import UNDECIDED, VECTORIZED, Access, Loop, Program, Stage, Uses
 
 _EVERY_AXIS = ("blockIdx", "threadIdx", "vthread")
@@ -41,11 +42,29 @@ def readers_see_their_writers(program: Program) -> Iterator[str]:
     for uses in program.buffers:
         for write, read in _handovers(uses):
             for axes, rule, owner in _BORDERS.get(uses.scope, []):
-                if _crosses(write, read, axes):
+                if _crosses_threads(write, read, axes):
+                    doubt = UNDECIDED if _is_only_guarded(write, axes) and UNDECIDED not in rule else ""
                     yield (
-                        f"{rule}, but {read.stage.name} reads elements of {uses.name} "
+                        f"{doubt}{rule}, but {read.stage.name} reads elements of {uses.name} "
                         f"that {write.stage.name} wrote in another {owner}"
                     )
+
+
+def consumers_are_moved_over_boxes(program: Program) -> Iterator[str]:
+    """reverse_compute_at rounds the produced region up to a box, and does not check that it is one."""
+    moved: set[Stage] = set()  # at most the last stages of each kernel, one for each step
+    for _ in program.steps_named("reverse_compute_at"):
+        ends = (u for u in program.buffers if u.scope == "global" or moved & {r.stage for r in u.reads})
+        moved |= {write.stage for uses in ends for write in uses.writes}
+    for uses in program.buffers:
+        for write, read in (pair for pair in _handovers(uses) if pair[1].stage in moved):
+            common = [loop for loop in write.stage.shared_loops(read.stage) if loop in write.loops]
+            apart = [loop for loop in common if not (uses.scope == "shared" and loop.on(*_EVERY_AXIS[1:]))]
+            if apart and _reads_from_others(write, read, [], apart):
+                yield (
+                    f"{UNDECIDED}reverse_compute_at needs each iteration to produce a box, "
+                    f"but {read.stage.name} reads elements of {uses.name} that another iteration produces"
+                )
 
 
 def an_accumulator_has_one_owner(program: Program) -> Iterator[str]:
@@ -102,8 +121,13 @@ def _handovers(uses: Uses) -> Iterator[tuple[Access, Access]]:
                 yield write, read
 
 
-def _crosses(write: Access, read: Access, axes: tuple[str, ...]) -> bool:
-    """Whether somebody reads an element that only others wrote."""
+def _is_only_guarded(write: Access, axes: tuple[str, ...]) -> bool:
+    """Splitting an axis of one element leaves only a guard, so what the loop was meant for is lost."""
+    indexing = write.stage.program.loops_behind(start for start, _ in write.spans)
+    return any(loop.on(*axes) for loop in write.loops - indexing - write.stage.reduction_loops)
+
+
+def _crosses_threads(write: Access, read: Access, axes: tuple[str, ...]) -> bool:
     writer, reader = write.stage, read.stage
     # Every thread that takes part in a reduction gets its result, if that is local.
     alike = writer.reduction_loops if write.buffer.scope() == "local" else set()
@@ -112,8 +136,13 @@ def _crosses(write: Access, read: Access, axes: tuple[str, ...]) -> bool:
     followed = reader.reduction_loops.union(*(own.loops for own in reader.writes))
     if followed.issuperset(owners):
         return False
-    common = writer.shared_loops(reader)
-    moments = [loop for loop in common if not loop.axis and loop in write.loops]
+    moments = [loop for loop in writer.shared_loops(reader) if not loop.axis and loop in write.loops]
+    return _reads_from_others(write, read, moments, owners)
+
+
+def _reads_from_others(write: Access, read: Access, moments: list[Loop], owners: list[Loop]) -> bool:
+    """Whether one of the owners reads an element that only others wrote."""
+    common = write.stage.shared_loops(read.stage)
     lengths = affordable_lengths([write, read], [loop for loop in common if not loop.on(*_EVERY_AXIS[1:])])
     written, writers = touched(write, moments, owners, lengths)
     wanted, readers = touched(read, moments, owners, lengths)
@@ -143,7 +172,7 @@ def _is_contended(uses: Uses, writes: list[Access], bound: list[Loop]) -> bool:
 
 
 def _count(loops: Sequence[Loop]) -> int:
-    return int(np.prod([loop.extent or 1 for loop in loops]))
+    return math.prod(map(span_of, loops))
 
 
 def _distinct(numbers: Array) -> int:
@@ -153,6 +182,7 @@ def _distinct(numbers: Array) -> int:
 RULES = (
     buffers_stay_in_their_kernel,
     readers_see_their_writers,
+    consumers_are_moved_over_boxes,
     an_accumulator_has_one_owner,
     sums_are_read_when_complete,
     special_scopes_have_their_intrinsics,

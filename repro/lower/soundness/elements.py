@@ -14,6 +14,7 @@ Coordinate = str | Loop  # a thread axis, or a loop that is bound to none
 
 # Above the first size only the start of the outer loops is run. Above the second, memory would run out.
 _QUICK, _MOST = 1 << 17, 1 << 23
+_LONGEST_VARYING = 1 << 10
 _OPERATIONS: dict[str, Callable[..., Array]] = {
     "Add": np.add,
     "Sub": np.subtract,
@@ -120,8 +121,8 @@ def touched(
     grid = Grid(access.stage.program, lengths)
     grid.conditions += [grid.value(predicate) for predicate in access.stage.predicates]
     element = 0
-    for span, size in zip(access.ranges, map(grid.value, access.buffer.shape), strict=True):
-        index = grid.value(span.min) + grid.count(grid.value(span.extent))
+    for (start, extent), size in zip(access.spans, map(grid.value, access.buffer.shape), strict=True):
+        index = grid.value(start) + (0 if extent is None else grid.count(grid.value(extent)))
         grid.conditions.append((index >= 0) & (index < size))
         element = element * size + index
     elements, touchers = grid.where_valid(_number(grid, moments, element), _number(grid, owners, 0))
@@ -143,9 +144,12 @@ def affordable_lengths(accesses: Collection[Access], outer: Sequence[Loop]) -> d
     return lengths
 
 
+def span_of(loop: Loop) -> int:
+    """More than any of the loop's positions."""
+    return loop.extent or _LONGEST_VARYING
+
+
 def _number(grid: Grid, loops: Sequence[Loop], number: Array) -> Array:
     for loop in loops:
-        if loop.extent is None:
-            raise Undecidable(f"the extent of {loop.name} varies, which the rules cannot follow")
-        number = number * loop.extent + grid.position(coordinate(loop), loop.extent)
+        number = number * span_of(loop) + grid.position(coordinate(loop), grid.value(loop.node.extent))
     return number

@@ -10,6 +10,7 @@ from repro.lower.ir import Node, children, kind, region_buffer, thread_axis
 UNDECIDED = "undecided: "
 SERIAL, PARALLEL, VECTORIZED, UNROLLED = range(4)  # TVM's ForKind
 SPATIAL, REDUCE, OPAQUE = 0, 2, 4  # TVM's IterVarType
+_LOADS = ("BufferLoad", "TensorLoad")  # up to 0.26, and from 0.27
 
 
 class Undecidable(Exception):
@@ -34,12 +35,12 @@ class Loop:
 class Access:
     stage: "Stage"
     buffer: Node
-    ranges: list[Node]
+    spans: list[tuple[Node, Node | None]]  # the start and extent along each axis; None for one element
 
     @cached_property
     def loops(self) -> set[Loop]:
         """The loops that decide which elements it touches."""
-        bounds = [bound for span in self.ranges for bound in (span.min, span.extent)]
+        bounds = [bound for span in self.spans for bound in span if bound is not None]
         return self.stage.program.loops_behind([*bounds, *self.stage.predicates])
 
 
@@ -67,11 +68,16 @@ class Stage:
 
     @cached_property
     def reads(self) -> list[Access]:
-        return [Access(self, region_buffer(region), list(region.region)) for region in self.block.reads]
+        if self._is_partitioned:
+            loads = (node for node in subexpressions(self.block.body.value) if kind(node) in _LOADS)
+            return [self._element(region_buffer(load), load.indices) for load in loads]
+        return list(map(self._region, self.block.reads))
 
     @cached_property
     def writes(self) -> list[Access]:
-        return [Access(self, region_buffer(region), list(region.region)) for region in self.block.writes]
+        if self._is_partitioned:
+            return [self._element(self.block.body.buffer, self.block.body.indices)]
+        return list(map(self._region, self.block.writes))
 
     @cached_property
     def accumulates(self) -> bool:
@@ -91,6 +97,18 @@ class Stage:
 
     def shared_loops(self, other: "Stage") -> list[Loop]:
         return [loop for loop in self.loops if loop in other.loops]
+
+    @cached_property
+    def _is_partitioned(self) -> bool:
+        """loop_partition leaves the declared regions wrong, so the statement itself must be read."""
+        around = (str(realize.block.name_hint) for realize in self.realizes[:-1])
+        return kind(self.block.body) == "BufferStore" and any("_partition" in name for name in around)
+
+    def _region(self, region: Node) -> Access:
+        return Access(self, region_buffer(region), [(span.min, span.extent) for span in region.region])
+
+    def _element(self, buffer: Node, indices: list[Node]) -> Access:
+        return Access(self, buffer, [(index, None) for index in indices])
 
 
 @dataclass
@@ -179,13 +197,19 @@ class Program:
         return loop
 
 
+def subexpressions(expression: Node) -> Iterator[Node]:
+    yield expression
+    for operand in operands(expression):
+        yield from subexpressions(operand)
+
+
 def operands(expression: Node) -> list[Node]:
     name = kind(expression)
-    if name in ("IntImm", "FloatImm"):
+    if name in ("IntImm", "FloatImm", "Var", "SizeVar"):
         return []
     if name == "Call":
         return list(expression.args)
-    if name in ("BufferLoad", "TensorLoad"):
+    if name in _LOADS:
         return list(expression.indices)
     fields = {"Cast": ("value",), "Not": ("a",), "Select": ("condition", "true_value", "false_value")}
     return [getattr(expression, f) for f in fields.get(name, ("a", "b")) if hasattr(expression, f)]

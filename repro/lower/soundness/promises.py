@@ -50,8 +50,8 @@ def assumed_layouts_are_injective(program: Program) -> Iterator[str]:
                 position = grid.count(extent)
                 grid.bind(variable.var, grid.value(variable.dom.min) + position)
                 point = point * np.max(extent) + position
-            for span, size in zip(write.ranges, write.buffer.shape, strict=True):
-                element = element * grid.value(size) + grid.value(span.min)
+            for (start, _), size in zip(write.spans, write.buffer.shape, strict=True):
+                element = element * grid.value(size) + grid.value(start)
             elements, points = grid.where_valid(element, point)
             if len(np.unique(elements)) < len(np.unique(points)):
                 yield (
