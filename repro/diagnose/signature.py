@@ -6,30 +6,47 @@ from repro.diagnose.table import rule_named
 from repro.model.case import Case
 from repro.model.step import Step, transformations
 from repro.model.verdict import Symptom
+from repro.model.workloads import TVMScript
 
 # Nearly every kernel needs these to exist at all, so they tell no two defects apart.
 SCAFFOLDING = frozenset(
     {"bind", "split", "fuse", "reorder", "add_unit_loop", "compute_inline", "reverse_compute_inline"}
     | {"cache_read", "cache_write", "compute_at", "reverse_compute_at", "set_scope", "unannotate"}
 )
+# Annotations that feed the same compiler pass are one feature.
+_ANNOTATIONS = {
+    "software_pipeline_stage": "software_pipeline",
+    "software_pipeline_order": "software_pipeline",
+    "software_pipeline_async_stages": "async_pipeline",
+    "pragma_auto_unroll_max_step": "unroll_pragma",
+    "pragma_unroll_explicit": "unroll_pragma",
+    "pragma_loop_partition_hint": "partition_hint",
+    "double_buffer_scope": "double_buffer",
+}
 
 
 def feature(step: Step) -> str:
     """A step's primitive, told apart further where an argument switches on another compiler pass."""
     if step.op == "annotate":
-        key = str(step.args["ann_key"])
-        return "software_pipeline" if key.startswith("software_pipeline") else key
+        return _ANNOTATIONS.get(step.args["ann_key"], str(step.args["ann_key"]))
     if step.op == "bind" and step.args["thread_axis"].startswith("vthread"):
         return "vthread"
-    if step.args.get("storage_scope") == "shared.dyn":
+    if step.op in SCAFFOLDING and step.args.get("storage_scope") == "shared.dyn":
         return "shared.dyn"
     return step.op
 
 
 def telling_features(steps: Iterable[Step]) -> frozenset[str]:
-    """The features beyond scaffolding; or, for a schedule that is nothing else, that scaffolding."""
-    features = frozenset(map(feature, transformations(steps)))
-    return features - SCAFFOLDING or features - {"bind", "compute_inline", "reverse_compute_inline"}
+    """The features beyond scaffolding; or, for a schedule that is nothing else, the kind of scaffolding."""
+    steps = transformations(steps)
+    features = frozenset(map(feature, steps))
+    if features - SCAFFOLDING:
+        return features - SCAFFOLDING
+    # cache_read, cache_write and set_scope are three ways to the same kernel: the memory is what counts.
+    scopes = {f"a {step.args['storage_scope']} stage" for step in steps if "storage_scope" in step.args}
+    if scopes:
+        return features & {"fuse"} | scopes
+    return features & {"fuse", "split", "reorder", "compute_at", "reverse_compute_at"}
 
 
 def signature(symptom: Symptom, case: Case | None) -> str:
@@ -38,7 +55,10 @@ def signature(symptom: Symptom, case: Case | None) -> str:
     title = f"{symptom.fault}: {rule.title}"
     if case is None or not rule.signed_by_primitives:
         return title
-    if case.kernel is not None:
+    if case.workload is None:
         return f"{title}, in a ready kernel"
-    features = telling_features(case.steps)
-    return f"{title}, with {' + '.join(sorted(features))}" if features else f"{title}, in a plain schedule"
+    if features := telling_features(case.steps):
+        return f"{title}, with {' + '.join(sorted(features))}"
+    # Where no primitive is needed, it is the operator that survived.
+    operator = "" if isinstance(case.workload, TVMScript) else f" of {case.workload.plain()['operator']}"
+    return f"{title}, in a plain schedule{operator}"

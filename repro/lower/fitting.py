@@ -128,8 +128,11 @@ class _Fitter:
         for position, (name, result) in enumerate(zip(out, results, strict=True)):
             if name == UNUSED:
                 continue
-            self._handles[name], self._names[name] = result, name
-            self._references[name] = reference = self.schedule.get_sref(result)
+            reference = self.schedule.get_sref(result)
+            if op in LOOKUPS and (known := self._handle_of(reference)) is not None:
+                self._names[name], out[position] = known, UNUSED
+                continue
+            self._handles[name], self._names[name], self._references[name] = result, name, reference
             if kind(statement := reference.stmt) == "For":
                 place = (position, len(results)) if op == "get_loops" else None
                 self.loops[name] = {"extent": _extent(statement), "place": place}
@@ -153,9 +156,10 @@ class _Fitter:
 
     def _note_surroundings(self, loop: str) -> None:
         if loop in self.loops:
-            handles = {hash(reference): name for name, reference in self._references.items()}
-            around = (handles.get(hash(each)) for each in self._enclosing(loop))
-            self.loops[loop]["around"] = list(filter(None, around))
+            self.loops[loop]["around"] = list(filter(None, map(self._handle_of, self._enclosing(loop))))
+
+    def _handle_of(self, reference: Node) -> str | None:
+        return next((name for name, known in self._references.items() if known.same_as(reference)), None)
 
     def _enclosing(self, loop: str) -> Iterator[Node]:
         reference = self._references[loop].parent

@@ -16,6 +16,7 @@ from repro.shrink.sketch import Sketch, identity
 
 _PLAINER_NAMES = {
     "shared.dyn": "shared",
+    "threadIdx.x": "blockIdx.x",
     "vthread": "vthread.x",
     **{f"{axis}.{letter}": f"{axis}.x" for axis in ("blockIdx", "threadIdx", "vthread") for letter in "yz"},
 }

@@ -85,6 +85,11 @@ def without_parts(sketch: Sketch, parts: Collection[str]) -> Sketch:
     return edited(sketch, replacements, heirs)
 
 
+def unbound(sketch: Sketch, binds: Sequence[int]) -> Sketch:
+    """Without these bindings, and without the parts of splits that were made for them."""
+    return without_parts(dropped(sketch, binds), {sketch.steps[index].uses[0] for index in binds})
+
+
 def with_steps(sketch: Sketch, steps: Sequence[Step]) -> Sketch:
     return dataclasses.replace(sketch, case=replace(sketch.case, steps=_without_unused_lookups(steps)))
 
@@ -111,8 +116,8 @@ def _without_unused_lookups(steps: Sequence[Step]) -> tuple[Step, ...]:
     used: set[str] = set()
     kept: list[Step] = []
     for position, step in enumerate(reversed(steps)):
-        # A last look-up that defines nothing is there because it fails.
-        if step.is_lookup and used.isdisjoint(step.defines) and (position or step.defines):
+        # A last look-up with no outputs is there because it fails.
+        if step.is_lookup and used.isdisjoint(step.defines) and (position or step.out):
             continue
         if step.is_lookup and step.out and PRIMITIVES[step.op].returns != "block":
             out = _loosened([name if name in used or name == REST else UNUSED for name in step.out])

@@ -11,14 +11,15 @@ from msgspec.structs import replace
 from repro.diagnose.signature import feature
 from repro.model.case import Case
 from repro.model.cell import FORK
+from repro.model.primitives import HANDLE_KINDS, PRIMITIVES
 from repro.model.step import transformations
-from repro.shrink import argument_passes, step_passes, workload_passes
+from repro.shrink import argument_passes, feature_passes, step_passes, workload_passes
 from repro.shrink.sketch import Sketch
 
 _KEY = "nearest_passing"
 _PASSES = (
     argument_passes.simplify_target,
-    step_passes.drop_features,
+    feature_passes.drop_features,
     step_passes.drop_each,
     workload_passes.plain_options,
     argument_passes.simplify_factors,
@@ -46,8 +47,8 @@ def difference(failing: Case, passing: Case) -> str:
     if failing.workload is not None and passing.workload is not None:
         changes += _changed(failing.workload.plain(), passing.workload.plain())
     if before == after and not changes:
-        for old, new in zip(transformations(failing.steps), transformations(passing.steps), strict=True):
-            changes += [f"{change} in {new.op}" for change in _changed(old.args, new.args)]
+        old, new = _settings(failing), _settings(passing)
+        changes, lost = list(new - old), [] if new - old else list(old - new)
     clauses = [f"{word} {_listed(items)}" for word, items in (("without", lost), ("with", changes)) if items]
     if failing.cell != passing.cell:
         clauses.append(f"in {passing.cell or FORK}")
@@ -72,6 +73,16 @@ def nearest_from_provenance(provenance: Mapping[str, Any]) -> tuple[Case, str] |
 
 def without_nearest(provenance: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in provenance.items() if key != _KEY}
+
+
+def _settings(case: Case) -> Counter[str]:
+    """The arguments that are not handles."""
+    return Counter(
+        f"{name}={step.args[name]} in {step.op}"
+        for step in transformations(case.steps)
+        for name, kind, _ in PRIMITIVES[step.op].parameters
+        if name in step.args and kind not in HANDLE_KINDS
+    )
 
 
 def _changed(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:

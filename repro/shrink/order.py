@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-import msgspec
+from msgspec.structs import asdict, fields
 
 from repro.diagnose.signature import SCAFFOLDING, feature
 from repro.model import workloads as w
@@ -21,7 +21,16 @@ _OPERATORS = (
     w.WinogradWeightTransform,
     w.WinogradConv2d,
 )
-_PLAIN_NAMES = frozenset({"blockIdx.x", "threadIdx.x", "vthread.x", "shared", "local", "global", "max"})
+# Any other name weighs 2.
+_PLAIN_NAMES = {
+    "blockIdx.x": 0,
+    "threadIdx.x": 1,
+    "vthread.x": 1,
+    "shared": 0,
+    "local": 0,
+    "global": 0,
+    "max": 0,
+}
 
 
 def complexity(case: Case) -> tuple[int, ...]:
@@ -42,11 +51,9 @@ def largest_tensor(case: Case) -> int | None:
 def _workload(workload: w.Workload | None) -> tuple[int, ...]:
     if workload is None or isinstance(workload, w.TVMScript):
         return ()
-    changed = msgspec.to_builtins(workload)  # leaves out the defaults
-    required = [f.name for f in msgspec.structs.fields(workload) if f.required]
     elements = sum(map(math.prod, (*workload.input_shapes, workload.output_shape)))
-    options = len(changed.keys() - required)
-    return _OPERATORS.index(type(workload)), options, elements, _weight(msgspec.structs.asdict(workload))
+    options = sum(not f.required and getattr(workload, f.name) != f.default for f in fields(workload))
+    return _OPERATORS.index(type(workload)), options, elements, _weight(asdict(workload))
 
 
 def _target(target: Target) -> int:
@@ -59,5 +66,5 @@ def _weight(value: Any) -> int:
     if isinstance(value, list | tuple):
         return sum(1 + _weight(item) for item in value)
     if isinstance(value, str):
-        return int(value not in _PLAIN_NAMES)
+        return _PLAIN_NAMES.get(value, 2)
     return math.ceil(abs(value or 0))

@@ -1,9 +1,12 @@
 """The order in which passes run: by what they yield for a run."""
 
+from repro.model.case import Case
 from repro.shrink import argument_passes as arguments
+from repro.shrink import feature_passes as features
 from repro.shrink import step_passes as steps
 from repro.shrink import workload_passes as workloads
 from repro.shrink.engine import Pass
+from repro.shrink.order import largest_tensor
 from repro.shrink.sketch import Sketch
 
 Tiers = tuple[tuple[Pass[Sketch], ...], ...]
@@ -11,9 +14,10 @@ Tiers = tuple[tuple[Pass[Sketch], ...], ...]
 EVERYTHING: Tiers = (
     (
         arguments.simplify_target,
-        steps.drop_features,
+        features.drop_features,
         steps.drop_stages,
         steps.drop_tilings,
+        workloads.one_tile,
         workloads.plain_options,
         workloads.plain_window,
         workloads.unit_extents,
@@ -23,6 +27,7 @@ EVERYTHING: Tiers = (
         workloads.smaller_extents,
         steps.bypass_each,
         workloads.simpler_operator,
+        workloads.one_stage,
     ),
     (
         workloads.smaller_window,
@@ -37,3 +42,11 @@ WORKLOAD_ONLY: Tiers = (
     (workloads.plain_options, workloads.plain_window, workloads.unit_extents, workloads.smaller_extents),
     (workloads.smaller_window, arguments.simplify_target),
 )
+_LARGE = 1 << 14  # elements; above it a run's time is the kernel's rather than the compilers'
+
+
+def for_case(case: Case) -> Tiers:
+    """A run of a real network's layer can take seconds, so there the shapes go first."""
+    if (largest_tensor(case) or 0) <= _LARGE:
+        return EVERYTHING
+    return (workloads.one_tile, *EVERYTHING[0]), *EVERYTHING[1:]

@@ -11,8 +11,8 @@ from repro.check.harness import Checked, Harness
 from repro.diagnose.signature import feature
 from repro.model.case import Case
 from repro.shrink import passes
-from repro.shrink.editing import dropped
 from repro.shrink.engine import Problem, Reducer
+from repro.shrink.feature_passes import ways_without
 from repro.shrink.naming import with_readable_names
 from repro.shrink.nearest import difference, neighbours
 from repro.shrink.oracle import Oracle, lets_tvm_choose
@@ -48,9 +48,11 @@ def reduce_case(
     if failing.verdict.symptom is None:
         raise ValueError("only a case that fails can be reduced")
     deadline = time.monotonic() + seconds
+    if failing.verdict.fault == "timeout" and seconds <= harness.settings.timeout:
+        return Reduction(failing, None, None, 0, finished=False)  # no candidate could hang for long enough
     oracle = Oracle(harness, failing.verdict)
     if (editable := _editable(oracle, failing)) is not None:
-        start, tiers = _described(oracle, editable.case), passes.EVERYTHING
+        start, tiers = _described(oracle, editable.case), passes.for_case(editable.case)
     elif lets_tvm_choose(asked or failing.case):
         start, tiers = Sketch(asked or failing.case), passes.WORKLOAD_ONLY
     else:
@@ -80,20 +82,27 @@ def reduce_case(
 def without_features(harness: Harness, failing: Checked, features: frozenset[str]) -> Checked | None:
     """A case with the same symptom that lacks one of these signature features; None if each is needed.
 
-    It takes at most one run for each feature.
+    It takes one or two runs for each feature.
     """
-    steps = failing.case.steps
-    users = [[i for i, step in enumerate(steps) if feature(step) == name] for name in sorted(features)]
-    if not all(users):
+    if not features <= set(map(feature, failing.case.steps)):
         return failing
     oracle = Oracle(harness, failing.verdict)
     start = _described(oracle, replace(failing.case, scheduled_by_tvm=False))
-    for name, indices in zip(sorted(features), users, strict=True):
-        candidate = oracle.fit(dropped(start, indices))
-        lacks_it = candidate is not None and name not in map(feature, candidate.steps)
-        if candidate is not None and lacks_it and (checked := oracle.fails_alike(candidate.case)):
-            return checked
+    for name in sorted(features):
+        for candidate in filter(None, (oracle.fit(make()) for make in ways_without(start, name))):
+            if name not in map(feature, candidate.steps) and (checked := oracle.fails_alike(candidate.case)):
+                return checked
     return None
+
+
+def nearest_passing(harness: Harness, failing: Checked, seconds: float) -> Case | None:
+    """A case one edit away that passes, with no reduction. `nearest.difference` puts the edit in words."""
+    if lets_tvm_choose(failing.case):
+        return None
+    deadline, oracle = time.monotonic() + seconds, Oracle(harness, failing.verdict)
+    start = _described(oracle, replace(failing.case, scheduled_by_tvm=False))
+    nearest = _nearest_passing(oracle, start, deadline)
+    return nearest and with_readable_names(nearest)
 
 
 def _editable(oracle: Oracle, failing: Checked) -> Checked | None:

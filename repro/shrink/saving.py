@@ -56,7 +56,8 @@ def shrink_to_file(
     write_record(
         path, replace(record_for(confirmed, harness.tvm_release, provenance), description=record.description)
     )
-    return Shrunk(confirmed, nearest and reduction.difference, reduction.runs, reduction.finished and is_best)
+    words = None if nearest is None else reduction.difference
+    return Shrunk(confirmed, words, reduction.runs, reduction.finished and is_best)
 
 
 def _last_confirmed(harness: Harness, history: list[Case], failing: Checked) -> Checked | None:

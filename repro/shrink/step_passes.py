@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from repro.diagnose.signature import SCAFFOLDING, feature
+from repro.diagnose.signature import feature
 from repro.model.step import Step
-from repro.shrink.editing import SPLITTING, bypasses, dropped, edited, without_parts
+from repro.shrink.editing import SPLITTING, bypasses, dropped, edited, unbound, without_parts
 from repro.shrink.engine import Edit
 from repro.shrink.sketch import Sketch, identity
 
@@ -20,20 +20,14 @@ _NEW_STAGE = (
 _TILING = ("split", "fuse", "reorder", "bind", "add_unit_loop")
 
 
-def drop_features(sketch: Sketch) -> Edits:
-    """Every step of one feature at once. It also decides the signature, so it comes first."""
-    groups: dict[str, list[int]] = defaultdict(list)
-    for index in reversed(sketch.indices()):
-        if (name := feature(sketch.steps[index])) not in SCAFFOLDING:
-            groups[name].append(index)
-    for name, indices in groups.items():
-        yield Edit(("feature", name), partial(dropped, sketch, indices))
-
-
 def drop_stages(sketch: Sketch) -> Edits:
     """A cache stage, and with it all that was done to it."""
+    statements = max(map(len, map(_pipeline_entries, sketch.steps)), default=0)
     for index in reversed(sketch.indices(*_NEW_STAGE)):
-        yield Edit(identity(sketch.steps[index]), partial(dropped, sketch, [index]))
+        key = identity(sketch.steps[index])
+        yield Edit(key, partial(dropped, sketch, [index]))
+        for position in range(statements):
+            yield Edit((key, position), partial(_without_statement, sketch, index, position))
 
 
 def drop_tilings(sketch: Sketch) -> Edits:
@@ -54,7 +48,7 @@ def drop_axes(sketch: Sketch) -> Edits:
     threads = [index for axis, indices in axes.items() if axis.startswith("thread") for index in indices]
     for axis, indices in ({"threads": threads} | axes).items():
         if indices:
-            yield Edit(("axis", axis), partial(_unbound, sketch, indices))
+            yield Edit(("axis", axis), partial(unbound, sketch, indices))
 
 
 def drop_unit_loops(sketch: Sketch) -> Edits:
@@ -110,6 +104,18 @@ def drop_pairs(sketch: Sketch) -> Edits:
             yield Edit((identity(first), identity(second)), partial(dropped, sketch, pair))
 
 
-def _unbound(sketch: Sketch, binds: list[int]) -> Sketch:
-    """Without the bindings, and without the parts of splits that were made for them."""
-    return without_parts(dropped(sketch, binds), {sketch.steps[index].uses[0] for index in binds})
+def _without_statement(sketch: Sketch, index: int, position: int) -> Sketch:
+    """A pipeline lists a stage and a rank for each statement of its loop, and one of these goes."""
+    replacements: dict[int, Step | None] = {index: None}
+    for at, step in enumerate(sketch.steps):
+        if position < len(entries := _pipeline_entries(step)):
+            rest = entries[:position] + entries[position + 1 :]
+            if step.args["ann_key"] == "software_pipeline_order":
+                rest = [sorted(rest).index(rank) for rank in rest]
+            replacements[at] = Step(step.op, step.args | {"ann_val": rest})
+    return edited(sketch, replacements)
+
+
+def _pipeline_entries(step: Step) -> list[int]:
+    entries = step.args.get("ann_val") if feature(step) == "software_pipeline" else None
+    return entries if isinstance(entries, list) and all(type(entry) is int for entry in entries) else []

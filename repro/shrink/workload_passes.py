@@ -1,17 +1,23 @@
 """Passes that shrink a named operator. Repair then fits the factors of splits to the smaller loops."""
 
 import contextlib
+import dataclasses
+import math
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import msgspec
 
 from repro.model import workloads as w
 from repro.model.errors import InputError
+from repro.model.stages import main_stage, stages
+from repro.model.step import transformations
 from repro.shrink.argument_passes import smaller
 from repro.shrink.engine import Edit, Pass
-from repro.shrink.retargeting import with_workload
+from repro.shrink.retargeting import as_pooling, axes_of, epilogue, with_workload
 from repro.shrink.sketch import Sketch
 
 Fields = dict[str, Any]
@@ -34,7 +40,9 @@ def _over_workloads(propose: Callable[[w.Named], Proposals]) -> Pass[Sketch]:
                     **{name: fields[name] for name in operator.__struct_fields__ if name in fields}
                 )
             if new != old:
-                yield Edit(key, partial(with_workload, sketch, new))
+                yield Edit(key, partial(with_workload, sketch, old, new))
+            if len(epilogue(new)) < len(epilogue(old)):
+                yield Edit((key, "merged"), partial(with_workload, sketch, old, new, merge_epilogue=True))
 
     return edits
 
@@ -102,10 +110,62 @@ def simpler_operator(op: w.Named) -> Proposals:
     if isinstance(op, w.AdaptivePool2d):
         window = max(1, op.size[0] // op.output_size[0]), max(1, op.size[1] // op.output_size[1])
         fields["stride"] = window
+    if isinstance(op, w.TransposedConv2d):  # it is a plain convolution of the dilated input
+        fields["padding"] = tuple(op.window[i % 2] - 1 - cut for i, cut in enumerate(op.padding))
+        fields |= {"size": tuple(map(w.span, op.size, op.stride)), "stride": (1, 1)}
     shared = {"kind": "max", "window": window, "channels": channels, "in_channels": channels} | fields
     if not isinstance(op, w.Pooling):
         yield "convolution", w.Conv2d, {"out_channels": op.out_channels} | shared
     yield "pooling", w.Pool2d, shared
+
+
+def one_tile(sketch: Sketch) -> Iterator[Edit[Sketch]]:
+    """Each axis cut down to its outermost tile, which leaves the work of one thread block as it was."""
+    op = sketch.case.workload
+    if not isinstance(op, _SLIDING):
+        return
+    tiled = {stage.name for stage in (main_stage(op), *epilogue(op))}
+    tiles: dict[object, int] = {}
+    for step in (sketch.steps[index] for index in sketch.indices("split")):
+        loop, lookup = sketch.loop(step.uses[0]), sketch.definitions[step.uses[0]]
+        count = sketch.loop(step.out[0]).extent if step.out else None
+        if loop.place and loop.extent and count:
+            block = sketch.definitions[lookup.uses[0]].args.get("name")
+            axes = axes_of(op, block)
+            if block in tiled and len(axes) == loop.place[1]:
+                tiles[axes[loop.place[0]]] = math.ceil(loop.extent / count)
+    for chosen in (tiles, *({axis: tile} for axis, tile in tiles.items())):
+        yield from _over_workloads(partial(_tiled, chosen))(sketch)
+
+
+def _tiled(tiles: dict[object, int], op: w.Named) -> Proposals:
+    fields = msgspec.structs.asdict(op)
+    if fields.get("groups", 1) == 1:
+        names = {"batch": "n", "out_channels": "c", "channels": "c", "in_channels": "rc"}
+        fields |= {
+            name: min(fields[name], tiles[axis])
+            for name, axis in names.items()
+            if name in fields and axis in tiles
+        }
+    positions = tuple(tiles.get(axis, count) for axis, count in zip("hw", _positions(op), strict=True))
+    yield ("tile", *tiles), type(op), _with_positions(op, fields, positions)
+
+
+def one_stage(sketch: Sketch) -> Iterator[Edit[Sketch]]:
+    """Any one reduction with its steps, and no other stage. Winograd has nine others to schedule."""
+    op = sketch.case.workload
+    if op is None or isinstance(op, w.TVMScript) or len(stages(op)) == 1:
+        return
+    blocks = {step.args["name"]: step.defines for step in sketch.steps if step.op == "get_sblock"}
+    work = Counter(sketch.stage_of(s.uses[0]) for s in transformations(sketch.steps) if s.uses)
+    reductions = [stage for stage in stages(op) if stage.reduction and blocks.get(stage.name)]
+    for stage in sorted(reductions, key=lambda stage: -work[blocks[stage.name][0]]):
+        for taps in combinations(range(len(stage.reduction)), min(2, len(stage.reduction))):
+            # Only a loop of one iteration is left out; other passes have shrunk those that could be.
+            if math.prod(stage.reduction[tap] for tap in taps) == math.prod(stage.reduction):
+                with contextlib.suppress(InputError):
+                    pooling = as_pooling(sketch, op, stage, taps)
+                    yield Edit(("stage", stage.name, taps), partial(dataclasses.replace, pooling))
 
 
 def _extents(op: w.Named, values: Callable[[int], list[int]]) -> Proposals:
