@@ -10,9 +10,9 @@ from generators.tuner_space import NEWER_PTX, UNBOUND, tuned
 from repro.model.case import Case, Draw, Target
 from repro.model.workloads import Conv2d
 
-_OVERSIZED_CUBIN = "too much shared memory for a cubin"
-_OVERSIZED_PTX = "too much shared memory for any GPU, as PTX"
-_MISTAKES = weighted({None: 90, UNBOUND: 3, NEWER_PTX: 3, _OVERSIZED_PTX: 3, _OVERSIZED_CUBIN: 1})
+OVERSIZED_CUBIN = "too much shared memory for a cubin"
+OVERSIZED_PTX = "too much shared memory for any GPU, as PTX"
+_MISTAKES = weighted({None: 90, UNBOUND: 3, NEWER_PTX: 3, OVERSIZED_PTX: 3, OVERSIZED_CUBIN: 1})
 _STYLES = weighted({"flat": 1, "tiles": 12, "cross_thread": 1})
 _EXTRA = st.integers(0, 3)
 _CONVOLUTIONS = workloads.conv2d(workloads.NCHW, workloads.FLOATS, groups=st.just(1))
@@ -25,14 +25,14 @@ def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
 @st.composite
 def _cases(draw: st.DrawFn) -> Draw:
     mistake = draw(_MISTAKES)
-    if mistake in (_OVERSIZED_CUBIN, _OVERSIZED_PTX):
+    if mistake in (OVERSIZED_CUBIN, OVERSIZED_PTX):
         return _oversized(draw, mistake)
     return tuned(draw, draw(_CONVOLUTIONS), _STYLES, mistake)
 
 
 def _oversized(draw: st.DrawFn, mistake: str) -> Draw:
     """Each block holds every filter in shared memory: at least 72 KiB, or 324 KiB as PTX."""
-    as_ptx = mistake == _OVERSIZED_PTX
+    as_ptx = mistake == OVERSIZED_PTX
     filters = (72 if as_ptx else 16) + 8 * draw(_EXTRA)
     depth, height, width = 128 + 8 * draw(_EXTRA), 1 + draw(_EXTRA), 1 + draw(_EXTRA)
     op = Conv2d(1, depth, filters, (height + 2, width + 2), (3, 3))

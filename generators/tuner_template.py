@@ -33,7 +33,7 @@ def steps(op: Tunable, knobs: Knobs) -> tuple[Step, ...]:
     b = Builder()
     every, main, unbound = stages(op), main_stage(op), knobs.get("unbound")
     padding, epilogue = every[: every.index(main)], every[every.index(main) + 1 :]
-    merged = knobs.get("local") and unbound not in (stage.name for stage in (main, *epilogue))
+    merged = knobs.get("local") and unbound not in [stage.name for stage in (main, *epilogue)]
     if main.name != unbound:
         block = b.block(main.name)
         spatial, reduction = axes(op)

@@ -43,7 +43,8 @@ def conv2d(
 
 @st.composite
 def depthwise_conv2d(draw: st.DrawFn, layouts: st.SearchStrategy[w.Layout] = LAYOUTS) -> w.DepthwiseConv2d:
-    fields = _sliding_window(draw) | _epilogue(draw) | {"multiplier": draw(weighted({1: 4, 2: 1}))}
+    fields = _sliding_window(draw) | _epilogue(draw)
+    fields["multiplier"] = draw(weighted({1: 4, 2: 1}))
     return w.DepthwiseConv2d(
         draw(BATCHES), draw(CHANNELS), dtype=draw(DTYPES), layout=draw(layouts), **fields
     )
@@ -82,7 +83,8 @@ def winograd_weight_transform() -> st.SearchStrategy[w.WinogradWeightTransform]:
 
 @st.composite
 def pool2d(draw: st.DrawFn) -> w.Pool2d:
-    fields = _pool(draw) | _sliding_window(draw) | {"ceil_mode": draw(sometimes(30))}
+    fields = _pool(draw) | _sliding_window(draw)
+    fields["ceil_mode"] = draw(sometimes(30))
     return w.Pool2d(**fields, count_include_pad=fields["kind"] == "avg" and draw(st.booleans()))
 
 
@@ -130,7 +132,7 @@ def _sliding_window(draw: st.DrawFn, counts: st.SearchStrategy[int] = _POSITIONS
     return {"size": size, "window": window, "stride": stride, "padding": before + after, "dilation": dilation}
 
 
-def _epilogue(draw: st.DrawFn) -> dict[str, bool]:
+def _epilogue(draw: st.DrawFn) -> dict[str, Any]:
     return {"bias": draw(sometimes(20)), "relu": draw(sometimes(10))}
 
 

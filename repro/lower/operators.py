@@ -140,7 +140,7 @@ def _out_dtype_option(w: Fields) -> str:
 
 
 def _layout_option(w: Fields) -> str:
-    return ', layout="NHWC"' * (w["layout"] == "NHWC")
+    return ', layout="NHWC"' if w["layout"] == "NHWC" else ""
 
 
 def _literals(*values: Any) -> str:

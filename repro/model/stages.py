@@ -76,6 +76,7 @@ def _winograd(op: w.WinogradConv2d) -> list[Stage]:
     height, width = padded_size(op.size, op.padding)
     rows, columns = math.ceil((height - 2) / m), math.ceil((width - 2) / m)
     p = op.batch * rows * columns
+    shapes: tuple[Shape, ...]
     if op.layout == "NCHW":
         shapes = (ci, p, *square), (*square, ci, p), (*square, ci, co), (*square, co, p), (co, p, m, m)
     else:

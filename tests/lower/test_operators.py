@@ -1,0 +1,26 @@
+import ast
+
+import pytest
+
+from repro.lower.operators import operator_source
+from repro.model import workloads as w
+
+
+def test_the_source_reads_like_a_script_that_a_user_would_write():
+    op = w.Conv2d(1, 4, 2, (6, 6), (3, 3), padding=(1, 1, 1, 1), dtype="int8", layout="NHWC", bias=True)
+    assert operator_source(op.plain()).splitlines() == [
+        'data = te.placeholder((1, 6, 6, 4), "int8", "data")',
+        'weight = te.placeholder((3, 3, 4, 2), "int8", "weight")',
+        'out = topi.nn.conv2d_nhwc(data, weight, (1, 1), (1, 1, 1, 1), (1, 1), out_dtype="int32")',
+        'bias = te.placeholder((2,), "int32", "bias")',
+        "out = topi.add(out, bias)",
+        "func = te.create_prim_func([data, weight, bias, out])",
+    ]
+
+
+def test_a_field_cannot_become_code():
+    fields, text = w.GlobalPool2d("max", 1, 1, (2, 2)).plain(), '"); print("'
+    tree = ast.parse(operator_source(fields | {"kind": text}))
+    assert text in [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    with pytest.raises(ValueError, match="invalid literal"):
+        operator_source(fields | {"batch": text})
