@@ -16,6 +16,7 @@ from repro.model.step import transformations
 from repro.shrink import argument_passes, feature_passes, step_passes, workload_passes
 from repro.shrink.sketch import Sketch
 
+ON_OTHER_LOOPS = "passes with its steps on other loops"
 _KEY = "nearest_passing"
 _PASSES = (
     argument_passes.simplify_target,
@@ -52,7 +53,7 @@ def difference(failing: Case, passing: Case) -> str:
     clauses = [f"{word} {_listed(items)}" for word, items in (("without", lost), ("with", changes)) if items]
     if failing.cell != passing.cell:
         clauses.append(f"in {passing.cell or FORK}")
-    return f"passes {', '.join(clauses) or 'with its steps on other loops'}"
+    return f"passes {', '.join(clauses)}" if clauses else ON_OTHER_LOOPS
 
 
 def nearest_as_provenance(case: Case | None, words: str | None) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, fields
 from repro.diagnose.signature import SCAFFOLDING, feature
 from repro.model import workloads as w
 from repro.model.case import Case, Target
+from repro.model.kernel import Data
 from repro.model.step import transformations
 
 # Simplest first.
@@ -52,12 +53,16 @@ def _workload(workload: w.Workload | None) -> tuple[int, ...]:
     if workload is None or isinstance(workload, w.TVMScript):
         return ()
     elements = sum(map(math.prod, (*workload.input_shapes, workload.output_shape)))
-    options = sum(not f.required and getattr(workload, f.name) != f.default for f in fields(workload))
-    return _OPERATORS.index(type(workload)), options, elements, _weight(asdict(workload))
+    return _OPERATORS.index(type(workload)), _options(workload), elements, _weight(asdict(workload))
 
 
 def _target(target: Target) -> int:
-    return (target.arch != "native") + (target.image != "cubin") + len(target.pass_options)
+    return _options(target) + len(target.pass_options)
+
+
+def _options(data: Data) -> int:
+    """How many fields differ from their defaults."""
+    return sum(not f.required and getattr(data, f.name) != f.default for f in fields(data))
 
 
 def _weight(value: Any) -> int:

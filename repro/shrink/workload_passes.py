@@ -68,9 +68,10 @@ def plain_window(op: w.Named) -> Proposals:
         changed = fields | {name: (_PLAIN_WINDOW[name],) * len(fields[name]) for name in chosen}
         if changed != fields:
             yield (*chosen, "same output"), type(op), _with_positions(op, changed, _positions(op))
-            if "padding" in chosen:
-                changed["size"] = w.padded_size(fields["size"], fields["padding"])
-            yield (*chosen, "same input"), type(op), changed
+            size = w.padded_size(fields["size"], fields["padding"]) if "padding" in chosen else fields["size"]
+            yield (*chosen, "same padded input"), type(op), changed | {"size": size}
+            if chosen == ["padding"]:
+                yield (*chosen, "same input"), type(op), changed
 
 
 @_over_workloads
@@ -95,8 +96,7 @@ def smaller_window(op: w.Named) -> Proposals:
             for value in smaller(number, least):
                 changed = fields | {name: _with_item(fields[name], axis, value)}
                 yield (name, axis, value), type(op), _with_positions(op, changed, _positions(op))
-                if name != "padding":
-                    yield (name, axis, value, "same input"), type(op), changed
+                yield (name, axis, value, "same input"), type(op), changed
 
 
 @_over_workloads
