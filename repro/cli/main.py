@@ -9,9 +9,11 @@ from typing import Annotated, NoReturn
 import typer
 
 import repro
+from repro.cli.bisect import bisect
 from repro.cli.doctor import doctor
 from repro.cli.fuzz import fuzz
 from repro.cli.output import BAD_INPUT, NOT_CHECKED, emit_json, printable
+from repro.cli.report import report
 from repro.cli.run import run
 from repro.cli.shrink import shrink
 from repro.cli.store import list_cases, mark, merge
@@ -21,7 +23,7 @@ from repro.model.errors import HarnessError, InputError
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True
 )
-for command in (run, fuzz, shrink, triage, list_cases, mark, merge, doctor):
+for command in (run, fuzz, shrink, report, bisect, triage, list_cases, mark, merge, doctor):
     app.command(command.__name__.removesuffix("_cases"))(command)
 
 
