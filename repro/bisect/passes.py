@@ -1,0 +1,81 @@
+"""Across lowering passes: the one that raises, and those without which the case passes."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from msgspec.structs import replace
+
+from repro.check.harness import Checked, Harness
+from repro.model.case import PASS_OPTIONS, Case
+from repro.model.cell import FORK
+from repro.model.errors import InputError
+from repro.model.kernel import Data
+
+_CONTAINER = "sequential"  # the name of every list of passes
+_DISABLING = sorted(option for option in PASS_OPTIONS if option.startswith("tirx.disable_"))
+
+
+class PassBisection(Data, frozen=True, omit_defaults=False):
+    raising_pass: str | None
+    passes_without: tuple[str, ...]  # each left out alone
+    passes_with: tuple[str, ...]  # each a change to PassContext's options, made alone
+    passes_tried: int
+
+
+def bisect_passes(harness: Harness, failing: Checked) -> PassBisection:
+    """Every pass is tried, since leaving out half of a pipeline only raises other errors."""
+    names: list[str] = []
+    if _depends_on_passes(failing):
+        names = [name for name in dict.fromkeys(_watch(harness, failing)[0]) if _is_single_pass(name)]
+    with ThreadPoolExecutor(harness.settings.jobs) as threads:
+        helps = list(threads.map(lambda name: _passes(harness, failing, failing.case, [name]), names))
+    without = tuple(name for name, helped in zip(names, helps, strict=True) if helped)
+    return PassBisection(
+        raising_pass(harness, failing), without, options_that_help(harness, failing), len(names)
+    )
+
+
+def raising_pass(harness: Harness, failing: Checked) -> str | None:
+    """None where the error comes before the passes, or after them, in code generation."""
+    if failing.verdict.stage != "lower" or failing.verdict.rule in ("unbound-no-kernel", "unbound-stage"):
+        return None
+    running = _watch(harness, failing)[1]
+    return running if running and _is_single_pass(running) else None
+
+
+def options_that_help(harness: Harness, failing: Checked) -> tuple[str, ...]:
+    if not _depends_on_passes(failing):
+        return ()
+    case, helping = failing.case, []
+    own = set(case.target.pass_options)
+    for option in dict.fromkeys([*sorted(own), *_DISABLING]):
+        target = replace(case.target, pass_options=tuple(sorted(own ^ {option})))
+        if _passes(harness, failing, replace(case, target=target), None):
+            helping.append(f"{option}={option not in own}")
+    return tuple(helping)
+
+
+def _depends_on_passes(failing: Checked) -> bool:
+    return failing.case.workload is not None and failing.verdict.stage not in ("schedule", "init")
+
+
+def _is_single_pass(name: str) -> bool:
+    return name != _CONTAINER and not name.endswith("pipeline")
+
+
+def _watch(harness: Harness, failing: Checked) -> tuple[Sequence[str], str | None]:
+    arch = failing.verdict.ran_on["arch"]
+    lowered = harness.lowering.lower(failing.case, arch, fresh=True, skip_passes=[])
+    return lowered.passes, lowered.running_pass
+
+
+def _passes(harness: Harness, failing: Checked, case: Case, skipped: Sequence[str] | None) -> bool:
+    """Only a right output counts: another error, or a kernel that could not be checked, does not."""
+    executor = failing.verdict.executor
+    try:
+        return all(
+            run(case, executor=executor, cells=[FORK], skip_passes=skipped).verdict.outcome == "pass"
+            for run in (harness.check, harness.confirm)
+        )
+    except InputError:  # a maimed pipeline can emit a launch with no such kernel
+        return False

@@ -1,0 +1,106 @@
+"""Across releases: a case's verdict on each TVM, and how it changes from one to the next."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from repro.check.harness import Checked, Harness
+from repro.check.loading import ScriptFault, load
+from repro.model.cell import FORK
+from repro.model.errors import InputError
+from repro.model.kernel import Data
+from repro.model.record import Record
+from repro.model.verdict import Verdict
+from repro.store.duplicates import is_run_time
+from repro.store.second_opinion import second_opinion
+
+Change = Literal["same", "fixed", "introduced", "changed"]
+_FLAKY_RUNS = 20  # so that a fault which shows in one run of four is called fixed once in 300 times
+
+
+class Point(Data, frozen=True, omit_defaults=False):
+    """One case on one TVM."""
+
+    tvm: str  # the version, or the release or interpreter that could not be had
+    verdict: Verdict
+    second_opinion: Verdict | None = None  # the cpu executor's, on a GPU machine
+    change: Change | None = None  # from the last release before it that could be checked
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        other = self.second_opinion
+        return [self.verdict, *([other] if other and other.outcome != "not_checked" else [])]
+
+    @property
+    def deciding(self) -> Verdict:
+        """A fault that only the cpu executor shows is still a fault."""
+        return min(self.verdicts, key=lambda verdict: verdict.outcome != "fault")
+
+
+def run_on(harness: Harness, paths: Sequence[Path]) -> list[tuple[Point, Checked | None]]:
+    version = harness.workers.tvm_versions["tvm"]
+
+    def run(path: Path) -> tuple[Point, Checked | None]:
+        try:
+            record = load(
+                path, harness
+            )  # a script is run afresh: one release cannot parse another's TVMScript
+            runs = _FLAKY_RUNS if any(expected.rate for expected in record.expect.values()) else 1
+            checked = harness.confirm(record.case, cells=[FORK], runs=runs, explain=False)
+        except ScriptFault as fault:
+            return Point(version, fault.verdict), None
+        except InputError as error:
+            return Point(version, Verdict("not_checked", reason=str(error))), None
+        ran = checked.kernel is not None and checked.verdict.stage in (None, "launch", "compare")
+        point = Point(version, checked.verdict, second_opinion(harness, record.case) if ran else None)
+        return point, Checked(checked.case, point.deciding, checked.kernel)
+
+    with ThreadPoolExecutor(harness.settings.jobs) as threads:
+        return list(threads.map(run, paths))
+
+
+def with_changes(points: Sequence[Point], record: Record | None) -> list[Point]:
+    """`points` are in release order."""
+    marked: list[Point] = []
+    previous = None
+    for point in _without_blind_passes(points, record):
+        known = point.deciding.outcome != "not_checked"
+        marked.append(
+            replace(point, change=_change(previous, point.deciding) if previous and known else None)
+        )
+        previous = point.deciding if known else previous
+    return marked
+
+
+def _change(before: Verdict, after: Verdict) -> Change:
+    if (before.outcome, before.symptom) == (after.outcome, after.symptom):
+        return "same"
+    named: dict[tuple[str, str], Change] = {("fault", "pass"): "fixed", ("pass", "fault"): "introduced"}
+    return named.get((before.outcome, after.outcome), "changed")
+
+
+def _without_blind_passes(points: Sequence[Point], record: Record | None) -> list[Point]:
+    """A pass says that a fault is absent only on an executor that has shown it."""
+    stored = (
+        [pair for expected in record.expect.values() for pair in expected.symptoms.items()] if record else []
+    )
+    showed_it = {executor for executor, row in stored if any(map(is_run_time, row))}
+    showed_it |= {
+        each.executor for p in points for each in p.verdicts if each.executor and is_run_time(each.symptom)
+    }
+
+    def is_blind(point: Point) -> bool:
+        return bool(showed_it) and all(
+            v.outcome == "pass" and v.executor not in showed_it for v in point.verdicts
+        )
+
+    reason = f"it passes, but only the {' and '.join(showed_it)} executor has shown this fault"
+    return [
+        Point(point.tvm, replace(point.verdict, outcome="not_checked", reason=reason))
+        if is_blind(point)
+        else point
+        for point in points
+    ]

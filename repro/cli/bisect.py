@@ -1,0 +1,121 @@
+"""`repro bisect`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from repro.check.settings import DEFAULT_TIMEOUT, Settings, usable_cores
+from repro.cli.options import ExecutorChoice, ExecutorOption, JobsOption, JsonOption, TimeoutOption
+from repro.cli.output import BAD_INPUT, NOT_CHECKED, emit_json, printable
+from repro.model.errors import InputError
+
+if TYPE_CHECKING:
+    from repro.bisect.table import Row
+
+
+def bisect(
+    case: Annotated[
+        Path, typer.Argument(metavar="CASE", help="A case file, a script, or a folder of cases.")
+    ],
+    releases: Annotated[
+        str, typer.Option(metavar="LIST", help="The releases to install and try, or none.")
+    ] = "0.25,0.26,0.27",
+    tvm_python: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="Also try this interpreter's TVM. Repeatable.")
+    ] = None,
+    passes: Annotated[
+        bool | None,
+        typer.Option(help="Leave out each lowering pass in turn.  [default: for one case, not for a folder]"),
+    ] = None,
+    write: Annotated[bool, typer.Option("--write", help="Store the results as expectations.")] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print a Markdown page.")] = False,
+    executor: ExecutorOption = ExecutorChoice.auto,
+    timeout: TimeoutOption = DEFAULT_TIMEOUT,
+    jobs: JobsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find the TVM releases that have a fault, and the lowering passes that it depends on."""
+    from repro.bisect.environments import parse_releases
+    from repro.bisect.printing import as_markdown, as_text
+    from repro.bisect.table import bisect_cases
+
+    chosen = parse_releases(releases)
+    if not chosen and not tvm_python:
+        raise InputError("with --releases none, give at least one --tvm-python")
+    if markdown and as_json:
+        raise InputError("choose one of --markdown and --json")
+    paths = _paths(case, write)
+    settings = Settings(
+        executor=executor.value, timeout=timeout, jobs=usable_cores() if jobs is None else jobs
+    )
+    with_passes = not case.is_dir() if passes is None else passes
+    rows = bisect_cases(paths, chosen, tvm_python or [], settings, with_passes, _say)
+    if write:
+        _write(rows)
+    if as_json:
+        emit_json({"cases": [_plain(row) for row in rows]} if case.is_dir() else _plain(rows[0]))
+    else:
+        print(as_markdown(rows) if markdown else as_text(rows))
+    raise typer.Exit(_status(rows))
+
+
+def _paths(case: Path, write: bool) -> list[Path]:
+    """Bad input is refused here, before anything is installed."""
+    import ast
+
+    from repro.model import limits
+    from repro.model.casefile import read_record
+    from repro.model.text import read_text
+    from repro.store.folder import Store
+
+    if case.is_dir():
+        if paths := list(Store(case).records()):
+            return paths
+        raise InputError(f"{case} holds no *.repro.json file")
+    if case.suffix != ".py":
+        read_record(case)
+    elif write:
+        raise InputError("--write needs a case file: `repro shrink` makes one from a script")
+    else:
+        try:
+            ast.parse(read_text(case, limits.TVMSCRIPT_BYTES))
+        except SyntaxError as error:
+            raise InputError(f"{case}, line {error.lineno}: {error.msg}") from None
+    return [case]
+
+
+def _say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def _write(rows: "list[Row]") -> None:
+    from repro.bisect.expectations import with_expectations
+    from repro.model.casefile import read_record
+    from repro.store.files import write_record
+
+    for row in rows:
+        record = read_record(row.case)
+        updated = with_expectations(record, row.releases)
+        if updated != record and record.case.kernel is None:  # a ready kernel does not depend on TVM
+            write_record(row.case, updated)
+            _say(f"updated {row.case}")
+
+
+def _plain(row: "Row") -> dict[str, Any]:
+    fields = ("outcome", "fault", "stage", "rule", "blame", "signature", "reason", "executor")
+    releases = [
+        {"tvm": point.tvm, "change": point.change} | {name: getattr(point.deciding, name) for name in fields}
+        for point in row.releases
+    ]
+    return {"case": row.case, "releases": releases, "passes_on": row.passes_on, "passes": row.passes}
+
+
+def _status(rows: "list[Row]") -> int:
+    outcomes = {outcome for row in rows for outcome in row.outcomes}
+    if "fault" in outcomes:
+        return 0
+    if "not_checked" in outcomes:
+        return NOT_CHECKED
+    return 1 if "pass" in outcomes else BAD_INPUT

@@ -1,0 +1,157 @@
+"""`repro report`."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from repro.check.settings import DEFAULT_TIMEOUT
+from repro.cli.options import (
+    ExecutorChoice,
+    ExecutorOption,
+    JobsOption,
+    JsonOption,
+    TimeoutOption,
+    TvmPythonOption,
+    open_harness,
+)
+from repro.cli.output import BAD_INPUT, NOT_CHECKED, emit_json, printable
+from repro.model.errors import InputError
+
+if TYPE_CHECKING:
+    from repro.check.harness import Harness
+    from repro.report.writing import Written
+
+_Jobs = list[Callable[[], "Written"]]
+_STATUS = {"pass": 1, "rejected": BAD_INPUT, "not_checked": NOT_CHECKED}
+
+
+def report(
+    case: Annotated[
+        Path,
+        typer.Argument(
+            metavar="CASE", help="A case file or a script; or a folder, for its open compiler bugs."
+        ),
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")
+    ] = None,
+    verify: Annotated[
+        bool,
+        typer.Option("--verify", help="CASE is a report, or a folder of them: run its files again."),
+    ] = False,
+    executor: ExecutorOption = ExecutorChoice.auto,
+    tvm_python: TvmPythonOption = None,
+    timeout: TimeoutOption = DEFAULT_TIMEOUT,
+    jobs: JobsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a bug report with its reproducers, and run them. Nothing is filed."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from repro.report.facts import FACTS, report_folders
+    from repro.report.writing import require_free_index, write_index
+
+    if verify == (output is not None):
+        raise InputError(
+            "--verify works in place, with no -o" if verify else "give the folder to write with -o"
+        )
+    folder = output or case
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder")
+    many = case.is_dir() and not (verify and (case / FACTS).exists())
+    if many:
+        require_free_index(folder)
+    results = []
+    threads = None
+    try:
+        # A fault that only compute-sanitizer shows deserves a report too.
+        with open_harness(executor, tvm_python, timeout, jobs, sanitize=True) as harness:
+            work = _verifying(harness, case, many) if verify else _writing(harness, case, folder, many)
+            threads = ThreadPoolExecutor(harness.settings.jobs)
+            for written in threads.map(lambda job: job(), work):
+                results.append(written)
+                if not as_json:
+                    print(printable(_describe(written)), flush=True)
+    finally:
+        if threads is not None:
+            threads.shutdown(wait=False, cancel_futures=True)
+    stale = sorted(set(report_folders(folder)) - {written.folder for written in results}) if many else []
+    if many:
+        write_index(folder)
+    if as_json:
+        emit_json({"reports": list(map(_plain, results)), "stale": stale} if many else _plain(results[0]))
+    else:
+        for path in stale:
+            print(printable(f"{path}: no open compiler bug has this report any more; remove it"))
+    raise typer.Exit(max((_status(written, verify) for written in results), default=1))
+
+
+def _writing(harness: "Harness", case: Path, output: Path, many: bool) -> _Jobs:
+    from repro.check.loading import load
+    from repro.model.casefile import SUFFIX
+    from repro.report.writing import is_open_compiler_bug, write_report
+    from repro.store.folder import Store
+
+    if not many:
+        return [partial(write_report, harness, load(case, harness), output)]
+    work: dict[str, Callable[[], Written]] = {}
+    for path, record in Store(case).records().items():
+        name = path.name.removesuffix(SUFFIX)
+        if is_open_compiler_bug(record, harness.tvm_release):
+            if name in work or name in ("", ".", ".."):
+                raise InputError(f"{path}: its report needs a file name that no other case has")
+            work[name] = partial(write_report, harness, record, output / name)
+    if not work:
+        raise InputError(f"{case} holds no open compiler bug; report any other case by its file")
+    return list(work.values())
+
+
+def _verifying(harness: "Harness", path: Path, many: bool) -> _Jobs:
+    from repro.report.facts import FACTS, report_folders
+    from repro.report.writing import verify_again
+
+    folders = report_folders(path) if many else [path]
+    if not folders:
+        raise InputError(f"{path} holds no report: there is no {FACTS} in it or in its folders")
+    return [partial(verify_again, harness, folder) for folder in folders]
+
+
+def _describe(written: "Written") -> str:
+    from repro.check.explain import headline
+    from repro.report.pages import describe_verification
+
+    if written.report is None:
+        return f"{written.folder}: nothing was written. {headline(written.verdict)}"
+    lines = [f"{written.folder}: {written.verdict.signature}"]
+    for name, run in written.report.verified.items():
+        lines.append(f"  {name}  {describe_verification(run)}")
+        lines += [f"    {line}" for line in run.output.splitlines() if run.result == "other_failure"]
+    if written.verdict.blame != "compiler":
+        lines.append(
+            f"  read issue.md before filing it: the blame is {written.verdict.blame!r}, not the compiler's"
+        )
+    return "\n".join(lines)
+
+
+def _plain(written: "Written") -> dict[str, Any]:
+    from repro.report.facts import ISSUE
+
+    fields = ("outcome", "fault", "stage", "blame", "signature", "reason", "executor")
+    verified = written.report.verified if written.report else {}
+    return {name: getattr(written.verdict, name) for name in fields} | {
+        "folder": written.folder,
+        "files": [written.folder / name for name in (ISSUE, *verified) if verified],
+        "reproduced": bool(verified) and all(run.result == "reproduced" for run in verified.values()),
+        "verified": verified,
+    }
+
+
+def _status(written: "Written", verify: bool) -> int:
+    """Writing has done its job whatever the files did. Verifying has only if they reproduced."""
+    if written.report is None:
+        return _STATUS[written.verdict.outcome]
+    results = {run.result for run in written.report.verified.values()} - {"reproduced"}
+    return 0 if not verify or not results else NOT_CHECKED if results == {"not_run"} else 1

@@ -1,0 +1,150 @@
+"""Finding out what a report should say about a case."""
+
+import difflib
+import platform
+import re
+
+from msgspec.structs import replace
+
+from repro.bisect.passes import options_that_help, raising_pass
+from repro.check.explain import source_in_context
+from repro.check.harness import Checked, Harness
+from repro.model.case import Case
+from repro.model.cell import FORK
+from repro.model.record import Expectation, Record, release_order
+from repro.model.verdict import Symptom, Verdict
+from repro.report.facts import Report, Tool, digest_of
+from repro.report.listing import listing, without_regions
+from repro.report.quoting import anonymous
+from repro.shrink.naming import with_readable_names
+from repro.shrink.nearest import difference, nearest_from_provenance
+from repro.shrink.oracle import lets_tvm_choose
+from repro.shrink.reduction import nearest_passing
+from repro.store.second_opinion import second_opinion
+
+_FLAKY_RUNS = 5  # in each cell, for a case that was stored as failing only sometimes
+_NEAREST_SECONDS = 60
+
+
+def observe(harness: Harness, record: Record) -> tuple[Checked, Verdict | None]:
+    """The run to report, and the other executor's verdict. A fault may show on only one of them."""
+    is_flaky = any(expected.rate for expected in record.expect.values())
+    checked = harness.confirm(record.case, runs=_FLAKY_RUNS if is_flaky else 1)
+    if checked.kernel is None or checked.verdict.stage in ("compile", "init", "load"):
+        return checked, None
+    other = second_opinion(harness, record.case)
+    if other is not None and other.outcome == "fault" and checked.verdict.outcome != "fault":
+        return Checked(checked.case, other, checked.kernel), checked.verdict
+    return checked, other
+
+
+def leanest(harness: Harness, case: Case, checked: Checked) -> Case:
+    """With less to read, where TVM makes the very same of it."""
+    lean = without_regions(case)
+    if lean != case:
+        again = harness.check(lean, executor=checked.verdict.executor, cells=[FORK])
+        if (again.verdict.symptom, again.kernel) == (checked.verdict.symptom, checked.kernel):
+            return lean
+    return case
+
+
+def case_to_print(record: Record, checked: Checked) -> Case:
+    """A dlight rule says more to its maintainer than the steps that it chose; a sample's seed says less."""
+    if record.case.steps and record.case.steps[0].op == "apply_dlight":
+        return record.case
+    return with_readable_names(checked.case) if "script" in record.provenance else checked.case
+
+
+def gather(harness: Harness, record: Record, checked: Checked, other: Verdict | None) -> Report:
+    verdict, case = checked.verdict, case_to_print(record, checked)
+    verdicts = [each for each in (verdict, other) if each is not None]
+    release = harness.tvm_release if case.workload is not None else None
+    listed = record.expectation_for(release) if release else None
+    stored = [symptom for row in listed[1].symptoms.values() for symptom in row] if listed else []
+    # Stored symptoms stand in for the executor that this machine lacks, unless the fault has changed.
+    symptoms = [each.symptom for each in verdicts if each.symptom] + stored * (verdict.symptom in stored)
+    releases = {name: _in_words(expected) for name, expected in record.expect.items()}
+    if release is not None:
+        releases[release] = f"affected ({verdict.fault})"
+    return Report(
+        case_digest=digest_of(record.case),
+        target=replace(case.target, arch=verdict.ran_on["arch"]),
+        verdict=_anonymous(verdict),
+        second_opinion=other and _anonymous(other),
+        symptoms=tuple(dict.fromkeys(symptoms)),
+        description=record.description and anonymous(record.description),
+        excerpt=_excerpt(checked, verdicts),
+        step=None if lets_tvm_choose(case) else _raising_step(checked),
+        raising_pass=raising_pass(harness, checked),
+        passes_with=options_that_help(harness, checked),
+        nearest_passing=_nearest(harness, record, checked, case),
+        releases=dict(sorted(releases.items(), key=lambda item: release_order(item[0]))),
+        sanitizer=_sanitizer(symptoms, verdicts),
+        platform=f"{platform.system()} {platform.machine()}",
+    )
+
+
+def _in_words(expected: Expectation) -> str:
+    faults = dict.fromkeys(symptom.fault for row in expected.symptoms.values() for symptom in row)
+    if faults:
+        return f"affected ({', '.join(faults)})"
+    return "fixed" if expected.status == "fixed" else "not affected"
+
+
+def _anonymous(verdict: Verdict) -> Verdict:
+    evidence = verdict.evidence
+    evidence = replace(
+        evidence, message=anonymous(evidence.message), notes=tuple(map(anonymous, evidence.notes))
+    )
+    return replace(verdict, evidence=evidence, reason=verdict.reason and anonymous(verdict.reason))
+
+
+def _excerpt(checked: Checked, verdicts: list[Verdict]) -> str | None:
+    for evidence in (verdict.evidence for verdict in verdicts):
+        if checked.kernel is not None and evidence.source_line is not None:
+            lines = {evidence.source_line, *(access.line for access in evidence.accesses if access.line)}
+            return source_in_context(checked.kernel.source, lines)
+    return None
+
+
+def _raising_step(checked: Checked) -> str | None:
+    found = (re.match(r"step \d+: (\w+)", note) for note in checked.verdict.evidence.notes)
+    return next((step[1] for step in found if step), None)
+
+
+def _nearest(harness: Harness, record: Record, checked: Checked, printed: Case) -> str | None:
+    """Its difference in words, then as a diff. A stored one is run again: TVM may have changed since."""
+    if printed.workload is None or checked.verdict.fault == "init_after_fork":
+        return None
+
+    def passes(case: Case | None) -> bool:
+        executor = checked.verdict.executor
+        if case is None:
+            return False
+        return harness.confirm(case, executor=executor, cells=[FORK], explain=False).verdict.outcome == "pass"
+
+    stored = nearest_from_provenance(record.provenance)
+    nearest = stored[0] if stored and stored[0].workload is not None else None
+    if not passes(nearest):
+        nearest = nearest_passing(
+            harness, Checked(printed, checked.verdict, checked.kernel), _NEAREST_SECONDS
+        )
+        if not passes(nearest):
+            return None
+    assert nearest is not None
+    before, after = (listing(without_regions(case)) for case in (printed, nearest))
+    changed = list(difflib.unified_diff(before, after, n=1, lineterm=""))[2:]
+    return "\n".join([difference(printed, nearest), *("…" if x.startswith("@@") else x for x in changed[1:])])
+
+
+def _sanitizer(symptoms: list[Symptom], verdicts: list[Verdict]) -> Tool | None:
+    """None for a fault that traps, or that is only a wrong value."""
+    rules = {symptom.rule for symptom in symptoms}
+    accesses = max(len(verdict.evidence.accesses) for verdict in verdicts)
+    if "misaligned-access" in rules:
+        return None
+    if "barrier-divergence" in rules:
+        return "synccheck"
+    if "shared-race" in rules or (accesses == 2 and "global-race" not in rules):
+        return "racecheck"
+    return "memcheck" if accesses == 1 or rules & {"out-of-bounds-read", "out-of-bounds-write"} else None

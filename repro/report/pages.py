@@ -1,0 +1,77 @@
+"""The Markdown: issue.md for one report, and the index of a folder of them."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from repro.check.explain import describe_access
+from repro.model import limits
+from repro.model.text import read_text
+from repro.model.verdict import CellResult, Verdict
+from repro.report.facts import PROGRAM, SCRIPT, Report, Verification, read_report, report_folders
+from repro.report.rendering import render
+
+INDEX = "README.md"
+INDEX_HEADING = "# Bug reports"
+_RESULTS = {
+    "reproduced": "reproduced",
+    "not_reproduced": "did not reproduce",
+    "other_failure": "failed in another way",
+    "not_run": "not run",
+}
+
+
+def issue_for(report: Report, folder: Path) -> str:
+    return render(
+        "issue.md",
+        report=report,
+        script=read_text(folder / SCRIPT, limits.CASE_FILE_BYTES),
+        has_program=PROGRAM in report.verified,
+        accesses=[describe_access(access) for access in report.verdict.evidence.accesses],
+        describe_cell=_describe_cell,
+        describe_verification=describe_verification,
+        witness=_witness,
+    )
+
+
+def index_for(parent: Path) -> str:
+    reports = [(quote(folder.name), read_report(folder)) for folder in report_folders(parent)]
+    reports.sort(key=lambda entry: (_danger(entry[1]), entry[1].verdict.fault or "", entry[0]))
+    return render(
+        "index.md", heading=INDEX_HEADING, reports=reports, summary=_summary, files=(SCRIPT, PROGRAM)
+    )
+
+
+def describe_verification(verification: Verification) -> str:
+    result = _RESULTS[verification.result]
+    if verification.result == "not_run":
+        return f"{result} ({verification.output.replace('not tested: ', '')})"
+    return f"{result} on {verification.device}" if verification.device else f"{result}, with no GPU"
+
+
+def _summary(verification: Verification | None) -> str:
+    if verification is None:
+        return "none"
+    sanitized = verification.result == "reproduced" and verification.command.startswith("compute-sanitizer")
+    return _RESULTS[verification.result] + " (sanitizer)" * sanitized
+
+
+def _danger(report: Report) -> int:
+    """Faults that give no error come first."""
+    if report.verdict.fault in ("wrong_result", "data_race") or report.sanitizer:
+        return 0
+    return 1 if report.verdict.stage == "launch" else 2
+
+
+def _witness(verdict: Verdict) -> str:
+    if verdict.stage in ("schedule", "lower", "compile") and verdict.outcome == "fault":
+        return "The compiler, with no kernel run"
+    if verdict.executor == "gpu":
+        return f"A GPU ({verdict.ran_on.get('device', 'none found')})"
+    return "kernel-repro's CPU executor, which runs the generated CUDA source on the host"
+
+
+def _describe_cell(cell: CellResult) -> str:
+    if cell.outcome != "fault":
+        return cell.outcome.replace("_", " ")
+    always = " (as for any kernel)" * (cell.fault == "init_after_fork")
+    return f"{cell.fault}, {cell.failures} of {cell.runs}{always}"

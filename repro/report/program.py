@@ -1,0 +1,64 @@
+"""repro.cu: the kernel with a `main`, for nvcc alone."""
+
+import math
+import textwrap
+
+from repro.model.arrays import unpack
+from repro.model.kernel import Buffer, Kernel, Scalar
+from repro.report.facts import Report
+from repro.report.rendering import render
+
+_MOST_EXPECTED = 20_000  # elements of one output; beyond that they are sampled, to keep the file small
+_C_TYPES = {"bool": "bool", "float16": "__half", "float32": "float", "float64": "double"}
+_MARK = "  // <-- the fault is here"
+
+
+def program_for(report: Report, kernel: Kernel) -> str:
+    lines = kernel.source.split("\n")
+    for verdict in filter(None, (report.verdict, report.second_opinion)):
+        for number in {verdict.evidence.source_line, *(access.line for access in verdict.evidence.accesses)}:
+            if number and number <= len(lines) and lines[number - 1].endswith((";", "{")):
+                lines[number - 1] += _MARK
+    launches = [
+        (launch, ", ".join(f"d_{a}" if isinstance(a, str) else _scalar(a) for a in launch.arguments))
+        for launch in kernel.launches
+    ]
+    wrong = report.verdict.evidence.mismatch
+    return render(
+        "repro.cu",
+        report=report,
+        kernel=kernel,
+        source="\n".join(lines).strip("\n"),
+        launches=launches,
+        c_type=_c_type,
+        count=lambda buffer: math.prod(buffer.shape),
+        stream=lambda position: (kernel.seed * 1021 + position) % (1 << 32),
+        checks=[
+            _check(buffer, wrong.index if wrong and wrong.buffer == buffer.name else ())
+            for buffer in kernel.outputs
+            if buffer.expected is not None
+        ],
+    )
+
+
+def _c_type(dtype: str) -> str:
+    return _C_TYPES.get(dtype, f"{dtype}_t")
+
+
+def _scalar(scalar: Scalar) -> str:
+    return f"{_c_type(scalar.dtype)}({_number(scalar.value)})"
+
+
+def _check(buffer: Buffer, wrong_index: tuple[int, ...]) -> dict[str, object]:
+    """A sample is placed so that it holds the element that was seen to be wrong."""
+    expected = unpack(buffer.expected or "", buffer.shape, buffer.dtype).ravel()
+    stride = -(-expected.size // _MOST_EXPECTED)
+    first = sum(i * math.prod(buffer.shape[axis + 1 :]) for axis, i in enumerate(wrong_index)) % stride
+    values = ", ".join(map(_number, expected[first::stride].tolist()))
+    return {"buffer": buffer, "first": first, "stride": stride, "rows": textwrap.wrap(values, 96)}
+
+
+def _number(value: float) -> str:
+    if not math.isfinite(value):
+        return "NAN" if math.isnan(value) else "-" * (value < 0) + "INFINITY"
+    return str(int(value)) if value == int(value) and abs(value) < 2**53 else repr(float(value))

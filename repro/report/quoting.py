@@ -1,0 +1,60 @@
+"""Putting text from logs and case files into Markdown and source code, where it must stay text."""
+
+import re
+import socket
+
+from repro.model.text import printable, without_folders
+
+_HOME = re.compile(r"(?<![\w.)\]])/(?:home|Users)/[\w.@-]+")
+# Besides markup, GitHub acts on @name, #123, :emoji: and $math$.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$!#]|(?<!\w)_|_(?!\w)")
+_ACTIVE_WORD = re.compile(r"(\S*(?:@\w|#\d|://|www\.|:\w+:)\S*)")
+
+
+def anonymous(text: str) -> str:
+    """Without folders or this machine's name."""
+    text = without_folders(_HOME.sub("/home", text))
+    host = socket.gethostname()
+    # A host called "cuda" or "main" is not told from the word.
+    for name in (host, host.partition(".")[0]):
+        if len(name) > 7 or (len(name) > 3 and not name.isalpha()):
+            text = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", "HOST", text)
+    return text
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(anonymous(text).split()))
+
+
+def inline(text: str) -> str:
+    """For a paragraph or a table's cell."""
+    parts = _ACTIVE_WORD.split(one_line(text))
+    escaped = "".join(
+        code(part) if odd % 2 else _MARKUP.sub(r"\\\g<0>", part) for odd, part in enumerate(parts)
+    )
+    return re.sub(r"^(\d*)([-+=.)])(?= |$)", r"\1\\\2", escaped)  # it would start a list
+
+
+def code(text: str) -> str:
+    text = one_line(text).replace("|", r"\|")
+    ticks = _ticks(text, 1)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def fenced(text: str, language: str = "text") -> str:
+    ticks = _ticks(text, 3)
+    return f"{ticks}{language}\n{printable(text).rstrip()}\n{ticks}"
+
+
+def in_docstring(text: str) -> str:
+    # Python reads "coding: name" in a file's first lines only from a comment, so a docstring is safe.
+    return one_line(text).replace("\\", "\\\\").replace('"', "'")
+
+
+def in_comment(text: str) -> str:
+    """For a // comment, which a final backslash would carry into the next line."""
+    return one_line(text).rstrip("\\ ")
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

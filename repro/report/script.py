@@ -1,0 +1,123 @@
+"""repro.py: the case through TVM's own `compile` and runtime."""
+
+import json
+import math
+import textwrap
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from repro.model.arrays import Array, unpack
+from repro.model.case import Case, Target
+from repro.model.kernel import Buffer, Kernel
+from repro.report.facts import Report
+from repro.report.listing import WIDTH, function_name, imports, listing
+from repro.report.rendering import render
+
+# Up to this many characters, a wrong result comes with its own inputs and NumPy's answer. TVM on LLVM is
+# the shorter reference, but shares most passes with TVM on CUDA, and so some of its bugs.
+_LITERALS = 600
+_ONE_SCREEN = 40  # lines; blank ones go where that makes a script fit
+_NEEDLE = 70  # characters of the offending line, enough to find it again
+
+
+def script_for(report: Report, case: Case, kernel: Kernel | None) -> str:
+    verdict = report.verdict
+    if verdict.fault == "init_after_fork":
+        return render("fork.py")
+    if case.workload is None:
+        return render("ready_kernel.py", report=report)
+    runs = kernel is not None and verdict.stage != "compile"
+    # With no GPU to ask, TVM would fall back to sm_50.
+    named = {"kind": "cuda", "arch": report.target.arch}
+    text = render(
+        "repro.py",
+        report=report,
+        imports=imports(case),
+        listing=listing(case),
+        function=function_name(case),
+        target='"cuda"' if runs and case.target.arch == "native" else json.dumps(named),
+        options=", ".join(f'"{name}": True' for name in case.target.pass_options),
+        own_compiler=runs and replace(case.target, pass_options=()) != Target(),
+        needle=_needle(report, kernel),
+        run=_run(kernel, verdict.fault == "wrong_result") if kernel and runs else None,
+    )
+    dense = text.replace("\n\n", "\n")
+    return dense if dense.count("\n") < _ONE_SCREEN <= text.count("\n") else text
+
+
+def _needle(report: Report, kernel: Kernel | None) -> str | None:
+    verdicts = filter(None, (report.verdict, report.second_opinion))
+    number = next(filter(None, (verdict.evidence.source_line for verdict in verdicts)), None)
+    if kernel is None or report.sanitizer is None or number is None:
+        return None
+    lines = kernel.source.split("\n")[number - 1 : number]
+    return json.dumps(lines[0].strip()[:_NEEDLE]) if lines else None
+
+
+def _run(kernel: Kernel, prefer_literals: bool) -> dict[str, object]:
+    parameters = [buffer for buffer in kernel.buffers if buffer.role != "workspace"]
+    outputs = [position for position, buffer in enumerate(parameters) if buffer.role == "output"]
+    literals = _literals(kernel, parameters) if prefer_literals and kernel.has_reference else None
+    arrays = []
+    for _, run in groupby(parameters, lambda b: b.name if literals else (b.role, b.dtype, b.values)):
+        first, *others = run
+        fill = _poison if first.role == "output" else _random
+        if others:
+            arrays.append(f"{fill(first, 'shape')} for shape in {[b.shape for b in (first, *others)]}")
+        else:
+            arrays.append(
+                literals[first.name] if literals and fill is _random else fill(first, str(first.shape))
+            )
+    tolerance = kernel.tolerance
+    return {
+        "arrays": [_wrapped(array) for array in arrays],
+        "outputs": outputs,
+        "expected": literals and [_wrapped(literals[parameters[i].name]) for i in outputs],
+        "compares": kernel.has_reference,
+        "tolerance": f"rtol={tolerance.relative:.3g}, atol={tolerance.absolute:.3g}",
+    }
+
+
+def _literals(kernel: Kernel, parameters: list[Buffer]) -> dict[str, str] | None:
+    if sum(math.prod(buffer.shape) for buffer in parameters) > _LITERALS // 3:
+        return None
+    arrays = kernel.input_arrays() | {
+        b.name: unpack(b.expected or "", b.shape, b.dtype) for b in kernel.outputs
+    }
+    texts = {buffer.name: _literal(arrays[buffer.name]) for buffer in parameters}
+    return texts if sum(map(len, texts.values())) <= _LITERALS else None
+
+
+def _literal(array: Array) -> str:
+    def number(value: float) -> str:
+        if not math.isfinite(value):
+            return str(value).replace("inf", "np.inf").replace("nan", "np.nan")
+        return str(int(value)) if value == int(value) and abs(value) < 2**63 else f"{value:.9g}"
+
+    values = ", ".join(map(number, array.ravel().tolist()))
+    return f'np.array([{values}], "{array.dtype}").reshape({", ".join(map(str, array.shape)) or "()"})'
+
+
+def _random(buffer: Buffer, shape: str) -> str:
+    """Whole numbers, so that sums are exact in any order; no zeros, which would hide a missing term."""
+    low, high, one_in = buffer.values.low, buffer.values.high, buffer.values.one_in
+    if low < 0 < high <= 127 and low >= -128:
+        values = f"rng.choice(np.r_[{low}:0, 1:{high + 1}], {shape})"
+    else:
+        values = f"rng.integers({low}, {high + 1}, {shape})"
+    if one_in > 1:
+        values = f"({values} * (rng.random({shape}) < 1 / {one_in}))"
+    return f'{values}.astype("{buffer.dtype}")'
+
+
+def _poison(buffer: Buffer, shape: str) -> str:
+    return f'np.full({shape}, {"np.nan" if buffer.dtype.startswith("float") else 91}, "{buffer.dtype}")'
+
+
+def _wrapped(expression: str) -> str:
+    if not expression.startswith("np.array("):
+        return expression
+    return f"\n{' ' * 8}".join(
+        textwrap.wrap(expression, WIDTH, break_long_words=False, break_on_hyphens=False)
+    )

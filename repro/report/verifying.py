@@ -1,0 +1,112 @@
+"""Running a report's files in fresh processes, with the commands that the report gives."""
+
+import datetime
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from repro.check.harness import Harness
+from repro.model import limits
+from repro.model.errors import HarnessError
+from repro.model.text import read_text
+from repro.report.commands import Ran, run_command
+from repro.report.facts import PROGRAM, SCRIPT, Report, Result, Verification, digest_of
+from repro.report.quoting import anonymous
+from repro.report.reading import read_result
+from repro.toolchain.headers import include_directories
+
+_SLOW_TOOL = 5  # times the deadline: an import of TVM, nvcc or compute-sanitizer, on a busy machine
+_RACE_RUNS = 3
+
+
+def verify(harness: Harness, report: Report, folder: Path) -> Report:
+    """A machine that cannot run a file leaves an earlier result for that same file standing."""
+    verified = {}
+    with tempfile.TemporaryDirectory(dir=harness.workers.scratch.path) as scratch:
+        for name in (SCRIPT, PROGRAM):
+            if (folder / name).exists():
+                shutil.copy(folder / name, scratch)
+        verifier = _Verifier(harness, report, Path(scratch))
+        for name, run in ((SCRIPT, verifier.script), (PROGRAM, verifier.program)):
+            if not (folder / name).exists():
+                continue
+            digest = digest_of(read_text(folder / name, limits.CASE_FILE_BYTES))
+            result, command, output = run()
+            earlier = report.verified.get(name)
+            if result == "not_run" and earlier and earlier.digest == digest and earlier.result != "not_run":
+                verified[name] = earlier
+                continue
+            verified[name] = Verification(
+                result,
+                command,
+                anonymous(output),
+                digest,
+                datetime.date.today().isoformat(),
+                device=harness.gpu.name if harness.gpu else None,
+                tvm=harness.workers.tvm_versions["tvm"] if name == SCRIPT and verifier.uses_tvm else None,
+            )
+    return replace(report, verified=verified)
+
+
+class _Verifier:
+    def __init__(self, harness: Harness, report: Report, folder: Path) -> None:
+        self._report, self._folder = report, folder
+        self._timeout = _SLOW_TOOL * harness.settings.timeout
+        self.uses_tvm = "tvm" in report.verdict.ran_on and report.verdict.fault != "init_after_fork"
+        python = harness.settings.tvm_python if self.uses_tvm else None
+        # Not resolved: a virtual environment's interpreter is a link that must be called by its own path.
+        self._python = os.path.abspath(shutil.which(python or sys.executable) or sys.executable)
+        self._environment = {"TMPDIR": str(folder), "PYTHONUNBUFFERED": "1", **_toolkit_for_tvm()}
+        if "PYTHONPATH" in os.environ:
+            paths = os.environ["PYTHONPATH"].split(os.pathsep)
+            self._environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths))
+        if harness.gpu:
+            self._environment["CUDA_VISIBLE_DEVICES"] = harness.gpu.selector
+
+    def script(self) -> tuple[Result, str, str]:
+        return self._plain_then_sanitized([self._python, SCRIPT], f"python {SCRIPT}")
+
+    def program(self) -> tuple[Result, str, str]:
+        build = " ".join(self._report.build_command)
+        if shutil.which("nvcc") is None:
+            return "not_run", build, "not built: nvcc is not installed"
+        built = self._run(self._report.build_command)
+        if built.status != 0 or self._report.verdict.stage == "compile":
+            result, output = read_result(built, self._report.symptoms)
+            return result, build, output
+        result, command, output = self._plain_then_sanitized(["./repro"], "./repro")
+        return result, command, f"it builds; {output}" if result == "not_run" else output
+
+    def _plain_then_sanitized(self, command: list[str], shown: str) -> tuple[Result, str, str]:
+        symptoms = self._report.symptoms
+        for _ in range(_RACE_RUNS if any(symptom.rule == "global-race" for symptom in symptoms) else 1):
+            result, output = read_result(self._run(command), symptoms)
+            if result != "not_reproduced":
+                return result, shown, output
+        if self._report.sanitizer is None:
+            return result, shown, output
+        sanitizer = self._report.sanitizer_command
+        shown = " ".join([*sanitizer, shown])
+        if shutil.which(sanitizer[0]) is None:
+            return "not_run", shown, "a plain run passes, and compute-sanitizer is not installed"
+        result, output = read_result(self._run([*sanitizer, *command]), symptoms)
+        return result, shown, output
+
+    def _run(self, command: list[str]) -> Ran:
+        return run_command(command, self._folder, self._timeout, self._environment)
+
+
+def _toolkit_for_tvm() -> dict[str, str]:
+    """TVM looks for NVIDIA's headers beside nvcc, and so misses them where they came as wheels."""
+    try:
+        include, cccl = include_directories()
+    except HarnessError:
+        return {}
+    if "CUDA_PATH" in os.environ or "TVM_CUDA_NVRTC_EXTRA_OPTS" in os.environ:
+        return {}
+    return {"CUDA_PATH": str(include.parent), "TVM_CUDA_NVRTC_EXTRA_OPTS": shlex.quote(f"-I{cccl}")}
