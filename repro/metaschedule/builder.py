@@ -1,0 +1,96 @@
+"""The builder: LocalBuilder's artifacts, from workers forked off one warm parent."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import tvm
+from tvm.ir.utils import derived_object
+from tvm.s_tir.meta_schedule.builder import BuilderResult, PyBuilder
+
+from repro.check.losses import observe_loss
+from repro.check.settings import Settings, usable_cores
+from repro.isolate.host import Host
+from repro.isolate.pool import Pool
+from repro.isolate.worker import WorkerLost
+from repro.metaschedule.candidates import Tuning
+from repro.metaschedule.failures import CASES_FOLDER, Failure, record_failure
+from repro.model.verdict import Observation
+
+_WORKER = "repro.metaschedule.building"
+# Code generation for mma_store calls an index map that this module registers. Importing it is slow.
+_MMA_INTRINSICS = "tvm.s_tir.tensor_intrin.cuda"
+_LIFETIME = 50  # builds; TVM leaks memory, which is why LocalBuilder restarts for every batch
+
+
+@derived_object
+class Builder(PyBuilder):  # type: ignore[misc]
+    """`cases` is where failed candidates are saved; by default, `cases` under the work directory."""
+
+    def __init__(
+        self,
+        *,
+        max_workers: int | None = None,
+        timeout_sec: float = 30.0,
+        cases: str | os.PathLike[str] | None = None,
+    ) -> None:
+        super().__init__()
+        self.failures: list[Failure] = []
+        jobs = usable_cores() if max_workers is None else max_workers
+        self._settings = Settings(jobs=jobs, timeout=timeout_sec)
+        self._cases = None if cases is None else Path(cases)
+        plain, with_mma = Host([_WORKER]), Host([_WORKER, _MMA_INTRINSICS])
+        self._plain, self._with_mma = (Pool(host, "fork", jobs, _LIFETIME) for host in (plain, with_mma))
+        for part in (self._plain, self._with_mma, plain, with_mma):
+            weakref.finalize(self, part.close)
+        plain.launch()
+
+    def build(self, build_inputs: list[Any]) -> list[Any]:
+        tuning = Tuning()
+        folder = self._cases or (tuning.work_dir and tuning.work_dir / CASES_FOLDER)
+        requests = [
+            [str(tvm.ir.save_json(part)) for part in (each.mod, each.target)] for each in build_inputs
+        ]
+        with ThreadPoolExecutor(self._settings.jobs) as threads:
+            outcomes = list(threads.map(lambda request: self._build(*request), requests))
+        results = []
+        for each, outcome in zip(build_inputs, outcomes, strict=True):
+            if isinstance(outcome, Path):
+                results.append(BuilderResult(str(outcome), None))
+            else:
+                self.failures.append(record_failure(outcome, tuning.scheduled_as(each.mod), folder))
+                results.append(BuilderResult(None, self.failures[-1].message))
+        return results
+
+    def _build(self, module: str, target: str) -> Path | Observation:
+        # A folder each: the tuner removes the artifact's whole folder once it is measured.
+        artifact = Path(tempfile.mkdtemp(prefix="kernel-repro-build-"), "tvm_tmp_mod.tar")
+        seen = None
+        try:
+            seen = self._attempt(module, target, artifact, fresh=False)
+            if seen.outcome != "pass" and seen.rule != "deadline":
+                seen = self._attempt(module, target, artifact, fresh=True)
+            return artifact if seen.outcome == "pass" else seen
+        finally:
+            if seen is None or seen.outcome != "pass":
+                shutil.rmtree(artifact.parent, ignore_errors=True)
+
+    def _attempt(self, module: str, target: str, artifact: Path, fresh: bool) -> Observation:
+        pool = self._with_mma if "mma_store" in module else self._plain
+        try:
+            reply = pool.call(
+                f"{_WORKER}:build",
+                self._settings.timeout,
+                fresh=fresh,
+                module=module,
+                target=target,
+                artifact=str(artifact),
+            )
+        except WorkerLost as lost:
+            return observe_loss(lost)
+        return msgspec.convert(reply, Observation)

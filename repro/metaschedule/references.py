@@ -1,0 +1,43 @@
+"""The right answer for a task: its unscheduled function on LLVM, computed once."""
+
+import msgspec
+
+from repro.isolate.pool import Pool
+from repro.isolate.worker import WorkerLost
+from repro.metaschedule.candidates import Candidate
+from repro.model.errors import HarnessError, InputError
+from repro.model.kernel import Kernel
+
+_UNSCHEDULED_IS_SLOW = 10  # times the deadline
+_REWRITES_AN_ARGUMENT = "meta_schedule.layout_rewrite_preproc"
+
+
+class References:
+    def __init__(self, pool: Pool, timeout: float) -> None:
+        self._pool, self._timeout = pool, timeout
+        self._by_context: dict[object, Kernel | str] = {}
+
+    def for_candidate(self, candidate: Candidate) -> Kernel | str:
+        """A Kernel with buffers and no code, or the reason why there is none."""
+        if _REWRITES_AN_ARGUMENT in str(candidate.schedule.trace):
+            return "the candidate takes an argument in a rewritten layout"
+        if candidate.context not in self._by_context:
+            self._by_context[candidate.context] = self._compute(candidate)
+        return self._by_context[candidate.context]
+
+    def _compute(self, candidate: Candidate) -> Kernel | str:
+        try:
+            found = self._pool.call(
+                "repro.lower.unscheduled:reference",
+                _UNSCHEDULED_IS_SLOW * self._timeout,
+                fresh=True,
+                workload=candidate.workload().plain(),
+                seed=0,
+            )
+            if found is None:
+                return "the unscheduled function does not run on LLVM"
+            return msgspec.convert({**found, "source": "", "launches": []}, Kernel)
+        except WorkerLost as lost:
+            return f"the unscheduled function ended with {lost.cause}"
+        except (InputError, HarnessError, msgspec.ValidationError) as error:
+            return str(error).strip().rpartition("\n")[2]

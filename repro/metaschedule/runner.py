@@ -1,0 +1,131 @@
+"""The runner: LocalRunner's timing, in a worker that is replaced after any fault."""
+
+import logging
+import os
+import weakref
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+from tvm.ir.utils import derived_object
+from tvm.s_tir.meta_schedule.runner import EvaluatorConfig, PyRunner
+from tvm.s_tir.meta_schedule.runner.local_runner import LocalRunnerFuture
+
+from repro.check.losses import observe_loss
+from repro.check.settings import Settings
+from repro.isolate.host import Host
+from repro.isolate.pool import Pool
+from repro.isolate.worker import WorkerLost
+from repro.metaschedule.candidates import Candidate, Tuning
+from repro.metaschedule.failures import CASES_FOLDER, Failure, record_failure
+from repro.metaschedule.measuring import THREAD_VARIABLES, Measured, Request
+from repro.metaschedule.references import References
+from repro.model.errors import InputError
+from repro.model.kernel import Kernel
+from repro.model.verdict import Observation
+
+_WORKER = "repro.metaschedule.measuring"
+_LIFETIME = 1000  # candidates; a loaded module is never unloaded
+_logger = logging.getLogger("repro.metaschedule")
+
+
+@derived_object
+class Runner(PyRunner):  # type: ignore[misc]
+    """`check_output` also fails a candidate whose output differs from its unscheduled function's.
+
+    `cases` is as for the Builder; the other arguments are LocalRunner's.
+    """
+
+    def __init__(
+        self,
+        *,
+        check_output: bool = False,
+        timeout_sec: float = 30.0,
+        evaluator_config: Any = None,
+        alloc_repeat: int = 1,
+        cases: str | os.PathLike[str] | None = None,
+    ) -> None:
+        super().__init__()
+        if alloc_repeat < 1:
+            raise InputError("alloc_repeat must be at least 1")
+        self.failures: list[Failure] = []
+        self.unchecked: dict[str, int] = {}  # why an output was not compared, and how often
+        self._timeout = Settings(timeout=timeout_sec).timeout
+        self._evaluator = EvaluatorConfig._normalized(evaluator_config)._asdict()
+        self._alloc_repeat = alloc_repeat
+        self._cases = None if cases is None else Path(cases)
+        host = Host([_WORKER])
+        self._pool = Pool(host, "fork", 1, _LIFETIME)
+        self._references = References(self._pool, self._timeout) if check_output else None
+        for part in (self._pool, host):
+            weakref.finalize(self, part.close)
+        host.launch()
+
+    def run(self, runner_inputs: list[Any]) -> list[Any]:
+        tuning = Tuning()
+        folder = self._cases or (tuning.work_dir and tuning.work_dir / CASES_FOLDER)
+        futures = []
+        for each in runner_inputs:
+            candidate = tuning.built_into(str(each.artifact_path))
+            request = Request(
+                artifact=str(each.artifact_path),
+                device_type=str(each.device_type),
+                arguments=[(str(tensor.dtype), [int(n) for n in tensor.shape]) for tensor in each.args_info],
+                evaluator=self._evaluator,
+                alloc_repeat=self._alloc_repeat,
+                threads={name: os.environ.get(name) for name in THREAD_VARIABLES},
+                reference=self._reference(candidate),
+            )
+            measured = self._measure(request)
+            if measured.seen.outcome == "fault":
+                self.failures.append(record_failure(measured.seen, candidate, folder))
+                futures.append(LocalRunnerFuture(error_message=self.failures[-1].message))
+                continue
+            if measured.seen.outcome == "not_checked":
+                self._note_unchecked(measured.seen.evidence.message)
+            futures.append(LocalRunnerFuture(res=measured.seconds))
+        return futures
+
+    def _reference(self, candidate: Candidate | None) -> Kernel | None:
+        if self._references is None:
+            return None
+        if candidate is None:
+            raise InputError(
+                "check_output needs the unscheduled function, so a call from TVM's task scheduler"
+            )
+        found = self._references.for_candidate(candidate)
+        if isinstance(found, str):
+            self._note_unchecked(f"{candidate.task}: {found}")
+            return None
+        return found
+
+    def _note_unchecked(self, reason: str) -> None:
+        if reason not in self.unchecked:
+            _logger.warning("kernel-repro: timed without checking the output. %s", reason)
+        self.unchecked[reason] = self.unchecked.get(reason, 0) + 1
+
+    def _measure(self, request: Request) -> Measured:
+        """A fault in the warm worker is charged to the candidate only if a new process agrees."""
+        first = self._attempt(request, fresh=False)
+        if first.seen.outcome != "fault" or first.seen.rule == "deadline":
+            return first
+        second = self._attempt(request, fresh=True)
+        if second.seen.outcome != "fault" and first.seen.rule == "wrong-values":
+            # No earlier kernel can have caused that, and a race need not show twice.
+            evidence = replace(first.seen.evidence, notes=("wrong in 1 of 2 runs",))
+            return Measured(replace(first.seen, evidence=evidence))
+        return second
+
+    def _attempt(self, request: Request, fresh: bool) -> Measured:
+        try:
+            reply = self._pool.call(
+                f"{_WORKER}:measure",
+                self._timeout,
+                fresh=fresh,
+                spoils=lambda reply: reply["seen"]["outcome"] == "fault",
+                request=request,
+            )
+        except WorkerLost as lost:
+            return Measured(msgspec.convert(lost.note, Observation) if lost.note else observe_loss(lost))
+        return msgspec.convert(reply, Measured)
