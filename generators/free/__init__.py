@@ -21,10 +21,20 @@ _LAST = loop_moves.LAST_MOVES
 # How often a batch switches each feature on. Those that are not moves change how loops are tiled and placed.
 FEATURES = {
     **dict.fromkeys([*_BEFORE_TILING, *_IN_ANY_ORDER, *_LAST], 0.25),
-    **{"cache_read": 0.7, "cache_write": 0.5, "vectorize": 0.55, "software_pipeline": 0.3},
-    **{"imperfect": 0.6, "fused_tiles": 0.5, "vthread": 0.35, "cross_thread": 0.3, "odd_order": 0.25},
+    "cache_read": 0.7,
+    "cache_write": 0.5,
+    "vectorize": 0.55,
+    "software_pipeline": 0.3,
+    "imperfect": 0.6,
+    "fused_tiles": 0.5,
+    "vthread": 0.35,
+    "cross_thread": 0.3,
+    "odd_order": 0.25,
     "decompose_padding": 0.25,
-    **{"shared": 0.75, "shared.dyn": 0.25, "async_copy": 0.4, "merge_static_smem": 0.15},
+    "shared": 0.75,
+    "shared.dyn": 0.25,
+    "async_copy": 0.4,
+    "merge_static_smem": 0.15,
 }
 _MOST_OPERATIONS = 12_000  # keeps a run on the CPU executor well under the time to compile it
 _MOVE_COUNTS = weighted({0: 1, 1: 1, 2: 2, 3: 3, 4: 3, 5: 2, 7: 2})

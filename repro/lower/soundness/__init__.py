@@ -16,7 +16,10 @@ _RULES = (*threads.RULES, *dataflow.RULES, *pipelines.RULES, *promises.RULES)
 
 
 def broken_rules(function: Node, steps: list[dict[str, Any]], unscheduled: Node = None) -> list[str]:
-    """Each rule that the scheduled `function` breaks, in words. Those that are only doubts come last."""
+    """Each rule that the scheduled `function` breaks, as "the rule, but what the schedule does".
+
+    Those that are only doubts come last.
+    """
     program = Program(function, steps, unscheduled)
     broken: list[str] = []
     for rule in _RULES:

@@ -91,8 +91,8 @@ def sums_are_read_when_complete(program: Program) -> Iterator[str]:
             is_update = any(hash(own.buffer) == hash(uses.buffer) for own in read.stage.writes)
             if not is_update and write.stage.reduction_loops.intersection(read.stage.loops):
                 yield (
-                    f"{UNDECIDED}{read.stage.name} runs inside a reduction loop of {write.stage.name}, "
-                    "so it reads sums that are not complete"
+                    f"{UNDECIDED}a sum should be read only when it is complete, "
+                    f"but {read.stage.name} runs inside a reduction loop of {write.stage.name}"
                 )
 
 
@@ -100,11 +100,14 @@ def special_scopes_have_their_intrinsics(program: Program) -> Iterator[str]:
     for uses in program.buffers:
         for stage in uses.stages if uses.scope not in _PLAIN_SCOPES else ():
             if not stage.block.match_buffers and not _is_copied_by_tvm(stage):
-                yield f"{UNDECIDED}{stage.name} uses {uses.buffer.scope()} memory with no tensor intrinsic"
+                yield (
+                    f"{UNDECIDED}a special memory scope needs its tensor intrinsics, "
+                    f"but {stage.name} uses {uses.buffer.scope()} as plain memory"
+                )
             elif stage.kernel and not any(map(_is_copied_by_tvm, program.stages)):
                 lanes = {loop.extent for loop in program.kernels[stage.kernel] if loop.axis == "threadIdx.x"}
                 if lanes != {32}:
-                    yield f"{UNDECIDED}{stage.name} needs a whole warp, but threadIdx.x is not 32 wide"
+                    yield f"{UNDECIDED}a tensor intrinsic needs a whole warp, but threadIdx.x is not 32 wide"
 
 
 def _is_copied_by_tvm(stage: Stage) -> bool:

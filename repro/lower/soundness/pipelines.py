@@ -18,7 +18,7 @@ def double_buffers_name_a_write(program: Program) -> Iterator[str]:
     for stage in program.stages:
         index = stage.block.annotations.get("double_buffer_scope", 0)
         if stage.writes and _integers([index]) not in [[number] for number in range(len(stage.writes))]:
-            yield f"double_buffer_scope is the index of a buffer that {stage.name} writes, not {index}"
+            yield f"double_buffer_scope is the index of a buffer that the stage writes, but it is {index}"
 
 
 def _pipeline_faults(program: Program, loop: Loop) -> Iterator[str]:
@@ -26,15 +26,17 @@ def _pipeline_faults(program: Program, loop: Loop) -> Iterator[str]:
     body = loop.node.body
     parts = children(body) if kind(body) == "SeqStmt" else [body]
     count = sum(map(_statements_after_lowering, parts))
-    rule = f"the software pipeline on {loop.name}"
     if stages is None or order is None:
-        yield f"{rule} needs both {_STAGE} and {_ORDER}, as lists of integers"
+        yield f"a software pipeline needs integer stages and an order, but {loop.name} lacks one of them"
     elif int(loop.node.kind) != SERIAL:
-        yield f"{rule} needs a serial loop"
+        yield f"a software pipeline needs a serial loop, but {loop.name} is not one"
     elif count < 2 or len(stages) != count or min(stages) < 0 or sorted(order) != list(range(count)):
-        yield f"{rule} needs two or more statements, each with a stage and its own place; it has {count}"
+        yield (
+            "a software pipeline needs two or more statements, each with a stage and a place of its own, "
+            f"but {loop.name} has {count} for the stages {stages} and the order {order}"
+        )
     elif not set(_integers(loop.node.annotations.get(_ASYNC, [])) or ()) <= set(stages):
-        yield f"{rule} makes a stage asynchronous that it does not have"
+        yield f"a software pipeline's asynchronous stages must be among its stages, but those are {stages}"
     elif count == len(parts):
         yield from _dependence_faults(program, loop, parts, list(zip(stages, order, strict=True)))
 
@@ -42,7 +44,6 @@ def _pipeline_faults(program: Program, loop: Loop) -> Iterator[str]:
 def _dependence_faults(
     program: Program, loop: Loop, parts: list[Node], slots: list[tuple[int, int]]
 ) -> Iterator[str]:
-    rule = f"the software pipeline on {loop.name}"
     slot_of = {hash(node): slot for part, slot in zip(parts, slots, strict=True) for node, _ in walk(part)}
     asynchronous = _integers(loop.node.annotations.get(_ASYNC, [])) or ()
     for uses in program.buffers:
@@ -52,14 +53,23 @@ def _dependence_faults(
             slot = slot_of[hash(writer.block)]
             for later in inside[inside.index(writer) + 1 :]:
                 if slot_of[hash(later.block)] < slot:
-                    yield f"{rule} runs {later.name} before {writer.name}, on which it depends"
+                    yield (
+                        "a software pipeline must keep each stage after what it depends on, "
+                        f"but it runs {later.name} before {writer.name}"
+                    )
             if slot[0] in asynchronous and (uses.scope != "shared" or writer.accumulates):
-                yield f"{rule} can run only copies to shared memory asynchronously, not {writer.name}"
+                yield f"only a copy to shared memory can be asynchronous, but {writer.name} is not one"
         spans_stages = len({slot_of[hash(stage.block)][0] for stage in inside}) > 1
         if writers and spans_stages and (uses.scope == "global" or len(inside) < len(uses.stages)):
-            yield f"{UNDECIDED}{rule} hands {uses.name} from stage to stage, but it outlives an iteration"
+            yield (
+                f"{UNDECIDED}a software pipeline keeps copies only of buffers within its loop, "
+                f"but {uses.name} spans stages and outlives an iteration"
+            )
     if any(stage.reduces_across_threads for stage in program.stages if loop in stage.loops):
-        yield f"{UNDECIDED}{rule} holds a reduction across threads, which TVM lowers to several statements"
+        yield (
+            f"{UNDECIDED}a software pipeline counts statements after lowering, "
+            f"but {loop.name} holds a reduction across threads, which becomes several"
+        )
 
 
 def _statements_after_lowering(part: Node) -> int:

@@ -62,8 +62,8 @@ def assumed_layouts_are_injective(program: Program) -> Iterator[str]:
 
 def annotations_are_known(program: Program) -> Iterator[str]:
     for arguments in program.steps_named("annotate"):
-        if not arguments["ann_key"].startswith(_KNOWN_ANNOTATIONS):
-            yield f"{UNDECIDED}the annotation {arguments['ann_key']} may promise something that is false"
+        if not (key := arguments["ann_key"]).startswith(_KNOWN_ANNOTATIONS):
+            yield f"{UNDECIDED}an annotation may promise something false, but no rule knows {key}"
 
 
 RULES = (

@@ -18,7 +18,7 @@ def an_axis_has_one_extent(program: Program) -> Iterator[str]:
             if loop.extent is None:
                 yield f"a bound loop needs a constant extent, but that of {loop.name} ({loop.axis}) varies"
             elif (extent := first[loop.axis].extent) not in (loop.extent, None):
-                yield f"a kernel has one extent for {loop.axis}, not both {extent} and {loop.extent}"
+                yield f"a kernel has one extent for {loop.axis}, but it is both {extent} and {loop.extent}"
 
 
 def an_axis_is_bound_once(program: Program) -> Iterator[str]:
@@ -83,7 +83,7 @@ def barriers_are_reached_by_all(program: Program) -> Iterator[str]:
 def rolling_buffers_roll_in_one_thread(program: Program) -> Iterator[str]:
     if not any(step["op"] == "rolling_buffer" for step in program.steps):
         return
-    for uses in program.buffers:
+    for uses in (uses for uses in program.buffers if len(uses.stages) > 1):
         for stage in (write.stage for write in uses.writes):
             rolling = stage.loops_feeding(OPAQUE)
             if axes := [loop.axis for loop in stage.loops if loop.axis and loop in rolling]:
@@ -92,7 +92,7 @@ def rolling_buffers_roll_in_one_thread(program: Program) -> Iterator[str]:
                     f"but {stage.name} rolls along {axes[0]}, whose iterations run at once"
                 )
             elif rolling and uses.scope != "local":
-                yield f"{UNDECIDED}threads may overwrite each other's rows of the rolling buffer {uses.name}"
+                yield f"{UNDECIDED}only a local rolling buffer is surely safe, but {uses.name} is not local"
 
 
 def _inside(realizes: tuple[object, ...], realize: object) -> bool:

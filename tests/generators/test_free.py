@@ -1,0 +1,87 @@
+import random
+from collections import Counter
+
+import pytest
+from hypothesis import HealthCheck, Phase, given, seed, settings
+
+from generators import free
+from repro.check.harness import Harness
+from repro.check.settings import Settings
+from repro.model.workloads import Conv2d
+
+PRIMITIVES = {
+    *("split", "fuse", "reorder", "bind", "vthread.x", "vectorize", "unroll", "pragma_auto_unroll_max_step"),
+    *("cache_read", "cache_write", "compute_at", "reverse_compute_at", "shared.dyn", "storage_align"),
+    *("decompose_reduction", "decompose_padding", "rfactor", "loop_partition", "pragma_loop_partition_hint"),
+    *("transform_layout", "transform_block_layout", "software_pipeline_stage", "double_buffer_scope"),
+    *("pad_einsum", "reindex"),
+}
+
+
+def draw_batch(number, size):
+    draws = []
+
+    @seed(number)
+    @settings(
+        max_examples=size,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(free.cases(random.Random(number)))
+    def collect(draw):
+        draws.append(draw)
+
+    collect()
+    return draws
+
+
+@pytest.fixture(scope="module")
+def batches():
+    return [draw_batch(number, 10) for number in range(60)]
+
+
+def test_every_primitive_is_drawn(batches):
+    steps = [step for batch in batches for draw in batch for step in draw.case.steps]
+    words = {word for step in steps for word in (step.op, *map(str, step.args.values()))}
+    assert words >= PRIMITIVES
+    assert words >= {"threadIdx.x", "threadIdx.y", "threadIdx.z"}
+
+
+def test_batches_leave_primitives_out(batches):
+    vectorising = [
+        any(step.op == "vectorize" for draw in batch for step in draw.case.steps) for batch in batches
+    ]
+    assert 0.25 < sum(vectorising) / len(batches) < 0.75
+
+
+def test_knobs_give_the_same_schedule_again(batches):
+    for draw in batches[0]:
+        knobs = draw.knobs
+        assert (
+            free.schedule(draw.case.workload, frozenset(knobs["features"]), knobs["moves"], knobs["seed"])
+            == draw
+        )
+
+
+def test_an_asynchronous_pipeline_switches_its_pass_on():
+    features = frozenset({"cache_read", "shared", "software_pipeline", "async_copy"})
+    cases = [free.schedule(Conv2d(1, 4, 4, (4, 4), (3, 3)), features, 2, number).case for number in range(60)]
+    asking = [
+        c for c in cases if any(s.args.get("ann_key") == "software_pipeline_async_stages" for s in c.steps)
+    ]
+    assert asking
+    assert all("tirx.use_async_copy" in case.target.pass_options for case in asking)
+
+
+def test_schedules_are_accepted_bound_and_sound(batches):
+    cases = [batch[-1].case for batch in batches]
+    with Harness(Settings(jobs=1)) as harness:
+        lowered = [harness.lowering.lower(case, "sm_90", fresh=False) for case in cases]
+    outcomes = Counter(each.stopped.outcome if each.stopped else "built" for each in lowered)
+    assert outcomes["rejected"] < 0.2 * len(cases)
+    assert outcomes["built"] > 0.6 * len(cases)
+    assert not [each for each in lowered if each.stopped and (each.stopped.rule or "").startswith("unbound")]
+    # The generator does not know the extents that TVM derives, so a rare case crosses a rule.
+    assert sum(bool(each.unsound) for each in lowered) <= 2
