@@ -78,7 +78,8 @@ def _knobs(draw: st.DrawFn, op: Tunable, style: str) -> dict[str, Any]:
             knobs[f"fetch_{name}"] = _fetch(draw, shape, ITEM_BYTES[op.dtype])
         knobs["decompose_reduction"] = draw(st.booleans())
     else:
-        knobs["threads"] = draw(_TEAMS)
+        lone_output = style == "flat" and math.prod(main.spatial) == 1  # spare threads would all write it
+        knobs["threads"] = 1 if lone_output else draw(_TEAMS)
     if style == "cross_thread":
         knobs["outputs_per_block"] = draw(weighted({1: 3, 2: 1, 4: 1}))
     return knobs | unrolling(draw, {0: 6, 16: 2, 64: 1, 512: 1})

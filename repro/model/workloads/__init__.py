@@ -1,0 +1,68 @@
+"""What a case computes: a named operator with shapes and dtype, or a TVMScript function.
+
+A field's default is its simplest value. `size`, `window` and the like are (height, width) in both layouts.
+"""
+
+from repro.model.allowlist import check_tvmscript
+from repro.model.workloads.base import (
+    Dtype,
+    Layout,
+    Operator,
+    Padding,
+    Pair,
+    PoolKind,
+    Shape,
+    WinogradTile,
+    laid_out,
+    padded_size,
+    span,
+)
+from repro.model.workloads.convolutions import (
+    Conv2d,
+    Convolution,
+    DepthwiseConv2d,
+    TransposedConv2d,
+    WinogradConv2d,
+    WinogradWeightTransform,
+)
+from repro.model.workloads.pools import AdaptivePool2d, GlobalPool2d, Pool2d, Pooling
+
+__all__ = [
+    "AdaptivePool2d",
+    "Conv2d",
+    "Convolution",
+    "DepthwiseConv2d",
+    "Dtype",
+    "GlobalPool2d",
+    "Layout",
+    "Named",
+    "Operator",
+    "Padding",
+    "Pair",
+    "Pool2d",
+    "PoolKind",
+    "Pooling",
+    "Shape",
+    "TVMScript",
+    "TransposedConv2d",
+    "WinogradConv2d",
+    "WinogradTile",
+    "WinogradWeightTransform",
+    "Workload",
+    "laid_out",
+    "padded_size",
+    "span",
+]
+
+
+class TVMScript(Operator, frozen=True, tag="tvmscript"):
+    """An unscheduled function from a script or a log. Its reference is that function on LLVM."""
+
+    source: str
+
+    def __post_init__(self) -> None:
+        check_tvmscript(self.source)
+
+
+Named = Convolution | Pooling | WinogradWeightTransform
+Workload = Named | TVMScript
