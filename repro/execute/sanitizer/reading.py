@@ -1,5 +1,6 @@
 """Reading what compute-sanitizer and the launcher printed."""
 
+import functools
 import re
 from dataclasses import dataclass
 from typing import Literal, cast
@@ -9,7 +10,7 @@ from repro.model.verdict import Access, Evidence, Index3, Observation
 
 _INDEX = r"\((\d+,\d+,\d+)\)"
 _INVALID = re.compile(r"Invalid (?:__(global|shared|local)__ )?(read|write|atomic) of size (\d+)")
-_HAZARD = re.compile(rf"Potential (\w+) hazard detected.* at __shared__ (0x\w+) in block {_INDEX}")
+_HAZARD = re.compile(rf"Potential \w+ hazard detected.* at __shared__ (0x\w+) in block {_INDEX}")
 _PARTY = re.compile(rf"(Read|Write) Thread {_INDEX}(.*(?:\n\s*Device Frame.*)*)")
 _SAME_VALUE = re.compile(r"Current Value : (\d+), Incoming Value : \1\b")
 _MEMORY_RULES = ("misaligned-access", "out-of-bounds-write", "out-of-bounds-read")  # worst first
@@ -68,7 +69,7 @@ def _nearest_buffer(address: int, kernel: Kernel, starts: dict[str, int]) -> tup
 
 
 def _hazard(report: str, kernel: Kernel) -> _Hazard:
-    _, address, block = cast(re.Match[str], _HAZARD.search(report)).groups()
+    address, block = cast(re.Match[str], _HAZARD.search(report)).groups()
     accesses = []
     for verb, thread, frames in _PARTY.findall(report):
         function, line = _location(frames, kernel)
@@ -88,11 +89,14 @@ def _first_race(hazards: list[_Hazard], kernel: Kernel) -> _Hazard | None:
         for access in hazard.accesses
         if hazard.changes_nothing and access.kind == "write"
     }
+    volatile = {"volatile", *re.findall(r"\bvolatile [\w *]*?(\w+) ?[=;,)[]", kernel.source)}
     for hazard in hazards:
         reads_own_value = any(
             access.kind == "read" and (hazard.place, access.thread) in rewriters for access in hazard.accesses
         )
-        in_lockstep = "Warp Level" in hazard.headline and "volatile" in kernel.source
+        in_lockstep = "Warp Level" in hazard.headline and all(
+            volatile & _words(access.line, kernel.source) for access in hazard.accesses
+        )
         if not (hazard.changes_nothing or reads_own_value or in_lockstep):
             return hazard
     return None
@@ -108,10 +112,18 @@ def _location(frames: str, kernel: Kernel) -> tuple[str | None, int | None]:
 
 def _shared_array(line: int | None, kernel: Kernel) -> str | None:
     """A shared address does not name its array, but a line that mentions only one does."""
-    lines = kernel.source.split("\n")
-    words = set(re.findall(r"\w+", lines[line - 1])) if line and line <= len(lines) else set()
-    mentioned = words & set(re.findall(r"__shared__[^;[]*?(\w+)\s*[;[]", kernel.source))
-    return str(mentioned.pop()).removesuffix("_ptr") if len(mentioned) == 1 else None
+    mentioned = _words(line, kernel.source) & _shared_names(kernel.source)
+    return min(mentioned).removesuffix("_ptr") if len(mentioned) == 1 else None
+
+
+@functools.lru_cache(1)
+def _shared_names(source: str) -> frozenset[str]:
+    return frozenset(re.findall(r"__shared__[^;[]*?(\w+)\s*[;[]", source))
+
+
+@functools.lru_cache(256)  # thousands of hazards name the same few lines
+def _words(line: int | None, source: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", "".join(source.split("\n")[line - 1 : line])) if line else ())
 
 
 def _index(text: str) -> Index3:

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -29,9 +30,9 @@ def available() -> bool:
     return _program() is not None
 
 
-def sanitize(kernel: Kernel, image: Path) -> Observation:
+def sanitize(kernel: Kernel, image: Path, checks: Iterable[str] = tuple(_OPTIONS)) -> Observation:
     """`image` is a cubin with line information. A pass says nothing of the kernel's output."""
-    for check in _OPTIONS:
+    for check in checks:
         if check == "racecheck" and "__shared__" not in kernel.source:
             continue  # it looks at nothing else
         try:
@@ -59,7 +60,8 @@ def output_of(check: str, kernel: Kernel, image: Path) -> str:
         capture_output=True,
         text=True,
         errors="replace",
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},  # the package may be a bare checkout
+        # The package may be a bare checkout.
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
     )
     return done.stdout + done.stderr
 

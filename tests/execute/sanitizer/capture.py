@@ -1,0 +1,38 @@
+"""On a GPU machine, writes compute-sanitizer's output for each kernel in captured/.
+
+PYTHONPATH=. python tests/execute/sanitizer/capture.py OUTPUT_FOLDER [NAME...]
+"""
+
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from repro.execute.sanitizer.tool import output_of
+from repro.model.kernel import Buffer, Kernel, Launch
+from repro.toolchain.architectures import DEFAULT_ARCH
+from repro.toolchain.nvrtc import compile_source
+
+CAPTURED = Path(__file__).with_name("captured")
+
+
+def kernel_of(name):
+    buffers = (Buffer("in", "input", "float32", (128,)), Buffer("out", "output", "float32", (128,)))
+    launch = Launch("copy", ("in", "out"), (2, 1, 1), (64, 1, 1))
+    return Kernel((CAPTURED / f"{name}.cu").read_text(), buffers, (launch,))
+
+
+def capture(name):
+    kernel = kernel_of(name)
+    check = "memcheck" if any(word in name for word in ("misaligned", "outside", "helper")) else "racecheck"
+    with tempfile.TemporaryDirectory() as folder:
+        image = Path(folder, "kernel.cubin")
+        image.write_bytes(compile_source(kernel.source, DEFAULT_ARCH, "cubin", line_info=True).image)
+        Path(sys.argv[1], f"{name}.txt").write_text(output_of(check, kernel, image))
+        if name == "clean":
+            Path(sys.argv[1], "clean_memcheck.txt").write_text(output_of("memcheck", kernel, image))
+
+
+if __name__ == "__main__":
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(capture, sys.argv[2:] or [path.stem for path in CAPTURED.glob("*.cu")]))

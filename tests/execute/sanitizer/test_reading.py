@@ -1,0 +1,77 @@
+"""captured/ holds what compute-sanitizer 2025.3 printed on an H100 for the kernel of the same name."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from repro.execute.sanitizer import available, sanitize
+from repro.execute.sanitizer.reading import read_output
+from repro.model.verdict import Access
+
+HERE = Path(__file__).parent
+kernel_of = runpy.run_path(str(HERE / "capture.py"))["kernel_of"]
+
+
+def captured(name):
+    return (HERE / "captured" / f"{name}.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "space", "buffer", "offset", "width", "block", "thread", "line"),
+    [
+        ("misaligned_global_write", "misaligned-access", "global", "out", 280, 16, 1, 6, 3),
+        ("misaligned_shared_write", "misaligned-access", "shared", "tile", None, 16, 0, 9, 4),
+        ("global_read_outside", "out-of-bounds-read", "global", "in", 512, 4, 1, 63, 3),
+        ("global_write_outside", "out-of-bounds-write", "global", "out", -4, 4, 0, 0, 3),
+        ("local_write_outside", "out-of-bounds-write", "local", None, None, 4, 1, 63, 4),
+        ("inside_a_helper", "out-of-bounds-write", "global", "out", 512, 4, 1, 63, 2),
+    ],
+)
+def test_an_invalid_access_is_located(name, rule, space, buffer, offset, width, block, thread, line):
+    seen = read_output(captured(name), kernel_of(name))
+    kind = "read" if "read" in name else "write"
+    assert seen.rule == rule
+    assert seen.evidence.accesses == (
+        Access(kind, space, buffer, offset, width, (block, 0, 0), (thread, 0, 0), "copy", line),
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "parties"),
+    [
+        ("missing_barrier", [("read", 40, 5), ("write", 0, 4)]),
+        ("missing_barrier_in_a_warp", [("read", 1, 5), ("write", 0, 4)]),
+        ("different_writes", [("write", 0, 4), ("write", 32, 4)]),
+    ],
+)
+def test_a_race_names_both_threads(name, parties):
+    kernel = kernel_of(name)
+    seen = read_output(
+        captured(name), replace(kernel, source=kernel.source + "#define __volatile__ volatile\n")
+    )
+    assert seen.rule == "shared-race"
+    assert [(a.kind, a.thread[0], a.line) for a in seen.evidence.accesses] == parties
+    assert {a.buffer for a in seen.evidence.accesses} == {"tile"}
+
+
+@pytest.mark.parametrize("name", ["clean", "clean_memcheck", "lockstep"])
+def test_a_sound_kernel_passes(name):
+    assert read_output(captured(name), kernel_of(name.removesuffix("_memcheck"))).outcome == "pass"
+
+
+@pytest.mark.parametrize(
+    "output", ["", captured("no_driver"), captured("clean").replace("launcher: finished", "")]
+)
+def test_a_run_that_did_not_reach_its_end_is_not_checked(output):
+    assert read_output(output, kernel_of("clean")).outcome == "not_checked"
+
+
+def test_a_sanitizer_that_cannot_start_is_not_checked(tmp_path, monkeypatch):
+    broken = tmp_path / "compute-sanitizer"
+    broken.write_bytes(b"\0")
+    broken.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert available()
+    assert sanitize(kernel_of("clean"), tmp_path / "kernel.cubin").outcome == "not_checked"
