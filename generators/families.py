@@ -32,6 +32,11 @@ class Family:
     cases: Callable[[random.Random], SearchStrategy[Any]]  # of Draws or Cases
     share: int = 1
 
+    @property
+    def draws_a_seed(self) -> bool:
+        """Hypothesis cannot shrink such a schedule: a smaller seed is only another sample."""
+        return self.name in ("free", "metaschedule", "dlight")
+
 
 def load_families(names: list[str] | tuple[str, ...]) -> list[Family]:
     """Named families get equal shares."""

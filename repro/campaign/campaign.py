@@ -4,6 +4,7 @@ import contextlib
 import math
 import queue
 import secrets
+import sys
 import threading
 import time
 from collections import Counter
@@ -23,6 +24,7 @@ from repro.model.cell import FORK_AFTER_CUDA
 from repro.model.record import Record
 from repro.model.step import transformations
 from repro.model.verdict import Symptom
+from repro.store.second_opinion import can_ask_cpu
 
 _BACKLOG_PER_JOB = 8  # past this every thread investigates, so that waiting failures cannot pile up
 _LAST_SHRINK_SECONDS = 10  # for a symptom first met as time runs out
@@ -54,15 +56,18 @@ class Campaign:
         self._sweeping = 0
         self._all_drawn = False
         self._owes_fork_check = harness.executor == "gpu"
+        self._has_both_executors = can_ask_cpu(harness)
         self._errors: list[BaseException] = []
 
     def run(self, left_open: Iterable[Failed] = ()) -> None:
         """`left_open` are failures from an earlier part of the campaign. It raises what any thread raised."""
         self._emit(Joined(self._harness.tvm_release, self._harness.describe()))
         self._waiting = [Failure(event) for event in left_open]
-        tasks = [self._draw, *[self._work] * self._jobs]
+        # A case that waits for the GPU uses no core.
+        lanes = self._jobs * (2 if self._harness.executor == "gpu" else 1)
+        tasks = [self._draw, *[self._work] * lanes]
         threads = [threading.Thread(target=self._guarded, args=(task,), daemon=True) for task in tasks]
-        with self._hypothesis_home():
+        with self._hypothesis_home(), _quick_thread_switches():
             for thread in threads:
                 thread.start()
             try:
@@ -155,9 +160,10 @@ class Campaign:
         if drawn is None:
             self._all_drawn = True
             return
-        checked = self._harness.check(drawn.draw.case)
+        case = drawn.draw.case
+        checked = self._harness.check(case, spare_gpu=self._has_both_executors and self.known.may_trap(case))
         self._note_failure(checked, drawn)
-        self._emit(_ran(drawn, checked))
+        self._emit(_ran(drawn, checked, self._harness.executor))
         if checked.verdict.outcome == "pass" and self._owes_fork_check:
             self._owes_fork_check = False  # that cell fails for every kernel, so one case speaks for all
             self._note_failure(self._harness.check(replace(checked.case, cell=str(FORK_AFTER_CUDA))), None)
@@ -166,9 +172,7 @@ class Campaign:
         symptom = checked.verdict.symptom
         if symptom is None:
             return
-        if not needs_reduction_to_sign(symptom, checked.case) and (
-            known := self.known.by_signature(symptom, checked.case)
-        ):
+        if not needs_reduction_to_sign(symptom, checked.case) and (known := self.known.by_signature(checked)):
             self._emit(Attributed(None, known.signature))
             return
         provenance: dict[str, object] = {"seed": self._plan.seed}
@@ -186,18 +190,31 @@ class Campaign:
             self._waiting.append(failure)
 
 
+@contextlib.contextmanager
+def _quick_thread_switches() -> Iterator[None]:
+    """A case wakes its thread a dozen times, and by default waits 5 ms for the drawing thread each time."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(usual / 10)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
+
+
 class _Over(Exception):
     """Tells the threads that the campaign has ended."""
 
 
-def _ran(drawn: Drawn, checked: Checked) -> Ran:
+def _ran(drawn: Drawn, checked: Checked, executor: str) -> Ran:
     verdict = checked.verdict
+    ran = len(verdict.cells) > 1 and verdict.outcome != "not_checked" and not checked.repeated
     return Ran(
         drawn.family.name,
         verdict.outcome,
         tuple(sorted({feature(step) for step in transformations(checked.case.steps)})),
         wrong_on_purpose=drawn.draw.wrong_on_purpose is not None,
-        executed=len(verdict.cells) > 1 and verdict.outcome != "not_checked" and not checked.repeated,
+        executed=ran and verdict.executor == executor,
+        spared=ran and verdict.executor != executor,
         repeated=checked.repeated,
         reason=verdict.reason[:200] if verdict.reason and verdict.outcome == "not_checked" else None,
         seconds={stage: round(seconds, 4) for stage, seconds in checked.seconds.items()},

@@ -54,6 +54,7 @@ class Ran(Event, frozen=True, tag="ran"):
     wrong_on_purpose: bool = False
     executed: bool = False  # a kernel not seen before ran in both cells
     repeated: bool = False
+    spared: bool = False  # a known trap, shown by the cpu executor and kept off the GPU
     reason: str | None = None
     seconds: dict[str, float] = {}  # noqa: RUF012 (by stage)
 

@@ -1,12 +1,13 @@
 """From one failure to a known fault, or to a shrunk and confirmed record."""
 
+import dataclasses
 import time
 from dataclasses import dataclass, field
 from typing import Any
 
 from repro.campaign.drawing import Drawn, shrink_drawn
 from repro.campaign.events import Attributed, Failed, Found
-from repro.campaign.known import Known, needs_reduction_to_sign
+from repro.campaign.known import Known
 from repro.check.harness import Checked, Harness
 from repro.model.case import Case
 from repro.model.cell import FORK
@@ -48,44 +49,56 @@ class Investigator:
         first = failure.checked or self._harness.check(failure.event.case)
         if first.verdict.symptom is None:
             return None
-        failing = self._explain(first)
+        failing = self._known.explain(self._harness, self._clearest(first))
         if isinstance(failing, Record):
             return failing
-        provenance = dict(failure.event.provenance)
-        if first.verdict.fault != "timeout":  # every try would cost a whole deadline
-            if failure.drawn is not None and failing is first and not first.case.scheduled_by_tvm:
-                failing = self._shrink_with_hypothesis(failure.drawn, failing, deadline, provenance)
-            asked = failure.drawn.draw.case if failure.drawn and failing.case == first.case else None
-            seconds = max(0, deadline - time.monotonic())
-            reduction = reduce_case(self._harness, failing, seconds, jobs=jobs, asked=asked)
-            failing = reduction.best
-            provenance |= nearest_as_provenance(reduction.nearest_passing, reduction.difference)
-        if known := self._known.by_signature(first.verdict.symptom, failing.case):
+        shrunk, provenance = self._shrink(failure, failing, failing.case == first.case, deadline, jobs)
+        if known := self._known.by_signature(shrunk):
             return known
-        confirmed = self._confirm(failing.case)
-        if confirmed.verdict.symptom is None and failing is not first:
-            confirmed, provenance = self._confirm(first.case), dict(failure.event.provenance)
-        if confirmed.verdict.symptom is None:
-            return None
-        cpu = (
-            second_opinion(self._harness, confirmed.case) if is_run_time(confirmed.verdict.symptom) else None
-        )
-        record = record_for(confirmed, self._harness.tvm_release, provenance, *([cpu] if cpu else []))
-        return self._known.twin_of(record) or (record, confirmed)
+        found = self._record(shrunk.case, provenance)
+        if found is None and shrunk.case != first.case:
+            found = self._record(first.case, failure.event.provenance)
+        return found and (self._known.twin_of(found[0]) or found)
 
-    def _explain(self, failing: Checked) -> Record | Checked:
-        symptom = failing.verdict.symptom
-        assert symptom is not None
-        if not needs_reduction_to_sign(symptom, failing.case):
-            return self._known.by_signature(symptom, failing.case) or failing
-        if is_run_time(symptom) and can_ask_cpu(self._harness):
-            # A case stored on a laptop has the cpu executor's symptom; and there a trap costs no context.
-            on_cpu = self._harness.check(failing.case, executor="cpu", cells=[FORK])
-            if on_cpu.verdict.symptom and isinstance(
-                known := self._known.explain(self._harness, on_cpu), Record
-            ):
-                return known
-        return self._known.explain(self._harness, failing)
+    def _clearest(self, failing: Checked) -> Checked:
+        """The cpu executor's run, where it sees the fault too.
+
+        It names the cause and not the effect, gives the signature that a laptop gives, and loses no context.
+        """
+        verdict = failing.verdict
+        if verdict.executor != "gpu" or not is_run_time(verdict.symptom) or not can_ask_cpu(self._harness):
+            return failing
+        on_cpu = self._harness.check(failing.case, executor="cpu", cells=[FORK])
+        return on_cpu if is_run_time(on_cpu.verdict.symptom) else failing
+
+    def _shrink(
+        self, failure: Failure, failing: Checked, is_as_drawn: bool, deadline: float, jobs: int
+    ) -> tuple[Checked, dict[str, Any]]:
+        provenance = dict(failure.event.provenance)
+        drawn = failure.drawn if is_as_drawn else None
+        if failing.verdict.fault == "timeout":  # every try would cost a whole deadline
+            return failing, provenance
+        if drawn is not None and not drawn.family.draws_a_seed:
+            failing = self._shrink_with_hypothesis(drawn, failing, deadline, provenance)
+        asked = drawn.draw.case if drawn is not None and drawn.family.draws_a_seed else None
+        seconds = max(0, deadline - time.monotonic())
+        reduction = reduce_case(self._harness, failing, seconds, jobs=jobs, asked=asked)
+        if not reduction.finished:
+            provenance["shrinking_cut_short"] = True
+        return reduction.best, provenance | nearest_as_provenance(
+            reduction.nearest_passing, reduction.difference
+        )
+
+    def _record(self, case: Case, provenance: dict[str, Any]) -> tuple[Record, Checked] | None:
+        """None if no new process shows a fault."""
+        confirmed = self._confirm(case)
+        may_be_in_the_source = confirmed.verdict.outcome == "pass" or is_run_time(confirmed.verdict.symptom)
+        cpu = second_opinion(self._harness, case) if may_be_in_the_source else None
+        verdicts = sorted((confirmed.verdict, *([cpu] if cpu else [])), key=lambda each: each.symptom is None)
+        if verdicts[0].symptom is None:
+            return None
+        deciding = dataclasses.replace(confirmed, verdict=verdicts[0])
+        return record_for(deciding, self._harness.tvm_release, provenance, *verdicts[1:]), confirmed
 
     def _shrink_with_hypothesis(
         self, drawn: Drawn, failing: Checked, deadline: float, provenance: dict[str, Any]
@@ -102,7 +115,7 @@ class Investigator:
             return checked.verdict.symptom, checked.verdict.blame
 
         def still_fails(case: Case) -> bool:
-            tried[case] = self._harness.check(case, cells=[FORK])
+            tried[case] = self._harness.check(case, executor=failing.verdict.executor, cells=[FORK])
             return essence(tried[case]) == essence(failing)
 
         def may_go_on() -> bool:

@@ -12,6 +12,8 @@ from repro.model.verdict import Symptom
 from repro.shrink.reduction import without_features
 from repro.store.duplicates import same_fault, still_fails, symptoms_of
 
+_TRAP = Symptom("misaligned_address", "launch", "misaligned-access")
+
 
 def needs_reduction_to_sign(symptom: Symptom, case: Case) -> bool:
     return rule_named(symptom.rule, symptom.fault).signed_by_primitives and case.kernel is None
@@ -37,8 +39,19 @@ class Known:
     def has_seen(self, symptom: Symptom) -> bool:
         return symptom in self._by_symptom
 
-    def by_signature(self, symptom: Symptom, case: Case) -> Record | None:
-        wanted = signature(symptom, case)
+    def may_trap(self, case: Case) -> bool:
+        """Whether it has the primitives of a known misaligned access."""
+        features = set(map(feature, case.steps))
+        return any(
+            r.case.workload and telling_features(r.case.steps) <= features
+            for r in self._by_symptom.get(_TRAP, [])
+        )
+
+    def by_signature(self, failing: Checked) -> Record | None:
+        symptom = failing.verdict.symptom
+        if symptom is None:
+            return None
+        wanted = signature(symptom, failing.case)
         return next(
             (r for r in self._by_symptom.get(symptom, []) if signature(symptom, r.case) == wanted), None
         )
@@ -51,7 +64,8 @@ class Known:
     def explain(self, harness: Harness, failing: Checked) -> Record | Checked:
         """The known fault that goes when its primitives are taken out; or a failing case without them."""
         symptom = failing.verdict.symptom
-        assert symptom is not None
+        if symptom is None or not needs_reduction_to_sign(symptom, failing.case):
+            return self.by_signature(failing) or failing
         suspects = [
             (telling_features(r.case.steps), r) for r in self._by_symptom.get(symptom, []) if r.case.workload
         ]
@@ -62,4 +76,4 @@ class Known:
                 if rest is None:
                     return record
                 failing = rest
-        return self.by_signature(symptom, failing.case) or failing
+        return self.by_signature(failing) or failing

@@ -41,6 +41,7 @@ class Summary(Data, frozen=True, omit_defaults=False):
     totals: Counts
     kernels_executed: int  # distinct, in both cells
     kernels_repeated: int
+    kernels_spared: int  # known traps, shown by the cpu executor and kept off the GPU
     wrong_on_purpose: int
     unconfirmed: int  # failed in a warm worker, but not in a new one
     unexamined: int  # failures that the campaign ended before investigating
@@ -92,6 +93,7 @@ def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
         totals=_counts(tally.totals),
         kernels_executed=tally.totals["executed"],
         kernels_repeated=tally.totals["repeated"],
+        kernels_spared=tally.totals["spared"],
         wrong_on_purpose=tally.totals["wrong_on_purpose"],
         unconfirmed=len(tally.unconfirmed),
         unexamined=len(tally.open_failures),

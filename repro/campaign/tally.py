@@ -65,7 +65,9 @@ class Tally:
                     hits.cells = found.cells
 
     def _count(self, ran: Ran) -> None:
-        flags = [name for name in ("wrong_on_purpose", "executed", "repeated") if getattr(ran, name)]
+        flags = [
+            name for name in ("wrong_on_purpose", "executed", "repeated", "spared") if getattr(ran, name)
+        ]
         rows = [
             self.totals,
             self.by_family[ran.family],

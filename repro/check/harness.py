@@ -93,12 +93,19 @@ class Harness:
         executor: ExecutorName | None = None,
         cells: Sequence[Cell] = SWEEP_CELLS,
         skip_passes: Sequence[str] | None = None,
+        spare_gpu: bool = False,
     ) -> Checked:
-        """Run in warm workers. A verdict that will be stored or reported needs `confirm`."""
+        """Run in warm workers. A verdict that will be stored or reported needs `confirm`.
+
+        With `spare_gpu`, a kernel that the cpu executor finds misaligned is not launched: a trap would cost
+        each cell its CUDA context.
+        """
         self._start(case)
         if case.cell is not None:
             cells = [Cell.parse(case.cell)]
-        return self._run(case, Plan(executor or self.executor, cells, fresh=False), skip_passes)
+        return self._run(
+            case, Plan(executor or self.executor, cells, fresh=False, spare_gpu=spare_gpu), skip_passes
+        )
 
     def confirm(
         self,
@@ -151,8 +158,10 @@ class Harness:
                 kernel, reference = self.lowering.with_reference(kernel, case.workload)
             execution, repeated = self._execute(kernel, case, arch, plan, seconds)
         verdict = judge(case, execution, lowered.unsound)
-        ran_on = self._ran_on(case, arch, plan.executor)
-        verdict = replace(verdict, executor=plan.executor, reference=reference, ran_on=ran_on)
+        executor = execution.executor or plan.executor
+        verdict = replace(
+            verdict, executor=executor, reference=reference, ran_on=self._ran_on(case, arch, executor)
+        )
         return Checked(case, verdict, kernel, repeated, seconds)
 
     def _stopped(
@@ -180,7 +189,9 @@ class Harness:
     ) -> tuple[Execution, bool]:
         if plan.fresh:
             return self._matrix.execute(kernel, case.target, arch, plan, seconds), False
-        key = hashlib.blake2b(msgspec.json.encode((kernel, case.target, plan.executor, plan.cells))).digest()
+        key = hashlib.blake2b(
+            msgspec.json.encode((kernel, case.target, plan.executor, plan.cells, plan.spare_gpu))
+        ).digest()
         with self._seen_lock:
             if key in self._seen:
                 return self._seen[key], True

@@ -39,6 +39,7 @@ class Plan:
     fresh: bool  # new processes and NVRTC's real headers
     runs: int = 1
     sanitize: Callable[[Runs], bool] = lambda runs: False
+    spare_gpu: bool = False  # try the cpu executor first, and stop there if the kernel would trap
 
 
 @dataclass
@@ -48,6 +49,7 @@ class Execution:
     stopped: Observation | None = None
     runs: Runs = field(default_factory=dict)
     sanitizer: Observation | None = None
+    executor: ExecutorName | None = None  # where it is not the plan's
 
 
 def not_checked(reason: str) -> Observation:
@@ -94,6 +96,11 @@ class Matrix:
                 )
             if built.outcome != "pass":
                 return Execution(built)
+            if plan.spare_gpu and plan.executor == "gpu":
+                with timed(seconds, "screen"):
+                    trapped = self._trap_on_cpu(folder, target, arch, plan)
+                if trapped is not None:
+                    return trapped
             with timed(seconds, "prepare"):
                 prepared = self._prepare(folder, target, arch, plan.executor)
             if isinstance(prepared, Observation):
@@ -107,6 +114,18 @@ class Matrix:
                 if plan.sanitize(execution.runs):
                     execution.sanitizer = self._sanitize(folder)
             return execution
+
+    def _trap_on_cpu(self, folder: str, target: Target, arch: str, plan: Plan) -> Execution | None:
+        on_cpu = Plan("cpu", plan.cells, plan.fresh)
+        prepared = self._prepare(folder, Target(target.arch), arch, "cpu")
+        if (
+            not isinstance(prepared, str)
+            or self._run(folder, prepared, FORK, on_cpu).rule != "misaligned-access"
+        ):
+            return None
+        return Execution(
+            runs=in_each_cell(on_cpu, lambda cell: self._run(folder, prepared, cell, on_cpu)), executor="cpu"
+        )
 
     def _device_arch(self) -> str:
         gpu = self._workers.gpu

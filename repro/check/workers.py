@@ -20,7 +20,8 @@ from repro.model.verdict import ExecutorName
 T = TypeVar("T")
 _LIFETIME = 400  # calls; TVM and NVRTC grow slowly, and a fork is cheap
 _GPU_LIFETIME = 20_000  # a new CUDA context is not
-_GPU_WORKERS = 4  # for each cell: a run takes milliseconds, so most of these stand by for the next trap
+# A run takes milliseconds, so most of these stand by for the next trap. The first cell also compiles PTX.
+_GPU_WORKERS = {"fork": 6, "spawn": 4, "forkserver": 1}
 
 
 class Workers:
@@ -72,7 +73,7 @@ class Workers:
         if executor == "cpu":
             return self._pool(("cpu", cell), self._plain_host(), cell.start, jobs)
         warm_up = "repro.execute.gpu:initialise" if warm and cell in SWEEP_CELLS else None
-        size = min(_GPU_WORKERS, 1 + jobs // 2)
+        size = min(_GPU_WORKERS[cell.start], 1 + jobs // 2)
         return self._pool(
             ("gpu", cell, warm), self._gpu_host(cell.parent), cell.start, size, _GPU_LIFETIME, warm_up
         )
@@ -104,8 +105,9 @@ class Workers:
         gpu = self.gpu
         assert isinstance(gpu, Gpu)
         setup = "repro.execute.gpu:initialise" if parent == "cuda" else None
-        # The driver's JIT cache would answer for PTX that it has seen before.
-        environment = {"CUDA_VISIBLE_DEVICES": gpu.selector, "CUDA_CACHE_DISABLE": "1"}
+        # The driver compiles a case's PTX once for all cells, and never answers from an earlier run's cache.
+        cache = {"CUDA_CACHE_PATH": str(self.scratch.path / "jit"), "CUDA_CACHE_MAXSIZE": str(32 << 20)}
+        environment = {"CUDA_VISIBLE_DEVICES": gpu.selector, **cache}
         return self._host(
             ("gpu", parent), "cupy repro.execute.gpu repro.execute.service", setup, None, environment
         )

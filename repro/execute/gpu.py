@@ -4,6 +4,8 @@ It stays below CuPy's arrays and RawKernel. Their memory pool hides overruns and
 right answers, and they raise a zero grid dimension to one.
 """
 
+import functools
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -50,8 +52,16 @@ def prepare(kernel: Kernel, image: Path, arch: str) -> Path | Observation:
 
 def initialise() -> None:
     """Create this process's CUDA context."""
+    _initialise(os.getpid())
+
+
+@functools.cache
+def _initialise(pid: int) -> None:
+    """Once for each process: a fork must not inherit its parent's answer."""
     runtime.setDevice(0)
-    runtime.free(0)
+    # Never freed, so that the driver keeps its first block of memory mapped. Mapping one waits for a
+    # lock that is held whenever any process creates or destroys a context.
+    runtime.malloc(1)
 
 
 def run(kernel: Kernel, prepared: Path, announce: Announce) -> Observation:

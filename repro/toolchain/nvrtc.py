@@ -18,7 +18,7 @@ _OPTIONS = (
     "--no-cache",  # the cache calls cuInit, after which no fork of this process could use CUDA
     *(f"-D__NV_SILENCE_{kind}DEPRECATION_{end}=" for kind in ("", "HOST_") for end in ("BEGIN", "END")),
 )
-_MISSES_THE_HEADERS = re.compile(r"incomplete type|std::|cuda/std|has no member|_t\" is undefined")
+_MISSES_THE_HEADERS = re.compile(r"incomplete type|std::|cuda/std|has no member|is undefined|cannot open")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def compile_source(
         *(["-lineinfo"] if line_info else []),
     ]
     if slim:
-        compiled = _compile(source, image, options, SLIM_HEADERS)
+        compiled = _compile(source, image, [*options, "--minimal"], SLIM_HEADERS)
         if compiled.image is not None or not _MISSES_THE_HEADERS.search(compiled.log):
             return compiled
     return _compile(source, image, options, {})
