@@ -1,0 +1,29 @@
+"""The baseline of throughput.py: what a TVM user would write. It runs in workers."""
+
+from typing import Any
+
+import numpy as np
+import tvm
+from tvm import s_tir
+
+from repro.lower.apply import apply_step
+from repro.lower.functions import function_for, parameters_of
+from repro.lower.ir import cuda_target
+from repro.lower.pipeline import pass_context
+
+
+def compile_and_run(
+    workload: dict[str, Any], steps: list[dict[str, Any]], arch: str, options: list[str]
+) -> None:
+    """One run in one process, and no look at the output."""
+    function = function_for(workload)
+    schedule, handles = s_tir.Schedule(function), dict[str, Any]()
+    for step in steps:
+        apply_step(schedule, step, handles)
+    with pass_context(options, None):
+        executable = tvm.compile(schedule.mod, target=cuda_target(arch))
+    device = tvm.cuda(0)
+    executable(
+        *(tvm.runtime.tensor(np.ones(b["shape"], b["dtype"]), device) for b in parameters_of(function))
+    )
+    device.sync()
