@@ -21,7 +21,7 @@ _PROVIDED = re.compile(
 )
 _UNSUPPORTED = {
     r"\bwmma\s*::": "tensor cores (wmma)",
-    r"\bcooperative_groups\s*::|namespace\s+cooperative_groups|=\s*cooperative_groups": "cooperative groups",
+    r"\bcooperative_groups\b": "cooperative groups",
     r"\b(__)?nv_bfloat16": "bfloat16",
     r"\b__nv_fp[468]": "8-, 6- and 4-bit floats",
     r"\b__threadfence": "synchronisation through __threadfence",
@@ -56,6 +56,8 @@ def prepare(kernel: Kernel, image: Path, arch: str) -> Path | Observation:
     try:
         compile_kernel(host_source, library, {"__CUDA_ARCH__": capability(arch) * 10})
     except Rejected as error:
+        if "inlining failed" in str(error):
+            return _not_checked(f"the CPU executor does not run recursion: {error}")
         return _not_checked(f"the CPU executor cannot build this CUDA: {error}")
 
     slots = (*declarations.slots, *(Slot(buffer.name, "global") for buffer in kernel.buffers))

@@ -67,6 +67,8 @@ def _why_it_stopped(report: Report, program: Program) -> str:
         case Stop.TWO_SIZES:
             name = program.slots[int(report.detail)].name
             return f"the CPU executor does not run a template that declares {name} with two sizes"
+        case Stop.TOO_LARGE:
+            return "the outputs and workspaces are too large for the CPU executor to watch for races"
         case Stop.SIGNAL:
             return f"the kernel raised {signal.Signals(report.detail).name} outside any checked access"
     raise HarnessError("the CPU executor ran out of memory or address space")

@@ -41,6 +41,7 @@ class Stop(enum.IntEnum):
     NO_MEMORY = 6
     SHARED_LIMIT = 7
     TWO_SIZES = 8
+    TOO_LARGE = 9
 
 
 WRITE, IN_FLIGHT = 1, 8

@@ -110,6 +110,12 @@ def test_an_endless_kernel_stops_at_the_work_limit(run_body, monkeypatch):
     assert (seen.outcome, "10,000 memory accesses" in seen.evidence.message) == ("not_checked", True)
 
 
+def test_buffers_too_large_to_watch_are_not_checked(execute):
+    buffers = (Buffer("huge", "workspace", "float32", (1 << 25,)),)
+    seen = execute(Kernel('extern "C" __global__ void idle() {}', buffers, (Launch("idle", ()),)))
+    assert (seen.outcome, "too large" in seen.evidence.message) == ("not_checked", True)
+
+
 def test_a_failed_assertion_is_a_failed_launch(run_body):
     seen = run_body("assert(i != 70);")
     assert (seen.rule, seen.evidence.line) == ("launch-failed", 2)

@@ -64,6 +64,19 @@ def test_ordered_or_harmless_accesses_pass(run_body, body):
     assert run_body(TILE + body).outcome == "pass"
 
 
+def test_a_predicated_copy_fills_with_zeros_and_reads_nothing(run_body):
+    seen = run_body(
+        TILE
+        + r"""asm volatile("{ .reg .pred p;\n setp.eq.u32 p, %3, 1;\n"
+          " @p cp.async.ca.shared.global [%0], [%1], %2;\n @!p st.shared.u32 [%0], {%4};\n}"
+          :: "r"((unsigned)__cvta_generic_to_shared(tile + t)), "l"(in + i + 1), "n"(4),
+             "r"(int(i < 127)), "r"(0));
+        asm volatile("cp.async.wait_all;"); out[i] = tile[t];""",
+        lambda values: np.append(values[1:], 0),
+    )
+    assert seen.outcome == "pass"
+
+
 def test_volatile_accesses_of_a_warp_run_in_lockstep(run_body):
     steps = "".join(f"v[t] = v[t] + v[t + {distance}];" for distance in (32, 16, 8, 4, 2, 1))
     seen = run_body(

@@ -25,6 +25,7 @@ inline double pow(double x, int y) { return pow(x, double(y)); }
 inline float rsqrtf(float x) { return 1 / sqrtf(x); }
 inline float rsqrt(float x) { return 1 / sqrtf(x); }
 inline double rsqrt(double x) { return 1 / sqrt(x); }
+inline void sincosf(float x, float* sine, float* cosine) { *sine = sinf(x), *cosine = cosf(x); }
 #define isnan(x) __builtin_isnan(x)
 #define isinf(x) (__builtin_isinf(x) != 0)
 #define isfinite(x) __builtin_isfinite(x)
@@ -36,6 +37,7 @@ inline double rsqrt(double x) { return 1 / sqrt(x); }
 #define __log10f log10f
 #define __sinf sinf
 #define __cosf cosf
+#define __sincosf sincosf
 #define __tanf tanf
 #define __powf powf
 #define __fsqrt_rn sqrtf

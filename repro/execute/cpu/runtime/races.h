@@ -26,26 +26,35 @@ static struct {
 
 static size_t cell_count(const Buffer& buffer) { return (buffer.bytes >> buffer.cell_shift) + 1; }
 
+constexpr size_t kMostHistoryBytes = size_t(2) << 30;
+static size_t history_bytes;
+
 static void track(Buffer& buffer) {
-  buffer.cells = reinterpret_cast<Cell*>(reserve(cell_count(buffer) * sizeof(Cell), PROT_READ | PROT_WRITE));
+  size_t bytes = cell_count(buffer) * sizeof(Cell);
+  if (history_bytes + bytes > kMostHistoryBytes) stop(kTooLarge);
+  buffer.cells = reinterpret_cast<Cell*>(reserve(bytes, PROT_READ | PROT_WRITE));
   if (!buffer.cells) stop(kNoMemory);
+  history_bytes += bytes;
 }
 
 static void untrack(Buffer& buffer) {
-  if (buffer.cells) munmap(buffer.cells, cell_count(buffer) * sizeof(Cell));
+  if (!buffer.cells) return;
+  munmap(buffer.cells, cell_count(buffer) * sizeof(Cell));
+  history_bytes -= cell_count(buffer) * sizeof(Cell);
   buffer.cells = nullptr;
 }
 
 // A cell covers four bytes until something narrower touches the buffer.
 static void halve_cells(Buffer& buffer) {
-  Buffer coarse = buffer;
-  --buffer.cell_shift;
-  track(buffer);
-  for (size_t i = 0; i < cell_count(buffer); ++i) {
-    const Cell& cell = coarse.cells[i / 2];
-    if (cell.write.time | cell.rewrite.time | cell.reads[0].time) buffer.cells[i] = cell;
+  Buffer fine = buffer;
+  --fine.cell_shift;
+  track(fine);
+  for (size_t i = 0; i < cell_count(fine); ++i) {
+    const Cell& cell = buffer.cells[i / 2];
+    if (cell.write.time | cell.rewrite.time | cell.reads[0].time) fine.cells[i] = cell;
   }
-  untrack(coarse);
+  untrack(buffer);
+  buffer = fine;
 }
 
 static inline bool happened_before(const Touch& earlier, Space space) {
