@@ -114,7 +114,8 @@ CUDA_RULES = (
         "no_binary_for_gpu",
         "a cubin for another architecture",
         "Set the target's `arch` to the device's, or ship PTX for an architecture no newer than it.",
-        r"NO_BINARY_FOR_GPU|no kernel image is available|cudaErrorNoKernelImageForDevice",
+        r"NO_BINARY_FOR_GPU|no kernel image is available|cudaErrorNoKernelImageForDevice"
+        r"|invalid device function",
         "environment",
     ),
     Rule(
@@ -144,7 +145,8 @@ CUDA_RULES = (
         r"unspecified launch failure|LAUNCH_FAILED|cudaErrorLaunchFailure|illegal instruction"
         r"|ILLEGAL_INSTRUCTION|cudaErrorIllegalInstruction|INVALID_ADDRESS_SPACE|cudaErrorInvalidAddressSpace"
         r"|operation not supported on global/shared address space|CUDA_ERROR_INVALID_PC"
-        r"|invalid program counter|HARDWARE_STACK_ERROR|hardware stack error|CUDA_ERROR_ASSERT|cudaErrorAssert"
+        r"|invalid program counter|HARDWARE_STACK_ERROR|hardware stack error"
+        r"|CUDA_ERROR_ASSERT|cudaErrorAssert"
         # PyTorch ends every CUDA error with a hint about "device-side assertions".
         r"|device-side assert triggered",
         signed_by_primitives=True,

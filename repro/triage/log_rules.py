@@ -56,6 +56,15 @@ BAD_SOURCE = Rule(
     r"\.cu\(\d+\): (?:catastrophic )?error|default_program\(\d+\): error|NVRTC_ERROR_COMPILATION"
     r"|detected in the compilation of",
 )
+FAILURES_ELSEWHERE = Rule(
+    "failures-elsewhere",
+    "unknown",
+    "trials failed, and this text does not show them",
+    "Triage the file that does: the tvm_tuning_errors_*.log that AutoTVM names, the record file of AutoTVM "
+    "or Ansor, or the logs/ folder of MetaSchedule's work directory.",
+    r"Could not find any valid schedule|Too many errors happen|Build errors: [1-9]",
+    "unknown",
+)
 LOG_RULES = (
     Rule(
         "arch-unknown-to-toolkit",
@@ -100,6 +109,7 @@ LOG_RULES = (
     RUN_TIMEOUT,
     CRASH,
     WORKER_ENDED,
+    FAILURES_ELSEWHERE,
 )
 
 NO_MESSAGE = Rule(

@@ -15,6 +15,7 @@ _SMALL_BLOCK = 64
 
 
 def reason_across(ledger: Ledger) -> None:
+    _drop_needless_pointers(ledger)
     _merge_database_into_logs(ledger)
     _link_across_tasks(ledger.timeline)
     _weigh_invalid_ptx(ledger)
@@ -28,6 +29,14 @@ def reason_across(ledger: Ledger) -> None:
                 if finding.task and finding.task.tool == "MetaSchedule"
                 else "The offender is an earlier trial, not in this input: triage the tuner's record file."
             )
+
+
+def _drop_needless_pointers(ledger: Ledger) -> None:
+    """A warning that trials failed adds nothing where the trials themselves are read."""
+    if any(finding.task for finding in ledger.findings):
+        shown = [f for f in ledger.findings if f.task or f.rule is not log_rules.FAILURES_ELSEWHERE]
+        ledger.records -= len(ledger.findings) - len(shown)
+        ledger.findings = shown
 
 
 def _run_of(task: Task) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from repro.triage.log_rules import LOG_RULES
 from repro.triage.text.page import Page
 
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]| [*+?]?|.", re.DOTALL)
+_LITERAL = re.compile(r"(?:[\w:/-](?![*?{]))+")
 _ADDRESS = re.compile(rb"0x[0-9a-f]{4,}")
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _ENDS_BYTES = 1 << 14  # a message is at one end of its stack trace
@@ -32,24 +33,34 @@ class Hit(NamedTuple):
     rule: Rule
 
 
-def _flat_alternatives(pattern: str) -> Iterator[re.Pattern[bytes]]:
-    """Each starts with a literal, which the regex engine finds many times faster than a choice."""
+class _Phrase(NamedTuple):
+    """One alternative of a rule's pattern. It is compiled only once its literal start is seen."""
+
+    literal: bytes
+    pattern: bytes
+    rank: int
+    rule: Rule
+
+
+def _phrases(rank: int, rule: Rule) -> Iterator[_Phrase]:
     current, depth = "", 0
-    for token in [*_TOKEN.findall(pattern), "|"]:
+    for token in [*_TOKEN.findall(rule.pattern or ""), "|"]:
         depth += (token == "(") - (token == ")")
         if token == "|" and depth == 0:
-            yield re.compile(current.encode())
+            literal = _LITERAL.match(current)
+            yield _Phrase(literal[0].encode() if literal else b"", current.encode(), rank, rule)
             current = ""
         elif token[0] != " " and token != r"\b":
             current += token
 
 
-_PATTERNS = [
-    (pattern, rank, rule)
+_PHRASES = [
+    phrase
     for rank, rule in enumerate((*RULES.values(), *LOG_RULES))
     if rule.pattern
-    for pattern in _flat_alternatives(rule.pattern)
+    for phrase in _phrases(rank, rule)
 ]
+_PHRASES_SEEN: dict[int, list[_Phrase]] = {}
 
 
 def hits(flat: bytes, start: int, end: int) -> list[Hit]:
@@ -58,8 +69,8 @@ def hits(flat: bytes, start: int, end: int) -> list[Hit]:
     return sorted(
         (
             Hit(start + match.start(), start + match.end(), rank, rule)
-            for pattern, rank, rule in _patterns_in(text)
-            for match in pattern.finditer(text)
+            for _, pattern, rank, rule in _phrases_in(text)
+            for match in re.finditer(pattern, text)
         ),
         key=lambda hit: hit[:3],
     )
@@ -75,14 +86,14 @@ def recognise(page: Page, start: int, end: int, phase: Phase | None) -> tuple[Ru
         return best.rule, page.sentence(best.start, best.end)
     if marks := [mark for span in spans for mark in UNLISTED.finditer(page.flat, *span)]:
         mark = next((mark for mark in reversed(marks) if mark[0] == b"Checkfailed"), marks[-1])
-        return unlisted(page, mark.start(), mark.end(), phase)
+        return unlisted(page, mark.span(), start, phase)
     return None
 
 
-def unlisted(page: Page, start: int, end: int, phase: Phase | None) -> tuple[Rule, str]:
-    """A rule named after the message at start..end, so that trials with the same one are grouped."""
-    message = page.sentence(start, end)
-    nearby = page.flat[max(0, start - 100) : end] + "".join(message.split()).encode()
+def unlisted(page: Page, span: tuple[int, int], error_start: int, phase: Phase | None) -> tuple[Rule, str]:
+    """A rule named after the message at `span`, so that trials with the same one are grouped."""
+    message = page.sentence(*span)
+    nearby = page.flat[max(error_start, span[0] - 100) : span[1]] + "".join(message.split()).encode()
     compiling = phase == "build" or (
         phase is None and bool(_FROM_TVM.search(nearby)) and not _FROM_A_RUNTIME.search(nearby)
     )
@@ -94,14 +105,11 @@ def _rule_after(message: str, compiling: bool) -> Rule:
     return rule_named(gist(message), "compiler_error" if compiling else "unknown")
 
 
-def _patterns_in(text: bytes) -> list[tuple[re.Pattern[bytes], int, Rule]]:
+def _phrases_in(text: bytes) -> list[_Phrase]:
     """Most errors in a log differ from an earlier one only in numbers and addresses."""
-    key = hash(_ADDRESS.sub(b"", text).translate(_DIGITS_TO_ZERO))
-    if key not in _SEEN:
-        if len(_SEEN) > 1 << 14:
-            _SEEN.clear()
-        _SEEN[key] = [entry for entry in _PATTERNS if entry[0].search(text)]
-    return _SEEN[key]
-
-
-_SEEN: dict[int, list[tuple[re.Pattern[bytes], int, Rule]]] = {}
+    key = hash(_ADDRESS.sub(b"0x", text).translate(_DIGITS_TO_ZERO))
+    if key not in _PHRASES_SEEN:
+        if len(_PHRASES_SEEN) > 1 << 14:
+            _PHRASES_SEEN.clear()
+        _PHRASES_SEEN[key] = [p for p in _PHRASES if p.literal in text and re.search(p.pattern, text)]
+    return _PHRASES_SEEN[key]

@@ -17,7 +17,11 @@ PROGRESS = re.compile(
 )
 
 _PROGRESS_LABEL = re.compile(rb"\[Task(\d{1,6}/\d{1,6})\]$")
-_ERROR_NUMBER = re.compile(rb"error_no[=:](?:<?MeasureErrorNo\.\w{1,30}:)?(\d)")
+_ERROR_NUMBER = re.compile(rb"error_no[=:](?:(\d)|<?MeasureErrorNo\.([A-Z_]{1,30}))")
+_ERROR_NAMES = (
+    *(b"NO_ERROR", b"INSTANTIATION_ERROR", b"COMPILE_HOST", b"COMPILE_DEVICE", b"RUNTIME_DEVICE"),
+    *(b"WRONG_ANSWER", b"BUILD_TIMEOUT", b"RUN_TIMEOUT", b"UNKNOWN_ERROR"),
+)
 _ERROR_TYPE = re.compile(rb"error_type:([A-Za-z]{1,30}),")
 _ERROR_TYPES = (
     *(b"NoError", b"InstantiationError", b"CompileHostError", b"CompileDeviceError", b"RuntimeDeviceError"),
@@ -30,7 +34,9 @@ _STATE = re.compile(rb"={20,}(Placeholder:)")
 _MARKS = re.compile(rb"(?:[.*](?:[ET](?![A-Za-z]))?)*")
 _FAILED_MARK = re.compile(rb"[.*][ET]")
 _MARKED_NUMBERS = {b".E": 2, b"*E": 4, b".T": 6, b"*T": 7}
-_BUILDING = re.compile(rb"_build_func_common|tvm\.build\(|build_module\.py")
+_BUILDING = re.compile(
+    rb"_build_func_common|measure_methods\.py.,line\d+,inbuild|tvm\.build\(|build_module\.py"
+)
 _ON_DEVICE = re.compile(rb"run_through_rpc|RPCError|RPCcall|time_f\(")
 
 
@@ -79,10 +85,14 @@ class Console:
         self.batch_size = int(match[1])
         marks = _MARKS.match(page.flat, match.end(), min(end, match.end() + 4 * self.batch_size))
         assert marks is not None  # it matches nothing, too
+        stop = marks.end()
+        if page.flat[stop : stop + 1] in (b"E", b"T") and page.starts_line(stop + 1):
+            stop += 1  # the last mark of its line, and no start of a word
+        shown = page.flat[marks.start() : stop]
         task = self._ledger.task(self._file, "Ansor", "marks", "the Ansor run")
-        task.succeeded_elsewhere |= marks[0].count(b"*") > marks[0].count(b"*E") + marks[0].count(b"*T")
+        task.succeeded_elsewhere |= shown.count(b"*") > shown.count(b"*E") + shown.count(b"*T")
         runner, previous = Runner(), marks.start()
-        for mark in _FAILED_MARK.finditer(page.flat, marks.start(), marks.end()):
+        for mark in _FAILED_MARK.finditer(page.flat, marks.start(), stop):
             if b"*" in page.flat[previous : mark.start()]:
                 runner.recover()
             previous, number = mark.end(), _MARKED_NUMBERS[mark[0]]
@@ -98,7 +108,7 @@ class Console:
             )
             runner.judge(finding)
             self._marked.append(finding)
-        return marks.end()
+        return stop
 
     def progress(self, page: Page, match: re.Match[bytes], end: int) -> int:
         """AutoTVM's progress bar is all that a run without debug logging prints."""
@@ -176,7 +186,7 @@ def _error_number(flat: bytes, start: int, end: int) -> int | None:
     if (named := _ERROR_TYPE.search(flat, start, min(end, start + 80))) and named[1] in _ERROR_TYPES:
         return _ERROR_TYPES.index(named[1])
     numbered = _ERROR_NUMBER.search(flat, start, end)
-    if numbered:
-        return int(numbered[1])
-    # A success that is cut off, or that prints its error_no by name.
+    if numbered and (numbered[1] or numbered[2] in _ERROR_NAMES):
+        return int(numbered[1]) if numbered[1] else _ERROR_NAMES.index(numbered[2])
+    # A success whose line is cut off still starts with its time.
     return 0 if re.match(rb"MeasureResult\(costs?[=:][(\[]\d", flat[start : start + 30]) else None

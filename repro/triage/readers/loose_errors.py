@@ -1,7 +1,6 @@
 """Errors outside any trial: tracebacks, aborts and single pasted lines, from TVM, CuPy, PyTorch or Triton."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,14 +15,23 @@ _TRIGGERS = (
     *(b"illegal", b"invalid", b"mismatched", b"tobind", b"hostmemory", b"resource", b"segmentationf"),
     *(b"segfault", b"kernelimage", b"unsupported", b"toomuch", b"forked", b"sideassert", b"outof", b"out-of"),
     *(b"timeout", b"cannot", b"halftype", b"apiarguments", b"notclose", b"cudadriver"),
-    *(b"capabledevice", b"timedout", b"addressspace", b"notequal", b"toomany", b"nobinary", b"no_binary"),
+    *(
+        b"capabledevice",
+        b"validschedule",
+        b"timedout",
+        b"addressspace",
+        b"notequal",
+        b"toomany",
+        b"nobinary",
+        b"no_binary",
+    ),
 )
 _NEAR = 250
 _SAME_MESSAGE = 40  # flat bytes between two phrases of one message
 _SAME_ERROR = 1500  # between an error and what it drags along
 _OPENER = re.compile(rb"Traceback\(mostrecentcalllast\)|terminatecalled|Exceptioninthread")
 _NESTED = re.compile(rb"(?:Error|Exception|occurred|followingexception|failed|RPCcall|\)|\d):(?:\\n|['\"])?$")
-_RAISED = re.compile(r"(?:\[[\d:]+\] \S+ )?(?:what\(\): )?(?:E +)?[\w.]*(?:Error|Exception): \S")
+_RAISED = re.compile(r"(?:what\(\): )?(?:\[[\d:]+\] )?(?:\S+:\d+: )?(?:E +)?[\w.]*(?:Error|Exception): \S")
 _STACK_BYTES = 1 << 16
 
 _FUNCTION = re.compile(rb'global_symbol"?[:=]"(\w{1,200})"|def(\w{1,200})\(')
@@ -44,6 +52,7 @@ class _Error:
     start: int
     end: int
     opened: bool = False  # by a traceback's first line, so what follows belongs to it
+    chained: bool = False  # a further traceback, raised while handling it, awaits its message
     listed: Hit | None = None
     unlisted: tuple[int, int] | None = None
 
@@ -55,31 +64,41 @@ class _Error:
 class LooseErrors:
     def __init__(self, file: str, page: Page) -> None:
         self._file, self._page = file, page
-        lower = page.flat.lower()
-        self._triggers = sorted(position for word in _TRIGGERS for position in _positions(lower, word))
+        self._harmless: set[bytes] = set()  # what lies between records repeats, but for its numbers
 
     def within(self, start: int, end: int, batch_size: int | None) -> list[Finding]:
-        first = bisect_left(self._triggers, start)
-        if first == len(self._triggers) or self._triggers[first] >= end:
+        text = self._page.flat[start:end]
+        if (letters := text.translate(None, b"0123456789")) in self._harmless:
             return []
-        errors = [error for error in self._errors(first, start, end) if error.has_message]
+        lower = text.lower()
+        triggers = sorted(start + at for word in _TRIGGERS if word in lower for at in _positions(lower, word))
+        if not triggers:
+            self._harmless.add(letters)
+            return []
+        errors = [error for error in self._errors(_windows(triggers, start, end)) if error.has_message]
         findings: list[Finding] = []
         for index, error in enumerate(errors):
             until = errors[index + 1].start if index + 1 < len(errors) else end
-            finding = self._finding(error, min(until, error.end + _STACK_BYTES), batch_size)
+            # A bare message starts before the words that a rule knows.
+            since = max(
+                errors[index - 1].end if index else start, error.start - _NEAR // 2 * (not error.opened)
+            )
+            text = self._page.flat[since : min(until, error.end + _STACK_BYTES)]
+            finding = self._finding(error, text, batch_size)
             # The RPC server's own traceback, about the child that has just aborted.
             if not (finding.rule is log_rules.WORKER_ENDED and findings and findings[-1].breaks_context):
                 findings.append(finding)
         return findings
 
-    def _errors(self, first: int, start: int, end: int) -> Iterator[_Error]:
+    def _errors(self, windows: list[list[int]]) -> Iterator[_Error]:
         error = None
-        for position, stop, event in self._events(first, start, end):
+        for position, stop, event in self._events(windows):
             if error is None or not self._belongs(error, position, event):
                 if error:
                     yield error
                 error = _Error(position, stop, opened=event == "opener")
             error.end = max(error.end, stop)
+            error.chained = (event == "opener" and error.has_message) or (error.chained and event == "raise")
             if isinstance(event, Hit):
                 if error.listed is None or event.rank < error.listed.rank:
                     error.listed = event
@@ -97,14 +116,22 @@ class LooseErrors:
             return (nested and gap < _SAME_ERROR) or (error.opened and not error.has_message)
         if error.opened and not error.has_message:
             return True
+        same_line = self._page.index_at(position) == self._page.index_at(error.end - 1)
+        if error.chained and (
+            not isinstance(event, Hit) or not error.listed or event.rule is error.listed.rule
+        ):
+            return True
         if error.listed is None:
+            # nvcc's errors come after the whole of the source.
+            if error.opened and isinstance(event, Hit) and event.rule is log_rules.BAD_SOURCE:
+                return True
             return gap < (_SAME_ERROR if error.opened else _NEAR) and (
-                isinstance(event, Hit) or error.opened or gap < _SAME_MESSAGE
+                isinstance(event, Hit) or error.opened or same_line or gap < _SAME_MESSAGE
             )
         if error.listed.rule.fault == "missing_thread_binding" and gap < _SAME_ERROR:
             return not isinstance(event, Hit) or event.rule.fault == "missing_thread_binding"
         if not isinstance(event, Hit):
-            return gap < _SAME_MESSAGE and self._page.index_at(position) == self._page.index_at(error.end - 1)
+            return same_line and gap < _NEAR
         repeated = flat[event.start : event.end] == flat[error.listed.start : error.listed.end]
         if event.rule.fault in ("invalid_source", "wrong_result") and event.rule is error.listed.rule:
             return gap < _SAME_ERROR and (event.rule.fault == "invalid_source" or not repeated)
@@ -125,35 +152,22 @@ class LooseErrors:
             return False
         return error.opened or _RAISED.match(self._page.sentence(start, end)) is not None
 
-    def _events(self, first: int, start: int, end: int) -> Iterator[tuple[int, int, Hit | str]]:
+    def _events(self, windows: list[list[int]]) -> Iterator[tuple[int, int, Hit | str]]:
         flat = self._page.flat
-        for low, high in self._windows(first, start, end):
+        for low, high in windows:
             events: list[tuple[int, int, Hit | str]] = [(h.start, h.end, h) for h in hits(flat, low, high)]
             events += [(*match.span(), "opener") for match in _OPENER.finditer(flat, low, high)]
             for match in UNLISTED.finditer(flat, low, high):
                 events.append((*match.span(), "check" if match[0] == b"Checkfailed" else "raise"))
             yield from sorted(events, key=lambda event: event[:2])
 
-    def _windows(self, first: int, start: int, end: int) -> Iterator[tuple[int, int]]:
-        low = high = None
-        for index in range(first, bisect_left(self._triggers, end)):
-            trigger = self._triggers[index]
-            if low is not None and high is not None and trigger - _NEAR > high:
-                yield low, high
-                low = None
-            low = max(start, trigger - _NEAR) if low is None else low
-            high = min(end, trigger + _NEAR)
-        if low is not None and high is not None:
-            yield low, high
-
-    def _finding(self, error: _Error, until: int, batch_size: int | None) -> Finding:
+    def _finding(self, error: _Error, text: bytes, batch_size: int | None) -> Finding:
         page = self._page
         if error.listed:
             rule, message = error.listed.rule, page.sentence(error.listed.start, error.listed.end)
         else:
             assert error.unlisted is not None
-            rule, message = unlisted(page, *error.unlisted, None)
-        text = page.flat[error.start : until]
+            rule, message = unlisted(page, error.unlisted, error.start, None)
         finding = Finding(
             file=self._file,
             line=page.line_at(error.start),
@@ -170,6 +184,15 @@ class LooseErrors:
         elif rule.fault == "missing_thread_binding":
             finding.reason = _unbound_function(text)
         return finding
+
+
+def _windows(triggers: list[int], start: int, end: int) -> list[list[int]]:
+    windows: list[list[int]] = []
+    for trigger in triggers:
+        if not windows or trigger - _NEAR > windows[-1][1]:
+            windows.append([max(start, trigger - _NEAR), end])
+        windows[-1][1] = min(end, trigger + _NEAR)
+    return windows
 
 
 def _positions(text: bytes, word: bytes) -> Iterator[int]:

@@ -12,7 +12,7 @@ from repro.triage.recognise import recognise
 from repro.triage.roles import Runner, site_of
 from repro.triage.text.page import Page
 
-TRIAL = re.compile(rb"Trial#(\d{1,9}):(?:(GFLOPs|GF?L?O?P?$)|(Errorin(building|running)?|Er?r?o?r?i?$)|$)")
+TRIAL = re.compile(rb"Trial#(\d{1,9}):(?:(GFLOPs|GF?L?O?P?$)|(Errorin(building|running)?:?|Er?r?o?r?i?$)|$)")
 TASK = re.compile(rb'InitializingTask#(\d{1,9}):"?([\w.\-]{0,300})')
 HEAD_BYTES = 600  # the time, the source line and the task come before "Trial #"
 
@@ -106,7 +106,8 @@ class MetaScheduleLog:
         self._ledger.add(finding)
         if phase == "run" and finding.reason != _ISOLATED:
             self._ledger.add_moment(Moment(time, task, finding))
-        return error_end
+        # Nothing in the module or the trace is an error, and they are most of the log.
+        return error_end if next_entry or not schedule else max(error_end, flat.rfind(b"sch.", schedule, end))
 
     def _task_named(self, number: bytes | None, name: bytes) -> Task:
         text = name.strip(b'"').decode(errors="replace")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -100,7 +101,8 @@ class Records:
         (self._runner if b"cuda" in text or b"nvidia" in text else Runner()).judge(finding)
         if task.tool == "AutoTVM" and number == 7:
             finding.reason = "AutoTVM stores this number for any exception in the runner, not only a timeout."
-        self._ledger.keep(finding, form, text)
+        if form != "database" or self._ledger.for_replay:
+            self._ledger.keep(finding, form, text)
         self._ledger.add(finding)
         return start + len(text)
 
@@ -114,12 +116,12 @@ class Records:
         if isinstance(inputs[0], list):
             key = inputs[0][:2]
             if self._task is None or key != self._task_key:
-                self._switch("Ansor", key, _ansor_name(key[0]))
+                self._switch("Ansor", key, lambda: _ansor_name(key[0]))
             form: Form = "ansor record"
         else:
             key = inputs[:3]
             if self._task is None or key != self._task_key:
-                self._switch("AutoTVM", key, f"{inputs[1]} {_shapes(inputs[2], 1)}".strip())
+                self._switch("AutoTVM", key, lambda: f"{inputs[1]} {_shapes(inputs[2], 1)}".strip())
             form = "autotvm record"
         assert self._task is not None
         return form, self._task, number
@@ -129,16 +131,20 @@ class Records:
         if type(index) is not int:
             raise TypeError
         if self._task is None or index != self._task_key:
-            self._switch("MetaSchedule", index, f"workload {index} ({_shapes((arguments or [])[:1], 2)})")
+            self._switch(
+                "MetaSchedule", index, lambda: f"workload {index} ({_shapes((arguments or [])[:1], 2)})"
+            )
         assert self._task is not None
         self._task.number = index
         # A record with no times was committed without being measured.
         return "database", self._task, None if seconds and min(seconds) >= _FAILED_COST else 0
 
-    def _switch(self, tool: Tool, key: object, name: str) -> None:
+    def _switch(self, tool: Tool, key: object, name: Callable[[], str]) -> None:
         if self._task is not None and self._task.tool != tool:
             self._runner.recover()
-        self._task = self._ledger.task(self._file, tool, hash(repr(key)), name, from_records=True)
+        identity = hash(msgspec.json.encode(key))
+        known = self._ledger.tasks.get((self._file, tool, identity))
+        self._task = known or self._ledger.task(self._file, tool, identity, name(), from_records=True)
         self._task_key = key
 
 

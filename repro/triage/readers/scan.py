@@ -17,10 +17,12 @@ Reader = Callable[[Page, re.Match[bytes], int], int]
 Anchor = tuple[int, Reader, re.Match[bytes]]
 
 _LOG_LINE = re.compile(
-    rb"\d\d:\d\d:\d\d|(?:INFO|DEBUG|WARNING|ERROR)[:\]]|\[(?:Search|Measure|TaskScheduler)\]|GAIter:"
+    rb"\.(?:cc|cpp|cu):\d+[:\]]|(?:INFO|DEBUG|WARNING|ERROR)[:\]]|\[(?:Search|Measure|TaskScheduler)\]|GAIter:"
     rb"|Extracttasks|Meaninferencetime|ConfigSpace\(len|Totaltrials:|Executiontimesummary|Task\(func_name"
 )
+_STAMPED_LINE = re.compile(rb"^[\W\d]{0,16}T?\d\d:\d\d:\d\d(?:[.,]\d{3,9})?[]Z ]", re.MULTILINE)
 _PICKLE = re.compile(rb"\tgA[A-Za-z0-9+/=]{20,}\t")
+_JSON_ANCHORS = frozenset(map(id, (records.MEASUREMENT, records.DATABASE_RECORD, records.WORKLOAD)))
 _FENCES = (b"```", b"~~~")
 _ERROR_STARTS = (b"Traceback(most", b"terminatecalled")
 _TAIL_BYTES = 1 << 16
@@ -42,7 +44,6 @@ class Scan:
             (b",[[[", records.DATABASE_RECORD, stored.database_record),
             (b'","', records.WORKLOAD, stored.workload),
         ]
-        self._json_readers = (stored.measurement, stored.database_record, stored.workload)
         self._after_json = False
         self._is_log = False
 
@@ -53,6 +54,7 @@ class Scan:
         damage: list[tuple[int, str]] = []
         for chunk, is_last in _marking_last(chunks(self._file, lambda *place: damage.append(place))):
             has_text = has_text or bool(chunk.strip(b"\xef\xbb\xbf \t\r\n"))
+            self._is_log = self._is_log or _STAMPED_LINE.search(chunk, 0, _TAIL_BYTES) is not None
             page = Page(carried + clean(chunk), first_line)
             stop = self._read(page, resume, is_last)
             index = page.index_at(max(0, stop - metaschedule_log.HEAD_BYTES))
@@ -84,12 +86,12 @@ class Scan:
         loose = LooseErrors(self._file, page)
         position = resume
         for index, (start, reader, match) in enumerate(anchors):
-            is_json = reader in self._json_readers
+            is_json = id(match.re) in _JSON_ANCHORS  # hashing a pattern costs its length
             if position < start:
                 self._between(page, loose, position, start, is_json)
             position = reader(page, match, anchors[index + 1][0] if index + 1 < len(anchors) else stop)
             self._after_json = is_json
-            if reader == self._formats[0][2]:
+            if match.re is metaschedule_log.TRIAL:
                 self._console.batch_size = None
         if position < stop:
             self._between(page, loose, position, stop, False)

@@ -13,7 +13,7 @@ _BLANKS = b" \t\r\v\f\0"
 _LONG_LINE = 4000
 # Line breaks, and the edges of a message that is quoted in a repr or in JSON.
 _MESSAGE_EDGE = re.compile(
-    rb"""\\n|\r|['"],?\),\), error_no|, all_cost|"(?:text|message|msg|log)": ?"|"\}$"""
+    rb"""\\n|\r|['"],?\),\), error_no|, all_cost|costs=\(|"(?:text|message|msg|log)": ?"|"\}$"""
 )
 
 
@@ -77,7 +77,7 @@ class Page:
             # An estimate, so that many errors on one huge line do not each cost its length.
             flat_length = self.start_of(first + 1) - self.start_of(first)
             middle = (start - self.start_of(first)) * len(line) // flat_length
-            return line[max(0, middle - _LONG_LINE // 2) : middle + _LONG_LINE // 2]
+            return line[max(0, middle - _LONG_LINE // 4) : middle + _LONG_LINE // 4]
         earliest, latest = first - 8, min(last + 8, len(self.lines) - 1)
         while first > earliest and self.continues(first):
             first -= 1

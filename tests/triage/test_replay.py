@@ -1,0 +1,114 @@
+import pytest
+
+from repro.check.harness import Harness
+from repro.check.settings import Settings
+from repro.model.casefile import read_record
+from repro.model.step import transformations
+from repro.model.verdict import Verdict
+from repro.triage.reading import read_logs
+from repro.triage.replay.rebuilding import Rebuilder
+from repro.triage.replay.session import Options, replay_trials
+from repro.triage.replay.sorting import sort_by_replay, summarise
+from repro.triage.screen import screen
+
+# A vector store to shared memory, which needs more alignment than an array of floats has by itself.
+VECTOR_FETCH = """\
+b0 = sch.get_block(name="B", func_name="main")
+l1, = sch.get_loops(block=b0)
+l2, l3 = sch.split(loop=l1, factors=[1, 8], preserve_unit_iters=True)
+sch.bind(loop=l2, thread_axis="threadIdx.x")
+b4 = sch.cache_read(block=b0, read_buffer_index=0, storage_scope="shared")
+sch.compute_at(block=b4, loop=l2, preserve_unit_loops=True, index=-1)
+l5, l6 = sch.get_loops(block=b4)
+l7, l8 = sch.split(loop=l6, factors=[None, 4], preserve_unit_iters=True)
+sch.vectorize(loop=l8)
+sch.unroll(loop=l3)
+"""
+
+
+@pytest.fixture(scope="module")
+def harness():
+    class Shared(Harness):
+        def __exit__(self, *exception):
+            """Starting TVM takes seconds, so the tests share it."""
+
+    shared = Shared(Settings(executor="cpu", jobs=1))
+    yield shared
+    shared.close()
+
+
+def test_an_old_offender_faults_only_with_the_old_declarations_and_shrinks(write, read, harness, tmp_path):
+    ledger = read(write.task_log(".Ov", trace=VECTOR_FETCH), for_replay=True)
+    replay_trials(ledger, lambda: harness, Options(tmp_path / "cases"))
+    offender, victim = ledger.findings
+    assert (offender.replay.verdict.outcome, offender.replay.cause, victim.replay) == (
+        "pass",
+        "possible",
+        None,
+    )
+    assert "possible cause" in " ".join(screen(ledger).split())
+    shrunk = read_record(tmp_path / "cases/run-trial-2-shrunk.repro.json").case
+    assert "unroll" not in [step.op for step in transformations(shrunk.steps)]
+    assert harness.check(shrunk).verdict.fault == "misaligned_address"
+    assert [path.name for path in (tmp_path / "input").iterdir()] == ["run.log"]
+
+
+def test_a_scheduled_module_alone_is_never_a_pass(write, read, harness):
+    text = write.task_log("O")
+    ledger = read(text[text.index("[Task #0") :], for_replay=True)
+    replay_trials(ledger, lambda: harness, Options())
+    assert ledger.findings[0].replay.verdict.outcome == "not_checked"
+    assert "no fault seen" in ledger.findings[0].replay.summary
+
+
+def test_a_file_with_no_failure_has_its_records_replayed(write, read, harness):
+    ledger = read(write.autotvm_record() * 2, for_replay=True)
+    replay_trials(ledger, lambda: harness, Options(limit=1))
+    assert ledger.successes[0].replay.verdict.outcome == "pass"
+    assert "past the limit" in ledger.successes[1].replay.summary
+
+
+def test_a_workload_rebuilt_from_its_graph_lowers_like_the_printed_one(write, harness):
+    def kernel(path):
+        ledger = read_logs([str(write.work_directory / path)], for_replay=True)
+        return harness.check(Rebuilder(ledger).rebuild(ledger.findings[0]).cases[0]).kernel
+
+    stored, printed = kernel("database_tuning_record.json"), kernel("logs")
+    assert [b.expected for b in stored.outputs] == [b.expected for b in printed.outputs] != [None]
+    assert [(each.grid, each.block) for each in stored.launches] == [((2, 1, 1), (32, 1, 1))]
+
+
+def test_ansor_is_printed_and_starts_no_worker(write, read):
+    ledger = read(write.ansor_record(4), for_replay=True)
+    replay_trials(ledger, pytest.fail, Options())
+    assert "not replayed" in screen(ledger)
+    assert "1: stage 2: loop 1: bind to threadIdx.x" in screen(ledger)
+
+
+@pytest.mark.parametrize(
+    ("executor", "expected"),
+    [
+        ("gpu", ["offender", "victim", "unknown", "offender", "unknown", "unknown"]),
+        ("cpu", ["offender", "victim", "unknown", "unknown", "unknown", "unknown"]),
+    ],
+)
+def test_a_databases_failures_are_sorted_by_their_replays(executor, expected, write, read):
+    passes = Verdict("pass", executor=executor)
+    faults = Verdict(
+        "fault", "misaligned_address", "launch", "misaligned-access", "compiler", executor=executor
+    )
+    no_build = Verdict("fault", "compiler_error", "lower", "check failed", "compiler", executor=executor)
+    replays = [
+        (passes, faults),
+        (passes, passes),
+        (no_build, None),
+        (passes, faults),
+        *[(passes, passes)] * 2,
+    ]
+    findings = read("".join(write.database_record(letter == "x") for letter in "xxxx.xx")).findings
+    for finding, (verdict, old) in zip(findings, replays, strict=True):
+        finding.replay = summarise(verdict, old, "0.27")
+    sort_by_replay(findings)
+    assert [finding.role for finding in findings] == expected
+    assert (findings[1].after, findings[2].fault) == (findings[0], "compiler_error")
+    assert ("that is the cause, and 0.25 fixed it" in findings[0].replay.summary) == (executor == "gpu")
