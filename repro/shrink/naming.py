@@ -2,12 +2,13 @@
 
 import keyword
 import re
+from typing import Any
 
 from msgspec.structs import replace
 
-from repro.lower.rewiring import fresh_name, rewired
+from repro.lower.rewiring import fresh_name
 from repro.model.case import Case
-from repro.model.primitives import PRIMITIVES, REST, UNUSED
+from repro.model.primitives import HANDLE_KINDS, PRIMITIVES, REST, UNUSED
 from repro.model.step import Step
 
 _BLOCKS = {"pad": "pad", "conv": "conv", "pool_avg": "average", "pool": "pool", "t_add": "bias"}
@@ -23,7 +24,7 @@ def with_readable_names(case: Case) -> Case:
     taken, names = set(_RESERVED), dict[str, str]()
     steps: list[Step] = []
     for step in case.steps:
-        arguments = rewired(step.op, step.args, names) or step.args
+        arguments = _renamed(step, names)
         out = []
         for position, handle in enumerate(step.out):
             if handle in used:
@@ -31,6 +32,15 @@ def with_readable_names(case: Case) -> Case:
             out.append(names.get(handle, REST if handle == REST else UNUSED))
         steps.append(Step(step.op, arguments, tuple(out) if used.intersection(step.out) else ()))
     return replace(case, steps=tuple(steps))
+
+
+def _renamed(step: Step, names: dict[str, str]) -> dict[str, Any]:
+    """Unlike an edit, this keeps a list as it is, even one that is too short or names a loop twice."""
+    arguments = dict(step.args)
+    for name, kind, _ in PRIMITIVES[step.op].parameters:
+        if kind in HANDLE_KINDS and (value := arguments.get(name)):
+            arguments[name] = names[value] if isinstance(value, str) else [names[each] for each in value]
+    return arguments
 
 
 def _stem(step: Step, arguments: dict[str, str], position: int, taken: set[str]) -> str:

@@ -150,6 +150,7 @@ def test_a_printed_trace_gets_readable_names():
         "l1, l2, l3, l4 = sch.get_loops(block=b0)",
         "l5, l6 = sch.split(loop=l4, factors=[None, 4], preserve_unit_iters=True)",
         "sch.vectorize(loop=l6)",
+        "sch.reorder(l6)",
     ]
     steps = tuple(
         Step(s["op"], s.get("args", {}), tuple(s.get("out", ()))) for s in steps_from_printed(trace)
@@ -159,4 +160,5 @@ def test_a_printed_trace_gets_readable_names():
         "_, _, _, i = get_loops(pad)",
         "_, i_inner = split(i, [None, 4])",
         "vectorize(i_inner)",
+        "reorder(i_inner)",
     ]
