@@ -1,7 +1,9 @@
 """One pass over one file, which hands each record to its reader and searches the rest for errors."""
 
+import heapq
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain, pairwise
 from operator import itemgetter
 
 from repro.triage import limits
@@ -75,42 +77,38 @@ class Scan:
 
     def _read(self, page: Page, resume: int, is_last: bool) -> int:
         """Read from `resume`, and return where the next page must: the last record may go on there."""
-        anchors = self._anchors(page, resume)
-        stop = len(page.flat)
-        if not is_last:
-            if anchors and stop - anchors[-1][0] < limits.RECORD_BYTES:
-                stop = anchors.pop()[0]
-            else:
-                stop = _safe_stop(page, anchors[-1][2].end() if anchors else resume)
-        self._is_log = self._is_log or bool(anchors) or _LOG_LINE.search(page.flat) is not None
+        self._is_log = self._is_log or _LOG_LINE.search(page.flat) is not None
         loose = LooseErrors(self._file, page)
-        position = resume
-        for index, (start, reader, match) in enumerate(anchors):
+        position, stop = resume, len(page.flat)
+        for anchor, following in pairwise(chain(self._anchors(page, resume), [None])):
+            assert anchor is not None
+            start, reader, match = anchor
+            self._is_log = True
             is_json = id(match.re) in _JSON_ANCHORS  # hashing a pattern costs its length
             if position < start:
                 self._between(page, loose, position, start, is_json)
-            position = reader(page, match, anchors[index + 1][0] if index + 1 < len(anchors) else stop)
+            if following is None and not is_last and stop - start < limits.RECORD_BYTES:
+                return start
+            position = reader(page, match, following[0] if following else stop)
             self._after_json = is_json
             if match.re is metaschedule_log.TRIAL:
                 self._console.batch_size = None
+        if not is_last:
+            stop = _safe_stop(page, position)
         if position < stop:
             self._between(page, loose, position, stop, False)
         return stop
 
-    def _anchors(self, page: Page, resume: int) -> list[Anchor]:
-        anchors: list[Anchor] = []
-        for literal, pattern, reader in self._formats:
-            if literal in page.flat:
-                matches = pattern.finditer(page.flat, resume)
-                if pattern is records.DATABASE_RECORD:
-                    anchors += [
-                        (records.database_record_start(page.flat, m.start()), reader, m) for m in matches
-                    ]
-                else:
-                    anchors += [(match.start(), reader, match) for match in matches]
+    def _anchors(self, page: Page, resume: int) -> Iterator[Anchor]:
+        """Where each record starts, in order."""
+        found = [
+            _anchors_of(page.flat, resume, pattern, reader)
+            for literal, pattern, reader in self._formats
+            if literal in page.flat
+        ]
         if b"\tgA" in page.text:
-            anchors += self._pickles(page, resume)
-        return sorted(anchors, key=itemgetter(0))
+            found.append(self._pickles(page, resume))
+        return heapq.merge(*found, key=itemgetter(0))
 
     def _pickles(self, page: Page, resume: int) -> Iterator[Anchor]:
         for index, line in enumerate(page.lines):
@@ -141,10 +139,21 @@ class Scan:
         for index in range(first, last):
             line = page.lines[index].strip()
             any_line = any_line and not line.startswith(_FENCES)  # a post's own words follow
-            if not line or line.startswith(b"#") or (index > first and page.continues(index)):
+            if (
+                line in (b"", b"[", b"]")
+                or line.startswith(b"#")
+                or (index > first and page.continues(index))
+            ):
                 continue
             if any_line or (b'"' in line and b"]" in line and line.endswith((b"}", b"]]"))):
                 self._ledger.add_unreadable(self._file, page.first_line + index, "the line is not a record")
+
+
+def _anchors_of(flat: bytes, resume: int, pattern: re.Pattern[bytes], reader: Reader) -> Iterator[Anchor]:
+    matches = pattern.finditer(flat, resume)
+    if pattern is records.DATABASE_RECORD:
+        return ((records.database_record_start(flat, match.start()), reader, match) for match in matches)
+    return ((match.start(), reader, match) for match in matches)
 
 
 def _safe_stop(page: Page, earliest: int) -> int:
