@@ -165,12 +165,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kernels", type=int, default=2000, help="distinct kernels to run on both")
     parser.add_argument("--seconds", type=float, default=900, help="start nothing after this long")
+    parser.add_argument("--timeout", type=float, default=20, help="for a stage; some kernels hang a GPU")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=usable_cores())
     parser.add_argument("--out", type=Path, required=True, help="for all verdicts and each disagreeing case")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
-    with Harness(Settings(jobs=options.jobs)) as harness:
+    with Harness(Settings(jobs=options.jobs, timeout=options.timeout)) as harness:
         if (gpu := harness.gpu) is None:
             parser.exit(3, "This benchmark needs a GPU.\n")
         comparison = Comparison(options.out, gpu.name, options.seconds)

@@ -31,10 +31,8 @@ def run_program(kernel: Kernel, prepared: Path, announce: Announce) -> Observati
         return Observation("not_checked", "load", evidence=Evidence(f"the CPU executor lacks {error}"))
 
     worst = next((kind for kind in Kind if report.findings[kind].found), None)
-    if report.stop == Stop.SHARED_LIMIT and worst is None:
-        limit = f"the {shared_bytes_per_block(program.arch)} bytes that {program.arch} allows"
-        message = f"{report.detail} bytes of static shared memory and the dynamic together exceed {limit}"
-        return Observation("fault", "launch", "launch-over-limit", Evidence(message))
+    if worst is None and (limit := _exceeded_limit(report, program.arch)):
+        return Observation("fault", "launch", "launch-over-limit", Evidence(limit))
     if worst is not None:
         fault = describe(worst, report.findings[worst], kernel, program)
         notes = () if report.stop else _about_the_output(compare(kernel, memory))
@@ -43,6 +41,15 @@ def run_program(kernel: Kernel, prepared: Path, announce: Announce) -> Observati
         return Observation("not_checked", "launch", evidence=Evidence(_why_it_stopped(report, program)))
     announce("compare")
     return compare(kernel, memory)
+
+
+def _exceeded_limit(report: Report, arch: str) -> str | None:
+    if report.stop == Stop.LOCAL_LIMIT:
+        return f"a thread's local arrays take {report.detail} bytes or more; CUDA allows 512 KiB"
+    if report.stop == Stop.SHARED_LIMIT:
+        limit = f"the {shared_bytes_per_block(arch)} bytes that {arch} allows"
+        return f"{report.detail} bytes of static shared memory and the dynamic together exceed {limit}"
+    return None
 
 
 def _about_the_output(comparison: Observation) -> tuple[str, ...]:

@@ -42,6 +42,7 @@ class Stop(enum.IntEnum):
     SHARED_LIMIT = 7
     TWO_SIZES = 8
     TOO_LARGE = 9
+    LOCAL_LIMIT = 10
 
 
 WRITE, IN_FLIGHT = 1, 8

@@ -35,7 +35,9 @@ def read_output(output: str, kernel: Kernel) -> Observation:
         return Observation("fault", "launch", "shared-race", Evidence(race.headline, race.accesses))
     if "launcher: finished" not in output or " SUMMARY: " not in text:
         cause = re.search(r"(?m)^========= Error:? (.*)|^launcher: (.* failed .*)|^(\w+Error\b.*)", output)
-        return _not_checked(next(filter(None, cause.groups())) if cause else "it ended without a summary")
+        why = next(filter(None, cause.groups())) if cause else "it ended without a summary"
+        unread = [report for report in reports if "by thread" in report]
+        return _not_checked(f"{why}: {' '.join(unread[0].split())}" if unread else why)
     if re.search(r"were not printed|Maximum number of hazards|ERROR SUMMARY: [1-9]", text):
         return _not_checked(f"it reported more than could be read: {reports[-1]}")
     return Observation("pass")
@@ -91,7 +93,7 @@ def _first_race(hazards: list[_Hazard], kernel: Kernel) -> _Hazard | None:
     }
     volatile = {"volatile", *re.findall(r"\bvolatile [\w *]*?(\w+) ?[=;,)[]", kernel.source)}
     for hazard in hazards:
-        reads_own_value = any(
+        reads_own_value = "RAW" in hazard.headline and any(
             access.kind == "read" and (hazard.place, access.thread) in rewriters for access in hazard.accesses
         )
         in_lockstep = "Warp Level" in hazard.headline and all(

@@ -135,6 +135,10 @@ def test_a_launch_over_a_limit_is_a_fault(execute, launch):
     assert execute(Kernel(source, (), (launch,))).rule == "launch-over-limit"
 
 
+def test_more_local_memory_than_a_thread_may_have_is_over_the_limit(run_body):
+    assert run_body("float one[70000], other[70000]; out[i] = in[i];").rule == "launch-over-limit"
+
+
 def test_no_compiler_is_the_harness_s_failure_and_says_what_to_install(run_body, monkeypatch, tmp_path):
     monkeypatch.delenv("CXX", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))

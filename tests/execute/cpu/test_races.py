@@ -77,6 +77,15 @@ def test_a_predicated_copy_fills_with_zeros_and_reads_nothing(run_body):
     assert seen.outcome == "pass"
 
 
+def test_a_warp_reconverges_before_the_next_round_of_a_loop(run_body):
+    seen = run_body(
+        TILE + "out[i] = 0; for (int round = 0; round < 2; ++round) {"
+        "out[i] += __popc(__activemask()); __syncthreads(); if (t == 0) ((volatile float*)tile)[0] = 1; }",
+        lambda values: np.full(128, 64),
+    )
+    assert seen.outcome == "pass"
+
+
 def test_volatile_accesses_of_a_warp_run_in_lockstep(run_body):
     steps = "".join(f"v[t] = v[t] + v[t + {distance}];" for distance in (32, 16, 8, 4, 2, 1))
     seen = run_body(

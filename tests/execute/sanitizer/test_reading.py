@@ -25,6 +25,10 @@ def captured(name):
         ("misaligned_shared_write", "misaligned-access", "shared", "tile", None, 16, 0, 9, 4),
         ("global_read_outside", "out-of-bounds-read", "global", "in", 512, 4, 1, 63, 3),
         ("global_write_outside", "out-of-bounds-write", "global", "out", -4, 4, 0, 0, 3),
+        ("shared_read_outside", "out-of-bounds-read", "shared", "tile", None, 4, 1, 63, 6),
+        ("shared_read_just_outside", "out-of-bounds-read", "shared", "tile", None, 4, 1, 63, 6),
+        ("shared_write_outside", "out-of-bounds-write", "shared", "tile", None, 4, 1, 63, 4),
+        ("local_read_outside", "out-of-bounds-read", "local", None, None, 4, 1, 63, 5),
         ("local_write_outside", "out-of-bounds-write", "local", None, None, 4, 1, 63, 4),
         ("inside_a_helper", "out-of-bounds-write", "global", "out", 512, 4, 1, 63, 2),
     ],
@@ -56,7 +60,7 @@ def test_a_race_names_both_threads(name, parties):
     assert {a.buffer for a in seen.evidence.accesses} == {"tile"}
 
 
-@pytest.mark.parametrize("name", ["clean", "clean_memcheck", "lockstep"])
+@pytest.mark.parametrize("name", ["clean", "clean_memcheck", "lockstep", "same_value_writes"])
 def test_a_sound_kernel_passes(name):
     assert read_output(captured(name), kernel_of(name.removesuffix("_memcheck"))).outcome == "pass"
 

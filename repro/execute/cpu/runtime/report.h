@@ -11,7 +11,7 @@ enum Kind {
 // Why a run ended early.
 enum Stop {
   kFinished, kFaulted, kWorkLimit, kUnsupported, kDivisionByZero, kSignal, kNoMemory, kSharedLimit,
-  kTwoSizes, kTooLarge
+  kTwoSizes, kTooLarge, kLocalLimit
 };
 enum Flags : uint16_t { kWrite = 1, kVolatile = 2, kAtomic = 4, kInFlight = 8 };
 

@@ -10,10 +10,11 @@
 constexpr size_t kMallocAlignment = 256, kDynamicSlot = 0;
 constexpr size_t kLeastDynamicAlignment = 16;  // what nvcc declares for any extern __shared__ array
 constexpr size_t kLeastLocalAlignment = 16;    // nvcc raises a local array's to suit its accesses
+constexpr size_t kMostLocalBytes = 512 << 10;   // for a thread, on every architecture
 constexpr int kWindowBits = 22;                // a 32-bit shared address is a slot and an offset
 
 static void* library;
-static size_t wide_alignment, static_shared_room, static_shared_bytes;
+static size_t wide_alignment, static_shared_room, static_shared_bytes, local_bytes;
 
 // ---- The compiler's hooks: -fsanitize=thread emits these calls, and we stand in for its library.
 
@@ -50,7 +51,11 @@ EXPORT void __tsan_vptr_update(void*, void*) {}
 EXPORT void* repro_local(int slot, size_t bytes, size_t alignment, int poison, const void* initial) {
   Buffer& buffer = buffers[slot];
   if (alignment < kLeastLocalAlignment) alignment = kLeastLocalAlignment;
+  if (buffer.declared_at != launch_began && (local_bytes += bytes) > kMostLocalBytes) {
+    stop(kLocalLimit, local_bytes);
+  }
   if (!buffer.start) place(slot, kLocal, bytes, alignment, poison);
+  buffer.declared_at = launch_began;
   if (buffer.bytes != bytes) stop(kTwoSizes, slot);
   char* own = buffer.start + running * buffer.stride;
   return initial ? memcpy(own, initial, bytes) : memset(own, poison, bytes);
@@ -107,7 +112,8 @@ EXPORT unsigned long long repro_shuffle(unsigned mask, unsigned long long value,
 }
 
 EXPORT unsigned repro_active_lanes() {
-  wait_as(kInLockstep, CALL_SITE);
+  uint32_t site = CALL_SITE;
+  wait_as(kInLockstep, site, 0, site <= threads[running].site);
   return threads[running].mask;
 }
 
@@ -142,8 +148,8 @@ EXPORT unsigned short repro_to_half(double value) { return to_half(value); }
 // ---- session.py
 
 // Returns null, or why the library did not load.
-EXPORT const char* repro_open(const char* path, Report* into, size_t slots, int64_t work, size_t alignment_of_32,
-                              size_t dynamic_alignment) {
+EXPORT const char* repro_open(const char* path, Report* into, size_t slots, int64_t work,
+                              size_t alignment_of_32, size_t dynamic_alignment) {
   report = into;
   work_left = work;
   wide_alignment = alignment_of_32;
@@ -197,7 +203,7 @@ EXPORT void repro_launch(const char* entry_name, void** values, const Index* gri
   gridDim = *grid;
   blockDim = *block;
   static_shared_room = shared_limit - dynamic_bytes;
-  static_shared_bytes = 0;
+  static_shared_bytes = local_bytes = 0;
   ++launch_number;
   stacks.give_back_all();
 

@@ -20,6 +20,7 @@ struct Thread {
   Index index;
   uint32_t site, mask;  // where it waits, and for which lanes
   uint64_t offered;
+  bool goes_last;  // it asks for the active lanes in a loop's next round, which others have yet to reach
 };
 struct Exchange {
   uint32_t lanes;
@@ -45,12 +46,13 @@ static uint32_t now, launch_began, block_began, barrier_passed;
 
 static void settle_write();
 
-static void wait_as(State state, uint32_t site, uint32_t mask = 0) {
+static void wait_as(State state, uint32_t site, uint32_t mask = 0, bool goes_last = false) {
   settle_write();
   Thread& self = threads[running];
   self.state = state;
   self.site = site;
   self.mask = mask;
+  self.goes_last = goes_last;
   repro_switch(&self.context, &scheduler);
 }
 
@@ -113,15 +115,19 @@ static bool release_lanes(int warp, int lanes) {
     collective |= uint32_t(lane_of[lane].state == kAtCollective) << lane;
     lockstep |= uint32_t(lane_of[lane].state == kInLockstep) << lane;
   }
-  uint32_t group = 0, site = UINT32_MAX;
+  uint32_t group = 0;
+  uint64_t earliest = UINT64_MAX;
+  auto position = [&](int lane) { return uint64_t(lane_of[lane].goes_last) << 32 | lane_of[lane].site; };
   FOR_EACH_LANE(lane, collective) {
     uint32_t wanted = (lane_of[lane].mask | 1u << lane) & alive;
-    if (!(wanted & ~collective) && lane_of[lane].site < site) group = wanted, site = lane_of[lane].site;
+    if (!(wanted & ~collective) && position(lane) < earliest) group = wanted, earliest = position(lane);
   }
   bool orders_memory = true;
   FOR_EACH_LANE(lane, lockstep) {
-    if (lane_of[lane].site < site) group = 0, site = lane_of[lane].site, orders_memory = false;
-    if (lane_of[lane].site == site) group |= 1u << lane;
+    if (position(lane) < earliest) group = 0, earliest = position(lane), orders_memory = false;
+  }
+  if (!orders_memory) {
+    FOR_EACH_LANE(lane, lockstep) group |= uint32_t(lane_of[lane].site == uint32_t(earliest)) << lane;
   }
   if (!group && collective) {  // its mask names lanes that wait at a barrier instead
     int stuck = __builtin_ctz(collective);
