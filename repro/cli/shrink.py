@@ -100,7 +100,7 @@ def _summary(original: "Case", shrunk: "Shrunk | None", output: Path) -> dict[st
 
 def _story(original: "Case", shrunk: "Shrunk | None", output: Path) -> str:
     if shrunk is None:
-        return "\nThere is no fault to shrink, so nothing was written."
+        return "\nNo fault was seen, so nothing was written."
     case = shrunk.confirmed.case
     lines = ["", *(f"  {step.python()}" for step in case.steps), ""] if case.steps else [""]
     lines.append(f"{output}: {_size(case)} (was {_size(original)}), after {shrunk.runs} runs.")

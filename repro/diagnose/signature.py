@@ -13,6 +13,7 @@ SCAFFOLDING = frozenset(
     {"bind", "split", "fuse", "reorder", "add_unit_loop", "compute_inline", "reverse_compute_inline"}
     | {"cache_read", "cache_write", "compute_at", "reverse_compute_at", "set_scope", "unannotate"}
 )
+_FUNCTIONS_NAMED = 3  # of a ready kernel: enough to tell it from another, and still one line
 # Annotations that feed the same compiler pass are one feature.
 _ANNOTATIONS = {
     "software_pipeline_stage": "software_pipeline",
@@ -55,8 +56,10 @@ def signature(symptom: Symptom, case: Case | None) -> str:
     title = f"{symptom.fault}: {rule.title}"
     if case is None or not rule.signed_by_primitives:
         return title
-    if case.workload is None:
-        return f"{title}, in a ready kernel"
+    if case.kernel is not None:
+        functions = sorted({launch.function for launch in case.kernel.launches})
+        return f"{title}, in the kernel {' + '.join(functions[:_FUNCTIONS_NAMED])}"
+    assert case.workload is not None
     if features := telling_features(case.steps):
         return f"{title}, with {' + '.join(sorted(features))}"
     # Where no primitive is needed, it is the operator that survived.

@@ -52,10 +52,10 @@ def simplify_arguments(sketch: Sketch) -> Iterator[Edit[Sketch]]:
 
 def simplify_target(sketch: Sketch) -> Iterator[Edit[Sketch]]:
     target = sketch.case.target
-    simpler = [Target(), *(replace(target, **{field.name: field.default}) for field in fields(target))]
+    simpler = [replace(target, **{field.name: field.default}) for field in fields(target)]
     for option in target.pass_options:
         simpler.append(replace(target, pass_options=tuple(o for o in target.pass_options if o != option)))
-    for each in dict.fromkeys(simpler):
+    for each in dict.fromkeys([*simpler, Target()]):
         if each != target:
             yield Edit(each, partial(dataclasses.replace, sketch, case=replace(sketch.case, target=each)))
 

@@ -14,16 +14,20 @@ from repro.model.cell import FORK
 from repro.model.primitives import HANDLE_KINDS, PRIMITIVES
 from repro.model.step import transformations
 from repro.shrink import argument_passes, feature_passes, step_passes, workload_passes
+from repro.shrink.oracle import lets_tvm_choose
 from repro.shrink.sketch import Sketch
 
 ON_OTHER_LOOPS = "passes with its steps on other loops"
 _KEY = "nearest_passing"
-_PASSES = (
+_STEP_PASSES = (
     argument_passes.simplify_target,
     feature_passes.drop_features,
+    step_passes.drop_stages,
     step_passes.drop_each,
-    workload_passes.plain_options,
     argument_passes.simplify_factors,
+)
+_WORKLOAD_PASSES = (
+    workload_passes.plain_options,
     workload_passes.smaller_window,
     workload_passes.smaller_extents,
     workload_passes.simpler_operator,
@@ -34,7 +38,8 @@ def neighbours(sketch: Sketch) -> Iterator[Sketch]:
     """Each differs by one edit. Those that say most about a fault come first."""
     if sketch.case.cell is not None:
         yield Sketch(replace(sketch.case, cell=None))
-    yield from (edit.make() for edit in chain.from_iterable(propose(sketch) for propose in _PASSES))
+    passes = _WORKLOAD_PASSES if lets_tvm_choose(sketch.case) else _STEP_PASSES + _WORKLOAD_PASSES
+    yield from (edit.make() for edit in chain.from_iterable(propose(sketch) for propose in passes))
 
 
 def difference(failing: Case, passing: Case) -> str:

@@ -30,7 +30,7 @@ def with_workload(sketch: Sketch, old: w.Named, new: w.Named, merge_epilogue: bo
 
 
 def as_pooling(sketch: Sketch, old: w.Named, stage: Stage, taps: Sequence[int]) -> Sketch:
-    """One reduction on its own, as a pooling with the same loops. `taps` are the reduced loops that stay."""
+    """One stage on its own, as a pooling with the same loops. `taps` are the reduced loops that stay."""
     batch, channels, rows, columns = stage.spatial
     height, width = (1, 1, *(stage.reduction[tap] for tap in taps))[-2:]
     size = rows + height - 1, columns + width - 1

@@ -14,8 +14,9 @@ import msgspec
 from repro.model import workloads as w
 from repro.model.errors import InputError
 from repro.model.stages import main_stage, stages
-from repro.model.step import transformations
+from repro.model.step import Step, transformations
 from repro.shrink.argument_passes import smaller
+from repro.shrink.editing import edited
 from repro.shrink.engine import Edit, Pass
 from repro.shrink.retargeting import as_pooling, axes_of, epilogue, with_workload
 from repro.shrink.sketch import Sketch
@@ -24,6 +25,7 @@ Fields = dict[str, Any]
 Proposals = Iterator[tuple[Hashable, type[w.Named], Fields]]
 
 _COUNTS = ("batch", "in_channels", "out_channels", "channels", "multiplier", "groups")
+_STAGES_TRIED = 3  # those with the most steps: each costs a run in every round
 _SLIDING = (w.Conv2d, w.DepthwiseConv2d, w.Pool2d)
 _PLAIN_WINDOW = {"window": 1, "stride": 1, "dilation": 1, "padding": 0, "output_padding": 0}
 
@@ -152,20 +154,42 @@ def _tiled(tiles: dict[object, int], op: w.Named) -> Proposals:
 
 
 def one_stage(sketch: Sketch) -> Iterator[Edit[Sketch]]:
-    """Any one reduction with its steps, and no other stage. Winograd has nine others to schedule."""
+    """Any one stage with its steps, and no other. Winograd has nine others to schedule."""
     op = sketch.case.workload
     if op is None or isinstance(op, w.TVMScript) or len(stages(op)) == 1:
         return
-    blocks = {step.args["name"]: step.defines for step in sketch.steps if step.op == "get_sblock"}
-    work = Counter(sketch.stage_of(s.uses[0]) for s in transformations(sketch.steps) if s.uses)
-    reductions = [stage for stage in stages(op) if stage.reduction and blocks.get(stage.name)]
-    for stage in sorted(reductions, key=lambda stage: -work[blocks[stage.name][0]]):
+    names = {h: step.args["name"] for step in sketch.steps if step.op == "get_sblock" for h in step.defines}
+    work = Counter(names.get(sketch.stage_of(s.uses[0])) for s in transformations(sketch.steps) if s.uses)
+    # An elementwise stage with one step is merely bound or inlined.
+    busy = [
+        stage for stage in stages(op) if len(stage.spatial) == 4 and work[stage.name] > (not stage.reduction)
+    ]
+    for stage in sorted(busy, key=lambda stage: -work[stage.name])[:_STAGES_TRIED]:
         for taps in combinations(range(len(stage.reduction)), min(2, len(stage.reduction))):
             # Only a loop of one iteration is left out; other passes have shrunk those that could be.
             if math.prod(stage.reduction[tap] for tap in taps) == math.prod(stage.reduction):
                 with contextlib.suppress(InputError):
                     pooling = as_pooling(sketch, op, stage, taps)
                     yield Edit(("stage", stage.name, taps), partial(dataclasses.replace, pooling))
+
+
+def weights_as_data(sketch: Sketch) -> Iterator[Edit[Sketch]]:
+    """A stage that fetches weights, as one that fetches a pooling's input of the same shape."""
+    op = sketch.case.workload
+    reads = {index: sketch.steps[index] for index in sketch.indices("cache_read")}
+    if isinstance(op, w.Conv2d | w.DepthwiseConv2d) and {
+        s.args["read_buffer_index"] for s in reads.values()
+    } == {1}:
+        first = {i: Step(s.op, s.args | {"read_buffer_index": 0}, s.out) for i, s in reads.items()}
+        main = main_stage(op)
+        first_axis, second_axis, *rest = op.input_shapes[1]
+        # A batch of one, so that a stage at the outermost loop still fetches all of it.
+        stage = main._replace(
+            spatial=(1, first_axis * second_axis, *rest), reduction=(1,) * len(main.reduction)
+        )
+        with contextlib.suppress(InputError):
+            pooling = as_pooling(edited(sketch, first), op, stage, (0, 1))
+            yield Edit("weights as data", partial(dataclasses.replace, pooling))
 
 
 def _extents(op: w.Named, values: Callable[[int], list[int]]) -> Proposals:

@@ -3,7 +3,7 @@ import pytest
 from repro.diagnose.signature import signature
 from repro.model import workloads as w
 from repro.model.case import Case
-from repro.model.kernel import Kernel
+from repro.model.kernel import Kernel, Launch
 from repro.model.step import Step
 from repro.model.verdict import Symptom
 
@@ -66,5 +66,6 @@ def test_a_message_signs_its_fault_whatever_the_steps():
     assert signature(lanes, Case(POOL, (*BOUND, VECTORIZE))) == signature(lanes, Case(POOL))
 
 
-def test_a_ready_kernel_has_no_primitives_to_name():
-    assert signature(WRONG, Case(kernel=Kernel("", (), ()))).endswith("in a ready kernel")
+def test_a_ready_kernel_is_signed_by_the_functions_that_it_launches():
+    launches = tuple(Launch(name, ()) for name in ("row_sums", "scale", "row_sums"))
+    assert signature(WRONG, Case(kernel=Kernel("", (), launches))).endswith("in the kernel row_sums + scale")

@@ -20,11 +20,13 @@ from repro.model.cell import FORK
 from repro.model.errors import InputError
 from repro.model.record import Record
 from repro.model.step import Step, transformations
+from repro.model.verdict import Verdict
 from repro.shrink import saving
 from repro.shrink.nearest import nearest_from_provenance
 from repro.shrink.oracle import Oracle
 from repro.shrink.reduction import reduce_case, without_features
 from repro.shrink.sketch import Sketch
+from repro.shrink.workload_passes import one_stage
 from repro.store.files import write_record
 
 CONV = w.Conv2d(1, 2, 4, (4, 4), (1, 1), bias=True)
@@ -192,3 +194,18 @@ def test_repair_fits_factors_drops_what_is_refused_and_binds_what_is_left(harnes
         'sch.bind(n, "blockIdx.x")',
     ]
     assert (fitted.loop("outer").extent, fitted.exact_splits) == (3, {"outer"})
+
+
+def test_winograd_falls_to_the_one_stage_that_matters(harness):
+    steps = (
+        Step("get_sblock", {"name": "bgemm"}, ("product",)),
+        Step("get_loops", {"block": "product"}, ("eps", "nu", "co", "p", "ci")),
+        Step("bind", {"loop": "eps", "thread_axis": "blockIdx.x"}),
+        Step("unroll", {"loop": "ci"}),
+    )
+    oracle = Oracle(harness, Verdict("fault", "wrong_result", "compare"))
+    start = oracle.fit(Sketch(Case(w.WinogradConv2d(1, 3, 2, (4, 4)), steps)))
+    assert len(ops(start.case)) == 11
+    alone = oracle.fit(next(one_stage(start)).make())
+    assert alone.case.workload == w.Pool2d("max", 4, 4, (2, 3), (1, 3))
+    assert [alone.loop(step.uses[0]).extent for step in transformations(alone.steps)] == [4, 3]
