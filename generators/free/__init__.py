@@ -20,32 +20,37 @@ _LAST = loop_moves.LAST_MOVES
 
 # How often a batch switches each feature on. Those that are not moves change how loops are tiled and placed.
 FEATURES = {
-    **dict.fromkeys([*_BEFORE_TILING, *_IN_ANY_ORDER, *_LAST], 0.25),
-    "cache_read": 0.7,
-    "cache_write": 0.5,
-    "vectorize": 0.55,
-    "software_pipeline": 0.3,
-    "imperfect": 0.6,
-    "fused_tiles": 0.5,
-    "vthread": 0.35,
-    "cross_thread": 0.3,
-    "odd_order": 0.25,
-    "decompose_padding": 0.25,
-    "shared": 0.75,
-    "shared.dyn": 0.25,
-    "async_copy": 0.4,
-    "merge_static_smem": 0.15,
+    **dict.fromkeys([*_BEFORE_TILING, *_IN_ANY_ORDER, *_LAST], 0.3),
+    **dict.fromkeys(["cache_read", "shared"], 0.85),
+    **dict.fromkeys(["vectorize", "imperfect"], 0.6),
+    **dict.fromkeys(["cache_write", "software_pipeline", "decompose_reduction", "fused_tiles"], 0.4),
+    **dict.fromkeys(["vthread", "cross_thread", "odd_order", "async_copy"], 0.35),
+    **dict.fromkeys(["shared.dyn", "decompose_padding", "merge_static_smem"], 0.2),
+    # These fail so often that they would hide what they are mixed with.
+    **dict.fromkeys(["loop_partition", "rfactor"], 0.12),
 }
+_FEWEST_OPERATIONS = 48  # below it most loops have one iteration
 _MOST_OPERATIONS = 12_000  # keeps a run on the CPU executor well under the time to compile it
-_MOVE_COUNTS = weighted({0: 1, 1: 1, 2: 2, 3: 3, 4: 3, 5: 2, 7: 2})
+_MOVE_COUNTS = weighted({3: 3, 1: 1, 2: 2, 4: 3, 5: 3, 7: 2})
+# Convolutions have two inputs to cache, and so the most to schedule.
+_OPERATORS: dict[st.SearchStrategy[Named], int] = {
+    workloads.conv2d(): 12,
+    workloads.depthwise_conv2d(): 3,
+    workloads.transposed_conv2d(): 2,
+    workloads.pool2d(): 6,
+    workloads.adaptive_pool2d(): 2,
+    workloads.global_pool2d(): 2,
+    workloads.winograd_conv2d(): 1,
+    workloads.winograd_weight_transform(): 1,
+}
 
 
 def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
     """Each batch has its own features, so that a common fault does not mask the rare ones."""
     features = frozenset(name for name, share in FEATURES.items() if batch.random() < share)
-    small = workloads.operators().filter(_is_small)
+    sized = weighted(_OPERATORS).flatmap(lambda operator: operator).filter(_is_worth_scheduling)
     seeds = st.integers(0, 1 << 32)
-    return st.builds(schedule, small, st.just(features), _MOVE_COUNTS, seeds)
+    return st.builds(schedule, sized, st.just(features), _MOVE_COUNTS, seeds)
 
 
 def schedule(workload: Named, features: frozenset[str], moves: int, seed: int) -> Draw:
@@ -57,6 +62,8 @@ def schedule(workload: Named, features: frozenset[str], moves: int, seed: int) -
             move(nest)
     placing.place_all(nest)
     free = _enabled(nest, _IN_ANY_ORDER)
+    if nest.chance(0.7, "cache_read"):  # most other moves need a cache to work on
+        placing.cache_read(nest, in_serial_loop="software_pipeline" in features)
     for _ in range(moves if free else 0):
         _make_one(nest, free)
     for move in _enabled(nest, _LAST):
@@ -79,6 +86,6 @@ def _make_one(nest: Nest, moves: list[Move]) -> None:
             return
 
 
-def _is_small(workload: Named) -> bool:
+def _is_worth_scheduling(workload: Named) -> bool:
     work = sum(math.prod((*stage.spatial, *stage.reduction)) for stage in stages(workload))
-    return work <= _MOST_OPERATIONS
+    return _FEWEST_OPERATIONS <= work <= _MOST_OPERATIONS

@@ -19,8 +19,8 @@ def fuse(nest: Nest) -> None:
 
 
 def reorder(nest: Nest) -> None:
-    chains = (chain for chain in _chains(nest) if len(chain) > 1 and len(nest.under(chain[0])) == 1)
-    chain = nest.any_of(chain for chain in chains if not nest.under(chain[0])[0].reduces_across_threads)
+    chains = (chain for chain in _chains(nest) if len(chain) > 1)
+    chain = nest.any_of(chain for chain in chains if _is_free_to_reorder(nest, chain))
     if chain is not None:
         nest.reorder(nest.random.sample(chain, len(chain)))
         for loop in chain:
@@ -39,8 +39,9 @@ def vectorize(nest: Nest) -> None:
     loop = nest.any_of(options)
     if loop is None:
         return
-    lanes = [2, 2, 4, 4, 4, 3, 8]
-    if loop.extent not in lanes or nest.chance(0.2):
+    lanes = [2, 2, 2, 2, 4, 4, 4, 3, 8]
+    # A guard makes TVM give up on the vector, and a split of an unknown extent mostly needs one.
+    if not nest.chance(0.4 if loop.extent is None else 0.8 * (loop.extent in lanes)):
         loop = nest.split(loop, [nest.random.choice(lanes)])[1]
     nest.builder.add("vectorize", loop=loop.handle)
     loop.kind = "vectorize"
@@ -82,8 +83,7 @@ def decompose_reduction(nest: Nest) -> None:
 
 def software_pipeline(nest: Nest) -> None:
     """Stages rise in program order, and only between statements that share nothing older than the loop."""
-    loops = (loop for loop in nest.kernel_loops() if loop.is_plain and loop.extent != 1)
-    loop = nest.any_of(loop for loop in loops if _cuts(nest, loop))
+    loop = nest.any_of(loop for loop in nest.kernel_loops() if loop.can_be_pipelined and _cuts(nest, loop))
     if loop is None:
         return
     parts, cuts = _statements(nest, loop), _cuts(nest, loop)
@@ -94,6 +94,9 @@ def software_pipeline(nest: Nest) -> None:
     nest.annotate(loop, "software_pipeline_stage", stages)
     nest.annotate(loop, "software_pipeline_order", order)
     first = [block for part, stage in zip(parts, stages, strict=True) if stage == 0 for block in part]
+    for block in first:
+        if not (block.doubled or block.reduces or block.decomposed) and nest.chance(0.7, "double_buffer"):
+            nest.annotate(block, "double_buffer_scope", 0)
     copies = all(
         block.output.is_shared and not block.reduces and [read.scope for read in block.reads] == ["global"]
         for block in first
@@ -113,6 +116,13 @@ def loop_partition(nest: Nest) -> None:
     if loop is not None and loop.extent:
         factors = [nest.random.randrange(1, loop.extent), None]
         nest.builder.add("loop_partition", "*_", loop=loop.handle, factors=factors)
+
+
+def _is_free_to_reorder(nest: Nest, chain: list[Loop]) -> bool:
+    blocks = nest.under(chain[0])
+    return not any(block.reduces_across_threads for block in blocks) and (
+        len(blocks) == 1 or nest.chance(0.3)
+    )
 
 
 def _inside_threads(block: Block, loops: list[Loop]) -> list[Loop]:

@@ -30,6 +30,10 @@ class Loop:
         return self.kind == "serial" and not self.annotated
 
     @property
+    def can_be_pipelined(self) -> bool:
+        return self.is_plain and self.extent != 1
+
+    @property
     def is_bound(self) -> bool:
         return self.kind.startswith(("blockIdx", "threadIdx", "vthread"))
 

@@ -36,7 +36,7 @@ def place_all(nest: Nest) -> None:
             tiling.make_flat_kernel(nest, block)
 
 
-def cache_read(nest: Nest) -> None:
+def cache_read(nest: Nest, in_serial_loop: bool = False) -> None:
     readers = [b for b in nest.blocks if b.reads and not (b.nested or b.decomposed) and _hosts(b)]
     reader = nest.any_of([b for b in readers if b.reduces] * 3 + readers)
     if reader is None:
@@ -50,7 +50,7 @@ def cache_read(nest: Nest) -> None:
     if source.writer and inside:
         meeting = [loop for loop in reader.loops if loop in source.writer.loops][-1]
         hosts = [loop for loop in hosts if reader.loops.index(loop) >= reader.loops.index(meeting)]
-    hosts = _usable(hosts, scope)
+    hosts = [loop for loop in _usable(hosts, scope) if not in_serial_loop or loop.can_be_pipelined]
     if not hosts or (source.writer and source.writer.decomposed):
         return
     (handle,) = nest.apply("cache_read", reader, "cache", read_buffer_index=index, storage_scope=scope)

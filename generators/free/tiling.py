@@ -69,7 +69,7 @@ def cooperate(nest: Nest, block: Block) -> None:
     if not axes or not spatial:
         return
     count = len(spatial) if nest.chance(0.6) else nest.random.randint(1, len(spatial))
-    lanes = [nest.random.choice([2, 4, 4, 8])] if nest.chance(0.4) else []
+    lanes = [nest.random.choice([2, 2, 2, 4, 4, 8])] if nest.chance(0.45) else []
     parts = nest.split(nest.fuse(spatial[-count:]), [*(block.threads[axis] for axis in axes), *lanes])
     for loop, axis in zip(parts[1:], axes, strict=False):
         nest.bind(loop, axis)

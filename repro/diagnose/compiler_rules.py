@@ -61,6 +61,21 @@ COMPILER_RULES = (
         r"Cannot insert syncs inside condition",
     ),
     Rule(
+        "async-copy-as-dma",
+        "compiler_error",
+        "an asynchronous copy is lowered to a DMA call that CUDA does not have",
+        f"Spread the copy over threads, or take software_pipeline_async_stages off. {REPORT_IT}",
+        r"Unresolved call [^\n]{0,200}\bdma_",
+    ),
+    Rule(
+        "extent-not-constant",
+        "compiler_error",
+        "a vectorised or unrolled loop has no constant extent",
+        "Split the loop by a constant, and take any pragma_loop_partition_hint off it.",
+        r"Failed to vectorize loop with extent|Cannot unroll non-constant loop",
+        "unknown",
+    ),
+    Rule(
         "vector-too-wide",
         "compiler_error",
         "a vector type that CUDA does not have",

@@ -5,6 +5,7 @@ import re
 _LENGTH = 90
 _CHECK = re.compile(r"Check failed: *(.*)")
 _NVRTC = re.compile(r"\(\d+\): (?:catastrophic )?error(?: #\S+)?: (.*)")
+_OPERATOR = re.compile(r'\b(?:ir\.)?Op\([^\n]*?name="([\w.]+)".*')
 _EXCEPTION = re.compile(r"^(?:[\w.]*(?:Error|Exception)\w*: *)+")
 _VARYING = (
     (re.compile(r"\([^()]* vs\. [^()]*\)"), ""),  # the values that a check compared
@@ -29,7 +30,7 @@ def gist(message: str) -> str:
         line = error[1]
     else:
         line = _EXCEPTION.sub("", message.strip()).partition("\n")[0] or message.strip()
-    line = line[:2000]
+    line = _OPERATOR.sub(r"\1", line[:2000])
     for pattern, replacement in _VARYING:
         line = pattern.sub(replacement, line)
     return line.strip(" :.")[:_LENGTH].rstrip() or "no message"

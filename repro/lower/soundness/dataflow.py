@@ -15,7 +15,7 @@ from repro.lower.soundness.nest import UNDECIDED, VECTORIZED, Access, Loop, Prog
 _EVERY_AXIS = ("blockIdx", "threadIdx", "vthread")
 _PLAIN_SCOPES = ("global", "shared", "local")
 # For each scope: the axes that a value cannot cross, and the rule in words.
-_BORDERS = {
+_BORDERS: dict[str, list[tuple[tuple[str, ...], str, str]]] = {
     "local": [(_EVERY_AXIS, "a local buffer belongs to one thread", "thread")],
     "global": [(_EVERY_AXIS, "nothing orders global memory within a kernel", "thread")],
     "shared": [

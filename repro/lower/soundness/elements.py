@@ -90,7 +90,7 @@ class Grid:
         return _OPERATIONS[name](*map(self.value, operands(expression)))
 
     def where_valid(self, *arrays: Array) -> list[Array]:
-        valid = np.True_
+        valid: Array = np.True_
         for condition in self.conditions:
             valid = np.logical_and(valid, condition)
         valid, *spread = np.broadcast_arrays(valid, *arrays)
