@@ -31,8 +31,6 @@ def parse_releases(text: str) -> list[str]:
 
 
 def cache_folder() -> Path:
-    if chosen := os.environ.get("REPRO_CACHE_DIR"):
-        return Path(chosen).absolute()
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "kernel-repro").absolute()
 
 

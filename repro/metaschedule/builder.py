@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,11 @@ import tvm
 from tvm.ir.utils import derived_object
 from tvm.s_tir.meta_schedule.builder import BuilderResult, PyBuilder
 
-from repro.check.losses import observe_loss
 from repro.check.settings import Settings, usable_cores
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
-from repro.isolate.worker import WorkerLost
 from repro.metaschedule.candidates import Tuning
-from repro.metaschedule.failures import CASES_FOLDER, Failure, record_failure
+from repro.metaschedule.failures import CASES_FOLDER, Failure, observe_call, record_failure
 from repro.model.verdict import Observation
 
 _WORKER = "repro.metaschedule.building"
@@ -82,15 +81,6 @@ class Builder(PyBuilder):  # type: ignore[misc]
 
     def _attempt(self, module: str, target: str, artifact: Path, fresh: bool) -> Observation:
         pool = self._with_mma if "mma_store" in module else self._plain
-        try:
-            reply = pool.call(
-                f"{_WORKER}:build",
-                self._settings.timeout,
-                fresh=fresh,
-                module=module,
-                target=target,
-                artifact=str(artifact),
-            )
-        except WorkerLost as lost:
-            return observe_loss(lost)
-        return msgspec.convert(reply, Observation)
+        arguments: dict[str, Any] = {"module": module, "target": target, "artifact": str(artifact)}
+        call = partial(pool.call, f"{_WORKER}:build", self._settings.timeout, fresh=fresh, **arguments)
+        return observe_call(lambda: msgspec.convert(call(), Observation))

@@ -1,40 +1,58 @@
 """A failed candidate: its diagnosis, its case file, and the message for the task's log."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from repro.check.judge import judge
-from repro.check.matrix import Execution
+from repro.check.losses import observe_loss
+from repro.check.matrix import Execution, not_checked
+from repro.isolate.worker import WorkerLost
 from repro.metaschedule.candidates import Candidate
 from repro.model.casefile import SUFFIX
-from repro.model.errors import InputError
+from repro.model.errors import HarnessError, InputError
 from repro.model.record import Record
 from repro.model.verdict import Observation, Symptom
 from repro.store.files import write_record
 
+T = TypeVar("T")
 CASES_FOLDER = "cases"  # under the work directory
 
 
 @dataclass(frozen=True)
 class Failure:
-    symptom: Symptom
+    symptom: Symptom | None  # None where the machine failed, which says nothing about the candidate
     message: str  # as it stands in the task's log
     task: str | None
     case: Path | None
 
 
+def observe_call(call: Callable[[], T]) -> T | Observation:
+    """Its result, or what ended it. One candidate's trouble, even with the machine, must not end the run."""
+    try:
+        try:
+            return call()
+        except WorkerLost as lost:
+            return msgspec.convert(lost.note, Observation) if lost.note else observe_loss(lost)
+    except HarnessError as error:
+        return not_checked(str(error))
+
+
 def record_failure(seen: Observation, candidate: Candidate | None, folder: Path | None) -> Failure:
     verdict = judge(None, Execution(seen))
-    assert verdict.symptom is not None
+    task = candidate.task if candidate else None
+    if verdict.symptom is None or (verdict.fault, verdict.stage) == ("unknown", "load"):
+        return Failure(
+            None, f"kernel-repro could not try this candidate:\n{verdict.evidence.message}", task, None
+        )
     path = None
     try:
         if candidate is None or folder is None:
             raise InputError("the call did not come from tune_tir, tune_relax or tune_tasks")
-        if verdict.fault == "unknown" and verdict.stage in ("init", "load"):
-            raise InputError("the machine failed before the kernel ran")
         case = candidate.case()
         # No expectation yet: `repro run` and `repro shrink` confirm it, and say whose fault it is.
         provenance = {"metaschedule_task": candidate.task, "seen": str(verdict.symptom)}
@@ -45,4 +63,4 @@ def record_failure(seen: Observation, candidate: Candidate | None, folder: Path 
     except (InputError, OSError) as error:  # a full disk must not end hours of tuning
         outcome = f"not saved as a case: {error}"
     lines = [f"kernel-repro: {verdict.symptom}", verdict.evidence.message, *verdict.evidence.notes, outcome]
-    return Failure(verdict.symptom, "\n".join(lines), candidate.task if candidate else None, path)
+    return Failure(verdict.symptom, "\n".join(lines), task, path)

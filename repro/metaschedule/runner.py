@@ -12,18 +12,15 @@ from tvm.ir.utils import derived_object
 from tvm.s_tir.meta_schedule.runner import EvaluatorConfig, PyRunner
 from tvm.s_tir.meta_schedule.runner.local_runner import LocalRunnerFuture
 
-from repro.check.losses import observe_loss
 from repro.check.settings import Settings
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
-from repro.isolate.worker import WorkerLost
 from repro.metaschedule.candidates import Candidate, Tuning
-from repro.metaschedule.failures import CASES_FOLDER, Failure, record_failure
+from repro.metaschedule.failures import CASES_FOLDER, Failure, observe_call, record_failure
 from repro.metaschedule.measuring import THREAD_VARIABLES, Measured, Request
 from repro.metaschedule.references import References
 from repro.model.errors import InputError
 from repro.model.kernel import Kernel
-from repro.model.verdict import Observation
 
 _WORKER = "repro.metaschedule.measuring"
 _LIFETIME = 1000  # candidates; a loaded module is never unloaded
@@ -78,7 +75,7 @@ class Runner(PyRunner):  # type: ignore[misc]
                 reference=self._reference(candidate),
             )
             measured = self._measure(request)
-            if measured.seen.outcome == "fault":
+            if not measured.seconds:
                 self.failures.append(record_failure(measured.seen, candidate, folder))
                 futures.append(LocalRunnerFuture(error_message=self.failures[-1].message))
                 continue
@@ -118,7 +115,7 @@ class Runner(PyRunner):  # type: ignore[misc]
         return second
 
     def _attempt(self, request: Request, fresh: bool) -> Measured:
-        try:
+        def call() -> Measured:
             reply = self._pool.call(
                 f"{_WORKER}:measure",
                 self._timeout,
@@ -126,6 +123,7 @@ class Runner(PyRunner):  # type: ignore[misc]
                 spoils=lambda reply: reply["seen"]["outcome"] == "fault",
                 request=request,
             )
-        except WorkerLost as lost:
-            return Measured(msgspec.convert(lost.note, Observation) if lost.note else observe_loss(lost))
-        return msgspec.convert(reply, Measured)
+            return msgspec.convert(reply, Measured)
+
+        result = observe_call(call)
+        return result if isinstance(result, Measured) else Measured(result)

@@ -1,0 +1,63 @@
+"""A reproducer that fails for another reason has not reproduced anything."""
+
+import os
+import signal
+
+import pytest
+
+from repro.model.verdict import Symptom
+from repro.report.commands import Ran, run_command
+from repro.report.reading import read_result
+
+MISALIGNED = Symptom("misaligned_address", "launch", "misaligned-access")
+OVERRUN = Symptom("illegal_address", "launch", "out-of-bounds-read")
+RACE = Symptom("data_race", "launch", "shared-race")
+CHECK = Symptom("compiler_error", "lower", "check failed: eval_vec_")
+CRASH = Symptom("compiler_crash", "lower", "compiler-crash")
+
+
+def raised(message, source="lib(*got)"):
+    return Ran(1, f'Traceback (most recent call last):\n  File "repro.py", line 9\n    {source}\n{message}\n')
+
+
+@pytest.mark.parametrize(
+    ("ran", "symptom", "result"),
+    [
+        (raised("RuntimeError: CUDA: misaligned address"), MISALIGNED, "reproduced"),
+        (Ran(-signal.SIGABRT, "what(): CUDA: misaligned address"), MISALIGNED, "reproduced"),
+        (Ran(0, "misaligned address"), MISALIGNED, "not_reproduced"),
+        (Ran(125, "not tested: this needs a GPU"), MISALIGNED, "not_run"),
+        (raised("ModuleNotFoundError: No module named 'tvm'"), MISALIGNED, "other_failure"),
+        (raised("NameError: x", source='print("misaligned address")'), MISALIGNED, "other_failure"),
+        (Ran(1, "Mismatched elements: 1 / 2"), MISALIGNED, "other_failure"),
+        (Ran(1, "Mismatched elements: 1 / 2"), OVERRUN, "reproduced"),
+        (Ran(1, "========= Invalid __global__ read of size 4 bytes"), OVERRUN, "reproduced"),
+        (Ran(1, "========= Error: Race reported between Write access"), RACE, "reproduced"),
+        (Ran(1, "========= Error: Target application terminated"), RACE, "other_failure"),
+        (raised("tvm.error.InternalError: Check failed: (eval_vec_) is false: "), CHECK, "reproduced"),
+        (raised("tvm.error.InternalError: Check failed: (other) is false: "), CHECK, "other_failure"),
+        (Ran(-signal.SIGSEGV, ""), CRASH, "reproduced"),
+        (Ran(-signal.SIGKILL, ""), CRASH, "other_failure"),
+        (Ran(None, ""), CRASH, "other_failure"),
+    ],
+)
+def test_the_result(ran, symptom, result):
+    assert read_result(ran, [symptom])[0] == result
+
+
+def test_a_command_gives_its_signal_and_output(tmp_path):
+    ran = run_command(["sh", "-c", 'echo "$WORD"; kill -SEGV $$'], tmp_path, 60, {"WORD": "a; b"})
+    assert (ran.status, ran.output) == (-signal.SIGSEGV, "a; b\n")
+
+
+def test_a_commands_children_end_with_it(tmp_path):
+    os.mkfifo(tmp_path / "held")
+    held = os.open(tmp_path / "held", os.O_RDONLY | os.O_NONBLOCK)
+    assert run_command(["sh", "-c", "exec 4>held; sleep 600 &"], tmp_path, 60, {}).status == 0
+    os.set_blocking(held, True)
+    assert os.read(held, 1) == b""  # it would block while the child had its end open
+    os.close(held)
+
+
+def test_a_command_is_stopped_at_its_deadline(tmp_path):
+    assert run_command(["sleep", "600"], tmp_path, 0.05, {}).status is None

@@ -1,0 +1,156 @@
+"""Reports of real TVM bugs, written and run."""
+
+import ast
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from msgspec.structs import replace
+
+from repro.check.harness import Harness
+from repro.check.settings import Settings
+from repro.model.case import Case
+from repro.model.cell import FORK
+from repro.model.record import Expectation, Record
+from repro.model.step import Step
+from repro.model.workloads import Pool2d
+from repro.report import verifying
+from repro.report.commands import Ran
+from repro.report.facts import Report
+from repro.report.script import script_for
+from repro.report.writing import verify_again, write_index, write_report
+
+THREE_HALF_LANES = Case(
+    Pool2d("max", 1, 3, (1, 1), (1, 1), dtype="float16"),
+    (
+        Step("get_sblock", {"name": "pool_max"}, ("pool",)),
+        Step("get_loops", {"block": "pool"}, ("n", "c", "*_")),
+        Step("bind", {"loop": "n", "thread_axis": "blockIdx.x"}),
+        Step("vectorize", {"loop": "c"}),
+    ),
+)
+MAXIMUM_RESTARTS = Case(
+    Pool2d("max", 1, 4, (1, 2), (1, 2)),
+    (
+        Step("get_sblock", {"name": "pool_max"}, ("pool",)),
+        Step("get_loops", {"block": "pool"}, ("n", "*_", "window")),
+        Step("bind", {"loop": "n", "thread_axis": "blockIdx.x"}),
+        Step("loop_partition", {"loop": "window", "factors": [1, None]}),
+    ),
+)
+
+
+@pytest.fixture(scope="module")
+def harness():
+    with Harness(Settings(executor="cpu", jobs=1)) as harness:
+        yield harness
+
+
+@pytest.fixture(scope="module")
+def written(harness, tmp_path_factory):
+    record = Record(
+        THREE_HALF_LANES,
+        description='Lanes """ <b> in /home/ada/x.py',
+        expect={"0.25": Expectation("passes")},
+    )
+    return write_report(harness, record, tmp_path_factory.mktemp("reports") / "half lanes")
+
+
+def test_a_compile_time_bug_is_reproduced_without_a_gpu(written):
+    assert {name: run.result for name, run in written.report.verified.items()} == {"repro.py": "reproduced"}
+    assert not (written.folder / "repro.cu").exists()
+
+
+def test_the_script_is_short_and_needs_only_tvm(written):
+    text = (written.folder / "repro.py").read_text()
+    imports = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Import | ast.ImportFrom)]
+    assert {getattr(node, "module", node.names[0].name) for node in imports} == {"tvm"}
+    assert text.count("\n") < 40
+
+
+def test_the_issue_follows_tvms_template(written):
+    issue = (written.folder / "issue.md").read_text()
+    assert [line for line in issue.splitlines() if line.startswith("#")] == [
+        r'# [Bug] Lanes """ \<b\> in x.py',
+        *(
+            f"### {name}"
+            for name in ("Expected behavior", "Actual behavior", "Environment", "Steps to reproduce")
+        ),
+        "### Triage",
+    ]
+    for fact in (
+        "even number of lanes for half type",
+        "passes without vectorize",
+        "`tirx.disable_vectorize=True`",
+        "| 0.25 | not affected |",
+        "apache-tvm-ffi==",
+    ):
+        assert fact in issue
+    assert not any("ada" in path.read_text() for path in written.folder.iterdir())
+
+
+def test_the_index_links_each_report(written):
+    write_index(written.folder.parent)
+    assert "(half%20lanes/issue.md) | compiler_error |" in (written.folder.parent / "README.md").read_text()
+
+
+def test_an_earlier_result_stands_only_while_its_file_is_unchanged(harness, written, tmp_path, monkeypatch):
+    folder = shutil.copytree(written.folder, tmp_path / "copy")
+    monkeypatch.setattr(verifying, "run_command", lambda *arguments: Ran(125, "not tested: this needs a GPU"))
+    assert verify_again(harness, folder).report.verified["repro.py"].result == "reproduced"
+    (folder / "repro.py").write_text("pass\n")
+    assert verify_again(harness, folder).report.verified["repro.py"].result == "not_run"
+
+
+def test_a_passing_case_writes_nothing(harness, tmp_path):
+    healthy = replace(THREE_HALF_LANES, steps=THREE_HALF_LANES.steps[:-1])
+    assert write_report(harness, Record(healthy), tmp_path / "out").report is None
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_wrong_result_script_fails_with_the_bug_and_passes_without(harness, tmp_path):
+    """The scripts are pointed at LLVM, where this bug shows too. Each runs in one interpreter, in turn."""
+    checked = harness.check(MAXIMUM_RESTARTS, cells=[FORK])
+    assert checked.verdict.fault == "wrong_result"
+    scripts = []
+    for fault in ("wrong_result", "launch_failure"):  # with NumPy's answer, and with the unscheduled function
+        report = Report("", checked.case.target, replace(checked.verdict, fault=fault))
+        for steps in (MAXIMUM_RESTARTS.steps, MAXIMUM_RESTARTS.steps[:-1]):
+            text = script_for(report, replace(MAXIMUM_RESTARTS, steps=steps), checked.kernel)
+            text = text.replace("sch.bind(", "print(").replace("tvm.cuda()", "tvm.cpu()")
+            scripts.append(text.replace('target="cuda"', 'target="llvm"'))
+    driver = (
+        "import json, sys\nsys.modules['torch'] = None\n"
+        "for text in json.load(sys.stdin):\n"
+        "    try: exec(text, {}); print('right', file=sys.stderr)\n"
+        "    except AssertionError: print('wrong', file=sys.stderr)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", driver], input=json.dumps(scripts), capture_output=True, text=True
+    )
+    assert done.stderr.split() == ["wrong", "right", "wrong", "right"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.repro.json", "-o", "out"], "No such file"),
+        (["."], "-o"),
+        ([".", "-o", "out"], "no open compiler bug"),
+        ([".", "-o", "."], "would be overwritten"),
+        (["empty", "--verify"], "holds no report"),
+    ],
+)
+def test_bad_input_is_named(tmp_path, monkeypatch, capsys, arguments, cause):
+    from repro.cli.main import main
+
+    (tmp_path / "README.md").write_text("# My project\n")
+    (tmp_path / "empty").mkdir()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *arguments: None)
+    monkeypatch.setattr(sys, "argv", ["repro", "report", *arguments, "--json"])
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    assert cause in json.loads(capsys.readouterr().out)["error"]
