@@ -27,7 +27,7 @@ FEATURES = {
     **dict.fromkeys(["vthread", "cross_thread", "odd_order", "async_copy"], 0.35),
     **dict.fromkeys(["shared.dyn", "decompose_padding", "merge_static_smem"], 0.2),
     # These fail so often that they would hide what they are mixed with.
-    **dict.fromkeys(["loop_partition", "rfactor"], 0.12),
+    **dict.fromkeys(["loop_partition", "rfactor", "cache_in_place", "ragged_write_back"], 0.12),
 }
 _FEWEST_OPERATIONS = 48  # below it most loops have one iteration
 _MOST_OPERATIONS = 12_000  # keeps a run on the CPU executor well under the time to compile it

@@ -84,7 +84,8 @@ def decompose_reduction(nest: Nest) -> None:
 def software_pipeline(nest: Nest) -> None:
     """Stages rise in program order, and only between statements that share nothing older than the loop."""
     loop = nest.any_of(loop for loop in nest.kernel_loops() if loop.can_be_pipelined and _cuts(nest, loop))
-    if loop is None:
+    # With no loop around it, a reduction becomes two statements, and TVM finds the annotation too short.
+    if loop is None or (_has_bare_reduction(nest, loop) and nest.chance(0.8)):
         return
     parts, cuts = _statements(nest, loop), _cuts(nest, loop)
     rises = {cut: nest.random.choice([1, 1, 1, 2, 3]) for cut in {cuts[-1], nest.random.choice(cuts)}}
@@ -140,6 +141,11 @@ def _chains(nest: Nest) -> list[list[Loop]]:
             if blocks and blocks[0] is block:
                 chains.append(list(run))
     return chains
+
+
+def _has_bare_reduction(nest: Nest, loop: Loop) -> bool:
+    reductions = (block for block in nest.under(loop) if block.reduces and not block.decomposed)
+    return any(all(o.extent == 1 for o in block.loops[block.loops.index(loop) + 1 :]) for block in reductions)
 
 
 def _statements(nest: Nest, loop: Loop) -> list[list[Block]]:

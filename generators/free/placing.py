@@ -51,6 +51,8 @@ def cache_read(nest: Nest, in_serial_loop: bool = False) -> None:
         meeting = [loop for loop in reader.loops if loop in source.writer.loops][-1]
         hosts = [loop for loop in hosts if reader.loops.index(loop) >= reader.loops.index(meeting)]
     hosts = [loop for loop in _usable(hosts, scope) if not in_serial_loop or loop.can_be_pipelined]
+    if "cache_in_place" not in nest.features:
+        hosts = [loop for loop in hosts if loop is not meeting]
     if not hosts or (source.writer and source.writer.decomposed):
         return
     (handle,) = nest.apply("cache_read", reader, "cache", read_buffer_index=index, storage_scope=scope)
@@ -75,6 +77,7 @@ def cache_write(nest: Nest) -> None:
         and not (block.nested or block.decomposed or block.relaid)
         and None not in block.spatial
         and _write_back_hosts(block, "local")
+        and ("ragged_write_back" in nest.features or not any(loop.ragged for loop in block.loops))
         and not any(other.threads is block.threads for other in nest.consumers(block.output))
     )
     if block is not None:

@@ -1,0 +1,44 @@
+"""Messages that TVM 0.27 gave for generated schedules."""
+
+import pytest
+
+from repro.diagnose.gist import gist
+from repro.diagnose.table import diagnose
+
+OPERATOR = 'InternalError: Unresolved call ir.Op(span=None, ty=ir.Type(span=None), name="{}", description="")'
+
+
+@pytest.mark.parametrize(
+    ("message", "rule", "blame"),
+    [
+        (OPERATOR.format("tirx.dma_start_group"), "async-copy-as-dma", None),
+        (
+            "Check failed: condition_counter() == 0 (1 vs. 0) : Cannot insert syncs inside condition",
+            "barrier-in-condition",
+            None,
+        ),
+        (
+            "Check failed: value >= 0 (-1 vs. 0) : Cannot unroll non-constant loop",
+            "extent-not-constant",
+            "unknown",
+        ),
+        (
+            "Check failed: lanes % 2 == 0 (1 vs. 0) : only support even lane for float type with lanes > 4",
+            "vector-too-wide",
+            "unknown",
+        ),
+        (
+            "Check failed: n_deepest_reduction_loops == reduction_loops.size() (0 vs. 3) : "
+            "Cross-thread reduction requires all the reduction-related loops to be the deepest",
+            "cross-thread-reduction-refused",
+            "schedule",
+        ),
+    ],
+)
+def test_a_message_has_its_rule_and_blame(message, rule, blame):
+    found = diagnose(message, "lower")
+    assert (found.name, found.blame) == (rule, blame)
+
+
+def test_the_gist_of_an_operator_is_its_name():
+    assert gist(OPERATOR.format("tirx.ptx_wait_group")) == "Unresolved call tirx.ptx_wait_group"
