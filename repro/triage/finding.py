@@ -60,6 +60,10 @@ class Replay(msgspec.Struct):
     old_declarations: Verdict | None = None
     cause: Literal["confirmed", "possible"] | None = None  # that shared arrays had no declared alignment
 
+    @property
+    def fails(self) -> bool:
+        return self.cause is not None or (self.verdict is not None and self.verdict.outcome == "fault")
+
 
 class Trial(msgspec.Struct, eq=False, kw_only=True, gc=False):
     file: str

@@ -131,6 +131,8 @@ def _replays(trials: Sequence[Trial]) -> Iterator[Row]:
     if sizes:
         each = ", ".join(f"{before} to {after}" for before, after in sizes[:_PLACES])
         yield "shrunk", f"{_count(len(sizes), 'case')}, from {each} primitives."
+    elif any(trial.replay and trial.replay.case and trial.replay.fails for trial in replayed):
+        yield "shrunk", "none yet: give it longer with --shrink-seconds, or run `repro shrink` on a case."
     with_steps = next((trial for trial in replayed if steps_of(trial.schedule)), None)
     if with_steps is not None:
         for number, step in enumerate(steps_of(with_steps.schedule) or []):

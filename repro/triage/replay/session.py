@@ -27,6 +27,7 @@ from repro.triage.replay.sorting import sort_by_replay, summarise
 
 # Already the fault that is looked for, or one that the declarations cannot change.
 _NO_OLD_RUN = ("misaligned_address", "timeout", "invalid_source")
+_RUNS_WORTH_STARTING = 5  # the reducer only looks at the clock between runs, and real shapes run slowly
 
 
 @dataclass(frozen=True)
@@ -145,9 +146,11 @@ class _Session:
         order = sorted(failing, key=lambda trial: trial not in firsts.values())
         for number, trial in enumerate(order):
             left = deadline - time.monotonic()
-            if left > 0 and failing[trial].case.steps and failing[trial].verdict.fault != "timeout":
+            checked = failing[trial]
+            has_time = left > _RUNS_WORTH_STARTING * checked.seconds.total()
+            if has_time and checked.case.steps and checked.verdict.fault != "timeout":
                 self._options.on_progress(f"shrinking {number + 1} of {len(order)}")
-                self._shrink_one(trial, failing[trial], paths[trial], left / max(1, len(firsts) - number))
+                self._shrink_one(trial, checked, paths[trial], left / max(1, len(firsts) - number))
 
     def _shrink_one(self, trial: Trial, failing: Checked, path: Path | None, seconds: float) -> None:
         best = reduce_case(self._harness, failing, seconds).best.case

@@ -52,7 +52,8 @@ def sort_by_replay(findings: list[Finding]) -> None:
             first = finding.after or finding
             _sort(finding, replay, replay.verdict, offender_of_run.get(first))
             if finding.role == "offender" and finding.breaks_context:
-                offender_of_run.setdefault(first, finding)
+                if offender_of_run.setdefault(first, finding) is not finding:
+                    finding.reason += " An earlier offender may have kept it from running at the time."
 
 
 def _sort(finding: Finding, replay: Replay, verdict: Verdict, offender: Finding | None) -> None:
