@@ -158,6 +158,8 @@ def _closing(ledger: Ledger, names: dict[str, str]) -> Iterator[Row]:
     cases = [replay.shrunk for replay in replays if replay.shrunk] + [r.case for r in replays if r.case]
     if cases:
         yield "", f"Wrote {_count(len(cases), 'case')}. Try: repro run {cases[0]}"
+    elif ledger.for_replay and not replays:
+        yield "", "Nothing was replayed: this input holds no suspect's schedule. --all takes any that it has."
     elif not ledger.for_replay and any(
         f.suspect and f.task and f.task.tool != "Ansor" for f in ledger.findings
     ):

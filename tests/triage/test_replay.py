@@ -78,6 +78,12 @@ def test_a_workload_rebuilt_from_its_graph_lowers_like_the_printed_one(write, ha
     assert [(each.grid, each.block) for each in stored.launches] == [((2, 1, 1), (32, 1, 1))]
 
 
+def test_victims_alone_are_not_replayed_and_the_screen_says_so(write, read):
+    ledger = read(write.task_log("vv"), for_replay=True)
+    replay_trials(ledger, pytest.fail, Options())
+    assert "Nothing was replayed" in screen(ledger)
+
+
 def test_ansor_is_printed_and_starts_no_worker(write, read):
     ledger = read(write.ansor_record(4), for_replay=True)
     replay_trials(ledger, pytest.fail, Options())

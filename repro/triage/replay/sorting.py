@@ -51,9 +51,9 @@ def sort_by_replay(findings: list[Finding]) -> None:
         if finding.rule in _NO_MESSAGE:
             first = finding.after or finding
             _sort(finding, replay, replay.verdict, offender_of_run.get(first))
-            if finding.role == "offender" and finding.breaks_context:
-                if offender_of_run.setdefault(first, finding) is not finding:
-                    finding.reason += " An earlier offender may have kept it from running at the time."
+            breaks_context = finding.role == "offender" and finding.breaks_context
+            if breaks_context and offender_of_run.setdefault(first, finding) is not finding:
+                finding.reason += " An earlier offender may have kept it from running at the time."
 
 
 def _sort(finding: Finding, replay: Replay, verdict: Verdict, offender: Finding | None) -> None:
