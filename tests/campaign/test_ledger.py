@@ -1,0 +1,98 @@
+import json
+from xml.etree import ElementTree
+
+import pytest
+from msgspec.structs import replace
+
+from repro.campaign.events import Failed, Found, Joined, Plan, Ran
+from repro.campaign.journal import read_journal
+from repro.campaign.ledger import Ledger
+from repro.campaign.planning import resumed_plan
+from repro.model.casefile import read_record
+from repro.model.errors import InputError
+from repro.model.verdict import Evidence, Symptom
+
+PLAN = Plan(seed=1, cases=10)
+SYMPTOM = Symptom("misaligned_address", "launch", "misaligned-access")
+# Format 1, as released. These lines must open in every later release.
+FORMAT_1 = """\
+[0.0,{"event":"started","format":1,"plan":{"seed":5,"families":["tiled"],"cases":3},"store":"cases","date":"2026-12-25"}]
+[1.0,{"event":"joined","release":"0.27","ran_on":{"executor":"cpu"}}]
+[2.0,{"event":"ran","family":"tiled","outcome":"fault","primitives":["bind"],"executed":true,"seconds":{"lower":0.5}}]
+[2.0,{"event":"attributed","id":null,"signature":"invalid_ptx: a title"}]
+"""
+
+
+@pytest.fixture
+def record(regressions):
+    return read_record(regressions / "misaligned-vector-store.repro.json")
+
+
+def test_format_1_resumes(tmp_path):
+    (tmp_path / "journal.jsonl").write_text(FORMAT_1)
+    plan, _ = resumed_plan(tmp_path, None, None, None)
+    ledger = Ledger(plan, tmp_path / "cases", tmp_path, resume=True)
+    assert (ledger.remaining().cases, ledger.remaining().families) == (2, ("tiled",))
+    assert ledger.remaining().seed != plan.seed
+    summary = ledger.close()
+    assert (summary.cases, summary.seed, summary.findings[0].fault) == (1, 5, "invalid_ptx")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(FORMAT_1.replace('"format":1', '"format":2'), "format 2 is newer"), (FORMAT_1 + "junk\n", "line 5")],
+)
+def test_a_bad_journal_is_refused(tmp_path, text, cause):
+    (tmp_path / "journal.jsonl").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        resumed_plan(tmp_path, None, None, None)
+
+
+def test_a_journal_cut_anywhere_loses_only_its_last_line(tmp_path, record):
+    with Ledger(PLAN, tmp_path / "store", tmp_path / "whole") as ledger:
+        for event in (
+            Joined("0.27", {}),
+            Failed("a", record.case, SYMPTOM, {}),
+            Ran("tiled", "fault"),
+            Found("a", record, ()),
+        ):
+            ledger.take(event)
+    whole = (tmp_path / "whole/journal.jsonl").read_bytes()
+    ends = [at + 1 for at, byte in enumerate(whole) if byte == ord("\n")]
+    for cut in (end + slack for end in ends for slack in (0, 7)):
+        out = tmp_path / str(cut)
+        out.mkdir()
+        (out / "journal.jsonl").write_bytes(whole[:cut])
+        summary = Ledger(PLAN, out / "store", out, resume=True).close()
+        lines = whole[:cut].count(b"\n")
+        assert len(list(read_journal(out))) >= lines + 1
+        assert summary.unexamined == len(list(out.glob("unsettled/*"))) == (3 <= lines < 5)
+        assert len(summary.new) == (lines >= 5)
+        assert lines != 5 or read_record(next(out.glob("store/*.json"))) == record
+
+
+def test_two_campaigns_cannot_share_a_journal_and_an_old_one_is_kept(tmp_path):
+    with Ledger(PLAN, tmp_path / "store", tmp_path), pytest.raises(InputError, match="another campaign"):
+        Ledger(PLAN, tmp_path / "store", tmp_path)
+    Ledger(PLAN, tmp_path / "store", tmp_path).close()
+    assert len(list(tmp_path.glob("journal*.jsonl"))) == 2
+
+
+def test_text_from_kernels_stays_text_on_every_page(tmp_path, record):
+    text = '<script>alert(1)</script> | [x](y) `a` "q" \x1b[31m\x00'
+    record = replace(record, signature=f"unknown: {text}", description=text, evidence=Evidence(text))
+    with Ledger(PLAN, tmp_path / "store", tmp_path) as ledger:
+        for event in (
+            Joined("0.27", {"device": text}),
+            Ran(text, "not_checked", (text,), reason=text),
+            Found("a", record, ()),
+        ):
+            ledger.take(event)
+    html, markdown = ((tmp_path / name).read_text() for name in ("report.html", "summary.md"))
+    assert "<script" not in html
+    assert "&lt;script&gt;" in html
+    assert "sch.vectorize" in html
+    assert r"\<script\>alert(1)\</script\> \| \[x\](y) \`a\`" in markdown
+    assert "\x1b" not in html + markdown
+    assert ElementTree.parse(tmp_path / "junit.xml").find(".//failure").text.count("<script>") == 1
+    assert json.loads((tmp_path / "summary.json").read_text())["findings"][0]["signature"] == record.signature

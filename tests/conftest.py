@@ -1,0 +1,81 @@
+import contextlib
+import os
+import secrets
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+class Processes:
+    """Starts commands with a mark in their environment, by which all their descendants can be found."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self._mark = secrets.token_hex(8)
+        self._started = []
+
+    def start(self, *arguments, env=None, **options):
+        environment = os.environ | {
+            "REPRO_TEST_MARK": self._mark,
+            "PYTHONPATH": f"{ROOT}:{self.folder}:{os.environ.get('PYTHONPATH', '')}",
+        }
+        environment = {name: value for name, value in environment.items() if not name.startswith("PYTEST_")}
+        options = {
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            "text": True,
+            "cwd": self.folder,
+        } | options
+        command = [sys.executable, *map(str, arguments)]
+        self._started.append(subprocess.Popen(command, env=environment | (env or {}), **options))
+        return self._started[-1]
+
+    def run(self, *arguments, **options):
+        process = self.start(*arguments, **options)
+        out, err = process.communicate()
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    def repro(self, *arguments, **options):
+        return self.run("-m", "repro", *arguments, **options)
+
+    def alive(self):
+        found = []
+        for path in Path("/proc").glob("[0-9]*/environ"):
+            with contextlib.suppress(OSError):
+                if self._mark.encode() in path.read_bytes():
+                    found.append(int(path.parent.name))
+        return found
+
+    @staticmethod
+    def wait_for(condition, seconds=240):
+        give_up = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < give_up, "it never happened"
+            time.sleep(0.02)
+
+    def assert_none_left(self):
+        self.wait_for(lambda: not self.alive(), 30)
+
+    def kill_all(self):
+        for pid in self.alive():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, 9)
+        for process in self._started:
+            process.communicate()
+
+
+@pytest.fixture
+def processes(tmp_path):
+    started = Processes(tmp_path)
+    yield started
+    started.kill_all()
+
+
+@pytest.fixture
+def regressions():
+    return ROOT / "suites/regressions"

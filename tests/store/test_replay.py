@@ -1,0 +1,85 @@
+"""How a replay is held against its expectation. The verdicts here are made up."""
+
+from pathlib import Path
+
+import pytest
+
+from repro.model.case import Case
+from repro.model.record import Expectation, Record
+from repro.model.verdict import Symptom, Verdict
+from repro.model.workloads import Conv2d
+from repro.store.marking import marked
+from repro.store.replay import rule_on
+
+RACE = Symptom("data_race", "launch", "shared-race")
+WRONG = Symptom("wrong_result", "compare", "wrong-values")
+ERROR = Symptom("compiler_error", "lower", "odd-half-lanes")
+PASS, UNCHECKED = "pass", "not_checked"
+
+
+def verdict(what, executor):
+    if isinstance(what, str):
+        return Verdict(what, executor=executor, reason="why")
+    return Verdict("fault", what.fault, what.stage, what.rule, "compiler", str(what), executor=executor)
+
+
+def ruling(expected, executor, what, cpu=None, inherited=False):
+    second = cpu and verdict(cpu, "cpu")
+    return rule_on(verdict(what, executor), expected, inherited, Path("a b.repro.json"), lambda: second)
+
+
+def is_open(**symptoms):
+    return Expectation("open", symptoms)
+
+
+@pytest.mark.parametrize(
+    ("expected", "executor", "what", "cpu", "result"),
+    [
+        (is_open(cpu=(ERROR,)), "gpu", ERROR, None, "xfail"),
+        (is_open(cpu=(ERROR,)), "cpu", WRONG, None, "fail"),
+        (is_open(cpu=(ERROR,)), "gpu", PASS, None, "fail"),
+        (is_open(cpu=(ERROR,)), "cpu", "rejected", None, "fail"),
+        (is_open(cpu=(RACE,)), "cpu", UNCHECKED, None, "unchecked"),
+        (is_open(cpu=(RACE,)), "cpu", WRONG, None, "fail"),
+        # Stored on a laptop, replayed on a GPU.
+        (is_open(cpu=(RACE,)), "gpu", WRONG, RACE, "xfail"),
+        (is_open(cpu=(RACE,)), "gpu", WRONG, None, "xfail"),
+        (is_open(cpu=(RACE,)), "gpu", PASS, RACE, "xfail"),
+        (is_open(cpu=(RACE,)), "gpu", PASS, PASS, "fail"),
+        (is_open(cpu=(RACE,)), "gpu", PASS, None, "unchecked"),
+        (is_open(cpu=(RACE,)), "gpu", ERROR, None, "fail"),
+        # Stored on a GPU, replayed on a laptop.
+        (is_open(gpu=(WRONG,)), "cpu", RACE, None, "xfail"),
+        (is_open(gpu=(WRONG,), cpu=()), "cpu", PASS, None, "unchecked"),
+        (is_open(gpu=(WRONG,), cpu=(RACE,)), "cpu", PASS, None, "fail"),
+        (Expectation("open", {"gpu": (WRONG,)}, rate=(3, 20)), "gpu", PASS, PASS, "xfail"),
+        (Expectation("diagnosed", {"gpu": (ERROR,)}), "cpu", ERROR, None, "pass"),
+        (Expectation("diagnosed", {"gpu": (ERROR,)}), "cpu", PASS, None, "fail"),
+        (Expectation("fixed"), "cpu", PASS, None, "pass"),
+        (Expectation("fixed"), "cpu", RACE, None, "fail"),
+        (Expectation("fixed"), "gpu", PASS, RACE, "fail"),
+    ],
+)
+def test_rulings(expected, executor, what, cpu, result):
+    assert ruling(expected, executor, what, cpu).result == result
+
+
+def test_a_pass_gives_the_command_and_only_warns_on_an_unlisted_release():
+    strict, lenient = (ruling(is_open(cpu=(ERROR,)), "cpu", PASS, inherited=flag) for flag in (False, True))
+    assert (strict.result, lenient.result) == ("fail", "warn")
+    assert strict.message.endswith("repro mark 'a b.repro.json'")
+
+
+def test_a_fault_that_the_gpu_hides_is_said_to_be_real():
+    assert "real in the source" in ruling(is_open(cpu=(RACE,), gpu=()), "gpu", PASS, RACE).message
+
+
+def test_marking_keeps_other_releases_and_executors():
+    record = Record(Case(Conv2d(1, 1, 1, (1, 1), (1, 1))), expect={"0.27": is_open(gpu=(WRONG,))})
+    assert marked(record, "0.27", verdict(RACE, "cpu")).expect == {"0.27": is_open(gpu=(WRONG,), cpu=(RACE,))}
+    record = marked(marked(record, "0.28", verdict(PASS, "cpu")), "0.25", verdict(PASS, "cpu"))
+    assert [(r, e.status) for r, e in record.expect.items()] == [
+        ("0.25", "passes"),
+        ("0.27", "open"),
+        ("0.28", "fixed"),
+    ]

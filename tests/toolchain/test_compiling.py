@@ -1,0 +1,67 @@
+"""NVRTC and nvJitLink for real. Neither initialises CUDA here."""
+
+import itertools
+import re
+
+import pytest
+
+from generators.families import load_families
+from repro.campaign.drawing import draw_forever
+from repro.model.errors import InputError
+from repro.toolchain.architectures import resolve
+from repro.toolchain.nvrtc import compile_source, first_error_line
+from repro.toolchain.ptx import check_ptx
+
+
+def ptx_with_shared(kib, arch="sm_90"):
+    source = f"""extern "C" __global__ void k(float* out, int i) {{
+      __shared__ float tile[{kib * 256}];
+      tile[threadIdx.x] = i; __syncthreads(); out[0] = tile[i];
+    }}"""
+    return compile_source(source, arch, "ptx", slim=True).image
+
+
+def test_the_slim_prelude_leaves_the_ptx_unchanged(repro_harness):
+    drawn = draw_forever(load_families(["tiled", "pooling", "free"]), 1, "")
+    kernels = (repro_harness.lowering.lower(each.draw.case, "sm_90", False).kernel for each in drawn)
+    kernels = (kernel for kernel in itertools.islice(kernels, 200) if kernel)
+    for wants_half in (True, True, True, False, False, False):
+        source = next(k.source for k in kernels if ("cuda_fp16" in k.source) == wants_half)
+        slim, full = (compile_source(source, "sm_90", "ptx", slim=flag).image for flag in (True, False))
+        assert b".entry" in slim
+        # The real headers also define constants of their own, which no kernel reads.
+        assert slim.split() == re.sub(rb"(?m)^\.global .* _ZN\S*4cuda3std.*$", b"", full).split()
+
+
+def test_a_kernel_that_needs_the_real_headers_gets_them():
+    assert compile_source(
+        'extern "C" __global__ void k(float* a) { *a = INFINITY; }', "sm_90", "cubin", slim=True
+    ).image
+
+
+def test_an_error_is_on_the_sources_own_line():
+    compiled = compile_source("\n\n__global__ void k() { 1 = 2; }", "sm_90", "cubin", slim=True)
+    assert (compiled.image, first_error_line(compiled.log)) == (None, 3)
+
+
+def test_an_unknown_architecture_is_bad_input():
+    with pytest.raises(InputError, match="does not know the architecture sm_35"):
+        compile_source("", "sm_35", "cubin")
+
+
+@pytest.mark.parametrize(
+    ("kib", "arch", "outcome", "rule"),
+    [
+        (48, "sm_90", "pass", None),
+        (64, "sm_90", "not_checked", None),
+        (300, "sm_90", "fault", "ptx-too-much-shared-memory"),
+        (1, "sm_100", "fault", "ptx-for-newer-arch"),
+    ],
+)
+def test_ptx_without_a_gpu(kib, arch, outcome, rule):
+    seen = check_ptx(ptx_with_shared(kib, arch), "sm_90")
+    assert (seen.outcome, seen.rule) == (outcome, rule)
+
+
+def test_newer_follows_the_device():
+    assert [resolve("newer", device) for device in ("sm_86", "sm_90", "sm_121")] == ["sm_90", "sm_100", None]
