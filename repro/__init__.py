@@ -27,6 +27,15 @@ if TYPE_CHECKING:
     from repro.model.kernel import Tolerance as Tolerance
     from repro.model.kernel import Values as Values
     from repro.model.step import Step as Step
+    from repro.model.workloads import AdaptivePool2d as AdaptivePool2d
+    from repro.model.workloads import Conv2d as Conv2d
+    from repro.model.workloads import DepthwiseConv2d as DepthwiseConv2d
+    from repro.model.workloads import GlobalPool2d as GlobalPool2d
+    from repro.model.workloads import Pool2d as Pool2d
+    from repro.model.workloads import TransposedConv2d as TransposedConv2d
+    from repro.model.workloads import TVMScript as TVMScript
+    from repro.model.workloads import WinogradConv2d as WinogradConv2d
+    from repro.model.workloads import WinogradWeightTransform as WinogradWeightTransform
 
 _MODULES = {
     "check.harness": ("Harness",),
@@ -37,6 +46,10 @@ _MODULES = {
     "model.errors": ("HarnessError", "InputError"),
     "model.kernel": ("Buffer", "Kernel", "Launch", "Scalar", "Tolerance", "Values"),
     "model.step": ("Step",),
+    "model.workloads": (
+        *("Conv2d", "DepthwiseConv2d", "TransposedConv2d", "WinogradConv2d", "WinogradWeightTransform"),
+        *("Pool2d", "AdaptivePool2d", "GlobalPool2d", "TVMScript"),
+    ),
 }
 
 
