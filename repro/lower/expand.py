@@ -1,6 +1,5 @@
 """Letting TVM choose the schedule: `apply_dlight` and `sample_design_space`."""
 
-import ast
 from typing import Any
 
 import tvm
@@ -68,8 +67,6 @@ def _faithful_steps(function: Node, schedule: Node) -> list[dict[str, Any]]:
     try:
         steps = steps_from_printed([str(line) for line in schedule.trace.as_python()])
         for step in steps:
-            if "index_map" in step["args"]:
-                step["args"]["index_map"] = _without_bare_constants(step["args"]["index_map"])
             apply_step(replayed, step, handles)
     except Exception as error:
         raise Unsupported(f"TVM's schedule cannot be written as steps: {describe(error)[:300]}") from None
@@ -84,18 +81,6 @@ def _same(first: Node, second: Node) -> bool:
         return True
     narrow = tvm.tirx.transform.ForceNarrowIndexToInt32()
     return bool(narrow(first)["main"].script() == narrow(second)["main"].script())
-
-
-def _without_bare_constants(index_map: str) -> str:
-    """TVM refuses a Python integer as an index, so `lambda i: (0, i)` becomes `lambda i: (i * 0, i)`."""
-    match ast.parse(index_map, mode="eval").body:
-        case ast.Lambda(args=ast.arguments(args=[first, *_]), body=ast.Tuple() as body) as function:
-            for position, index in enumerate(body.elts):
-                if isinstance(index, ast.Constant):
-                    text = f"{first.arg} * 0" + (f" + {index.value!r}" if index.value else "")
-                    body.elts[position] = ast.parse(text, mode="eval").body
-            return ast.unparse(function)
-    return index_map
 
 
 def _ignore(*log_record: object) -> None:

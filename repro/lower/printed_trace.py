@@ -81,10 +81,20 @@ def _value(node: ast.expr, decisions: dict[str, Any]) -> Any:
         case ast.List(elts=items) | ast.Tuple(elts=items):
             return [_value(item, decisions) for item in items]
         case ast.Lambda():
-            return ast.unparse(_Untype().visit(node))
+            return ast.unparse(_without_bare_constants(_Untype().visit(node)))
         case ast.Call(args=[first, *_]) if ast.unparse(node.func).endswith(("from_func", "index_map")):
             return _value(first, decisions)
     return ast.literal_eval(_Untype().visit(node))
+
+
+def _without_bare_constants(function: ast.Lambda) -> ast.Lambda:
+    """TVM refuses a Python integer as an index, so `lambda i: (0, i)` becomes `lambda i: (i * 0, i)`."""
+    if function.args.args and isinstance(function.body, ast.Tuple):
+        for position, index in enumerate(function.body.elts):
+            if isinstance(index, ast.Constant):
+                text = f"{function.args.args[0].arg} * 0" + (f" + {index.value!r}" if index.value else "")
+                function.body.elts[position] = ast.parse(text, mode="eval").body
+    return function
 
 
 class _Untype(ast.NodeTransformer):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from repro.model.errors import InputError
 
 Array = NDArray[Any]
+_BLOCK = 1 << 16  # elements; the 64-bit temporaries stay in the cache
 
 
 def input_array(
@@ -22,14 +23,17 @@ def input_array(
     Zero is left out, because a term multiplied by zero cannot be seen to be missing. Only about
     one element in `one_in` keeps its value; the rest are zero.
     """
-    bits = _mixed_bits(seed * 1021 + position, math.prod(shape))
+    array = np.empty(math.prod(shape), dtype)
     skips_zero = low < 0 < high
-    values = ((bits >> 32) % (high - low + 1 - skips_zero)).astype(np.int64) + low
-    if skips_zero:
-        values += values >= 0
-    if one_in > 1:
-        values *= (bits & 0xFFFFFFFF) % one_in == 0
-    return values.astype(dtype).reshape(shape)
+    for start in range(0, array.size, _BLOCK):
+        bits = _mixed_bits(seed * 1021 + position, start, min(array.size, start + _BLOCK))
+        values = ((bits >> 32) % (high - low + 1 - skips_zero)).astype(np.int64) + low
+        if skips_zero:
+            values += values >= 0
+        if one_in > 1:
+            values *= (bits & 0xFFFFFFFF) % one_in == 0
+        array[start : start + _BLOCK] = values
+    return array.reshape(shape)
 
 
 def exact_magnitude(dtype: str, terms: int, factors: int) -> tuple[int, int]:
@@ -59,11 +63,11 @@ def unpack(text: str, shape: Sequence[int], dtype: str) -> Array:
     return np.frombuffer(raw, dtype).reshape(shape)
 
 
-def _mixed_bits(stream: int, count: int) -> Array:
+def _mixed_bits(stream: int, start: int, stop: int) -> Array:
     """SplitMix64 over a counter: NumPy does not promise that its generators stay the same."""
-    bits = (np.arange(1, count + 1, dtype=np.uint64) + np.uint64(stream % (1 << 32) << 32)) * np.uint64(
-        0x9E3779B97F4A7C15
-    )
+    bits = (
+        np.arange(start + 1, stop + 1, dtype=np.uint64) + np.uint64(stream % (1 << 32) << 32)
+    ) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ bits >> 30) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> 27) * np.uint64(0x94D049BB133111EB)
     mixed: Array = bits ^ bits >> 31

@@ -14,6 +14,7 @@ from repro.toolchain.prelude import PRELUDE, SLIM_HEADERS
 _OPTIONS = (
     "-default-device",
     "--device-int128",
+    "--disable-warnings",  # those of NVIDIA's own headers would bury the error
     "--use_fast_math",
     "--no-cache",  # the cache calls cuInit, after which no fork of this process could use CUDA
     *(f"-D__NV_SILENCE_{kind}DEPRECATION_{end}=" for kind in ("", "HOST_") for end in ("BEGIN", "END")),
