@@ -129,10 +129,10 @@ def _reindex(nest: Nest, block: Block, index: int) -> Block:
 
 
 def _reindexed_rank(nest: Nest, block: Block, index: int) -> int:
-    """Weights have the filter axis, data has the other spatial ones, and TVM drops axes of one element."""
-    filters = 3 if getattr(nest.workload, "layout", None) == "NHWC" else 1
-    spatial = [extent for axis, extent in enumerate(block.spatial) if (axis == filters) == (index == 1)]
-    return sum(extent != 1 for extent in (*spatial, *block.reduction))
+    """Data has every axis but the filter's, less those that TVM simplifies out of `position + tap`."""
+    sliding = slice(1, 3) if getattr(nest.workload, "layout", None) == "NHWC" else slice(2, 4)
+    pairs = zip(block.spatial[sliding], [None, *block.reduction][sliding], strict=True)
+    return 4 if index == 1 else 6 - sum((position == 1) != (tap == 1) for position, tap in pairs)
 
 
 def _a_reduction(nest: Nest) -> Block | None:
@@ -145,7 +145,7 @@ def _a_plain_convolution(nest: Nest) -> Block | None:
     block = _a_reduction(nest)
     if block is None or any(None in read.shape for read in block.reads):
         return None
-    return block if _reindexed_rank(nest, block, 0) and _reindexed_rank(nest, block, 1) else None
+    return block
 
 
 MOVES: dict[str, Move] = {

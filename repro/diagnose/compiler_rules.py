@@ -80,7 +80,7 @@ COMPILER_RULES = (
         "compiler_error",
         "a vector type that CUDA does not have",
         "Vectorise by 2, 4 or 8 lanes, and by at most 16 bytes.",
-        r"Cannot convert type \S+x\d+ to CUDA type|Ramp of more than 4 lanes|even lane for float",
+        r"Cannot convert type \S+x\d+ to CUDA type|Ramp of more than 4 lanes|even lane for \w+ type with",
         "unknown",
     ),
     Rule(
