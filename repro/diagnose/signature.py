@@ -43,10 +43,14 @@ def telling_features(steps: Iterable[Step]) -> frozenset[str]:
     features = frozenset(map(feature, steps))
     if features - SCAFFOLDING:
         return features - SCAFFOLDING
-    # cache_read, cache_write and set_scope are three ways to the same kernel: the memory is what counts.
-    scopes = {f"a {step.args['storage_scope']} stage" for step in steps if "storage_scope" in step.args}
-    if scopes:
-        return features & {"fuse"} | scopes
+    # A stage's scope and the loops around it vary among cases of one defect; how it was placed does not.
+    if any("storage_scope" in step.args for step in steps):
+        if "reverse_compute_at" in features:
+            return frozenset({"reverse_compute_at"})
+        placed = {step.uses[0] for step in steps if step.op == "compute_at"}
+        caches = (step for step in steps if step.op in ("cache_read", "cache_write"))
+        left = any(placed.isdisjoint(step.defines) for step in caches)
+        return frozenset({"a cache left in place" if left else "a cache stage"})
     return features & {"fuse", "split", "reorder", "compute_at", "reverse_compute_at"}
 
 

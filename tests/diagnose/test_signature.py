@@ -19,7 +19,11 @@ VECTORIZE = Step("vectorize", {"loop": "j"})
 
 
 def read(scope):
-    return Step("cache_read", {"block": "b", "read_buffer_index": 0, "storage_scope": scope})
+    return Step("cache_read", {"block": "b", "read_buffer_index": 0, "storage_scope": scope}, ("cache",))
+
+
+def move(op):
+    return Step(op, {"block": "cache", "loop": "i"})
 
 
 def annotate(key):
@@ -35,7 +39,9 @@ def ending(*steps, workload=POOL):
     [
         ([], "in a plain schedule of pool2d"),
         ([FUSE], "with fuse"),
-        ([read("local"), FUSE], "with a local stage + fuse"),
+        ([read("local"), FUSE], "with a cache left in place"),
+        ([read("local"), move("compute_at")], "with a cache stage"),
+        ([read("local"), move("reverse_compute_at"), FUSE], "with reverse_compute_at"),
         ([read("shared"), FUSE, VECTORIZE, VECTORIZE], "with vectorize"),
         ([VECTORIZE, read("shared.dyn")], "with shared.dyn + vectorize"),
         ([Step("bind", {"loop": "j", "thread_axis": "vthread.y"})], "with vthread"),
@@ -50,9 +56,9 @@ def test_what_survives_signs_a_fault_with_no_message(steps, words):
     assert ending(*steps) == words
 
 
-def test_two_ways_to_the_same_memory_share_a_signature():
+def test_a_stage_is_signed_alike_whatever_its_scope_and_however_it_got_it():
     scoped = Step("set_scope", {"block": "b", "buffer_index": 0, "storage_scope": "shared"})
-    assert ending(scoped) == ending(read("shared")) != ending(read("local"))
+    assert ending(scoped) == ending(read("local"), move("compute_at"))
 
 
 def test_the_operator_counts_only_where_no_primitive_does():
