@@ -92,7 +92,7 @@ def report(
 def _writing(harness: "Harness", case: Path, output: Path, many: bool) -> _Jobs:
     from repro.check.loading import load
     from repro.model.casefile import SUFFIX
-    from repro.report.writing import is_open_compiler_bug, write_report
+    from repro.report.writing import is_open_compiler_bug, one_of_many, write_report
     from repro.store.folder import Store
 
     if not many:
@@ -103,7 +103,9 @@ def _writing(harness: "Harness", case: Path, output: Path, many: bool) -> _Jobs:
         if is_open_compiler_bug(record, harness.tvm_release):
             if name in work or name in ("", ".", ".."):
                 raise InputError(f"{path}: its report needs a file name that no other case has")
-            work[name] = partial(write_report, harness, record, output / name)
+            work[name] = partial(
+                one_of_many, partial(write_report, harness, record, output / name), output / name
+            )
     if not work:
         raise InputError(f"{case} holds no open compiler bug; report any other case by its file")
     return list(work.values())

@@ -51,7 +51,9 @@ class Report(Data, frozen=True):
 
     @property
     def title(self) -> str:
-        return self.description or f"CUDA: {str(self.verdict.signature).partition(': ')[2]}"
+        return (self.description or "").rstrip(
+            ". "
+        ) or f"CUDA: {str(self.verdict.signature).partition(': ')[2]}"
 
     @property
     def build_command(self) -> list[str]:

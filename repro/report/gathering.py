@@ -16,6 +16,7 @@ from repro.model.verdict import Symptom, Verdict
 from repro.report.facts import Report, Tool, digest_of
 from repro.report.listing import listing, without_regions
 from repro.report.quoting import anonymous
+from repro.report.reading import without_warnings
 from repro.shrink.naming import with_readable_names
 from repro.shrink.nearest import difference, nearest_from_provenance
 from repro.shrink.oracle import lets_tvm_choose
@@ -94,7 +95,9 @@ def _in_words(expected: Expectation) -> str:
 def _anonymous(verdict: Verdict) -> Verdict:
     evidence = verdict.evidence
     evidence = replace(
-        evidence, message=anonymous(evidence.message), notes=tuple(map(anonymous, evidence.notes))
+        evidence,
+        message=anonymous(without_warnings(evidence.message)),
+        notes=tuple(map(anonymous, evidence.notes)),
     )
     return replace(verdict, evidence=evidence, reason=verdict.reason and anonymous(verdict.reason))
 

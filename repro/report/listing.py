@@ -91,6 +91,8 @@ def schedule_lines(steps: Sequence[Step]) -> list[str]:
             names = [texts[handles.index(n)] if n in used else n if n == REST else UNUSED for n in step.out]
             while names[-2:] in ([UNUSED, UNUSED], [UNUSED, REST]) and REST not in names[:-2]:
                 names[-2:] = [REST]
+            while names[:2] in ([UNUSED, UNUSED], [REST, UNUSED]) and REST not in names[2:]:
+                names[:2] = [REST]
             lines.append(f"{', '.join(names)} = {call}")
         else:
             lines.append(call)

@@ -67,6 +67,8 @@ def _witness(verdict: Verdict) -> str:
         return "The compiler, with no kernel run"
     if verdict.executor == "gpu":
         return f"A GPU ({verdict.ran_on.get('device', 'none found')})"
+    if verdict.stage == "load":
+        return "nvJitLink, with no GPU"
     return "kernel-repro's CPU executor, which runs the generated CUDA source on the host"
 
 

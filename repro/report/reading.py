@@ -22,11 +22,19 @@ _CONSEQUENCES: dict[Fault, set[Fault]] = {
     "data_race": {"wrong_result"},
 }
 _FRAME = re.compile(r'^  File ".*\n(?:    .*\n)*', re.MULTILINE)
+_WARNING = re.compile(
+    r"^(?:.*\): warning #.*\n(?: .*\n)*|Remark: .*\n|ptxas info .*\n(?: .*\n)*)\n?", re.MULTILINE
+)
+
+
+def without_warnings(log: str) -> str:
+    """CUDA's own headers give pages of them before the error."""
+    return _WARNING.sub("", log)
 
 
 def read_result(ran: Ran, symptoms: Sequence[Symptom]) -> tuple[Result, str]:
     """The result, and the lines of output that show it."""
-    shown = _telling_part(ran.output)
+    shown = _telling_part(without_warnings(ran.output))
     lines = [line[:_WIDTH].rstrip() for line in shown.splitlines() if line.strip()][:_LINES]
     if ran.status == CANNOT_TEST:
         return "not_run", (ran.output.strip().splitlines() or [ran.ending])[-1][:_WIDTH]

@@ -1,5 +1,6 @@
 """Writing a report's folder, and a folder of reports."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from repro.check.harness import Harness
 from repro.model import limits
-from repro.model.errors import InputError
+from repro.model.errors import HarnessError, InputError
 from repro.model.record import Record
 from repro.model.text import read_text
 from repro.model.verdict import Verdict
@@ -53,6 +54,14 @@ def write_report(harness: Harness, record: Record, folder: Path) -> Written:
 
 def verify_again(harness: Harness, folder: Path) -> Written:
     return _verify_and_save(harness, read_report(folder), folder)
+
+
+def one_of_many(job: Callable[[], Written], folder: Path) -> Written:
+    """Trouble with one report does not cost the others."""
+    try:
+        return job()
+    except (InputError, HarnessError) as error:
+        return Written(folder, Verdict("not_checked", reason=str(error)), None)
 
 
 def require_free_index(parent: Path) -> None:

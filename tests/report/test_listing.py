@@ -31,6 +31,8 @@ def test_a_look_up_never_moves_past_a_transformation():
 def test_unused_handles_lose_their_names():
     steps = [BLOCK, loops("a", "b", "c", "d", "e"), Step("reorder", {"ordered_loops": ["c", "a"]})]
     assert schedule_lines(steps)[0] == 'a, _, c, *_ = sch.get_loops(sch.get_sblock("pool"))'
+    steps[-1] = Step("reorder", {"ordered_loops": ["e", "d"]})
+    assert schedule_lines(steps)[0].startswith("*_, d, e = ")
 
 
 def test_a_handle_cannot_hide_a_name_that_the_script_needs():

@@ -45,6 +45,18 @@ def test_the_result(ran, symptom, result):
     assert read_result(ran, [symptom])[0] == result
 
 
+def test_the_output_shown_is_the_error_and_not_the_warnings_before_it():
+    log = (
+        'cuda_fp8.hpp(1461): warning #1444-D: class "double4" was declared deprecated\n      f(double4);\n'
+        "        ^\n\nRemark: The warnings can be suppressed\n\nptxas error   : uses too much shared data\n"
+    )
+    symptom = Symptom("resource_limit", "compile", "too-much-shared-memory")
+    assert read_result(Ran(1, log), [symptom]) == (
+        "reproduced",
+        "ptxas error   : uses too much shared data\n(exit status 1)",
+    )
+
+
 def test_a_command_gives_its_signal_and_output(tmp_path):
     ran = run_command(["sh", "-c", 'echo "$WORD"; kill -SEGV $$'], tmp_path, 60, {"WORD": "a; b"})
     assert (ran.status, ran.output) == (-signal.SIGSEGV, "a; b\n")
