@@ -72,6 +72,11 @@ def test_a_run_that_did_not_reach_its_end_is_not_checked(output):
     assert read_output(output, kernel_of("clean")).outcome == "not_checked"
 
 
+def test_warps_that_update_one_place_race_though_they_wrote_the_same_value():
+    """From a generated kernel, whose source this verdict does not need."""
+    assert read_output(captured("tvm_divides_in_place"), kernel_of("clean")).rule == "shared-race"
+
+
 def test_a_sanitizer_that_cannot_start_is_not_checked(tmp_path, monkeypatch):
     broken = tmp_path / "compute-sanitizer"
     broken.write_bytes(b"\0")
