@@ -1,6 +1,5 @@
-"""Running one of a report's commands, so that nothing of it outlives the deadline or us."""
+"""Running one of a report's commands. A worker starts it, so that it ends with the harness like any other."""
 
-import contextlib
 import os
 import signal
 import subprocess
@@ -9,11 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from repro.isolate.lifeline import kill_group
+from repro.isolate.pool import Pool
+from repro.isolate.worker import START_SECONDS
 
 _OUTPUT_BYTES = 1 << 20  # from the start, where the first fault is
-# The shell leads the group, and kills it when the pipe on descriptor 3 closes: however we end.
-_WATCHED = 'exec 3<&0 </dev/null; ulimit -c 0; (read _ <&3; kill -KILL 0) & exec "$@" 3<&-'
 
 
 @dataclass(frozen=True)
@@ -30,21 +28,31 @@ class Ran:
         return f"exit status {self.status}"
 
 
-def run_command(command: Sequence[str], folder: Path, timeout: float, environment: Mapping[str, str]) -> Ran:
+def run_command(
+    pool: Pool, command: Sequence[str], folder: Path, timeout: float, environment: Mapping[str, str]
+) -> Ran:
+    reply = pool.call(
+        f"{__name__}:in_worker",
+        timeout + START_SECONDS,
+        fresh=True,
+        command=command,
+        folder=str(folder),
+        timeout=timeout,
+        environment=environment,
+    )
+    return Ran(*reply)
+
+
+def in_worker(
+    command: list[str], folder: str, timeout: float, environment: dict[str, str]
+) -> tuple[int | None, str]:
+    # A file, since a pipe would be held open by whatever the command leaves running.
     with tempfile.TemporaryFile() as log:
-        with subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHED, "sh", *command],
-            cwd=folder,
-            env={**os.environ, **environment},
-            stdin=subprocess.PIPE,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,
-        ) as process:
+        try:
+            done = subprocess.run(
+                command, cwd=folder, env=os.environ | environment, stdout=log, stderr=log, timeout=timeout
+            )
+            status = done.returncode
+        except subprocess.TimeoutExpired:
             status = None
-            try:
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    status = process.wait(timeout)
-            finally:
-                kill_group(process.pid)
-        return Ran(status, os.pread(log.fileno(), _OUTPUT_BYTES, 0).decode(errors="replace"))
+        return status, os.pread(log.fileno(), _OUTPUT_BYTES, 0).decode(errors="replace")

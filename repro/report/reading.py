@@ -23,7 +23,7 @@ _CONSEQUENCES: dict[Fault, set[Fault]] = {
 }
 _FRAME = re.compile(r'^  File ".*\n(?:    .*\n)*', re.MULTILINE)
 _WARNING = re.compile(
-    r"^(?:.*\): warning #.*\n(?: .*\n)*|Remark: .*\n|ptxas info .*\n(?: .*\n)*)\n?", re.MULTILINE
+    r"^(?:(?:.*\): w|W)arning #.*\n(?: .*\n)*|Remark: .*\n|ptxas info .*\n(?: .*\n)*)\n?", re.MULTILINE
 )
 
 
@@ -66,4 +66,6 @@ def _shows(symptom: Symptom, ran: Ran, text: str) -> bool:
         return diagnose(text, symptom.stage).name == symptom.rule
     rule = match(text)
     seen = next((fault for pattern, fault in _SANITIZER if re.search(pattern, text)), rule and rule.fault)
+    if (symptom.rule, seen) == ("ptx-for-newer-arch", "no_binary_for_gpu"):
+        return True  # in nvcc's fat binary, the runtime passes over such PTX instead of loading it
     return seen == symptom.fault or seen in _CONSEQUENCES.get(symptom.fault, ())

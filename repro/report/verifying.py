@@ -27,10 +27,12 @@ _RACE_RUNS = 3
 def verify(harness: Harness, report: Report, folder: Path) -> Report:
     """A machine that cannot run a file leaves an earlier result for that same file standing."""
     verified = {}
-    with tempfile.TemporaryDirectory(dir=harness.workers.scratch.path) as scratch:
+    with tempfile.TemporaryDirectory(dir=harness.workers.scratch.path, ignore_cleanup_errors=True) as scratch:
         for name in (SCRIPT, PROGRAM):
             if (folder / name).exists():
                 shutil.copy(folder / name, scratch)
+        # TVM imports PyTorch where it finds it, which is slow, and far slower under compute-sanitizer.
+        Path(scratch, "torch.py").write_text("raise ImportError\n")
         verifier = _Verifier(harness, report, Path(scratch))
         for name, run in ((SCRIPT, verifier.script), (PROGRAM, verifier.program)):
             if not (folder / name).exists():
@@ -56,6 +58,7 @@ def verify(harness: Harness, report: Report, folder: Path) -> Report:
 class _Verifier:
     def __init__(self, harness: Harness, report: Report, folder: Path) -> None:
         self._report, self._folder = report, folder
+        self._pool = harness.workers.building
         self._timeout = _SLOW_TOOL * harness.settings.timeout
         self.uses_tvm = "tvm" in report.verdict.ran_on and report.verdict.fault != "init_after_fork"
         python = harness.settings.tvm_python if self.uses_tvm else None
@@ -98,7 +101,7 @@ class _Verifier:
         return result, shown, output
 
     def _run(self, command: list[str]) -> Ran:
-        return run_command(command, self._folder, self._timeout, self._environment)
+        return run_command(self._pool, command, self._folder, self._timeout, self._environment)
 
 
 def _toolkit_for_tvm() -> dict[str, str]:

@@ -2,9 +2,13 @@
 
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from repro.isolate.host import Host
+from repro.isolate.pool import Pool
+from repro.model.errors import HarnessError
 from repro.model.verdict import Symptom
 from repro.report.commands import Ran, run_command
 from repro.report.reading import read_result
@@ -57,19 +61,37 @@ def test_the_output_shown_is_the_error_and_not_the_warnings_before_it():
     )
 
 
-def test_a_command_gives_its_signal_and_output(tmp_path):
-    ran = run_command(["sh", "-c", 'echo "$WORD"; kill -SEGV $$'], tmp_path, 60, {"WORD": "a; b"})
+@pytest.fixture(scope="module")
+def pool():
+    host = Host()
+    yield Pool(host, "fork", 1, 1)
+    host.close()
+
+
+def test_a_command_gives_its_signal_and_output(pool, tmp_path):
+    ran = run_command(pool, ["sh", "-c", 'echo "$WORD"; kill -SEGV $$'], tmp_path, 60, {"WORD": "a; b"})
     assert (ran.status, ran.output) == (-signal.SIGSEGV, "a; b\n")
 
 
-def test_a_commands_children_end_with_it(tmp_path):
+def test_a_commands_children_end_with_it(pool, tmp_path):
     os.mkfifo(tmp_path / "held")
     held = os.open(tmp_path / "held", os.O_RDONLY | os.O_NONBLOCK)
-    assert run_command(["sh", "-c", "exec 4>held; sleep 600 &"], tmp_path, 60, {}).status == 0
+    assert run_command(pool, ["sh", "-c", "exec 4>held; sleep 600 &"], tmp_path, 60, {}).status == 0
     os.set_blocking(held, True)
     assert os.read(held, 1) == b""  # it would block while the child had its end open
     os.close(held)
 
 
-def test_a_command_is_stopped_at_its_deadline(tmp_path):
-    assert run_command(["sleep", "600"], tmp_path, 0.05, {}).status is None
+def test_a_command_is_stopped_at_its_deadline(pool, tmp_path):
+    assert run_command(pool, ["sleep", "600"], tmp_path, 0.05, {}).status is None
+
+
+def test_a_command_that_the_harness_ends_gives_no_result(tmp_path):
+    host = Host()
+    os.mkfifo(tmp_path / "started")
+    with ThreadPoolExecutor(1) as thread:
+        command = ["sh", "-c", "echo >started; sleep 600"]
+        running = thread.submit(run_command, Pool(host, "fork", 1, 1), command, tmp_path, 600, {})
+        (tmp_path / "started").read_text()
+        host.close()
+        assert isinstance(running.exception(), HarnessError)
