@@ -123,6 +123,20 @@ def test_an_old_graph_is_printed_with_harmless_names():
     ]
 
 
+def test_a_block_keeps_the_annotations_that_a_trace_takes_off(write):
+    encoded = json.loads((write.work_directory / "database_workload.json").read_text())[1]
+    graph = json.loads(base64.b64decode(encoded)[8:])
+    nodes = graph["nodes"]
+    nodes += [{"type": "ffi.String", "data": text} for text in ("schedule_rule", "meta_schedule.pool_max")]
+    block = next(node for node in nodes if node["type"] == "s_tir.SBlock")
+    nodes[block["data"]["annotations"]]["data"] = [len(nodes) - 2, len(nodes) - 1]
+    module, _ = load_workload(base64.b64encode(bytes(8) + json.dumps(graph).encode()))
+    assert (
+        """T.sblock_attr({"schedule_rule": 'meta_schedule.pool_max'})"""
+        in TVMScript(function_script(module)).source
+    )
+
+
 def test_a_graph_with_a_cycle_is_refused():
     with pytest.raises(InputError, match="not one TIR function"):
         function_script(old_graph(value=13)[0])

@@ -78,6 +78,13 @@ def test_a_workload_rebuilt_from_its_graph_lowers_like_the_printed_one(write, ha
     assert [(each.grid, each.block) for each in stored.launches] == [((2, 1, 1), (32, 1, 1))]
 
 
+def test_a_trace_that_no_longer_applies_is_no_failed_build(write, read):
+    (finding,) = read(write.database_record(failed=True)).findings
+    finding.replay = summarise(Verdict("fault", "compiler_error", "schedule", "check failed"), None, "0.27")
+    sort_by_replay([finding])
+    assert (finding.fault, finding.role, finding.phase) == ("unknown", "unknown", None)
+
+
 def test_victims_alone_are_not_replayed_and_the_screen_says_so(write, read):
     ledger = read(write.task_log("vv"), for_replay=True)
     replay_trials(ledger, pytest.fail, Options())

@@ -105,6 +105,8 @@ class _Printer:
                 bounds = (
                     extent if zero else f"{self._expression(start)}, {self._expression(start)} + {extent}"
                 )
+                if annotations := self._annotations(node):
+                    bounds += f", annotations={annotations}"
                 yield f"for {self.name(node['loop_var'])} in T.{_LOOPS[node.number('kind')]}({bounds}):"
                 yield from self._indented(node["body"])
             case "BlockRealize" | "SBlockRealize":
@@ -141,10 +143,29 @@ class _Printer:
             yield f"{self.name(buffer)} = T.sblock_alloc_buffer({self._shape_and_type(buffer)})"
         for access in ("reads", "writes"):
             yield f"T.{access}({', '.join(map(self._region, block[access].items()))})"
+        if annotations := self._annotations(block):
+            yield f"T.sblock_attr({annotations})"
         if initial := block.get("init"):
             yield "with T.init():"
             yield from self._indented(initial)
         yield from self._statement(block["body"])
+
+    def _annotations(self, node: Node) -> str:
+        """A trace takes some of them off again, and fails if they are not there."""
+        table = node.get("annotations")
+        values = {key: self._annotation(value) for key, value in table.pairs()} if table else {}
+        entries = [f"{json.dumps(key)}: {value}" for key, value in values.items() if value is not None]
+        return f"{{{', '.join(entries)}}}" if entries else ""
+
+    def _annotation(self, node: Node) -> str | None:
+        """None for what is no name, number or list of them: only TVM's search rules read those."""
+        self._count()
+        if node.kind == "Array":
+            items = [self._annotation(item) for item in node.items()]
+            return None if None in items else f"[{', '.join(map(str, items))}]"
+        if node.kind in ("String", "int", "bool"):
+            return repr(node.value)
+        return self._expression(node) if node.kind == "IntImm" else None
 
     def _region(self, region: Node) -> str:
         ranges = []

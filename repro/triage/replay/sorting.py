@@ -12,7 +12,7 @@ _CAUSES = {
     "possible": "a possible cause, which 0.25 fixed. The CPU executor is stricter than any one GPU's layout.",
 }
 _NO_MESSAGE = (log_rules.NO_MESSAGE, log_rules.RUN_FAILED, log_rules.WORKER_ENDED)
-_BEFORE_RUNNING = ("schedule", "lower", "compile")
+_BEFORE_RUNNING = ("lower", "compile")
 
 
 def summarise(verdict: Verdict, old: Verdict | None, release: str) -> Replay:
@@ -69,6 +69,8 @@ def _sort(finding: Finding, replay: Replay, verdict: Verdict, offender: Finding 
         else:
             finding.role = "unknown"
             finding.reason = "Follows a failure, but may fault by itself too: a replay on a GPU would tell."
+    elif verdict.outcome != "pass" and verdict.stage == "schedule":
+        finding.reason = "The schedule applied then and does not with this TVM, so the replay says nothing."
     elif verdict.outcome == "fault" and verdict.stage in _BEFORE_RUNNING:
         if finding.phase == "run":
             finding.reason = "Ran then, but does not build with this TVM, so the replay says nothing."
