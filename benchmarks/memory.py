@@ -31,10 +31,10 @@ class MemoryWatch:
 
     def _watch(self) -> None:
         while not self._done.wait(_SECONDS_BETWEEN_SAMPLES):
-            self.samples.append((time.monotonic(), sum(map(_kibibytes, _family())) / 1024))
+            self.samples.append((time.monotonic(), sum(map(_kibibytes, process_family())) / 1024))
 
 
-def _family() -> list[int]:
+def process_family() -> list[int]:
     parents = {}
     for stat in Path("/proc").glob("[0-9]*/stat"):
         with contextlib.suppress(OSError, IndexError):

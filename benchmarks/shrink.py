@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.memory import _family
+from benchmarks.memory import process_family
 from generators.families import load_families
 from repro.campaign.drawing import draw_forever
 from repro.check.harness import Checked, Harness
@@ -56,7 +56,7 @@ def measure(failing: Checked, jobs: int, seconds: float) -> tuple[list[float], s
 def _cpu_seconds() -> float:
     """Of this process, those below it, and the children that they have waited for."""
     ticks = 0
-    for pid in _family():
+    for pid in process_family():
         with contextlib.suppress(OSError):
             ticks += sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]))
     return ticks / os.sysconf("SC_CLK_TCK")

@@ -24,7 +24,6 @@ from repro.model.cell import FORK_AFTER_CUDA
 from repro.model.record import Record
 from repro.model.step import transformations
 from repro.model.verdict import Symptom
-from repro.store.second_opinion import can_ask_cpu
 
 _BACKLOG_PER_JOB = 8  # past this every thread investigates, so that waiting failures cannot pile up
 _LAST_SHRINK_SECONDS = 10  # for a symptom first met as time runs out
@@ -56,7 +55,7 @@ class Campaign:
         self._sweeping = 0
         self._all_drawn = False
         self._owes_fork_check = harness.executor == "gpu"
-        self._has_both_executors = can_ask_cpu(harness)
+        self._has_both_executors = harness.has_both_executors
         self._errors: list[BaseException] = []
 
     def run(self, left_open: Iterable[Failed] = ()) -> None:

@@ -16,7 +16,7 @@ from repro.shrink.nearest import nearest_as_provenance
 from repro.shrink.reduction import reduce_case
 from repro.store.duplicates import is_run_time
 from repro.store.recording import expectation_from, record_for
-from repro.store.second_opinion import can_ask_cpu, second_opinion
+from repro.store.second_opinion import second_opinion
 
 _HYPOTHESIS_RUNS = 16  # it halves the knobs cheaply, but only the reducer can drop a template's steps
 _HYPOTHESIS_SHARE = 0.25  # of the time for shrinking
@@ -66,7 +66,11 @@ class Investigator:
         It names the cause and not the effect, gives the signature that a laptop gives, and loses no context.
         """
         verdict = failing.verdict
-        if verdict.executor != "gpu" or not is_run_time(verdict.symptom) or not can_ask_cpu(self._harness):
+        if (
+            verdict.executor != "gpu"
+            or not is_run_time(verdict.symptom)
+            or not self._harness.has_both_executors
+        ):
             return failing
         on_cpu = self._harness.check(failing.case, executor="cpu", cells=[FORK])
         return on_cpu if is_run_time(on_cpu.verdict.symptom) else failing

@@ -1,5 +1,6 @@
 """The Harness: `check` in warm workers for speed, `confirm` in fresh ones for the record."""
 
+import dataclasses
 import hashlib
 import threading
 from collections import Counter, OrderedDict
@@ -16,6 +17,7 @@ from repro.check.machine import Gpu
 from repro.check.matrix import Execution, Matrix, Plan, Runs, in_each_cell, not_checked, timed
 from repro.check.settings import Settings
 from repro.check.workers import Workers
+from repro.execute.cpu import missing_compiler
 from repro.model.case import Case
 from repro.model.cell import ALL_CELLS, FORK, FORK_AFTER_CUDA, SWEEP_CELLS, Cell
 from repro.model.errors import HarnessError
@@ -24,6 +26,7 @@ from repro.model.record import release_of
 from repro.model.verdict import ExecutorName, Observation, Reference, Verdict
 from repro.toolchain.architectures import DEFAULT_ARCH, resolve
 
+_RIGHT_ON_THE_CPU = "the same source is right on the cpu executor, so NVRTC or ptxas may be at fault"
 _REMEMBERED_KERNELS = 8192  # a few hundred bytes each
 
 
@@ -67,6 +70,10 @@ class Harness:
         return chosen if chosen != "auto" else "gpu" if self.gpu else "cpu"
 
     @property
+    def has_both_executors(self) -> bool:
+        return self.executor == "gpu" and missing_compiler() is None
+
+    @property
     def tvm_release(self) -> str:
         return release_of(self.workers.tvm_versions["tvm"])
 
@@ -75,8 +82,6 @@ class Harness:
 
     def require_executor(self) -> None:
         """For long work, which should not begin if no kernel could run."""
-        from repro.execute.cpu import missing_compiler
-
         gpu = self.workers.gpu
         if self.executor == "gpu" and not isinstance(gpu, Gpu):
             raise HarnessError(f"the gpu executor cannot run: {gpu.missing}")
@@ -130,7 +135,21 @@ class Harness:
         self._start(case)
         if case.cell is not None and Cell.parse(case.cell) not in cells:
             cells = [*cells, Cell.parse(case.cell)]
-        return self._run(case, Plan(executor or self.executor, cells, True, runs, sanitize), skip_passes)
+        checked = self._run(case, Plan(executor or self.executor, cells, True, runs, sanitize), skip_passes)
+        return self._doubting_the_gpu(checked) if explain and skip_passes is None else checked
+
+    def _doubting_the_gpu(self, checked: Checked) -> Checked:
+        """Where the same source is right on the CPU, the fault may be NVIDIA's compiler's and not TVM's."""
+        verdict = checked.verdict
+        if (verdict.fault, verdict.blame) != ("wrong_result", "compiler") or verdict.executor != "gpu":
+            return checked
+        if (
+            not self.has_both_executors
+            or self.check(checked.case, executor="cpu", cells=[FORK]).verdict.outcome != "pass"
+        ):
+            return checked
+        evidence = replace(verdict.evidence, notes=(*verdict.evidence.notes, _RIGHT_ON_THE_CPU))
+        return dataclasses.replace(checked, verdict=replace(verdict, blame="unknown", evidence=evidence))
 
     def _start(self, case: Case) -> None:
         if case.workload is not None:

@@ -35,12 +35,14 @@ def run(
     from repro.check.loading import ScriptFault, load
     from repro.cli.verdicts import print_verdict
     from repro.model.cell import Cell
+    from repro.store.second_opinion import noting_latent_fault
 
     selected = None if cell is None else Cell.parse(cell)
     with open_harness(executor, tvm_python, timeout, sanitize=sanitize) as harness:
         try:
-            checked = harness.confirm(load(case, harness, selected).case, runs=runs)
-            verdict, kernel = checked.verdict, checked.kernel
+            record = load(case, harness, selected)
+            checked = harness.confirm(record.case, runs=runs)
+            verdict, kernel = noting_latent_fault(harness, record, checked.verdict), checked.kernel
         except ScriptFault as fault:
             verdict, kernel = fault.verdict, None
     if as_json:

@@ -65,9 +65,6 @@ def _last_confirmed(harness: Harness, history: list[Case], failing: Checked) -> 
     last = len(history) - 1
     for position in dict.fromkeys(max(0, last + 1 - 2**power) for power in range(last.bit_length() + 1)):
         checked = harness.confirm(history[position])
-        if (checked.verdict.symptom, checked.verdict.blame) == (
-            failing.verdict.symptom,
-            failing.verdict.blame,
-        ):
+        if checked.verdict.symptom == failing.verdict.symptom:
             return checked
     return None

@@ -10,10 +10,8 @@ from repro.check.harness import Checked, Harness
 from repro.model.cell import ALL_CELLS, SWEEP_CELLS
 from repro.model.record import Expectation, Record, release_order
 from repro.model.verdict import Verdict
-from repro.store.duplicates import is_run_time, symptoms_of
-from repro.store.second_opinion import second_opinion
-
-LATENT = "the fault is real in the source, and the cpu executor shows it, but this GPU run did not"
+from repro.store.duplicates import is_run_time
+from repro.store.second_opinion import LATENT, opinion_on_stored
 
 
 @dataclass(frozen=True)
@@ -35,12 +33,9 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
     checked = harness.confirm(
         record.case, cells=ALL_CELLS if record.case.cell else SWEEP_CELLS, explain=False
     )
-
-    def ask_cpu() -> Verdict | None:
-        needed = any(map(is_run_time, symptoms_of(record)))
-        return second_opinion(harness, record.case) if needed else None
-
-    ruling = rule_on(checked.verdict, listed[1], listed[0] != release, path, ask_cpu)
+    ruling = rule_on(
+        checked.verdict, listed[1], listed[0] != release, path, lambda: opinion_on_stored(harness, record)
+    )
     return _with_other_cells(ruling, checked.verdict), checked
 
 
