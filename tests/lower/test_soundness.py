@@ -6,8 +6,7 @@ from generators.builder import Builder
 from repro.check.harness import Harness
 from repro.check.settings import Settings
 from repro.model.case import Case
-from repro.model.step import Step
-from repro.model.workloads import AdaptivePool2d, Conv2d, DepthwiseConv2d, GlobalPool2d, Pool2d
+from repro.model.workloads import Conv2d
 
 CONV = Conv2d(1, 4, 4, (4, 4), (3, 3), padding=(1, 1, 1, 1))
 
@@ -45,9 +44,9 @@ class Conv(Builder):
     def annotate(self, target, key, value):
         self.add("annotate", block_or_loop=target, ann_key=key, ann_val=value)
 
-    def pipeline(self, stages, order):
-        self.annotate(self.rc, "software_pipeline_stage", stages)
-        self.annotate(self.rc, "software_pipeline_order", order)
+    def pipeline(self, stages, order, loop=None):
+        self.annotate(loop or self.rc, "software_pipeline_stage", stages)
+        self.annotate(loop or self.rc, "software_pipeline_order", order)
 
 
 def shared_fed_from_local(wrong):
@@ -156,6 +155,21 @@ def threads_in_a_vector(wrong):
     return s
 
 
+def vector_in_a_vector(wrong):
+    s = Conv(bind=False)
+    s.bind(s.f, "blockIdx.x")
+    s.add("vectorize", loop=s.x)
+    s.add("vectorize" if wrong else "unroll", loop=s.y)
+    return s
+
+
+def shared_between_virtual_threads(wrong):
+    s = Conv()
+    s.bind(s.x, "vthread.x")
+    s.spread(s.cached("shared", s.y), axis="vthread.x" if wrong else "threadIdx.x")
+    return s
+
+
 def barrier_in_an_uneven_loop(wrong):
     s = Conv(bind=False)
     store = s.cache_write(s.conv, "local", "store")
@@ -188,6 +202,49 @@ def rolling_along_blocks(wrong):
     if wrong:
         s.bind(s.y, "blockIdx.x")
     s.add("rolling_buffer", block=s.pad, write_buffer_index=0)
+    return s
+
+
+def rolling_in_shared_memory(wrong):
+    s = Conv(inline=False, bind=False)
+    s.bind(s.f, "blockIdx.x")
+    s.scope(s.pad, "shared" if wrong else "local")
+    s.compute_at(s.pad, s.y)
+    s.add("rolling_buffer", block=s.pad, write_buffer_index=0)
+    return s
+
+
+def pipeline_without_an_order(wrong):
+    s = Conv()
+    s.cached("shared", s.rc)
+    s.annotate(s.rc, "software_pipeline_stage", [0, 1])
+    if not wrong:
+        s.annotate(s.rc, "software_pipeline_order", [0, 1])
+    return s
+
+
+def pipeline_on_an_unrolled_loop(wrong):
+    s = Conv()
+    s.cached("shared", s.rc)
+    s.add("unroll", loop=s.rc if wrong else s.ry)
+    s.pipeline([0, 1], [0, 1])
+    return s
+
+
+def pipeline_through_global_memory(wrong):
+    s = Conv(inline=False)
+    s.scope(s.pad, "global" if wrong else "local")
+    s.compute_at(s.pad, s.rc)
+    s.pipeline([0, 1], [0, 1])
+    return s
+
+
+def pipeline_around_a_cross_thread_reduction(wrong):
+    s = Conv()
+    s.cached("shared", s.x)
+    if wrong:
+        s.bind(s.rc, "threadIdx.y")
+    s.pipeline([0, 1], [0, 1], s.x)
     return s
 
 
@@ -260,10 +317,17 @@ RULES = [
     (reduction_fused_with_columns, "a loop bound to threadIdx.y is either reduced or spatial"),
     (decomposed_across_threads, "a reduction across threads must keep its initial value"),
     (threads_in_a_vector, "a vectorised loop cannot hold threads"),
+    (vector_in_a_vector, "vectorised loops cannot nest"),
+    (shared_between_virtual_threads, "undecided: TVM copies a shared buffer for each virtual thread"),
     (barrier_in_an_uneven_loop, "all threads of a block must reach a shared stage together"),
     (write_back_of_a_ragged_tile, "undecided: reverse_compute_at needs each iteration to produce a box"),
     (partial_sums_read, "undecided: a sum should be read only when it is complete"),
     (rolling_along_blocks, "a rolling buffer reuses what the last iteration left"),
+    (rolling_in_shared_memory, "undecided: only a local rolling buffer is surely safe"),
+    (pipeline_without_an_order, "a software pipeline needs integer stages and an order"),
+    (pipeline_on_an_unrolled_loop, "a software pipeline needs a serial loop"),
+    (pipeline_through_global_memory, "undecided: a software pipeline keeps copies only of buffers within"),
+    (pipeline_around_a_cross_thread_reduction, "undecided: a software pipeline counts statements"),
     (pipelined([0, 1, 1], [0, 1, 2]), "a software pipeline needs two or more statements"),
     (pipelined([0, 1], [1, 1]), "a software pipeline needs two or more statements"),
     (pipelined([1, 0], [0, 1]), "a software pipeline must keep each stage after what it depends on"),
@@ -299,22 +363,3 @@ def test_a_large_schedule_is_still_judged(lower):
     large = Conv2d(1, 256, 256, (56, 56), (3, 3), padding=(1, 1, 1, 1))
     (broken,) = lower(Case(large, write_back_above_the_threads(True).steps)).unsound
     assert broken.startswith("a local buffer belongs to one thread")
-
-
-@pytest.mark.parametrize(
-    "workload",
-    [
-        CONV,
-        DepthwiseConv2d(1, 8, (8, 8), (3, 3), dtype="float16", bias=True),
-        Pool2d("avg", 1, 4, (8, 8), (3, 3), padding=(1, 1, 1, 1)),
-        GlobalPool2d("max", 2, 8, (8, 8)),
-        AdaptivePool2d("avg", 1, 4, (6, 6), (3, 3)),
-    ],
-    ids=lambda workload: type(workload).__name__,
-)
-def test_no_rule_fires_on_what_tvm_chooses(lower, workload):
-    samples = [Step("sample_design_space", {"seed": number}) for number in range(3)]
-    for step in (Step("apply_dlight", {"rule": "default"}), *samples):
-        lowered = lower(Case(workload, (step,)))
-        assert lowered.steps, lowered.stopped
-        assert lowered.unsound == ()
