@@ -22,7 +22,7 @@ _LAST = loop_moves.LAST_MOVES
 FEATURES = {
     **dict.fromkeys([*_BEFORE_TILING, *_IN_ANY_ORDER, *_LAST], 0.3),
     **dict.fromkeys(["cache_read", "shared"], 0.85),
-    **dict.fromkeys(["vectorize", "imperfect"], 0.6),
+    **dict.fromkeys(["vectorize", "imperfect", "unrolled_runs"], 0.6),
     **dict.fromkeys(["cache_write", "software_pipeline", "decompose_reduction", "fused_tiles"], 0.4),
     **dict.fromkeys(["vthread", "cross_thread", "odd_order", "async_copy"], 0.35),
     **dict.fromkeys(["shared.dyn", "decompose_padding", "merge_static_smem"], 0.2),

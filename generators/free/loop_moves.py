@@ -50,8 +50,7 @@ def vectorize(nest: Nest) -> None:
 def unroll(nest: Nest) -> None:
     loop = nest.any_of(o for o in nest.kernel_loops() if o.is_plain and o.extent and 1 < o.extent <= 8)
     if loop is not None:
-        nest.builder.add("unroll", loop=loop.handle)
-        loop.kind = "unroll"
+        nest.unroll(loop)
 
 
 def unroll_pragma(nest: Nest) -> None:

@@ -200,6 +200,10 @@ class Nest:
         self.builder.bind(loop.handle, axis)
         loop.kind = axis
 
+    def unroll(self, loop: Loop) -> None:
+        self.builder.add("unroll", loop=loop.handle)
+        loop.kind = "unroll"
+
     def factor(self, extent: Extent, most: int = 8) -> int:
         """Mostly a divisor; with the feature `imperfect`, often not."""
         if extent is None or self.chance(0.4, "imperfect"):

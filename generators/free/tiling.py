@@ -53,11 +53,13 @@ def make_kernel(nest: Nest, block: Block) -> None:
 
 
 def make_flat_kernel(nest: Nest, block: Block) -> None:
-    """One element for each thread, as most schedules treat the stages that matter little."""
+    """An element or a short run for each thread, as most schedules treat the stages that matter little."""
     fused = nest.fuse([loop for loop in nest.look_up_loops(block) if not loop.reduces])
-    blocks, threads = nest.split(fused, [nest.random.choice([4, 8, 32])])
+    blocks, threads, *run = nest.split(fused, [nest.random.choice([4, 8, 32]), *_unrolled_run(nest)])
     nest.bind(blocks, "blockIdx.x")
     _bind_threads(nest, block, threads, "x")
+    for loop in run:
+        nest.unroll(loop)
 
 
 def cooperate(nest: Nest, block: Block) -> None:
@@ -69,11 +71,14 @@ def cooperate(nest: Nest, block: Block) -> None:
     if not axes or not spatial:
         return
     count = len(spatial) if nest.chance(0.6) else nest.random.randint(1, len(spatial))
-    lanes = [nest.random.choice([2, 2, 2, 4, 4, 8])] if nest.chance(0.45) else []
+    run = [] if block.reduces else _unrolled_run(nest)
+    lanes = run or ([nest.random.choice([2, 2, 2, 4, 4, 8])] if nest.chance(0.45) else [])
     parts = nest.split(nest.fuse(spatial[-count:]), [*(block.threads[axis] for axis in axes), *lanes])
     for loop, axis in zip(parts[1:], axes, strict=False):
         nest.bind(loop, axis)
-    if lanes and not block.reduces and nest.chance(0.7, "vectorize"):
+    if run:
+        nest.unroll(parts[-1])
+    elif lanes and not block.reduces and nest.chance(0.7, "vectorize"):
         nest.builder.add("vectorize", loop=parts[-1].handle)
         parts[-1].kind = "vectorize"
 
@@ -85,6 +90,11 @@ def reduce_across_new_axis(nest: Nest, block: Block) -> None:
     if axis and room > 1 and block.has_terms and block.loops[-1].reduces:
         fused = nest.fuse([loop for loop in nest.own_loops(block) if loop.reduces])
         _bind_threads(nest, block, nest.split(fused, [_reduction_width(nest, room)])[1], axis)
+
+
+def _unrolled_run(nest: Nest) -> list[int]:
+    """Unrolling puts constants into a fused loop's divisions and remainders, which TVM then simplifies."""
+    return [nest.random.choice([2, 3, 4, 4, 6, 8])] if nest.chance(0.7, "unrolled_runs") else []
 
 
 def _fuse_runs(nest: Nest, loops: list[Loop]) -> list[Loop]:

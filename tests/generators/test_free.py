@@ -75,6 +75,17 @@ def test_an_asynchronous_pipeline_switches_its_pass_on():
     assert all("tirx.use_async_copy" in case.target.pass_options for case in asking)
 
 
+def test_a_thread_may_take_an_unrolled_run_of_a_fused_loop():
+    padded = Conv2d(1, 4, 4, (4, 4), (3, 3), padding=(1, 1, 1, 1))
+
+    def unrolls(*features):
+        cases = [free.schedule(padded, frozenset(features), 0, number).case for number in range(100)]
+        return [step for case in cases for step in case.steps if step.op == "unroll"]
+
+    assert unrolls("unrolled_runs")
+    assert not unrolls()
+
+
 def test_schedules_are_accepted_bound_and_sound(batches):
     cases = [batch[-1].case for batch in batches]
     with Harness(Settings(jobs=1)) as harness:
