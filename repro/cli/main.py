@@ -20,6 +20,8 @@ from repro.cli.store import list_cases, mark, merge
 from repro.cli.triage import triage
 from repro.model.errors import HarnessError, InputError
 
+_INTERRUPTED = 128 + signal.SIGINT
+
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True
 )
@@ -48,12 +50,14 @@ def main() -> NoReturn:
     try:
         status = app(prog_name="repro", standalone_mode=False)
         sys.stdout.flush()
+        if status == _INTERRUPTED:  # typer turns Ctrl-C into this, without a word
+            raise KeyboardInterrupt
     except InputError as error:
         _fail(str(error), BAD_INPUT)
     except HarnessError as error:
         _fail(str(error), NOT_CHECKED)
     except (KeyboardInterrupt, typer.Abort):
-        _fail("interrupted", 130)
+        _fail("interrupted", _INTERRUPTED)
     except BrokenPipeError:
         os._exit(128 + signal.SIGPIPE)
     except OSError as error:

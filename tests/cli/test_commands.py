@@ -126,7 +126,9 @@ def test_a_campaign_killed_at_random_moments_loses_nothing(processes, regression
         processes.wait_for(lambda target=target: len(events(out, Ran)) >= target)
         time.sleep(moments.random())
         campaign.send_signal(kill)
-        assert "Traceback" not in campaign.communicate()[1]
+        errors = campaign.communicate()[1]
+        assert "Traceback" not in errors
+        assert kill == signal.SIGKILL or errors.endswith("repro: interrupted\n")
         assert campaign.returncode == (-9 if kill == signal.SIGKILL else 130)
         processes.assert_none_left()
         assert all(read_record(path) for path in store.glob("*.json"))
