@@ -67,6 +67,7 @@ def gather(harness: Harness, record: Record, checked: Checked, other: Verdict | 
     releases = {name: _in_words(expected) for name, expected in record.expect.items()}
     if release is not None:
         releases[release] = f"affected ({verdict.fault})"
+    judged = _for_variants(harness, checked, other)
     return Report(
         case_digest=digest_of(record.case),
         target=replace(case.target, arch=verdict.ran_on["arch"]),
@@ -77,12 +78,21 @@ def gather(harness: Harness, record: Record, checked: Checked, other: Verdict | 
         excerpt=_excerpt(checked, verdicts),
         step=None if lets_tvm_choose(case) else _raising_step(checked),
         raising_pass=raising_pass(harness, checked),
-        passes_with=options_that_help(harness, checked),
-        nearest_passing=_nearest(harness, record, checked, case),
+        passes_with=options_that_help(harness, judged),
+        nearest_passing=_nearest(harness, record, judged, case),
         releases=dict(sorted(releases.items(), key=lambda item: release_order(item[0]))),
         sanitizer=_sanitizer(symptoms, verdicts),
         platform=f"{platform.system()} {platform.machine()}",
     )
+
+
+def _for_variants(harness: Harness, checked: Checked, other: Verdict | None) -> Checked:
+    """Variants of the case go to the cpu executor where it can judge them: stricter, and far quicker."""
+    if other is not None and other.outcome == "fault" and other.executor == "cpu":
+        return Checked(checked.case, other, checked.kernel)
+    if harness.has_both_executors and checked.verdict.stage in ("schedule", "lower", "compile"):
+        return Checked(checked.case, replace(checked.verdict, executor="cpu"), checked.kernel)
+    return checked
 
 
 def _in_words(expected: Expectation) -> str:

@@ -9,7 +9,10 @@ _KINDRED = frozenset({"misaligned_address", "illegal_address", "data_race", "wro
 
 
 def is_run_time(symptom: Symptom | None) -> bool:
-    return symptom is not None and symptom.fault in _KINDRED
+    if symptom is None:
+        return False
+    # A barrier that not all threads reach can hang a GPU.
+    return symptom.fault in _KINDRED or (symptom.fault, symptom.stage) == ("timeout", "launch")
 
 
 def symptoms_of(record: Record) -> set[Symptom]:

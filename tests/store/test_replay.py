@@ -44,6 +44,7 @@ def is_open(**symptoms):
         # Stored on a laptop, replayed on a GPU.
         (is_open(cpu=(RACE,)), "gpu", WRONG, RACE, "xfail"),
         (is_open(cpu=(RACE,)), "gpu", WRONG, None, "xfail"),
+        (is_open(cpu=(RACE,)), "gpu", Symptom("timeout", "launch", "deadline"), RACE, "xfail"),
         (is_open(cpu=(RACE,)), "gpu", PASS, RACE, "xfail"),
         (is_open(cpu=(RACE,)), "gpu", PASS, PASS, "fail"),
         (is_open(cpu=(RACE,)), "gpu", PASS, None, "unchecked"),
