@@ -3,6 +3,7 @@
 from itertools import groupby, pairwise
 
 from generators.free.nest import Block, Buffer, Loop, Move, Nest
+from generators.free.tiling import RUN_LENGTHS
 
 
 def split(nest: Nest) -> None:
@@ -51,6 +52,15 @@ def unroll(nest: Nest) -> None:
     loop = nest.any_of(o for o in nest.kernel_loops() if o.is_plain and o.extent and 1 < o.extent <= 8)
     if loop is not None:
         nest.unroll(loop)
+
+
+def unrolled_run(nest: Nest) -> None:
+    """Of a copy that each thread makes for itself; `tiling` has the runs of those that threads share."""
+    copies = (block for block in nest.blocks if not block.reduces)
+    nests = (_inside_threads(block, nest.own_loops(block)) for block in copies)
+    loops = nest.any_of(loops for loops in nests if len(loops) > 1 and all(o.is_plain for o in loops))
+    if loops is not None:
+        nest.unroll(nest.split(nest.fuse(loops), [nest.random.choice(RUN_LENGTHS)])[1])
 
 
 def unroll_pragma(nest: Nest) -> None:
@@ -172,6 +182,7 @@ MOVES: dict[str, Move] = {
     "reorder": reorder,
     "vectorize": vectorize,
     "unroll": unroll,
+    "unrolled_runs": unrolled_run,
     "unroll_pragma": unroll_pragma,
     "partition_hint": partition_hint,
 }

@@ -7,6 +7,9 @@ from generators.free.nest import Block, Loop, Nest
 
 _MOST_THREADS = 128
 _MOST_VIRTUAL_THREADS = 4  # TVM unrolls them
+# Unrolling a run puts constants into a fused loop's divisions and remainders. TVM has the most to simplify
+# where the run and an axis share a factor and neither divides the other, so most lengths are composite.
+RUN_LENGTHS = (2, 3, 4, 4, 6, 6, 8, 10, 12)
 
 
 class Role(IntEnum):
@@ -93,8 +96,7 @@ def reduce_across_new_axis(nest: Nest, block: Block) -> None:
 
 
 def _unrolled_run(nest: Nest) -> list[int]:
-    """Unrolling puts constants into a fused loop's divisions and remainders, which TVM then simplifies."""
-    return [nest.random.choice([2, 3, 4, 4, 6, 8])] if nest.chance(0.7, "unrolled_runs") else []
+    return [nest.random.choice(RUN_LENGTHS)] if nest.chance(0.7, "unrolled_runs") else []
 
 
 def _fuse_runs(nest: Nest, loops: list[Loop]) -> list[Loop]:
