@@ -17,7 +17,7 @@ from repro.model.casefile import read_record
 from repro.model.cell import FORK, Cell
 from repro.model.errors import InputError
 from repro.model.record import Record
-from repro.model.text import read_text
+from repro.model.text import read_text, without_fence
 from repro.model.verdict import Evidence, Observation, Verdict
 
 
@@ -36,7 +36,7 @@ def load(path: Path, harness: Harness, cell: Cell | None = None) -> Record:
 
 
 def _run_script(path: Path, harness: Harness, cell: Cell) -> Record:
-    source = read_text(path, limits.TVMSCRIPT_BYTES)
+    source = without_fence(read_text(path, limits.TVMSCRIPT_BYTES))
     if cell.parent == "cuda" and harness.gpu is None:
         cell = FORK  # the kernel's run in that cell will say that it was not checked
     try:

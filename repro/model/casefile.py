@@ -11,7 +11,7 @@ from repro.model import limits
 from repro.model.case import Case
 from repro.model.errors import InputError
 from repro.model.record import Record
-from repro.model.text import read_text
+from repro.model.text import read_text, without_fence
 
 FORMAT = 1
 SUFFIX = ".repro.json"
@@ -28,7 +28,7 @@ def read_record(path: Path) -> Record:
 
 
 def decode_record(text: str) -> Record:
-    document = _parse(text)
+    document = _parse(without_fence(text))
     version = document.pop("format", None)
     if type(version) is not int or version < 1:
         raise InputError('not a case file: it needs "format", a positive integer')
@@ -62,12 +62,15 @@ def _parse(text: str) -> dict[str, Any]:
         raise InputError("the file is empty")
     try:
         document = json.loads(text, object_pairs_hook=_without_repeats)
+        json.dumps(document, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         cut_off = error.msg.startswith("Unterminated") or not text[error.pos :].strip()
         cause = "the JSON is truncated" if cut_off else f"invalid JSON ({error.msg})"
         raise InputError(f"{cause} at line {error.lineno}, column {error.colno}") from None
     except RecursionError:
         raise InputError("the JSON nests too deeply") from None
+    except UnicodeError:
+        raise InputError("a string holds half of a surrogate pair, which is no character") from None
     except ValueError as error:
         raise InputError(str(error)) from None
     if not isinstance(document, dict):

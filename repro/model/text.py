@@ -28,6 +28,14 @@ def read_text(path: Path, limit: int) -> str:
     raise InputError(f"{path}: not a text file")
 
 
+def without_fence(text: str) -> str:
+    """Without the Markdown fence that comes along from a bug report. Lines keep their numbers."""
+    first, _, rest = text.strip().partition("\n")
+    if not (first.startswith("```") and rest.endswith("\n```")):
+        return text
+    return text.replace(first, "", 1).rstrip().removesuffix("```")
+
+
 def _likely_encodings(raw: bytes) -> tuple[str, ...]:
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return ("utf-16",)

@@ -68,6 +68,10 @@ def test_an_editors_encoding_and_line_ends_change_nothing(tmp_path, encoding):
     assert read_record(path) == decode_record(FORMAT_1)
 
 
+def test_a_case_pasted_with_its_markdown_fence():
+    assert decode_record(f"\n```json\n{FORMAT_1}\n```\n") == decode_record(FORMAT_1)
+
+
 def step(op, **args):
     return changed(steps=[*json.loads(FORMAT_1)["steps"], {"op": op, "args": args}])
 
@@ -99,6 +103,7 @@ BAD = {
     "the number of steps": changed(steps=[{"op": "get_sblock", "args": {"name": "a"}}] * (limits.STEPS + 1)),
     "arch must be": changed(target={"arch": "--help"}),
     "needs a symptom": changed(expect={"0.27": {"status": "open"}}),
+    "half of a surrogate": changed(description="\ud800"),
     "is not a cell": changed(cell="fork"),
 }
 
