@@ -45,9 +45,8 @@ def run_on(harness: Harness, paths: Sequence[Path]) -> list[tuple[Point, Checked
 
     def run(path: Path) -> tuple[Point, Checked | None]:
         try:
-            record = load(
-                path, harness
-            )  # a script is run afresh: one release cannot parse another's TVMScript
+            # A script is run afresh: one release cannot parse another's TVMScript.
+            record = load(path, harness)
             runs = _FLAKY_RUNS if any(expected.rate for expected in record.expect.values()) else 1
             checked = harness.confirm(record.case, cells=[FORK], runs=runs, explain=False)
         except ScriptFault as fault:

@@ -67,7 +67,7 @@ def _paths(case: Path, write: bool) -> list[Path]:
 
     from repro.model import limits
     from repro.model.casefile import read_record
-    from repro.model.text import read_text
+    from repro.model.text import read_text, without_fence
     from repro.store.folder import Store
 
     if case.is_dir():
@@ -80,7 +80,7 @@ def _paths(case: Path, write: bool) -> list[Path]:
         raise InputError("--write needs a case file: `repro shrink` makes one from a script")
     else:
         try:
-            ast.parse(read_text(case, limits.TVMSCRIPT_BYTES))
+            ast.parse(without_fence(read_text(case, limits.TVMSCRIPT_BYTES)))
         except SyntaxError as error:
             raise InputError(f"{case}, line {error.lineno}: {error.msg}") from None
     return [case]
