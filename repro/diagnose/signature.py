@@ -58,6 +58,9 @@ def signature(symptom: Symptom, case: Case | None) -> str:
     """The title for a symptom of `case`. It names the defect only once the case is reduced."""
     rule = rule_named(symptom.rule, symptom.fault)
     title = f"{symptom.fault}: {rule.title}"
+    # A stored mistake of a schedule's author must not hide the same mistake made by TVM.
+    if case is not None and case.scheduled_by_tvm and rule.blame == "schedule":
+        return f"{title}, by TVM's own rules"
     if case is None or not rule.signed_by_primitives:
         return title
     if case.kernel is not None:

@@ -75,3 +75,10 @@ def test_a_message_signs_its_fault_whatever_the_steps():
 def test_a_ready_kernel_is_signed_by_the_functions_that_it_launches():
     launches = tuple(Launch(name, ()) for name in ("row_sums", "scale", "row_sums"))
     assert signature(WRONG, Case(kernel=Kernel("", (), launches))).endswith("in the kernel row_sums + scale")
+
+
+def test_a_mistake_of_tvms_own_rules_is_signed_apart_from_an_authors():
+    unbound = Symptom("missing_thread_binding", "lower", "unbound-stage")
+    authors, tvms = (Case(POOL, BOUND, scheduled_by_tvm=flag) for flag in (False, True))
+    assert signature(unbound, tvms) == f"{signature(unbound, authors)}, by TVM's own rules"
+    assert signature(WRONG, tvms) == signature(WRONG, authors)
