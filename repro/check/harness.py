@@ -176,7 +176,7 @@ class Harness:
             with timed(seconds, "reference"):
                 kernel, reference = self.lowering.with_reference(kernel, case.workload)
             execution, repeated = self._execute(kernel, case, arch, plan, seconds)
-        verdict = judge(case, execution, lowered.unsound)
+        verdict = judge(case, execution, lowered.unsound, kernel)
         executor = execution.executor or plan.executor
         verdict = replace(
             verdict, executor=executor, reference=reference, ran_on=self._ran_on(case, arch, executor)

@@ -1,5 +1,7 @@
 """From observations to a Verdict: which cell decides, what the fault is, and whose."""
 
+import math
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -10,14 +12,19 @@ from repro.diagnose.signature import signature
 from repro.diagnose.table import RULES, diagnose
 from repro.model.case import Case
 from repro.model.cell import FORK_AFTER_CUDA, Cell
+from repro.model.kernel import Kernel
 from repro.model.verdict import Blame, CellResult, Observation, Symptom, Verdict
 
 UNDECIDED = "undecided: "
 ONLY_SANITIZER = "the fault is real in the source, but the GPU run did not show it: compute-sanitizer did"
+_SHARED_ARRAY = re.compile(r"__shared__ [^;\[]*\[(\d+)\];")
+_OVERSIZED = 16  # times the elements of all buffers: far beyond what padding and pipeline stages add
 _MESSAGE_LENGTH = 4000  # TVM appends whole functions to some errors
 
 
-def judge(case: Case | None, execution: Execution, unsound: Sequence[str] = ()) -> Verdict:
+def judge(
+    case: Case | None, execution: Execution, unsound: Sequence[str] = (), kernel: Kernel | None = None
+) -> Verdict:
     """`case` is None for a script that failed before it made a schedule."""
     seen = execution.stopped or _deciding(execution.runs, case.cell if case else None)
     seen = _with_sanitizer(seen, execution.sanitizer)
@@ -27,6 +34,8 @@ def judge(case: Case | None, execution: Execution, unsound: Sequence[str] = ()) 
     if seen.outcome != "fault":
         return verdict if seen.outcome == "pass" else replace(verdict, reason=_reason(seen))
     rule = _rule_for(seen)
+    if rule.name == "too-much-shared-memory" and case and kernel and _has_oversized_cache(case, kernel):
+        rule = RULES["oversized-cache"]
     return replace(
         verdict,
         fault=rule.fault,
@@ -75,6 +84,14 @@ def _with_sanitizer(seen: Observation, sanitizer: Observation | None) -> Observa
 
 def _rule_for(seen: Observation) -> Rule:
     return RULES[seen.rule] if seen.rule else diagnose(seen.evidence.message, seen.stage or "launch")
+
+
+def _has_oversized_cache(case: Case, kernel: Kernel) -> bool:
+    """Unless the schedule asked for padding, no tile that it chose explains such an array."""
+    if case.workload is None or any(step.op in ("storage_align", "transform_layout") for step in case.steps):
+        return False
+    longest = max(map(int, _SHARED_ARRAY.findall(kernel.source)), default=0)
+    return longest > _OVERSIZED * sum(math.prod(buffer.shape) for buffer in kernel.buffers)
 
 
 def _cell_result(cell: Cell, observations: list[Observation]) -> CellResult:

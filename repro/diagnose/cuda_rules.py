@@ -128,6 +128,14 @@ CUDA_RULES = (
         "schedule",
     ),
     Rule(
+        "oversized-cache",
+        "resource_limit",
+        "a shared array far larger than all of the tensors",
+        "TVM has overestimated the region that a stage needs. Compute the stage at another loop, or split "
+        "loops before fusing them.",
+        blame="unknown",
+    ),
+    Rule(
         "launch-over-limit",
         "resource_limit",
         "a launch over the device's limits",
