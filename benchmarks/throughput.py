@@ -20,7 +20,9 @@ from repro.check.harness import Checked, Harness
 from repro.check.settings import Settings, usable_cores
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
+from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
+from repro.model.errors import HarnessError
 
 _DEADLINE = 300
 _SLICES = 5
@@ -108,13 +110,11 @@ def tvm_way(harness: Harness, cases: Sequence[Case], jobs: int, fresh: bool) -> 
             "steps": case.steps,
             "options": case.target.pass_options,
         }
-        pool.call(
-            "benchmarks.tvm_way:compile_and_run",
-            _DEADLINE,
-            fresh=fresh,
-            arch=harness.arch_for(case),
-            **arguments,
-        )
+        arguments["arch"] = harness.arch_for(case)
+        try:
+            pool.call("benchmarks.tvm_way:compile_and_run", _DEADLINE, fresh=fresh, **arguments)
+        except (HarnessError, WorkerLost) as error:  # it still counts, in the baseline's favour
+            print(f"TVM's way failed on a passing case: {str(error).strip().splitlines()[-1][:200]}")
 
     try:
         host.start("fork").close()
