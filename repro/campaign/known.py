@@ -64,7 +64,9 @@ class Known:
     def explain(self, harness: Harness, failing: Checked) -> Record | Checked:
         """The known fault that goes when its primitives are taken out; or a failing case without them."""
         symptom = failing.verdict.symptom
-        if symptom is None or not needs_reduction_to_sign(symptom, failing.case):
+        # Any edit to a wrong schedule of TVM's own changes the blame, and would pass for a cure.
+        is_uneditable = failing.case.scheduled_by_tvm and bool(failing.verdict.unsound)
+        if symptom is None or is_uneditable or not needs_reduction_to_sign(symptom, failing.case):
             return self.by_signature(failing) or failing
         suspects = [
             (telling_features(r.case.steps), r) for r in self._by_symptom.get(symptom, []) if r.case.workload

@@ -110,8 +110,8 @@ def _cell_result(cell: Cell, observations: list[Observation]) -> CellResult:
 def _blame(rule: Rule, seen: Observation, case: Case | None, unsound: Sequence[str]) -> Blame:
     if case is None or case.kernel is not None:
         return rule.blame or "unknown"  # nobody can say who wrote a ready kernel's fault
-    if rule.blame == "schedule" and case.scheduled_by_tvm:
-        return "compiler"
+    if case.scheduled_by_tvm:  # even a schedule that breaks a rule is then TVM's own work
+        return "compiler" if rule.blame in (None, "schedule") else rule.blame
     if rule.blame in ("schedule", "environment"):
         return rule.blame
     if any(not broken.startswith(UNDECIDED) for broken in unsound):
@@ -119,7 +119,7 @@ def _blame(rule: Rule, seen: Observation, case: Case | None, unsound: Sequence[s
     if rule.blame or unsound:
         return "unknown"
     # A primitive's failed check may be TVM's way of refusing a bad argument.
-    if seen.stage == "schedule" and rule.fault == "compiler_error" and not case.scheduled_by_tvm:
+    if seen.stage == "schedule" and rule.fault == "compiler_error":
         return "unknown"
     return "compiler"
 
