@@ -22,6 +22,8 @@ _LIFETIME = 400  # calls; TVM and NVRTC grow slowly, and a fork is cheap
 _GPU_LIFETIME = 20_000  # a new CUDA context is not
 # A run takes milliseconds, so most of these stand by for the next trap. The first cell also compiles PTX.
 _GPU_WORKERS = {"fork": 6, "spawn": 4, "forkserver": 1}
+# By default glibc hands NVRTC's heap back after each kernel, and the next pays 1,700 page faults for it.
+_KEEP_THE_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(16 << 20)}
 
 
 class Workers:
@@ -99,7 +101,7 @@ class Workers:
         )
 
     def _plain_host(self) -> Host:
-        return self._host("plain", "repro.execute.service", None, None, {})
+        return self._host("plain", "repro.execute.service", None, None, _KEEP_THE_HEAP)
 
     def _gpu_host(self, parent: str) -> Host:
         gpu = self.gpu
