@@ -121,6 +121,7 @@ class Harness:
         runs: int = 1,
         explain: bool = True,
         skip_passes: Sequence[str] | None = None,
+        run_timeout: float | None = None,
     ) -> Checked:
         """Run in each cell, `runs` times, in new processes. `explain` adds compute-sanitizer's evidence."""
 
@@ -135,7 +136,8 @@ class Harness:
         self._start(case)
         if case.cell is not None and Cell.parse(case.cell) not in cells:
             cells = [*cells, Cell.parse(case.cell)]
-        checked = self._run(case, Plan(executor or self.executor, cells, True, runs, sanitize), skip_passes)
+        plan = Plan(executor or self.executor, cells, True, runs, sanitize, run_timeout=run_timeout)
+        checked = self._run(case, plan, skip_passes)
         return self._doubting_the_gpu(checked) if explain and skip_passes is None else checked
 
     def _doubting_the_gpu(self, checked: Checked) -> Checked:

@@ -40,6 +40,7 @@ class Plan:
     runs: int = 1
     sanitize: Callable[[Runs], bool] = lambda runs: False
     spare_gpu: bool = False  # try the cpu executor first, and stop there if the kernel would trap
+    run_timeout: float | None = None  # for the cells, in place of the harness's own
 
 
 @dataclass
@@ -160,7 +161,14 @@ class Matrix:
         pool = self._workers.runner(plan.executor, cell, warm=not plan.fresh)
         spoils = _loses_the_context if plan.executor == "gpu" else lambda reply: False
         seen = self._observe(
-            pool, "run", plan.fresh, spoils=spoils, folder=folder, executor=plan.executor, prepared=prepared
+            pool,
+            "run",
+            plan.fresh,
+            plan.run_timeout,
+            spoils=spoils,
+            folder=folder,
+            executor=plan.executor,
+            prepared=prepared,
         )
         if seen.stage == "init" and cell != FORK_AFTER_CUDA:
             raise HarnessError(f"CUDA does not start in a {cell} worker: {seen.evidence.message}")
@@ -200,9 +208,11 @@ class Matrix:
             return not_checked(f"compute-sanitizer did not finish: {lost.cause}")
         return msgspec.convert(reply, Observation)
 
-    def _observe(self, pool: Pool, function: str, fresh: bool, **arguments: Any) -> Observation:
+    def _observe(
+        self, pool: Pool, function: str, fresh: bool, timeout: float | None = None, **arguments: Any
+    ) -> Observation:
         try:
-            reply = pool.call(f"{_SERVICE}:{function}", self._timeout, fresh=fresh, **arguments)
+            reply = pool.call(f"{_SERVICE}:{function}", timeout or self._timeout, fresh=fresh, **arguments)
         except WorkerLost as lost:
             return observe_loss(lost)
         return msgspec.convert(reply, Observation)

@@ -10,7 +10,7 @@ from repro.execute.protocol import Executor
 from repro.isolate.serving import announce
 from repro.model.case import Target
 from repro.model.kernel import Kernel
-from repro.model.verdict import Evidence, Observation
+from repro.model.verdict import Evidence, Observation, Stage
 from repro.model.workloads import Workload
 from repro.toolchain import nvrtc
 from repro.toolchain.ptx import check_ptx
@@ -54,7 +54,10 @@ def prepare(folder: str, executor: str, arch: str) -> Any:
 
 
 def run(folder: str, executor: str, prepared: str) -> Any:
-    return msgspec.to_builtins(_executor(executor).run(_kernel(folder), Path(prepared), announce))
+    def enter(stage: Stage) -> None:
+        announce(stage, starting_up=stage == "init")  # CUDA contexts queue behind those of other processes
+
+    return msgspec.to_builtins(_executor(executor).run(_kernel(folder), Path(prepared), enter))
 
 
 def sanitize(folder: str, arch: str) -> Any:

@@ -14,9 +14,12 @@ from repro.model.errors import HarnessError, InputError
 _channel: "Connection | None" = None
 
 
-def announce(stage: str) -> None:
-    """Say which stage comes next, so that a signal or a hang is charged to it. Restarts the deadline."""
-    _send({"stage": stage})
+def announce(stage: str, starting_up: bool = False) -> None:
+    """Say which stage comes next, so that a signal or a hang is charged to it. Restarts the deadline.
+
+    A stage that is only `starting_up` has as long as a worker's start, however short the call's deadline.
+    """
+    _send({"stage": stage, "starting_up": starting_up})
 
 
 def leave_note(note: Any) -> None:

@@ -118,16 +118,19 @@ class Worker:
 
     def _receive(self, deadline: float) -> Any:
         stage = note = None
-        while self._channel.poll(deadline):
+        allowed = deadline
+        while self._channel.poll(allowed):
             try:
                 message = msgspec.json.decode(self._channel.recv_bytes())
             except (EOFError, OSError):
                 raise self._death(stage, note) from None
             stage, note = message.get("stage", stage), message.get("note", note)
-            if not message.keys() & {"stage", "note"}:
+            if "stage" in message:
+                allowed = max(deadline, START_SECONDS) if message["starting_up"] else deadline
+            elif "note" not in message:
                 return result_of(message)
         self.kill()
-        raise WorkerLost(f"no answer within {deadline:g} s", True, stage, note, log_tail(self._log))
+        raise WorkerLost(f"no answer within {allowed:g} s", True, stage, note, log_tail(self._log))
 
     def _death(self, stage: str | None, note: Any) -> Exception:
         try:

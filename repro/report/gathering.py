@@ -34,7 +34,8 @@ def observe(harness: Harness, record: Record) -> tuple[Checked, Verdict | None]:
     if checked.kernel is None or checked.verdict.stage in ("compile", "init", "load"):
         return checked, None
     other = second_opinion(harness, record.case)
-    if other is not None and other.outcome == "fault" and checked.verdict.outcome != "fault":
+    # A hang says nothing of its cause, or of whose it is.
+    if other is not None and other.outcome == "fault" and checked.verdict.fault in (None, "timeout"):
         return Checked(checked.case, other, checked.kernel), checked.verdict
     return checked, other
 

@@ -9,9 +9,11 @@ from typing import Literal
 from repro.check.harness import Checked, Harness
 from repro.model.cell import ALL_CELLS, SWEEP_CELLS
 from repro.model.record import Expectation, Record, release_order
-from repro.model.verdict import Verdict
+from repro.model.verdict import ExecutorName, Verdict
 from repro.store.duplicates import is_run_time
 from repro.store.second_opinion import LATENT, opinion_on_stored
+
+_KNOWN_HANG_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,22 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
     if listed is None:
         return Ruling("unlisted", f"the case has no expectation for TVM {release} or earlier"), None
     checked = harness.confirm(
-        record.case, cells=ALL_CELLS if record.case.cell else SWEEP_CELLS, explain=False
+        record.case,
+        cells=ALL_CELLS if record.case.cell else SWEEP_CELLS,
+        explain=False,
+        run_timeout=run_timeout_for(listed[1], harness.executor, harness.settings.timeout),
     )
     ruling = rule_on(
         checked.verdict, listed[1], listed[0] != release, path, lambda: opinion_on_stored(harness, record)
     )
     return _with_other_cells(ruling, checked.verdict), checked
+
+
+def run_timeout_for(expected: Expectation, executor: ExecutorName, usual: float) -> float:
+    """A kernel that the CPU gets through is not merely slow on a GPU, so its hang needs no long wait."""
+    on_gpu, on_cpu = ({s.fault for s in expected.symptoms.get(name, ())} for name in ("gpu", "cpu"))
+    is_known_hang = executor == "gpu" and on_gpu == {"timeout"} and on_cpu == {"data_race"}
+    return min(usual, _KNOWN_HANG_SECONDS) if is_known_hang else usual
 
 
 def rule_on(

@@ -38,6 +38,12 @@ def hang(path):
     os.rename(path + ".part", path)
     time.sleep(600)
 
+def start_slowly():
+    announce("init", starting_up=True)
+    time.sleep(1.5)
+    announce("launch")
+    time.sleep(600)
+
 def killed(marker=None):
     if marker is None or not os.path.exists(marker):
         marker and open(marker, "w").close()
@@ -106,6 +112,13 @@ def test_a_deadline_kills_grandchildren_too(pool, processes, tmp_path):
         pool.call("work:hang", 2, path=str(tmp_path / "pid"))
     assert (raised.value.timed_out, raised.value.stage) == (True, "launch")
     processes.wait_for(lambda: not is_running((tmp_path / "pid").read_text()), 30)
+
+
+def test_a_slow_start_does_not_count_against_the_deadline(pool):
+    pool.call("work:state", 60)
+    with pytest.raises(WorkerLost) as raised:
+        pool.call("work:start_slowly", 1)
+    assert (raised.value.stage, raised.value.cause) == ("launch", "no answer within 1 s")
 
 
 def test_work_killed_from_outside_is_done_again(pool, tmp_path):

@@ -9,7 +9,7 @@ from repro.model.record import Expectation, Record
 from repro.model.verdict import Symptom, Verdict
 from repro.model.workloads import Conv2d
 from repro.store.marking import marked
-from repro.store.replay import rule_on
+from repro.store.replay import rule_on, run_timeout_for
 
 RACE = Symptom("data_race", "launch", "shared-race")
 WRONG = Symptom("wrong_result", "compare", "wrong-values")
@@ -84,3 +84,12 @@ def test_marking_keeps_other_releases_and_executors():
         ("0.27", "open"),
         ("0.28", "fixed"),
     ]
+
+
+def test_only_a_hang_that_the_cpu_explains_gets_a_short_wait():
+    hang = Symptom("timeout", "launch", "deadline")
+    explained = is_open(gpu=(hang,), cpu=(RACE,))
+    assert [run_timeout_for(explained, "gpu", usual) for usual in (60, 2)] == [5, 2]
+    assert run_timeout_for(explained, "cpu", 60) == 60
+    assert run_timeout_for(is_open(gpu=(hang,)), "gpu", 60) == 60
+    assert run_timeout_for(is_open(gpu=(WRONG,), cpu=(RACE,)), "gpu", 60) == 60
