@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from repro import load
+from repro import Buffer, Case, Kernel, Launch, load
 
 REGRESSIONS = Path(__file__).with_name("regressions")
 
@@ -29,3 +29,11 @@ def test_only_fork_after_cuda_fails(repro_harness, repro_gpu):
     assert len(verdict.cells) == 6
     assert faults == {("fork", "cuda"): "init_after_fork"}
     assert verdict.outcome == "pass"
+
+
+def test_a_maximum_that_is_never_initialised_is_a_wrong_result(repro_harness):
+    source = 'extern "C" __global__ void peak(float* a, float* b) { b[0] = max(b[0], a[0]); }'
+    buffers = (Buffer("a", "input", "float32", (1,)), Buffer("b", "output", "float32", (1,)))
+    kernel = Kernel(source, buffers, (Launch("peak", ("a", "b"), (1, 1, 1), (1, 1, 1)),))
+    case = Case(kernel=kernel.expecting([kernel.input_arrays()["a"]]))
+    assert repro_harness.check(case).verdict.fault == "wrong_result"

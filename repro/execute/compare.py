@@ -1,5 +1,6 @@
 """The memory that a kernel starts from, and the comparison of what it leaves there."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -10,10 +11,16 @@ from repro.model.verdict import Evidence, Mismatch, Observation
 
 # All ones is a NaN in every float type. Integers get a pattern that no small sum produces.
 _FLOAT_POISON, _INTEGER_POISON = 0xFF, 0xA5
+_MAXIMUM = re.compile(r"\b(?:f?maxf?|__hmax2?)\s*\(")
 
 
 def poison_byte(buffer: Buffer) -> int:
     return _FLOAT_POISON if buffer.dtype.startswith("float") else _INTEGER_POISON
+
+
+def may_swallow_nan(kernel: Kernel) -> bool:
+    """CUDA's `max` returns its other operand for a NaN, and so hides the read of an unwritten element."""
+    return _MAXIMUM.search(kernel.source.partition("__global__")[2]) is not None
 
 
 def initial_memory(kernel: Kernel) -> dict[str, Array]:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from cupy.cuda import driver, runtime
 
-from repro.execute.compare import compare
+from repro.execute.compare import compare, may_swallow_nan
 from repro.execute.guards import GuardedMemory
 from repro.execute.protocol import Announce
 from repro.model.errors import HarnessError, InputError
@@ -73,20 +73,26 @@ def run(kernel: Kernel, prepared: Path, announce: Announce) -> Observation:
         memory = GuardedMemory(kernel)
         with _loaded(prepared.read_bytes()) as module, _allocated(memory.content.nbytes) as base:
             functions = {launch.function: _function(module, launch.function) for launch in kernel.launches}
-            announce(stage := "launch")
-            runtime.memcpy(
-                base, memory.content.ctypes.data, memory.content.nbytes, runtime.memcpyHostToDevice
-            )
-            for launch in kernel.launches:
-                if refused := _launch(functions[launch.function], launch, memory.addresses(base)):
-                    return refused
-            runtime.deviceSynchronize()
-            after = np.empty_like(memory.content)
-            runtime.memcpy(after.ctypes.data, base, after.nbytes, runtime.memcpyDeviceToHost)
+            for is_second_run in range(1 + may_swallow_nan(kernel)):
+                if is_second_run:
+                    memory.poison_with_infinity()
+                announce(stage := "launch")
+                runtime.memcpy(
+                    base, memory.content.ctypes.data, memory.content.nbytes, runtime.memcpyHostToDevice
+                )
+                for launch in kernel.launches:
+                    if refused := _launch(functions[launch.function], launch, memory.addresses(base)):
+                        return refused
+                runtime.deviceSynchronize()
+                after = np.empty_like(memory.content)
+                runtime.memcpy(after.ctypes.data, base, after.nbytes, runtime.memcpyDeviceToHost)
+                announce("compare")
+                seen = memory.trespass(after) or compare(kernel, memory.arrays(after))
+                if seen.outcome != "pass":
+                    break
     except _CUDA_ERRORS as error:
         return _failure(error, stage)
-    announce("compare")
-    return memory.trespass(after) or compare(kernel, memory.arrays(after))
+    return seen
 
 
 def _failure(error: Exception, stage: Stage) -> Observation:

@@ -27,6 +27,13 @@ class GuardedMemory:
         for name, array in initial_memory(kernel).items():
             views[name][...] = array
 
+    def poison_with_infinity(self) -> None:
+        """In place of NaN, in the float outputs and workspaces."""
+        views = self.arrays(self.content)
+        for buffer in self._buffers:
+            if buffer.role != "input" and buffer.dtype.startswith("float"):
+                views[buffer.name][...] = np.inf
+
     def addresses(self, base: int) -> dict[str, int]:
         return {
             b.name: base + edge + GUARD_BYTES for b, edge in zip(self._buffers, self._edges, strict=False)

@@ -3,6 +3,7 @@
 import math
 import textwrap
 
+from repro.execute.compare import may_swallow_nan
 from repro.model.arrays import unpack
 from repro.model.kernel import Buffer, Kernel, Scalar
 from repro.report.facts import Report
@@ -31,6 +32,7 @@ def program_for(report: Report, kernel: Kernel) -> str:
         source="\n".join(lines).strip("\n"),
         launches=launches,
         c_type=_c_type,
+        needs_infinity=needs_infinity(report, kernel),
         count=lambda buffer: math.prod(buffer.shape),
         stream=lambda position: (kernel.seed * 1021 + position) % (1 << 32),
         checks=[
@@ -39,6 +41,11 @@ def program_for(report: Report, kernel: Kernel) -> str:
             if buffer.expected is not None
         ],
     )
+
+
+def needs_infinity(report: Report, kernel: Kernel) -> bool:
+    """Whether unwritten floats must start as infinity, and not as NaN, for the fault to show."""
+    return report.verdict.fault == "wrong_result" and may_swallow_nan(kernel)
 
 
 def _c_type(dtype: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import math
 import textwrap
+from functools import partial
 from itertools import groupby
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from repro.model.case import Case, Target
 from repro.model.kernel import Buffer, Kernel
 from repro.report.facts import Report
 from repro.report.listing import WIDTH, function_name, imports, listing
+from repro.report.program import needs_infinity
 from repro.report.rendering import render
 
 # Up to this many characters, a wrong result comes with its own inputs and NumPy's answer. TVM on LLVM is
@@ -40,7 +42,9 @@ def script_for(report: Report, case: Case, kernel: Kernel | None) -> str:
         options=", ".join(f'"{name}": True' for name in case.target.pass_options),
         own_compiler=runs and replace(case.target, pass_options=()) != Target(),
         needle=_needle(report, kernel),
-        run=_run(kernel, verdict.fault == "wrong_result") if kernel and runs else None,
+        run=_run(kernel, verdict.fault == "wrong_result", needs_infinity(report, kernel))
+        if kernel and runs
+        else None,
     )
     dense = text.replace("\n\n", "\n")
     return dense if dense.count("\n") < _ONE_SCREEN <= text.count("\n") else text
@@ -55,14 +59,15 @@ def _needle(report: Report, kernel: Kernel | None) -> str | None:
     return json.dumps(lines[0].strip()[:_NEEDLE]) if lines else None
 
 
-def _run(kernel: Kernel, prefer_literals: bool) -> dict[str, object]:
+def _run(kernel: Kernel, prefer_literals: bool, infinite: bool) -> dict[str, object]:
     parameters = [buffer for buffer in kernel.buffers if buffer.role != "workspace"]
     outputs = [position for position, buffer in enumerate(parameters) if buffer.role == "output"]
     literals = _literals(kernel, parameters) if prefer_literals and kernel.has_reference else None
+    poison = partial(_poison, "np.inf" if infinite else "np.nan")
     arrays = []
     for _, run in groupby(parameters, lambda b: b.name if literals else (b.role, b.dtype, b.values)):
         first, *others = run
-        fill = _poison if first.role == "output" else _random
+        fill = poison if first.role == "output" else _random
         if others:
             arrays.append(f"{fill(first, 'shape')} for shape in {[b.shape for b in (first, *others)]}")
         else:
@@ -111,8 +116,8 @@ def _random(buffer: Buffer, shape: str) -> str:
     return f'{values}.astype("{buffer.dtype}")'
 
 
-def _poison(buffer: Buffer, shape: str) -> str:
-    return f'np.full({shape}, {"np.nan" if buffer.dtype.startswith("float") else 91}, "{buffer.dtype}")'
+def _poison(for_floats: str, buffer: Buffer, shape: str) -> str:
+    return f'np.full({shape}, {for_floats if buffer.dtype.startswith("float") else 91}, "{buffer.dtype}")'
 
 
 def _wrapped(expression: str) -> str:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from repro.execute.compare import compare
+from repro.execute.compare import compare, may_swallow_nan
 from repro.execute.guards import GuardedMemory
 from repro.model.kernel import Buffer, Kernel
 
@@ -37,3 +37,23 @@ def test_an_element_that_was_never_written_is_wrong():
     arrays["b"][1, 1] = 4
     assert compare(KERNEL, arrays).outcome == "pass"
     assert compare(Kernel("", BUFFERS, ()), arrays).outcome == "not_checked"
+
+
+@pytest.mark.parametrize(
+    ("source", "swallows"),
+    [
+        ("__global__ void k() { b[0] = max(b[0], a[0]); }", True),
+        ("__global__ void k() { b[0] = fmaxf (b[0], a[0]); }", True),
+        ("half max(half a, half b); __global__ void k() { pool_max[0] = softmax(a); }", False),
+    ],
+)
+def test_only_a_kernel_that_takes_a_maximum_can_swallow_the_poison(source, swallows):
+    assert may_swallow_nan(Kernel(source, BUFFERS, ())) is swallows
+
+
+def test_infinity_replaces_the_poison_and_nothing_else():
+    memory = GuardedMemory(KERNEL)
+    before = memory.content.copy()
+    memory.poison_with_infinity()
+    assert np.isposinf(memory.arrays(memory.content)["b"]).all()
+    assert memory.trespass(before) is None

@@ -9,16 +9,17 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from repro.check.harness import Harness
+from repro.check.harness import Checked, Harness
 from repro.check.settings import Settings
 from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.record import Expectation, Record
 from repro.model.step import Step
 from repro.model.workloads import Pool2d
-from repro.report import verifying
+from repro.report import gathering, verifying
 from repro.report.commands import Ran
 from repro.report.facts import Report
+from repro.report.program import program_for
 from repro.report.script import script_for
 from repro.report.writing import verify_again, write_index, write_report
 
@@ -154,3 +155,19 @@ def test_bad_input_is_named(tmp_path, monkeypatch, capsys, arguments, cause):
     with pytest.raises(SystemExit, match="2"):
         main()
     assert cause in json.loads(capsys.readouterr().out)["error"]
+
+
+def test_a_wrong_maximum_starts_from_infinity_since_max_swallows_nan(harness):
+    checked = harness.check(MAXIMUM_RESTARTS, cells=[FORK])
+    report = Report("", checked.case.target, checked.verdict)
+    assert "np.inf" in script_for(report, checked.case, checked.kernel)
+    assert "d_pool_max = host::infinite<float>(4);" in program_for(report, checked.kernel)
+
+
+def test_a_hang_is_reported_by_its_cause_where_the_cpu_knows_it(harness, monkeypatch):
+    checked = harness.check(MAXIMUM_RESTARTS, cells=[FORK])
+    hung = replace(checked.verdict, fault="timeout", stage="launch", rule="deadline", executor="gpu")
+    monkeypatch.setattr(harness, "confirm", lambda case, runs: Checked(case, hung, checked.kernel))
+    monkeypatch.setattr(gathering, "second_opinion", lambda harness, case: checked.verdict)
+    reported, other = gathering.observe(harness, Record(MAXIMUM_RESTARTS))
+    assert (reported.verdict, other) == (checked.verdict, hung)
