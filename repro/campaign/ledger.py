@@ -101,7 +101,6 @@ class Ledger:
         with self._lock:
             self._closed = True
             try:
-                self.tally.seconds = time.monotonic() - self._zero
                 unsettled = self.out / "unsettled"
                 for stale in unsettled.glob(f"*{SUFFIX}"):
                     stale.unlink()

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -96,3 +97,13 @@ def test_text_from_kernels_stays_text_on_every_page(tmp_path, record):
     assert "\x1b" not in html + markdown
     assert ElementTree.parse(tmp_path / "junit.xml").find(".//failure").text.count("<script>") == 1
     assert json.loads((tmp_path / "summary.json").read_text())["findings"][0]["signature"] == record.signature
+
+
+def test_a_campaign_ends_with_its_last_event_and_not_with_the_tests_after_it(tmp_path, monkeypatch):
+    now = [100.0]
+    monkeypatch.setattr("repro.campaign.ledger.time", SimpleNamespace(monotonic=lambda: now[0]))
+    ledger = Ledger(PLAN, tmp_path / "cases", tmp_path)
+    now[0] += 7
+    ledger.take(Ran("tiled", "pass", ("bind",)))
+    now[0] += 600
+    assert ledger.close().seconds == 7
