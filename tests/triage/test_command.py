@@ -56,7 +56,7 @@ def test_hundreds_of_failures_fit_one_screen(write, read):
 def test_a_clean_file_says_so_and_strangers_in_its_folder_are_listed(write, read):
     text = screen(read({"run.json": write.ansor_record(), "model.bin": b"\0\1\2\3"}))
     assert "no fault in 1 record" in text
-    assert "model.bin (a binary file" in text
+    assert "model.bin (a binary file" in " ".join(text.split())  # wherever the path makes it wrap
 
 
 def test_a_log_cannot_drive_the_terminal(read):
