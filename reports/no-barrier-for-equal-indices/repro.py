@@ -1,0 +1,36 @@
+"""No barrier is put between a shared write and a read at the same index, threadIdx.x, although only …"""
+
+import numpy as np
+import tvm
+from tvm import s_tir, te, topi
+
+data = te.placeholder((1, 2, 1, 1), "float32", "data")
+weight = te.placeholder((1, 1, 1, 2), "float32", "weight")
+out = topi.nn.conv2d_nhwc(data, weight, (1, 1), (0, 0, 0, 0), (1, 1), out_dtype="float32")
+func = te.create_prim_func([data, weight, out])
+
+sch = s_tir.Schedule(func)
+sch.compute_inline(sch.get_sblock("pad_temp"))
+conv = sch.get_sblock("conv2d_nhwc")
+_, i, _, j, _, _, k = sch.get_loops(conv)
+sch.bind(j, "threadIdx.x")
+sch.bind(i, "threadIdx.y")
+shared = sch.cache_read(conv, 1, "shared")
+sch.compute_at(shared, k)
+_, l_1, l_2 = sch.split(sch.get_loops(shared)[-1], [None, 2, 2])
+sch.bind(l_1, "threadIdx.y")
+sch.bind(l_2, "threadIdx.x")
+
+lib = tvm.compile(sch.mod, target="cuda")
+print("A plain run may pass. Use: compute-sanitizer --tool racecheck --error-exitcode 1 python repro.py")
+print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "conv2d_nhwc_ptr[((((int)threadIdx.y) * 2) + ((int)threadIdx.x))] = (co" in x][:1])
+if not tvm.cuda().exist:
+    print("not tested: this needs a GPU")
+    raise SystemExit(125)
+rng = np.random.default_rng(0)
+arrays = [rng.choice(np.r_[-127:0, 1:128], shape).astype("float32") for shape in [(1, 2, 1, 1), (1, 1, 1, 2)]]
+arrays += [np.full((1, 2, 1, 2), np.nan, "float32")]
+got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.cuda(), tvm.cpu()))
+lib(*got)
+tvm.compile(func, target="llvm")(*want)
+np.testing.assert_allclose(got[2].numpy(), want[2].numpy(), rtol=0, atol=0)
