@@ -42,9 +42,7 @@ def script_for(report: Report, case: Case, kernel: Kernel | None) -> str:
         options=", ".join(f'"{name}": True' for name in case.target.pass_options),
         own_compiler=runs and replace(case.target, pass_options=()) != Target(),
         needle=_needle(report, kernel),
-        run=_run(kernel, verdict.fault == "wrong_result", needs_infinity(report, kernel))
-        if kernel and runs
-        else None,
+        run=_run(report, kernel) if kernel and runs else None,
     )
     dense = text.replace("\n\n", "\n")
     return dense if dense.count("\n") < _ONE_SCREEN <= text.count("\n") else text
@@ -59,11 +57,12 @@ def _needle(report: Report, kernel: Kernel | None) -> str | None:
     return json.dumps(lines[0].strip()[:_NEEDLE]) if lines else None
 
 
-def _run(kernel: Kernel, prefer_literals: bool, infinite: bool) -> dict[str, object]:
+def _run(report: Report, kernel: Kernel) -> dict[str, object]:
     parameters = [buffer for buffer in kernel.buffers if buffer.role != "workspace"]
     outputs = [position for position, buffer in enumerate(parameters) if buffer.role == "output"]
+    prefer_literals = report.verdict.fault == "wrong_result"
     literals = _literals(kernel, parameters) if prefer_literals and kernel.has_reference else None
-    poison = partial(_poison, "np.inf" if infinite else "np.nan")
+    poison = partial(_poison, "np.inf" if needs_infinity(report, kernel) else "np.nan")
     arrays = []
     for _, run in groupby(parameters, lambda b: b.name if literals else (b.role, b.dtype, b.values)):
         first, *others = run
