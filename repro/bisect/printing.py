@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from repro.bisect.releases import Point
 from repro.bisect.table import Row
 from repro.model.casefile import SUFFIX
-from repro.model.text import printable
-from repro.report.quoting import inline
+from repro.render.quoting import inline
+from repro.render.text import printable
 
 
 def as_text(rows: Sequence[Row]) -> str:

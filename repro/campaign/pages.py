@@ -9,9 +9,9 @@ import jinja2
 import msgspec
 
 from repro.campaign.summary import Finding, Summary
-from repro.check.explain import describe_access, describe_cell, source_in_context
 from repro.model.record import Record
-from repro.model.text import printable
+from repro.render.text import printable
+from repro.render.verdicts import describe_access, describe_cell, source_in_context
 from repro.store.files import write_atomically
 
 _PAGES = ("junit.xml", "summary.md", "report.html")

@@ -3,7 +3,7 @@
 import sys
 from typing import TYPE_CHECKING, Any
 
-from repro.model.text import printable
+from repro.render.text import printable
 
 if TYPE_CHECKING:
     from rich.console import Console

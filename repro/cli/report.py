@@ -122,7 +122,7 @@ def _verifying(harness: "Harness", path: Path, many: bool) -> _Jobs:
 
 
 def _describe(written: "Written") -> str:
-    from repro.check.explain import headline
+    from repro.render.verdicts import headline
     from repro.report.pages import describe_verification
 
     if written.report is None:

@@ -1,9 +1,9 @@
 """Printing a verdict."""
 
-from repro.check.explain import details, headline
 from repro.cli.output import console
 from repro.model.kernel import Kernel
 from repro.model.verdict import Verdict
+from repro.render.verdicts import details, headline
 
 _STYLES = {"pass": "bold green", "fault": "bold red"}
 

@@ -1,12 +1,9 @@
-"""Users' text: reading it however an editor saved it, and showing it safely."""
+"""Reading users' text, however an editor saved it."""
 
 import codecs
-import re
 from pathlib import Path
 
 from repro.model.errors import InputError
-
-_FOLDER = re.compile(r"(?<![\w.)\]/:])/(?:[\w.+@-]+/)+(?=[\w.+-])")
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -42,13 +39,3 @@ def _likely_encodings(raw: bytes) -> tuple[str, ...]:
     if b"\0" in raw[:2]:
         return ("utf-16-be" if raw[0] == 0 else "utf-16-le",)
     return "utf-8-sig", "cp1252"
-
-
-def printable(text: str) -> str:
-    """With control characters spelled out, so that text from a file cannot drive the terminal."""
-    return "".join(c if c.isprintable() or c in "\n\t" else c.encode("unicode_escape").decode() for c in text)
-
-
-def without_folders(text: str) -> str:
-    """With absolute paths cut to their file names: a machine's folders are nobody else's business."""
-    return _FOLDER.sub("", text)

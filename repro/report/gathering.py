@@ -7,15 +7,15 @@ import re
 from msgspec.structs import replace
 
 from repro.bisect.passes import options_that_help, raising_pass
-from repro.check.explain import source_in_context
 from repro.check.harness import Checked, Harness
 from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.record import Expectation, Record, release_order
 from repro.model.verdict import Symptom, Verdict
+from repro.render.quoting import anonymous
+from repro.render.verdicts import source_in_context
 from repro.report.facts import Report, Tool, digest_of
 from repro.report.listing import listing, without_regions
-from repro.report.quoting import anonymous
 from repro.report.reading import without_warnings
 from repro.shrink.naming import with_readable_names
 from repro.shrink.nearest import difference, nearest_from_provenance

@@ -3,10 +3,10 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from repro.check.explain import describe_access
 from repro.model import limits
 from repro.model.text import read_text
 from repro.model.verdict import CellResult, Verdict
+from repro.render.verdicts import describe_access
 from repro.report.facts import PROGRAM, SCRIPT, Report, Verification, read_report, report_folders
 from repro.report.rendering import render
 

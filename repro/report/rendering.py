@@ -7,7 +7,8 @@ from typing import Any
 
 import jinja2
 
-from repro.report import facts, quoting
+from repro.render import quoting
+from repro.report import facts
 
 
 def render(template: str, **values: Any) -> str:

@@ -14,9 +14,9 @@ from repro.check.harness import Harness
 from repro.model import limits
 from repro.model.errors import HarnessError
 from repro.model.text import read_text
+from repro.render.quoting import anonymous
 from repro.report.commands import Ran, run_command
 from repro.report.facts import PROGRAM, SCRIPT, Report, Result, Verification, digest_of
-from repro.report.quoting import anonymous
 from repro.report.reading import read_result
 from repro.toolchain.headers import include_directories
 

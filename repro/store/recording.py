@@ -9,8 +9,8 @@ import repro
 from repro.check.harness import Checked
 from repro.model.cell import FORK_AFTER_CUDA
 from repro.model.record import Expectation, Record
-from repro.model.text import without_folders
 from repro.model.verdict import ExecutorName, Symptom, Verdict
+from repro.render.text import without_folders
 
 
 def record_for(checked: Checked, release: str, provenance: dict[str, Any], *others: Verdict) -> Record:

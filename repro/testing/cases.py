@@ -33,8 +33,8 @@ class CaseItem(pytest.Item):
         self._harness = harness_for(self.config)
 
     def runtest(self) -> None:
-        from repro.check.explain import details
-        from repro.model.text import printable
+        from repro.render.text import printable
+        from repro.render.verdicts import details
         from repro.store.replay import replay
 
         shown_path = Path(os.path.relpath(self.path, self.config.invocation_params.dir))

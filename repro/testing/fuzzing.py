@@ -98,7 +98,7 @@ class FuzzControl:
         return result
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        from repro.model.text import printable
+        from repro.render.text import printable
 
         if self._coordinator is not None:
             terminalreporter.section("kernel-repro fuzzing")

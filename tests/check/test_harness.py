@@ -5,9 +5,9 @@ import pytest
 
 from repro import Buffer, Case, Harness, InputError, Kernel, Launch, ScriptFault, Settings, load
 from repro.check.doctor import check_nvrtc, check_tvm
-from repro.check.explain import details
 from repro.check.machine import Gpu
 from repro.model.cell import FORK
+from repro.render.verdicts import details
 
 POOL = """
 from tvm import s_tir, te, topi

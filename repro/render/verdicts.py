@@ -1,8 +1,8 @@
 """A verdict as plain text, for the terminal and for pytest's reports."""
 
 from repro.model.kernel import Kernel
-from repro.model.text import printable
 from repro.model.verdict import Access, CellResult, Verdict
+from repro.render.text import printable
 
 _MESSAGE_LINES = 8
 _CONTEXT_LINES = 3
@@ -10,6 +10,7 @@ _LINE_WIDTH = 220  # TVM's index expressions can run to thousands of characters
 
 
 def headline(verdict: Verdict) -> str:
+    """One line: the outcome, with the fault's signature or the reason."""
     if verdict.outcome == "fault":
         return printable(f"FAULT {verdict.signature}")
     if verdict.outcome == "pass":
@@ -18,6 +19,7 @@ def headline(verdict: Verdict) -> str:
 
 
 def details(verdict: Verdict, kernel: Kernel | None = None) -> str:
+    """The labelled rows under the headline. With `kernel`, they quote the source lines at fault."""
     evidence = verdict.evidence
     rows: list[tuple[str, str]] = []
     if verdict.outcome == "fault":

@@ -3,7 +3,7 @@
 import re
 import socket
 
-from repro.model.text import printable, without_folders
+from repro.render.text import printable, without_folders
 
 _HOME = re.compile(r"(?<![\w.)\]])/(?:home|Users)/[\w.@-]+")
 # Besides markup, GitHub acts on @name, #123, :emoji: and $math$.

@@ -1,0 +1,1 @@
+"""Text for people: the terminal, Markdown and generated source. Nothing here decides anything."""
