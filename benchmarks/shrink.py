@@ -16,12 +16,13 @@ from pathlib import Path
 from benchmarks.memory import process_family
 from generators.families import load_families
 from repro.campaign.drawing import draw_forever
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
 from repro.check.settings import Settings
 from repro.model.cell import FORK
+from repro.model.checked import Checked
 from repro.model.step import transformations
-from repro.shrink.order import largest_tensor
 from repro.shrink.reduction import reduce_case
+from repro.store.order import largest_tensor
 
 _COLUMNS = ("steps before", "steps", "elements", "runs", "seconds", "CPU seconds")
 

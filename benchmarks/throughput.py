@@ -16,12 +16,13 @@ from benchmarks.memory import MemoryWatch
 from repro.campaign.campaign import Campaign
 from repro.campaign.events import AnyEvent, Plan, Ran
 from repro.campaign.ledger import Ledger
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
 from repro.check.settings import Settings, usable_cores
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
+from repro.model.checked import Checked
 from repro.model.errors import HarnessError
 
 _DEADLINE = 300

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from repro.bisect.releases import Point
 from repro.model.record import Record, release_of, release_order
-from repro.store.marking import marked
+from repro.regress.marking import marked
 
 
 def with_expectations(record: Record, points: Sequence[Point]) -> Record:

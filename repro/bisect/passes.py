@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 from msgspec.structs import replace
 
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
 from repro.model.case import PASS_OPTIONS, Case
 from repro.model.cell import FORK
+from repro.model.checked import Checked
 from repro.model.errors import InputError
 from repro.model.kernel import Data
 

@@ -7,15 +7,15 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
 from repro.check.loading import ScriptFault, load
+from repro.check.second_opinion import second_opinion
 from repro.model.cell import FORK
+from repro.model.checked import Checked
 from repro.model.errors import InputError
 from repro.model.kernel import Data
 from repro.model.record import Record
-from repro.model.verdict import Verdict
-from repro.store.duplicates import is_run_time
-from repro.store.second_opinion import second_opinion
+from repro.model.verdict import Verdict, is_run_time
 
 Change = Literal["same", "fixed", "introduced", "changed"]
 _FLAKY_RUNS = 20  # so that a fault which shows in one run of four is called fixed once in 300 times

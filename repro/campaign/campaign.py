@@ -18,9 +18,10 @@ from repro.campaign.drawing import Drawn, draw_forever
 from repro.campaign.events import AnyEvent, Attributed, Failed, Joined, Plan, Ran
 from repro.campaign.investigation import Failure, Investigator
 from repro.campaign.known import Known, needs_reduction_to_sign
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
 from repro.diagnose.signature import feature
 from repro.model.cell import FORK_AFTER_CUDA
+from repro.model.checked import Checked
 from repro.model.record import Record
 from repro.model.step import transformations
 from repro.model.verdict import Symptom

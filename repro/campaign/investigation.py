@@ -8,15 +8,16 @@ from typing import Any
 from repro.campaign.drawing import Drawn, shrink_drawn
 from repro.campaign.events import Attributed, Failed, Found
 from repro.campaign.known import Known
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
+from repro.check.second_opinion import second_opinion
 from repro.model.case import Case
 from repro.model.cell import FORK
+from repro.model.checked import Checked
 from repro.model.record import Record
+from repro.model.verdict import is_run_time
 from repro.shrink.nearest import nearest_as_provenance
 from repro.shrink.reduction import reduce_case
-from repro.store.duplicates import is_run_time
 from repro.store.recording import expectation_from, record_for
-from repro.store.second_opinion import second_opinion
 
 _HYPOTHESIS_RUNS = 16  # it halves the knobs cheaply, but only the reducer can drop a template's steps
 _HYPOTHESIS_SHARE = 0.25  # of the time for shrinking

@@ -3,14 +3,15 @@
 import threading
 from collections.abc import Iterable
 
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
 from repro.diagnose.signature import SCAFFOLDING, feature, signature, telling_features
 from repro.diagnose.table import rule_named
 from repro.model.case import Case
-from repro.model.record import Record
+from repro.model.checked import Checked
+from repro.model.record import Record, symptoms_of
 from repro.model.verdict import Symptom
 from repro.shrink.reduction import without_features
-from repro.store.duplicates import same_fault, still_fails, symptoms_of
+from repro.store.duplicates import same_fault, still_fails
 
 _TRAP = Symptom("misaligned_address", "launch", "misaligned-access")
 

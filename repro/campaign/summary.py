@@ -6,9 +6,9 @@ from typing import Literal
 
 from repro.campaign.tally import Hits, Tally
 from repro.model.kernel import Data
-from repro.model.record import Record
+from repro.model.record import Record, symptoms_of
 from repro.model.verdict import Blame, CellResult
-from repro.store.duplicates import signatures_of, still_fails, symptoms_of
+from repro.store.duplicates import signatures_of, still_fails
 
 
 class Counts(Data, frozen=True, omit_defaults=False):

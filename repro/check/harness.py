@@ -5,7 +5,6 @@ import hashlib
 import threading
 from collections import Counter, OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Self
 
 import msgspec
@@ -20,23 +19,15 @@ from repro.check.workers import Workers
 from repro.execute.cpu import missing_compiler
 from repro.model.case import Case
 from repro.model.cell import ALL_CELLS, FORK, FORK_AFTER_CUDA, SWEEP_CELLS, Cell
+from repro.model.checked import Checked
 from repro.model.errors import HarnessError
 from repro.model.kernel import Kernel
 from repro.model.record import release_of
-from repro.model.verdict import ExecutorName, Observation, Reference, Verdict
+from repro.model.verdict import ExecutorName, Observation, Reference
 from repro.toolchain.architectures import DEFAULT_ARCH, resolve
 
 _RIGHT_ON_THE_CPU = "the same source is right on the cpu executor, so NVRTC or ptxas may be at fault"
 _REMEMBERED_KERNELS = 8192  # a few hundred bytes each
-
-
-@dataclass(frozen=True)
-class Checked:
-    case: Case  # with the primitives in place of a step that let TVM choose them
-    verdict: Verdict
-    kernel: Kernel | None = None
-    repeated: bool = False  # this kernel ran before, and its result was reused
-    seconds: Counter[str] = field(default_factory=Counter)  # by stage, waiting included
 
 
 class Harness:

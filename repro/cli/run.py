@@ -33,9 +33,9 @@ def run(
 ) -> None:
     """Run one case in every cell of the matrix and explain the verdict."""
     from repro.check.loading import ScriptFault, load
+    from repro.check.second_opinion import noting_latent_fault
     from repro.cli.verdicts import print_verdict
     from repro.model.cell import Cell
-    from repro.store.second_opinion import noting_latent_fault
 
     selected = None if cell is None else Cell.parse(cell)
     with open_harness(executor, tvm_python, timeout, sanitize=sanitize) as harness:

@@ -68,7 +68,7 @@ def shrink(
 
 def _size(case: "Case") -> str:
     from repro.model.step import transformations
-    from repro.shrink.order import largest_tensor
+    from repro.store.order import largest_tensor
 
     if case.kernel is not None:
         return "a ready kernel"
@@ -83,7 +83,7 @@ def _show_progress(case: "Case") -> None:
 
 def _summary(original: "Case", shrunk: "Shrunk | None", output: Path) -> dict[str, object]:
     from repro.model.step import transformations
-    from repro.shrink.order import largest_tensor
+    from repro.store.order import largest_tensor
 
     if shrunk is None:
         return {"case": None}

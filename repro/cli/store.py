@@ -57,8 +57,8 @@ def mark(
     from concurrent.futures import ThreadPoolExecutor
 
     from repro.model.casefile import read_record
+    from repro.regress.marking import observe_and_mark
     from repro.store.files import write_record
-    from repro.store.marking import observe_and_mark
 
     records = {path: read_record(path) for path in cases}
     results = []

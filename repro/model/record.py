@@ -53,6 +53,16 @@ class Record(Data, frozen=True):
         return newest, self.expect[newest]
 
 
+def symptoms_of(record: Record) -> set[Symptom]:
+    """Every symptom that it lists, on any release and device."""
+    return {
+        symptom
+        for expected in record.expect.values()
+        for row in expected.symptoms.values()
+        for symptom in row
+    }
+
+
 def release_of(version: str) -> str:
     """The release that a version belongs to: 0.27 for 0.27.0.post1."""
     return "{}.{}".format(*release_order(version))

@@ -29,6 +29,9 @@ Fault = Literal[
     "unknown",
 ]
 Index3 = tuple[int, int, int]
+_RUN_TIME = frozenset(
+    {"misaligned_address", "illegal_address", "data_race", "wrong_result", "launch_failure"}
+)
 
 
 class Symptom(Data, frozen=True):
@@ -40,6 +43,14 @@ class Symptom(Data, frozen=True):
 
     def __str__(self) -> str:
         return f"{self.fault} at {self.stage} ({self.rule})"
+
+
+def is_run_time(symptom: Symptom | None) -> bool:
+    """Whether a running kernel showed it. One such defect can show differently on each device."""
+    if symptom is None:
+        return False
+    # A barrier that not all threads reach can hang a GPU.
+    return symptom.fault in _RUN_TIME or (symptom.fault, symptom.stage) == ("timeout", "launch")
 
 
 class Access(Data, frozen=True):

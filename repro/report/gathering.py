@@ -7,9 +7,11 @@ import re
 from msgspec.structs import replace
 
 from repro.bisect.passes import options_that_help, raising_pass
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
+from repro.check.second_opinion import second_opinion
 from repro.model.case import Case
 from repro.model.cell import FORK
+from repro.model.checked import Checked
 from repro.model.record import Expectation, Record, release_order
 from repro.model.verdict import Symptom, Verdict
 from repro.render.quoting import anonymous
@@ -21,7 +23,6 @@ from repro.shrink.naming import with_readable_names
 from repro.shrink.nearest import difference, nearest_from_provenance
 from repro.shrink.oracle import lets_tvm_choose
 from repro.shrink.reduction import nearest_passing
-from repro.store.second_opinion import second_opinion
 
 _FLAKY_RUNS = 5  # in each cell, for a case that was stored as failing only sometimes
 _NEAREST_SECONDS = 60

@@ -8,12 +8,13 @@ from collections.abc import Iterable
 import msgspec
 from msgspec.structs import replace
 
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
 from repro.check.judge import judge
 from repro.check.matrix import Execution
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.cell import FORK
+from repro.model.checked import Checked
 from repro.model.errors import InputError
 from repro.model.primitives import EXPANDED
 from repro.model.step import Step

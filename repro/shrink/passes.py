@@ -6,8 +6,8 @@ from repro.shrink import feature_passes as features
 from repro.shrink import step_passes as steps
 from repro.shrink import workload_passes as workloads
 from repro.shrink.engine import Pass
-from repro.shrink.order import largest_tensor
 from repro.shrink.sketch import Sketch
+from repro.store.order import largest_tensor
 
 Tiers = tuple[tuple[Pass[Sketch], ...], ...]
 

@@ -7,17 +7,18 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
 from repro.diagnose.signature import feature
 from repro.model.case import Case
+from repro.model.checked import Checked
 from repro.shrink import passes
 from repro.shrink.engine import Problem, Reducer
 from repro.shrink.feature_passes import ways_without
 from repro.shrink.naming import with_readable_names
 from repro.shrink.nearest import ON_OTHER_LOOPS, difference, neighbours
 from repro.shrink.oracle import Oracle, lets_tvm_choose
-from repro.shrink.order import complexity
 from repro.shrink.sketch import Sketch
+from repro.store.order import complexity
 
 _NEIGHBOURS = 24  # one of the first few nearly always passes; this bounds the search where none does
 _FOR_NEIGHBOURS = 0.1  # of the time, so that a reduction that is cut short still explains itself

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
 from repro.model.case import Case
+from repro.model.checked import Checked
 from repro.model.errors import HarnessError
 from repro.model.record import Record
 from repro.shrink.naming import with_readable_names

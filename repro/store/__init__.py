@@ -1,1 +1,1 @@
-"""The folder of stored cases: writing it safely, finding duplicates, and judging a replay."""
+"""Case files on disk: writing them safely, and finding duplicates among them. It runs nothing."""

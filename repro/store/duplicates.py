@@ -1,27 +1,8 @@
 """When two records are the same fault."""
 
 from repro.diagnose.signature import signature, telling_features
-from repro.model.record import Record
-from repro.model.verdict import ExecutorName, Symptom
-
-# One defect in a running kernel can show as any of these, depending on the executor.
-_KINDRED = frozenset({"misaligned_address", "illegal_address", "data_race", "wrong_result", "launch_failure"})
-
-
-def is_run_time(symptom: Symptom | None) -> bool:
-    if symptom is None:
-        return False
-    # A barrier that not all threads reach can hang a GPU.
-    return symptom.fault in _KINDRED or (symptom.fault, symptom.stage) == ("timeout", "launch")
-
-
-def symptoms_of(record: Record) -> set[Symptom]:
-    return {
-        symptom
-        for expected in record.expect.values()
-        for row in expected.symptoms.values()
-        for symptom in row
-    }
+from repro.model.record import Record, symptoms_of
+from repro.model.verdict import ExecutorName, is_run_time
 
 
 def signatures_of(record: Record) -> set[str]:

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from repro.model.casefile import SUFFIX, read_record
 from repro.model.errors import InputError
 from repro.model.record import Record, release_order
-from repro.shrink.order import complexity
 from repro.store.duplicates import same_fault, still_fails
 from repro.store.files import make_folder, write_record
+from repro.store.order import complexity
 
 _NAME_LENGTH = 80
 

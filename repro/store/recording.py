@@ -6,8 +6,8 @@ from typing import Any
 from msgspec.structs import replace
 
 import repro
-from repro.check.harness import Checked
 from repro.model.cell import FORK_AFTER_CUDA
+from repro.model.checked import Checked
 from repro.model.record import Expectation, Record
 from repro.model.verdict import ExecutorName, Symptom, Verdict
 from repro.render.text import without_folders

@@ -33,9 +33,9 @@ class CaseItem(pytest.Item):
         self._harness = harness_for(self.config)
 
     def runtest(self) -> None:
+        from repro.regress.replay import replay
         from repro.render.text import printable
         from repro.render.verdicts import details
-        from repro.store.replay import replay
 
         shown_path = Path(os.path.relpath(self.path, self.config.invocation_params.dir))
         ruling, checked = replay(self._harness, self._record, shown_path)

@@ -9,10 +9,11 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
 from repro.check.settings import Settings
 from repro.model.case import Case
 from repro.model.cell import FORK
+from repro.model.checked import Checked
 from repro.model.record import Expectation, Record
 from repro.model.step import Step
 from repro.model.workloads import Pool2d

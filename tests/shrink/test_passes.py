@@ -9,8 +9,8 @@ from repro.model.step import Step
 from repro.shrink import passes
 from repro.shrink.engine import Problem, Reducer
 from repro.shrink.naming import with_readable_names
-from repro.shrink.order import complexity, largest_tensor
 from repro.shrink.sketch import Sketch
+from repro.store.order import complexity, largest_tensor
 
 CONV = w.Conv2d(2, 8, 16, (14, 14), (3, 3), (2, 2), (1, 1, 1, 1), dtype="float16", bias=True, relu=True)
 TILED = (

@@ -9,16 +9,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
 from repro.model.case import Case
 from repro.model.casefile import SUFFIX
 from repro.model.cell import FORK
+from repro.model.checked import Checked
 from repro.model.errors import InputError
 from repro.model.record import Record
 from repro.model.step import transformations
-from repro.shrink.order import complexity
 from repro.shrink.reduction import reduce_case
 from repro.store.files import make_folder, write_record
+from repro.store.order import complexity
 from repro.store.recording import record_for
 from repro.triage.finding import Finding, Replay, Trial
 from repro.triage.ledger import Ledger

@@ -8,8 +8,8 @@ from repro.model.case import Case
 from repro.model.record import Expectation, Record
 from repro.model.verdict import Symptom, Verdict
 from repro.model.workloads import Conv2d
-from repro.store.marking import marked
-from repro.store.replay import rule_on, run_timeout_for
+from repro.regress.marking import marked
+from repro.regress.replay import rule_on, run_timeout_for
 
 RACE = Symptom("data_race", "launch", "shared-race")
 WRONG = Symptom("wrong_result", "compare", "wrong-values")

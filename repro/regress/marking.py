@@ -3,11 +3,10 @@
 from msgspec.structs import replace
 
 from repro.check.harness import Harness
-from repro.model.record import Expectation, Record, release_order
-from repro.model.verdict import Verdict
-from repro.store.duplicates import is_run_time, symptoms_of
+from repro.check.second_opinion import second_opinion
+from repro.model.record import Expectation, Record, release_order, symptoms_of
+from repro.model.verdict import Verdict, is_run_time
 from repro.store.recording import expectation_from
-from repro.store.second_opinion import second_opinion
 
 
 def observe_and_mark(harness: Harness, record: Record) -> tuple[Record | None, Verdict]:

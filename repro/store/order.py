@@ -1,4 +1,4 @@
-"""What "simpler" means. Every pass is judged by this one key."""
+"""Which of two cases is simpler. The reducer searches by this key, and a merge keeps the lesser."""
 
 import math
 from typing import Any

@@ -5,9 +5,8 @@ from msgspec.structs import replace
 from repro.check.harness import Harness
 from repro.model.case import Case
 from repro.model.cell import FORK
-from repro.model.record import Record
-from repro.model.verdict import Verdict
-from repro.store.duplicates import is_run_time, symptoms_of
+from repro.model.record import Record, symptoms_of
+from repro.model.verdict import Verdict, is_run_time
 
 LATENT = "the fault is real in the source, and the cpu executor shows it, but this GPU run did not"
 

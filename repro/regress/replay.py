@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from repro.check.harness import Checked, Harness
+from repro.check.harness import Harness
+from repro.check.second_opinion import LATENT, opinion_on_stored
 from repro.model.cell import ALL_CELLS, SWEEP_CELLS
+from repro.model.checked import Checked
 from repro.model.record import Expectation, Record, release_order
-from repro.model.verdict import ExecutorName, Verdict
-from repro.store.duplicates import is_run_time
-from repro.store.second_opinion import LATENT, opinion_on_stored
+from repro.model.verdict import ExecutorName, Verdict, is_run_time
 
 _KNOWN_HANG_SECONDS = 5
 

@@ -1,0 +1,19 @@
+"""A case together with what checking it gave."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from repro.model.case import Case
+from repro.model.kernel import Kernel
+from repro.model.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What `Harness.check` and `Harness.confirm` return. `kernel` is None where lowering gave none."""
+
+    case: Case  # with the primitives in place of a step that let TVM choose them
+    verdict: Verdict
+    kernel: Kernel | None = None
+    repeated: bool = False  # this kernel ran before, and its result was reused
+    seconds: Counter[str] = field(default_factory=Counter)  # by stage, waiting included

@@ -1,0 +1,1 @@
+"""Running stored cases again: holding the result against their expectations, or writing it into them."""
