@@ -3,7 +3,7 @@
 import importlib
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -38,7 +38,7 @@ class Family:
         return self.name in ("free", "metaschedule", "dlight")
 
 
-def load_families(names: list[str] | tuple[str, ...]) -> list[Family]:
+def load_families(names: Sequence[str]) -> list[Family]:
     """Named families get equal shares."""
     if not names:
         return [Family(name, _built_in(name), share) for name, share in SHARES.items()]

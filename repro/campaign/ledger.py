@@ -36,8 +36,9 @@ def latest_run_folder(parent: Path = RUNS) -> Path:
 
 
 class Ledger:
-    """Thread-safe. Faults in `also_known` count as known, though new ones go to `store`.
+    """Journals each event before it acts on it, so a kill at any moment loses nothing that was taken.
 
+    Any thread may call it. Faults in `also_known` count as known, though new ones go to `store`.
     A folder that holds an earlier campaign is continued under `resume`; otherwise its journal is set aside.
     """
 
@@ -57,7 +58,7 @@ class Ledger:
             self._journal = Journal(out)
         for at, event in self._journal.read():
             self.tally.take(at, event)
-        self._plan = plan
+        self.plan = plan
         self._zero = time.monotonic() - self.tally.seconds
         today = datetime.date.today().isoformat()
         self.take(Started(JOURNAL_FORMAT, plan, str(store.absolute()), today))
@@ -77,7 +78,7 @@ class Ledger:
 
     def remaining(self) -> Plan:
         """What is left of the plan, with a seed that an earlier part of the campaign did not use."""
-        plan = self._plan
+        plan = self.plan
         return replace(
             plan,
             seed=plan.seed + (self.tally.starts - 1) * (1 << 32),

@@ -1,18 +1,64 @@
-"""A campaign's plan, from the options that `repro fuzz` and pytest share."""
+"""A campaign's plan and ledger, from the options that `repro fuzz` and pytest share."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from generators.families import load_families
 from repro.campaign.events import Plan, Started
 from repro.campaign.journal import NAME, read_journal
+from repro.campaign.ledger import RUNS, Ledger, latest_run_folder, new_run_folder
 from repro.model.errors import InputError
+from repro.store import DEFAULT_STORE
 
+_DEFAULT_MINUTES = 2.0
+_SHORT_CASES = 24
+_SHORT_SHRINK_SECONDS = 5.0
+_SHORT_FAMILIES = ("tiled", "pooling")  # the others need a campaign's time to examine what they find
 _SHRINK_SECONDS = 60.0
 _LEAST_SHRINK_SECONDS = 10.0
 _SHRINK_SHARE = 6  # a short campaign must fit several faults
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What a user may ask of a campaign. None leaves a choice to the defaults, or to the resumed journal."""
+
+    seed: int | None = None
+    families: Sequence[str] = ()
+    cases: int | None = None
+    minutes: float | None = None
+    shrink_seconds: float | None = None
+    store: Path | None = None
+    out: Path | None = None
+    resume: bool = False
+    root: Path = Path()  # the project's folder, under which the default store and run folders lie
+
+
+def ledger_opener(options: Options) -> Callable[[], Ledger]:
+    """Refuses bad options now, and touches the disk only when the result is called."""
+    if options.resume:
+        out = options.out or latest_run_folder(options.root / RUNS)
+        plan, store = resumed_plan(out, options.cases, options.minutes, options.shrink_seconds)
+    else:
+        out, store = options.out or new_run_folder(options.root / RUNS), options.root / DEFAULT_STORE
+        minutes = _DEFAULT_MINUTES if options.cases is None and options.minutes is None else options.minutes
+        plan = new_plan(options.seed, options.families, options.cases, minutes, options.shrink_seconds)
+    load_families(plan.families)
+    return partial(Ledger, plan, options.store or store, out, resume=options.resume)
+
+
+def short_ledger(options: Options) -> Ledger:
+    """For a few cases among other tests. The store is only read; findings go into the run's own folder."""
+    load_families(options.families)
+    out = options.out or new_run_folder(options.root / RUNS)
+    families = options.families or _SHORT_FAMILIES
+    plan = new_plan(options.seed, families, _SHORT_CASES, None, _SHORT_SHRINK_SECONDS)
+    return Ledger(plan, out / "cases", out, also_known=options.store or options.root / DEFAULT_STORE)
 
 
 def new_plan(

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from repro.cli.options import (
-    DEFAULT_STORE,
     ExecutorChoice,
     ExecutorOption,
     JobsOption,
@@ -17,8 +16,8 @@ from repro.cli.options import (
 )
 from repro.cli.output import FAULT, emit_json
 from repro.model.errors import InputError
+from repro.store import DEFAULT_STORE
 
-_DEFAULT_MINUTES = 2.0
 _DEFAULT_TIMEOUT = 30.0  # generated cases are tiny
 
 
@@ -54,31 +53,32 @@ def fuzz(
     as_json: JsonOption = False,
 ) -> None:
     """Generate and run schedules; shrink and store each new fault."""
-    from generators.families import load_families
     from repro.campaign.campaign import Campaign
-    from repro.campaign.ledger import Ledger, latest_run_folder, new_run_folder
-    from repro.campaign.planning import new_plan, resumed_plan
+    from repro.campaign.planning import Options, ledger_opener
     from repro.cli.progress import print_summary, showing_progress
 
     if cases is not None and minutes is not None:
         raise InputError("give --cases or --minutes, not both")
-    if resume:
-        if seed is not None or family:
-            raise InputError("--resume keeps the campaign's own seed and families")
-        out = out or latest_run_folder()
-        plan, earlier_store = resumed_plan(out, cases, minutes, shrink_seconds)
-        store = store or earlier_store
-    else:
-        length = _DEFAULT_MINUTES if cases is None and minutes is None else minutes
-        plan = new_plan(seed, family or [], cases, length, shrink_seconds)
-    load_families(plan.families)  # bad input should leave no run folder behind
-
+    if resume and (seed is not None or family):
+        raise InputError("--resume keeps the campaign's own seed and families")
+    open_ledger = ledger_opener(
+        Options(
+            seed=seed,
+            families=family or (),
+            cases=cases,
+            minutes=minutes,
+            shrink_seconds=shrink_seconds,
+            store=store,
+            out=out,
+            resume=resume,
+        )
+    )
     with open_harness(executor, tvm_python, timeout, jobs) as harness:
         harness.workers.start_tvm()
         harness.require_executor()
-        with Ledger(plan, store or DEFAULT_STORE, out or new_run_folder(), resume=resume) as ledger:
+        with open_ledger() as ledger:
             left_open = list(ledger.tally.open_failures.values())
-            with showing_progress(ledger, plan) as emit:
+            with showing_progress(ledger) as emit:
                 Campaign(harness, ledger.remaining(), ledger.known, emit).run(left_open)
     summary = ledger.summary()
     if as_json:

@@ -11,8 +11,6 @@ from repro.check.settings import DEFAULT_TIMEOUT, Settings, usable_cores
 if TYPE_CHECKING:
     from repro.check.harness import Harness
 
-DEFAULT_STORE = Path("suites/regressions")
-
 
 class ExecutorChoice(StrEnum):
     auto = "auto"

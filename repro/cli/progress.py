@@ -8,7 +8,7 @@ from rich import box
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
-from repro.campaign.events import AnyEvent, Found, Plan
+from repro.campaign.events import AnyEvent, Found
 from repro.campaign.ledger import Ledger
 from repro.campaign.summary import Counts, Summary
 from repro.cli.output import console, printable
@@ -17,9 +17,9 @@ _LOG_SECONDS = 30  # between progress lines in a CI log
 
 
 @contextmanager
-def showing_progress(ledger: Ledger, plan: Plan) -> Iterator[Callable[[AnyEvent], None]]:
+def showing_progress(ledger: Ledger) -> Iterator[Callable[[AnyEvent], None]]:
     """Gives the function to which the campaign emits."""
-    terminal = console(stderr=True)
+    terminal, plan = console(stderr=True), ledger.plan
     terminal.print(printable(f"seed {plan.seed}, journal in {ledger.out}"), soft_wrap=True)
     columns = (BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
     last_logged = time.monotonic()

@@ -7,7 +7,6 @@ import typer
 
 from repro.check.settings import DEFAULT_TIMEOUT, usable_cores
 from repro.cli.options import (
-    DEFAULT_STORE,
     ExecutorChoice,
     ExecutorOption,
     JsonOption,
@@ -18,6 +17,7 @@ from repro.cli.options import (
 )
 from repro.cli.output import EXIT_STATUS, console, emit_json, printable
 from repro.model.errors import InputError
+from repro.store import DEFAULT_STORE
 
 
 def list_cases(store: StoreOption = DEFAULT_STORE, as_json: JsonOption = False) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from repro.model.errors import HarnessError, InputError
-from repro.testing.session import harness_for
+from repro.pytest_plugin.session import harness_for
 
 
 class FixedUpstreamWarning(UserWarning):

@@ -1,19 +1,30 @@
-"""One process's share of a campaign under pytest."""
+"""One process's share of a sharded campaign."""
 
 import queue
 from collections.abc import Callable
 
 from repro.campaign.campaign import Campaign
 from repro.campaign.events import AnyEvent
+from repro.campaign.sharding.messages import (
+    Assignment,
+    Goodbye,
+    Hello,
+    Learn,
+    Receipt,
+    Stop,
+    decode_reply,
+    encode,
+)
 from repro.check.harness import Harness
 from repro.model.errors import HarnessError
 from repro.model.record import Record
-from repro.testing.messages import Assignment, Goodbye, Hello, Learn, Receipt, Stop, decode_reply, encode
 
 _REPLY_SECONDS = 300
 
 
 class Shard:
+    """Runs a Campaign on the coordinator's plan. It writes nothing: every event goes out through `send`."""
+
     def __init__(self, send: Callable[[bytes], None]) -> None:
         self._send = send
         self._replies: queue.Queue[Assignment | Receipt | Stop] = queue.Queue()
@@ -21,6 +32,7 @@ class Shard:
         self._stop: Stop | None = None
 
     def hear(self, message: bytes) -> None:
+        """Take one of the coordinator's messages, from any thread."""
         reply = decode_reply(message)
         if isinstance(reply, Learn):
             self._learnt.put(reply.record)
@@ -30,7 +42,7 @@ class Shard:
         self._replies.put(reply)
 
     def run(self, harness: Harness) -> list[tuple[str, str]]:
-        """The signature and path of each new fault."""
+        """Fuzz to the plan's end. Returns the signature and path of each fault that it found first."""
         assignment = self._ask(Hello())
         assert isinstance(assignment, Assignment)
 
@@ -66,7 +78,7 @@ class Shard:
             try:
                 reply = self._replies.get(timeout=_REPLY_SECONDS)
             except queue.Empty:
-                raise HarnessError("the pytest controller does not answer") from None
+                raise HarnessError("the campaign's coordinator does not answer") from None
             if isinstance(reply, Stop):
                 raise HarnessError(reply.error)
             if isinstance(reply, wanted):

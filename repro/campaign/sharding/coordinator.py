@@ -1,29 +1,35 @@
-"""The controller's side of a campaign under pytest."""
+"""The side of a sharded campaign that owns the ledger."""
 
 import threading
 from collections.abc import Callable
-from pathlib import Path
 
-import pytest
-
-from generators.families import load_families
 from repro.campaign.events import Found
-from repro.campaign.ledger import RUNS, Ledger, latest_run_folder, new_run_folder
-from repro.campaign.planning import new_plan, resumed_plan
+from repro.campaign.ledger import Ledger
+from repro.campaign.sharding.messages import (
+    Assignment,
+    Goodbye,
+    Hello,
+    Learn,
+    Receipt,
+    Stop,
+    decode_request,
+    encode,
+)
 from repro.campaign.summary import Summary
-from repro.testing.messages import Assignment, Goodbye, Hello, Learn, Receipt, Stop, decode_request, encode
-
-_SHORT_CASES = 24
-_SHORT_SHRINK_SECONDS = 5.0
-_SHORT_FAMILIES = ("tiled", "pooling")  # the others need a campaign's time to examine what they find
 
 Send = Callable[[bytes], None]
 
 
 class Coordinator:
-    def __init__(self, config: pytest.Config, is_campaign: bool) -> None:
+    """Gives each shard its plan and a stream of seeds, journals its events, and passes findings on to all.
+
+    Any thread may call `hear`. Failures that an earlier part left open go to the first shard. If the ledger
+    cannot be written, `error` says why and every shard is told to stop.
+    """
+
+    def __init__(self, ledger: Ledger) -> None:
         self.error: str | None = None
-        self._ledger = _open_ledger(config, is_campaign)
+        self._ledger = ledger
         self._lock = threading.RLock()
         self._listeners: dict[int, Send] = {}
         self._new: dict[int, list[tuple[str, str]]] = {}
@@ -31,6 +37,7 @@ class Coordinator:
         self._streams = 0
 
     def hear(self, sender: int, message: bytes, send: Send) -> None:
+        """Take one message. `sender` tells shards apart, and `send` reaches that one."""
         request = decode_request(message)
         with self._lock:
             if isinstance(request, Hello):
@@ -53,6 +60,7 @@ class Coordinator:
                         self._new.setdefault(sender, []).append((stored.signature, stored.path))
 
     def close(self, error: str | None) -> Summary | None:
+        """Write the run's files. None if they could not be written."""
         self.error = self.error or error
         try:
             return self._ledger.close(self.error)
@@ -69,25 +77,3 @@ class Coordinator:
     def _tell_all(self, message: bytes) -> None:
         for send in self._listeners.values():
             send(message)
-
-
-def _open_ledger(config: pytest.Config, is_campaign: bool) -> Ledger:
-    def folder(option: str) -> Path | None:
-        given = config.getoption(option)
-        return config.invocation_params.dir / given if given else None
-
-    store, out = folder("fuzz_store"), folder("fuzz_out")
-    seed, families, minutes = (config.getoption(f"fuzz_{name}") for name in ("seed", "family", "minutes"))
-    if config.getoption("fuzz_resume"):
-        out = out or latest_run_folder(config.rootpath / RUNS)
-        plan, earlier_store = resumed_plan(out, None, minutes, None)
-        return Ledger(plan, store or earlier_store, out, resume=True)
-    load_families(families)
-    store, out = (
-        store or config.rootpath / "suites/regressions",
-        out or new_run_folder(config.rootpath / RUNS),
-    )
-    if is_campaign:
-        return Ledger(new_plan(seed, families, None, minutes, None), store, out)
-    plan = new_plan(seed, families or _SHORT_FAMILIES, _SHORT_CASES, None, _SHORT_SHRINK_SECONDS)
-    return Ledger(plan, out / "cases", out, also_known=store)

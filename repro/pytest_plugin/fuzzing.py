@@ -8,17 +8,19 @@ import contextlib
 import threading
 import warnings
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from repro.model.errors import HarnessError, InputError
-from repro.testing.session import worker_input
+from repro.pytest_plugin.session import worker_input
 
 if TYPE_CHECKING:
+    from repro.campaign.ledger import Ledger
+    from repro.campaign.sharding.coordinator import Coordinator
     from repro.campaign.summary import Summary
     from repro.check.harness import Harness
-    from repro.testing.coordinator import Coordinator
 
 _FIXTURE = "repro_fuzz"
 
@@ -28,6 +30,8 @@ class NewFaultWarning(UserWarning):
 
 
 class FuzzControl:
+    """The hooks that give each xdist worker one share of the campaign, and a channel to the Coordinator."""
+
     NAME = "repro-fuzz"
 
     def __init__(self, config: pytest.Config) -> None:
@@ -41,10 +45,12 @@ class FuzzControl:
 
     def coordinator(self) -> "Coordinator":
         """Made when the first fuzz test begins, so that a run without one writes nothing."""
-        from repro.testing.coordinator import Coordinator
+        from repro.campaign.sharding.coordinator import Coordinator
 
         with self._lock:
-            self._coordinator = self._coordinator or Coordinator(self._config, self._is_campaign)
+            self._coordinator = self._coordinator or Coordinator(
+                _open_ledger(self._config, self._is_campaign)
+            )
             return self._coordinator
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
@@ -119,13 +125,14 @@ class FuzzControl:
         try:
             self.coordinator().hear(id(channel), message, send)
         except (InputError, OSError) as error:
-            from repro.testing.messages import Stop, encode
+            from repro.campaign.sharding.messages import Stop, encode
 
             send(encode(Stop(str(error))))
 
 
 def run_shard(config: pytest.Config, harness: "Harness") -> None:
-    from repro.testing.shard import Shard
+    """The body of the fuzz test: this process's share, with its result as a failure or as warnings."""
+    from repro.campaign.sharding.shard import Shard
 
     channel = worker_input(config).get("repro_channel")
     try:
@@ -145,9 +152,28 @@ def run_shard(config: pytest.Config, harness: "Harness") -> None:
         warnings.warn(NewFaultWarning(line), stacklevel=3)
 
 
+def _open_ledger(config: pytest.Config, is_campaign: bool) -> "Ledger":
+    from repro.campaign.planning import Options, ledger_opener, short_ledger
+
+    def folder(option: str) -> Path | None:
+        given = config.getoption(option)
+        return config.invocation_params.dir / given if given else None
+
+    options = Options(
+        seed=config.getoption("fuzz_seed"),
+        families=config.getoption("fuzz_family"),
+        minutes=config.getoption("fuzz_minutes"),
+        store=folder("fuzz_store"),
+        out=folder("fuzz_out"),
+        resume=config.getoption("fuzz_resume"),
+        root=config.rootpath,
+    )
+    return ledger_opener(options)() if is_campaign else short_ledger(options)
+
+
 def _remote_shard(config: pytest.Config, channel: Any) -> Any:
     """One for the worker's life, since a channel takes only one callback."""
-    from repro.testing.shard import Shard
+    from repro.campaign.sharding.shard import Shard
 
     shared = worker_input(config)
     if "repro_shard" not in shared:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from repro.testing.cases import CaseFile
-from repro.testing.fuzzing import FuzzControl, run_shard
-from repro.testing.session import close_harness, harness_for
+from repro.pytest_plugin.cases import CaseFile
+from repro.pytest_plugin.fuzzing import FuzzControl, run_shard
+from repro.pytest_plugin.session import close_harness, harness_for
 
 if TYPE_CHECKING:
     from repro.check.harness import Harness
