@@ -13,9 +13,9 @@ from repro.diagnose.table import RULES, diagnose
 from repro.model.case import Case
 from repro.model.cell import FORK_AFTER_CUDA, Cell
 from repro.model.kernel import Kernel
+from repro.model.soundness import BrokenRule
 from repro.model.verdict import Blame, CellResult, Observation, Symptom, Verdict
 
-UNDECIDED = "undecided: "
 ONLY_SANITIZER = "the fault is real in the source, but the GPU run did not show it: compute-sanitizer did"
 _SHARED_ARRAY = re.compile(r"__shared__ [^;\[]*\[(\d+)\];")
 _OVERSIZED = 16  # times the elements of all buffers: far beyond what padding and pipeline stages add
@@ -23,14 +23,22 @@ _MESSAGE_LENGTH = 4000  # TVM appends whole functions to some errors
 
 
 def judge(
-    case: Case | None, execution: Execution, unsound: Sequence[str] = (), kernel: Kernel | None = None
+    case: Case | None, execution: Execution, unsound: Sequence[BrokenRule] = (), kernel: Kernel | None = None
 ) -> Verdict:
     """`case` is None for a script that failed before it made a schedule."""
     seen = execution.stopped or _deciding(execution.runs, case.cell if case else None)
     seen = _with_sanitizer(seen, execution.sanitizer)
     evidence = replace(seen.evidence, message=_shortened(seen.evidence.message))
     cells = tuple(_cell_result(cell, observations) for cell, observations in execution.runs.items())
-    verdict = Verdict(seen.outcome, stage=seen.stage, evidence=evidence, unsound=tuple(unsound), cells=cells)
+    verdict = Verdict(
+        seen.outcome,
+        stage=seen.stage,
+        evidence=evidence,
+        unsound=tuple(map(str, unsound)),
+        cells=cells,
+        broken_rules=tuple(unsound),
+        step=seen.step,
+    )
     if seen.outcome != "fault":
         return verdict if seen.outcome == "pass" else replace(verdict, reason=_reason(seen))
     rule = _rule_for(seen)
@@ -107,14 +115,14 @@ def _cell_result(cell: Cell, observations: list[Observation]) -> CellResult:
     )
 
 
-def _blame(rule: Rule, seen: Observation, case: Case | None, unsound: Sequence[str]) -> Blame:
+def _blame(rule: Rule, seen: Observation, case: Case | None, unsound: Sequence[BrokenRule]) -> Blame:
     if case is None or case.kernel is not None:
         return rule.blame or "unknown"  # nobody can say who wrote a ready kernel's fault
     if case.scheduled_by_tvm:  # even a schedule that breaks a rule is then TVM's own work
         return "compiler" if rule.blame in (None, "schedule") else rule.blame
     if rule.blame in ("schedule", "environment"):
         return rule.blame
-    if any(not broken.startswith(UNDECIDED) for broken in unsound):
+    if any(not broken.undecided for broken in unsound):
         return "schedule"
     if rule.blame or unsound:
         return "unknown"

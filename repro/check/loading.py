@@ -16,6 +16,7 @@ from repro.model.case import Case
 from repro.model.casefile import read_record
 from repro.model.cell import FORK, Cell
 from repro.model.errors import InputError
+from repro.model.messages.lowering import Captured, CaptureScript
 from repro.model.record import Record
 from repro.model.text import read_text, without_fence
 from repro.model.verdict import Evidence, Observation, Verdict
@@ -40,28 +41,27 @@ def _run_script(path: Path, harness: Harness, cell: Cell) -> Record:
     if cell.parent == "cuda" and harness.gpu is None:
         cell = FORK  # the kernel's run in that cell will say that it was not checked
     try:
-        captured = harness.workers.builder(cell).call(
-            "repro.lower.script:capture", harness.settings.timeout, fresh=True, path=str(path), source=source
-        )
+        request = CaptureScript(str(path), source)
+        captured = harness.workers.builder(cell).ask(request, harness.settings.timeout, fresh=True)
     except WorkerLost as lost:
-        if lost.cause.startswith("exit status"):
+        if lost.exited:
             raise InputError(f"{path}: the script ended its process with {lost.cause}") from None
         if lost.note is None:
             raise _fault(path, observe_loss(lost), cell, harness) from None
-        captured = lost.note  # the case up to the primitive that crashed
+        captured = msgspec.convert(lost.note, Captured)  # the case up to the primitive that crashed
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if "error" in captured:
-        where = f"{path}, line {captured['line']}" if captured["line"] else str(path)
-        rule = match(captured["error"])
+    if captured.error is not None:
+        where = f"{path}, line {captured.line}" if captured.line else str(path)
+        rule = match(captured.error)
         if rule is not None and rule.fault == "init_after_fork":
-            evidence = Evidence(captured["error"], notes=(f"raised in the builder, at {where}",))
+            evidence = Evidence(captured.error, notes=(f"raised in the builder, at {where}",))
             raise _fault(path, Observation("fault", "schedule", rule.name, evidence), cell, harness)
-        raise InputError(f"{where}: {captured['error'][:1000]}")
+        raise InputError(f"{where}: {captured.error[:1000]}")
     try:
         data = {
-            "workload": {"operator": "tvmscript", "source": captured["source"]},
-            "steps": captured["steps"],
+            "workload": {"operator": "tvmscript", "source": captured.source},
+            "steps": captured.steps,
         }
         return Record(msgspec.convert(data, Case), provenance={"script": path.name})
     except msgspec.ValidationError as error:

@@ -13,6 +13,8 @@ from repro.model.case import Case
 from repro.model.cell import FORK, Cell
 from repro.model.errors import HarnessError, InputError
 from repro.model.kernel import Buffer, Kernel, Tolerance
+from repro.model.messages.lowering import Lower, LowerReply, RunUnscheduled, Stop
+from repro.model.soundness import BrokenRule
 from repro.model.step import Step
 from repro.model.verdict import Evidence, Observation, Reference
 from repro.model.workloads import TVMScript, Workload
@@ -24,12 +26,14 @@ class Lowered(msgspec.Struct, frozen=True):
     kernel: Kernel | None = None
     stopped: Observation | None = None
     steps: tuple[Step, ...] | None = None  # where TVM chose them
-    unsound: tuple[str, ...] = ()
+    unsound: tuple[BrokenRule, ...] = ()
     passes: tuple[str, ...] = ()  # these two only where passes are watched
     running_pass: str | None = None
 
 
 class Lowering:
+    """Asks workers for a case's kernel and right answer. A crash or hang of TVM comes back as data."""
+
     def __init__(self, workers: Workers, timeout: float) -> None:
         self._workers, self._timeout = workers, timeout
         self._unscheduled = functools.lru_cache(maxsize=16)(self._run_unscheduled)
@@ -39,21 +43,27 @@ class Lowering:
     ) -> Lowered:
         if case.workload is None:
             return Lowered(case.kernel)
+        request = Lower(
+            case.workload.plain(),
+            msgspec.to_builtins(case.steps),
+            arch,
+            list(case.target.pass_options),
+            None if skip_passes is None else list(skip_passes),
+        )
         try:
-            reply = self._workers.builder(cell).call(
-                "repro.lower.service:lower",
-                self._timeout,
-                fresh=fresh,
-                workload=case.workload.plain(),
-                steps=case.steps,
-                arch=arch,
-                options=case.target.pass_options,
-                skip_passes=skip_passes,
-            )
+            reply = self._workers.builder(cell).ask(request, self._timeout, fresh=fresh)
+            stopped = _observed(reply.stopped) if reply.stopped else None
         except WorkerLost as lost:
-            reply = {**(lost.note or {}), "stopped": msgspec.to_builtins(observe_loss(lost))}
+            reply, stopped = msgspec.convert(lost.note or {}, LowerReply), observe_loss(lost)
         try:
-            lowered = msgspec.convert(reply, Lowered)
+            lowered = Lowered(
+                msgspec.convert(reply.kernel, Kernel | None),
+                stopped,
+                msgspec.convert(reply.steps, tuple[Step, ...] | None),
+                tuple(reply.unsound),
+                tuple(reply.passes),
+                reply.running_pass,
+            )
         except msgspec.ValidationError as error:
             reason = f"TVM's output is beyond what a case can hold: {error}"
             return Lowered(stopped=Observation("not_checked", "lower", evidence=Evidence(reason)))
@@ -86,15 +96,17 @@ class Lowering:
     def _run_unscheduled(self, workload: TVMScript, seed: int) -> tuple[tuple[Buffer, ...], Tolerance] | None:
         """In a fresh worker, since a function that overruns its buffers would spoil a warm one."""
         try:
-            found = self._workers.lowering.call(
-                "repro.lower.unscheduled:reference",
-                self._timeout,
-                fresh=True,
-                workload=workload.plain(),
-                seed=seed,
+            found = self._workers.lowering.ask(
+                RunUnscheduled(workload.plain(), seed), self._timeout, fresh=True
             )
         except (WorkerLost, InputError):
             return None
         if found is None:
             return None
-        return msgspec.convert(found["buffers"], tuple[Buffer, ...]), Tolerance(**found["tolerance"])
+        return msgspec.convert(found.buffers, tuple[Buffer, ...]), Tolerance(**found.tolerance)
+
+
+def _observed(stop: Stop) -> Observation:
+    return Observation(
+        stop.outcome, stop.stage, stop.rule, Evidence(stop.message, notes=stop.notes), stop.step
+    )

@@ -15,6 +15,8 @@ from repro.isolate.pool import Pool
 from repro.isolate.worker import START_SECONDS, WorkerLost
 from repro.model.cell import FORK, SWEEP_CELLS, Cell
 from repro.model.errors import HarnessError
+from repro.model.messages.execution import StartCuda
+from repro.model.messages.lowering import TvmVersions
 from repro.model.verdict import ExecutorName
 
 T = TypeVar("T")
@@ -57,7 +59,7 @@ class Workers:
 
     @property
     def tvm_versions(self) -> dict[str, str]:
-        return self._once("tvm", lambda: dict(self._ask(self.lowering, "repro.lower.service:versions")))
+        return self._once("tvm", lambda: self.lowering.ask(TvmVersions(), START_SECONDS, fresh=True))
 
     @property
     def nvrtc_version(self) -> tuple[int, int]:
@@ -74,7 +76,7 @@ class Workers:
         jobs = self._settings.jobs
         if executor == "cpu":
             return self._pool(("cpu", cell), self._plain_host(), cell.start, jobs)
-        warm_up = "repro.execute.gpu:initialise" if warm and cell in SWEEP_CELLS else None
+        warm_up = StartCuda() if warm and cell in SWEEP_CELLS else None
         size = min(_GPU_WORKERS[cell.start], 1 + jobs // 2)
         return self._pool(
             ("gpu", cell, warm), self._gpu_host(cell.parent), cell.start, size, _GPU_LIFETIME, warm_up
@@ -127,7 +129,7 @@ class Workers:
         start: str,
         size: int,
         lifetime: int = _LIFETIME,
-        warm_up: str | None = None,
+        warm_up: StartCuda | None = None,
     ) -> Pool:
         return self._once(("pool", key), functools.partial(Pool, host, start, size, lifetime, warm_up))
 

@@ -19,6 +19,7 @@ from repro.execute.guards import GuardedMemory
 from repro.execute.protocol import Announce
 from repro.model.errors import HarnessError, InputError
 from repro.model.kernel import Kernel, Launch
+from repro.model.messages.execution import StartCuda
 from repro.model.verdict import Evidence, Observation, Stage
 from repro.toolchain.architectures import DEFAULT_ARCH, exceeded_limit
 
@@ -48,6 +49,10 @@ _PARAMETER_SLOTS = 4096  # a kernel's parameters fill at most this many bytes
 
 def prepare(kernel: Kernel, image: Path, arch: str) -> Path | Observation:
     return image
+
+
+def start(request: StartCuda) -> None:
+    initialise()
 
 
 def initialise() -> None:

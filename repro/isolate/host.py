@@ -24,7 +24,7 @@ _SINGLE_THREADED = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "TVM_NU
 
 
 class Host:
-    """Starts on first use, and again if something kills it. Thread-safe.
+    """Starts on first use, and again if something kills it. Any thread may ask it for a worker.
 
     `preload` is imported in the host and every worker. `setup`, a "module:function", runs in the host alone.
     """

@@ -4,21 +4,28 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+import msgspec
+
 from repro.isolate.host import Host
 from repro.isolate.worker import START_SECONDS, Worker, WorkerKilled, WorkerLost
 from repro.model.errors import HarnessError, InputError
+from repro.model.messages import Reply, Request
 
+_HANDLE = "repro.isolate.serving:handle"
 _ATTEMPTS = 3  # a worker killed from outside says nothing about its work, which is simply done again
 
 
 class Pool:
-    """Up to `size` workers of one host and start method. Thread-safe.
+    """Up to `size` workers of one host and start method. Any thread may call; it waits for a free one.
 
-    With `warm_up`, a "module:function", all of them are started ahead of need and make that call first.
+    A worker whose call raised, or gave a result that `spoils` it, never gets another. With `warm_up`, all
+    of them are started ahead of need and handle that request first.
     A worker retires after `lifetime` calls, so that a leak in what it runs cannot grow.
     """
 
-    def __init__(self, host: Host, method: str, size: int, lifetime: int, warm_up: str | None = None) -> None:
+    def __init__(
+        self, host: Host, method: str, size: int, lifetime: int, warm_up: Request[Any] | None = None
+    ) -> None:
         self._host, self._method, self._size, self._lifetime, self._warm_up = (
             host,
             method,
@@ -31,6 +38,25 @@ class Pool:
         self._count = 0  # idle, busy or starting
         self._starts_ahead = warm_up is not None
 
+    def ask(
+        self,
+        request: Request[Reply],
+        deadline: float,
+        *,
+        fresh: bool = False,
+        spoils: Callable[[Reply], bool] | None = None,
+    ) -> Reply:
+        """The request's reply, checked against its type. It raises WorkerLost if the work ends the worker."""
+
+        def typed(result: Any) -> Reply:
+            reply: Reply = msgspec.convert(result, request.reply_type())
+            return reply
+
+        def is_spoilt(result: Any) -> bool:
+            return spoils is not None and spoils(typed(result))
+
+        return typed(self.call(_HANDLE, deadline, fresh=fresh, spoils=is_spoilt, **_envelope(request)))
+
     def call(
         self,
         function: str,
@@ -40,7 +66,7 @@ class Pool:
         spoils: Callable[[Any], bool] = lambda result: False,
         **arguments: Any,
     ) -> Any:
-        """`fresh` uses a process that runs nothing else. `spoils` tells a lost worker from its result."""
+        """Call "module:function" with plain data. `fresh` uses a process that runs nothing else."""
         attempts = 0
         while True:
             try:
@@ -99,7 +125,8 @@ class Pool:
         worker, keep = None, False
         try:
             worker = self._host.start(self._method)
-            worker.call(self._warm_up or "", START_SECONDS)
+            assert self._warm_up is not None
+            worker.call(_HANDLE, START_SECONDS, **_envelope(self._warm_up))
             keep = True
         except (HarnessError, InputError, WorkerLost, OSError):
             self._starts_ahead = False  # the next caller starts its own, and so sees the cause
@@ -115,3 +142,7 @@ class Pool:
             else:
                 self._count -= 1
             self._changed.notify_all()
+
+
+def _envelope(request: Request[Any]) -> dict[str, Any]:
+    return {"kind": f"{type(request).__module__}:{type(request).__name__}", "fields": request}

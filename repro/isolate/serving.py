@@ -14,12 +14,13 @@ from repro.model.errors import HarnessError, InputError
 _channel: "Connection | None" = None
 
 
-def announce(stage: str, starting_up: bool = False) -> None:
+def announce(stage: str, starting_up: bool = False, at_most: float | None = None) -> None:
     """Say which stage comes next, so that a signal or a hang is charged to it. Restarts the deadline.
 
     A stage that is only `starting_up` has as long as a worker's start, however short the call's deadline.
+    `at_most` shortens the deadline for this stage alone.
     """
-    _send({"stage": stage, "starting_up": starting_up})
+    _send({"stage": stage, "starting_up": starting_up, "at_most": at_most})
 
 
 def leave_note(note: Any) -> None:
@@ -48,8 +49,7 @@ def serve(channel: Connection, lifeline: Connection, log: Connection, preload: l
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
     try:
-        module, _, function = request["call"].partition(":")
-        return {"result": getattr(importlib.import_module(module), function)(**request["arguments"])}
+        return {"result": _named(request["call"])(**request["arguments"])}
     except InputError as error:
         return {"input_error": str(error)}
     except HarnessError as error:
@@ -58,6 +58,17 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         return {"harness_error": traceback.format_exc()}
 
 
+def handle(kind: str, fields: dict[str, Any]) -> Any:
+    """Rebuild a typed request of the class "module:name", and give it to its handler."""
+    request = _named(kind).from_plain(fields)
+    return request.to_plain(_named(request.handler)(request))
+
+
+def _named(address: str) -> Any:
+    module, _, name = address.partition(":")
+    return getattr(importlib.import_module(module), name)
+
+
 def _send(message: dict[str, Any]) -> None:
     if _channel is not None:
-        _channel.send_bytes(json.dumps(message).encode())
+        _channel.send_bytes(json.dumps(message, default=vars).encode())

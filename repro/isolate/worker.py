@@ -37,6 +37,7 @@ class WorkerLost(Exception):
     stage: str | None
     note: Any
     log: str
+    exited: bool = False  # it chose to end, rather than crashed
 
 
 def open_log() -> IO[bytes]:
@@ -127,6 +128,7 @@ class Worker:
             stage, note = message.get("stage", stage), message.get("note", note)
             if "stage" in message:
                 allowed = max(deadline, START_SECONDS) if message["starting_up"] else deadline
+                allowed = min(allowed, message["at_most"] or allowed)
             elif "note" not in message:
                 return result_of(message)
         self.kill()
@@ -144,4 +146,4 @@ class Worker:
         else:
             how = f" by signal {-status}" if status is not None and status < 0 else ""
             return WorkerKilled(f"a worker was killed from outside{how}; the machine may be out of memory")
-        return WorkerLost(cause, False, stage, note, log_tail(self._log))
+        return WorkerLost(cause, False, stage, note, log_tail(self._log), exited=status >= 0)

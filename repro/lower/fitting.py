@@ -17,30 +17,26 @@ from repro.lower.pipeline import unbound_blocks
 from repro.lower.rewiring import ATTACHING, fresh_name, rewired
 from repro.lower.soundness import broken_rules
 from repro.lower.soundness.nest import SERIAL
+from repro.model.messages.lowering import Fit, Fitted
 from repro.model.primitives import LOOKUPS, PRIMITIVES, REST, UNUSED
 
 PlainStep = dict[str, Any]
 
 
-def fit(
-    workload: dict[str, Any], steps: list[PlainStep], exact_splits: list[str], bind: bool, keep_error: bool
-) -> dict[str, Any] | None:
-    """`steps`, `loops` and `unsound`; None if the workload cannot be built.
-
-    `bind` mends thread bindings. With `keep_error`, the steps end at one that fails an internal check.
-    """
+def fit(request: Fit) -> Fitted | None:
     try:
-        function = function_for(workload)
+        function = function_for(request.workload)
     except Exception:
         return None
-    fitter = _Fitter(function, steps, set(exact_splits), bind)
-    for step in steps:
-        if not fitter.apply(step) and keep_error and fitter.raised is not None:
-            return {"steps": [*fitter.steps, fitter.raised], "loops": fitter.loops, "unsound": []}
-    if bind:
+    fitter = _Fitter(function, request.steps, set(request.exact_splits), request.bind)
+    for step in request.steps:
+        if not fitter.apply(step) and request.keep_error and fitter.raised is not None:
+            return Fitted([*fitter.steps, fitter.raised], fitter.loops, [])
+    if request.bind:
         fitter.bind_what_is_left()
-    unsound = broken_rules(fitter.schedule.mod["main"], fitter.steps, function)
-    return {"steps": fitter.steps, "loops": fitter.loops, "unsound": unsound}
+    return Fitted(
+        fitter.steps, fitter.loops, broken_rules(fitter.schedule.mod["main"], fitter.steps, function)
+    )
 
 
 class _Fitter:

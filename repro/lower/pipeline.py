@@ -10,6 +10,7 @@ from tvm.tirx.build import codegen_build, split_host_device_mods
 from repro.isolate.serving import leave_note
 from repro.lower.ir import Node, kind, thread_axis, walk
 from repro.lower.plan import HostProgram
+from repro.model.messages.lowering import LowerReply
 
 
 def lower_module(
@@ -34,15 +35,15 @@ def pass_context(options: Sequence[str], watcher: "PassWatcher | None") -> Node:
 
 
 class PassWatcher:
-    """Leaves out the named passes, and keeps track of those that ran and the one that is running."""
+    """Leaves out the named passes, and keeps in `reply` those that ran and the one that is running."""
 
-    def __init__(self, skipped: Sequence[str]) -> None:
-        self._skipped = skipped
-        self._entered: list[str] = []
+    def __init__(self, skipped: Sequence[str], reply: LowerReply) -> None:
+        self._skipped, self._reply = skipped, reply
         self._running: list[str] = []
 
-    def state(self) -> dict[str, Any]:
-        return {"passes": self._entered, "running_pass": self._running[-1] if self._running else None}
+    def _note(self) -> None:
+        self._reply.running_pass = self._running[-1] if self._running else None
+        leave_note(self._reply)
 
     def instrument(self) -> Node:
         watcher = self
@@ -52,13 +53,13 @@ class PassWatcher:
                 return str(info.name) not in watcher._skipped
 
             def run_before_pass(self, module: Node, info: Node) -> None:
-                watcher._entered.append(str(info.name))
+                watcher._reply.passes.append(str(info.name))
                 watcher._running.append(str(info.name))
-                leave_note(watcher.state())
+                watcher._note()
 
             def run_after_pass(self, module: Node, info: Node) -> None:
                 watcher._running.pop()
-                leave_note(watcher.state())
+                watcher._note()
 
         return tvm.ir.instrument.pass_instrument(Instrument)()
 

@@ -15,14 +15,12 @@ from repro.isolate.serving import announce, leave_note
 from repro.lower.ir import Node, describe, kind
 from repro.lower.printed_trace import lambda_text, steps_from_printed
 from repro.model.errors import InputError
+from repro.model.messages.lowering import Captured, CaptureScript
 from repro.model.primitives import EXPANDED, PRIMITIVES
 
 
-def capture(path: str, source: str) -> dict[str, Any]:
-    """`source` and `steps`; or `error` and `line`, where the script raised outside a primitive.
-
-    It patches Schedule, so the worker is used for nothing else.
-    """
+def capture(request: CaptureScript) -> Captured:
+    path, source = request.path, request.source
     recorder = _Recorder()
     namespace: dict[str, Any] = {"__name__": "__main__", "__file__": path}
     sys.argv = [path]
@@ -37,7 +35,9 @@ def capture(path: str, source: str) -> dict[str, Any]:
             lines = [
                 frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path
             ]
-            return {"error": describe(error), "line": lines[-1] if lines else getattr(error, "lineno", None)}
+            return Captured(
+                error=describe(error), line=lines[-1] if lines else getattr(error, "lineno", None)
+            )
     if not isinstance(namespace.get("sch"), s_tir.Schedule):
         raise InputError("the script must leave a tvm.s_tir.Schedule in the variable `sch`")
     return recorder.case_of(namespace["sch"])
@@ -47,7 +47,7 @@ class _Recorder:
     """A Schedule forgets its unscheduled function, and its trace lacks the primitive that crashed."""
 
     def __init__(self) -> None:
-        self.attempt: dict[str, Any] | None = None
+        self.attempt: Captured | None = None
         self.raised: BaseException | None = None
         self._origins: list[tuple[Node, Node]] = []
         self._depth = 0
@@ -57,7 +57,7 @@ class _Recorder:
             if hasattr(s_tir.Schedule, op):
                 self._patch(op, functools.partial(self._apply, op))
 
-    def case_of(self, schedule: Node) -> dict[str, Any]:
+    def case_of(self, schedule: Node) -> Captured:
         module = self._origin(schedule)
         if module is None:
             raise InputError(
@@ -67,10 +67,7 @@ class _Recorder:
         if name is None:
             raise InputError("the module has several functions: choose one with sch.work_on(name)")
         source = module[name.name_hint].with_attr("global_symbol", "main").script()
-        return {
-            "source": source,
-            "steps": steps_from_printed([str(line) for line in schedule.trace.as_python()]),
-        }
+        return Captured(source, steps_from_printed([str(line) for line in schedule.trace.as_python()]))
 
     def _origin(self, schedule: Node) -> Node | None:
         return next((module for made, module in self._origins if made.same_as(schedule)), None)
@@ -112,7 +109,7 @@ class _Recorder:
 
     def _case_with(
         self, op: str, original: Callable[..., Any], schedule: Node, args: Any, kwargs: Any
-    ) -> dict[str, Any] | None:
+    ) -> Captured | None:
         """The case that ends in the call about to be made, if its arguments can be written down."""
         try:
             case = self.case_of(schedule)
@@ -122,14 +119,14 @@ class _Recorder:
             for name, parameter_kind, _ in PRIMITIVES[op].parameters:
                 if name in given and isinstance(given[name], str) and parameter_kind in ("block", "handle"):
                     arguments[name] = f"named_{name}"
-                    case["steps"].append(
+                    case.steps.append(
                         {"op": "get_sblock", "args": {"name": given[name]}, "out": [f"named_{name}"]}
                     )
                 elif name in given:
                     arguments[name] = _plain(given[name], schedule, outputs)
         except Exception:
             return None
-        case["steps"].append({"op": op, "args": arguments})
+        case.steps.append({"op": op, "args": arguments})
         return case
 
 

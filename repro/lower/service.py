@@ -1,12 +1,7 @@
-"""What the harness calls in a lowering worker.
-
-Any function of JSON arguments and result can be called there, as in
-`harness.workers.lowering.call("repro.lower.service:versions", deadline)`.
-"""
+"""The handlers of a lowering worker: from a workload and steps to a kernel, or to why there is none."""
 
 import importlib.metadata
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import tvm
 from tvm import s_tir
@@ -20,18 +15,19 @@ from repro.lower.pipeline import PassWatcher, lower_module, pass_context, unboun
 from repro.lower.plan import Unsupported
 from repro.lower.soundness import broken_rules
 from repro.model.errors import HarnessError, InputError
+from repro.model.messages.lowering import Lower, LowerReply, Stop, TvmVersions
 from repro.model.primitives import EXPANDED
+from repro.model.soundness import BrokenRule
 
 
 class _Stopped(Exception):
-    """Carries the Observation with which lowering ends."""
+    """Carries the Stop with which lowering ends."""
 
-    def __init__(self, outcome: str, stage: str, message: str, rule: str | None = None, *notes: str) -> None:
-        evidence = {"message": message, "notes": notes}
-        self.observation = {"outcome": outcome, "stage": stage, "rule": rule, "evidence": evidence}
+    def __init__(self, stop: Stop) -> None:
+        self.stop = stop
 
 
-def versions() -> dict[str, str]:
+def versions(request: TvmVersions) -> dict[str, str]:
     try:
         ffi = importlib.metadata.version("apache-tvm-ffi")
     except importlib.metadata.PackageNotFoundError:
@@ -46,33 +42,29 @@ def touch_cuda() -> None:
     _ = tvm.cuda(0).compute_version
 
 
-def lower(
-    workload: dict[str, Any],
-    steps: list[dict[str, Any]],
-    arch: str,
-    options: Sequence[str],
-    skip_passes: Sequence[str] | None = None,
-) -> dict[str, Any]:
-    """A `repro.check.lowering.Lowered`: a kernel, or the observation that stopped it."""
-    reply: dict[str, Any] = {}
-    watcher = None if skip_passes is None else PassWatcher(skip_passes)
-    target = cuda_target(arch)
+def lower(request: Lower) -> LowerReply:
+    """The reply so far is left as a note at each stage, so that a crash of TVM loses none of it."""
+    reply, steps = LowerReply(), request.steps
+    watcher = None if request.skip_passes is None else PassWatcher(request.skip_passes, reply)
+    target = cuda_target(request.arch)
     try:
         announce("schedule")
-        function = _build(workload)
+        function = _build(request.workload)
         parameters = parameters_of(function)
         if len(steps) == 1 and steps[0]["op"] in EXPANDED:
-            reply["steps"] = steps = _expand(function, steps[0], target)
+            reply.steps = steps = _expand(function, steps[0], target)
         module = _schedule(function, steps)
-        reply["unsound"] = broken_rules(module["main"], steps, function)
+        reply.unsound = broken_rules(module["main"], steps, function)
         leave_note(reply)
         announce("lower")
-        reply["kernel"] = _lower(module, target, parameters, pass_context(options, watcher), reply["unsound"])
+        reply.kernel = _lower(
+            module, target, parameters, pass_context(request.options, watcher), reply.unsound
+        )
     except _Stopped as stopped:
-        reply["stopped"] = stopped.observation
+        reply.stopped = stopped.stop
     except Unsupported as error:
-        reply["stopped"] = _Stopped("not_checked", "lower", str(error)).observation
-    return reply | (watcher.state() if watcher else {})
+        reply.stopped = Stop("not_checked", "lower", str(error))
+    return reply
 
 
 def _build(workload: dict[str, Any]) -> Node:
@@ -82,7 +74,7 @@ def _build(workload: dict[str, Any]) -> Node:
         raise
     except Exception as error:
         raise _Stopped(
-            "fault", "schedule", describe(error), None, "TVM could not build the operator"
+            Stop("fault", "schedule", describe(error), notes=("TVM could not build the operator",))
         ) from None
 
 
@@ -92,7 +84,9 @@ def _expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str
     except (Unsupported, InputError):
         raise
     except Exception as error:
-        raise _Stopped("fault", "schedule", describe(error), None, f"raised by {step['op']}") from None
+        raise _Stopped(
+            Stop("fault", "schedule", describe(error), notes=(f"raised by {step['op']}",))
+        ) from None
 
 
 def _schedule(function: Node, steps: list[dict[str, Any]]) -> Node:
@@ -104,19 +98,20 @@ def _schedule(function: Node, steps: list[dict[str, Any]]) -> Node:
         try:
             apply_step(schedule, step, handles)
         except Exception as error:
-            outcome = "rejected" if is_refusal(error) else "fault"
-            raise _Stopped(
-                outcome, "schedule", describe(error), None, f"step {number}: {step['op']}"
-            ) from None
+            outcome: Literal["rejected", "fault"] = "rejected" if is_refusal(error) else "fault"
+            notes = (f"step {number}: {step['op']}",)
+            raise _Stopped(Stop(outcome, "schedule", describe(error), None, notes, step["op"])) from None
     return schedule.mod
 
 
 def _lower(
-    module: Node, target: Node, parameters: list[dict[str, Any]], context: Node, unsound: list[str]
+    module: Node, target: Node, parameters: list[dict[str, Any]], context: Node, unsound: list[BrokenRule]
 ) -> dict[str, Any]:
     def unbound(rule: str, message: str, note: str) -> _Stopped:
         blocks = ", ".join(unbound_blocks(module["main"])) or "none in the schedule itself"
-        return _Stopped("fault", "lower", message, rule, f"blocks with no thread binding: {blocks}", note)
+        return _Stopped(
+            Stop("fault", "lower", message, rule, (f"blocks with no thread binding: {blocks}", note))
+        )
 
     try:
         program, source = lower_module(module, target, parameters, context)
@@ -125,14 +120,14 @@ def _lower(
     except Exception as error:
         if unbound_blocks(module["main"]):
             raise unbound("unbound-refused", describe(error), "TVM refused to build it") from None
-        raise _Stopped("fault", "lower", describe(error)) from None
+        raise _Stopped(Stop("fault", "lower", describe(error))) from None
     built = f"TVM {tvm.__version__} built it without complaint"
     if program.stores_in_host_code and program.launches:
         raise unbound("unbound-stage", "part of the work is left in host code, on device memory", built)
     if program.stores_in_host_code:
         raise unbound("unbound-no-kernel", "all of the work is left in host code: there is no kernel", built)
     unsound.extend(
-        f"a shared or local buffer must live inside a kernel, but {name} is allocated in host code"
+        BrokenRule("a shared or local buffer must live inside a kernel", f"{name} is allocated in host code")
         for name in program.device_scopes_in_host_code
     )
     if not program.launches:

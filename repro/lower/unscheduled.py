@@ -1,7 +1,6 @@
 """The reference for a TVMScript workload: its unscheduled function, run on LLVM."""
 
 import math
-from typing import Any
 
 import numpy as np
 import tvm
@@ -9,15 +8,15 @@ import tvm
 from repro.lower.functions import function_for, parameters_of
 from repro.lower.ir import Node, kind, thread_axis, walk
 from repro.model.arrays import Array, exact_magnitude, input_array, pack
+from repro.model.messages.lowering import RightAnswer, RunUnscheduled
 
 _REDUCTION = 2  # IterVar.CommReduce
 # A few units in the last place, of an element and of the largest one: fast math and reordered sums.
 _ROUNDING = {"float16": 2e-3, "float32": 2e-5, "float64": 1e-12}
 
 
-def reference(workload: dict[str, Any], seed: int) -> dict[str, Any] | None:
-    """The parameters with their values and expected contents, and a tolerance; None if LLVM cannot tell."""
-    function = function_for(workload)
+def reference(request: RunUnscheduled) -> RightAnswer | None:
+    function = function_for(request.workload)
     if any(thread_axis(statement) for statement, _ in walk(function.body)):
         return None
     buffers = parameters_of(function)
@@ -25,7 +24,7 @@ def reference(workload: dict[str, Any], seed: int) -> dict[str, Any] | None:
     for position, buffer in enumerate(buffers):
         if buffer["role"] == "input":
             buffer["values"] = _values(buffer["dtype"], _longest_sum(function))
-            array = input_array(seed, position, buffer["shape"], buffer["dtype"], **buffer["values"])
+            array = input_array(request.seed, position, buffer["shape"], buffer["dtype"], **buffer["values"])
         else:
             array = np.full(buffer["shape"], np.nan if "float" in buffer["dtype"] else 0, buffer["dtype"])
         tensors.append(tvm.runtime.tensor(array))
@@ -38,7 +37,7 @@ def reference(workload: dict[str, Any], seed: int) -> dict[str, Any] | None:
         if buffer["role"] == "output":
             outputs.append(tensor.numpy())
             buffer["expected"] = pack(outputs[-1])
-    return {"buffers": buffers, "tolerance": _tolerance(outputs)}
+    return RightAnswer(buffers, _tolerance(outputs))
 
 
 def _longest_sum(function: Node) -> int:

@@ -5,11 +5,9 @@ import shutil
 import tempfile
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import tvm
 from tvm.ir.utils import derived_object
 from tvm.s_tir.meta_schedule.builder import BuilderResult, PyBuilder
@@ -17,6 +15,7 @@ from tvm.s_tir.meta_schedule.builder import BuilderResult, PyBuilder
 from repro.check.settings import Settings, usable_cores
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
+from repro.metaschedule.building import Build
 from repro.metaschedule.candidates import Tuning
 from repro.metaschedule.failures import CASES_FOLDER, Failure, observe_call, record_failure
 from repro.model.verdict import Observation
@@ -81,6 +80,5 @@ class Builder(PyBuilder):  # type: ignore[misc]
 
     def _attempt(self, module: str, target: str, artifact: Path, fresh: bool) -> Observation:
         pool = self._with_mma if "mma_store" in module else self._plain
-        arguments: dict[str, Any] = {"module": module, "target": target, "artifact": str(artifact)}
-        call = partial(pool.call, f"{_WORKER}:build", self._settings.timeout, fresh=fresh, **arguments)
-        return observe_call(lambda: msgspec.convert(call(), Observation))
+        request = Build(module, target, str(artifact))
+        return observe_call(lambda: pool.ask(request, self._settings.timeout, fresh=fresh))

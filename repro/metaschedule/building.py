@@ -1,8 +1,8 @@
 """What the builder calls in its workers."""
 
+from dataclasses import dataclass
 from typing import Any
 
-import msgspec
 import tvm
 from tvm.s_tir.transform import RemoveWeightLayoutRewriteBlock
 from tvm.support.tar import tar
@@ -10,13 +10,24 @@ from tvm.support.tar import tar
 from repro.isolate.serving import announce
 from repro.lower.ir import describe
 from repro.lower.pipeline import unbound_blocks
+from repro.model.messages.execution import ModelRequest
 from repro.model.verdict import Evidence, Observation
 
 
-def build(module: str, target: str, artifact: str) -> Any:
-    """An Observation, which passes when the artifact is there."""
+@dataclass(frozen=True)
+class Build(ModelRequest[Observation]):
+    """`module` and `target` are in TVM's own JSON. The reply passes when the artifact is there."""
+
+    handler = f"{__name__}:build"
+
+    module: str
+    target: str
+    artifact: str
+
+
+def build(request: Build) -> Observation:
     announce("lower")
-    return msgspec.to_builtins(_build(tvm.ir.load_json(module), tvm.ir.load_json(target), artifact))
+    return _build(tvm.ir.load_json(request.module), tvm.ir.load_json(request.target), request.artifact)
 
 
 def _build(module: Any, target: Any, artifact: str) -> Observation:

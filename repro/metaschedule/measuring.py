@@ -1,6 +1,7 @@
 """What the runner calls in its worker."""
 
 import os
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -13,13 +14,22 @@ from repro.execute.compare import compare, initial_memory
 from repro.isolate.serving import announce, leave_note
 from repro.lower.ir import describe
 from repro.model.kernel import Kernel
+from repro.model.messages.execution import ModelRequest
 from repro.model.verdict import Evidence, Observation, Stage
 
 # A worker's parent is held to one thread, so that it is safe to fork. A CPU kernel is timed with the user's.
 THREAD_VARIABLES = ("TVM_NUM_THREADS", "OMP_NUM_THREADS")
 
 
-class Request(msgspec.Struct, frozen=True):
+class Measured(msgspec.Struct, frozen=True):
+    seen: Observation
+    seconds: list[float] = []
+
+
+@dataclass(frozen=True)
+class Measure(ModelRequest[Measured]):
+    handler = f"{__name__}:measure"
+
     artifact: str
     device_type: str
     arguments: list[tuple[str, list[int]]]  # dtype and shape
@@ -29,13 +39,7 @@ class Request(msgspec.Struct, frozen=True):
     reference: Kernel | None
 
 
-class Measured(msgspec.Struct, frozen=True):
-    seen: Observation
-    seconds: list[float] = []
-
-
-def measure(request: dict[str, Any]) -> Any:
-    asked = msgspec.convert(request, Request)
+def measure(asked: Measure) -> Measured:
     for name, value in asked.threads.items():
         os.environ.pop(name, None)
         if value is not None:
@@ -57,14 +61,14 @@ def measure(request: dict[str, Any]) -> Any:
         if asked.reference:
             seen = compare(asked.reference, {name: tensor.numpy() for name, tensor in tensors.items()})
         if seen.outcome == "fault":
-            return msgspec.to_builtins(Measured(_in_numpys_words(seen)))
+            return Measured(_in_numpys_words(seen))
         announce(stage)
         seconds = default_run_evaluator(module, device, EvaluatorConfig(**asked.evaluator), timed_arguments)
-        return msgspec.to_builtins(Measured(seen, seconds))
+        return Measured(seen, seconds)
     except Exception as error:
         seen = Observation("fault", stage, evidence=Evidence(describe(error)))
         leave_note(msgspec.to_builtins(seen))  # freeing the tensors may abort, if the context is lost
-        return msgspec.to_builtins(Measured(seen))
+        return Measured(seen)
 
 
 def _in_numpys_words(seen: Observation) -> Observation:

@@ -7,6 +7,7 @@ from repro.isolate.worker import WorkerLost
 from repro.metaschedule.candidates import Candidate
 from repro.model.errors import HarnessError, InputError
 from repro.model.kernel import Kernel
+from repro.model.messages.lowering import RunUnscheduled
 
 _UNSCHEDULED_IS_SLOW = 10  # times the deadline
 _REWRITES_AN_ARGUMENT = "meta_schedule.layout_rewrite_preproc"
@@ -27,16 +28,11 @@ class References:
 
     def _compute(self, candidate: Candidate) -> Kernel | str:
         try:
-            found = self._pool.call(
-                "repro.lower.unscheduled:reference",
-                _UNSCHEDULED_IS_SLOW * self._timeout,
-                fresh=True,
-                workload=candidate.workload().plain(),
-                seed=0,
-            )
+            request = RunUnscheduled(candidate.workload().plain(), seed=0)
+            found = self._pool.ask(request, _UNSCHEDULED_IS_SLOW * self._timeout, fresh=True)
             if found is None:
                 return "the unscheduled function does not run on LLVM"
-            return msgspec.convert({**found, "source": "", "launches": []}, Kernel)
+            return msgspec.convert({**vars(found), "source": "", "launches": []}, Kernel)
         except WorkerLost as lost:
             return f"the unscheduled function ended with {lost.cause}"
         except (InputError, HarnessError, msgspec.ValidationError) as error:

@@ -6,7 +6,6 @@ import weakref
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 from tvm.ir.utils import derived_object
 from tvm.s_tir.meta_schedule.runner import EvaluatorConfig, PyRunner
@@ -17,7 +16,7 @@ from repro.isolate.host import Host
 from repro.isolate.pool import Pool
 from repro.metaschedule.candidates import Candidate, Tuning
 from repro.metaschedule.failures import CASES_FOLDER, Failure, observe_call, record_failure
-from repro.metaschedule.measuring import THREAD_VARIABLES, Measured, Request
+from repro.metaschedule.measuring import THREAD_VARIABLES, Measure, Measured
 from repro.metaschedule.references import References
 from repro.model.errors import InputError
 from repro.model.kernel import Kernel
@@ -65,7 +64,7 @@ class Runner(PyRunner):  # type: ignore[misc]
         futures = []
         for each in runner_inputs:
             candidate = tuning.built_into(str(each.artifact_path))
-            request = Request(
+            request = Measure(
                 artifact=str(each.artifact_path),
                 device_type=str(each.device_type),
                 arguments=[(str(tensor.dtype), [int(n) for n in tensor.shape]) for tensor in each.args_info],
@@ -102,7 +101,7 @@ class Runner(PyRunner):  # type: ignore[misc]
             _logger.warning("kernel-repro: timed without checking the output. %s", reason)
         self.unchecked[reason] = self.unchecked.get(reason, 0) + 1
 
-    def _measure(self, request: Request) -> Measured:
+    def _measure(self, request: Measure) -> Measured:
         """A fault in the warm worker is charged to the candidate only if a new process agrees."""
         first = self._attempt(request, fresh=False)
         if first.seen.outcome != "fault" or first.seen.rule == "deadline":
@@ -114,16 +113,10 @@ class Runner(PyRunner):  # type: ignore[misc]
             return Measured(replace(first.seen, evidence=evidence))
         return second
 
-    def _attempt(self, request: Request, fresh: bool) -> Measured:
-        def call() -> Measured:
-            reply = self._pool.call(
-                f"{_WORKER}:measure",
-                self._timeout,
-                fresh=fresh,
-                spoils=lambda reply: reply["seen"]["outcome"] == "fault",
-                request=request,
+    def _attempt(self, request: Measure, fresh: bool) -> Measured:
+        result = observe_call(
+            lambda: self._pool.ask(
+                request, self._timeout, fresh=fresh, spoils=lambda reply: reply.seen.outcome == "fault"
             )
-            return msgspec.convert(reply, Measured)
-
-        result = observe_call(call)
+        )
         return result if isinstance(result, Measured) else Measured(result)

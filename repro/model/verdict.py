@@ -4,6 +4,7 @@ from typing import Literal
 
 from repro.model.cell import Parent, Start
 from repro.model.kernel import Data
+from repro.model.soundness import BrokenRule
 
 Outcome = Literal["pass", "fault", "rejected", "not_checked"]
 Stage = Literal["schedule", "lower", "compile", "init", "load", "launch", "compare"]
@@ -100,6 +101,7 @@ class Observation(Data, frozen=True):
     stage: Stage | None = None
     rule: str | None = None
     evidence: Evidence = Evidence()
+    step: str | None = None  # the primitive that raised
 
 
 class CellResult(Data, frozen=True, omit_defaults=False):
@@ -127,6 +129,8 @@ class Verdict(Data, frozen=True, omit_defaults=False):
     reference: Reference | None = None
     cells: tuple[CellResult, ...] = ()
     ran_on: dict[str, str] = {}  # noqa: RUF012 (device, arch and versions; msgspec copies it)
+    broken_rules: tuple[BrokenRule, ...] = ()  # `unsound`, as data
+    step: str | None = None  # the primitive that raised
 
     @property
     def symptom(self) -> Symptom | None:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from repro.isolate.pool import Pool
 from repro.isolate.worker import START_SECONDS
+from repro.model.messages import Request
 
 _OUTPUT_BYTES = 1 << 20  # from the start, where the first fault is
 
@@ -28,31 +29,36 @@ class Ran:
         return f"exit status {self.status}"
 
 
+@dataclass(frozen=True)
+class RunCommand(Request[Ran]):
+    handler = f"{__name__}:in_worker"
+
+    command: list[str]
+    folder: str
+    timeout: float
+    environment: dict[str, str]
+
+
 def run_command(
     pool: Pool, command: Sequence[str], folder: Path, timeout: float, environment: Mapping[str, str]
 ) -> Ran:
-    reply = pool.call(
-        f"{__name__}:in_worker",
-        timeout + START_SECONDS,
-        fresh=True,
-        command=command,
-        folder=str(folder),
-        timeout=timeout,
-        environment=environment,
-    )
-    return Ran(*reply)
+    request = RunCommand(list(command), str(folder), timeout, dict(environment))
+    return pool.ask(request, timeout + START_SECONDS, fresh=True)
 
 
-def in_worker(
-    command: list[str], folder: str, timeout: float, environment: dict[str, str]
-) -> tuple[int | None, str]:
+def in_worker(request: RunCommand) -> Ran:
     # A file, since a pipe would be held open by whatever the command leaves running.
     with tempfile.TemporaryFile() as log:
         try:
             done = subprocess.run(
-                command, cwd=folder, env=os.environ | environment, stdout=log, stderr=log, timeout=timeout
+                request.command,
+                cwd=request.folder,
+                env=os.environ | request.environment,
+                stdout=log,
+                stderr=log,
+                timeout=request.timeout,
             )
             status = done.returncode
         except subprocess.TimeoutExpired:
             status = None
-        return status, os.pread(log.fileno(), _OUTPUT_BYTES, 0).decode(errors="replace")
+        return Ran(status, os.pread(log.fileno(), _OUTPUT_BYTES, 0).decode(errors="replace"))

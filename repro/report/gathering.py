@@ -2,7 +2,6 @@
 
 import difflib
 import platform
-import re
 
 from msgspec.structs import replace
 
@@ -78,7 +77,7 @@ def gather(harness: Harness, record: Record, checked: Checked, other: Verdict | 
         symptoms=tuple(dict.fromkeys(symptoms)),
         description=record.description and anonymous(record.description),
         excerpt=_excerpt(checked, verdicts),
-        step=None if lets_tvm_choose(case) else _raising_step(checked),
+        step=None if lets_tvm_choose(case) else verdict.step,
         raising_pass=raising_pass(harness, checked),
         passes_with=options_that_help(harness, judged),
         nearest_passing=_nearest(harness, record, judged, case),
@@ -120,11 +119,6 @@ def _excerpt(checked: Checked, verdicts: list[Verdict]) -> str | None:
             lines = {evidence.source_line, *(access.line for access in evidence.accesses if access.line)}
             return source_in_context(checked.kernel.source, lines)
     return None
-
-
-def _raising_step(checked: Checked) -> str | None:
-    found = (re.match(r"step \d+: (\w+)", note) for note in checked.verdict.evidence.notes)
-    return next((step[1] for step in found if step), None)
 
 
 def _nearest(harness: Harness, record: Record, checked: Checked, printed: Case) -> str | None:

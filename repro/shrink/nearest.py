@@ -17,7 +17,6 @@ from repro.shrink import argument_passes, feature_passes, step_passes, workload_
 from repro.shrink.oracle import lets_tvm_choose
 from repro.shrink.sketch import Sketch
 
-ON_OTHER_LOOPS = "passes with its steps on other loops"
 _KEY = "nearest_passing"
 _STEP_PASSES = (
     argument_passes.simplify_target,
@@ -44,6 +43,11 @@ def neighbours(sketch: Sketch) -> Iterator[Sketch]:
 
 def difference(failing: Case, passing: Case) -> str:
     """Such as "passes without storage_align". It is read from the cases, so it includes what repair did."""
+    return f"passes {', '.join(differences(failing, passing)) or 'with its steps on other loops'}"
+
+
+def differences(failing: Case, passing: Case) -> list[str]:
+    """A clause for each kind of difference; none if only the loops that the steps name differ."""
     before, after = (Counter(map(feature, transformations(case.steps))) for case in (failing, passing))
     lost = [f"{'one ' * (count == 1 < before[name])}{name}" for name, count in (before - after).items()]
     changes = [
@@ -58,7 +62,7 @@ def difference(failing: Case, passing: Case) -> str:
     clauses = [f"{word} {_listed(items)}" for word, items in (("without", lost), ("with", changes)) if items]
     if failing.cell != passing.cell:
         clauses.append(f"in {passing.cell or FORK}")
-    return f"passes {', '.join(clauses)}" if clauses else ON_OTHER_LOOPS
+    return clauses
 
 
 def nearest_as_provenance(case: Case | None, words: str | None) -> dict[str, Any]:

@@ -2,8 +2,6 @@
 
 import dataclasses
 import math
-import re
-from collections.abc import Iterable
 
 import msgspec
 from msgspec.structs import replace
@@ -16,17 +14,13 @@ from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.errors import InputError
+from repro.model.messages.lowering import Fit
 from repro.model.primitives import EXPANDED
+from repro.model.soundness import kinds_of
 from repro.model.step import Step
 from repro.model.verdict import Verdict
 from repro.shrink.editing import with_steps
 from repro.shrink.sketch import Loop, Sketch
-
-
-class _Fitted(msgspec.Struct, frozen=True):
-    steps: tuple[Step, ...]
-    loops: dict[str, Loop]
-    unsound: tuple[str, ...]
 
 
 def lets_tvm_choose(case: Case) -> bool:
@@ -34,11 +28,15 @@ def lets_tvm_choose(case: Case) -> bool:
 
 
 class Oracle:
-    """Thread-safe."""
+    """Says whether a candidate fails as one given verdict did: same symptom and blame, on the same device.
+
+    A candidate that breaks a soundness rule which the original did not is never alike. Each is run at most
+    once, and any thread may ask.
+    """
 
     def __init__(self, harness: Harness, verdict: Verdict) -> None:
         self._harness, self._verdict = harness, verdict
-        self._rules = _rules_in(verdict.unsound)
+        self._rules = kinds_of(verdict.broken_rules)
         self._checked: dict[Case, Checked] = {}
         self._asked: set[Case] = set()
 
@@ -53,22 +51,27 @@ class Oracle:
         if case.workload is None or lets_tvm_choose(case):
             return sketch
         early = self._verdict.stage == "schedule"
+        request = Fit(
+            case.workload.plain(),
+            msgspec.to_builtins(case.steps),
+            sorted(sketch.exact_splits),
+            bind=not early and fault != "missing_thread_binding",
+            keep_error=early,
+        )
+        unfitted = (
+            sketch if early else None
+        )  # what stopped the fitting may be the very failure that is wanted
         try:
-            reply = self._harness.workers.lowering.call(
-                "repro.lower.fitting:fit",
-                self._harness.settings.timeout,
-                workload=case.workload.plain(),
-                steps=case.steps,
-                exact_splits=sorted(sketch.exact_splits),
-                bind=not early and fault != "missing_thread_binding",
-                keep_error=early,
-            )
-            fitted = msgspec.convert(reply, _Fitted)
+            fitted = self._harness.workers.lowering.ask(request, self._harness.settings.timeout)
+            if fitted is None:
+                return unfitted
+            steps = msgspec.convert(fitted.steps, tuple[Step, ...])
         except (WorkerLost, msgspec.ValidationError):
-            return sketch if early else None  # it may be the very failure that is wanted
-        if not _rules_in(fitted.unsound) <= self._rules:
+            return unfitted
+        if not kinds_of(fitted.unsound) <= self._rules:
             return None
-        return with_steps(Sketch(case, fitted.loops, _exact_splits(fitted)), fitted.steps)
+        loops = msgspec.convert(fitted.loops, dict[str, Loop])
+        return with_steps(Sketch(case, loops, _exact_splits(steps, loops)), steps)
 
     def fails_alike(self, case: Case) -> Checked | None:
         """The case's run, if it has the same symptom and blame, and breaks no further soundness rule."""
@@ -85,11 +88,11 @@ class Oracle:
             verdict = self._check(case).verdict
         except InputError:
             return False
-        return verdict.outcome == "pass" and _rules_in(verdict.unsound) <= self._rules
+        return verdict.outcome == "pass" and kinds_of(verdict.broken_rules) <= self._rules
 
     def is_alike(self, verdict: Verdict) -> bool:
         same = (verdict.symptom, verdict.blame) == (self._verdict.symptom, self._verdict.blame)
-        return same and _rules_in(verdict.unsound) <= self._rules
+        return same and kinds_of(verdict.broken_rules) <= self._rules
 
     def _check(self, case: Case) -> Checked:
         if case not in self._checked:
@@ -122,16 +125,11 @@ class Oracle:
         return replace(verdict, executor=self._verdict.executor, ran_on=self._verdict.ran_on)
 
 
-def _rules_in(sentences: Iterable[str]) -> frozenset[str]:
-    """A broken rule reads "the rule, but what this case does"; only the rule counts."""
-    return frozenset(re.sub(r"\d+", "", sentence.partition(", but ")[0]) for sentence in sentences)
-
-
-def _exact_splits(fitted: _Fitted) -> frozenset[str]:
+def _exact_splits(steps: tuple[Step, ...], loops: dict[str, Loop]) -> frozenset[str]:
     def extent(handle: str) -> int:
-        return fitted.loops.get(handle, Loop()).extent or 0
+        return loops.get(handle, Loop()).extent or 0
 
-    splits = (step for step in fitted.steps if step.op == "split" and step.defines)
+    splits = (step for step in steps if step.op == "split" and step.defines)
     return frozenset(
         s.defines[0] for s in splits if math.prod(map(extent, s.defines)) == extent(s.uses[0]) > 0
     )

@@ -15,7 +15,7 @@ from repro.shrink import passes
 from repro.shrink.engine import Problem, Reducer
 from repro.shrink.feature_passes import ways_without
 from repro.shrink.naming import with_readable_names
-from repro.shrink.nearest import ON_OTHER_LOOPS, difference, neighbours
+from repro.shrink.nearest import difference, differences, neighbours
 from repro.shrink.oracle import Oracle, lets_tvm_choose
 from repro.shrink.sketch import Sketch
 from repro.store.order import complexity
@@ -126,10 +126,6 @@ def _nearest_passing(oracle: Oracle, sketch: Sketch, deadline: float) -> Case | 
         if time.monotonic() >= deadline:
             break
         fitted = oracle.fit(neighbour)
-        if (
-            fitted is not None
-            and difference(sketch.case, fitted.case) != ON_OTHER_LOOPS
-            and oracle.passes(fitted.case)
-        ):
+        if fitted is not None and differences(sketch.case, fitted.case) and oracle.passes(fitted.case):
             return fitted.case
     return None

@@ -2,18 +2,19 @@ import pytest
 
 from repro.campaign.known import Known
 from repro.check.harness import Harness
-from repro.check.judge import UNDECIDED, judge
+from repro.check.judge import judge
 from repro.check.matrix import Execution
 from repro.check.settings import Settings
 from repro.model.case import Case
 from repro.model.record import Expectation, Record
+from repro.model.soundness import BrokenRule
 from repro.model.step import Step
 from repro.model.verdict import Observation
 from repro.model.workloads import Pool2d
 
 POOL = Pool2d("max", 1, 1, (2, 2), (1, 1))
-BROKEN = ["a local buffer belongs to one thread, but this one does not"]
-DOUBTED = [f"{UNDECIDED}nobody knows"]
+BROKEN = [BrokenRule("a local buffer belongs to one thread", "this one does not")]
+DOUBTED = [BrokenRule("nobody knows", undecided=True)]
 
 
 @pytest.mark.parametrize(

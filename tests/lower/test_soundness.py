@@ -346,7 +346,7 @@ RULES = [
 def test_a_rule_tells_a_wrong_schedule_from_its_twin(lower, schedule, rule):
     wrong, sound = (lower(Case(CONV, schedule(flag).steps)) for flag in (True, False))
     assert wrong.unsound, wrong.stopped
-    assert wrong.unsound[0].partition(", but ")[0].startswith(rule)
+    assert str(wrong.unsound[0]).startswith(rule)
     assert sound.kernel is not None, sound.stopped
     assert sound.unsound == ()
 
@@ -362,4 +362,4 @@ def test_threads_may_store_the_same_value(lower):
 def test_a_large_schedule_is_still_judged(lower):
     large = Conv2d(1, 256, 256, (56, 56), (3, 3), padding=(1, 1, 1, 1))
     (broken,) = lower(Case(large, write_back_above_the_threads(True).steps)).unsound
-    assert broken.startswith("a local buffer belongs to one thread")
+    assert broken.rule.startswith("a local buffer belongs to one thread")

@@ -48,7 +48,7 @@ def main(A: T.Buffer((4, 4), "float32"), B: T.Buffer((4,), "float32")):
 )
 def test_a_rule_judges_loops_that_no_primitive_makes(lower, terms, rule):
     lowered = lower(Case(TVMScript(ROW_SUMS.format(terms=terms))))
-    assert rule in [broken.partition(", but ")[2] for broken in lowered.unsound], lowered.stopped
+    assert rule in [broken.but for broken in lowered.unsound], lowered.stopped
 
 
 @pytest.mark.parametrize("terms", ["range(4)", 'T.thread_binding(4, thread="threadIdx.x")'])

@@ -174,7 +174,7 @@ def test_a_candidate_may_not_break_a_further_rule(harness):
     verdict = harness.check(twice, cells=[FORK]).verdict
     assert verdict.symptom and verdict.unsound
     assert Oracle(harness, verdict).fails_alike(twice)
-    sound_start = Oracle(harness, replace(verdict, unsound=()))
+    sound_start = Oracle(harness, replace(verdict, broken_rules=()))
     assert sound_start.fails_alike(twice) is None
     assert sound_start.fit(Sketch(twice)) is None
 

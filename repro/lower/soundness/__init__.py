@@ -8,23 +8,19 @@ from typing import Any
 
 from repro.lower.ir import Node
 from repro.lower.soundness import dataflow, pipelines, promises, threads
-from repro.lower.soundness.nest import UNDECIDED, Program, Undecidable
-
-__all__ = ["UNDECIDED", "broken_rules"]
+from repro.lower.soundness.nest import Program, Undecidable
+from repro.model.soundness import BrokenRule
 
 _RULES = (*threads.RULES, *dataflow.RULES, *pipelines.RULES, *promises.RULES)
 
 
-def broken_rules(function: Node, steps: list[dict[str, Any]], unscheduled: Node = None) -> list[str]:
-    """Each rule that the scheduled `function` breaks, as "the rule, but what the schedule does".
-
-    Those that are only doubts come last.
-    """
+def broken_rules(function: Node, steps: list[dict[str, Any]], unscheduled: Node = None) -> list[BrokenRule]:
+    """Each rule that the scheduled `function` breaks. Those that are only doubts come last."""
     program = Program(function, steps, unscheduled)
-    broken: list[str] = []
+    broken: list[BrokenRule] = []
     for rule in _RULES:
         try:
             broken.extend(rule(program))
         except Undecidable as reason:
-            broken.append(f"{UNDECIDED}{reason}")
-    return sorted(dict.fromkeys(broken), key=lambda sentence: sentence.startswith(UNDECIDED))
+            broken.append(BrokenRule(str(reason), undecided=True))
+    return sorted(dict.fromkeys(broken), key=lambda each: each.undecided)

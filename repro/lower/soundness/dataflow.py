@@ -10,9 +10,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from repro.lower.soundness.elements import Array, affordable_lengths, span_of, touched
-from repro.lower.soundness.nest import UNDECIDED, VECTORIZED, Access, Loop, Program, Stage, Uses
+from repro.lower.soundness.nest import VECTORIZED, Access, Loop, Program, Stage, Uses
+from repro.model.soundness import BrokenRule
 
 _EVERY_AXIS = ("blockIdx", "threadIdx", "vthread")
+_VIRTUAL = ("vthread",)
 _PLAIN_SCOPES = ("global", "shared", "local")
 # For each scope: the axes that a value cannot cross, and the rule in words.
 _BORDERS: dict[str, list[tuple[tuple[str, ...], str, str]]] = {
@@ -20,37 +22,38 @@ _BORDERS: dict[str, list[tuple[tuple[str, ...], str, str]]] = {
     "global": [(_EVERY_AXIS, "nothing orders global memory within a kernel", "thread")],
     "shared": [
         (("blockIdx",), "a shared buffer belongs to one block", "block"),
-        (("vthread",), f"{UNDECIDED}TVM copies a shared buffer for each virtual thread", "virtual thread"),
+        (_VIRTUAL, "TVM copies a shared buffer for each virtual thread", "virtual thread"),
     ],
 }
 
 
-def buffers_stay_in_their_kernel(program: Program) -> Iterator[str]:
+def buffers_stay_in_their_kernel(program: Program) -> Iterator[BrokenRule]:
     for uses in program.buffers:
         if uses.scope == "global":
             continue
-        rule = f"a shared or local buffer lives as long as one kernel, but {uses.name}"
+        rule = "a shared or local buffer lives as long as one kernel"
         if len({stage.kernel for stage in uses.stages}) > 1:
-            yield f"{rule} is also used outside the kernel that fills it"
+            yield BrokenRule(rule, f"{uses.name} is also used outside the kernel that fills it")
         for stage in (write.stage for write in uses.writes):
             host_loops = stage.loops[: stage.loops.index(stage.kernel)] if stage.kernel else ()
             if stage.reduction_loops.intersection(host_loops):
-                yield f"{rule} accumulates over several launches"
+                yield BrokenRule(rule, f"{uses.name} accumulates over several launches")
 
 
-def readers_see_their_writers(program: Program) -> Iterator[str]:
+def readers_see_their_writers(program: Program) -> Iterator[BrokenRule]:
     for uses in program.buffers:
         for write, read in _handovers(uses):
             for axes, rule, owner in _BORDERS.get(uses.scope, []):
                 if _crosses_threads(write, read, axes):
-                    doubt = UNDECIDED if _is_only_guarded(write, axes) and UNDECIDED not in rule else ""
-                    yield (
-                        f"{doubt}{rule}, but {read.stage.name} reads elements of {uses.name} "
-                        f"that {write.stage.name} wrote in another {owner}"
+                    yield BrokenRule(
+                        rule,
+                        f"{read.stage.name} reads elements of {uses.name} "
+                        f"that {write.stage.name} wrote in another {owner}",
+                        undecided=axes == _VIRTUAL or _is_only_guarded(write, axes),
                     )
 
 
-def consumers_are_moved_over_boxes(program: Program) -> Iterator[str]:
+def consumers_are_moved_over_boxes(program: Program) -> Iterator[BrokenRule]:
     """reverse_compute_at rounds the produced region up to a box, and does not check that it is one."""
     moved: set[Stage] = set()  # at most the last stages of each kernel, one for each step
     for _ in program.steps_named("reverse_compute_at"):
@@ -61,13 +64,14 @@ def consumers_are_moved_over_boxes(program: Program) -> Iterator[str]:
             common = [loop for loop in write.stage.shared_loops(read.stage) if loop in write.loops]
             apart = [loop for loop in common if not (uses.scope == "shared" and loop.on(*_EVERY_AXIS[1:]))]
             if apart and _reads_from_others(write, read, [], apart):
-                yield (
-                    f"{UNDECIDED}reverse_compute_at needs each iteration to produce a box, "
-                    f"but {read.stage.name} reads elements of {uses.name} that another iteration produces"
+                yield BrokenRule(
+                    "reverse_compute_at needs each iteration to produce a box",
+                    f"{read.stage.name} reads elements of {uses.name} that another iteration produces",
+                    undecided=True,
                 )
 
 
-def an_accumulator_has_one_owner(program: Program) -> Iterator[str]:
+def an_accumulator_has_one_owner(program: Program) -> Iterator[BrokenRule]:
     """Threads may store one value in one place, but not add to it or replace it with another."""
     for uses in program.buffers:
         if uses.scope not in ("global", "shared"):
@@ -79,35 +83,39 @@ def an_accumulator_has_one_owner(program: Program) -> Iterator[str]:
             if uses.scope == "shared" or len(writes) == 1:
                 writes = [write for write in writes if write.stage.accumulates]
             if writes and _is_contended(uses, writes, program.kernels[kernel]):
-                yield (
-                    f"only one thread may update an element of a {uses.scope} buffer, "
-                    f"but several run {writes[-1].stage.name} on the same element of {uses.name}"
+                yield BrokenRule(
+                    f"only one thread may update an element of a {uses.scope} buffer",
+                    f"several run {writes[-1].stage.name} on the same element of {uses.name}",
                 )
 
 
-def sums_are_read_when_complete(program: Program) -> Iterator[str]:
+def sums_are_read_when_complete(program: Program) -> Iterator[BrokenRule]:
     for uses in program.buffers:
         for write, read in _handovers(uses):
             is_update = any(hash(own.buffer) == hash(uses.buffer) for own in read.stage.writes)
             if not is_update and write.stage.reduction_loops.intersection(read.stage.loops):
-                yield (
-                    f"{UNDECIDED}a sum should be read only when it is complete, "
-                    f"but {read.stage.name} runs inside a reduction loop of {write.stage.name}"
+                yield BrokenRule(
+                    "a sum should be read only when it is complete",
+                    f"{read.stage.name} runs inside a reduction loop of {write.stage.name}",
+                    undecided=True,
                 )
 
 
-def special_scopes_have_their_intrinsics(program: Program) -> Iterator[str]:
+def special_scopes_have_their_intrinsics(program: Program) -> Iterator[BrokenRule]:
     for uses in program.buffers:
         for stage in uses.stages if uses.scope not in _PLAIN_SCOPES else ():
             if not stage.block.match_buffers and not _is_copied_by_tvm(stage):
-                yield (
-                    f"{UNDECIDED}a special memory scope needs its tensor intrinsics, "
-                    f"but {stage.name} uses {uses.buffer.scope()} as plain memory"
+                yield BrokenRule(
+                    "a special memory scope needs its tensor intrinsics",
+                    f"{stage.name} uses {uses.buffer.scope()} as plain memory",
+                    undecided=True,
                 )
             elif stage.kernel and not any(map(_is_copied_by_tvm, program.stages)):
                 lanes = {loop.extent for loop in program.kernels[stage.kernel] if loop.axis == "threadIdx.x"}
                 if lanes != {32}:
-                    yield f"{UNDECIDED}a tensor intrinsic needs a whole warp, but threadIdx.x is not 32 wide"
+                    yield BrokenRule(
+                        "a tensor intrinsic needs a whole warp", "threadIdx.x is not 32 wide", undecided=True
+                    )
 
 
 def _is_copied_by_tvm(stage: Stage) -> bool:

@@ -7,7 +7,6 @@ from typing import Any
 
 from repro.lower.ir import Node, children, kind, region_buffer, thread_axis
 
-UNDECIDED = "undecided: "
 SERIAL, PARALLEL, VECTORIZED, UNROLLED = range(4)  # TVM's ForKind
 SPATIAL, REDUCE, OPAQUE = 0, 2, 4  # TVM's IterVarType
 _LOADS = ("BufferLoad", "TensorLoad")  # up to 0.26, and from 0.27

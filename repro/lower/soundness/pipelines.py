@@ -3,47 +3,54 @@
 from collections.abc import Iterator
 
 from repro.lower.ir import Node, children, kind, walk
-from repro.lower.soundness.nest import SERIAL, UNDECIDED, Loop, Program
+from repro.lower.soundness.nest import SERIAL, Loop, Program
+from repro.model.soundness import BrokenRule
 
 _STAGE, _ORDER, _ASYNC = (f"software_pipeline_{part}" for part in ("stage", "order", "async_stages"))
 
 
-def pipelines_are_well_formed(program: Program) -> Iterator[str]:
+def pipelines_are_well_formed(program: Program) -> Iterator[BrokenRule]:
     for loop in program.loops:
         if any(key in loop.node.annotations for key in (_STAGE, _ORDER, _ASYNC)):
             yield from _pipeline_faults(program, loop)
 
 
-def double_buffers_name_a_write(program: Program) -> Iterator[str]:
+def double_buffers_name_a_write(program: Program) -> Iterator[BrokenRule]:
     for stage in program.stages:
         index = stage.block.annotations.get("double_buffer_scope", 0)
         if stage.writes and _integers([index]) not in [[number] for number in range(len(stage.writes))]:
-            yield f"double_buffer_scope is the index of a buffer that the stage writes, but it is {index}"
+            yield BrokenRule(
+                "double_buffer_scope is the index of a buffer that the stage writes", f"it is {index}"
+            )
 
 
-def _pipeline_faults(program: Program, loop: Loop) -> Iterator[str]:
+def _pipeline_faults(program: Program, loop: Loop) -> Iterator[BrokenRule]:
     stages, order = (_integers(loop.node.annotations.get(key)) for key in (_STAGE, _ORDER))
     body = loop.node.body
     parts = children(body) if kind(body) == "SeqStmt" else [body]
     count = sum(map(_statements_after_lowering, parts))
     if stages is None or order is None:
-        yield f"a software pipeline needs integer stages and an order, but {loop.name} lacks one of them"
+        yield BrokenRule(
+            "a software pipeline needs integer stages and an order", f"{loop.name} lacks one of them"
+        )
     elif int(loop.node.kind) != SERIAL:
-        yield f"a software pipeline needs a serial loop, but {loop.name} is not one"
+        yield BrokenRule("a software pipeline needs a serial loop", f"{loop.name} is not one")
     elif count < 2 or len(stages) != count or min(stages) < 0 or sorted(order) != list(range(count)):
-        yield (
-            "a software pipeline needs two or more statements, each with a stage and a place of its own, "
-            f"but {loop.name} has {count} for the stages {stages} and the order {order}"
+        yield BrokenRule(
+            "a software pipeline needs two or more statements, each with a stage and a place of its own",
+            f"{loop.name} has {count} for the stages {stages} and the order {order}",
         )
     elif not set(_integers(loop.node.annotations.get(_ASYNC, [])) or ()) <= set(stages):
-        yield f"a software pipeline's asynchronous stages must be among its stages, but those are {stages}"
+        yield BrokenRule(
+            "a software pipeline's asynchronous stages must be among its stages", f"those are {stages}"
+        )
     elif count == len(parts):
         yield from _dependence_faults(program, loop, parts, list(zip(stages, order, strict=True)))
 
 
 def _dependence_faults(
     program: Program, loop: Loop, parts: list[Node], slots: list[tuple[int, int]]
-) -> Iterator[str]:
+) -> Iterator[BrokenRule]:
     slot_of = {hash(node): slot for part, slot in zip(parts, slots, strict=True) for node, _ in walk(part)}
     asynchronous = _integers(loop.node.annotations.get(_ASYNC, [])) or ()
     for uses in program.buffers:
@@ -53,22 +60,26 @@ def _dependence_faults(
             slot = slot_of[hash(writer.block)]
             for later in inside[inside.index(writer) + 1 :]:
                 if slot_of[hash(later.block)] < slot:
-                    yield (
-                        "a software pipeline must keep each stage after what it depends on, "
-                        f"but it runs {later.name} before {writer.name}"
+                    yield BrokenRule(
+                        "a software pipeline must keep each stage after what it depends on",
+                        f"it runs {later.name} before {writer.name}",
                     )
             if slot[0] in asynchronous and (uses.scope != "shared" or writer.accumulates):
-                yield f"only a copy to shared memory can be asynchronous, but {writer.name} is not one"
+                yield BrokenRule(
+                    "only a copy to shared memory can be asynchronous", f"{writer.name} is not one"
+                )
         spans_stages = len({slot_of[hash(stage.block)][0] for stage in inside}) > 1
         if writers and spans_stages and (uses.scope == "global" or len(inside) < len(uses.stages)):
-            yield (
-                f"{UNDECIDED}a software pipeline keeps copies only of buffers within its loop, "
-                f"but {uses.name} spans stages and outlives an iteration"
+            yield BrokenRule(
+                "a software pipeline keeps copies only of buffers within its loop",
+                f"{uses.name} spans stages and outlives an iteration",
+                undecided=True,
             )
     if any(stage.reduces_across_threads for stage in program.stages if loop in stage.loops):
-        yield (
-            f"{UNDECIDED}a software pipeline counts statements after lowering, "
-            f"but {loop.name} holds a reduction across threads, which becomes several"
+        yield BrokenRule(
+            "a software pipeline counts statements after lowering",
+            f"{loop.name} holds a reduction across threads, which becomes several",
+            undecided=True,
         )
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from repro.lower.ir import parameter_buffers
 from repro.lower.soundness.elements import Grid
-from repro.lower.soundness.nest import SPATIAL, UNDECIDED, Program
+from repro.lower.soundness.nest import SPATIAL, Program
+from repro.model.soundness import BrokenRule
 
 # These ask for an optimisation and promise nothing, or have rules of their own.
 _KNOWN_ANNOTATIONS = (
@@ -17,16 +18,18 @@ _KNOWN_ANNOTATIONS = (
 )
 
 
-def arguments_keep_their_layout(program: Program) -> Iterator[str]:
+def arguments_keep_their_layout(program: Program) -> Iterator[BrokenRule]:
     if program.unscheduled is None or not any(step["op"] == "transform_layout" for step in program.steps):
         return
     pairs = zip(parameter_buffers(program.unscheduled), parameter_buffers(program.function), strict=True)
     for before, after in pairs:
         if before is not None and not before.same_as(after):
-            yield f"the caller decides the layout of an argument, but transform_layout changes {before.name}"
+            yield BrokenRule(
+                "the caller decides the layout of an argument", f"transform_layout changes {before.name}"
+            )
 
 
-def unguarded_splits_divide(program: Program) -> Iterator[str]:
+def unguarded_splits_divide(program: Program) -> Iterator[BrokenRule]:
     if not any(arguments.get("disable_predication") for arguments in program.steps_named("split")):
         return
     for stage in program.stages:
@@ -36,10 +39,12 @@ def unguarded_splits_divide(program: Program) -> Iterator[str]:
             end = grid.value(variable.dom.min) + grid.value(variable.dom.extent)
             (beyond,) = grid.where_valid(grid.value(variable.var) >= end)
             if beyond.any():
-                yield f"disable_predication promises an exact split, but {stage.name} runs past its end"
+                yield BrokenRule(
+                    "disable_predication promises an exact split", f"{stage.name} runs past its end"
+                )
 
 
-def assumed_layouts_are_injective(program: Program) -> Iterator[str]:
+def assumed_layouts_are_injective(program: Program) -> Iterator[BrokenRule]:
     if not any(a.get("assume_injective_transform") for a in program.steps_named("transform_layout")):
         return
     for stage in program.stages:
@@ -54,16 +59,18 @@ def assumed_layouts_are_injective(program: Program) -> Iterator[str]:
                 element = element * grid.value(size) + grid.value(start)
             elements, points = grid.where_valid(element, point)
             if len(np.unique(elements)) < len(np.unique(points)):
-                yield (
-                    "assume_injective_transform promises each element a place of its own, "
-                    f"but {stage.name} stores two in one"
+                yield BrokenRule(
+                    "assume_injective_transform promises each element a place of its own",
+                    f"{stage.name} stores two in one",
                 )
 
 
-def annotations_are_known(program: Program) -> Iterator[str]:
+def annotations_are_known(program: Program) -> Iterator[BrokenRule]:
     for arguments in program.steps_named("annotate"):
         if not (key := arguments["ann_key"]).startswith(_KNOWN_ANNOTATIONS):
-            yield f"{UNDECIDED}an annotation may promise something false, but no rule knows {key}"
+            yield BrokenRule(
+                "an annotation may promise something false", f"no rule knows {key}", undecided=True
+            )
 
 
 RULES = (

@@ -2,26 +2,33 @@
 
 from collections.abc import Iterator
 
-from repro.lower.soundness.nest import OPAQUE, SPATIAL, UNDECIDED, VECTORIZED, Program
+from repro.lower.soundness.nest import OPAQUE, SPATIAL, VECTORIZED, Program
+from repro.model.soundness import BrokenRule
 
 
-def extents_are_positive(program: Program) -> Iterator[str]:
+def extents_are_positive(program: Program) -> Iterator[BrokenRule]:
     for loop in program.loops:
         if loop.extent is not None and loop.extent < 0:
-            yield f"a window must fit its input, but the loop {loop.name} has the extent {loop.extent}"
+            yield BrokenRule(
+                "a window must fit its input", f"the loop {loop.name} has the extent {loop.extent}"
+            )
 
 
-def an_axis_has_one_extent(program: Program) -> Iterator[str]:
+def an_axis_has_one_extent(program: Program) -> Iterator[BrokenRule]:
     for bound in program.kernels.values():
         first = {loop.axis: loop for loop in reversed(bound)}
         for loop in bound:
             if loop.extent is None:
-                yield f"a bound loop needs a constant extent, but that of {loop.name} ({loop.axis}) varies"
+                yield BrokenRule(
+                    "a bound loop needs a constant extent", f"that of {loop.name} ({loop.axis}) varies"
+                )
             elif (extent := first[loop.axis].extent) not in (loop.extent, None):
-                yield f"a kernel has one extent for {loop.axis}, but it is both {extent} and {loop.extent}"
+                yield BrokenRule(
+                    f"a kernel has one extent for {loop.axis}", f"it is both {extent} and {loop.extent}"
+                )
 
 
-def an_axis_is_bound_once(program: Program) -> Iterator[str]:
+def an_axis_is_bound_once(program: Program) -> Iterator[BrokenRule]:
     """Two such loops become one variable, so only the diagonal of their iterations runs."""
     for stage in program.stages:
         nest = [loop.axis for loop in stage.loops if loop.axis]
@@ -30,43 +37,45 @@ def an_axis_is_bound_once(program: Program) -> Iterator[str]:
         used = stage.reduction_loops.union(*(access.loops for access in stage.writes))
         axes = [loop.axis for loop in stage.loops if loop.axis and loop in used]
         for axis in dict.fromkeys(axis for axis in axes if axes.count(axis) > 1):
-            yield (
-                f"a stage may be spread over {axis} only once, but {stage.name} depends on two loops "
-                "bound to it, so part of its work never runs"
+            yield BrokenRule(
+                f"a stage may be spread over {axis} only once",
+                f"{stage.name} depends on two loops bound to it, so part of its work never runs",
             )
 
 
-def reductions_cross_only_threads(program: Program) -> Iterator[str]:
+def reductions_cross_only_threads(program: Program) -> Iterator[BrokenRule]:
     for stage in program.stages:
         for loop in (loop for loop in stage.loops if loop in stage.reduction_loops):
             if loop.on("blockIdx", "vthread") or int(loop.node.kind) == VECTORIZED:
                 across = loop.axis or "vector lanes"
-                yield f"a reduction can be spread only over threadIdx, but {stage.name} reduces over {across}"
+                yield BrokenRule(
+                    "a reduction can be spread only over threadIdx", f"{stage.name} reduces over {across}"
+                )
             elif loop.axis and loop in stage.loops_feeding(SPATIAL):
-                yield (
-                    f"a loop bound to {loop.axis} is either reduced or spatial, "
-                    f"but in {stage.name} it is a fusion of both"
+                yield BrokenRule(
+                    f"a loop bound to {loop.axis} is either reduced or spatial",
+                    f"in {stage.name} it is a fusion of both",
                 )
             elif loop.axis and all(realize.block.init is None for realize in stage.realizes):
-                yield (
-                    "a reduction across threads must keep its initial value, "
-                    f"but decompose_reduction took it out of {stage.name}"
+                yield BrokenRule(
+                    "a reduction across threads must keep its initial value",
+                    f"decompose_reduction took it out of {stage.name}",
                 )
 
 
-def vector_lanes_hold_no_threads(program: Program) -> Iterator[str]:
+def vector_lanes_hold_no_threads(program: Program) -> Iterator[BrokenRule]:
     for stage in program.stages:
         vector = None
         for loop in stage.loops:
             if vector and loop.axis:
-                yield f"a vectorised loop cannot hold threads, but {vector.name} holds {loop.axis}"
+                yield BrokenRule("a vectorised loop cannot hold threads", f"{vector.name} holds {loop.axis}")
             if int(loop.node.kind) == VECTORIZED and loop.extent != 1:
                 if vector:
-                    yield f"vectorised loops cannot nest, but {vector.name} holds {loop.name}"
+                    yield BrokenRule("vectorised loops cannot nest", f"{vector.name} holds {loop.name}")
                 vector = loop
 
 
-def barriers_are_reached_by_all(program: Program) -> Iterator[str]:
+def barriers_are_reached_by_all(program: Program) -> Iterator[BrokenRule]:
     shared = (uses for uses in program.buffers if uses.scope == "shared")
     for uses in shared:
         first, *others = uses.stages
@@ -74,25 +83,27 @@ def barriers_are_reached_by_all(program: Program) -> Iterator[str]:
         guards = [r.predicate for r in first.realizes[:-1] if any(_inside(o.realizes, r) for o in others)]
         behind = program.loops_behind([*guards, *(loop.node.extent for loop in loops)])
         if others and any(loop.on("threadIdx") for loop in behind):
-            yield (
-                f"all threads of a block must reach a shared stage together, but {uses.name} "
-                "is filled under a loop or a condition that differs from thread to thread"
+            yield BrokenRule(
+                "all threads of a block must reach a shared stage together",
+                f"{uses.name} is filled under a loop or a condition that differs from thread to thread",
             )
 
 
-def rolling_buffers_roll_in_one_thread(program: Program) -> Iterator[str]:
+def rolling_buffers_roll_in_one_thread(program: Program) -> Iterator[BrokenRule]:
     if not any(step["op"] == "rolling_buffer" for step in program.steps):
         return
     for uses in (uses for uses in program.buffers if len(uses.stages) > 1):
         for stage in (write.stage for write in uses.writes):
             rolling = stage.loops_feeding(OPAQUE)
             if axes := [loop.axis for loop in stage.loops if loop.axis and loop in rolling]:
-                yield (
-                    "a rolling buffer reuses what the last iteration left, "
-                    f"but {stage.name} rolls along {axes[0]}, whose iterations run at once"
+                yield BrokenRule(
+                    "a rolling buffer reuses what the last iteration left",
+                    f"{stage.name} rolls along {axes[0]}, whose iterations run at once",
                 )
             elif rolling and uses.scope != "local":
-                yield f"{UNDECIDED}only a local rolling buffer is surely safe, but {uses.name} is not local"
+                yield BrokenRule(
+                    "only a local rolling buffer is surely safe", f"{uses.name} is not local", undecided=True
+                )
 
 
 def _inside(realizes: tuple[object, ...], realize: object) -> bool:

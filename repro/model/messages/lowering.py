@@ -1,0 +1,107 @@
+"""The messages of workers that have TVM. Workloads, steps and kernels are in the model's JSON form."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from repro.model.messages import Request
+from repro.model.soundness import BrokenRule
+
+Plain = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class TvmVersions(Request[dict[str, str]]):
+    handler = "repro.lower.service:versions"
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why lowering gave no kernel."""
+
+    outcome: Literal["fault", "rejected", "not_checked"]
+    stage: Literal["schedule", "lower"]
+    message: str
+    rule: str | None = None
+    notes: tuple[str, ...] = ()
+    step: str | None = None  # the primitive that raised
+
+
+@dataclass
+class LowerReply:
+    """Either `kernel` or `stopped`. As the note of a worker that died, it has neither."""
+
+    kernel: Plain | None = None
+    stopped: Stop | None = None
+    steps: list[Plain] | None = None  # where TVM chose them
+    unsound: list[BrokenRule] = field(default_factory=list)
+    passes: list[str] = field(default_factory=list)  # these two only where passes are watched
+    running_pass: str | None = None
+
+
+@dataclass(frozen=True)
+class Lower(Request[LowerReply]):
+    """Schedule a workload and lower it to CUDA source. Any `skip_passes` has the passes watched."""
+
+    handler = "repro.lower.service:lower"
+
+    workload: Plain
+    steps: list[Plain]
+    arch: str
+    options: list[str]
+    skip_passes: list[str] | None
+
+
+@dataclass(frozen=True)
+class Fitted:
+    steps: list[Plain]
+    loops: dict[str, Plain]  # by handle
+    unsound: list[BrokenRule]
+
+
+@dataclass(frozen=True)
+class Fit(Request[Fitted | None]):
+    """Make edited steps fit their workload again. The reply is None if the workload cannot be built."""
+
+    handler = "repro.lower.fitting:fit"
+
+    workload: Plain
+    steps: list[Plain]
+    exact_splits: list[str]
+    bind: bool  # mend thread bindings
+    keep_error: bool  # end the steps at one that fails an internal check
+
+
+@dataclass(frozen=True)
+class Captured:
+    """A script's unscheduled function and steps; or else the `error` that it raised outside a primitive."""
+
+    source: str = ""
+    steps: list[Plain] = field(default_factory=list)
+    error: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class CaptureScript(Request[Captured]):
+    """Run a user's script. It patches Schedule, so its worker must be used for nothing else."""
+
+    handler = "repro.lower.script:capture"
+
+    path: str
+    source: str
+
+
+@dataclass(frozen=True)
+class RightAnswer:
+    buffers: list[Plain]  # the parameters, with their values and expected contents
+    tolerance: dict[str, float]
+
+
+@dataclass(frozen=True)
+class RunUnscheduled(Request[RightAnswer | None]):
+    """Run a TVMScript workload on LLVM. The reply is None if LLVM cannot tell the answer."""
+
+    handler = "repro.lower.unscheduled:reference"
+
+    workload: Plain
+    seed: int

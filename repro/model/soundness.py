@@ -1,0 +1,21 @@
+"""What the soundness rules say of a schedule. It needs only the standard library."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class BrokenRule:
+    """A rule that a schedule breaks by itself, whatever TVM makes of it; or, if `undecided`, may break."""
+
+    rule: str
+    but: str | None = None  # what this schedule does; None where the rules could not follow it
+    undecided: bool = False
+
+    def __str__(self) -> str:
+        return "undecided: " * self.undecided + self.rule + (f", but {self.but}" if self.but else "")
+
+
+def kinds_of(broken: Iterable[BrokenRule]) -> frozenset[tuple[str | None, bool]]:
+    """The rules without this schedule's particulars, so that two schedules can be compared."""
+    return frozenset((each.rule if each.but else None, each.undecided) for each in broken)
