@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 from cupy.cuda import driver, runtime
 
-from repro.execute.compare import compare, may_swallow_nan
+from repro.execute.compare import compare
 from repro.execute.guards import GuardedMemory
+from repro.execute.poison import POISONS
 from repro.execute.protocol import Announce
 from repro.model.errors import HarnessError, InputError
 from repro.model.kernel import Kernel, Launch
@@ -78,9 +79,8 @@ def run(kernel: Kernel, prepared: Path, announce: Announce) -> Observation:
         memory = GuardedMemory(kernel)
         with _loaded(prepared.read_bytes()) as module, _allocated(memory.content.nbytes) as base:
             functions = {launch.function: _function(module, launch.function) for launch in kernel.launches}
-            for is_second_run in range(1 + may_swallow_nan(kernel)):
-                if is_second_run:
-                    memory.poison_with_infinity()
+            for poison in POISONS:
+                memory.poison(poison)
                 announce(stage := "launch")
                 runtime.memcpy(
                     base, memory.content.ctypes.data, memory.content.nbytes, runtime.memcpyHostToDevice
@@ -92,7 +92,7 @@ def run(kernel: Kernel, prepared: Path, announce: Announce) -> Observation:
                 after = np.empty_like(memory.content)
                 runtime.memcpy(after.ctypes.data, base, after.nbytes, runtime.memcpyDeviceToHost)
                 announce("compare")
-                seen = memory.trespass(after) or compare(kernel, memory.arrays(after))
+                seen = memory.trespass(after) or compare(kernel, memory.arrays(after), poison)
                 if seen.outcome != "pass":
                     break
     except _CUDA_ERRORS as error:

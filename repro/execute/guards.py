@@ -1,11 +1,11 @@
 """All of a kernel's buffers in one block, with guard bands between them.
 
-A small overrun does not trap on a GPU. A write changes a band, and a read brings a NaN into the output.
+A small overrun does not trap on a GPU. A write changes a band, and a read brings poison into the output.
 """
 
 import numpy as np
 
-from repro.execute.compare import initial_memory
+from repro.execute.poison import FIRST_POISON, Poison
 from repro.model.arrays import Array
 from repro.model.kernel import Kernel
 from repro.model.verdict import Access, Evidence, Observation
@@ -15,24 +15,30 @@ _ALIGNMENT = 256  # what cudaMalloc promises
 
 
 class GuardedMemory:
+    """`content` is the block as it is copied to the device: inputs filled, and all else poisoned."""
+
     def __init__(self, kernel: Kernel) -> None:
-        self._buffers = kernel.buffers
+        self._buffers, self._inputs = kernel.buffers, kernel.input_arrays()
         spans = [-(-buffer.nbytes // _ALIGNMENT) * _ALIGNMENT + 2 * GUARD_BYTES for buffer in kernel.buffers]
         self._edges = [0, *np.cumsum(spans).tolist()]
         self.content: Array = np.empty(self._edges[-1], np.uint8)
-        for position, (start, end) in enumerate(zip(self._edges, self._edges[1:], strict=False)):
-            # A NaN as half and as float, and different for each buffer, so a copy between bands shows.
-            self.content[start:end].view(np.uint16)[:] = 0xFF80 + position % 0x7F
-        views = self.arrays(self.content)
-        for name, array in initial_memory(kernel).items():
-            views[name][...] = array
+        self.poison(FIRST_POISON)
 
-    def poison_with_infinity(self) -> None:
-        """In place of NaN, in the float outputs and workspaces."""
-        views = self.arrays(self.content)
-        for buffer in self._buffers:
-            if buffer.role != "input" and buffer.dtype.startswith("float"):
-                views[buffer.name][...] = np.inf
+    def poison(self, poison: Poison) -> None:
+        """Fill the outputs, the workspaces and the bands."""
+        starts = self.addresses(0)
+        for position, buffer in enumerate(self._buffers):
+            span = self.content[self._edges[position] : self._edges[position + 1]]
+            if poison == FIRST_POISON:
+                # A NaN as half and as float, and different for each buffer, so a copy between bands shows.
+                span.view(np.uint16)[:] = 0xFF80 + position % 0x7F
+            else:
+                span[:] = poison.byte_for(buffer)
+            own = self.content[starts[buffer.name] :][: buffer.nbytes]
+            if buffer.role == "input":
+                own[:] = self._inputs[buffer.name].ravel().view(np.uint8)
+            else:
+                own[:] = poison.byte_for(buffer)
 
     def addresses(self, base: int) -> dict[str, int]:
         return {

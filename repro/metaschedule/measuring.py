@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from tvm.s_tir.meta_schedule.runner import EvaluatorConfig
 from tvm.s_tir.meta_schedule.runner.local_runner import default_alloc_argument, default_run_evaluator
 
-from repro.execute.compare import compare, initial_memory
+from repro.execute.compare import compare
+from repro.execute.poison import initial_memory
 from repro.isolate.serving import announce, leave_note
 from repro.lower.ir import describe
 from repro.model.kernel import Kernel

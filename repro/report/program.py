@@ -1,9 +1,9 @@
 """repro.cu: the kernel with a `main`, for nvcc alone."""
 
 import math
+import re
 import textwrap
 
-from repro.execute.compare import may_swallow_nan
 from repro.model.arrays import unpack
 from repro.model.kernel import Buffer, Kernel, Scalar
 from repro.report.facts import Report
@@ -11,6 +11,7 @@ from repro.report.rendering import render
 
 _MOST_EXPECTED = 20_000  # elements of one output; beyond that they are sampled, to keep the file small
 _C_TYPES = {"bool": "bool", "float16": "__half", "float32": "float", "float64": "double"}
+_MAXIMUM = re.compile(r"\b(?:f?maxf?|__hmax2?)\s*\(")
 _MARK = "  // <-- the fault is here"
 
 
@@ -46,6 +47,11 @@ def program_for(report: Report, kernel: Kernel) -> str:
 def needs_infinity(report: Report, kernel: Kernel) -> bool:
     """Whether unwritten floats must start as infinity, and not as NaN, for the fault to show."""
     return report.verdict.fault == "wrong_result" and may_swallow_nan(kernel)
+
+
+def may_swallow_nan(kernel: Kernel) -> bool:
+    """CUDA's `max` returns its other operand for a NaN, and so hides the read of an unwritten element."""
+    return _MAXIMUM.search(kernel.source.partition("__global__")[2]) is not None
 
 
 def _c_type(dtype: str) -> str:

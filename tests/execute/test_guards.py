@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from repro.execute.compare import compare, may_swallow_nan
+from repro.execute.compare import compare
 from repro.execute.guards import GuardedMemory
+from repro.execute.poison import POISONS
 from repro.model.kernel import Buffer, Kernel
 
 BUFFERS = (Buffer("a", "input", "float16", (3,)), Buffer("b", "output", "float32", (2, 2)))
@@ -39,21 +40,19 @@ def test_an_element_that_was_never_written_is_wrong():
     assert compare(Kernel("", BUFFERS, ()), arrays).outcome == "not_checked"
 
 
-@pytest.mark.parametrize(
-    ("source", "swallows"),
-    [
-        ("__global__ void k() { b[0] = max(b[0], a[0]); }", True),
-        ("__global__ void k() { b[0] = fmaxf (b[0], a[0]); }", True),
-        ("half max(half a, half b); __global__ void k() { pool_max[0] = softmax(a); }", False),
-    ],
-)
-def test_only_a_kernel_that_takes_a_maximum_can_swallow_the_poison(source, swallows):
-    assert may_swallow_nan(Kernel(source, BUFFERS, ())) is swallows
+def test_a_read_of_a_band_shows_through_a_maximum_and_a_minimum():
+    memory, beyond = GuardedMemory(KERNEL), []
+    inputs = memory.arrays(memory.content)["a"].copy()
+    for poison in POISONS:
+        memory.poison(poison)
+        beyond.append(memory.content[memory.addresses(0)["a"] + 6 :][:2].view(np.float16)[0].item())
+        assert (memory.arrays(memory.content)["a"] == inputs).all()
+    assert np.nanmax(beyond) > 60000 and np.nanmin(beyond) < -60000
 
 
-def test_infinity_replaces_the_poison_and_nothing_else():
-    memory = GuardedMemory(KERNEL)
-    before = memory.content.copy()
-    memory.poison_with_infinity()
-    assert np.isposinf(memory.arrays(memory.content)["b"]).all()
-    assert memory.trespass(before) is None
+def test_what_a_function_never_writes_is_held_to_nan_only_where_that_was_the_poison():
+    kernel = Kernel("", BUFFERS, ()).expecting([np.array([[1, 2], [3, np.nan]])])
+    left = {"b": np.array([[1, 2], [3, 1e36]], np.float32)}
+    assert compare(kernel, left, POISONS[1], by_tvm=True).outcome == "pass"
+    assert compare(kernel, left, POISONS[1]).outcome == "fault"
+    assert compare(kernel, left, POISONS[0], by_tvm=True).outcome == "fault"

@@ -9,7 +9,7 @@ from repro.model.case import Target
 from repro.model.kernel import Buffer, Kernel, Launch, Scalar, Values
 from repro.model.verdict import Evidence, Mismatch, Verdict
 from repro.report.facts import Report
-from repro.report.program import program_for
+from repro.report.program import may_swallow_nan, program_for
 
 SIZE = 50_000  # so that the expected output is sampled
 
@@ -33,3 +33,15 @@ def test_it_exits_with_1_only_for_a_wrong_element(tmp_path, skipped, status, out
     done = subprocess.run([tmp_path / "repro"], capture_output=True, text=True)
     assert done.returncode == status
     assert output in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "swallows"),
+    [
+        ("__global__ void k() { b[0] = max(b[0], a[0]); }", True),
+        ("__global__ void k() { b[0] = fmaxf (b[0], a[0]); }", True),
+        ("half max(half a, half b); __global__ void k() { pool_max[0] = softmax(a); }", False),
+    ],
+)
+def test_only_a_kernel_that_takes_a_maximum_can_swallow_the_poison(source, swallows):
+    assert may_swallow_nan(Kernel(source, (), ())) is swallows

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from repro.execute.cpu import lexing
+from repro.execute.cpu.casts import with_saturating_casts
 from repro.execute.cpu.compiler import Rejected, compile_kernel, runtime_library
 from repro.execute.cpu.declarations import Declarations
 from repro.execute.cpu.inline_ptx import InlinePtx
@@ -28,7 +29,8 @@ _UNSUPPORTED = {
 }
 
 
-def prepare(kernel: Kernel, image: Path, arch: str) -> Path | Observation:
+def prepare(kernel: Kernel, image: Path, arch: str, by_tvm: bool = False) -> Path | Observation:
+    """The file that `run` takes, written beside `image`; or why the kernel cannot be run."""
     runtime = runtime_library()
     source = lexing.without_comments(kernel.source.replace("\r\n", "\n"))
     if not kernel.launches:
@@ -47,7 +49,7 @@ def prepare(kernel: Kernel, image: Path, arch: str) -> Path | Observation:
     lines = [
         *(f"#include <{header}>" for header in headers),
         '#line 1 "kernel.cu"',
-        declarations.rewrite(ptx.rewrite(source)),
+        declarations.rewrite(with_saturating_casts(ptx.rewrite(source))),
         '#line 1 "entries"',
         *(_entry(number, function, arity) for number, (function, arity) in enumerate(arities.items())),
     ]
@@ -65,6 +67,8 @@ def prepare(kernel: Kernel, image: Path, arch: str) -> Path | Observation:
         library=str(library.absolute()),
         runtime=str(runtime),
         arch=arch,
+        by_tvm=by_tvm,
+        waits_on_memory=_waits_on_memory(source),
         slots=slots,
         functions=tuple(arities),
         unsupported=tuple(ptx.unsupported),
@@ -85,6 +89,18 @@ def _exceeded_launch_bounds(launch: Launch, source: str) -> str | None:
     if bounds and threads > int(bounds[1]):
         return f"{launch.function} has {threads} threads in a block; its launch bounds allow {bounds[1]}"
     return None
+
+
+def _waits_on_memory(source: str) -> bool:
+    """Whether a loop's condition reads an atomic or something volatile, as that of a flag or a lock does."""
+    polled = {"volatile", *re.findall(r"\bvolatile [\w *]*?(\w+) ?[=;,)[]", source)}
+    conditions = [
+        source[loop.end() : next((at for at, _ in lexing.outermost(source, loop.end())), 0)]
+        for loop in re.finditer(r"\bwhile\s*\(", source)
+    ]
+    return any(
+        word in polled or word.startswith("atomic") for word in re.findall(r"\w+", " ".join(conditions))
+    )
 
 
 def _entry(number: int, function: str, arity: int) -> str:

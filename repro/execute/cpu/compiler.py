@@ -25,6 +25,7 @@ _KERNEL_FLAGS = (
     "-g1",
     "-w",
     "-fsanitize=thread",  # for its call at every access; the functions called are ours
+    "-fsanitize=float-cast-overflow,shift-exponent",  # likewise, where a GPU's result is not the host's
     "-fno-builtin",
     "-fno-plt",
     "-fno-stack-protector",

@@ -1,4 +1,7 @@
-"""Turning shared variables and local arrays into references to memory that the runtime watches."""
+"""Turning shared variables and local arrays into references to memory that the runtime watches.
+
+A scalar that is declared with no value stays where it is, and is filled with poison.
+"""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +20,15 @@ _DECLARATOR = re.compile(
 )
 # A statement that starts with two words and has a subscript: an array's declaration, or `return a[0]`.
 _MAY_DECLARE_ARRAY = re.compile(r"\s*(?:alignas|__align__|[A-Za-z_][\w:<>]*[\s*]+[A-Za-z_])[^;]*\[")
-_NOT_LOCAL = re.compile(r"\b(?:return|else|do|case|delete|typedef|using|static|extern|constexpr|register)\b")
+# One that starts with a type, and has a name with nothing after it.
+_MAY_LEAVE_UNSET = re.compile(
+    r"\s*(?:[A-Za-z_]\w*[\s*]+)+(?:[A-Za-z_]\w*\s*=[^;]*,[\s*]*)?[A-Za-z_]\w*\s*(?:,|$)"
+)
+# TVM sets these in the next lines. Poison would only cost nearly every vectorised kernel two more runs.
+_TVM_TEMPORARY = re.compile(r"v?_+\d*|condval(?:_\d+)?")
+_NOT_LOCAL = re.compile(
+    r"\b(?:return|else|do|case|goto|delete|typedef|using|static|extern|constexpr|register)\b"
+)
 _FLOATING = re.compile(r"float|half|double")
 
 
@@ -41,7 +52,9 @@ class Declarations:
         declarators = [found for part in parts if (found := _DECLARATOR.fullmatch(part))]
         if len(declarators) < len(parts) or "#" in statement or not declarators[0]["type"].strip():
             return None
-        if "__shared__" not in storage and not any(found["extents"] for found in declarators):
+        if "__shared__" not in storage and not any(
+            found["extents"] or _is_unset(found) for found in declarators
+        ):
             return None
         base = declarators[0]["type"].partition("*")[0]
         types = [declarators[0]["type"], *(f"{base} {found['type']}" for found in declarators[1:])]
@@ -53,16 +66,17 @@ class Declarations:
     def _declare(self, type_: str, declarator: re.Match[str], storage: set[str], alignment: str) -> str:
         name, extents, initial = declarator["name"], declarator["extents"], declarator["initial"] or ""
         slot, is_shared = len(self.slots), "__shared__" in storage
+        holds_floats = int(bool(_FLOATING.search(type_)))
         if is_shared and "extern" in storage:
             self.slots[DYNAMIC_SLOT] = Slot(name, "shared")
             self.dynamic_alignment = max(self.dynamic_alignment, int(alignment) if alignment.isdigit() else 1)
             inner = extents.partition("]")[2]
             return f"{type_} (*const {name}){inner} = (decltype({name}))repro_dynamic_shared()"
         if not is_shared and not extents:
-            return f"{type_} {name} {initial}"
+            poisoning = f"; repro_declared({name}, {holds_floats})" if _is_unset(declarator) else ""
+            return f"{type_} {name} {initial}{poisoning}"
         self.slots.append(Slot(name, "shared" if is_shared else "local"))
-        poison = "0xFF" if _FLOATING.search(type_) else "0xA5"
-        layout = f"{slot}, sizeof {name}, REPRO_LARGER({alignment}, alignof({type_})), {poison}"
+        layout = f"{slot}, sizeof {name}, REPRO_LARGER({alignment}, alignof({type_})), {holds_floats}"
         if is_shared:
             return f"{type_} (&{name}){extents} = *(decltype(&{name}))repro_shared({layout})"
         if not initial:
@@ -74,13 +88,19 @@ class Declarations:
         )
 
 
+def _is_unset(declarator: re.Match[str]) -> bool:
+    is_variable = declarator["type"].strip() not in ("struct", "class", "union", "enum")
+    return is_variable and not declarator["initial"] and not _TVM_TEMPORARY.fullmatch(declarator["name"])
+
+
 def _candidates(code: str) -> Iterator[tuple[int, int]]:
-    """The statements that may declare a shared variable, or an array inside a function."""
+    """The statements that may declare a shared variable, or inside a function an array or an unset scalar."""
     in_function, start = [False], 0
     for mark in re.finditer(r"[{};]", code):
         head = code[start : mark.start()]
         start = mark.end()
-        is_local = in_function[-1] and _MAY_DECLARE_ARRAY.match(head) and not _NOT_LOCAL.search(head)
+        may_declare = _MAY_DECLARE_ARRAY.match(head) or _MAY_LEAVE_UNSET.match(head)
+        is_local = in_function[-1] and may_declare and not _NOT_LOCAL.search(head)
         if is_local or "__shared__" in head:
             begin = mark.start() - len(head.lstrip())
             end, last = next((p for p in lexing.outermost(code, begin) if p[1] not in ",:"), (0, ""))

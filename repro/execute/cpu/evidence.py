@@ -17,6 +17,7 @@ _RULES = {
     Kind.DIVERGENCE: "barrier-divergence",
     Kind.SHARED_RACE: "shared-race",
     Kind.GLOBAL_RACE: "global-race",
+    Kind.INPUT_WRITE: "out-of-bounds-write",  # as the guard bands name it on a GPU
 }
 _TVM_MARK = "TVM_ENABLE_L2_PREFETCH"
 
@@ -44,6 +45,8 @@ def _evidence(kind: Kind, finding: Finding, accesses: tuple[Access, ...]) -> Evi
     place = f"byte {access.offset} of {access.space} {access.buffer}"
     if kind in (Kind.WRITE_OUTSIDE, Kind.READ_OUTSIDE):
         return Evidence(f"out of bounds: a {what} at {place}, which has {finding.bytes} bytes", accesses)
+    if kind == Kind.INPUT_WRITE:
+        return Evidence(f"the kernel changes an input: a {what} at {place}", accesses)
     if kind in (Kind.SHARED_RACE, Kind.GLOBAL_RACE):
         earlier = "an unfinished cp.async" if finding.other.flags & IN_FLIGHT else f"the {other.kind}"
         message = f"race at {place}: a {what} is not ordered with {earlier} by {_who(other)}{_where(other)}"

@@ -17,6 +17,8 @@ class Program(Data, frozen=True):
     library: str
     runtime: str
     arch: str
+    by_tvm: bool  # TVM lowered it, and would launch it
+    waits_on_memory: bool  # through a flag or a lock, whose ordering the runtime does not follow
     slots: tuple[Slot, ...]
     functions: tuple[str, ...]  # function number N is entered through repro_entry_N
     unsupported: tuple[str, ...]  # the constructs that stop a run which reaches them

@@ -10,37 +10,66 @@ from repro.execute.compare import compare
 from repro.execute.cpu import session
 from repro.execute.cpu.evidence import describe
 from repro.execute.cpu.program import Program
-from repro.execute.cpu.session import Kind, NotLoaded, Report, Stop
+from repro.execute.cpu.session import Difference, Kind, NotLoaded, Report, Stop
+from repro.execute.poison import POISONS
 from repro.execute.protocol import Announce
 from repro.model.errors import HarnessError
 from repro.model.kernel import Kernel
 from repro.model.verdict import Evidence, Observation
 from repro.toolchain.architectures import shared_bytes_per_block
 
+_DIFFERENCES = {
+    Difference.CONVERSION: "converts a float to an integer that cannot hold it, with no cast",
+    Difference.SHIFT: "shifts an integer by its width or more",
+}
+
 
 def run_program(kernel: Kernel, prepared: Path, announce: Announce) -> Observation:
+    """Only a kernel that read unwritten memory, or left some in an output, is run from the later poisons."""
     announce("load")
     program = msgspec.json.decode(prepared.read_bytes(), type=Program)
-    announce("launch")
-    try:
-        # Watching inputs for races is slow, and pointless unless the kernel writes to one.
-        report, memory = session.execute(kernel, program, watch_inputs=False)
-        if report.input_written and not report.stop:
-            report, memory = session.execute(kernel, program, watch_inputs=True)
-    except NotLoaded as error:
-        return Observation("not_checked", "load", evidence=Evidence(f"the CPU executor lacks {error}"))
+    for poison in POISONS:
+        announce("launch")
+        try:
+            # Watching inputs for races is slow, and pointless unless the kernel writes to one.
+            report, memory = session.execute(kernel, program, poison, watch_inputs=False)
+            if report.input_written and not report.stop:
+                report, memory = session.execute(kernel, program, poison, watch_inputs=True)
+        except NotLoaded as error:
+            return Observation("not_checked", "load", evidence=Evidence(f"the CPU executor lacks {error}"))
+        announce("compare")
+        output = None if report.stop else compare(kernel, memory, poison, program.by_tvm)
+        seen = _judged(report, output, kernel, program)
+        if seen.outcome != "pass" or not report.read_unwritten:
+            break
+    return seen
 
+
+def _judged(report: Report, output: Observation | None, kernel: Kernel, program: Program) -> Observation:
+    """`output` is the comparison, where the run came to its end."""
     worst = next((kind for kind in Kind if report.findings[kind].found), None)
-    if worst is None and (limit := _exceeded_limit(report, program.arch)):
-        return Observation("fault", "launch", "launch-over-limit", Evidence(limit))
+    if worst in (Kind.SHARED_RACE, Kind.GLOBAL_RACE) and program.waits_on_memory:
+        return _not_checked(
+            "threads wait for each other through memory, and the CPU executor cannot tell what that orders"
+        )
     if worst is not None:
         fault = describe(worst, report.findings[worst], kernel, program)
-        notes = () if report.stop else _about_the_output(compare(kernel, memory))
+        notes = _about_the_output(output) if output else ()
         return replace(fault, evidence=replace(fault.evidence, notes=(*fault.evidence.notes, *notes)))
-    if report.stop:
-        return Observation("not_checked", "launch", evidence=Evidence(_why_it_stopped(report, program)))
-    announce("compare")
-    return compare(kernel, memory)
+    if limit := _exceeded_limit(report, program.arch):
+        return Observation("fault", "launch", "launch-over-limit", Evidence(limit))
+    if output is None:
+        return _not_checked(_why_it_stopped(report, program))
+    # Poison is out of every integer's range, and is the kernel's own fault.
+    if report.difference and not report.read_unwritten:
+        return _not_checked(
+            f"a GPU's result would not be the host's: the kernel {_DIFFERENCES[report.difference]}"
+        )
+    return output
+
+
+def _not_checked(reason: str) -> Observation:
+    return Observation("not_checked", "launch", evidence=Evidence(reason))
 
 
 def _exceeded_limit(report: Report, arch: str) -> str | None:
@@ -54,7 +83,7 @@ def _exceeded_limit(report: Report, arch: str) -> str | None:
 
 def _about_the_output(comparison: Observation) -> tuple[str, ...]:
     if comparison.outcome == "pass":
-        return ("The output was right in this run, so a GPU may show nothing without `--sanitize`.",)
+        return ("The output was right in this run, so a GPU may show nothing without compute-sanitizer.",)
     if comparison.outcome == "fault":
         return (f"The output is wrong too: {comparison.evidence.message}.",)
     return ()
@@ -76,6 +105,8 @@ def _why_it_stopped(report: Report, program: Program) -> str:
             return f"the CPU executor does not run a template that declares {name} with two sizes"
         case Stop.TOO_LARGE:
             return "the outputs and workspaces are too large for the CPU executor to watch for races"
+        case Stop.WAITS_FOR_BLOCK:
+            return "a block seems to wait for another, and the CPU executor runs one block at a time"
         case Stop.SIGNAL:
             return f"the kernel raised {signal.Signals(report.detail).name} outside any checked access"
     raise HarnessError("the CPU executor ran out of memory or address space")

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from repro.execute.compare import initial_memory
 from repro.execute.cpu.program import Program
+from repro.execute.poison import Poison, initial_memory
 from repro.model.arrays import Array
 from repro.model.errors import HarnessError
 from repro.model.kernel import Kernel, Launch, Scalar
@@ -29,6 +29,7 @@ class Kind(enum.IntEnum):
     DIVERGENCE = 5
     SHARED_RACE = 6
     GLOBAL_RACE = 7
+    INPUT_WRITE = 8
 
 
 class Stop(enum.IntEnum):
@@ -43,6 +44,13 @@ class Stop(enum.IntEnum):
     TWO_SIZES = 8
     TOO_LARGE = 9
     LOCAL_LIMIT = 10
+    WAITS_FOR_BLOCK = 11
+
+
+class Difference(enum.IntEnum):
+    NONE = 0
+    CONVERSION = 1
+    SHIFT = 2
 
 
 WRITE, IN_FLIGHT = 1, 8
@@ -61,14 +69,19 @@ class Finding(ctypes.Structure):
 
 
 class Report(ctypes.Structure):
-    _fields_ = (*_integers("stop detail input_written"), ("findings", Finding * len(Kind)))
+    _fields_ = (
+        *_integers("stop detail input_written read_unwritten difference"),
+        ("findings", Finding * len(Kind)),
+    )
 
 
 class NotLoaded(Exception):
     """The kernel's library uses something that the host lacks."""
 
 
-def execute(kernel: Kernel, program: Program, watch_inputs: bool) -> tuple[Report, dict[str, Array]]:
+def execute(
+    kernel: Kernel, program: Program, poison: Poison, watch_inputs: bool
+) -> tuple[Report, dict[str, Array]]:
     """Run every launch, and return what was found with the outputs."""
     runtime, report = _runtime(program.runtime), Report()
     # The compiler does not say how a 32-byte value is aligned: CUDA's vectors to 16, a user's struct to less.
@@ -81,24 +94,37 @@ def execute(kernel: Kernel, program: Program, watch_inputs: bool) -> tuple[Repor
             WORK_LIMIT,
             alignment_of_32,
             program.dynamic_alignment,
+            poison.in_floats,
+            poison.in_integers,
         )
         if error and b"undefined symbol" in error:
             raise NotLoaded(error.decode(errors="replace").rpartition(": ")[2])
         if error:
             raise HarnessError(f"the kernel's host library does not load: {error.decode(errors='replace')}")
-        memory, addresses = initial_memory(kernel), {}
-        for slot, buffer in enumerate(kernel.buffers, len(program.slots) - len(kernel.buffers)):
+        memory, addresses = initial_memory(kernel, poison), {}
+        slots = list(enumerate(kernel.buffers, len(program.slots) - len(kernel.buffers)))
+        for slot, buffer in slots:
             if not report.stop:
-                watched = watch_inputs or buffer.role != "input"
-                addresses[buffer.name] = runtime.repro_global(slot, buffer.nbytes, watched)
+                is_input = buffer.role == "input"
+                addresses[buffer.name] = runtime.repro_global(
+                    slot, buffer.nbytes, watch_inputs or not is_input, is_input
+                )
             if report.stop:
                 return report, {}
             ctypes.memmove(addresses[buffer.name], memory[buffer.name].ctypes.data, buffer.nbytes)
         for launch in kernel.launches:
             if not report.stop:
                 _launch(runtime, program, launch, addresses)
-        for buffer in kernel.outputs:
-            ctypes.memmove(memory[buffer.name].ctypes.data, addresses[buffer.name], buffer.nbytes)
+        for slot, buffer in slots:
+            if buffer.role == "output":
+                ctypes.memmove(memory[buffer.name].ctypes.data, addresses[buffer.name], buffer.nbytes)
+                report.read_unwritten |= runtime.repro_left_unwritten(slot)
+        if report.findings[Kind.INPUT_WRITE].found:  # one that is put back as it was harms nobody
+            report.findings[Kind.INPUT_WRITE].found = any(
+                ctypes.string_at(addresses[b.name], b.nbytes) != memory[b.name].tobytes()
+                for b in kernel.buffers
+                if b.role == "input"
+            )
         return report, memory
     finally:
         runtime.repro_close()
@@ -129,9 +155,10 @@ def _runtime(path: str) -> ctypes.CDLL:
         runtime = ctypes.CDLL(path)
     except OSError as error:
         raise HarnessError(f"the CPU runtime does not load; delete it to have it rebuilt: {error}") from None
-    runtime.repro_open.argtypes = (c_char_p, c_void_p, c_size_t, c_int64, c_size_t, c_size_t)
+    runtime.repro_open.argtypes = (c_char_p, c_void_p, c_size_t, c_int64, c_size_t, c_size_t, c_int, c_int)
     runtime.repro_open.restype = c_char_p
-    runtime.repro_global.argtypes = (c_size_t, c_size_t, c_int)
+    runtime.repro_global.argtypes = (c_size_t, c_size_t, c_int, c_int)
+    runtime.repro_left_unwritten.argtypes = (c_size_t,)
     runtime.repro_global.restype = c_void_p
     runtime.repro_launch.argtypes = (c_char_p, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t)
     return runtime

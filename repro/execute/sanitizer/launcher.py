@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from cuda.bindings import driver
 
-from repro.execute.compare import initial_memory
+from repro.execute.poison import initial_memory
 from repro.model.kernel import Kernel, Launch
 
 _PARAMETER_BYTES = 4096

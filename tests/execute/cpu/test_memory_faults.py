@@ -81,3 +81,34 @@ def test_the_process_runs_the_next_kernel_after_a_wild_pointer(run_body):
 )
 def test_unwritten_memory_spoils_the_result(run_body, body):
     assert run_body(body).rule == "wrong-values"
+
+
+@pytest.mark.parametrize(
+    ("body", "dtype"),
+    [
+        ("float sum; sum += in[i]; out[i] = sum;", "float32"),
+        ("int one = 1, best; if (in[i] > best) best = in[i]; out[i] = best * one;", "int32"),
+        ("struct Sum { float all; }; Sum sum; out[i] = in[i] + sum.all;", "float32"),
+        ("bool found; if (in[i] > 99) found = true; out[i] = found ? in[i] : 0;", "int32"),
+        ("int own[1]; out[i] = max(own[0], in[i]);", "int32"),
+        ("__shared__ float s[64]; out[i] = s[t] > in[i] ? s[t] : in[i];", "float32"),
+        ("extern __shared__ int s[]; out[i] = in[i] * (s[t] < 0);", "int32"),
+    ],
+)
+def test_an_unset_value_shows_where_nan_would_not(run_body, body, dtype):
+    assert run_body(body, dtype=dtype, dynamic=256).rule == "wrong-values"
+
+
+def test_an_unset_value_that_reaches_no_output_is_harmless(run_body):
+    assert run_body("float own[2], spare; own[0] = in[i]; spare = own[1]; out[i] = own[0];").outcome == "pass"
+
+
+def test_a_changed_input_is_located(run_body):
+    seen = run_body("out[i] = in[i];\nif (i == 70) in[i] = 0;")
+    (access,) = seen.evidence.accesses
+    assert (seen.rule, access.buffer, access.offset, access.line) == ("out-of-bounds-write", "in", 280, 3)
+
+
+@pytest.mark.parametrize("body", ["out[i] = in[i] * 1e10f;", "out[i] = in[i] << (t + 32);"])
+def test_arithmetic_that_a_gpu_does_otherwise_is_not_checked(run_body, body):
+    assert run_body(body, dtype="int32").outcome == "not_checked"

@@ -55,7 +55,7 @@ def test_unordered_accesses_are_a_fault(run_body, body, rule):
         "if (t < 2) { tile[t] = 1; __syncwarp(3); float read = tile[t ^ 1]; } out[i] = in[i];",
         "((char*)tile)[t] = t; __syncthreads(); out[i] = in[i] + ((char*)tile)[t ^ 1] - (t ^ 1);",
         "out[i] = in[i]; if (t >= 40) return; __syncthreads();",
-        "in[i] += 1; out[i] = in[i] - 1;",
+        "in[i] += 1; out[i] = in[i] - 1; in[i] -= 1;",
         COPY + wait(0) + "out[i] = tile[t];",
         COPY + 'asm("cp.async.commit_group;");' + wait(1) + "__syncthreads(); out[i ^ 1] = tile[t ^ 1];",
     ],

@@ -14,13 +14,19 @@ REPRO_UNARY(sin) REPRO_UNARY(cos) REPRO_UNARY(tan) REPRO_UNARY(asin) REPRO_UNARY
 REPRO_UNARY(sinh) REPRO_UNARY(cosh) REPRO_UNARY(tanh) REPRO_UNARY(asinh) REPRO_UNARY(acosh) REPRO_UNARY(atanh)
 REPRO_UNARY(fabs) REPRO_UNARY(floor) REPRO_UNARY(ceil) REPRO_UNARY(trunc) REPRO_UNARY(round) REPRO_UNARY(rint)
 REPRO_UNARY(nearbyint) REPRO_UNARY(lgamma) REPRO_UNARY(tgamma)
-REPRO_BINARY(pow) REPRO_BINARY(fmod) REPRO_BINARY(atan2) REPRO_BINARY(hypot) REPRO_BINARY(copysign)
+REPRO_BINARY(fmod) REPRO_BINARY(atan2) REPRO_BINARY(hypot) REPRO_BINARY(copysign)
 REPRO_BINARY(remainder) REPRO_BINARY(nextafter)
 REPRO_LIBM double fma(double, double, double);
 REPRO_LIBM float fmaf(float, float, float);
 REPRO_LIBM float ldexpf(float, int);
 inline float fma(float x, float y, float z) { return fmaf(x, y, z); }
+REPRO_LIBM double pow(double, double);
+REPRO_LIBM float powf(float, float);
 inline float pow(float x, int y) { return powf(x, y); }
+// Under fast math it is exp2(y * log2(x)), and so NaN for any negative x.
+inline float __powf(float x, float y) { return __builtin_isnan(y * log2f(x)) ? __builtin_nanf("") : powf(fabsf(x), y); }
+#define powf __powf
+inline float pow(float x, float y) { return __powf(x, y); }
 inline double pow(double x, int y) { return pow(x, double(y)); }
 inline float rsqrtf(float x) { return 1 / sqrtf(x); }
 inline float rsqrt(float x) { return 1 / sqrtf(x); }
@@ -39,7 +45,6 @@ inline void sincosf(float x, float* sine, float* cosine) { *sine = sinf(x), *cos
 #define __cosf cosf
 #define __sincosf sincosf
 #define __tanf tanf
-#define __powf powf
 #define __fsqrt_rn sqrtf
 #define __frsqrt_rn rsqrtf
 #define __fmaf_rn fmaf
@@ -47,12 +52,9 @@ inline float __fadd_rn(float x, float y) { return x + y; }
 inline float __fsub_rn(float x, float y) { return x - y; }
 inline float __fmul_rn(float x, float y) { return x * y; }
 inline float __fdiv_rn(float x, float y) { return x / y; }
-inline float __fdividef(float x, float y) { return x / y; }
+inline float __fdividef(float x, float y) { return fabsf(y) > 0x1p126f ? x * (1 / y) : x / y; }
 inline float __frcp_rn(float x) { return 1 / x; }
 inline float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
-inline int __float2int_rn(float x) { return rintf(x); }
-inline int __float2int_rz(float x) { return x; }
-inline float __int2float_rn(int x) { return x; }
 #define __float_as_int(x) repro_bits<int, float>(x)
 #define __float_as_uint(x) repro_bits<unsigned, float>(x)
 #define __int_as_float(x) repro_bits<float, int>(x)

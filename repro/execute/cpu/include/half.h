@@ -32,6 +32,8 @@ REPRO_INLINE half repro_half(double value) {
 #define __float2half_rn repro_half
 #define __double2half repro_half
 #define __int2half_rn repro_half
+REPRO_ROUNDINGS(__half2int, int, float) REPRO_ROUNDINGS(__half2uint, unsigned, float)
+REPRO_ROUNDINGS(__half2short, short, float) REPRO_ROUNDINGS(__half2ushort, unsigned short, float)
 
 #define REPRO_HALF_ARITHMETIC(op, name)                                                                   \
   REPRO_INLINE half operator op(half a, half b) {                                                         \

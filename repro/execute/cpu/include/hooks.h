@@ -5,14 +5,16 @@ enum ReproShuffle { kReproIndexed, kReproUp, kReproDown, kReproXor };
 
 #pragma GCC visibility push(default)
 extern "C" {
-void* repro_local(int slot, __SIZE_TYPE__ bytes, __SIZE_TYPE__ alignment, int poison, const void* initial);
-void* repro_shared(int slot, __SIZE_TYPE__ bytes, __SIZE_TYPE__ alignment, int poison);
+void* repro_local(int slot, __SIZE_TYPE__ bytes, __SIZE_TYPE__ alignment, int holds_floats, const void* initial);
+void* repro_shared(int slot, __SIZE_TYPE__ bytes, __SIZE_TYPE__ alignment, int holds_floats);
 void* repro_dynamic_shared();
+void repro_unset(void* scalar, __SIZE_TYPE__ bytes, int holds_floats);
 int repro_barrier(int vote);
-unsigned repro_ballot(unsigned mask, int vote);
+unsigned repro_ballot(unsigned mask, int vote, int orders_memory = 0);
 unsigned long long repro_shuffle(unsigned mask, unsigned long long value, ReproShuffle, int operand, int width);
 unsigned repro_active_lanes();
-void repro_atomic(int inside);
+void repro_begin_atomic(int takes_a_guess);
+void repro_end_atomic();
 unsigned repro_shared_address(const void* pointer);
 void* repro_shared_pointer(unsigned address);
 void repro_copy_async(unsigned target, const void* source, int width, int source_bytes);

@@ -82,6 +82,10 @@ template <class To, class From> REPRO_INLINE To repro_bits(From from) {
   return both.to;
 }
 
+template <class T> REPRO_INLINE void repro_declared(T& scalar, int holds_floats) {
+  if constexpr (__is_trivially_constructible(T)) repro_unset((void*)&scalar, sizeof scalar, holds_floats);
+}
+
 template <class T> REPRO_INLINE T __ldg(const T* pointer) { return *pointer; }
 REPRO_INLINE size_t __cvta_generic_to_shared(const void* pointer) { return repro_shared_address(pointer); }
 
@@ -102,4 +106,5 @@ inline int repro_printf(const char*, ...) { return 0; }
 #define __builtin_assume(condition) ((void)0)
 
 #include "arithmetic.h"
+#include "conversions.h"
 #include "collectives.h"

@@ -5,7 +5,7 @@
 #include "races.h"
 
 static char* library_base;
-static int extra_flags;  // kAtomic inside an atomic function
+static bool in_atomic;
 
 #define CALL_SITE uint32_t(static_cast<char*>(__builtin_return_address(0)) - library_base)
 
@@ -57,10 +57,19 @@ __attribute__((always_inline)) static inline bool check(const void* pointer, siz
     note_bad_access(buffer, offset, width, misaligned, flags, code);
     return false;
   }
+  if (flags & kVolatile && buffer.space != kLocal) {
+    flags & kWrite ? void(threads[running].polls = 0) : poll();
+    if (buffer.space == kShared) wait_as(kInLockstep, code);
+  }
+  static const char zeros[16] = {};
+  if (flags & kWrite) {
+    memset(unwritten(address), 0, width);
+  } else if (width <= 16 ? memcmp(unwritten(address), zeros, width) : !!memchr(unwritten(address), 1, width)) {
+    report->read_unwritten = 1;
+  }
   if (buffer.space == kLocal) return true;
-  if (flags & kVolatile && buffer.space == kShared) wait_as(kInLockstep, code);
   if (buffer.cells) {
-    record(buffer, offset, width < kWidestWrite ? width : kWidestWrite, flags | extra_flags, code);
+    record(buffer, offset, width < kWidestWrite ? width : kWidestWrite, flags | in_atomic * kAtomic, code);
   } else if (flags & kWrite) {
     report->input_written = 1;
   }

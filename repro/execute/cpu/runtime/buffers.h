@@ -7,6 +7,7 @@
 
 enum Space { kGlobal, kShared, kLocal };
 struct Cell;
+struct Atomics;
 struct Buffer {
   char* start;
   size_t bytes, alignment;
@@ -16,6 +17,8 @@ struct Buffer {
   Space space;
   unsigned char poison;
   uint32_t declared_at;
+  Atomics* atomics;  // null until an atomic function touches it
+  bool is_input;
 };
 
 // Overruns this close to a buffer are carried out, so that the run can go on.
@@ -25,13 +28,22 @@ static Buffer* buffers;
 static size_t slot_count;
 static char* arena;
 static int slot_shift;
+static unsigned char poisons[2];  // for integers, and for floats
+
+// A second arena mirrors the first, with a 1 for each byte that nothing has written yet.
+static inline char* unwritten(char* address) { return address + (slot_count << slot_shift); }
+
+static void poison(const Buffer& buffer, char* start) {
+  memset(start, buffer.poison, buffer.bytes);
+  memset(unwritten(start), 1, buffer.bytes);
+}
 
 // 4 GiB a slot, or less where address space is short.
 static bool open_arena(size_t slots) {
   slot_count = slots;
   buffers = static_cast<Buffer*>(calloc(slots, sizeof(Buffer)));
   for (slot_shift = 32; buffers && slot_shift >= 23; --slot_shift) {
-    if ((arena = reserve(slots << slot_shift, PROT_NONE))) return true;
+    if ((arena = reserve(2 * slots << slot_shift, PROT_NONE))) return true;
   }
   return false;
 }
@@ -39,12 +51,14 @@ static bool open_arena(size_t slots) {
 static char* middle_of(size_t slot) { return arena + (slot << slot_shift) + (size_t(1) << (slot_shift - 1)); }
 
 // The start is an odd multiple of the alignment: the buffer gets what it declares and no more.
-static void place(size_t slot, Space space, size_t bytes, size_t alignment, unsigned char poison) {
+static void place(size_t slot, Space space, size_t bytes, size_t alignment, bool holds_floats) {
   size_t stride = space == kLocal ? (bytes / (2 * alignment) + 1) * 2 * alignment : 0;
   size_t span = alignment + (stride ? stride * kMaxThreads : bytes) + kMarginBytes;
   if (span >> (slot_shift - 1) ||
-      mprotect(middle_of(slot) - kMarginBytes, kMarginBytes + span, PROT_READ | PROT_WRITE)) {
+      mprotect(middle_of(slot) - kMarginBytes, kMarginBytes + span, PROT_READ | PROT_WRITE) ||
+      mprotect(unwritten(middle_of(slot)), span, PROT_READ | PROT_WRITE)) {
     stop(kNoMemory);
   }
-  buffers[slot] = {middle_of(slot) + alignment, bytes, alignment, stride, nullptr, 2, space, poison, 0};
+  buffers[slot] = {middle_of(slot) + alignment, bytes, alignment, stride, nullptr, 2, space,
+                   poisons[holds_floats], 0, nullptr, false};
 }

@@ -3,13 +3,8 @@
 // A write that leaves memory as it was harms nobody. That is known only after the write, while
 // the compiler's hook comes before it, so each write is settled later.
 #pragma once
-#include "buffers.h"
+#include "atomics.h"
 
-struct Touch {
-  uint32_t time, code, block;
-  uint16_t thread;
-  uint8_t flags, width;
-};
 struct Cell {
   Touch write;     // the last that changed the value
   Touch rewrite;   // the last that stored that value again
@@ -39,6 +34,8 @@ static void track(Buffer& buffer) {
 
 static void untrack(Buffer& buffer) {
   if (!buffer.cells) return;
+  if (buffer.atomics) munmap(buffer.atomics, atomics_bytes(buffer));
+  buffer.atomics = nullptr;
   munmap(buffer.cells, cell_count(buffer) * sizeof(Cell));
   history_bytes -= cell_count(buffer) * sizeof(Cell);
   buffer.cells = nullptr;
@@ -53,36 +50,55 @@ static void halve_cells(Buffer& buffer) {
     const Cell& cell = buffer.cells[i / 2];
     if (cell.write.time | cell.rewrite.time | cell.reads[0].time) fine.cells[i] = cell;
   }
+  buffer.atomics = nullptr;  // they go on in `fine`
   untrack(buffer);
   buffer = fine;
 }
 
-static inline bool happened_before(const Touch& earlier, Space space) {
-  if (earlier.time < block_began) return space == kShared || earlier.time < launch_began;
-  if (earlier.flags & kInFlight) return false;
-  if (earlier.time < barrier_passed || earlier.thread == running) return true;
-  if (earlier.thread / kLanes != running / kLanes) return false;
-  const Warp& warp = warps[running / kLanes];
-  return earlier.time < warp.all_met || earlier.time < warp.met[running % kLanes][earlier.thread % kLanes];
-}
-
-static inline bool conflicts(const Touch& earlier, const Touch& touch, Space space) {
-  if (happened_before(earlier, space)) return false;
-  int both = earlier.flags & touch.flags;
-  // Volatile accesses of one warp run in lockstep, which TVM's cross-thread reductions rely on.
-  bool same_warp = earlier.time >= block_began && earlier.thread / kLanes == running / kLanes;
-  return !(both & kAtomic) && !(both & kVolatile && same_warp);
-}
-
-static void note_race(const Buffer& buffer, size_t cell, const Touch& touch, const Touch& earlier) {
-  auto event = [](const Touch& t) { return Event{t.code, t.block, t.thread, t.flags, t.width}; };
-  note(buffer.space == kShared ? kSharedRace : kGlobalRace,
-       {0, 0, &buffer - buffers, int64_t(cell << buffer.cell_shift), int64_t(buffer.bytes), 0, event(touch),
-        event(earlier)});
-}
-
 #define FOR_EACH_CELL(i, buffer, offset, width) \
   for (size_t i = (offset) >> (buffer).cell_shift; i << (buffer).cell_shift < (offset) + (width); ++i)
+
+static inline void check_read_against_write(const Buffer& buffer, size_t i, const Touch& touch) {
+  const Cell& cell = buffer.cells[i];
+  if (conflicts(cell.write, touch, buffer.space) &&
+      !(cell.rewrite.time && happened_before(cell.rewrite, buffer.space))) {
+    note_race(finding_at(buffer, i << buffer.cell_shift, touch, cell.write));
+  }
+}
+
+static void settle_atomic(Buffer& buffer, size_t i, const Touch& touch, bool changes) {
+  Cell& cell = buffer.cells[i];
+  size_t at = i << buffer.cell_shift;
+  check_read_against_write(buffer, i, touch);
+  if (changes) check_order(buffer, at, touch, cell.rewrite);
+  for (const Touch& read : cell.reads) {
+    bool is_own = read.time >= barrier_passed && read.thread == running;
+    if (is_own && atomic_takes_a_guess) racing_read(read.code).is_guess = true;
+    if (changes) check_read_against_atomic(buffer, at, touch, read);
+  }
+  for (size_t half = at; half < at + (1 << buffer.cell_shift); half += 2) {
+    Atomics& atomics = atomics_at(buffer, half);
+    remember(atomics.any, touch, buffer.space);
+    if (changes) remember(atomics.changing, touch, buffer.space);
+  }
+}
+
+static inline void settle_plain(Buffer& buffer, size_t i, const Touch& touch, bool changes) {
+  Cell& cell = buffer.cells[i];
+  size_t at = i << buffer.cell_shift;
+  if (buffer.atomics) {
+    Atomics& atomics = atomics_at(buffer, at);
+    for (const Touch& atomic : changes ? atomics.any : atomics.changing) check_order(buffer, at, touch, atomic);
+  }
+  if (!changes) {
+    cell.rewrite = touch;
+    return;
+  }
+  const Touch* history[] = {&cell.write, &cell.rewrite, &cell.reads[0], &cell.reads[1]};
+  for (const Touch* earlier : history) check_order(buffer, at, touch, *earlier);
+  cell.write = touch;
+  cell.rewrite = {};
+}
 
 static void settle_write() {
   if (!unsettled.buffer) return;
@@ -90,18 +106,11 @@ static void settle_write() {
   unsettled.buffer = nullptr;
   const Touch& touch = unsettled.touch;
   FOR_EACH_CELL(i, buffer, unsettled.offset, touch.width) {
-    Cell& cell = buffer.cells[i];
     size_t at = i << buffer.cell_shift;
-    if (!memcmp(buffer.start + at, unsettled.before + (at - unsettled.offset), 1 << buffer.cell_shift)) {
-      cell.rewrite = touch;
-      continue;
-    }
-    const Touch* history[] = {&cell.write, &cell.rewrite, &cell.reads[0], &cell.reads[1]};
-    for (const Touch* earlier : history) {
-      if (conflicts(*earlier, touch, buffer.space)) note_race(buffer, i, touch, *earlier);
-    }
-    cell.write = touch;
-    cell.rewrite = {};
+    bool changes = memcmp(buffer.start + at, unsettled.before + (at - unsettled.offset), 1 << buffer.cell_shift);
+    if (changes) work_at_last_change = work_left;
+    if (changes && buffer.is_input) note(kInputWrite, finding_at(buffer, at, touch, {}));
+    touch.flags & kAtomic ? settle_atomic(buffer, i, touch, changes) : settle_plain(buffer, i, touch, changes);
   }
 }
 
@@ -111,13 +120,16 @@ static inline void record_read(Buffer& buffer, size_t offset, const Touch& touch
       unsettled.offset < offset + touch.width) {
     settle_write();
   }
+  if (touch.flags & kAtomic) return;  // its write follows, and stands for both
   FOR_EACH_CELL(i, buffer, offset, touch.width) {
-    Cell& cell = buffer.cells[i];
-    if (conflicts(cell.write, touch, buffer.space) &&
-        !(cell.rewrite.time && happened_before(cell.rewrite, buffer.space))) {
-      note_race(buffer, i, touch, cell.write);
+    check_read_against_write(buffer, i, touch);
+    if (buffer.atomics) {
+      size_t at = i << buffer.cell_shift;
+      for (const Touch& atomic : atomics_at(buffer, at).changing) {
+        check_read_against_atomic(buffer, at, touch, atomic);
+      }
     }
-    cell.reads[!happened_before(cell.reads[0], buffer.space)] = touch;
+    remember(buffer.cells[i].reads, touch, buffer.space);
   }
 }
 

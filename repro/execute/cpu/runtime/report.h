@@ -6,13 +6,15 @@
 // Worst first. A GPU traps on a misaligned access wherever it comes, but survives small overruns.
 enum Kind {
   kMisaligned, kTrap, kWriteOutside, kReadOutside, kMisalignedLocal, kDivergence, kSharedRace,
-  kGlobalRace, kKinds
+  kGlobalRace, kInputWrite, kKinds
 };
 // Why a run ended early.
 enum Stop {
   kFinished, kFaulted, kWorkLimit, kUnsupported, kDivisionByZero, kSignal, kNoMemory, kSharedLimit,
-  kTwoSizes, kTooLarge, kLocalLimit
+  kTwoSizes, kTooLarge, kLocalLimit, kWaitsForBlock
 };
+// What the kernel did that a host and a GPU do differently.
+enum Difference { kNoDifference, kConversion, kShift };
 enum Flags : uint16_t { kWrite = 1, kVolatile = 2, kAtomic = 4, kInFlight = 8 };
 
 struct Event {
@@ -24,7 +26,7 @@ struct Finding {
   Event event, other;
 };
 struct Report {
-  int64_t stop, detail, input_written;
+  int64_t stop, detail, input_written, read_unwritten, difference;
   Finding findings[kKinds];
 };
 

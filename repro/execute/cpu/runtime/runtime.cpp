@@ -43,30 +43,40 @@ static void* copy_struct(void* to, const void* from, size_t width, uint32_t code
 EXPORT void* __wrap_memcpy(void* to, const void* from, size_t n) { return copy_struct(to, from, n, CALL_SITE); }
 EXPORT void* __tsan_memcpy(void* to, const void* from, size_t n) { return copy_struct(to, from, n, CALL_SITE); }
 EXPORT void* __tsan_memset(void* to, int value, size_t width) { return memset(to, value, width); }
+EXPORT void __ubsan_handle_float_cast_overflow(void*, void*) { report->difference = kConversion; }
+EXPORT void __ubsan_handle_shift_out_of_bounds(void*, void*, void*) { report->difference = kShift; }
 EXPORT void __tsan_init() {}
 EXPORT void __tsan_vptr_update(void*, void*) {}
 
 // ---- hooks.h
 
-EXPORT void* repro_local(int slot, size_t bytes, size_t alignment, int poison, const void* initial) {
+EXPORT void* repro_local(int slot, size_t bytes, size_t alignment, int holds_floats, const void* initial) {
   Buffer& buffer = buffers[slot];
   if (alignment < kLeastLocalAlignment) alignment = kLeastLocalAlignment;
   if (buffer.declared_at != launch_began && (local_bytes += bytes) > kMostLocalBytes) {
     stop(kLocalLimit, local_bytes);
   }
-  if (!buffer.start) place(slot, kLocal, bytes, alignment, poison);
+  if (!buffer.start) place(slot, kLocal, bytes, alignment, holds_floats);
   buffer.declared_at = launch_began;
   if (buffer.bytes != bytes) stop(kTwoSizes, slot);
   char* own = buffer.start + running * buffer.stride;
-  return initial ? memcpy(own, initial, bytes) : memset(own, poison, bytes);
+  if (initial) return memcpy(own, initial, bytes);
+  poison(buffer, own);
+  return own;
 }
 
-EXPORT void* repro_shared(int slot, size_t bytes, size_t alignment, int poison) {
+// The compiler's hooks do not see a scalar's reads, so any of them may be of this.
+EXPORT void repro_unset(void* scalar, size_t bytes, int holds_floats) {
+  memset(scalar, poisons[holds_floats], bytes);
+  report->read_unwritten = 1;
+}
+
+EXPORT void* repro_shared(int slot, size_t bytes, size_t alignment, int holds_floats) {
   Buffer& buffer = buffers[slot];
   if (!buffer.start) {
-    place(slot, kShared, bytes, alignment, poison);
+    place(slot, kShared, bytes, alignment, holds_floats);
     track(buffer);
-    memset(buffer.start, poison, bytes);
+    poison(buffer, buffer.start);
   }
   if (buffer.bytes != bytes) stop(kTwoSizes, slot);
   if (buffer.declared_at != launch_began) {
@@ -88,8 +98,9 @@ static const Exchange* own_exchange() {
   return &warps[running / kLanes].exchange[__builtin_ctz(threads[running].mask)];
 }
 
-EXPORT unsigned repro_ballot(unsigned mask, int vote) {
+EXPORT unsigned repro_ballot(unsigned mask, int vote, int orders_memory) {
   threads[running].offered = vote;
+  threads[running].orders_memory = orders_memory;
   wait_as(kAtCollective, CALL_SITE, mask);
   const Exchange* made = own_exchange();
   unsigned votes = 0;
@@ -101,6 +112,7 @@ EXPORT unsigned repro_ballot(unsigned mask, int vote) {
 EXPORT unsigned long long repro_shuffle(unsigned mask, unsigned long long value, ReproShuffle how, int operand,
                                         int width) {
   threads[running].offered = value;
+  threads[running].orders_memory = false;
   wait_as(kAtCollective, CALL_SITE, mask);
   int lane = running % kLanes, first = lane & -width, source = first + (operand & (width - 1));
   operand &= kLanes - 1;
@@ -117,7 +129,16 @@ EXPORT unsigned repro_active_lanes() {
   return threads[running].mask;
 }
 
-EXPORT void repro_atomic(int inside) { extra_flags = inside ? kAtomic : 0; }
+EXPORT void repro_begin_atomic(int takes_a_guess) {
+  settle_write();
+  in_atomic = true;
+  atomic_takes_a_guess = takes_a_guess;
+}
+EXPORT void repro_end_atomic() {
+  settle_write();
+  in_atomic = false;
+  poll();
+}
 
 EXPORT unsigned repro_shared_address(const void* pointer) {
   size_t slot = size_t(static_cast<const char*>(pointer) - arena) >> slot_shift;
@@ -149,20 +170,23 @@ EXPORT unsigned short repro_to_half(double value) { return to_half(value); }
 
 // Returns null, or why the library did not load.
 EXPORT const char* repro_open(const char* path, Report* into, size_t slots, int64_t work,
-                              size_t alignment_of_32, size_t dynamic_alignment) {
+                              size_t alignment_of_32, size_t dynamic_alignment, int float_poison,
+                              int integer_poison) {
   report = into;
   work_left = work;
   wide_alignment = alignment_of_32;
   now = launch_began = 0;
   launch_number = -1;
-  extra_flags = 0;
+  in_atomic = false;
+  racing_read_count = 0;
+  poisons[0] = integer_poison, poisons[1] = float_poison;
   unsettled.buffer = nullptr;
   for (Warp& warp : warps) warp.all_met = 0, memset(warp.met, 0, sizeof warp.met);
   for (CopyQueue& queue : copy_queues) queue.block_began = 0;
   if (sigsetjmp(end_of_launch, 0)) return nullptr;
   if (!open_arena(slots)) stop(kNoMemory);
   if (dynamic_alignment < kLeastDynamicAlignment) dynamic_alignment = kLeastDynamicAlignment;
-  place(kDynamicSlot, kShared, 0, dynamic_alignment, 0xFF);
+  place(kDynamicSlot, kShared, 0, dynamic_alignment, true);
   if (!(library = dlopen(path, RTLD_NOW | RTLD_LOCAL))) return dlerror();
   Dl_info owner;
   if (!dladdr(dlsym(library, "repro_entry_0"), &owner)) return "it has no entry point";
@@ -170,16 +194,22 @@ EXPORT const char* repro_open(const char* path, Report* into, size_t slots, int6
   return nullptr;
 }
 
-EXPORT void* repro_global(size_t slot, size_t bytes, int tracked) {
+EXPORT void* repro_global(size_t slot, size_t bytes, int tracked, int is_input) {
   if (sigsetjmp(end_of_launch, 0)) return nullptr;
-  place(slot, kGlobal, bytes, kMallocAlignment, 0);
+  place(slot, kGlobal, bytes, kMallocAlignment, false);
+  buffers[slot].is_input = is_input;
+  if (!is_input) memset(unwritten(buffers[slot].start), 1, bytes);
   if (tracked) track(buffers[slot]);
   return buffers[slot].start;
 }
 
+EXPORT int repro_left_unwritten(size_t slot) {
+  return memchr(unwritten(buffers[slot].start), 1, buffers[slot].bytes) != nullptr;
+}
+
 static void run_grid(size_t dynamic_bytes) {
   untrack(buffers[kDynamicSlot]);
-  place(kDynamicSlot, kShared, dynamic_bytes, buffers[kDynamicSlot].alignment, 0xFF);
+  place(kDynamicSlot, kShared, dynamic_bytes, buffers[kDynamicSlot].alignment, true);
   track(buffers[kDynamicSlot]);
   thread_count = blockDim.x * blockDim.y * blockDim.z;
   for (int number = 0; number < thread_count; ++number) threads[number].index = unflatten(number, blockDim);
@@ -188,11 +218,20 @@ static void run_grid(size_t dynamic_bytes) {
   // From both ends inwards: no kernel may count on an order, and overruns live at the edges.
   for (int64_t i = 0; i < blocks; ++i) {
     for (Buffer* buffer = buffers; buffer < buffers + slot_count; ++buffer) {
-      if (buffer->space == kShared) memset(buffer->start, buffer->poison, buffer->bytes);
+      if (buffer->space == kShared) poison(*buffer, buffer->start);
     }
-    run_block(i % 2 ? blocks - 1 - i / 2 : i / 2, i % 2);
+    run_block(i % 2 ? blocks - 1 - i / 2 : i / 2, i % 2, i == blocks - 1);
   }
+  settle_racing_reads();
 }
+
+struct FlushingSubnormals {
+#ifdef __x86_64__
+  const unsigned outer = __builtin_ia32_stmxcsr();
+  FlushingSubnormals() { __builtin_ia32_ldmxcsr(outer | 0x8040); }  // in results, and in operands
+  ~FlushingSubnormals() { __builtin_ia32_ldmxcsr(outer); }
+#endif
+};
 
 static void on_signal(int number) { stop(number == SIGFPE ? kDivisionByZero : kSignal, number); }
 
@@ -218,6 +257,7 @@ EXPORT void repro_launch(const char* entry_name, void** values, const Index* gri
   own.sa_flags = SA_ONSTACK;
   sigaltstack(&own_stack, &outer_stack);
   for (int i = 0; i < kCount; ++i) sigaction(kSignals[i], &own, &outer[i]);
+  FlushingSubnormals as_fast_math_does;
   if (!sigsetjmp(end_of_launch, 1)) run_grid(dynamic_bytes);
   for (int i = 0; i < kCount; ++i) sigaction(kSignals[i], &outer[i], nullptr);
   sigaltstack(&outer_stack, nullptr);
@@ -226,7 +266,7 @@ EXPORT void repro_launch(const char* entry_name, void** values, const Index* gri
 EXPORT void repro_close() {
   if (library) dlclose(library);
   for (size_t slot = 0; buffers && slot < slot_count; ++slot) untrack(buffers[slot]);
-  if (arena) munmap(arena, slot_count << slot_shift);
+  if (arena) munmap(arena, 2 * slot_count << slot_shift);
   free(buffers);
   library = arena = nullptr;
   buffers = nullptr;

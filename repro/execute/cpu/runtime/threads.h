@@ -12,7 +12,7 @@ struct Index { unsigned x, y, z; };
 extern "C" { Index threadIdx, blockIdx, blockDim, gridDim; }
 #pragma GCC visibility pop
 
-enum State { kNew, kReady, kAtBarrier, kAtCollective, kInLockstep, kExited };
+enum State { kNew, kReady, kAtBarrier, kAtCollective, kInLockstep, kYielded, kExited };
 struct Thread {
   Context context;
   char* stack;
@@ -20,6 +20,8 @@ struct Thread {
   Index index;
   uint32_t site, mask;  // where it waits, and for which lanes
   uint64_t offered;
+  bool orders_memory;  // of the warp functions, CUDA promises that only for __syncwarp
+  uint32_t polls;  // atomics and volatile reads since its last barrier or volatile write
   bool goes_last;  // it asks for the active lanes in a loop's next round, which others have yet to reach
 };
 struct Exchange {
@@ -58,6 +60,12 @@ static void wait_as(State state, uint32_t site, uint32_t mask = 0, bool goes_las
 
 static void exit_thread() { wait_as(kExited, 0); }
 
+// A thread that keeps looking at memory may be waiting for another, which must then get its turn.
+constexpr uint32_t kPollsInATurn = 1024;
+static void poll() {
+  if (++threads[running].polls % kPollsInATurn == 0) wait_as(kYielded, threads[running].site);
+}
+
 static void thread_body() {
   entry(arguments);
   exit_thread();
@@ -86,12 +94,14 @@ static void note_divergence(int one, int other) {
 #define FOR_EACH_LANE(lane, mask) \
   for (uint32_t rest_ = (mask), lane; rest_ && (lane = __builtin_ctz(rest_), true); rest_ &= rest_ - 1)
 
-static void exchange(int warp_number, uint32_t group, uint32_t alive, bool orders_memory) {
+static void exchange(int warp_number, uint32_t group, uint32_t alive) {
   Warp& warp = warps[warp_number];
   Exchange& made = warp.exchange[__builtin_ctz(group)];
   made.lanes = group;
+  bool orders_memory = true;
   FOR_EACH_LANE(lane, group) {
     Thread& thread = threads[warp_number * kLanes + lane];
+    orders_memory &= thread.state == kAtCollective && thread.orders_memory;
     made.values[lane] = thread.offered;
     thread.mask = group;
     thread.state = kReady;
@@ -109,11 +119,12 @@ static void exchange(int warp_number, uint32_t group, uint32_t alive, bool order
 // of a branch catch up with the others, as they do when a GPU reconverges.
 static bool release_lanes(int warp, int lanes) {
   Thread* lane_of = threads + warp * kLanes;
-  uint32_t alive = 0, collective = 0, lockstep = 0;
+  uint32_t alive = 0, collective = 0, lockstep = 0, yielded = 0;
   for (int lane = 0; lane < lanes; ++lane) {
     alive |= uint32_t(lane_of[lane].state != kExited) << lane;
     collective |= uint32_t(lane_of[lane].state == kAtCollective) << lane;
     lockstep |= uint32_t(lane_of[lane].state == kInLockstep) << lane;
+    yielded |= uint32_t(lane_of[lane].state == kYielded) << lane;
   }
   uint32_t group = 0;
   uint64_t earliest = UINT64_MAX;
@@ -122,20 +133,20 @@ static bool release_lanes(int warp, int lanes) {
     uint32_t wanted = (lane_of[lane].mask | 1u << lane) & alive;
     if (!(wanted & ~collective) && position(lane) < earliest) group = wanted, earliest = position(lane);
   }
-  bool orders_memory = true;
+  bool in_lockstep = false;
   FOR_EACH_LANE(lane, lockstep) {
-    if (position(lane) < earliest) group = 0, earliest = position(lane), orders_memory = false;
+    if (position(lane) < earliest) group = 0, earliest = position(lane), in_lockstep = true;
   }
-  if (!orders_memory) {
+  if (in_lockstep) {
     FOR_EACH_LANE(lane, lockstep) group |= uint32_t(lane_of[lane].site == uint32_t(earliest)) << lane;
   }
-  if (!group && collective) {  // its mask names lanes that wait at a barrier instead
+  if (!group && collective && !yielded) {  // its mask names lanes that wait at a barrier instead
     int stuck = __builtin_ctz(collective);
     int absent = __builtin_ctz(lane_of[stuck].mask & alive & ~collective);
     note_divergence(warp * kLanes + stuck, warp * kLanes + absent);
     group = collective;
   }
-  if (group) exchange(warp, group, alive, orders_memory);
+  if (group) exchange(warp, group, alive);
   return group;
 }
 
@@ -159,6 +170,7 @@ static bool pass_barrier() {
     if (first < 0) first = number;
     if (thread.site != threads[first].site) note_divergence(first, number);
     barrier_votes += thread.offered != 0;
+    thread.polls = 0;
     thread.state = kReady;
   }
   barrier_passed = ++now;
@@ -170,13 +182,31 @@ static Index unflatten(int64_t number, Index extent) {
           unsigned(number / extent.x / extent.y)};
 }
 
-static void run_block(int64_t block, bool backwards) {
+static bool wake_yielded() {
+  bool any = false;
+  for (int number = 0; number < thread_count; ++number) {
+    if (threads[number].state == kYielded) threads[number].state = kReady, any = true;
+  }
+  return any;
+}
+
+// Blocks run one after another here, so one that waits for a later block would wait for ever.
+constexpr int64_t kMostIdleWork = 20'000'000;
+static int64_t work_at_last_change;
+
+static void run_block(int64_t block, bool backwards, bool is_last) {
   running_block = block;
   blockIdx = unflatten(block, gridDim);
   block_began = barrier_passed = ++now;
-  for (int number = 0; number < thread_count; ++number) threads[number].state = kNew;
+  for (int number = 0; number < thread_count; ++number) threads[number].state = kNew, threads[number].polls = 0;
+  work_at_last_change = work_left;
   int warp_count = (thread_count + kLanes - 1) / kLanes;
-  do {
+  while (true) {
     for (int i = 0; i < warp_count; ++i) run_warp(backwards ? warp_count - 1 - i : i, backwards);
-  } while (pass_barrier());
+    if (!wake_yielded()) {
+      if (!pass_barrier()) return;
+    } else if (!is_last && work_at_last_change - work_left > kMostIdleWork) {
+      stop(kWaitsForBlock);
+    }
+  }
 }

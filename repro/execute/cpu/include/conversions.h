@@ -1,0 +1,53 @@
+// From floating point to integers as a GPU does it: values out of range saturate, where a host's wrap.
+#pragma once
+
+template <class T, class F> REPRO_INLINE constexpr T repro_saturate(F x) {
+  constexpr bool is_signed = T(-1) < 0;
+  constexpr T top_bit = T(1ull << (8 * sizeof(T) - 1)), least = is_signed ? top_bit : 0, most = ~least;
+  if (x != x) return sizeof(T) == 8 || sizeof(F) == 8 ? top_bit : 0;  // as PTX defines `cvt` for NaN
+  return x <= F(least) ? least : x >= F(most) ? most : T(x);
+}
+
+// Narrow integers are cut from a 32-bit result.
+template <class T, class F> REPRO_INLINE constexpr T repro_convert(F x) {
+  if constexpr (sizeof(T) >= 4) return repro_saturate<T>(x);
+  else if constexpr (T(-1) < 0) return T(repro_saturate<int>(x));
+  else return T(repro_saturate<unsigned>(x));
+}
+
+// `(int)x` becomes `(int)(ReproTo<int>)x`, which needs no knowledge of x's type or of where x ends.
+struct __half;
+template <bool> struct ReproOnlyIf {};
+template <> struct ReproOnlyIf<true> { typedef int Holds; };
+template <class T> struct ReproTo {
+  T value;
+  REPRO_INLINE constexpr ReproTo(float x) : value(repro_convert<T>(x)) {}
+  REPRO_INLINE constexpr ReproTo(double x) : value(repro_convert<T>(x)) {}
+  template <class F, typename ReproOnlyIf<!__is_class(F)>::Holds = 0>
+  REPRO_INLINE constexpr ReproTo(F x) : value((T)x) {}
+  template <class F, typename ReproOnlyIf<__is_class(F)>::Holds = 0>
+  REPRO_INLINE constexpr ReproTo(F const& x) : value() {
+    if constexpr (cuda::std::is_same_v<const volatile F, const volatile __half>) value = repro_saturate<T>(float(x));
+    else value = (T) const_cast<F&>(x);
+  }
+  REPRO_INLINE constexpr operator T() const { return value; }
+};
+
+#define REPRO_ROUNDINGS(name, T, F)                                        \
+  inline T name##_rn(F x) { return repro_saturate<T>(rint(x)); }           \
+  inline T name##_rz(F x) { return repro_saturate<T>(x); }                 \
+  inline T name##_ru(F x) { return repro_saturate<T>(ceil(x)); }           \
+  inline T name##_rd(F x) { return repro_saturate<T>(floor(x)); }
+#define REPRO_INTEGERS_FROM(F)                                                                  \
+  REPRO_ROUNDINGS(__##F##2int, int, F) REPRO_ROUNDINGS(__##F##2uint, unsigned, F)               \
+  REPRO_ROUNDINGS(__##F##2ll, long long, F) REPRO_ROUNDINGS(__##F##2ull, unsigned long long, F) \
+  inline F __int2##F##_rn(int x) { return x; }                                                  \
+  inline F __uint2##F##_rn(unsigned x) { return x; }                                            \
+  inline F __ll2##F##_rn(long long x) { return x; }                                             \
+  inline F __ull2##F##_rn(unsigned long long x) { return x; }
+REPRO_INTEGERS_FROM(float) REPRO_INTEGERS_FROM(double)
+inline float __double2float_rn(double x) { return x; }
+inline long lrintf(float x) { return __float2ll_rn(x); }
+inline long long llrintf(float x) { return __float2ll_rn(x); }
+inline long lroundf(float x) { return __float2ll_rz(roundf(x)); }
+inline long long llroundf(float x) { return __float2ll_rz(roundf(x)); }
