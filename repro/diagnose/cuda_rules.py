@@ -94,6 +94,14 @@ CUDA_RULES = (
         blame="environment",
     ),
     Rule(
+        "ptx-for-other-arch",
+        "invalid_ptx",
+        "PTX that uses the features of another architecture or family",
+        "PTX for an `arch` that ends in `a` or `f` does not run on later GPUs. "
+        "Name the device's, or drop the letter.",
+        blame="environment",
+    ),
+    Rule(
         "ptx-too-much-shared-memory",
         "invalid_ptx",
         "PTX with more static shared memory than the device has",
@@ -134,6 +142,13 @@ CUDA_RULES = (
         "TVM has overestimated the region that a stage needs. Compute the stage at another loop, or split "
         "loops before fusing them.",
         blame="unknown",
+    ),
+    Rule(
+        "shared-limit-not-raised",
+        "resource_limit",
+        "TVM's launch does not ask for the shared memory that its kernel needs",
+        "Static and dynamic shared memory together pass 48 KiB, but TVM raises the limit only where the "
+        "dynamic alone reaches that. Put all of the tiles in `shared.dyn`.",
     ),
     Rule(
         "launch-over-limit",

@@ -8,6 +8,7 @@ from repro.model.arrays import unpack
 from repro.model.kernel import Buffer, Kernel, Scalar
 from repro.report.facts import Report
 from repro.report.rendering import render
+from repro.toolchain.architectures import raises_shared_limit
 
 _MOST_EXPECTED = 20_000  # elements of one output; beyond that they are sampled, to keep the file small
 _C_TYPES = {"bool": "bool", "float16": "__half", "float32": "float", "float64": "double"}
@@ -33,6 +34,7 @@ def program_for(report: Report, kernel: Kernel) -> str:
         source="\n".join(lines).strip("\n"),
         launches=launches,
         c_type=_c_type,
+        raises_shared_limit=raises_shared_limit,
         needs_infinity=needs_infinity(report, kernel),
         count=lambda buffer: math.prod(buffer.shape),
         stream=lambda position: (kernel.seed * 1021 + position) % (1 << 32),

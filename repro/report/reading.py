@@ -68,4 +68,6 @@ def _shows(symptom: Symptom, ran: Ran, text: str) -> bool:
     seen = next((fault for pattern, fault in _SANITIZER if re.search(pattern, text)), rule and rule.fault)
     if (symptom.rule, seen) == ("ptx-for-newer-arch", "no_binary_for_gpu"):
         return True  # in nvcc's fat binary, the runtime passes over such PTX instead of loading it
+    if symptom.rule == "shared-limit-not-raised" and "cudaErrorInvalidValue" in text:
+        return True
     return seen == symptom.fault or seen in _CONSEQUENCES.get(symptom.fault, ())

@@ -5,6 +5,7 @@ from repro.model.kernel import Launch
 DEFAULT_ARCH = "sm_90"  # what `native` means with no GPU
 STATIC_SHARED_BYTES = 48 * 1024  # ptxas refuses more in a cubin; the driver's JIT allows the device's limit
 THREADS_PER_BLOCK = 1024
+LOCAL_BYTES_PER_THREAD = 512 * 1024
 _BLOCK, _GRID = (1024, 1024, 64), (2**31 - 1, 65535, 65535)
 _SHARED_KIB = {75: 64, 80: 163, 86: 99, 87: 163, 88: 99, 89: 99, 90: 227, 100: 227, 103: 227, 110: 227}
 _LATER_SHARED_KIB = 99
@@ -16,6 +17,22 @@ def capability(arch: str) -> int:
     return int(arch.removeprefix("sm_").rstrip("af"))
 
 
+def has_valid_suffix(arch: str) -> bool:
+    """Code for one architecture alone (`a`) exists from sm_90, and for a family (`f`) from sm_100."""
+    return capability(arch) >= {"a": 90, "f": 100}.get(arch[-1], 0)
+
+
+def as_tvm_names(device_arch: str) -> str:
+    """What TVM compiles for when it asks the device: from sm_90 on, that architecture's own features."""
+    return f"{device_arch}a" if capability(device_arch) >= 90 else device_arch
+
+
+def ptx_runs_on(ptx_arch: str, device_arch: str) -> bool:
+    made_for, device = capability(ptx_arch), capability(device_arch)
+    is_related = {"a": made_for == device, "f": made_for // 10 == device // 10}.get(ptx_arch[-1], True)
+    return made_for <= device and is_related
+
+
 def resolve(arch: str, native: str) -> str | None:
     """A target's `arch` as a name, or None where the toolchain knows nothing newer than the device."""
     if arch == "newer":
@@ -25,6 +42,11 @@ def resolve(arch: str, native: str) -> str | None:
 
 def shared_bytes_per_block(arch: str) -> int:
     return _SHARED_KIB.get(capability(arch), _LATER_SHARED_KIB) * 1024
+
+
+def raises_shared_limit(launch: Launch, by_tvm: bool) -> bool:
+    """Whether the launcher asks for more than 48 KiB. TVM's looks at the dynamic memory alone."""
+    return launch.dynamic_shared_bytes >= (STATIC_SHARED_BYTES if by_tvm else 1)
 
 
 def exceeded_limit(launch: Launch, arch: str) -> str | None:

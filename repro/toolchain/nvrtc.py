@@ -1,24 +1,19 @@
 """Compiling with NVRTC, under the options that TVM's own runtime uses."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from cuda.bindings import nvrtc
 
 from repro.model.errors import HarnessError, InputError
-from repro.toolchain.architectures import capability
+from repro.toolchain.architectures import capability, has_valid_suffix
 from repro.toolchain.headers import include_directories
-from repro.toolchain.prelude import PRELUDE, SLIM_HEADERS
+from repro.toolchain.options import HOUSEKEEPING, options_of_tvm, variables_in_force
+from repro.toolchain.prelude import SLIM_HEADERS, prelude_for
 
-_OPTIONS = (
-    "-default-device",
-    "--device-int128",
-    "--disable-warnings",  # those of NVIDIA's own headers would bury the error
-    "--use_fast_math",
-    "--no-cache",  # the cache calls cuInit, after which no fork of this process could use CUDA
-    *(f"-D__NV_SILENCE_{kind}DEPRECATION_{end}=" for kind in ("", "HOST_") for end in ("BEGIN", "END")),
-)
+_STATISTICS = re.compile(r"^ptxas (?:info|warning| +\.) .*\n?", re.MULTILINE)
 _MISSES_THE_HEADERS = re.compile(r"incomplete type|std::|cuda/std|has no member|is undefined|cannot open")
 
 
@@ -38,16 +33,21 @@ def version() -> tuple[int, int]:
     return major, minor
 
 
+def known_capabilities() -> list[int]:
+    """In rising order, such as 75 for sm_75."""
+    version()
+    return list(nvrtc.nvrtcGetSupportedArchs()[1])
+
+
 def compile_source(
     source: str, arch: str, image: Literal["cubin", "ptx"], *, slim: bool = False, line_info: bool = False
 ) -> Compiled:
     """`slim` swaps libcu++'s headers for a few typedefs, and falls back where those are too few."""
-    version()
-    if capability(arch) not in nvrtc.nvrtcGetSupportedArchs()[1]:
+    if capability(arch) not in known_capabilities() or not has_valid_suffix(arch):
         raise InputError("NVRTC {}.{} does not know the architecture {}".format(*version(), arch))
     options = [
-        f"--gpu-architecture={arch if image == 'cubin' else arch.replace('sm_', 'compute_')}",
-        *_OPTIONS,
+        *options_of_tvm(arch, image),
+        *HOUSEKEEPING,
         *(f"-I{directory}" for directory in include_directories()),
         *(["-lineinfo"] if line_info else []),
     ]
@@ -65,14 +65,16 @@ def first_error_line(log: str) -> int | None:
 
 def _compile(source: str, image: str, options: list[str], headers: dict[str, str]) -> Compiled:
     # The directive keeps line numbers, in errors and in -lineinfo, those of the kernel's own source.
-    text = f"{PRELUDE}#line 1\n{source}".replace("#include <cuda.h>", "")
+    text = f"{prelude_for(source)}#line 1\n{source}".replace("#include <cuda.h>", "")
     contents, names = [body.encode() for body in headers.values()], [name.encode() for name in headers]
     status, program = nvrtc.nvrtcCreateProgram(text.encode(), b"kernel.cu", len(names), contents, names)
     _require_success(status)
     try:
         (status,) = nvrtc.nvrtcCompileProgram(program, len(options), [option.encode() for option in options])
         log = _fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog)
-        message = log.rstrip(b"\0").decode(errors="replace").strip()
+        message = _STATISTICS.sub("", log.replace(b"\0", b"").decode(errors="replace")).strip()
+        if status != nvrtc.nvrtcResult.NVRTC_SUCCESS and source and (variables := variables_in_force()):
+            _require_usable(options, image, variables)
         if status == nvrtc.nvrtcResult.NVRTC_ERROR_COMPILATION:
             return Compiled(None, message)
         _require_success(status, message)
@@ -81,6 +83,16 @@ def _compile(source: str, image: str, options: list[str], headers: dict[str, str
         return Compiled(_fetch(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN), message)
     finally:
         nvrtc.nvrtcDestroyProgram(program)
+
+
+def _require_usable(options: list[str], image: str, variables: Iterable[str]) -> None:
+    """Options that fail an empty source are the user's mistake, and no kernel's."""
+    try:
+        empty = _compile("", image, options, SLIM_HEADERS)
+    except HarnessError as error:
+        empty = Compiled(None, str(error))
+    if empty.image is None:
+        raise InputError(f"NVRTC refuses an option from {' or '.join(variables)}: {empty.log}")
 
 
 def _fetch(program: Any, get_size: Any, get: Any) -> bytes:

@@ -12,12 +12,15 @@ _INTEGERS = {
 }
 
 # TVM's runtime gives NVRTC these names too, and generated code relies on them.
-PRELUDE = (
+_PRELUDE = (
     "#include <cuda/std/cstdint>\n#include <cuda/std/limits>\n"
     + "".join(f"using cuda::std::{name};\n" for name in _INTEGERS)
     + "#define __asm__ asm\n#define __volatile__ volatile\n"
     + "#define INFINITY (::cuda::std::numeric_limits<float>::infinity())\n"
 )
+
+# The layout of cuda.h, which NVRTC cannot include.
+_TENSOR_MAP = "typedef struct alignas(64) CUtensorMap_st { unsigned long long opaque[16]; } CUtensorMap;\n"
 
 # Parsing libcu++ takes most of a small kernel's compile time. The traits below are declared and not
 # defined, so a kernel that really uses one fails to compile and gets the real headers instead.
@@ -39,3 +42,7 @@ SLIM_HEADERS = {
         "limits": "template <class> struct numeric_limits;",
     }.items()
 }
+
+
+def prelude_for(source: str) -> str:
+    return _PRELUDE + _TENSOR_MAP * ("CUtensorMap" in source)

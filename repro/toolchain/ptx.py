@@ -5,21 +5,27 @@ import re
 from cuda.bindings import nvjitlink
 
 from repro.model.verdict import Evidence, Observation
-from repro.toolchain.architectures import capability, shared_bytes_per_block
+from repro.toolchain.architectures import capability, ptx_runs_on, shared_bytes_per_block
 
-_TARGET = re.compile(rb"^\.target (sm_\d+)", re.MULTILINE)
+_TARGET = re.compile(rb"^\.target (sm_\d+[af]?)", re.MULTILINE)
 _TOO_MUCH_SHARED = re.compile(r"uses too much shared data \((0x[0-9a-f]+) bytes")
 
 
 def check_ptx(ptx: bytes, device_arch: str) -> Observation:
     """What nvJitLink, which shares the driver's PTX compiler and needs no GPU, makes of `ptx`."""
-    log = _link_errors(ptx, device_arch)
+    target = _TARGET.search(ptx)
+    ptx_arch, device_arch = target[1].decode() if target else device_arch, device_arch.rstrip("af")
+    fits = ptx_runs_on(ptx_arch, device_arch)
+    # A driver gives PTX the device's own features where it asks for them; nvJitLink must be told to.
+    log = _link_errors(ptx, device_arch + ptx_arch.lstrip("sm_0123456789") * fits)
     if log is None:
         return Observation("pass")
-    target = _TARGET.search(ptx)
-    if target and capability(target[1].decode()) > capability(device_arch):
-        note = f"the PTX is for {target[1].decode()}, and is loaded on {device_arch}"
-        return Observation("fault", "load", "ptx-for-newer-arch", Evidence(log, notes=(note,)))
+    if not fits:
+        rule = (
+            "ptx-for-newer-arch" if capability(ptx_arch) > capability(device_arch) else "ptx-for-other-arch"
+        )
+        note = f"the PTX is for {ptx_arch}, and is loaded on {device_arch}"
+        return Observation("fault", "load", rule, Evidence(log, notes=(note,)))
     if sizes := [int(size, 16) for size in _TOO_MUCH_SHARED.findall(log)]:
         limit = shared_bytes_per_block(device_arch)
         note = f"the PTX declares {max(sizes):,} bytes of static shared memory; {device_arch} has {limit:,}"

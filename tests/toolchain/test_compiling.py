@@ -2,11 +2,13 @@
 
 import itertools
 import re
+import struct
 
 import pytest
 
 from generators.families import load_families
 from repro.campaign.drawing import draw_forever
+from repro.model.casefile import read_record
 from repro.model.errors import InputError
 from repro.toolchain.architectures import resolve
 from repro.toolchain.nvrtc import compile_source, first_error_line
@@ -65,3 +67,22 @@ def test_ptx_without_a_gpu(kib, arch, outcome, rule):
 
 def test_newer_follows_the_device():
     assert [resolve("newer", device) for device in ("sm_86", "sm_90", "sm_121")] == ["sm_90", "sm_100", None]
+
+
+def machine_code(cubin):
+    (table,), (size, count) = struct.unpack_from("<Q", cubin, 0x28), struct.unpack_from("<HH", cubin, 0x3A)
+    sections = [struct.unpack_from("<IIQQQQ", cubin, table + number * size) for number in range(count)]
+    return [cubin[start : start + length] for _, _, flags, _, start, length in sections if flags & 4]
+
+
+def test_line_information_leaves_the_machine_code_unchanged(regressions):
+    """So a sweep compiles once, for its cells and for compute-sanitizer."""
+    for name in (
+        "misaligned-vector-store",
+        "async-copy-read-too-early",
+        "winograd-partial-tile-reads-past-input",
+    ):
+        source = read_record(regressions / f"{name}.repro.json").frozen.source
+        plain = compile_source(source, "sm_90a", "cubin").image
+        swept = compile_source(source, "sm_90a", "cubin", slim=True, line_info=True).image
+        assert machine_code(plain) == machine_code(swept) != []

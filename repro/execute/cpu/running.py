@@ -57,7 +57,7 @@ def _judged(report: Report, output: Observation | None, kernel: Kernel, program:
         notes = _about_the_output(output) if output else ()
         return replace(fault, evidence=replace(fault.evidence, notes=(*fault.evidence.notes, *notes)))
     if limit := _exceeded_limit(report, program.arch):
-        return Observation("fault", "launch", "launch-over-limit", Evidence(limit))
+        return limit
     if output is None:
         return _not_checked(_why_it_stopped(report, program))
     # Poison is out of every integer's range, and is the kernel's own fault.
@@ -72,13 +72,22 @@ def _not_checked(reason: str) -> Observation:
     return Observation("not_checked", "launch", evidence=Evidence(reason))
 
 
-def _exceeded_limit(report: Report, arch: str) -> str | None:
+def _exceeded_limit(report: Report, arch: str) -> Observation | None:
+    rule, allowed = "launch-over-limit", shared_bytes_per_block(arch)
     if report.stop == Stop.LOCAL_LIMIT:
-        return f"a thread's local arrays take {report.detail} bytes or more; CUDA allows 512 KiB"
-    if report.stop == Stop.SHARED_LIMIT:
-        limit = f"the {shared_bytes_per_block(arch)} bytes that {arch} allows"
-        return f"{report.detail} bytes of static shared memory and the dynamic together exceed {limit}"
-    return None
+        message = f"a thread's local arrays take {report.detail} bytes or more; CUDA allows 512 KiB"
+    elif report.stop == Stop.SHARED_LIMIT:
+        message = (
+            f"static and dynamic shared memory take {report.detail} bytes or more; {arch} allows {allowed}"
+        )
+        if report.detail <= allowed:
+            rule, message = (
+                "shared-limit-not-raised",
+                f"{message}, but only 48 KiB to a launch that does not ask",
+            )
+    else:
+        return None
+    return Observation("fault", "launch", rule, Evidence(message))
 
 
 def _about_the_output(comparison: Observation) -> tuple[str, ...]:

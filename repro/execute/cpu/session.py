@@ -14,7 +14,7 @@ from repro.execute.poison import Poison, initial_memory
 from repro.model.arrays import Array
 from repro.model.errors import HarnessError
 from repro.model.kernel import Kernel, Launch, Scalar
-from repro.toolchain.architectures import shared_bytes_per_block
+from repro.toolchain.architectures import STATIC_SHARED_BYTES, raises_shared_limit, shared_bytes_per_block
 
 WORK_LIMIT = 1_500_000_000  # memory accesses; a count, so that the verdict is the same on every machine
 
@@ -135,13 +135,14 @@ def _launch(runtime: ctypes.CDLL, program: Program, launch: Launch, addresses: d
         _scalar(argument) if isinstance(argument, Scalar) else c_void_p(addresses[argument])
         for argument in launch.arguments
     ]
+    keeps_default = launch.dynamic_shared_bytes and not raises_shared_limit(launch, program.by_tvm)
     runtime.repro_launch(
         f"repro_entry_{program.functions.index(launch.function)}".encode(),
         (c_void_p * len(values))(*map(ctypes.addressof, values)),
         (c_uint * 3)(*launch.grid),
         (c_uint * 3)(*launch.block),
         launch.dynamic_shared_bytes,
-        shared_bytes_per_block(program.arch),
+        STATIC_SHARED_BYTES if keeps_default else shared_bytes_per_block(program.arch),
     )
 
 

@@ -81,7 +81,9 @@ EXPORT void* repro_shared(int slot, size_t bytes, size_t alignment, int holds_fl
   if (buffer.bytes != bytes) stop(kTwoSizes, slot);
   if (buffer.declared_at != launch_began) {
     buffer.declared_at = launch_began;
-    if ((static_shared_bytes += bytes) > static_shared_room) stop(kSharedLimit, static_shared_bytes);
+    if ((static_shared_bytes += bytes) > static_shared_room) {
+      stop(kSharedLimit, static_shared_bytes + buffers[kDynamicSlot].bytes);
+    }
   }
   return buffer.start;
 }

@@ -1,0 +1,56 @@
+"""NVRTC's options: those of TVM's own call, with the environment variables that it obeys."""
+
+import os
+import shlex
+from typing import Literal
+
+from repro.model.errors import InputError
+
+_REGISTERS, _FOR_PTXAS, _FOR_NVRTC = (
+    f"TVM_CUDA_{name}" for name in ("PTXAS_REG_LEVEL", "PTXAS_EXTRA_OPTS", "NVRTC_EXTRA_OPTS")
+)
+_MODE = "TVM_CUDA_COMPILE_MODE"
+# Ours alone. Neither changes the code.
+HOUSEKEEPING = (
+    "--disable-warnings",  # those of NVIDIA's own headers would bury the error
+    "--no-cache",  # the cache calls cuInit, after which no fork of this process could use CUDA
+)
+
+
+def options_of_tvm(arch: str, image: Literal["cubin", "ptx"]) -> list[str]:
+    """In TVM's order, the folders of headers aside."""
+    for_ptxas = [
+        "-v",
+        f"--register-usage-level={os.environ.get(_REGISTERS, '10')}",
+        "--warn-on-local-memory-usage",
+        *_words(_FOR_PTXAS),
+    ]
+    return [
+        f"--gpu-architecture={arch if image == 'cubin' else arch.replace('sm_', 'compute_')}",
+        "-default-device",
+        "--device-int128",
+        *(f"-D__NV_SILENCE_{kind}DEPRECATION_{end}=" for kind in ("", "HOST_") for end in ("BEGIN", "END")),
+        *(
+            f"-U__CUDA_NO_{name}_{part}__"
+            for name in ("HALF", "BFLOAT16", "BFLOAT162")
+            for part in ("OPERATORS", "CONVERSIONS")
+        ),
+        "--use_fast_math",
+        *(f"--ptxas-options={flag}" for flag in for_ptxas),
+        *_words(_FOR_NVRTC),
+    ]
+
+
+def variables_in_force() -> dict[str, str]:
+    """Those that are set, for a verdict to record. TVM's choice of nvcc is the one that is not followed."""
+    found = {name: os.environ[name] for name in (_REGISTERS, _FOR_PTXAS, _FOR_NVRTC) if os.environ.get(name)}
+    if (mode := os.environ.get(_MODE, "nvrtc")).lower() != "nvrtc":
+        found[_MODE] = f"{mode} (not followed: this verdict is on NVRTC's binary)"
+    return found
+
+
+def _words(variable: str) -> list[str]:
+    try:
+        return shlex.split(os.environ.get(variable, ""))
+    except ValueError as error:
+        raise InputError(f"{variable}: {error}") from None
