@@ -1,4 +1,4 @@
-"""Do the CPU executor and a GPU agree? Needs a GPU; compute-sanitizer judges what only the CPU flags.
+"""Do the CPU executor and a GPU agree? Needs a GPU, whose side includes compute-sanitizer as in a sweep.
 
 python -m benchmarks.agreement --kernels 2000 --out agreement/
 
@@ -7,11 +7,9 @@ A second run with the same folder goes on where the first stopped.
 
 import argparse
 import sys
-import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
@@ -21,24 +19,12 @@ import msgspec
 from generators.families import load_families
 from repro.campaign.drawing import Drawn, draw_forever
 from repro.check.harness import Harness
-from repro.check.settings import Settings, usable_cores
-from repro.execute.sanitizer import sanitize
-from repro.model.case import Case
-from repro.model.casefile import encode_record, read_record
 from repro.model.cell import FORK
-from repro.model.errors import HarnessError
+from repro.model.errors import CaseError
 from repro.model.record import Record
-from repro.model.verdict import Observation, Verdict
-from repro.toolchain.nvrtc import compile_source
-
-# compute-sanitizer has no check for races on global memory, nor for wrong values.
-_CHECKS = {
-    "misaligned-access": "memcheck",
-    "out-of-bounds-read": "memcheck",
-    "out-of-bounds-write": "memcheck",
-    "shared-race": "racecheck",
-}
-_SANITIZERS_AT_ONCE = 8
+from repro.model.settings import Settings, usable_cores
+from repro.model.verdict import Verdict
+from repro.store.files import write_record
 
 
 class Pair(msgspec.Struct):
@@ -48,7 +34,6 @@ class Pair(msgspec.Struct):
     cpu: Verdict
     gpu: Verdict
     case_file: str | None = None  # kept where they disagree
-    sanitizer: Observation | None = None
 
     @property
     def disagreement(self) -> str | None:
@@ -62,10 +47,8 @@ class Pair(msgspec.Struct):
         return None
 
     @property
-    def second_opinion(self) -> str:
-        if self.cpu.rule not in _CHECKS:
-            return "has no such check"
-        return self.sanitizer.outcome if self.sanitizer else "not asked yet"
+    def needed_the_sanitizer(self) -> bool:
+        return self.gpu.outcome == "fault" and all(cell.outcome == "pass" for cell in self.gpu.cells)
 
 
 class Results(msgspec.Struct):
@@ -76,14 +59,13 @@ class Results(msgspec.Struct):
     def tables(self) -> str:
         pairs = list(self.pairs)
         by_fault = Counter((p.gpu.fault or p.gpu.outcome, p.cpu.fault or p.cpu.outcome) for p in pairs)
-        cpu_only = Counter((p.cpu.rule, p.second_opinion) for p in pairs if p.disagreement == "cpu-only")
         return (
             f"{self.device}, {len(pairs)} distinct kernels: {dict(Counter(p.family for p in pairs))}\n"
             f"Cases left out: {dict(Counter(self.left_out))}\n\n"
             f"{_table('GPU, down; CPU, across', by_fault)}\n\n"
-            f"{_table('only on the CPU; compute-sanitizer', cpu_only)}\n\n"
-            f"Faults that only the GPU showed: {sum(p.disagreement == 'gpu-only' for p in pairs)}. "
-            f"Not checked on the CPU: {sum(p.cpu.outcome == 'not_checked' for p in pairs)}.\n"
+            f"Disagreements: {dict(Counter(p.disagreement for p in pairs if p.disagreement))}\n"
+            f"Kernels that each check saw: {dict(Counter(name for p in pairs for name in p.gpu.checks))}\n"
+            f"Faults that only compute-sanitizer showed: {sum(p.needed_the_sanitizer for p in pairs)}\n"
         )
 
 
@@ -97,23 +79,14 @@ class Comparison:
 
     def compare(self, harness: Harness, kernels: int, seed: int) -> None:
         draws = draw_forever(load_families([]), seed, f"agreement from {len(self.results.pairs)}")
-        wanted = iter(lambda: next(draws) if len(self.results.pairs) < kernels else None, None)
-        self._in_parallel(lambda drawn: self._compare(harness, drawn), wanted, harness.settings.jobs)
 
-    def ask_the_sanitizer(self, arch: str) -> None:
-        alarms = [pair for pair in self.results.pairs if pair.disagreement == "cpu-only"]
-        unasked = (pair for pair in alarms if pair.cpu.rule in _CHECKS and pair.sanitizer is None)
-        self._in_parallel(lambda pair: self._sanitize(pair, arch), unasked, _SANITIZERS_AT_ONCE)
-
-    def _in_parallel(self, handle: Callable[[Any], None], items: Iterator[Any], threads: int) -> None:
         def work() -> None:
-            while time.monotonic() < self._deadline:
+            while time.monotonic() < self._deadline and len(self.results.pairs) < kernels:
                 with self._lock:
-                    item = next(items, None)
-                if item is None:
-                    return
-                handle(item)
+                    drawn = next(draws)
+                self._compare(harness, drawn)
 
+        threads = 2 * harness.settings.jobs  # a kernel that waits for the GPU uses no core
         with ThreadPoolExecutor(threads) as pool:
             jobs, unfinished = [pool.submit(work) for _ in range(threads)], True
             while unfinished:  # the results are on disk even if the run is cut short
@@ -132,26 +105,16 @@ class Comparison:
                 return self.results.left_out.append("ended before a launch")
             if cpu.repeated:
                 return self.results.left_out.append("repeated a kernel")
-            gpu = harness.check(Case(kernel=cpu.kernel, target=cpu.case.target), executor="gpu", cells=[FORK])
-        except HarnessError as error:
+            gpu = harness.check(cpu.case, executor="gpu", cells=[FORK])
+        except CaseError as error:
             print(error, file=sys.stderr)
             return self.results.left_out.append("the harness failed")
         pair = Pair(drawn.family.name, cpu.verdict, gpu.verdict)
         with self._lock:
             if pair.disagreement:
                 pair.case_file = f"{pair.disagreement}-{len(self.results.pairs)}.repro.json"
-                (self._out / pair.case_file).write_text(encode_record(Record(cpu.case, frozen=cpu.kernel)))
+                write_record(self._out / pair.case_file, Record(cpu.case, frozen=cpu.kernel))
             return self.results.pairs.append(pair)
-
-    def _sanitize(self, pair: Pair, arch: str) -> None:
-        kernel = read_record(self._out / str(pair.case_file)).frozen
-        assert kernel is not None
-        with tempfile.TemporaryDirectory() as folder:
-            image = Path(folder, "kernel.cubin")
-            image.write_bytes(
-                compile_source(kernel.source, arch, "cubin", slim=True, line_info=True).image or b""
-            )
-            pair.sanitizer = sanitize(kernel, image, [_CHECKS[str(pair.cpu.rule)]])
 
 
 def _table(corner: str, counts: Counter[Any]) -> str:
@@ -176,7 +139,6 @@ def main() -> int:
             parser.exit(3, "This benchmark needs a GPU.\n")
         comparison = Comparison(options.out, gpu.name, options.seconds)
         comparison.compare(harness, options.kernels, options.seed)
-    comparison.ask_the_sanitizer(gpu.arch)
     print(comparison.results.tables())
     pairs = comparison.results.pairs
     return int(len(pairs) < options.kernels or any(pair.disagreement == "gpu-only" for pair in pairs))

@@ -17,9 +17,9 @@ from benchmarks.memory import process_family
 from generators.families import load_families
 from repro.campaign.drawing import draw_forever
 from repro.check.harness import Harness
-from repro.check.settings import Settings
 from repro.model.cell import FORK
 from repro.model.checked import Checked
+from repro.model.settings import Settings
 from repro.model.step import transformations
 from repro.shrink.reduction import reduce_case
 from repro.store.order import largest_tensor

@@ -17,13 +17,13 @@ from repro.campaign.campaign import Campaign
 from repro.campaign.events import AnyEvent, Plan, Ran
 from repro.campaign.ledger import Ledger
 from repro.check.harness import Harness
-from repro.check.settings import Settings, usable_cores
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError
+from repro.model.settings import Settings, usable_cores
 
 _DEADLINE = 300
 _SLICES = 5
@@ -149,7 +149,7 @@ def main() -> None:
         }
         # TVM's way at its best: a faulting case would cost it a process.
         passing = [case for case, passed in harness.swept if passed]
-        if harness.executor == "gpu" and passing:
+        if harness.runs_on_hardware and passing:
             rates["(b) tvm.compile and run, warm processes"] = tvm_way(
                 harness, passing, given.jobs, fresh=False
             )

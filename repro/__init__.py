@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from repro.check.harness import Harness as Harness
     from repro.check.loading import ScriptFault as ScriptFault
     from repro.check.loading import load as load
-    from repro.check.settings import Settings as Settings
     from repro.model.case import Case as Case
     from repro.model.case import Draw as Draw
     from repro.model.case import Target as Target
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from repro.model.kernel import Scalar as Scalar
     from repro.model.kernel import Tolerance as Tolerance
     from repro.model.kernel import Values as Values
+    from repro.model.settings import Settings as Settings
     from repro.model.step import Step as Step
     from repro.model.workloads import AdaptivePool2d as AdaptivePool2d
     from repro.model.workloads import Conv2d as Conv2d
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "check.harness": ("Harness",),
     "check.loading": ("ScriptFault", "load"),
-    "check.settings": ("Settings",),
+    "model.settings": ("Settings",),
     "model.case": ("Case", "Draw", "Target"),
     "model.cell": ("Cell",),
     "model.errors": ("HarnessError", "InputError"),

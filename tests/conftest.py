@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -79,3 +80,16 @@ def processes(tmp_path):
 @pytest.fixture
 def regressions():
     return ROOT / "suites/regressions"
+
+
+@pytest.fixture
+def fake_harness(monkeypatch):
+    """A harness whose first device is fake hardware, and whose second is a fake host."""
+    from fakes import HARDWARE, HOST, kinds
+
+    from repro import Harness
+    from repro.devices import KINDS
+
+    monkeypatch.setattr("repro.check.recovery.PAUSES_SECONDS", (0, 0, 0))
+    with mock.patch.dict(KINDS, kinds(board=HARDWARE, host=HOST), clear=True), Harness() as harness:
+        yield harness

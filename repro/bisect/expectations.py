@@ -18,7 +18,9 @@ def with_expectations(record: Record, points: Sequence[Point]) -> Record:
     updated = record
     for release in sorted(checked, key=release_order):
         verdicts, listed = checked[release].verdicts, record.expectation_for(release)
-        if listed and all(v.symptom in listed[1].symptoms.get(v.executor or "cpu", ()) for v in verdicts):
+        if listed and all(
+            v.executor and v.symptom in listed[1].symptoms.get(v.executor, ()) for v in verdicts
+        ):
             # Nothing new, so its other symptoms and executors stay, also where they were inherited.
             updated = replace(updated, expect=updated.expect | {release: listed[1]})
         else:

@@ -7,15 +7,15 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from repro.check import opinions
 from repro.check.harness import Harness
 from repro.check.loading import ScriptFault, load
-from repro.check.second_opinion import second_opinion
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.errors import InputError
 from repro.model.kernel import Data
 from repro.model.record import Record
-from repro.model.verdict import Verdict, is_run_time
+from repro.model.verdict import Verdict
 
 Change = Literal["same", "fixed", "introduced", "changed"]
 _FLAKY_RUNS = 20  # so that a fault which shows in one run of four is called fixed once in 300 times
@@ -26,18 +26,17 @@ class Point(Data, frozen=True, omit_defaults=False):
 
     tvm: str  # the version, or the release or interpreter that could not be had
     verdict: Verdict
-    second_opinion: Verdict | None = None  # the cpu executor's, on a GPU machine
+    second_opinion: Verdict | None = None  # the second device's, where the machine has one
     change: Change | None = None  # from the last release before it that could be checked
 
     @property
     def verdicts(self) -> list[Verdict]:
-        other = self.second_opinion
-        return [self.verdict, *([other] if other and other.outcome != "not_checked" else [])]
+        """Those that say something, with the deciding one first."""
+        return opinions.together(self.verdict, self.second_opinion)
 
     @property
     def deciding(self) -> Verdict:
-        """A fault that only the cpu executor shows is still a fault."""
-        return min(self.verdicts, key=lambda verdict: verdict.outcome != "fault")
+        return self.verdicts[0]
 
 
 def run_on(harness: Harness, paths: Sequence[Path]) -> list[tuple[Point, Checked | None]]:
@@ -54,7 +53,7 @@ def run_on(harness: Harness, paths: Sequence[Path]) -> list[tuple[Point, Checked
         except InputError as error:
             return Point(version, Verdict("not_checked", reason=str(error))), None
         ran = checked.kernel is not None and checked.verdict.stage in (None, "launch", "compare")
-        point = Point(version, checked.verdict, second_opinion(harness, record.case) if ran else None)
+        point = Point(version, checked.verdict, harness.second_opinion(record.case) if ran else None)
         return point, Checked(checked.case, point.deciding, checked.kernel)
 
     with ThreadPoolExecutor(harness.settings.jobs) as threads:
@@ -83,23 +82,9 @@ def _change(before: Verdict, after: Verdict) -> Change:
 
 def _without_blind_passes(points: Sequence[Point], record: Record | None) -> list[Point]:
     """A pass says that a fault is absent only on an executor that has shown it."""
-    stored = (
-        [pair for expected in record.expect.values() for pair in expected.symptoms.items()] if record else []
-    )
-    showed_it = {executor for executor, row in stored if any(map(is_run_time, row))}
-    showed_it |= {
-        each.executor for p in points for each in p.verdicts if each.executor and is_run_time(each.symptom)
-    }
-
-    def is_blind(point: Point) -> bool:
-        return bool(showed_it) and all(
-            v.outcome == "pass" and v.executor not in showed_it for v in point.verdicts
-        )
-
-    reason = f"it passes, but only the {' and '.join(showed_it)} executor has shown this fault"
+    verdicts = [verdict for point in points for verdict in point.verdicts]
+    sightings = opinions.sightings_in(record.expect.values() if record else [], verdicts)
     return [
-        Point(point.tvm, replace(point.verdict, outcome="not_checked", reason=reason))
-        if is_blind(point)
-        else point
+        Point(point.tvm, blind) if (blind := opinions.blind_pass(point.verdicts, sightings)) else point
         for point in points
     ]

@@ -8,11 +8,11 @@ from repro.bisect.environments import interpreter_for
 from repro.bisect.passes import PassBisection, bisect_passes
 from repro.bisect.releases import Point, run_on, with_changes
 from repro.check.harness import Harness
-from repro.check.settings import Settings
 from repro.model.casefile import read_record
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError
 from repro.model.record import release_order
+from repro.model.settings import Settings
 from repro.model.verdict import Verdict
 
 

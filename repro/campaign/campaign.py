@@ -55,8 +55,7 @@ class Campaign:
         self._investigating: Counter[Symptom] = Counter()
         self._sweeping = 0
         self._all_drawn = False
-        self._owes_fork_check = harness.executor == "gpu"
-        self._has_both_executors = harness.has_both_executors
+        self._owes_fork_check = harness.device.offers(FORK_AFTER_CUDA)
         self._errors: list[BaseException] = []
 
     def run(self, left_open: Iterable[Failed] = ()) -> None:
@@ -64,7 +63,7 @@ class Campaign:
         self._emit(Joined(self._harness.tvm_release, self._harness.describe()))
         self._waiting = [Failure(event) for event in left_open]
         # A case that waits for the GPU uses no core.
-        lanes = self._jobs * (2 if self._harness.executor == "gpu" else 1)
+        lanes = self._jobs * (2 if self._harness.device.traits.is_hardware else 1)
         tasks = [self._draw, *[self._work] * lanes]
         threads = [threading.Thread(target=self._guarded, args=(task,), daemon=True) for task in tasks]
         with self._hypothesis_home(), _quick_thread_switches():
@@ -161,7 +160,7 @@ class Campaign:
             self._all_drawn = True
             return
         case = drawn.draw.case
-        checked = self._harness.check(case, spare_gpu=self._has_both_executors and self.known.may_trap(case))
+        checked = self._harness.check(case, spare_gpu=self.known.may_trap(case))
         self._note_failure(checked, drawn)
         self._emit(_ran(drawn, checked, self._harness.executor))
         if checked.verdict.outcome == "pass" and self._owes_fork_check:

@@ -8,13 +8,13 @@ from typing import Any
 from repro.campaign.drawing import Drawn, shrink_drawn
 from repro.campaign.events import Attributed, Failed, Found
 from repro.campaign.known import Known
+from repro.check import opinions
 from repro.check.harness import Harness
-from repro.check.second_opinion import second_opinion
 from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.record import Record
-from repro.model.verdict import is_run_time
+from repro.model.verdict import Verdict, is_run_time
 from repro.shrink.nearest import nearest_as_provenance
 from repro.shrink.reduction import reduce_case
 from repro.store.recording import expectation_from, record_for
@@ -56,25 +56,16 @@ class Investigator:
         shrunk, provenance = self._shrink(failure, failing, failing.case == first.case, deadline, jobs)
         if known := self._known.by_signature(shrunk):
             return known
-        found = self._record(shrunk.case, provenance)
+        found = self._record(shrunk.case, shrunk.verdict, provenance)
         if found is None and shrunk.case != first.case:
-            found = self._record(first.case, failure.event.provenance)
+            found = self._record(first.case, first.verdict, failure.event.provenance)
         return found and (self._known.twin_of(found[0]) or found)
 
     def _clearest(self, failing: Checked) -> Checked:
-        """The cpu executor's run, where it sees the fault too.
-
-        It names the cause and not the effect, gives the signature that a laptop gives, and loses no context.
-        """
-        verdict = failing.verdict
-        if (
-            verdict.executor != "gpu"
-            or not is_run_time(verdict.symptom)
-            or not self._harness.has_both_executors
-        ):
-            return failing
-        on_cpu = self._harness.check(failing.case, executor="cpu", cells=[FORK])
-        return on_cpu if is_run_time(on_cpu.verdict.symptom) else failing
+        verdict = opinions.clearest(
+            failing.verdict, lambda: self._harness.second_opinion(failing.case, fresh=False)
+        )
+        return dataclasses.replace(failing, verdict=verdict)
 
     def _shrink(
         self, failure: Failure, failing: Checked, is_as_drawn: bool, deadline: float, jobs: int
@@ -94,12 +85,15 @@ class Investigator:
             reduction.nearest_passing, reduction.difference
         )
 
-    def _record(self, case: Case, provenance: dict[str, Any]) -> tuple[Record, Checked] | None:
-        """None if no new process shows a fault."""
-        confirmed = self._confirm(case)
-        may_be_in_the_source = confirmed.verdict.outcome == "pass" or is_run_time(confirmed.verdict.symptom)
-        cpu = second_opinion(self._harness, case) if may_be_in_the_source else None
-        verdicts = sorted((confirmed.verdict, *([cpu] if cpu else [])), key=lambda each: each.symptom is None)
+    def _record(self, case: Case, seen: Verdict, provenance: dict[str, Any]) -> tuple[Record, Checked] | None:
+        """`seen` is the case's verdict in warm workers. None if no new process shows a fault."""
+        confirmed = self._confirm(case, seen)
+        may_be_in_the_source = confirmed.verdict.outcome == "pass" or any(
+            map(is_run_time, (confirmed.verdict.symptom, seen.symptom))
+        )
+        verdicts = opinions.together(
+            confirmed.verdict, self._harness.second_opinion(case) if may_be_in_the_source else None
+        )
         if verdicts[0].symptom is None:
             return None
         deciding = dataclasses.replace(confirmed, verdict=verdicts[0])
@@ -130,9 +124,13 @@ class Investigator:
         provenance |= {"knobs": best.knobs, "hypothesis_runs": len(tried)}
         return tried.get(best.case, failing)
 
-    def _confirm(self, case: Case) -> Checked:
-        confirmed = self._harness.confirm(case)
+    def _confirm(self, case: Case, seen: Verdict) -> Checked:
+        harness = self._harness
+        seconds = opinions.launch_seconds(
+            harness.device, opinions.sightings_in([], [seen]), harness.settings.timeout
+        )
+        confirmed = harness.confirm(case, run_timeout=seconds)
         verdict = confirmed.verdict
         if verdict.outcome == "pass" or expectation_from(case.cell, verdict).rate is not None:
-            return self._harness.confirm(case, runs=_FLAKY_RUNS)
+            return harness.confirm(case, runs=_FLAKY_RUNS, run_timeout=seconds)
         return confirmed

@@ -2,16 +2,16 @@
 
 import importlib.metadata
 import platform
-import shutil
 from collections.abc import Callable
 from typing import Literal
 
 from repro.check.harness import Harness
-from repro.check.machine import Gpu, NoGpu
-from repro.execute.cpu import missing_compiler
+from repro.execute.cpu.compiler import missing_compiler
+from repro.execute.sanitizer.tool import find_sanitizer
 from repro.model.case import Case
 from repro.model.errors import HarnessError, InputError
 from repro.model.kernel import Data
+from repro.model.machine import Gpu, Unavailable
 from repro.model.record import release_of
 from repro.model.step import Step
 from repro.model.workloads import Conv2d
@@ -52,7 +52,7 @@ def examine(harness: Harness) -> list[Check]:
             "pip install apache-tvm, with the ffi that it needs",
             lambda: check_tvm(workers.tvm_versions),
         ),
-        ("gpu", None, lambda: check_gpu(workers.gpu)),
+        ("gpu", None, lambda: check_gpu(harness.gpu or _why_no_gpu(harness))),
         ("nvrtc", None, lambda: check_nvrtc(workers.nvrtc_version, harness.gpu)),
         ("headers", None, lambda: Check("headers", "ok", str(include_directories()[0]))),
         ("cupy", None, lambda: _check_cupy(harness.gpu)),
@@ -77,10 +77,17 @@ def check_tvm(versions: dict[str, str]) -> Check:
     return Check("tvm", "ok", detail)
 
 
-def check_gpu(gpu: Gpu | NoGpu) -> Check:
-    if isinstance(gpu, NoGpu):
+def _why_no_gpu(harness: Harness) -> Unavailable:
+    reasons = (device.unavailable() for device in harness.devices if device.traits.is_hardware)
+    return next(filter(None, reasons))
+
+
+def check_gpu(gpu: Gpu | Unavailable) -> Check:
+    if isinstance(gpu, Unavailable):
+        if gpu.remedy:
+            return Check("gpu", "problem", gpu.reason, gpu.remedy)
         remedy = "kernels run on the cpu executor; for a GPU, check nvidia-smi and CUDA_VISIBLE_DEVICES"
-        return Check("gpu", "note", gpu.missing, remedy)
+        return Check("gpu", "note", gpu.reason, remedy)
     detail = "{} ({}), {} visible, driver for CUDA {}.{}".format(
         gpu.name, gpu.arch, gpu.count, *gpu.driver_cuda
     )
@@ -114,10 +121,13 @@ def _check_compiler(gpu: Gpu | None) -> Check:
 
 
 def _check_sanitizer(gpu: Gpu | None) -> Check:
-    if gpu is None or shutil.which("compute-sanitizer"):
+    if gpu is None or find_sanitizer():
         return Check("sanitizer", "ok", "found" if gpu else "not needed without a GPU")
     return Check(
-        "sanitizer", "note", "compute-sanitizer is not on PATH", "install the CUDA toolkit for --sanitize"
+        "sanitizer",
+        "note",
+        "compute-sanitizer is not installed",
+        "install the CUDA toolkit, to see more faults",
     )
 
 

@@ -1,43 +1,58 @@
 """The Harness: `check` in warm workers for speed, `confirm` in fresh ones for the record."""
 
 import dataclasses
+import functools
 import hashlib
+import tempfile
 import threading
 from collections import Counter, OrderedDict
 from collections.abc import Sequence
-from typing import Self
+from typing import Literal, Self
 
 import msgspec
 from msgspec.structs import replace
 
+from repro.check import opinions
+from repro.check.execution import Execution
 from repro.check.judge import judge
 from repro.check.lowering import Lowered, Lowering
-from repro.check.machine import Gpu
-from repro.check.matrix import Execution, Matrix, Plan, Runs, in_each_cell, not_checked, timed
-from repro.check.settings import Settings
+from repro.check.matrix import Plan, execute, in_each_cell, timed
+from repro.check.recovery import Recovery
 from repro.check.workers import Workers
-from repro.execute.cpu import missing_compiler
+from repro.devices import KINDS
+from repro.devices.protocol import Device, Job
 from repro.model.case import Case
-from repro.model.cell import ALL_CELLS, FORK, FORK_AFTER_CUDA, SWEEP_CELLS, Cell
+from repro.model.cell import ALL_CELLS, FORK, SWEEP_CELLS, Cell
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError
-from repro.model.kernel import Kernel
+from repro.model.kernel import Buffer, Kernel, Launch
+from repro.model.machine import Gpu
+from repro.model.messages.lowering import TvmVersions
 from repro.model.record import release_of
-from repro.model.verdict import ExecutorName, Observation, Reference
-from repro.toolchain.architectures import DEFAULT_ARCH, resolve
+from repro.model.settings import Settings
+from repro.model.verdict import ExecutorName, Observation, Reference, Verdict, not_checked
+from repro.toolchain.architectures import DEFAULT_ARCH, as_tvm_names, resolve
 
-_RIGHT_ON_THE_CPU = "the same source is right on the cpu executor, so NVRTC or ptxas may be at fault"
 _REMEMBERED_KERNELS = 8192  # a few hundred bytes each
+_KNOWN_GOOD = Kernel(
+    'extern "C" __global__ void known_good(int* a, int* b) { b[threadIdx.x] = a[threadIdx.x]; }',
+    (Buffer("a", "input", "int32", (32,)), Buffer("b", "output", "int32", (32,))),
+    (Launch("known_good", ("a", "b"), block=(32, 1, 1)),),
+)
 
 
 class Harness:
-    """Owns the worker processes; use it in a `with`. Up to `settings.jobs` threads may call it at once."""
+    """Owns the worker processes; use it in a `with`. Up to `settings.jobs` threads may call it at once.
+
+    A case that the harness fails on is tried once more, alone. Only then does HarnessError reach the caller.
+    """
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
         self.workers = Workers(self.settings)
         self.lowering = Lowering(self.workers, self.settings.timeout)
-        self._matrix = Matrix(self.workers, self.settings.timeout)
+        self.devices = [kind(self.workers.fleet, self.settings) for kind in KINDS.values()]
+        self._recovery = Recovery(self._free_devices, self.workers.fleet.closed)
         self._seen: OrderedDict[bytes, Execution] = OrderedDict()
         self._seen_lock = threading.Lock()
 
@@ -48,39 +63,59 @@ class Harness:
         self.close()
 
     def close(self) -> None:
+        self.workers.fleet.closed.set()  # so that what dies from here on is not tried again
+        for device in self.devices:
+            device.close()
         self.workers.close()
+
+    @functools.cached_property
+    def device(self) -> Device:
+        """The one that runs kernels, unless a call names another."""
+        return opinions.choose(self.devices, self.settings.executor)
+
+    @functools.cached_property
+    def second_device(self) -> Device | None:
+        return opinions.second_to(self.device, self.devices)
 
     @property
     def gpu(self) -> Gpu | None:
-        gpu = self.workers.gpu
-        return gpu if isinstance(gpu, Gpu) else None
+        return next(filter(None, (device.hardware() for device in self.devices)), None)
 
     @property
     def executor(self) -> ExecutorName:
-        chosen = self.settings.executor
-        return chosen if chosen != "auto" else "gpu" if self.gpu else "cpu"
+        return self.device.name
 
     @property
     def has_both_executors(self) -> bool:
-        return self.executor == "gpu" and missing_compiler() is None
+        return self.second_device is not None
+
+    @property
+    def runs_on_hardware(self) -> bool:
+        return self.device.traits.is_hardware and not self.device.unavailable()
 
     @property
     def tvm_release(self) -> str:
         return release_of(self.workers.tvm_versions["tvm"])
 
     def describe(self) -> dict[str, str]:
-        return {"executor": self.executor} | self._versions(self.executor, with_tvm=True)
+        return {"executor": self.executor} | self.device.facts() | self.workers.tvm_versions
+
+    def caveats(self) -> list[str]:
+        """What this machine could check, and will not."""
+        passed_over = (
+            self.devices[: self.devices.index(self.device)] if self.settings.executor == "auto" else []
+        )
+        found = [str(why) for each in passed_over if (why := each.unavailable()) and why.remedy]
+        return found + list(filter(None, [self.device.missing_inspections()]))
 
     def require_executor(self) -> None:
         """For long work, which should not begin if no kernel could run."""
-        gpu = self.workers.gpu
-        if self.executor == "gpu" and not isinstance(gpu, Gpu):
-            raise HarnessError(f"the gpu executor cannot run: {gpu.missing}")
-        if self.executor == "cpu" and (remedy := missing_compiler()):
-            raise HarnessError(remedy)
+        if why := self.device.unavailable():
+            raise HarnessError(f"the {self.executor} executor cannot run: {why}")
 
     def arch_for(self, case: Case) -> str | None:
-        return resolve(case.target.arch, self.gpu.arch if self.gpu else DEFAULT_ARCH)
+        """None for a case that wants a newer architecture than this GPU's, where there is none."""
+        return resolve(case.target.arch, self._native_arch)
 
     def check(
         self,
@@ -90,17 +125,21 @@ class Harness:
         cells: Sequence[Cell] = SWEEP_CELLS,
         skip_passes: Sequence[str] | None = None,
         spare_gpu: bool = False,
+        audit: bool = False,
     ) -> Checked:
-        """Run in warm workers. A verdict that will be stored or reported needs `confirm`.
+        """Run and inspect in warm workers. A verdict that will be stored or reported needs `confirm`.
 
-        With `spare_gpu`, a kernel that the cpu executor finds misaligned is not launched: a trap would cost
-        each cell its CUDA context.
+        With `spare_gpu`, a kernel that the second device says would trap is not launched. With `audit`, that
+        device also runs a kernel that passed. With no `cells`, the kernel is only compiled.
         """
         self._start(case)
-        if case.cell is not None:
-            cells = [Cell.parse(case.cell)]
+        device = self._named(executor)
+        if case.cell is not None and cells:
+            return self._run(case, Plan(device, [Cell.parse(case.cell)], fresh=False), skip_passes)
+        second = self.second_device if device is self.device else None
+        screen = spare_gpu and device.traits.trap_costs_the_process
         return self._run(
-            case, Plan(executor or self.executor, cells, fresh=False, spare_gpu=spare_gpu), skip_passes
+            case, Plan(device, cells, False, second=second, screen=screen, audit=audit), skip_passes
         )
 
     def confirm(
@@ -114,47 +153,69 @@ class Harness:
         skip_passes: Sequence[str] | None = None,
         run_timeout: float | None = None,
     ) -> Checked:
-        """Run in each cell, `runs` times, in new processes. `explain` adds compute-sanitizer's evidence."""
+        """Run in each cell, `runs` times, in new processes.
 
-        def sanitize(observed: Runs) -> bool:
-            stages = {seen.stage for cell, row in observed.items() if cell != FORK_AFTER_CUDA for seen in row}
-            hung = any(
-                seen.rule in ("deadline", "launch-over-limit") for row in observed.values() for seen in row
-            )
-            wanted = self.settings.sanitize or (explain and bool(stages & {"launch", "compare"}))
-            return wanted and not hung and "load" not in stages
-
+        With `explain` the inspections get new processes too, and the second device a say in the blame.
+        """
         self._start(case)
         if case.cell is not None and Cell.parse(case.cell) not in cells:
             cells = [*cells, Cell.parse(case.cell)]
-        plan = Plan(executor or self.executor, cells, True, runs, sanitize, run_timeout=run_timeout)
+        inspect: Literal["fresh", "warm"] = "fresh" if explain else "warm"
+        plan = Plan(self._named(executor), cells, True, runs, inspect, self.settings.sanitize, run_timeout)
         checked = self._run(case, plan, skip_passes)
-        return self._doubting_the_gpu(checked) if explain and skip_passes is None else checked
+        if not explain or skip_passes is not None:
+            return checked
+        verdict = opinions.doubting_the_toolchain(
+            checked.verdict, lambda: self.second_opinion(checked.case, fresh=False)
+        )
+        return dataclasses.replace(checked, verdict=verdict)
 
-    def _doubting_the_gpu(self, checked: Checked) -> Checked:
-        """Where the same source is right on the CPU, the fault may be NVIDIA's compiler's and not TVM's."""
-        verdict = checked.verdict
-        if (verdict.fault, verdict.blame) != ("wrong_result", "compiler") or verdict.executor != "gpu":
-            return checked
-        if (
-            not self.has_both_executors
-            or self.check(checked.case, executor="cpu", cells=[FORK]).verdict.outcome != "pass"
-        ):
-            return checked
-        evidence = replace(verdict.evidence, notes=(*verdict.evidence.notes, _RIGHT_ON_THE_CPU))
-        return dataclasses.replace(checked, verdict=replace(verdict, blame="unknown", evidence=evidence))
+    def second_opinion(self, case: Case, fresh: bool = True) -> Verdict | None:
+        """The second device's verdict, where this machine has one."""
+        if self.second_device is None:
+            return None
+        run = self.confirm if fresh else self.check
+        return run(case, executor=self.second_device.name, cells=[FORK]).verdict
+
+    @property
+    def _native_arch(self) -> str:
+        gpu = self.gpu
+        return as_tvm_names(gpu.arch) if gpu else DEFAULT_ARCH
+
+    def _named(self, executor: ExecutorName | None) -> Device:
+        return opinions.choose(self.devices, executor) if executor else self.device
 
     def _start(self, case: Case) -> None:
         if case.workload is not None:
             self.workers.start_tvm()
 
+    def _free_devices(self) -> None:
+        for device in self.devices:
+            device.recover()
+
     def _run(self, case: Case, plan: Plan, skip_passes: Sequence[str] | None) -> Checked:
+        return self._recovery.run(
+            lambda alone: self._attempt(case, plan, skip_passes, alone),
+            lambda: self._try_known_good(plan.device, with_tvm=case.workload is not None),
+        )
+
+    def _try_known_good(self, device: Device, with_tvm: bool) -> None:
+        if with_tvm:
+            self.workers.lowering.ask(TvmVersions(), self.settings.timeout, fresh=True)
+        case = Case(kernel=_KNOWN_GOOD.expecting([_KNOWN_GOOD.input_arrays()["a"]]))
+        verdict = self._attempt(case, Plan(device, [FORK], True, inspect=None), None, alone=True)[0].verdict
+        if verdict.outcome != "pass":
+            raise HarnessError(verdict.evidence.message)
+
+    def _attempt(
+        self, case: Case, plan: Plan, skip_passes: Sequence[str] | None, alone: bool
+    ) -> tuple[Checked, bool]:
         seconds: Counter[str] = Counter()
         arch = self.arch_for(case)
         if arch is None:
             return Checked(
                 case, judge(case, Execution(not_checked("NVRTC knows nothing newer than this GPU")))
-            )
+            ), False
         with timed(seconds, "lower"):
             lowered = self.lowering.lower(case, arch, plan.fresh, skip_passes=skip_passes)
         if lowered.steps is not None:
@@ -168,13 +229,12 @@ class Harness:
         else:
             with timed(seconds, "reference"):
                 kernel, reference = self.lowering.with_reference(kernel, case.workload)
-            execution, repeated = self._execute(kernel, case, arch, plan, seconds)
-        verdict = judge(case, execution, lowered.unsound, kernel)
-        executor = execution.executor or plan.executor
-        verdict = replace(
-            verdict, executor=executor, reference=reference, ran_on=self._ran_on(case, arch, executor)
-        )
-        return Checked(case, verdict, kernel, repeated, seconds)
+            execution, repeated = self._remembering(kernel, case, arch, plan, alone, seconds)
+        device = self._named(execution.executor or plan.device.name)
+        ran_on = {"arch": arch} | device.facts() | (self.workers.tvm_versions if case.workload else {})
+        verdict = judge(case, execution, lowered.unsound, kernel, plan.must_inspect)
+        verdict = replace(verdict, executor=device.name, reference=reference, ran_on=ran_on)
+        return Checked(case, verdict, kernel, repeated, seconds), execution.is_doubtful and not repeated
 
     def _stopped(
         self, case: Case, arch: str, lowered: Lowered, plan: Plan, skip_passes: Sequence[str] | None
@@ -192,35 +252,46 @@ class Harness:
             return again.stopped or Observation("pass")
 
         # The cells differ only in what CUDA does, and each but the first costs an import of TVM.
-        whole = plan.cells == ALL_CELLS and plan.executor == "gpu" and self.gpu and first.rule != "deadline"
-        cells = ALL_CELLS if whole else (FORK,)
-        return Execution(first, in_each_cell(Plan(plan.executor, cells, True, plan.runs), lower_again))
+        whole = plan.cells == ALL_CELLS and plan.device.hardware() and first.rule != "deadline"
+        return Execution(
+            first, in_each_cell(dataclasses.replace(plan, cells=ALL_CELLS if whole else (FORK,)), lower_again)
+        )
 
-    def _execute(
-        self, kernel: Kernel, case: Case, arch: str, plan: Plan, seconds: Counter[str]
+    def _remembering(
+        self, kernel: Kernel, case: Case, arch: str, plan: Plan, alone: bool, seconds: Counter[str]
     ) -> tuple[Execution, bool]:
+        """The execution, and whether it is an earlier warm one of the very same kernel."""
         if plan.fresh:
-            return self._matrix.execute(kernel, case.target, arch, plan, seconds), False
-        key = hashlib.blake2b(
-            msgspec.json.encode((kernel, case.target, plan.executor, plan.cells, plan.spare_gpu))
-        ).digest()
+            return self._execute(kernel, case, arch, plan, seconds), False
+        asked = (
+            kernel,
+            case.target,
+            case.workload is None,
+            plan.device.name,
+            plan.cells,
+            plan.screen,
+            plan.audit,
+        )
+        key = hashlib.blake2b(msgspec.json.encode(asked)).digest()
         with self._seen_lock:
             if key in self._seen:
                 return self._seen[key], True
-        execution = self._matrix.execute(kernel, case.target, arch, plan, seconds)
-        with self._seen_lock:
-            self._seen[key] = execution
-            if len(self._seen) > _REMEMBERED_KERNELS:
-                self._seen.popitem(last=False)
+        if plan.device.traits.is_hardware and not alone:  # a hang holds up every other kernel there
+            plan = dataclasses.replace(
+                plan, launch_seconds=min(self.settings.timeout, opinions.QUICK_SECONDS)
+            )
+        execution = self._execute(kernel, case, arch, plan, seconds)
+        # What was not checked for want of room may be next time.
+        if (alone or not execution.is_doubtful) and execution.deciding(case.cell).outcome != "not_checked":
+            with self._seen_lock:
+                self._seen[key] = execution
+                if len(self._seen) > _REMEMBERED_KERNELS:
+                    self._seen.popitem(last=False)
         return execution, False
 
-    def _ran_on(self, case: Case, arch: str, executor: ExecutorName) -> dict[str, str]:
-        return {"arch": arch} | self._versions(executor, with_tvm=case.workload is not None)
-
-    def _versions(self, executor: ExecutorName, with_tvm: bool) -> dict[str, str]:
-        facts = {"nvrtc": "{}.{}".format(*self.workers.nvrtc_version)}
-        if with_tvm:
-            facts |= self.workers.tvm_versions
-        if executor == "gpu" and self.gpu:
-            facts |= {"device": self.gpu.name, "driver_cuda": "{}.{}".format(*self.gpu.driver_cuda)}
-        return facts
+    def _execute(self, kernel: Kernel, case: Case, arch: str, plan: Plan, seconds: Counter[str]) -> Execution:
+        with tempfile.TemporaryDirectory(dir=self.workers.scratch.path, ignore_cleanup_errors=True) as folder:
+            job = Job(
+                folder, kernel, case.target, arch, self._native_arch, case.workload is not None, plan.fresh
+            )
+            return execute(job, plan, seconds)

@@ -6,28 +6,33 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from repro.check.matrix import NEEDS_DRIVER, Execution, Runs
+from repro.check.execution import Execution, worst
 from repro.diagnose.rule import Rule
 from repro.diagnose.signature import signature
 from repro.diagnose.table import RULES, diagnose
 from repro.model.case import Case
-from repro.model.cell import FORK_AFTER_CUDA, Cell
+from repro.model.cell import Cell
 from repro.model.kernel import Kernel
 from repro.model.soundness import BrokenRule
-from repro.model.verdict import Blame, CellResult, Observation, Symptom, Verdict
+from repro.model.verdict import Blame, CellResult, Observation, Symptom, Verdict, not_checked
 
-ONLY_SANITIZER = "the fault is real in the source, but the GPU run did not show it: compute-sanitizer did"
+_ONLY_INSPECTED = "the fault is real in the source, but the GPU run did not show it: compute-sanitizer did"
 _SHARED_ARRAY = re.compile(r"__shared__ [^;\[]*\[(\d+)\];")
 _OVERSIZED = 16  # times the elements of all buffers: far beyond what padding and pipeline stages add
 _MESSAGE_LENGTH = 4000  # TVM appends whole functions to some errors
 
 
 def judge(
-    case: Case | None, execution: Execution, unsound: Sequence[BrokenRule] = (), kernel: Kernel | None = None
+    case: Case | None,
+    execution: Execution,
+    unsound: Sequence[BrokenRule] = (),
+    kernel: Kernel | None = None,
+    must_inspect: bool = False,
 ) -> Verdict:
     """`case` is None for a script that failed before it made a schedule."""
-    seen = execution.stopped or _deciding(execution.runs, case.cell if case else None)
-    seen = _with_sanitizer(seen, execution.sanitizer)
+    seen = _with_inspections(
+        execution.deciding(case.cell if case else None), execution.inspections, must_inspect
+    )
     evidence = replace(seen.evidence, message=_shortened(seen.evidence.message))
     cells = tuple(_cell_result(cell, observations) for cell, observations in execution.runs.items())
     verdict = Verdict(
@@ -38,6 +43,12 @@ def judge(
         cells=cells,
         broken_rules=tuple(unsound),
         step=seen.step,
+        checks=execution.checks,
+        unanswered={
+            name: found.evidence.message
+            for name, found in execution.inspections.items()
+            if found.outcome == "not_checked"
+        },
     )
     if seen.outcome != "fault":
         return verdict if seen.outcome == "pass" else replace(verdict, reason=_reason(seen))
@@ -54,38 +65,22 @@ def judge(
     )
 
 
-def _deciding(runs: Runs, selected: str | None) -> Observation:
-    if selected is not None:
-        counted = runs[Cell.parse(selected)]
-    else:
-        counted = [seen for cell, row in runs.items() if cell != FORK_AFTER_CUDA for seen in row]
-        counted = [seen for seen in counted if seen.evidence.message != NEEDS_DRIVER] or counted
-    return _worst(counted)
-
-
-def _worst(observations: Sequence[Observation]) -> Observation:
-    return min(
-        observations, key=lambda seen: ("fault", "rejected", "not_checked", "pass").index(seen.outcome)
-    )
-
-
-def _with_sanitizer(seen: Observation, sanitizer: Observation | None) -> Observation:
-    """The GPU's own symptom stands where it has one, so that it does not depend on what is installed."""
-    if sanitizer is None:
+def _with_inspections(seen: Observation, inspections: dict[str, Observation], required: bool) -> Observation:
+    """The device's own symptom stands where it has one, so that it does not depend on what is installed."""
+    if not inspections:
         return seen
-    found = sanitizer.evidence
-    if sanitizer.outcome == "fault" and seen.outcome != "fault":
-        return replace(sanitizer, evidence=replace(found, notes=(*found.notes, ONLY_SANITIZER)))
-    if sanitizer.outcome == "not_checked" and seen.outcome == "pass":
-        return replace(
-            sanitizer, evidence=replace(found, message=f"the run passed, unsanitized: {found.message}")
-        )
-    note = "found nothing" if sanitizer.outcome == "pass" else found.message
+    inspected = worst(inspections.values())
+    found = inspected.evidence
+    if inspected.outcome == "fault" and seen.outcome != "fault":
+        return replace(inspected, evidence=replace(found, notes=(*found.notes, _ONLY_INSPECTED)))
+    if required and inspected.outcome == "not_checked" and seen.outcome == "pass":
+        return not_checked(f"the run passed, unsanitized: {found.message}")
+    notes = {"pass": "found nothing", "not_checked": f"no answer: {found.message}", "fault": found.message}
     evidence = replace(
         seen.evidence,
         accesses=found.accesses or seen.evidence.accesses,
         line=found.line,
-        notes=(*seen.evidence.notes, f"compute-sanitizer: {note}"),
+        notes=(*seen.evidence.notes, f"compute-sanitizer: {notes[inspected.outcome]}"),
     )
     return replace(seen, evidence=evidence)
 
@@ -103,13 +98,13 @@ def _has_oversized_cache(case: Case, kernel: Kernel) -> bool:
 
 
 def _cell_result(cell: Cell, observations: list[Observation]) -> CellResult:
-    seen = _worst(observations)
+    seen = worst(observations)
     return CellResult(
         cell.start,
         cell.parent,
         seen.outcome,
         _rule_for(seen).fault if seen.outcome == "fault" else None,
-        runs=sum(each.evidence.message != NEEDS_DRIVER for each in observations),
+        runs=len(observations),
         failures=sum(each.outcome == "fault" for each in observations),
         reason=_reason(seen) if seen.outcome == "not_checked" else None,
     )

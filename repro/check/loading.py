@@ -5,10 +5,10 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from repro.check.execution import Execution
 from repro.check.harness import Harness
 from repro.check.judge import judge
-from repro.check.losses import observe_loss
-from repro.check.matrix import Execution
+from repro.devices.losses import observe_loss
 from repro.diagnose.table import match
 from repro.isolate.worker import WorkerLost
 from repro.model import limits

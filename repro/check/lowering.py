@@ -6,13 +6,14 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from repro.check.losses import observe_loss
 from repro.check.workers import Workers
+from repro.devices.losses import observe_loss
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.cell import FORK, Cell
 from repro.model.errors import HarnessError, InputError
 from repro.model.kernel import Buffer, Kernel, Tolerance
+from repro.model.messages.execution import NumpyReference
 from repro.model.messages.lowering import Lower, LowerReply, RunUnscheduled, Stop
 from repro.model.soundness import BrokenRule
 from repro.model.step import Step
@@ -76,15 +77,11 @@ class Lowering:
             return kernel, "stored" if kernel.has_reference else "none"
         if not isinstance(workload, TVMScript):
             try:
-                data = self._workers.building.call(
-                    "repro.execute.service:numpy_reference",
-                    10 * self._timeout,
-                    kernel=kernel,
-                    workload=workload,
-                )
+                return self._workers.building.ask(
+                    NumpyReference(kernel, workload), 10 * self._timeout
+                ), "numpy"
             except WorkerLost as lost:
                 raise HarnessError(f"the NumPy reference failed: {lost.cause}") from None
-            return msgspec.convert(data, Kernel), "numpy"
         found = self._unscheduled(workload, kernel.seed)
         if found is None:
             return kernel, "none"

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from repro.check.settings import DEFAULT_TIMEOUT, Settings, usable_cores
 from repro.cli.options import ExecutorChoice, ExecutorOption, JobsOption, JsonOption, TimeoutOption
 from repro.cli.output import BAD_INPUT, NOT_CHECKED, emit_json, printable
 from repro.model.errors import InputError
+from repro.model.settings import DEFAULT_TIMEOUT, Settings, usable_cores
 
 if TYPE_CHECKING:
     from repro.bisect.table import Row

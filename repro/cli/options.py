@@ -6,16 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from repro.check.settings import DEFAULT_TIMEOUT, Settings, usable_cores
+from repro.model.settings import DEFAULT_TIMEOUT, EXECUTOR_CHOICES, Settings, usable_cores
 
 if TYPE_CHECKING:
     from repro.check.harness import Harness
 
 
-class ExecutorChoice(StrEnum):
-    auto = "auto"
-    gpu = "gpu"
-    cpu = "cpu"
+if TYPE_CHECKING:
+
+    class ExecutorChoice(StrEnum):
+        auto = "auto"
+
+else:
+    ExecutorChoice = StrEnum("ExecutorChoice", EXECUTOR_CHOICES)
 
 
 CaseArgument = Annotated[

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from repro.check.settings import DEFAULT_TIMEOUT
 from repro.cli.options import (
     ExecutorChoice,
     ExecutorOption,
@@ -19,6 +18,7 @@ from repro.cli.options import (
 )
 from repro.cli.output import BAD_INPUT, NOT_CHECKED, emit_json, printable
 from repro.model.errors import InputError
+from repro.model.settings import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
     from repro.check.harness import Harness

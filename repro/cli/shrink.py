@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from repro.check.settings import DEFAULT_TIMEOUT
 from repro.cli.options import (
     CaseArgument,
     ExecutorChoice,
@@ -19,6 +18,7 @@ from repro.cli.options import (
 )
 from repro.cli.output import EXIT_STATUS, console, emit_json, printable
 from repro.model.errors import InputError
+from repro.model.settings import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
     from repro.model.case import Case

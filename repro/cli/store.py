@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from repro.check.settings import DEFAULT_TIMEOUT, usable_cores
 from repro.cli.options import (
     ExecutorChoice,
     ExecutorOption,
@@ -17,6 +16,7 @@ from repro.cli.options import (
 )
 from repro.cli.output import EXIT_STATUS, console, emit_json, printable
 from repro.model.errors import InputError
+from repro.model.settings import DEFAULT_TIMEOUT, usable_cores
 from repro.store import DEFAULT_STORE
 
 

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from repro.check.settings import DEFAULT_TIMEOUT
 from repro.cli.options import (
     ExecutorChoice,
     ExecutorOption,
@@ -18,6 +17,7 @@ from repro.cli.options import (
     open_harness,
 )
 from repro.model.errors import InputError
+from repro.model.settings import DEFAULT_TIMEOUT
 
 _WIDEST = 120
 

@@ -12,12 +12,12 @@ import tvm
 from tvm.ir.utils import derived_object
 from tvm.s_tir.meta_schedule.builder import BuilderResult, PyBuilder
 
-from repro.check.settings import Settings, usable_cores
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
 from repro.metaschedule.building import Build
 from repro.metaschedule.candidates import Tuning
 from repro.metaschedule.failures import CASES_FOLDER, Failure, observe_call, record_failure
+from repro.model.settings import Settings, usable_cores
 from repro.model.verdict import Observation
 
 _WORKER = "repro.metaschedule.building"

@@ -8,15 +8,15 @@ from typing import TypeVar
 
 import msgspec
 
+from repro.check.execution import Execution
 from repro.check.judge import judge
-from repro.check.losses import observe_loss
-from repro.check.matrix import Execution, not_checked
+from repro.devices.losses import observe_loss
 from repro.isolate.worker import WorkerLost
 from repro.metaschedule.candidates import Candidate
 from repro.model.casefile import SUFFIX
 from repro.model.errors import HarnessError, InputError
 from repro.model.record import Record
-from repro.model.verdict import Observation, Symptom
+from repro.model.verdict import Observation, Symptom, not_checked
 from repro.store.files import write_record
 
 T = TypeVar("T")

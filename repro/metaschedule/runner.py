@@ -11,7 +11,6 @@ from tvm.ir.utils import derived_object
 from tvm.s_tir.meta_schedule.runner import EvaluatorConfig, PyRunner
 from tvm.s_tir.meta_schedule.runner.local_runner import LocalRunnerFuture
 
-from repro.check.settings import Settings
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
 from repro.metaschedule.candidates import Candidate, Tuning
@@ -20,6 +19,7 @@ from repro.metaschedule.measuring import THREAD_VARIABLES, Measure, Measured
 from repro.metaschedule.references import References
 from repro.model.errors import InputError
 from repro.model.kernel import Kernel
+from repro.model.settings import Settings
 
 _WORKER = "repro.metaschedule.measuring"
 _LIFETIME = 1000  # candidates; a loaded module is never unloaded

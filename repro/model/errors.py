@@ -1,4 +1,4 @@
-"""The two ways in which a command fails without a verdict."""
+"""The ways in which a command fails without a verdict."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,11 @@ class InputError(ValueError):
 
 class HarnessError(RuntimeError):
     """The harness or the machine failed, which says nothing about the case (exit 3)."""
+
+
+class CaseError(HarnessError):
+    """The harness failed on one case, also when it ran alone, and yet a known-good kernel passes."""
+
+
+class MachineError(HarnessError):
+    """A known-good kernel fails too, so no other case is worth trying."""

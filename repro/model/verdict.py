@@ -104,6 +104,22 @@ class Observation(Data, frozen=True):
     step: str | None = None  # the primitive that raised
 
 
+def not_checked(reason: str, stage: Stage | None = None) -> Observation:
+    return Observation("not_checked", stage, evidence=Evidence(reason))
+
+
+def has_run(seen: Observation) -> bool:
+    """Whether a kernel was launched and gave an answer, if only a trap or an output with no reference."""
+    if seen.outcome == "fault":
+        return seen.stage in ("launch", "compare")
+    return seen.outcome == "pass" or seen.stage == "compare"
+
+
+def is_lost_run(seen: Observation) -> bool:
+    """Whether the kernel's process hung or died, which the machine can cause as well as the kernel."""
+    return seen.stage in ("load", "launch") and seen.rule in ("deadline", "worker-died")
+
+
 class CellResult(Data, frozen=True, omit_defaults=False):
     start: Start
     parent: Parent
@@ -131,6 +147,8 @@ class Verdict(Data, frozen=True, omit_defaults=False):
     ran_on: dict[str, str] = {}  # noqa: RUF012 (device, arch and versions; msgspec copies it)
     broken_rules: tuple[BrokenRule, ...] = ()  # `unsound`, as data
     step: str | None = None  # the primitive that raised
+    checks: tuple[str, ...] = ()  # the devices and tools that ran the kernel and gave an answer
+    unanswered: dict[str, str] = {}  # noqa: RUF012 (the tools that were asked and gave none, with why)
 
     @property
     def symptom(self) -> Symptom | None:

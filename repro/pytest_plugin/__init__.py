@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from repro.model.settings import EXECUTOR_CHOICES
 from repro.pytest_plugin.cases import CaseFile
 from repro.pytest_plugin.fuzzing import FuzzControl, run_shard
 from repro.pytest_plugin.session import close_harness, harness_for
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("kernel-repro").addoption
     add("--require-gpu", action="store_true", help="what this machine cannot check is an error, not a skip")
-    add("--repro-executor", choices=("auto", "gpu", "cpu"), default="auto", help="what runs the kernels")
+    add("--repro-executor", choices=EXECUTOR_CHOICES, default="auto", help="what runs the kernels")
     add("--tvm-python", metavar="PATH", help="lower with the TVM of another Python interpreter")
     add("--fail-on-new", action="store_true", help="fail if the fuzz test finds a fault that is not stored")
     add(
@@ -54,7 +55,7 @@ def repro_harness(request: pytest.FixtureRequest) -> "Harness":
 @pytest.fixture
 def repro_gpu(repro_harness: "Harness") -> None:
     """Skips a test that needs a real driver where there is none."""
-    if repro_harness.executor != "gpu" or repro_harness.gpu is None:
+    if not repro_harness.runs_on_hardware:
         pytest.skip("this needs a GPU and its driver")
 
 

@@ -44,7 +44,7 @@ class CaseItem(pytest.Item):
             pytest.fail(
                 f"{message}\n{details(checked.verdict, checked.kernel) if checked else ''}", pytrace=False
             )
-        if ruling.result in ("unchecked", "unlisted"):
+        if ruling.result in ("unchecked", "inapplicable"):
             raise pytest.skip.Exception(message, _use_item_location=True)
         if ruling.result == "xfail":
             pytest.xfail(message)

@@ -20,13 +20,14 @@ def worker_input(config: pytest.Config) -> dict[str, Any]:
 def harness_for(config: pytest.Config) -> "Harness":
     """Under --require-gpu it fails the calling test's set-up where there is no GPU."""
     from repro.check.harness import Harness
-    from repro.check.settings import Settings, usable_cores
+    from repro.devices.cuda import CudaDevice
+    from repro.model.settings import Settings, usable_cores
 
     require_gpu = config.getoption("require_gpu")
     if _HARNESS not in config.stash:
         position, neighbours = worker_input(config).get("repro_place", (0, 1))
         settings = Settings(
-            executor="gpu" if require_gpu else config.getoption("repro_executor"),
+            executor=CudaDevice.name if require_gpu else config.getoption("repro_executor"),
             tvm_python=config.getoption("tvm_python"),
             jobs=max(1, usable_cores() // neighbours),
             device=position,

@@ -2,28 +2,22 @@
 
 from msgspec.structs import replace
 
+from repro.check import opinions
 from repro.check.harness import Harness
-from repro.check.second_opinion import second_opinion
-from repro.model.record import Expectation, Record, release_order, symptoms_of
+from repro.model.record import Expectation, Record, release_order
 from repro.model.verdict import Verdict, is_run_time
 from repro.store.recording import expectation_from
 
 
 def observe_and_mark(harness: Harness, record: Record) -> tuple[Record | None, Verdict]:
-    """No record where this machine cannot tell what the case does."""
-    verdict = harness.confirm(record.case, explain=False).verdict
-    run_time = is_run_time(verdict.symptom) or any(map(is_run_time, symptoms_of(record)))
-    cpu = second_opinion(harness, record.case) if run_time else None
-    verdicts = [verdict, *([cpu] if cpu and cpu.outcome != "not_checked" else [])]
+    """The record with this release's expectation as it is now; None where this machine cannot tell."""
     listed = record.expectation_for(harness.tvm_release)
-    showed_it = (
-        {name for name, row in listed[1].symptoms.items() if any(map(is_run_time, row))} if listed else set()
-    )
-    if showed_it and all(each.outcome == "pass" and each.executor not in showed_it for each in verdicts):
-        reason = (
-            f"only the {min(showed_it)} executor has shown this fault, so only it can say that it is gone"
-        )
-        verdict = replace(verdict, outcome="not_checked", reason=reason)
+    sightings = opinions.sightings_in([listed[1]] if listed else [])
+    seconds = opinions.launch_seconds(harness.device, sightings, harness.settings.timeout)
+    verdict = harness.confirm(record.case, explain=False, run_timeout=seconds).verdict
+    run_time = opinions.sightings_in(record.expect.values(), [verdict])
+    verdicts = opinions.together(verdict, harness.second_opinion(record.case) if run_time else None)
+    verdict = opinions.blind_pass(verdicts, sightings) or verdict
     if verdict.outcome not in ("pass", "fault"):
         return None, verdict
     return marked(record, harness.tvm_release, *verdicts), verdict
@@ -31,7 +25,7 @@ def observe_and_mark(harness: Harness, record: Record) -> tuple[Record | None, V
 
 def marked(record: Record, release: str, verdict: Verdict, *others: Verdict) -> Record:
     """`verdict` passed or faulted on `release`; `others` are its verdicts on other executors."""
-    verdict, *rest = sorted((verdict, *others), key=lambda each: each.outcome != "fault")
+    verdict, *rest = opinions.together(verdict, *others)
     now = expectation_from(record.case.cell, verdict, *rest)
     before = record.expect.get(release)
     if now.fails and before is not None and is_run_time(verdict.symptom):

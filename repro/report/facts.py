@@ -51,9 +51,8 @@ class Report(Data, frozen=True):
 
     @property
     def title(self) -> str:
-        return (self.description or "").rstrip(
-            ". "
-        ) or f"CUDA: {str(self.verdict.signature).partition(': ')[2]}"
+        signature = str(self.verdict.signature).removeprefix(f"{self.verdict.fault}: ")
+        return (self.description or "").rstrip(". ") or f"CUDA: {signature}"
 
     @property
     def build_command(self) -> list[str]:

@@ -6,8 +6,8 @@ import platform
 from msgspec.structs import replace
 
 from repro.bisect.passes import options_that_help, raising_pass
+from repro.check import opinions
 from repro.check.harness import Harness
-from repro.check.second_opinion import second_opinion
 from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.checked import Checked
@@ -33,11 +33,8 @@ def observe(harness: Harness, record: Record) -> tuple[Checked, Verdict | None]:
     checked = harness.confirm(record.case, runs=_FLAKY_RUNS if is_flaky else 1)
     if checked.kernel is None or checked.verdict.stage in ("compile", "init", "load"):
         return checked, None
-    other = second_opinion(harness, record.case)
-    # A hang says nothing of its cause, or of whose it is.
-    if other is not None and other.outcome == "fault" and checked.verdict.fault in (None, "timeout"):
-        return Checked(checked.case, other, checked.kernel), checked.verdict
-    return checked, other
+    verdict, other = opinions.to_report(checked.verdict, harness.second_opinion(record.case))
+    return Checked(checked.case, verdict, checked.kernel), other
 
 
 def leanest(harness: Harness, case: Case, checked: Checked) -> Case:
@@ -68,7 +65,9 @@ def gather(harness: Harness, record: Record, checked: Checked, other: Verdict | 
     releases = {name: _in_words(expected) for name, expected in record.expect.items()}
     if release is not None:
         releases[release] = f"affected ({verdict.fault})"
-    judged = _for_variants(harness, checked, other)
+    judged = Checked(
+        checked.case, opinions.for_variants(verdict, other, harness.second_device), checked.kernel
+    )
     return Report(
         case_digest=digest_of(record.case),
         target=replace(case.target, arch=verdict.ran_on["arch"]),
@@ -85,15 +84,6 @@ def gather(harness: Harness, record: Record, checked: Checked, other: Verdict | 
         sanitizer=_sanitizer(symptoms, verdicts),
         platform=f"{platform.system()} {platform.machine()}",
     )
-
-
-def _for_variants(harness: Harness, checked: Checked, other: Verdict | None) -> Checked:
-    """Variants of the case go to the cpu executor where it can judge them: stricter, and far quicker."""
-    if other is not None and other.outcome == "fault" and other.executor == "cpu":
-        return Checked(checked.case, other, checked.kernel)
-    if harness.has_both_executors and checked.verdict.stage in ("schedule", "lower", "compile"):
-        return Checked(checked.case, replace(checked.verdict, executor="cpu"), checked.kernel)
-    return checked
 
 
 def _in_words(expected: Expectation) -> str:

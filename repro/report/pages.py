@@ -3,6 +3,7 @@
 from pathlib import Path
 from urllib.parse import quote
 
+from repro.devices import traits_of
 from repro.model import limits
 from repro.model.text import read_text
 from repro.model.verdict import CellResult, Verdict
@@ -65,7 +66,7 @@ def _danger(report: Report) -> int:
 def _witness(verdict: Verdict) -> str:
     if verdict.stage in ("schedule", "lower", "compile") and verdict.outcome == "fault":
         return "The compiler, with no kernel run"
-    if verdict.executor == "gpu":
+    if traits_of(verdict.executor).is_hardware:
         return f"A GPU ({verdict.ran_on.get('device', 'none found')})"
     if verdict.stage == "load":
         return "nvJitLink, with no GPU"

@@ -6,14 +6,14 @@ import math
 import msgspec
 from msgspec.structs import replace
 
+from repro.check.execution import Execution
 from repro.check.harness import Harness
 from repro.check.judge import judge
-from repro.check.matrix import Execution
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.checked import Checked
-from repro.model.errors import InputError
+from repro.model.errors import CaseError, InputError
 from repro.model.messages.lowering import Fit
 from repro.model.primitives import EXPANDED
 from repro.model.soundness import kinds_of
@@ -78,7 +78,7 @@ class Oracle:
         self._asked.add(case)
         try:
             checked = self._early_check(case) if self._stops_early() else self._check(case)
-        except InputError:  # a candidate past a limit says nothing about the user's input
+        except (InputError, CaseError):  # a candidate that cannot be run says nothing about the user's input
             return None
         return checked if checked is not None and self.is_alike(checked.verdict) else None
 
@@ -86,7 +86,7 @@ class Oracle:
         self._asked.add(case)
         try:
             verdict = self._check(case).verdict
-        except InputError:
+        except (InputError, CaseError):
             return False
         return verdict.outcome == "pass" and kinds_of(verdict.broken_rules) <= self._rules
 
@@ -108,10 +108,7 @@ class Oracle:
     def _early_check(self, case: Case) -> Checked | None:
         """A fault of the compilers needs no executor, so a candidate that gets past them is never run."""
         if self._verdict.stage == "compile":
-            if self._harness.gpu is not None:
-                return self._check(case)
-            # With no device, the gpu executor stops once the kernel has compiled.
-            checked = self._harness.check(case, executor="gpu", cells=[FORK])
+            checked = self._harness.check(case, cells=[])
             return dataclasses.replace(checked, verdict=self._as_first_run(checked.verdict))
         arch = self._harness.arch_for(case)
         lowered = None if arch is None else self._harness.lowering.lower(case, arch, fresh=False)

@@ -60,4 +60,4 @@ def _rate(selected_cell: str | None, verdict: Verdict) -> tuple[int, int] | None
     else:
         counted = [cell for name, cell in cells.items() if name != str(FORK_AFTER_CUDA)]
     failures, runs = sum(cell.failures for cell in counted), sum(cell.runs for cell in counted)
-    return (failures, runs) if failures < runs else None
+    return (failures, runs) if 0 < failures < runs else None  # with none, an inspection showed it

@@ -8,8 +8,8 @@ import pytest
 from repro.bisect import environments
 from repro.bisect.environments import interpreter_for, parse_releases
 from repro.bisect.table import bisect_cases
-from repro.check.settings import Settings
 from repro.model.errors import HarnessError, InputError
+from repro.model.settings import Settings
 
 
 @pytest.fixture

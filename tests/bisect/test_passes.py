@@ -1,9 +1,9 @@
 import sys
 
 from repro.bisect.table import bisect_cases
-from repro.check.settings import Settings
 from repro.model.case import Case
 from repro.model.record import Record
+from repro.model.settings import Settings
 from repro.model.step import Step
 from repro.model.workloads import Pool2d
 from repro.store.files import write_record

@@ -1,12 +1,12 @@
 import pytest
 
 from repro.campaign.known import Known
+from repro.check.execution import Execution
 from repro.check.harness import Harness
 from repro.check.judge import judge
-from repro.check.matrix import Execution
-from repro.check.settings import Settings
 from repro.model.case import Case
 from repro.model.record import Expectation, Record
+from repro.model.settings import Settings
 from repro.model.soundness import BrokenRule
 from repro.model.step import Step
 from repro.model.verdict import Observation

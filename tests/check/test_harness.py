@@ -5,8 +5,8 @@ import pytest
 
 from repro import Buffer, Case, Harness, InputError, Kernel, Launch, ScriptFault, Settings, load
 from repro.check.doctor import check_nvrtc, check_tvm
-from repro.check.machine import Gpu
 from repro.model.cell import FORK
+from repro.model.machine import Gpu
 from repro.render.verdicts import details
 
 POOL = """
@@ -137,3 +137,33 @@ def test_the_doctor_knows_mismatched_versions():
     gpu = Gpu("a GPU", "sm_90", (13, 0), 1, "0")
     assert check_nvrtc((13, 0), gpu).status == "ok"
     assert "nvidia-cuda-nvrtc==13.0.*" in check_nvrtc((13, 2), gpu).remedy
+
+
+TWO_KINDS_OF_SHARED = """
+from tvm import s_tir, te
+a, b = te.placeholder((8192,), name="a"), te.placeholder((DYNAMIC,), name="b")
+c = te.compute((32,), lambda i: a[i * 264 + 7] + a[i] + b[DYNAMIC - 1 - i] + b[i], name="c")
+sch = s_tir.Schedule(te.create_prim_func([a, b, c]))
+block, thread = sch.split(sch.get_loops("c")[0], [1, 32])
+sch.bind(block, "blockIdx.x")
+sch.bind(thread, "threadIdx.x")
+for index, scope in enumerate(["shared", "shared.dyn"]):
+    cache = sch.cache_read("c", index, scope)
+    sch.compute_at(cache, block)
+    sch.bind(sch.split(sch.get_loops(cache)[-1], [None, 32])[1], "threadIdx.x")
+"""
+
+
+@pytest.mark.parametrize(
+    ("dynamic", "rule"), [(2048, None), (6144, "shared-limit-not-raised"), (12288, None)]
+)
+def test_the_limit_on_shared_memory_is_raised_only_where_tvm_raises_it(repro_harness, script, dynamic, rule):
+    checked = repro_harness.check(script(TWO_KINDS_OF_SHARED.replace("DYNAMIC", str(dynamic))), cells=[FORK])
+    assert (checked.verdict.rule, checked.verdict.blame) == (rule, rule and "compiler")
+    assert checked.kernel.launches[0].dynamic_shared_bytes == 4 * dynamic
+    assert repro_harness.check(Case(kernel=checked.kernel), cells=[FORK]).verdict.outcome == "pass"
+
+
+def test_a_server_with_more_cores_than_jobs_gets_the_most(monkeypatch):
+    monkeypatch.setattr("os.sched_getaffinity", lambda pid: range(384))
+    assert Settings().jobs == 256

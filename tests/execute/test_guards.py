@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from repro.execute.compare import compare
-from repro.execute.guards import GuardedMemory
+from repro.execute.cuda.guards import GuardedMemory
 from repro.execute.poison import POISONS
 from repro.model.kernel import Buffer, Kernel
 
@@ -10,8 +10,14 @@ BUFFERS = (Buffer("a", "input", "float16", (3,)), Buffer("b", "output", "float32
 KERNEL = Kernel("", BUFFERS, ()).expecting([np.array([[1, 2], [3, 4]])])
 
 
-def test_buffers_are_aligned_and_lie_among_nans():
+def poisoned():
     memory = GuardedMemory(KERNEL)
+    memory.poison(POISONS[0])
+    return memory
+
+
+def test_buffers_are_aligned_and_lie_among_nans():
+    memory = poisoned()
     starts = memory.addresses(0)
     assert [start % 256 for start in starts.values()] == [0, 0]
     assert np.isnan(memory.content[starts["a"] + 6 :][:64].view(np.float16)).all()
@@ -20,7 +26,7 @@ def test_buffers_are_aligned_and_lie_among_nans():
 
 @pytest.mark.parametrize(("name", "offset"), [("b", 16), ("b", -4), ("a", 6), ("a", 2)])
 def test_a_write_outside_the_outputs_is_located(name, offset):
-    memory = GuardedMemory(KERNEL)
+    memory = poisoned()
     after = memory.content.copy()
     memory.arrays(after)["b"][...] = 1
     assert memory.trespass(after) is None
@@ -30,7 +36,7 @@ def test_a_write_outside_the_outputs_is_located(name, offset):
 
 
 def test_an_element_that_was_never_written_is_wrong():
-    memory = GuardedMemory(KERNEL)
+    memory = poisoned()
     arrays = memory.arrays(memory.content)
     arrays["b"].flat[:3] = [1, 2, 3]
     mismatch = compare(KERNEL, arrays).evidence.mismatch
@@ -41,7 +47,7 @@ def test_an_element_that_was_never_written_is_wrong():
 
 
 def test_a_read_of_a_band_shows_through_a_maximum_and_a_minimum():
-    memory, beyond = GuardedMemory(KERNEL), []
+    memory, beyond = poisoned(), []
     inputs = memory.arrays(memory.content)["a"].copy()
     for poison in POISONS:
         memory.poison(poison)

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from generators import free
 from repro.check.harness import Harness
-from repro.check.settings import Settings
+from repro.model.settings import Settings
 from repro.model.workloads import Conv2d
 
 PRIMITIVES = {

@@ -4,8 +4,8 @@ import pytest
 
 from generators.builder import Builder
 from repro.check.harness import Harness
-from repro.check.settings import Settings
 from repro.model.case import Case
+from repro.model.settings import Settings
 from repro.model.workloads import Conv2d
 
 CONV = Conv2d(1, 4, 4, (4, 4), (3, 3), padding=(1, 1, 1, 1))

@@ -3,8 +3,8 @@
 import pytest
 
 from repro.check.harness import Harness
-from repro.check.settings import Settings
 from repro.model.case import Case
+from repro.model.settings import Settings
 from repro.model.step import Step
 from repro.model.workloads import (
     AdaptivePool2d,

@@ -3,13 +3,16 @@
 from pathlib import Path
 
 import pytest
+from fakes import case
+from msgspec.structs import replace
 
-from repro.model.case import Case
+from repro.model.case import Case, Target
+from repro.model.machine import Gpu
 from repro.model.record import Expectation, Record
 from repro.model.verdict import Symptom, Verdict
 from repro.model.workloads import Conv2d
 from repro.regress.marking import marked
-from repro.regress.replay import rule_on, run_timeout_for
+from repro.regress.replay import replay, rule_on
 
 RACE = Symptom("data_race", "launch", "shared-race")
 WRONG = Symptom("wrong_result", "compare", "wrong-values")
@@ -86,10 +89,7 @@ def test_marking_keeps_other_releases_and_executors():
     ]
 
 
-def test_only_a_hang_that_the_cpu_explains_gets_a_short_wait():
-    hang = Symptom("timeout", "launch", "deadline")
-    explained = is_open(gpu=(hang,), cpu=(RACE,))
-    assert [run_timeout_for(explained, "gpu", usual) for usual in (60, 2)] == [5, 2]
-    assert run_timeout_for(explained, "cpu", 60) == 60
-    assert run_timeout_for(is_open(gpu=(hang,)), "gpu", 60) == 60
-    assert run_timeout_for(is_open(gpu=(WRONG,), cpu=(RACE,)), "gpu", 60) == 60
+def test_a_case_for_a_newer_architecture_does_not_apply_to_the_newest(fake_harness):
+    fake_harness.device.hardware = lambda: Gpu("card", "sm_121", (13, 0), 1, "0")
+    record = Record(replace(case(), target=Target("newer", "ptx")))
+    assert replay(fake_harness, record, Path("a"))[0].result == "inapplicable"

@@ -10,11 +10,11 @@ import pytest
 from msgspec.structs import replace
 
 from repro.check.harness import Harness
-from repro.check.settings import Settings
 from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.record import Expectation, Record
+from repro.model.settings import Settings
 from repro.model.step import Step
 from repro.model.workloads import Pool2d
 from repro.report import gathering, verifying
@@ -169,6 +169,6 @@ def test_a_hang_is_reported_by_its_cause_where_the_cpu_knows_it(harness, monkeyp
     checked = harness.check(MAXIMUM_RESTARTS, cells=[FORK])
     hung = replace(checked.verdict, fault="timeout", stage="launch", rule="deadline", executor="gpu")
     monkeypatch.setattr(harness, "confirm", lambda case, runs: Checked(case, hung, checked.kernel))
-    monkeypatch.setattr(gathering, "second_opinion", lambda harness, case: checked.verdict)
+    monkeypatch.setattr(harness, "second_opinion", lambda case: checked.verdict)
     reported, other = gathering.observe(harness, Record(MAXIMUM_RESTARTS))
     assert (reported.verdict, other) == (checked.verdict, hung)

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from generators import tuner_template
 from repro.check.harness import Harness
-from repro.check.settings import Settings
 from repro.cli import shrink as command
 from repro.model import workloads as w
 from repro.model.case import Case
@@ -19,6 +18,7 @@ from repro.model.casefile import read_record
 from repro.model.cell import FORK
 from repro.model.errors import InputError
 from repro.model.record import Record
+from repro.model.settings import Settings
 from repro.model.step import Step, transformations
 from repro.model.verdict import Verdict
 from repro.shrink import saving

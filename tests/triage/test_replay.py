@@ -1,8 +1,8 @@
 import pytest
 
 from repro.check.harness import Harness
-from repro.check.settings import Settings
 from repro.model.casefile import read_record
+from repro.model.settings import Settings
 from repro.model.step import transformations
 from repro.model.verdict import Verdict
 from repro.triage.reading import read_logs

@@ -11,8 +11,9 @@ from repro.execute.cpu.compiler import Rejected, compile_kernel, runtime_library
 from repro.execute.cpu.declarations import Declarations
 from repro.execute.cpu.inline_ptx import InlinePtx
 from repro.execute.cpu.program import Program, Slot
+from repro.execute.folder import HOST_PROGRAM
 from repro.model.kernel import Kernel, Launch
-from repro.model.verdict import Evidence, Observation
+from repro.model.verdict import Evidence, Observation, not_checked
 from repro.toolchain.architectures import capability, exceeded_limit
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)[>"]', re.MULTILINE)
@@ -29,8 +30,8 @@ _UNSUPPORTED = {
 }
 
 
-def prepare(kernel: Kernel, image: Path, arch: str, by_tvm: bool = False) -> Path | Observation:
-    """The file that `run` takes, written beside `image`; or why the kernel cannot be run."""
+def build_program(kernel: Kernel, folder: Path, arch: str, by_tvm: bool = False) -> Observation:
+    """It passes when `folder` holds what `run_program` needs; otherwise it says why the kernel cannot run."""
     runtime = runtime_library()
     source = lexing.without_comments(kernel.source.replace("\r\n", "\n"))
     if not kernel.launches:
@@ -53,7 +54,7 @@ def prepare(kernel: Kernel, image: Path, arch: str, by_tvm: bool = False) -> Pat
         '#line 1 "entries"',
         *(_entry(number, function, arity) for number, (function, arity) in enumerate(arities.items())),
     ]
-    host_source, library = image.with_name("host.cpp"), image.with_name("host.so")
+    host_source, library = folder / "host.cpp", folder / "host.so"
     host_source.write_text("\n".join(lines), encoding="utf-8")
     try:
         compile_kernel(host_source, library, {"__CUDA_ARCH__": capability(arch) * 10})
@@ -74,13 +75,12 @@ def prepare(kernel: Kernel, image: Path, arch: str, by_tvm: bool = False) -> Pat
         unsupported=tuple(ptx.unsupported),
         dynamic_alignment=declarations.dynamic_alignment,
     )
-    prepared = image.with_name("host.json")
-    prepared.write_bytes(msgspec.json.encode(program))
-    return prepared
+    (folder / HOST_PROGRAM).write_bytes(msgspec.json.encode(program))
+    return Observation("pass")
 
 
 def _not_checked(reason: str) -> Observation:
-    return Observation("not_checked", "load", evidence=Evidence(reason))
+    return not_checked(reason, "load")
 
 
 def _exceeded_launch_bounds(launch: Launch, source: str) -> str | None:
@@ -93,7 +93,7 @@ def _exceeded_launch_bounds(launch: Launch, source: str) -> str | None:
 
 def _waits_on_memory(source: str) -> bool:
     """Whether a loop's condition reads an atomic or something volatile, as that of a flag or a lock does."""
-    polled = {"volatile", *re.findall(r"\bvolatile [\w *]*?(\w+) ?[=;,)[]", source)}
+    polled = lexing.volatile_words(source)
     conditions = [
         source[loop.end() : next((at for at, _ in lexing.outermost(source, loop.end())), 0)]
         for loop in re.finditer(r"\bwhile\s*\(", source)

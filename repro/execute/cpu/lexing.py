@@ -42,3 +42,8 @@ def outermost(text: str, start: int = 0) -> Iterator[tuple[int, str]]:
 def split(text: str, separator: str) -> list[str]:
     cuts = [position for position, mark in outermost(text) if mark == separator]
     return [text[a + 1 : b].strip() for a, b in zip([-1, *cuts], [*cuts, len(text)], strict=True)]
+
+
+def volatile_words(source: str) -> set[str]:
+    """The keyword, and the names that are declared with it: a line that has one accesses volatile memory."""
+    return {"volatile", *re.findall(r"\bvolatile [\w *]*?(\w+) ?[=;,)[]", source)}

@@ -1,4 +1,4 @@
-"""What `prepare` leaves for `run`."""
+"""What building a kernel for the host leaves for running it."""
 
 from typing import Literal
 

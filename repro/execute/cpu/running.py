@@ -11,11 +11,12 @@ from repro.execute.cpu import session
 from repro.execute.cpu.evidence import describe
 from repro.execute.cpu.program import Program
 from repro.execute.cpu.session import Difference, Kind, NotLoaded, Report, Stop
+from repro.execute.folder import HOST_PROGRAM
 from repro.execute.poison import POISONS
-from repro.execute.protocol import Announce
+from repro.isolate.serving import announce
 from repro.model.errors import HarnessError
 from repro.model.kernel import Kernel
-from repro.model.verdict import Evidence, Observation
+from repro.model.verdict import Evidence, Observation, not_checked
 from repro.toolchain.architectures import shared_bytes_per_block
 
 _DIFFERENCES = {
@@ -24,10 +25,10 @@ _DIFFERENCES = {
 }
 
 
-def run_program(kernel: Kernel, prepared: Path, announce: Announce) -> Observation:
+def run_program(kernel: Kernel, folder: Path) -> Observation:
     """Only a kernel that read unwritten memory, or left some in an output, is run from the later poisons."""
     announce("load")
-    program = msgspec.json.decode(prepared.read_bytes(), type=Program)
+    program = msgspec.json.decode((folder / HOST_PROGRAM).read_bytes(), type=Program)
     for poison in POISONS:
         announce("launch")
         try:
@@ -36,7 +37,7 @@ def run_program(kernel: Kernel, prepared: Path, announce: Announce) -> Observati
             if report.input_written and not report.stop:
                 report, memory = session.execute(kernel, program, poison, watch_inputs=True)
         except NotLoaded as error:
-            return Observation("not_checked", "load", evidence=Evidence(f"the CPU executor lacks {error}"))
+            return not_checked(f"the CPU executor lacks {error}", "load")
         announce("compare")
         output = None if report.stop else compare(kernel, memory, poison, program.by_tvm)
         seen = _judged(report, output, kernel, program)
@@ -49,8 +50,9 @@ def _judged(report: Report, output: Observation | None, kernel: Kernel, program:
     """`output` is the comparison, where the run came to its end."""
     worst = next((kind for kind in Kind if report.findings[kind].found), None)
     if worst in (Kind.SHARED_RACE, Kind.GLOBAL_RACE) and program.waits_on_memory:
-        return _not_checked(
-            "threads wait for each other through memory, and the CPU executor cannot tell what that orders"
+        return not_checked(
+            "threads wait for each other through memory, and the CPU executor cannot tell what that orders",
+            "launch",
         )
     if worst is not None:
         fault = describe(worst, report.findings[worst], kernel, program)
@@ -59,17 +61,13 @@ def _judged(report: Report, output: Observation | None, kernel: Kernel, program:
     if limit := _exceeded_limit(report, program.arch):
         return limit
     if output is None:
-        return _not_checked(_why_it_stopped(report, program))
+        return not_checked(_why_it_stopped(report, program), "launch")
     # Poison is out of every integer's range, and is the kernel's own fault.
     if report.difference and not report.read_unwritten:
-        return _not_checked(
-            f"a GPU's result would not be the host's: the kernel {_DIFFERENCES[report.difference]}"
+        return not_checked(
+            f"a GPU's result would not be the host's: the kernel {_DIFFERENCES[report.difference]}", "launch"
         )
     return output
-
-
-def _not_checked(reason: str) -> Observation:
-    return Observation("not_checked", "launch", evidence=Evidence(reason))
 
 
 def _exceeded_limit(report: Report, arch: str) -> Observation | None:

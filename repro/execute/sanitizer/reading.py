@@ -1,18 +1,21 @@
-"""Reading what compute-sanitizer and the launcher printed."""
+"""Reading compute-sanitizer's reports."""
 
 import functools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, cast
 
+from repro.execute.cpu.lexing import volatile_words
 from repro.model.kernel import Kernel
-from repro.model.verdict import Access, Evidence, Index3, Observation
+from repro.model.verdict import Access, Evidence, Index3, Observation, not_checked
 
 _INDEX = r"\((\d+,\d+,\d+)\)"
 _INVALID = re.compile(r"Invalid (?:__(global|shared|local)__ )?(read|write|atomic) of size (\d+)")
 _HAZARD = re.compile(rf"Potential \w+ hazard detected.* at __shared__ (0x\w+) in block {_INDEX}")
 _PARTY = re.compile(rf"(Read|Write) Thread {_INDEX}(.*(?:\n\s*Device Frame.*)*)")
 _SAME_VALUE = re.compile(r"Current Value : (\d+), Incoming Value : \1\b")
+_FRAMING = re.compile(r"COMPUTE-SANITIZER$|RACECHECK SUMMARY: |ERROR SUMMARY: 0 ")
 _MEMORY_RULES = ("misaligned-access", "out-of-bounds-write", "out-of-bounds-read")  # worst first
 
 
@@ -23,28 +26,29 @@ class _Hazard:
     accesses: tuple[Access, ...]
     changes_nothing: bool
 
+    @property
+    def reads_after_write(self) -> bool:
+        return "RAW" in self.headline
 
-def read_output(output: str, kernel: Kernel) -> Observation:
-    """The worst fault in the output of memcheck or racecheck. It passes only if both ran to their end."""
-    text = "\n".join(line[9:].rstrip() for line in output.splitlines() if line.startswith("========="))
+
+def read_reports(output: str, kernel: Kernel, addresses: dict[str, int]) -> tuple[Observation, bool]:
+    """The worst fault among one kernel's reports, and whether it is only a race of a read after a write.
+
+    Such a read is harmless if its thread wrote the same value too, which racecheck says only when asked for
+    all hazards. A report of an unknown kind is never a pass.
+    """
+    text = "\n".join(line.rstrip() for line in re.findall(r"={9}(.*)", output))
     reports = [report.strip() for report in re.split(r"\n(?= \S)", text)]
-    starts = {name: int(at, 16) for name, at in re.findall(r"launcher: (\w+) is at (0x\w+)", output)}
-    if invalid := [_invalid_access(r, kernel, starts) for r in reports if _INVALID.match(r)]:
-        return min(invalid, key=lambda seen: _MEMORY_RULES.index(seen.rule or ""))
-    if race := _first_race([_hazard(r, kernel) for r in reports if _HAZARD.search(r)], kernel):
-        return Observation("fault", "launch", "shared-race", Evidence(race.headline, race.accesses))
-    if "launcher: finished" not in output or " SUMMARY: " not in text:
-        cause = re.search(r"(?m)^========= Error:? (.*)|^launcher: (.* failed .*)|^(\w+Error\b.*)", output)
-        why = next(filter(None, cause.groups())) if cause else "it ended without a summary"
-        unread = [report for report in reports if "by thread" in report]
-        return _not_checked(f"{why}: {' '.join(unread[0].split())}" if unread else why)
-    if re.search(r"were not printed|Maximum number of hazards|ERROR SUMMARY: [1-9]", text):
-        return _not_checked(f"it reported more than could be read: {reports[-1]}")
-    return Observation("pass")
-
-
-def _not_checked(cause: str) -> Observation:
-    return Observation("not_checked", evidence=Evidence(f"compute-sanitizer gave no answer: {cause[:300]}"))
+    if invalid := [_invalid_access(r, kernel, addresses) for r in reports if _INVALID.match(r)]:
+        return min(invalid, key=lambda seen: _MEMORY_RULES.index(seen.rule or "")), False
+    hazards = [_hazard(report, kernel) for report in reports if _HAZARD.search(report)]
+    if race := min(_races(hazards, kernel), key=lambda hazard: hazard.reads_after_write, default=None):
+        evidence = Evidence(race.headline, race.accesses)
+        return Observation("fault", "launch", "shared-race", evidence), race.reads_after_write
+    unread = [
+        report for report in reports if report and not (_HAZARD.search(report) or _FRAMING.match(report))
+    ]
+    return not_checked(" ".join(unread[0].split())[:300]) if unread else Observation("pass"), False
 
 
 def _invalid_access(report: str, kernel: Kernel, starts: dict[str, int]) -> Observation:
@@ -83,7 +87,7 @@ def _hazard(report: str, kernel: Kernel) -> _Hazard:
     return _Hazard(headline, (block, address), tuple(reversed(accesses)), bool(_SAME_VALUE.search(report)))
 
 
-def _first_race(hazards: list[_Hazard], kernel: Kernel) -> _Hazard | None:
+def _races(hazards: list[_Hazard], kernel: Kernel) -> Iterator[_Hazard]:
     """Harmless, as on the CPU: a write that changes nothing, reading what one wrote too, and lockstep."""
     rewriters = {
         (hazard.place, access.thread)
@@ -91,17 +95,16 @@ def _first_race(hazards: list[_Hazard], kernel: Kernel) -> _Hazard | None:
         for access in hazard.accesses
         if hazard.changes_nothing and access.kind == "write"
     }
-    volatile = {"volatile", *re.findall(r"\bvolatile [\w *]*?(\w+) ?[=;,)[]", kernel.source)}
+    volatile = volatile_words(kernel.source)
     for hazard in hazards:
-        reads_own_value = "RAW" in hazard.headline and any(
+        reads_own_value = hazard.reads_after_write and any(
             access.kind == "read" and (hazard.place, access.thread) in rewriters for access in hazard.accesses
         )
         in_lockstep = "Warp Level" in hazard.headline and all(
             volatile & _words(access.line, kernel.source) for access in hazard.accesses
         )
         if not (hazard.changes_nothing or reads_own_value or in_lockstep):
-            return hazard
-    return None
+            yield hazard
 
 
 def _location(frames: str, kernel: Kernel) -> tuple[str | None, int | None]:

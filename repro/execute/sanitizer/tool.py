@@ -1,72 +1,33 @@
-"""Finding compute-sanitizer and running its checks."""
+"""Finding compute-sanitizer, and the command that starts one of its tools."""
 
 import os
 import shutil
-import subprocess
-import sys
-from collections.abc import Iterable
-from pathlib import Path
 
-import msgspec
+from repro.model.messages.execution import Sanitizer
 
-from repro.execute.sanitizer.reading import read_output
-from repro.model.kernel import Kernel
-from repro.model.verdict import Evidence, Observation
-
-_OPTIONS = {
-    # Padding keeps an overrun from landing in the next allocation, where it would be valid.
-    "memcheck": ("--padding=65536", "--print-limit=64"),
-    # Only single hazards come with their values, and those that change nothing are only `info`.
-    "racecheck": (
-        "--racecheck-report=hazard",
-        "--racecheck-detect-level=info",
-        "--print-level=info",
-        "--print-limit=20000",
+_COMMON = (
+    "--show-backtrace=device",
+    "--print-limit=0",  # its count is for the life of the process
+    "--max-connections=256",  # each instance on a machine needs a port, and by default ten are tried
+)
+_OF_THE_TOOL = {
+    "memcheck": (
+        "--padding=65536",  # keeps an overrun from landing in the next allocation, where it would be valid
+        "--destroy-on-device-error=kernel",  # the context lives on
+        "--report-api-errors=no",  # libraries probe the driver with calls that fail on purpose
     ),
+    "racecheck": ("--racecheck-report=hazard",),  # only single hazards come with their threads and values
 }
+_ALL_HAZARDS = ("--racecheck-detect-level=info", "--print-level=info")
 
 
-def available() -> bool:
-    return _program() is not None
-
-
-def sanitize(kernel: Kernel, image: Path, checks: Iterable[str] = tuple(_OPTIONS)) -> Observation:
-    """`image` is a cubin with line information. A pass says nothing of the kernel's output."""
-    for check in checks:
-        if check == "racecheck" and "__shared__" not in kernel.source:
-            continue  # it looks at nothing else
-        try:
-            seen = read_output(output_of(check, kernel, image), kernel)
-        except OSError as error:
-            return Observation("not_checked", evidence=Evidence(f"compute-sanitizer did not start: {error}"))
-        if seen.outcome != "pass":
-            return seen
-    return Observation("pass")
-
-
-def output_of(check: str, kernel: Kernel, image: Path) -> str:
-    described = image.with_suffix(".sanitizer.json")
-    described.write_bytes(msgspec.json.encode(kernel))
-    launcher = [sys.executable, "-m", "repro.execute.sanitizer.launcher", str(described), str(image)]
-    done = subprocess.run(
-        [
-            _program() or "compute-sanitizer",
-            f"--tool={check}",
-            "--show-backtrace=device",
-            *_OPTIONS[check],
-            *launcher,
-        ],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        # The package may be a bare checkout.
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-    )
-    return done.stdout + done.stderr
-
-
-def _program() -> str | None:
+def find_sanitizer() -> str | None:
     toolkits = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
     folders = [*os.get_exec_path(), *(f"{toolkit}/bin" for toolkit in toolkits if toolkit)]
     return shutil.which("compute-sanitizer", path=os.pathsep.join(folders))
+
+
+def command_for(sanitizer: Sanitizer) -> list[str]:
+    """To put before the command that it is to watch."""
+    options = (*_COMMON, *_OF_THE_TOOL[sanitizer.tool], *_ALL_HAZARDS * sanitizer.all_hazards)
+    return [find_sanitizer() or "compute-sanitizer", f"--tool={sanitizer.tool}", *options]

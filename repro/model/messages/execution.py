@@ -1,11 +1,18 @@
-"""The messages of workers that compile and run kernels. These have msgspec, and so take the model's types."""
+"""The messages of workers that compile and run kernels. These have msgspec, and so take the model's types.
+
+A `folder` holds one kernel's files. `Compile` puts the kernel and its image there, for the others to read.
+"""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
+from repro.model.kernel import Kernel
+from repro.model.machine import Gpu, Unavailable
 from repro.model.messages import Reply, Request
+from repro.model.verdict import Observation
+from repro.model.workloads import Workload
 
 
 class ModelRequest(Request[Reply]):
@@ -21,5 +28,128 @@ class ModelRequest(Request[Reply]):
 
 
 @dataclass(frozen=True)
-class StartCuda(ModelRequest[None]):
-    handler = "repro.execute.gpu:start"
+class NvrtcVersion(ModelRequest[tuple[int, int]]):
+    handler = "repro.execute.building:nvrtc_version"
+
+
+@dataclass(frozen=True)
+class NumpyReference(ModelRequest[Kernel]):
+    """The kernel again, with a named operator's inputs, right answer and tolerance."""
+
+    handler = "repro.execute.building:numpy_reference"
+
+    kernel: Kernel
+    workload: Workload
+
+
+@dataclass(frozen=True)
+class Compile(ModelRequest[Observation]):
+    """The reply passes when the image is in the folder."""
+
+    handler = "repro.execute.building:compile_kernel"
+
+    folder: str
+    kernel: Kernel
+    arch: str
+    image: Literal["cubin", "ptx"]
+    quick: bool  # slim headers; and a cubin gets line information, so that it also serves the sanitizer
+
+
+@dataclass(frozen=True)
+class LinkPtx(ModelRequest[Observation]):
+    """What nvJitLink makes of the folder's PTX."""
+
+    handler = "repro.execute.building:link_ptx"
+
+    folder: str
+    device_arch: str
+
+
+@dataclass(frozen=True)
+class PrepareForCpu(ModelRequest[Observation]):
+    """The reply passes when the host's build of the kernel is in the folder."""
+
+    handler = "repro.execute.cpu.handlers:prepare"
+
+    folder: str
+    arch: str
+    by_tvm: bool
+
+
+@dataclass(frozen=True)
+class RunOnCpu(ModelRequest[Observation]):
+    handler = "repro.execute.cpu.handlers:run"
+
+    folder: str
+
+
+@dataclass(frozen=True)
+class FindGpu(ModelRequest[Gpu | Unavailable]):
+    """It initialises CUDA, so its worker must be used for nothing else."""
+
+    handler = "repro.execute.cuda.probe:find_gpu"
+
+    ordinal: int  # among the visible GPUs, wrapping around
+
+
+@dataclass(frozen=True)
+class GpuMemory:
+    free_bytes: int  # with one context made
+    resident_threads: int  # the most that the GPU holds at once
+
+
+@dataclass(frozen=True)
+class StartCuda(ModelRequest[GpuMemory]):
+    """Create the worker's context."""
+
+    handler = "repro.execute.cuda.running:start"
+
+
+@dataclass(frozen=True)
+class GpuLaunch:
+    """What is needed to launch the kernel in a folder, in a cell or under the sanitizer."""
+
+    folder: str
+    by_tvm: bool  # launch it as TVM's runtime would
+    lock_file: str  # held by the one launch at a time that takes much of this GPU's memory
+
+
+@dataclass(frozen=True)
+class RunOnGpu(ModelRequest[Observation]):
+    """Trouble with the machine is raised as HarnessError, and is never the reply."""
+
+    handler = "repro.execute.cuda.running:run"
+
+    launch: GpuLaunch
+    launch_seconds: float | None  # a shorter deadline for the kernel itself
+
+
+@dataclass(frozen=True)
+class Sanitizer:
+    tool: Literal["memcheck", "racecheck"]
+    arch: str
+    all_hazards: bool = False  # racecheck also lists the writes that change nothing, which is slow
+
+
+@dataclass(frozen=True)
+class StartSanitizer(ModelRequest[None]):
+    """Start the worker's compute-sanitizer. It raises HarnessError unless the tool shows that it works."""
+
+    handler = "repro.execute.sanitizer.session:start"
+
+    sanitizer: Sanitizer
+
+
+@dataclass(frozen=True)
+class Sanitized:
+    seen: Observation  # a pass says nothing of the kernel's output
+    is_spent: bool = False  # the worker cannot take another kernel
+    needs_all_hazards: bool = False  # the race is a read that an unlisted write may make harmless
+
+
+@dataclass(frozen=True)
+class Sanitize(ModelRequest[Sanitized]):
+    handler = "repro.execute.sanitizer.session:sanitize"
+
+    sanitizer: Sanitizer
+    launch: GpuLaunch

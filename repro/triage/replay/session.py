@@ -14,7 +14,7 @@ from repro.model.case import Case
 from repro.model.casefile import SUFFIX
 from repro.model.cell import FORK
 from repro.model.checked import Checked
-from repro.model.errors import InputError
+from repro.model.errors import CaseError, InputError
 from repro.model.record import Record
 from repro.model.step import transformations
 from repro.shrink.reduction import reduce_case
@@ -106,7 +106,7 @@ class _Session:
         for case in rebuilt.cases:
             try:
                 attempts.append(self._attempt(case, tries_old))
-            except InputError as error:
+            except (InputError, CaseError) as error:
                 refusal = refusal or error
                 continue
             if _fails(attempts[-1]) or (attempts[-1][0].kernel and not _is_offender(trial)):

@@ -1,5 +1,6 @@
 """What a replay says about a trial's role. A pass clears a trial only if an offender comes before it."""
 
+from repro.devices import traits_of
 from repro.diagnose.table import rule_named
 from repro.model.verdict import Verdict
 from repro.triage import log_rules
@@ -17,7 +18,7 @@ _BEFORE_RUNNING = ("lower", "compile")
 
 def summarise(verdict: Verdict, old: Verdict | None, release: str) -> Replay:
     """`old` is the verdict with shared arrays declared as up to TVM 0.24, where that was tried."""
-    where = f"with TVM {release} on the {'GPU' if verdict.executor == 'gpu' else 'CPU executor'}"
+    where = f"with TVM {release} on the {traits_of(verdict.executor).title}"
     if verdict.outcome == "fault":
         summary = f"fails {where} ({verdict.symptom})."
     elif verdict.outcome == "pass":
@@ -30,7 +31,7 @@ def summarise(verdict: Verdict, old: Verdict | None, release: str) -> Replay:
         )
     replay = Replay(summary, verdict=verdict, old_declarations=old)
     if old is not None and old.fault == "misaligned_address":
-        replay.cause = "confirmed" if old.executor == "gpu" else "possible"
+        replay.cause = "confirmed" if traits_of(old.executor).is_hardware else "possible"
         replay.summary += f" {_OLD_DECLARATIONS}, it has a misaligned address: {_CAUSES[replay.cause]}"
     elif old is not None and old.outcome == verdict.outcome:
         replay.summary += f" {_OLD_DECLARATIONS}, it is the same."
@@ -57,7 +58,7 @@ def sort_by_replay(findings: list[Finding]) -> None:
 
 
 def _sort(finding: Finding, replay: Replay, verdict: Verdict, offender: Finding | None) -> None:
-    on_cpu = verdict.executor == "cpu"
+    on_cpu = not traits_of(verdict.executor).is_hardware
     if replay.cause and replay.old_declarations:
         # The CPU executor also trips on many schedules that run well, so there it only backs a suspicion.
         if replay.cause == "confirmed" or finding.suspect:

@@ -1,17 +1,15 @@
 import pytest
 
-from repro.execute import cpu
+from repro.execute.cpu.build import build_program
+from repro.execute.cpu.running import run_program
 from repro.model.kernel import Buffer, Kernel, Launch
-from repro.model.verdict import Observation
 
 
 @pytest.fixture
 def execute(tmp_path):
     def execute(kernel, arch="sm_90"):
-        prepared = cpu.prepare(kernel, tmp_path / "image", arch)
-        if isinstance(prepared, Observation):
-            return prepared
-        return cpu.run(kernel, prepared, lambda stage: None)
+        built = build_program(kernel, tmp_path, arch)
+        return run_program(kernel, tmp_path) if built.outcome == "pass" else built
 
     return execute
 

@@ -8,8 +8,10 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from repro.execute.sanitizer.tool import output_of
+from repro.execute.folder import CUBIN_WITH_LINES, write_kernel
+from repro.execute.sanitizer.session import Session
 from repro.model.kernel import Buffer, Kernel, Launch
+from repro.model.messages.execution import GpuLaunch, Sanitizer
 from repro.toolchain.architectures import DEFAULT_ARCH
 from repro.toolchain.nvrtc import compile_source
 
@@ -25,12 +27,21 @@ def kernel_of(name):
 def capture(name):
     kernel = kernel_of(name)
     check = "memcheck" if any(word in name for word in ("misaligned", "outside", "helper")) else "racecheck"
+    Path(sys.argv[1], f"{name}.txt").write_text(output_of(check, kernel))
+    if name == "clean":
+        Path(sys.argv[1], "clean_memcheck.txt").write_text(output_of("memcheck", kernel))
+
+
+def output_of(tool, kernel):
+    """The reports, and then a line for each buffer's address."""
     with tempfile.TemporaryDirectory() as folder:
-        image = Path(folder, "kernel.cubin")
-        image.write_bytes(compile_source(kernel.source, DEFAULT_ARCH, "cubin", line_info=True).image)
-        Path(sys.argv[1], f"{name}.txt").write_text(output_of(check, kernel, image))
-        if name == "clean":
-            Path(sys.argv[1], "clean_memcheck.txt").write_text(output_of("memcheck", kernel, image))
+        write_kernel(folder, kernel)
+        Path(folder, CUBIN_WITH_LINES).write_bytes(
+            compile_source(kernel.source, DEFAULT_ARCH, "cubin", line_info=True).image
+        )
+        session = Session(Sanitizer(tool, DEFAULT_ARCH, all_hazards=tool == "racecheck"))
+        _, seen = session.watch(GpuLaunch(folder, False, f"{folder}/lock"))
+    return seen.text + "".join(f"launcher: {name} is at {at:#x}\n" for name, at in seen.addresses.items())
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
 """captured/ holds what compute-sanitizer 2025.3 printed on an H100 for the kernel of the same name."""
 
+import re
 import runpy
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
-from repro.execute.sanitizer import available, sanitize
-from repro.execute.sanitizer.reading import read_output
+from repro.execute.sanitizer.reading import read_reports
 from repro.model.verdict import Access
 
 HERE = Path(__file__).parent
@@ -16,6 +16,11 @@ kernel_of = runpy.run_path(str(HERE / "capture.py"))["kernel_of"]
 
 def captured(name):
     return (HERE / "captured" / f"{name}.txt").read_text()
+
+
+def read_output(output, kernel):
+    addresses = {name: int(at, 16) for name, at in re.findall(r"launcher: (\w+) is at (0x\w+)", output)}
+    return read_reports(output, kernel, addresses)[0]
 
 
 @pytest.mark.parametrize(
@@ -65,22 +70,18 @@ def test_a_sound_kernel_passes(name):
     assert read_output(captured(name), kernel_of(name.removesuffix("_memcheck"))).outcome == "pass"
 
 
-@pytest.mark.parametrize(
-    "output", ["", captured("no_driver"), captured("clean").replace("launcher: finished", "")]
-)
-def test_a_run_that_did_not_reach_its_end_is_not_checked(output):
-    assert read_output(output, kernel_of("clean")).outcome == "not_checked"
+def test_a_report_of_an_unknown_kind_is_no_pass():
+    assert read_output(captured("no_driver"), kernel_of("clean")).outcome == "not_checked"
+
+
+def test_only_a_read_after_a_write_needs_all_hazards_to_be_sure():
+    doubts = [
+        read_reports(captured(name), kernel_of(name), {})[1]
+        for name in ("missing_barrier", "different_writes")
+    ]
+    assert doubts == [True, False]
 
 
 def test_warps_that_update_one_place_race_though_they_wrote_the_same_value():
     """From a generated kernel, whose source this verdict does not need."""
     assert read_output(captured("tvm_divides_in_place"), kernel_of("clean")).rule == "shared-race"
-
-
-def test_a_sanitizer_that_cannot_start_is_not_checked(tmp_path, monkeypatch):
-    broken = tmp_path / "compute-sanitizer"
-    broken.write_bytes(b"\0")
-    broken.chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    assert available()
-    assert sanitize(kernel_of("clean"), tmp_path / "kernel.cubin").outcome == "not_checked"

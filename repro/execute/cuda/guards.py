@@ -15,17 +15,16 @@ _ALIGNMENT = 256  # what cudaMalloc promises
 
 
 class GuardedMemory:
-    """`content` is the block as it is copied to the device: inputs filled, and all else poisoned."""
+    """`content` is the block to copy to the device, once `poison` has filled it."""
 
     def __init__(self, kernel: Kernel) -> None:
         self._buffers, self._inputs = kernel.buffers, kernel.input_arrays()
         spans = [-(-buffer.nbytes // _ALIGNMENT) * _ALIGNMENT + 2 * GUARD_BYTES for buffer in kernel.buffers]
         self._edges = [0, *np.cumsum(spans).tolist()]
         self.content: Array = np.empty(self._edges[-1], np.uint8)
-        self.poison(FIRST_POISON)
 
     def poison(self, poison: Poison) -> None:
-        """Fill the outputs, the workspaces and the bands."""
+        """Fill the inputs with their values, and all else with poison."""
         starts = self.addresses(0)
         for position, buffer in enumerate(self._buffers):
             span = self.content[self._edges[position] : self._edges[position + 1]]

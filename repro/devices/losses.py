@@ -1,11 +1,28 @@
 """What it means when the work ends its worker."""
 
+from collections.abc import Callable
 from typing import cast
 
 from repro.diagnose.table import match
+from repro.isolate.pool import Pool
 from repro.isolate.worker import WorkerLost
 from repro.model.errors import HarnessError
+from repro.model.messages import Request
 from repro.model.verdict import Evidence, Observation, Stage
+
+
+def observe(
+    pool: Pool,
+    request: Request[Observation],
+    deadline: float,
+    fresh: bool = False,
+    spoils: Callable[[Observation], bool] | None = None,
+) -> Observation:
+    """The worker's reply; or, if it hangs or dies, that as the fault."""
+    try:
+        return pool.ask(request, deadline, fresh=fresh, spoils=spoils)
+    except WorkerLost as lost:
+        return observe_loss(lost)
 
 
 def observe_loss(lost: WorkerLost) -> Observation:

@@ -1,0 +1,35 @@
+"""All that was observed of one kernel, before it is judged."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from repro.devices.protocol import Runs
+from repro.model.cell import FORK_AFTER_CUDA, Cell
+from repro.model.verdict import ExecutorName, Observation, not_checked
+
+_NOT_OFFERED = not_checked("a parent that has initialised CUDA needs a GPU and the gpu executor")
+
+
+@dataclass
+class Execution:
+    """Either `stopped`, before any cell ran, or `runs`. A cell that the device does not offer has no runs."""
+
+    stopped: Observation | None = None
+    runs: Runs = field(default_factory=dict)
+    inspections: dict[str, Observation] = field(default_factory=dict)
+    executor: ExecutorName | None = None  # the device whose runs these are
+    checks: tuple[str, ...] = ()  # as in a Verdict
+    is_doubtful: bool = False  # a warm run hung or died, and nothing shows that the kernel is the cause
+
+    def deciding(self, selected: str | None = None) -> Observation:
+        """The worst run of the selected cell; with none, of all cells but the one that always fails."""
+        if self.stopped is not None:
+            return self.stopped
+        if selected is not None:
+            return worst(self.runs[Cell.parse(selected)])
+        return worst(seen for cell, row in self.runs.items() if cell != FORK_AFTER_CUDA for seen in row)
+
+
+def worst(observations: Iterable[Observation]) -> Observation:
+    order = ("fault", "rejected", "not_checked", "pass")
+    return min(observations, key=lambda seen: order.index(seen.outcome), default=_NOT_OFFERED)

@@ -1,0 +1,169 @@
+"""What the results of several Devices mean together. No other module decides that.
+
+A machine has one *chosen* device, and perhaps a *second*, which sees the source where the chosen one sees
+only effects. These rules rest on each device's Traits, never on its name:
+
+- A fault on any device is a fault. The one that sees the source tells its cause best.
+- A pass says that a known fault is gone only on a device that has shown that fault, with the tools that it
+  took. Elsewhere the pass is blind, and is `not_checked`.
+- A wrong result on hardware, from source that the second device finds right, may be the toolchain's.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal
+
+from msgspec.structs import replace
+
+from repro.devices import traits_of
+from repro.devices.protocol import Device
+from repro.diagnose.table import RULES
+from repro.model.record import Expectation
+from repro.model.verdict import ExecutorName, Observation, Symptom, Verdict, is_lost_run, is_run_time
+
+# The second device's verdict on the same case; None where there is none. It is asked only if it matters.
+AskSecond = Callable[[], Verdict | None]
+Sightings = set[tuple[ExecutorName, Symptom]]  # the run-time symptoms that each device has shown of a case
+# same: a stored symptom. same_on_second: only the second device shows one. kindred: a run-time fault on a
+# device with nothing stored. blind: a pass that says nothing. different, gone: the expectation is broken.
+Standing = Literal["same", "same_on_second", "kindred", "blind", "different", "gone"]
+
+QUICK_SECONDS = 5.0  # hardware takes milliseconds over any kernel that a host can get through
+
+# ---- Which device runs what
+
+
+def choose(devices: Sequence[Device], wanted: str) -> Device:
+    """The one of that name; for `auto` the first that is available, or else the last."""
+    named = {str(device.name): device for device in devices}
+    return named.get(wanted) or next((device for device in devices if not device.unavailable()), devices[-1])
+
+
+def second_to(chosen: Device, devices: Sequence[Device]) -> Device | None:
+    if chosen.traits.sees_the_source:
+        return None
+    return next((each for each in devices if each.traits.sees_the_source and not each.unavailable()), None)
+
+
+def would_trap(on_second: Observation) -> bool:
+    """Hardware survives small overruns and races, but never this."""
+    return on_second.rule == "misaligned-access"
+
+
+def names_a_cause(on_second: Observation) -> bool:
+    """Whether it is a fault of the source itself. A host's limits and slowness say nothing of hardware."""
+    if on_second.outcome != "fault" or on_second.rule not in RULES or is_lost_run(on_second):
+        return False
+    return is_run_time(Symptom(RULES[on_second.rule].fault, on_second.stage or "launch", on_second.rule))
+
+
+def launch_seconds(device: Device, sightings: Sightings, usual: float) -> float:
+    """A kernel that the host got through is not merely slow on hardware, so its hang needs no long wait."""
+    got_through = any(traits_of(name).sees_the_source and seen.fault != "timeout" for name, seen in sightings)
+    return min(usual, QUICK_SECONDS) if device.traits.is_hardware and got_through else usual
+
+
+# ---- Two verdicts on one case
+
+
+def together(verdict: Verdict, *others: Verdict | None) -> list[Verdict]:
+    """`verdict` and those of `others` that say something, with the deciding one first: a fault, if any."""
+    said = [other for other in others if other is not None and other.outcome != "not_checked"]
+    return sorted([verdict, *said], key=lambda each: each.outcome != "fault")
+
+
+def clearest(verdict: Verdict, ask_second: AskSecond) -> Verdict:
+    """The one to shrink by. The second device's signs as a laptop does, and costs no process."""
+    if is_run_time(verdict.symptom) and not traits_of(verdict.executor).sees_the_source:
+        second = ask_second()
+        if second is not None and is_run_time(second.symptom):
+            return second
+    return verdict
+
+
+def to_report(verdict: Verdict, second: Verdict | None) -> tuple[Verdict, Verdict | None]:
+    """The one to lead a report, then the other. A hang says nothing of its cause, or of whose it is."""
+    if second is not None and second.outcome == "fault" and verdict.fault in (None, "timeout"):
+        return second, verdict
+    return verdict, second
+
+
+def for_variants(verdict: Verdict, other: Verdict | None, second: Device | None) -> Verdict:
+    """The one by whose device variants of the case are judged: the stricter and quicker, where it can."""
+    if other is not None and other.outcome == "fault" and traits_of(other.executor).sees_the_source:
+        return other
+    if second is not None and verdict.stage in ("schedule", "lower", "compile"):
+        return replace(verdict, executor=second.name)
+    return verdict
+
+
+def doubting_the_toolchain(verdict: Verdict, ask_second: AskSecond) -> Verdict:
+    is_tvms = (verdict.fault, verdict.blame) == ("wrong_result", "compiler")
+    second = ask_second() if is_tvms and traits_of(verdict.executor).is_hardware else None
+    if second is None or second.outcome != "pass":
+        return verdict
+    note = f"the same source is right on the {second.executor} executor, so NVRTC or ptxas may be at fault"
+    return replace(_with_note(verdict, note), blame="unknown")
+
+
+def noting_latent_fault(verdict: Verdict, ask_second: AskSecond) -> Verdict:
+    """Hardware can pass a lucky race or a dead load. The pass stands, with a note."""
+    second = ask_second() if verdict.outcome == "pass" else None
+    if second is None or second.outcome != "fault":
+        return verdict
+    return _with_note(verdict, f"{latent(verdict, second)}: {second.evidence.message}")
+
+
+def latent(passing: Verdict, failing: Verdict) -> str:
+    return (
+        f"the fault is real in the source, and the {failing.executor} executor shows it, "
+        f"but this {traits_of(passing.executor).title} run did not"
+    )
+
+
+# ---- Verdicts against what was seen before
+
+
+def sightings_in(expectations: Iterable[Expectation], verdicts: Iterable[Verdict] = ()) -> Sightings:
+    stored = {(name, seen) for each in expectations for name, row in each.symptoms.items() for seen in row}
+    live = {(each.executor, each.symptom) for each in verdicts if each.executor and each.symptom}
+    return {(name, seen) for name, seen in stored | live if is_run_time(seen)}
+
+
+def blind_pass(verdicts: Sequence[Verdict], sightings: Sightings) -> Verdict | None:
+    """Where all pass and none could have shown the fault: the first of them, as `not_checked`."""
+    if not sightings or any(each.outcome != "pass" or _could_show(each, sightings) for each in verdicts):
+        return None
+    witnesses = {
+        traits_of(name).inspection_for.get(seen.rule, f"the {name} executor") for name, seen in sightings
+    }
+    reason = f"it passes, but only {' and '.join(sorted(witnesses))} has shown this fault"
+    return replace(verdicts[0], outcome="not_checked", reason=reason)
+
+
+def standing(verdict: Verdict, expected: Expectation, ask_second: AskSecond) -> tuple[Standing, Verdict]:
+    """How a pass or a fault stands to a failing expectation, and the verdict that shows it."""
+    accepted = {symptom for row in expected.symptoms.values() for symptom in row}
+    sightings, passed = sightings_in([expected]), verdict.outcome == "pass"
+    if verdict.symptom in accepted:
+        return "same", verdict
+    if not sightings or not (passed or is_run_time(verdict.symptom)):
+        return "gone" if passed else "different", verdict
+    second = ask_second()
+    if second is not None and second.symptom in accepted:
+        return "same_on_second", second
+    verdicts = together(verdict, second)
+    if not any(_could_show(each, sightings) for each in verdicts):
+        return "blind" if passed else "kindred", verdict
+    return "different" if verdicts[0].outcome == "fault" else "gone", verdicts[0]
+
+
+def _could_show(verdict: Verdict, sightings: Sightings) -> bool:
+    needed = traits_of(verdict.executor).inspection_for
+    return any(
+        name == verdict.executor and (seen.rule not in needed or needed[seen.rule] in verdict.checks)
+        for name, seen in sightings
+    )
+
+
+def _with_note(verdict: Verdict, note: str) -> Verdict:
+    return replace(verdict, evidence=replace(verdict.evidence, notes=(*verdict.evidence.notes, note)))

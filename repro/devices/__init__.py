@@ -1,0 +1,13 @@
+"""Where kernels are built and run. Code above this package asks what a Device can do, never its name."""
+
+from repro.devices.cpu import CpuDevice
+from repro.devices.cuda import CudaDevice
+from repro.devices.protocol import Device, Traits
+
+# By the name that `--executor` and case files use. `auto` takes the first that is available.
+KINDS: dict[str, type[Device]] = {kind.name: kind for kind in (CudaDevice, CpuDevice)}
+
+
+def traits_of(name: str | None) -> Traits:
+    """Those of the device that a verdict or a case file names, whether or not this machine has one."""
+    return KINDS[name].traits if name else Traits("no device")

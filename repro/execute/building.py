@@ -1,0 +1,42 @@
+"""The handlers of a build worker: references, NVRTC and nvJitLink. None of them initialises CUDA."""
+
+from pathlib import Path
+
+from repro.execute.folder import CUBIN_WITH_LINES, IMAGE, write_kernel
+from repro.execute.reference import with_reference
+from repro.isolate.serving import announce
+from repro.model.kernel import Kernel
+from repro.model.messages.execution import Compile, LinkPtx, NumpyReference, NvrtcVersion
+from repro.model.verdict import Evidence, Observation
+from repro.model.workloads import TVMScript
+from repro.toolchain import nvrtc
+from repro.toolchain.ptx import check_ptx
+
+
+def nvrtc_version(request: NvrtcVersion) -> tuple[int, int]:
+    return nvrtc.version()
+
+
+def numpy_reference(request: NumpyReference) -> Kernel:
+    assert not isinstance(request.workload, TVMScript)
+    return with_reference(request.kernel, request.workload)
+
+
+def compile_kernel(request: Compile) -> Observation:
+    announce("compile")
+    with_lines = request.quick and request.image == "cubin"
+    compiled = nvrtc.compile_source(
+        request.kernel.source, request.arch, request.image, slim=request.quick, line_info=with_lines
+    )
+    if compiled.image is None:
+        evidence = Evidence(compiled.log, line=nvrtc.first_error_line(compiled.log))
+        return Observation("fault", "compile", evidence=evidence)
+    write_kernel(request.folder, request.kernel)
+    for name in (IMAGE, *[CUBIN_WITH_LINES] * with_lines):
+        Path(request.folder, name).write_bytes(compiled.image)
+    return Observation("pass")
+
+
+def link_ptx(request: LinkPtx) -> Observation:
+    announce("load")
+    return check_ptx(Path(request.folder, IMAGE).read_bytes(), request.device_arch)

@@ -1,0 +1,68 @@
+"""Asking the driver what GPU there is, and whether it can be used."""
+
+import ctypes
+import os
+from typing import Any
+
+from repro.model.machine import Gpu, Unavailable
+from repro.model.messages.execution import FindGpu
+from repro.toolchain import nvrtc
+from repro.toolchain.architectures import capability
+
+_COMPUTE_MODE, _CAPABILITY_MAJOR, _CAPABILITY_MINOR, _MPS_ENABLED = 20, 75, 76, 133  # CUdevice_attribute
+_PROHIBITED, _EXCLUSIVE_PROCESS = 2, 3  # CUcomputemode
+_NO_DEVICE = 100
+_DEFAULT_MODE = "`nvidia-smi -c DEFAULT`"
+
+
+def find_gpu(request: FindGpu) -> Gpu | Unavailable:
+    try:
+        cuda = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return Unavailable("no NVIDIA driver is installed")
+    if (status := cuda.cuInit(0)) not in (0, _NO_DEVICE):
+        name = ctypes.c_char_p()
+        cuda.cuGetErrorName(status, ctypes.byref(name))
+        return Unavailable(f"the driver fails with {(name.value or b'error %d' % status).decode()}")
+
+    def ask(function: Any, *arguments: int) -> int:
+        answer = ctypes.c_int()
+        function(ctypes.byref(answer), *arguments)
+        return answer.value
+
+    count = ask(cuda.cuDeviceGetCount)
+    if not count:
+        return Unavailable("the driver sees no GPU")
+    index = request.ordinal % count
+    device = ask(cuda.cuDeviceGet, index)
+    model = ctypes.create_string_buffer(256)
+    cuda.cuDeviceGetName(model, len(model), device)
+    major, minor, mode, has_mps = (
+        ask(cuda.cuDeviceGetAttribute, key, device)
+        for key in (_CAPABILITY_MAJOR, _CAPABILITY_MINOR, _COMPUTE_MODE, _MPS_ENABLED)
+    )
+    driver = ask(cuda.cuDriverGetVersion)
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    gpu = Gpu(
+        model.value.decode(),
+        f"sm_{major}{minor}",
+        (driver // 1000, driver % 1000 // 10),
+        count,
+        visible.split(",")[index] if visible else str(index),
+    )
+    return why_unusable(gpu, mode, bool(has_mps)) or gpu
+
+
+def why_unusable(gpu: Gpu, compute_mode: int, has_mps: bool) -> Unavailable | None:
+    known = nvrtc.known_capabilities()
+    if capability(gpu.arch) not in known:
+        built = "NVRTC {}.{} builds for sm_{} to sm_{}".format(*nvrtc.version(), known[0], known[-1])
+        return Unavailable(f"the {gpu.name} is {gpu.arch}, and {built}", "use another GPU, or --executor cpu")
+    if compute_mode == _PROHIBITED:
+        return Unavailable(f"the {gpu.name} is in the compute mode PROHIBITED", f"run {_DEFAULT_MODE}")
+    if compute_mode == _EXCLUSIVE_PROCESS and not has_mps:
+        return Unavailable(
+            f"the {gpu.name} is in the compute mode EXCLUSIVE_PROCESS, and several processes need it",
+            f"share it through MPS (`nvidia-cuda-mps-control -d`), or run {_DEFAULT_MODE}",
+        )
+    return None
