@@ -33,6 +33,10 @@ class Family:
     share: int = 1
 
     @property
+    def is_built_in(self) -> bool:
+        return self.name in SHARES
+
+    @property
     def draws_a_seed(self) -> bool:
         """Hypothesis cannot shrink such a schedule: a smaller seed is only another sample."""
         return self.name in ("free", "metaschedule", "dlight")
@@ -61,7 +65,7 @@ def _own(name: str) -> Callable[[random.Random], SearchStrategy[Any]]:
     try:
         found = getattr(importlib.import_module(module), attribute)
         strategy = found if isinstance(found, SearchStrategy) or not callable(found) else found()
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"cannot load the family {name}: {type(error).__name__}: {error}") from None
     if not isinstance(strategy, SearchStrategy):
         raise InputError(f"{name} must be a Hypothesis strategy of Cases, or a function that returns one")

@@ -3,7 +3,6 @@
 import contextlib
 import math
 import queue
-import secrets
 import sys
 import threading
 import time
@@ -11,19 +10,16 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from hypothesis import configuration
-from msgspec.structs import replace
 
 from generators.families import load_families
 from repro.campaign.drawing import Drawn, draw_forever
-from repro.campaign.events import AnyEvent, Attributed, Failed, Joined, Plan, Ran
+from repro.campaign.events import AnyEvent, Failed, Joined, PassedOver, Plan, Remark
 from repro.campaign.investigation import Failure, Investigator
 from repro.campaign.known import Known, needs_reduction_to_sign
+from repro.campaign.sweeping import Sweeper, twice
 from repro.check.harness import Harness
-from repro.diagnose.signature import feature
-from repro.model.cell import FORK_AFTER_CUDA
-from repro.model.checked import Checked
+from repro.model.errors import CaseError, HarnessError, InputError
 from repro.model.record import Record
-from repro.model.step import transformations
 from repro.model.verdict import Symptom
 
 _BACKLOG_PER_JOB = 8  # past this every thread investigates, so that waiting failures cannot pile up
@@ -31,7 +27,11 @@ _LAST_SHRINK_SECONDS = 10  # for a symptom first met as time runs out
 
 
 class Campaign:
-    """`stream` tells apart the processes that share a seed. `emit` is called from several threads."""
+    """Sweeps and investigates until its plan is done, and says all that happens through `emit`.
+
+    No one case ends it: only a MachineError, an error of `emit`, or an error in a user's family does.
+    `stream` tells apart the processes that share a seed. `emit` is called from several threads.
+    """
 
     def __init__(
         self,
@@ -48,6 +48,7 @@ class Campaign:
         harness.require_executor()
         self.known = Known(records, harness.tvm_release)
         self._investigator = Investigator(harness, self.known)
+        self._sweeper = Sweeper(harness, self.known, plan.seed, self._tell)
         self._jobs = harness.settings.jobs
         self._drawn: queue.Queue[Drawn | None] = queue.Queue(maxsize=2 * self._jobs + 32)
         self._changed = threading.Condition()
@@ -55,12 +56,13 @@ class Campaign:
         self._investigating: Counter[Symptom] = Counter()
         self._sweeping = 0
         self._all_drawn = False
-        self._owes_fork_check = harness.device.offers(FORK_AFTER_CUDA)
         self._errors: list[BaseException] = []
 
     def run(self, left_open: Iterable[Failed] = ()) -> None:
         """`left_open` are failures from an earlier part of the campaign. It raises what any thread raised."""
         self._emit(Joined(self._harness.tvm_release, self._harness.describe()))
+        for caveat in self._harness.caveats():
+            self._emit(Remark(caveat))
         self._waiting = [Failure(event) for event in left_open]
         # A case that waits for the GPU uses no core.
         lanes = self._jobs * (2 if self._harness.device.traits.is_hardware else 1)
@@ -93,7 +95,9 @@ class Campaign:
             self._errors.append(error)
 
     def _draw(self) -> None:
-        source = draw_forever(self._families, self._plan.seed, self._stream)
+        source = draw_forever(
+            self._families, self._plan.seed, self._stream, lambda text: self._tell(Remark(text))
+        )
         left = math.inf if self._plan.cases is None else self._plan.cases
         while not self._errors:
             drawn = next(source, None) if left > 0 else None
@@ -149,7 +153,10 @@ class Campaign:
     def _investigate(self, failure: Failure, sweep_is_over: bool) -> None:
         seconds = min(self._plan.shrink_seconds, max(self._deadline - time.monotonic(), _LAST_SHRINK_SECONDS))
         jobs = max(1, self._jobs // (self._investigating.total() if sweep_is_over else 4))
-        self._emit(self._investigator.investigate(failure, seconds, jobs))
+        try:
+            twice(lambda: self._tell(self._investigator.investigate(failure, seconds, jobs)))
+        except CaseError as error:
+            self._tell(PassedOver(failure.event.id, failure.event.case, str(error)))
 
     def _sweep_one(self) -> None:
         try:
@@ -158,35 +165,17 @@ class Campaign:
             return
         if drawn is None:
             self._all_drawn = True
-            return
-        case = drawn.draw.case
-        checked = self._harness.check(case, spare_gpu=self.known.may_trap(case))
-        self._note_failure(checked, drawn)
-        self._emit(_ran(drawn, checked, self._harness.executor))
-        if checked.verdict.outcome == "pass" and self._owes_fork_check:
-            self._owes_fork_check = False  # that cell fails for every kernel, so one case speaks for all
-            self._note_failure(self._harness.check(replace(checked.case, cell=str(FORK_AFTER_CUDA))), None)
+        elif failures := self._sweeper.sweep(drawn):
+            with self._changed:
+                self._waiting += failures
 
-    def _note_failure(self, checked: Checked, drawn: Drawn | None) -> None:
-        symptom = checked.verdict.symptom
-        if symptom is None:
-            return
-        if not needs_reduction_to_sign(symptom, checked.case) and (known := self.known.by_signature(checked)):
-            self._emit(Attributed(None, known.signature))
-            return
-        provenance: dict[str, object] = {"seed": self._plan.seed}
-        if drawn is not None:
-            provenance |= {
-                "family": drawn.family.name,
-                "batch_seed": drawn.batch_seed,
-                "knobs": drawn.draw.knobs,
-            }
-            if drawn.draw.wrong_on_purpose:
-                provenance["wrong_on_purpose"] = drawn.draw.wrong_on_purpose
-        failure = Failure(Failed(secrets.token_hex(6), checked.case, symptom, provenance), checked, drawn)
-        self._emit(failure.event)
-        with self._changed:
-            self._waiting.append(failure)
+    def _tell(self, event: AnyEvent) -> None:
+        """A journal that cannot be written ends the campaign, and must not pass for one case's trouble."""
+        try:
+            self._emit(event)
+        except (OSError, HarnessError, InputError) as error:
+            self._errors.append(error)
+            raise _Over from None
 
 
 @contextlib.contextmanager
@@ -200,21 +189,5 @@ def _quick_thread_switches() -> Iterator[None]:
         sys.setswitchinterval(usual)
 
 
-class _Over(Exception):
+class _Over(BaseException):
     """Tells the threads that the campaign has ended."""
-
-
-def _ran(drawn: Drawn, checked: Checked, executor: str) -> Ran:
-    verdict = checked.verdict
-    ran = len(verdict.cells) > 1 and verdict.outcome != "not_checked" and not checked.repeated
-    return Ran(
-        drawn.family.name,
-        verdict.outcome,
-        tuple(sorted({feature(step) for step in transformations(checked.case.steps)})),
-        wrong_on_purpose=drawn.draw.wrong_on_purpose is not None,
-        executed=ran and verdict.executor == executor,
-        spared=ran and verdict.executor != executor,
-        repeated=checked.repeated,
-        reason=verdict.reason[:200] if verdict.reason and verdict.outcome == "not_checked" else None,
-        seconds={stage: round(seconds, 4) for stage, seconds in checked.seconds.items()},
-    )

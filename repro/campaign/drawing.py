@@ -52,17 +52,23 @@ class _Enough(BaseException):
     """Not an Exception, so that Hypothesis lets it through."""
 
 
-def draw_forever(families: list[Family], seed: int, stream: str) -> Iterator[Drawn]:
-    """Distinct cases from each family in turn, by its share, until all are used up."""
+def draw_forever(
+    families: list[Family], seed: int, stream: str, remark: Callable[[str], object] = lambda text: None
+) -> Iterator[Drawn]:
+    """Distinct cases from each family in turn, by its share, until all are used up.
+
+    An error in a user's family is bad input. One in ours costs only its batch, and goes to `remark`.
+    """
     turns = sorted(
         (turn / f.share, position) for position, f in enumerate(families) for turn in range(f.share)
     )
-    sources = {position: _distinct(family, seed, stream) for position, family in enumerate(families)}
+    sources = {position: _distinct(family, seed, stream, remark) for position, family in enumerate(families)}
     for _, position in itertools.cycle(turns):
         if not sources:
             return
         if position in sources:
             if (drawn := next(sources[position], None)) is None:
+                remark(f"the family {families[position].name} is used up: it draws nothing new")
                 del sources[position]
             else:
                 yield drawn
@@ -92,7 +98,7 @@ def shrink_drawn(drawn: Drawn, still_fails: Callable[[Case], bool], may_go_on: C
     return best  # the seed no longer leads there: an import can change Hypothesis's sequence
 
 
-def _distinct(family: Family, seed: int, stream: str) -> Iterator[Drawn]:
+def _distinct(family: Family, seed: int, stream: str, remark: Callable[[str], object]) -> Iterator[Drawn]:
     seen: OrderedDict[int, None] = OrderedDict()
     barren = 0
     for number in itertools.count():
@@ -100,7 +106,12 @@ def _distinct(family: Family, seed: int, stream: str) -> Iterator[Drawn]:
             hashlib.blake2b(f"{seed} {stream} {family.name} {number}".encode()).digest()[:6]
         )
         draws: list[Draw] = []
-        _run_batch(family, batch_seed, draws.append)
+        try:
+            _run_batch(family, batch_seed, draws.append)
+        except InputError as error:
+            if not family.is_built_in:
+                raise
+            remark(str(error)[:200])
         barren += 1
         for draw in draws[1:] + draws[: number % _DULL_EVERY == 0]:
             if (key := hash(draw.case)) not in seen:
@@ -137,7 +148,7 @@ def _run_batch(family: Family, batch_seed: int, test: Callable[[Draw], None]) ->
         raise
     except _Interesting:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(
             f"the family {family.name} cannot draw a case: {type(error).__name__}: {error}"
         ) from error

@@ -8,7 +8,7 @@ from repro.model.kernel import Data
 from repro.model.record import Record
 from repro.model.verdict import CellResult, Outcome, Symptom
 
-JOURNAL_FORMAT = 1
+JOURNAL_FORMAT = 2  # 1 lacks PassedOver and Remark, and the fields that have defaults for its sake
 
 
 class Plan(Data, frozen=True):
@@ -48,6 +48,8 @@ class Joined(Event, frozen=True, tag="joined"):
 
 
 class Ran(Event, frozen=True, tag="ran"):
+    """One drawn case has been swept."""
+
     family: str
     outcome: Outcome
     primitives: tuple[str, ...] = ()
@@ -55,8 +57,11 @@ class Ran(Event, frozen=True, tag="ran"):
     executed: bool = False  # a kernel not seen before ran in both cells
     repeated: bool = False
     spared: bool = False  # a known trap, shown by the cpu executor and kept off the GPU
-    reason: str | None = None
+    reason: str | None = None  # why it was rejected or not checked
     seconds: dict[str, float] = {}  # noqa: RUF012 (by stage)
+    checks: tuple[str, ...] = ()  # these two as in a Verdict, unless the kernel was a repeat
+    unanswered: dict[str, str] = {}  # noqa: RUF012
+    retried: str | None = None  # what went wrong before it ran again, alone
 
 
 class Failed(Event, frozen=True, tag="failed"):
@@ -74,9 +79,12 @@ class Attributed(Event, frozen=True, tag="attributed"):
     id: str | None
     signature: str | None
     seconds: float = 0
+    fault: str | None = None
 
 
 class Found(Event, frozen=True, tag="found"):
+    """A failure has been shrunk and confirmed, and is none of the known faults."""
+
     id: str
     record: Record
     cells: tuple[CellResult, ...]
@@ -90,6 +98,21 @@ class Stored(Event, frozen=True, tag="stored"):
     path: str
     signature: str
     is_new: bool
+    fault: str | None = None
 
 
-AnyEvent = Started | Joined | Ran | Failed | Attributed | Found | Stored
+class PassedOver(Event, frozen=True, tag="passed_over"):
+    """The harness failed twice on one case, in the sweep or in the investigation that `id` names."""
+
+    id: str
+    case: Case | None  # None where it cannot even be written down
+    error: str
+
+
+class Remark(Event, frozen=True, tag="remark"):
+    """Something that the summary should say, such as a check that this machine lacks."""
+
+    text: str
+
+
+AnyEvent = Started | Joined | Ran | Failed | Attributed | Found | Stored | PassedOver | Remark

@@ -17,6 +17,7 @@ from repro.model.record import Record
 from repro.model.verdict import Verdict, is_run_time
 from repro.shrink.nearest import nearest_as_provenance
 from repro.shrink.reduction import reduce_case
+from repro.store.duplicates import fault_of
 from repro.store.recording import expectation_from, record_for
 
 _HYPOTHESIS_RUNS = 16  # it halves the knobs cheaply, but only the reducer can drop a template's steps
@@ -32,6 +33,8 @@ class Failure:
 
 
 class Investigator:
+    """Settles failures, several at once if need be. What it finds, `known` learns at once."""
+
     def __init__(self, harness: Harness, known: Known) -> None:
         self._harness, self._known = harness, known
 
@@ -44,7 +47,9 @@ class Investigator:
             record, confirmed = settled
             self._known.learn(record)
             return Found(failure.event.id, record, confirmed.verdict.cells, spent)
-        return Attributed(failure.event.id, settled.signature if settled else None, spent)
+        if settled is None:
+            return Attributed(failure.event.id, None, spent)
+        return Attributed(failure.event.id, settled.signature, spent, fault_of(settled))
 
     def _settle(self, failure: Failure, deadline: float, jobs: int) -> Record | tuple[Record, Checked] | None:
         first = failure.checked or self._harness.check(failure.event.case)

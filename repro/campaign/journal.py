@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from repro.campaign.events import JOURNAL_FORMAT, AnyEvent, Ran, Started
+from repro.campaign.events import JOURNAL_FORMAT, AnyEvent, Attributed, Ran, Started, Stored
 from repro.model import limits
 from repro.model.errors import InputError
 from repro.store.files import make_folder
@@ -21,7 +22,7 @@ class _Versioned(msgspec.Struct):
 
 
 class Journal:
-    """Held by one process at a time."""
+    """Held by one process at a time. A line is whole or absent, and all but `Ran` are synced at once."""
 
     def __init__(self, folder: Path) -> None:
         make_folder(folder)
@@ -79,7 +80,14 @@ def _entries(path: Path) -> Iterator[tuple[int, tuple[float, AnyEvent]]]:
                 raise InputError(f"{path}, line {number}: not a journal entry: {error}") from None
             if number == 1 and not isinstance(entry[1], Started):
                 raise InputError(f"{path}: the journal's first line is missing")
-            yield file.tell(), entry
+            yield file.tell(), (entry[0], _migrated(entry[1]))
+
+
+def _migrated(event: AnyEvent) -> AnyEvent:
+    """Format 1 has a finding's fault only as the first word of its signature."""
+    if isinstance(event, Attributed | Stored) and event.signature and event.fault is None:
+        return replace(event, fault=event.signature.partition(":")[0])
+    return event
 
 
 def _require_readable(line: bytes, path: Path) -> None:

@@ -21,7 +21,10 @@ def needs_reduction_to_sign(symptom: Symptom, case: Case) -> bool:
 
 
 class Known:
-    """Thread-safe."""
+    """The stored faults that still fail on one TVM release, by symptom, and those learnt since.
+
+    It only grows. Any thread may ask while another learns; it then sees the record whole or not at all.
+    """
 
     def __init__(self, records: Iterable[Record], release: str) -> None:
         self._release = release

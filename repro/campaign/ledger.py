@@ -13,11 +13,12 @@ from msgspec.structs import replace
 from repro.campaign.events import JOURNAL_FORMAT, AnyEvent, Found, Plan, Started, Stored
 from repro.campaign.journal import NAME, Journal
 from repro.campaign.pages import write_pages
-from repro.campaign.summary import Summary, summarise
+from repro.campaign.summary import Summary, nothing_checked, summarise
 from repro.campaign.tally import Tally
 from repro.model.casefile import SUFFIX
 from repro.model.errors import InputError
 from repro.model.record import Record
+from repro.store.duplicates import fault_of
 from repro.store.files import write_record
 from repro.store.folder import Store
 
@@ -46,6 +47,7 @@ class Ledger:
         self, plan: Plan, store: Path, out: Path, also_known: Path | None = None, resume: bool = False
     ) -> None:
         self.out, self._store = out, Store(store)
+        self._store.require_writable()
         self._stores = [self._store, *([Store(also_known)] if also_known else [])]
         self.known = list(self._records().values())
         self.tally = Tally()
@@ -93,6 +95,10 @@ class Ledger:
             self._write(event)
             return self._keep(event) if isinstance(event, Found) else None
 
+    def nothing_checked(self) -> str | None:
+        with self._lock:
+            return nothing_checked(self.tally)
+
     def summary(self) -> Summary:
         with self._lock:
             return summarise(self.tally, self._records(), self.out)
@@ -110,6 +116,11 @@ class Ledger:
                         failed.case, description=str(failed.symptom), provenance=failed.provenance
                     )
                     write_record(unsettled / f"{failed.id}{SUFFIX}", record)
+                for over in self.tally.passed_over:
+                    if over.case is not None:
+                        write_record(
+                            unsettled / f"{over.id}{SUFFIX}", Record(over.case, description=over.error)
+                        )
                 records = self._records()
                 summary = replace(summarise(self.tally, records, self.out), error=error)
                 write_pages(summary, records, self.out)
@@ -127,7 +138,7 @@ class Ledger:
         stored = self._store.records()[path] if not is_new else found.record
         # A kill may have come between writing the case and journalling that.
         is_new = is_new or (is_retry and stored.case == found.record.case)
-        answer = Stored(found.id, str(path), stored.signature or path.name, is_new)
+        answer = Stored(found.id, str(path), stored.signature or path.name, is_new, fault_of(stored))
         self._write(answer)
         return answer
 

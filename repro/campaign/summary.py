@@ -6,9 +6,9 @@ from typing import Literal
 
 from repro.campaign.tally import Hits, Tally
 from repro.model.kernel import Data
-from repro.model.record import Record, symptoms_of
+from repro.model.record import Record
 from repro.model.verdict import Blame, CellResult
-from repro.store.duplicates import signatures_of, still_fails
+from repro.store.duplicates import fault_of, signatures_of, still_fails
 
 
 class Counts(Data, frozen=True, omit_defaults=False):
@@ -50,14 +50,41 @@ class Summary(Data, frozen=True, omit_defaults=False):
     not_checked_because: dict[str, int]
     stage_seconds: dict[str, float]  # summed over the cases in flight
     out: str
+    checks: dict[str, int]  # the distinct kernels that each device and tool saw
+    unanswered_because: dict[str, int]  # where a tool was asked and gave no answer
+    rejected_because: dict[str, int]
+    retried_because: dict[str, int]  # cases that ran again alone, and then gave a verdict
+    passed_over: int  # cases that the harness failed on twice
+    remarks: tuple[str, ...]
+    nothing_checked: str | None  # why the run says nothing of the compiler, if so
     error: str | None = None  # why it ended early
 
     @property
     def new(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.status == "new"]
 
+    def caveats(self) -> list[str]:
+        """What each check saw, and all that kept a case from being checked in full."""
+        lines = list(self.remarks)
+        for what, reasons in (
+            ("rejected", self.rejected_because if self.nothing_checked else {}),
+            ("not checked", self.not_checked_because),
+            ("with no answer", self.unanswered_because),
+            ("tried again alone, after", self.retried_because),
+        ):
+            lines += [f"{count} {what}: {why}" for why, count in list(reasons.items())[:3]]
+        if self.passed_over:
+            lines.append(
+                f"{self.passed_over} passed over, since the harness failed on them twice: see unsettled/"
+            )
+        if self.checks:
+            lines.append(
+                "kernels seen by " + ", ".join(f"{name}: {count}" for name, count in self.checks.items())
+            )
+        return lines
+
     def in_words(self) -> list[str]:
-        lines = [f"{count} not checked: {why}" for why, count in list(self.not_checked_because.items())[:3]]
+        lines = self.caveats()
         if self.unexamined or self.unconfirmed:
             lines.append(
                 f"{self.unexamined} failures were not examined in time, and {self.unconfirmed} did not "
@@ -77,7 +104,9 @@ def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
     assert tally.started is not None
     release = tally.joined.release if tally.joined else "0.0"
     fixed = [
-        Finding("fixed", _fault(record), record.blame, record.signature or path.name, str(path), 0, None, ())
+        Finding(
+            "fixed", fault_of(record), record.blame, record.signature or path.name, str(path), 0, None, ()
+        )
         for path, record in records.items()
         if (listed := record.expectation_for(release)) and listed[1].status == "fixed"
     ]
@@ -102,6 +131,28 @@ def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
         not_checked_because=dict(tally.not_checked_because.most_common()),
         stage_seconds={stage: round(seconds, 1) for stage, seconds in tally.stage_seconds.items()},
         out=str(out),
+        checks=dict(tally.checks.most_common()),
+        unanswered_because=dict(tally.unanswered_because.most_common()),
+        rejected_because=dict(tally.rejected_because.most_common()),
+        retried_because=dict(tally.retried_because.most_common()),
+        passed_over=tally.totals["passed_over"],
+        remarks=tuple(tally.remarks),
+        nothing_checked=nothing_checked(tally),
+    )
+
+
+def nothing_checked(tally: Tally) -> str | None:
+    """None if the run checked something. A few errors of the compiler do not make up for no run."""
+    totals = _counts(tally.totals)
+    has_run = totals.passed or tally.totals["executed"] or tally.totals["spared"]
+    if has_run or totals.faults > totals.not_checked:
+        return None
+    if not totals.cases:
+        return "nothing was checked: the campaign ended before its first case"
+    reasons = (tally.rejected_because + tally.not_checked_because).most_common(1)
+    counts = f"{totals.rejected} were rejected and {totals.not_checked} not checked"
+    return f"nothing was checked: of {totals.cases} cases, {counts}" + (
+        f" ({reasons[0][0]})" if reasons else ""
     )
 
 
@@ -110,7 +161,7 @@ def _finding(signature: str, hits: Hits, records: dict[Path, Record], release: s
     path = Path(hits.path) if hits.path and Path(hits.path) in records else next(iter(matching), None)
     return Finding(
         "new" if hits.is_new else "known",
-        signature.partition(":")[0],
+        hits.fault,
         records[path].blame if path else None,
         signature,
         str(path) if path else hits.path,
@@ -118,10 +169,6 @@ def _finding(signature: str, hits: Hits, records: dict[Path, Record], release: s
         round(hits.first_seen, 1),
         hits.cells,
     )
-
-
-def _fault(record: Record) -> str | None:
-    return min((symptom.fault for symptom in symptoms_of(record)), default=None)
 
 
 def _counts(row: Counter[str]) -> Counts:

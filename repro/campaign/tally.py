@@ -3,15 +3,28 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from repro.campaign.events import AnyEvent, Attributed, Failed, Found, Joined, Ran, Started, Stored
+from repro.campaign.events import (
+    AnyEvent,
+    Attributed,
+    Failed,
+    Found,
+    Joined,
+    PassedOver,
+    Ran,
+    Remark,
+    Started,
+    Stored,
+)
 from repro.model.verdict import CellResult
 
 _REASONS_KEPT = 50
+_PASSED_OVER_KEPT = 100  # as case files; the journal has them all
 
 
 @dataclass
 class Hits:
     first_seen: float  # seconds into the campaign
+    fault: str | None
     count: int = 0
     path: str | None = None
     is_new: bool = False
@@ -19,6 +32,8 @@ class Hits:
 
 
 class Tally:
+    """The same events in the same order give the same tally, so a journal restores it whole."""
+
     def __init__(self) -> None:
         self.started: Started | None = None
         self.starts = 0
@@ -28,6 +43,12 @@ class Tally:
         self.by_family: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.by_primitive: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.not_checked_because: Counter[str] = Counter()
+        self.rejected_because: Counter[str] = Counter()
+        self.retried_because: Counter[str] = Counter()
+        self.unanswered_because: Counter[str] = Counter()
+        self.remarks: Counter[str] = Counter()
+        self.checks: Counter[str] = Counter()
+        self.passed_over: list[PassedOver] = []
         self.stage_seconds: defaultdict[str, float] = defaultdict(float)
         self.hits: dict[str, Hits] = {}
         self.open_failures: dict[str, Failed] = {}
@@ -50,7 +71,7 @@ class Tally:
                 failed = self.open_failures.pop(event.id or "", None)
                 self.stage_seconds["investigate"] += event.seconds
                 if event.signature is not None:
-                    self.hits.setdefault(event.signature, Hits(at)).count += 1
+                    self.hits.setdefault(event.signature, Hits(at, event.fault)).count += 1
                 elif failed is not None:
                     self.unconfirmed.append(failed)
             case Found():
@@ -59,10 +80,16 @@ class Tally:
                 self.unstored[event.id] = event
             case Stored():
                 found = self.unstored.pop(event.id, None)
-                hits = self.hits.setdefault(event.signature, Hits(at))
+                hits = self.hits.setdefault(event.signature, Hits(at, event.fault))
                 hits.count, hits.path, hits.is_new = hits.count + 1, event.path, hits.is_new or event.is_new
                 if found is not None and event.is_new:
                     hits.cells = found.cells
+            case PassedOver():
+                self.open_failures.pop(event.id, None)
+                self.totals["passed_over"] += 1
+                self.passed_over += [event] * (len(self.passed_over) < _PASSED_OVER_KEPT)
+            case Remark():
+                _count_reason(self.remarks, event.text)
 
     def _count(self, ran: Ran) -> None:
         flags = [
@@ -77,6 +104,15 @@ class Tally:
             row.update(["cases", ran.outcome, *flags])
         for stage, seconds in ran.seconds.items():
             self.stage_seconds[stage] += seconds
-        if ran.outcome == "not_checked" and ran.reason:
-            is_kept = ran.reason in self.not_checked_because or len(self.not_checked_because) < _REASONS_KEPT
-            self.not_checked_because[ran.reason if is_kept else "other reasons"] += 1
+        self.checks.update(ran.checks)
+        for tool, reason in ran.unanswered.items():
+            _count_reason(self.unanswered_because, f"{tool}: {reason}")
+        _count_reason(self.retried_because, ran.retried)
+        _count_reason(
+            self.rejected_because if ran.outcome == "rejected" else self.not_checked_because, ran.reason
+        )
+
+
+def _count_reason(reasons: Counter[str], reason: str | None) -> None:
+    if reason:
+        reasons[reason if reason in reasons or len(reasons) < _REASONS_KEPT else "other reasons"] += 1

@@ -1,5 +1,6 @@
 """`repro fuzz`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,7 @@ from repro.cli.options import (
     TvmPythonOption,
     open_harness,
 )
-from repro.cli.output import FAULT, emit_json
+from repro.cli.output import BAD_INPUT, FAULT, NOT_CHECKED, emit_json, printable
 from repro.model.errors import InputError
 from repro.store import DEFAULT_STORE
 
@@ -85,4 +86,7 @@ def fuzz(
         emit_json(summary)
     else:
         print_summary(summary)
+    if summary.nothing_checked:
+        print(f"repro: {printable(summary.nothing_checked)}", file=sys.stderr)
+        raise typer.Exit(BAD_INPUT if 0 < summary.totals.rejected == summary.cases else NOT_CHECKED)
     raise typer.Exit(FAULT if fail_on_new and summary.new else 0)

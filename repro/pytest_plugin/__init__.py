@@ -8,6 +8,7 @@ import pytest
 
 from repro.model.settings import EXECUTOR_CHOICES
 from repro.pytest_plugin.cases import CaseFile
+from repro.pytest_plugin.checked import NothingChecked, note_checked
 from repro.pytest_plugin.fuzzing import FuzzControl, run_shard
 from repro.pytest_plugin.session import close_harness, harness_for
 
@@ -36,6 +37,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(FuzzControl(config), FuzzControl.NAME)
+    config.pluginmanager.register(NothingChecked())
 
 
 def pytest_unconfigure(config: pytest.Config) -> None:
@@ -62,4 +64,9 @@ def repro_gpu(repro_harness: "Harness") -> None:
 @pytest.fixture
 def repro_fuzz(request: pytest.FixtureRequest, repro_harness: "Harness") -> Callable[[], None]:
     """Call it to fuzz: briefly, or under --fuzz-minutes as one xdist worker's share of a campaign."""
-    return lambda: run_shard(request.config, repro_harness)
+
+    def fuzz() -> None:
+        note_checked(request.node, True)  # it fails by itself if it checks nothing
+        run_shard(request.config, repro_harness)
+
+    return fuzz

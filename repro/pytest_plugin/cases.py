@@ -8,6 +8,7 @@ from typing import Any
 import pytest
 
 from repro.model.errors import HarnessError, InputError
+from repro.pytest_plugin.checked import note_checked
 from repro.pytest_plugin.session import harness_for
 
 
@@ -40,6 +41,7 @@ class CaseItem(pytest.Item):
         shown_path = Path(os.path.relpath(self.path, self.config.invocation_params.dir))
         ruling, checked = replay(self._harness, self._record, shown_path)
         message = printable(ruling.message)
+        note_checked(self, ruling.result not in ("unchecked", "inapplicable"))
         if ruling.result == "fail" or (ruling.result == "unchecked" and self.config.getoption("require_gpu")):
             pytest.fail(
                 f"{message}\n{details(checked.verdict, checked.kernel) if checked else ''}", pytrace=False

@@ -15,6 +15,7 @@ import pytest
 
 from repro.model.errors import HarnessError, InputError
 from repro.pytest_plugin.session import worker_input
+from repro.render.text import printable
 
 if TYPE_CHECKING:
     from repro.campaign.ledger import Ledger
@@ -99,13 +100,13 @@ class FuzzControl:
                 or self._summary.error
                 or (self._summary.new and self._config.getoption("fail_on_new"))
             )
-            if is_bad and session.exitstatus == pytest.ExitCode.OK:
+            if self._coordinator.machine_failed and session.exitstatus <= pytest.ExitCode.TESTS_FAILED:
+                session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
+            elif is_bad and session.exitstatus == pytest.ExitCode.OK:
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
         return result
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        from repro.render.text import printable
-
         if self._coordinator is not None:
             terminalreporter.section("kernel-repro fuzzing")
             lines = [f"ended early: {self._coordinator.error}"] if self._coordinator.error else []
@@ -142,10 +143,12 @@ def run_shard(config: pytest.Config, harness: "Harness") -> None:
             shard = Shard(lambda message: control.coordinator().hear(0, message, shard.hear))
         else:
             shard = _remote_shard(config, channel)
-        new = shard.run(harness)
+        receipt = shard.run(harness)
     except (HarnessError, InputError, OSError) as error:
         raise pytest.fail.Exception(f"fuzzing could not go on: {error}", pytrace=False) from None
-    lines = [f"{signature}  ({path})" for signature, path in new]
+    if receipt.nothing_checked:
+        pytest.fail(printable(receipt.nothing_checked), pytrace=False)
+    lines = [f"{signature}  ({path})" for signature, path in receipt.new]
     if lines and config.getoption("fail_on_new"):
         pytest.fail("new faults:\n" + "\n".join(lines), pytrace=False)
     for line in lines:

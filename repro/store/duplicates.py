@@ -2,7 +2,7 @@
 
 from repro.diagnose.signature import signature, telling_features
 from repro.model.record import Record, symptoms_of
-from repro.model.verdict import ExecutorName, is_run_time
+from repro.model.verdict import ExecutorName, Fault, is_run_time
 
 
 def signatures_of(record: Record) -> set[str]:
@@ -10,6 +10,13 @@ def signatures_of(record: Record) -> set[str]:
     return {signature(symptom, record.case) for symptom in symptoms_of(record)} | {record.signature or ""} - {
         ""
     }
+
+
+def fault_of(record: Record) -> Fault | None:
+    """That of the symptom which it is signed by, or else of any that it lists."""
+    symptoms = symptoms_of(record)
+    signing = [symptom for symptom in symptoms if signature(symptom, record.case) == record.signature]
+    return min((symptom.fault for symptom in signing or symptoms), default=None)
 
 
 def still_fails(record: Record, release: str) -> bool:

@@ -1,6 +1,7 @@
 """A store: a folder with one case file for each signature, which several processes may share."""
 
 import itertools
+import os
 import re
 from pathlib import Path
 from typing import Literal
@@ -19,10 +20,20 @@ _NAME_LENGTH = 80
 
 
 class Store:
+    """Changes are made under a lock on the folder, so two processes never store one fault twice."""
+
     def __init__(self, path: Path) -> None:
         if path.exists() and not path.is_dir():
             raise InputError(f"{path} is not a folder")
         self.path = path
+
+    def require_writable(self) -> None:
+        """For work that should not run for hours before it finds out. Nothing is made."""
+        nearest = next(
+            folder for folder in (self.path, *self.path.absolute().parents) if os.path.lexists(folder)
+        )
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise InputError(f"{self.path} cannot be a store: {nearest} is not a folder that can be written")
 
     def records(self) -> dict[Path, Record]:
         return {path: read_record(path) for path in sorted(self.path.rglob(f"*{SUFFIX}")) if path.is_file()}

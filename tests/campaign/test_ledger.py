@@ -41,7 +41,7 @@ def test_format_1_resumes(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [(FORMAT_1.replace('"format":1', '"format":2'), "format 2 is newer"), (FORMAT_1 + "junk\n", "line 5")],
+    [(FORMAT_1.replace('"format":1', '"format":3'), "format 3 is newer"), (FORMAT_1 + "junk\n", "line 5")],
 )
 def test_a_bad_journal_is_refused(tmp_path, text, cause):
     (tmp_path / "journal.jsonl").write_text(text)

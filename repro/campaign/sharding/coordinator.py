@@ -29,6 +29,7 @@ class Coordinator:
 
     def __init__(self, ledger: Ledger) -> None:
         self.error: str | None = None
+        self.machine_failed = False
         self._ledger = ledger
         self._lock = threading.RLock()
         self._listeners: dict[int, Send] = {}
@@ -44,8 +45,9 @@ class Coordinator:
                 self._assign(sender, send)
             elif isinstance(request, Goodbye):
                 self.error = self.error or request.error
+                self.machine_failed |= request.machine_failed
                 self._listeners.pop(sender, None)
-                send(encode(Receipt(self._new.pop(sender, []))))
+                send(encode(Receipt(self._new.pop(sender, []), self._ledger.nothing_checked())))
             else:
                 try:
                     stored = self._ledger.take(request)

@@ -14,6 +14,7 @@ class Goodbye(Event, frozen=True, tag="goodbye"):
     """Asks for a Receipt, which shows that every earlier event was taken."""
 
     error: str | None = None
+    machine_failed: bool = False  # the error is a MachineError
 
 
 class Assignment(Event, frozen=True, tag="assignment"):
@@ -29,6 +30,7 @@ class Learn(Event, frozen=True, tag="learn"):
 
 class Receipt(Event, frozen=True, tag="receipt"):
     new: list[tuple[str, str]]  # the signature and path of each fault that this process was first to find
+    nothing_checked: str | None  # of the whole campaign so far
 
 
 class Stop(Event, frozen=True, tag="stop"):

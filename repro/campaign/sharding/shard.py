@@ -16,7 +16,7 @@ from repro.campaign.sharding.messages import (
     encode,
 )
 from repro.check.harness import Harness
-from repro.model.errors import HarnessError
+from repro.model.errors import HarnessError, MachineError
 from repro.model.record import Record
 
 _REPLY_SECONDS = 300
@@ -41,8 +41,8 @@ class Shard:
             self._stop = reply
         self._replies.put(reply)
 
-    def run(self, harness: Harness) -> list[tuple[str, str]]:
-        """Fuzz to the plan's end. Returns the signature and path of each fault that it found first."""
+    def run(self, harness: Harness) -> Receipt:
+        """Fuzz to the plan's end. By the receipt, the coordinator has taken every event."""
         assignment = self._ask(Hello())
         assert isinstance(assignment, Assignment)
 
@@ -57,11 +57,11 @@ class Shard:
             campaign = Campaign(harness, assignment.plan, assignment.known, emit, assignment.stream)
             campaign.run(assignment.left_open)
         except Exception as error:
-            self._send(encode(Goodbye(str(error))))
+            self._send(encode(Goodbye(str(error), isinstance(error, MachineError))))
             raise
         receipt = self._ask(Goodbye())
         assert isinstance(receipt, Receipt)
-        return receipt.new
+        return receipt
 
     def _drain(self) -> list[Record]:
         records = []

@@ -1,0 +1,128 @@
+"""One drawn case through warm workers, and the events that account for it."""
+
+import itertools
+import secrets
+from collections.abc import Callable
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from repro.campaign.drawing import Drawn
+from repro.campaign.events import AnyEvent, Attributed, Failed, PassedOver, Ran
+from repro.campaign.investigation import Failure
+from repro.campaign.known import Known, needs_reduction_to_sign
+from repro.check.harness import Harness
+from repro.check.recovery import describe
+from repro.diagnose.signature import feature
+from repro.model.case import Case
+from repro.model.cell import FORK_AFTER_CUDA
+from repro.model.checked import Checked
+from repro.model.errors import CaseError, MachineError
+from repro.model.step import transformations
+from repro.store.duplicates import fault_of
+
+T = TypeVar("T")
+AUDIT_ONE_IN = 10  # cases also run on the second device, for the faults that hardware cannot show
+_REASON_LENGTH = 200
+
+
+def twice(work: Callable[[], T]) -> T:
+    """The result of `work`, with a second try unless the harness has had one. Failing that, CaseError."""
+    tries_left = 2
+    while True:
+        try:
+            return work()
+        except (CaseError, MachineError):
+            raise
+        except Exception as error:
+            if not (tries_left := tries_left - 1):
+                raise CaseError(describe(error)) from error
+
+
+class Sweeper:
+    """Emits one `Ran` for every case that it is given, whatever the case does. Any thread may call it."""
+
+    def __init__(self, harness: Harness, known: Known, seed: int, emit: Callable[[AnyEvent], None]) -> None:
+        self._harness, self._known, self._seed, self._emit = harness, known, seed, emit
+        self._numbers = itertools.count()
+        self._owes_fork_check = harness.device.offers(FORK_AFTER_CUDA)
+
+    def sweep(self, drawn: Drawn) -> list[Failure]:
+        """The failures that need investigation. They are in the journal by then."""
+        audit = next(self._numbers) % AUDIT_ONE_IN == 0
+        try:
+            checked, failures = twice(lambda: self._check(drawn, audit))
+        except CaseError as error:
+            self._pass_over(drawn.draw.case, error)
+            self._emit(Ran(drawn.family.name, "not_checked", reason=_last_line(str(error))))
+            return []
+        self._emit(self._ran(drawn, checked))
+        if checked.verdict.outcome == "pass" and self._owes_fork_check:
+            self._owes_fork_check = False  # that cell fails for every kernel, so one case speaks for all
+            forked = replace(checked.case, cell=str(FORK_AFTER_CUDA))
+            try:
+                failures += twice(lambda: self._noted(self._harness.check(forked), None))
+            except CaseError as error:
+                self._pass_over(forked, error)
+        return failures
+
+    def _check(self, drawn: Drawn, audit: bool) -> tuple[Checked, list[Failure]]:
+        case = drawn.draw.case
+        checked = self._harness.check(case, spare_gpu=self._known.may_trap(case), audit=audit)
+        return checked, self._noted(checked, drawn)
+
+    def _noted(self, checked: Checked, drawn: Drawn | None) -> list[Failure]:
+        symptom = checked.verdict.symptom
+        if symptom is None:
+            return []
+        if not needs_reduction_to_sign(symptom, checked.case) and (
+            known := self._known.by_signature(checked)
+        ):
+            self._emit(Attributed(None, known.signature, fault=fault_of(known)))
+            return []
+        provenance: dict[str, object] = {"seed": self._seed}
+        if drawn is not None:
+            provenance |= {
+                "family": drawn.family.name,
+                "batch_seed": drawn.batch_seed,
+                "knobs": drawn.draw.knobs,
+            }
+            if drawn.draw.wrong_on_purpose:
+                provenance["wrong_on_purpose"] = drawn.draw.wrong_on_purpose
+        failure = Failure(Failed(secrets.token_hex(6), checked.case, symptom, provenance), checked, drawn)
+        self._emit(failure.event)
+        return [failure]
+
+    def _pass_over(self, case: Case | None, error: CaseError) -> None:
+        try:
+            case = msgspec.json.decode(msgspec.json.encode(case), type=Case)
+        except (TypeError, msgspec.MsgspecError):  # it would make the journal unreadable
+            case = None
+        self._emit(PassedOver(secrets.token_hex(6), case, str(error)))
+
+    def _ran(self, drawn: Drawn, checked: Checked) -> Ran:
+        verdict = checked.verdict
+        checks = () if checked.repeated else verdict.checks
+        ran = bool(checks) and verdict.outcome != "not_checked"
+        return Ran(
+            drawn.family.name,
+            verdict.outcome,
+            tuple(sorted({feature(step) for step in transformations(checked.case.steps)})),
+            wrong_on_purpose=drawn.draw.wrong_on_purpose is not None,
+            executed=ran and self._harness.executor in checks,
+            spared=ran and self._harness.executor not in checks,
+            repeated=checked.repeated,
+            reason=verdict.reason and verdict.reason[:_REASON_LENGTH],
+            seconds={stage: round(seconds, 4) for stage, seconds in checked.seconds.items()},
+            checks=checks,
+            unanswered={}
+            if checked.repeated
+            else {tool: _last_line(why) for tool, why in verdict.unanswered.items()},
+            retried=checked.retried and _last_line(checked.retried),
+        )
+
+
+def _last_line(text: str) -> str:
+    """That of a traceback is its error."""
+    return text.rpartition("\n")[2][:_REASON_LENGTH]
