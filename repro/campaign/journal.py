@@ -57,8 +57,12 @@ class Journal:
         os.close(self._descriptor)
 
 
+def has_journal(folder: Path) -> bool:
+    return (folder / NAME).is_file()
+
+
 def read_journal(folder: Path) -> Iterator[tuple[float, AnyEvent]]:
-    if not (folder / NAME).is_file():
+    if not has_journal(folder):
         raise InputError(f"{folder} holds no {NAME}")
     return (entry for _, entry in _entries(folder / NAME))
 

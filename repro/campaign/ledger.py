@@ -11,11 +11,11 @@ from typing import Self
 from msgspec.structs import replace
 
 from repro.campaign.events import JOURNAL_FORMAT, AnyEvent, Found, Plan, Started, Stored
-from repro.campaign.journal import NAME, Journal
-from repro.campaign.pages import write_pages
+from repro.campaign.journal import NAME, Journal, has_journal
+from repro.campaign.pages import require_no_pages, write_pages
 from repro.campaign.summary import Summary, nothing_checked, summarise
 from repro.campaign.tally import Tally
-from repro.model.casefile import SUFFIX
+from repro.model.casefile import SUFFIX, encode_record
 from repro.model.errors import InputError
 from repro.model.record import Record
 from repro.store.duplicates import fault_of
@@ -23,6 +23,7 @@ from repro.store.files import write_record
 from repro.store.folder import Store
 
 RUNS = Path("reports/runs")
+_UNSETTLED = "unsettled"
 
 
 def new_run_folder(parent: Path = RUNS) -> Path:
@@ -53,13 +54,19 @@ class Ledger:
         self.tally = Tally()
         self._lock = threading.Lock()
         self._closed = False
+        if not has_journal(out):
+            require_no_pages(out)
         self._journal = Journal(out)
         if not resume and self._journal.path.stat().st_size:
-            self._journal.path.rename(out / f"journal-{new_run_folder().name}.jsonl")
+            stamp = new_run_folder().name
+            self._journal.path.rename(out / f"journal-{stamp}.jsonl")
+            with contextlib.suppress(FileNotFoundError):
+                (out / _UNSETTLED).rename(out / f"{_UNSETTLED}-{stamp}")
             self._journal.close()
             self._journal = Journal(out)
         for at, event in self._journal.read():
             self.tally.take(at, event)
+        self._unsettled_before = self._unsettled()
         self.plan = plan
         self._zero = time.monotonic() - self.tally.seconds
         today = datetime.date.today().isoformat()
@@ -108,25 +115,31 @@ class Ledger:
         with self._lock:
             self._closed = True
             try:
-                unsettled = self.out / "unsettled"
-                for stale in unsettled.glob(f"*{SUFFIX}"):
-                    stale.unlink()
-                for failed in (*self.tally.open_failures.values(), *self.tally.unconfirmed):
-                    record = Record(
-                        failed.case, description=str(failed.symptom), provenance=failed.provenance
-                    )
-                    write_record(unsettled / f"{failed.id}{SUFFIX}", record)
-                for over in self.tally.passed_over:
-                    if over.case is not None:
-                        write_record(
-                            unsettled / f"{over.id}{SUFFIX}", Record(over.case, description=over.error)
-                        )
+                self._write_unsettled()
                 records = self._records()
                 summary = replace(summarise(self.tally, records, self.out), error=error)
                 write_pages(summary, records, self.out)
                 return summary
             finally:
                 self._journal.close()
+
+    def _unsettled(self) -> dict[Path, Record]:
+        failures = (*self.tally.open_failures.values(), *self.tally.unconfirmed)
+        records = {
+            it.id: Record(it.case, description=str(it.symptom), provenance=it.provenance) for it in failures
+        }
+        records |= {it.id: Record(it.case, description=it.error) for it in self.tally.passed_over if it.case}
+        return {self.out / _UNSETTLED / f"{name}{SUFFIX}": record for name, record in records.items()}
+
+    def _write_unsettled(self) -> None:
+        """A file from an earlier part goes once its failure is settled, unless somebody has changed it."""
+        now = self._unsettled()
+        for path, record in self._unsettled_before.items():
+            if path not in now and path.is_file() and path.read_bytes() == encode_record(record).encode():
+                path.unlink()
+        for path, record in now.items():
+            if not path.exists():
+                write_record(path, record)
 
     def _write(self, event: AnyEvent) -> None:
         at = time.monotonic() - self._zero

@@ -8,22 +8,33 @@ from typing import Any
 import jinja2
 import msgspec
 
+from repro.campaign.journal import has_journal
 from repro.campaign.summary import Finding, Summary
 from repro.model.record import Record
 from repro.render.text import printable
 from repro.render.verdicts import describe_access, describe_cell, source_in_context
-from repro.store.files import write_atomically
+from repro.store.files import require_replaceable, write_file
 
+_SUMMARY = "summary.json"
 _PAGES = ("junit.xml", "summary.md", "report.html")
 _PLOT_WIDTH, _PLOT_HEIGHT = 640, 150
 
 
+def require_no_pages(out: Path) -> None:
+    """For a folder that no campaign has used, where files of these names are somebody else's."""
+    for name in (_SUMMARY, *_PAGES):
+        require_replaceable(out / name, is_ours=lambda path: False)
+
+
 def write_pages(summary: Summary, records: dict[Path, Record], out: Path) -> None:
-    write_atomically(out / "summary.json", msgspec.json.format(msgspec.json.encode(summary)).decode() + "\n")
+    pages = {_SUMMARY: msgspec.json.format(msgspec.json.encode(summary)).decode() + "\n"}
     faults = [_described(f, records.get(Path(f.case or ""))) for f in (*summary.findings, *summary.fixed)]
     for name in _PAGES:
-        page = _templates().get_template(f"{name}.j2").render(run=summary, faults=faults, plot=_plot(summary))
-        write_atomically(out / name, page)
+        pages[name] = (
+            _templates().get_template(f"{name}.j2").render(run=summary, faults=faults, plot=_plot(summary))
+        )
+    for name, page in pages.items():
+        write_file(out / name, page, is_ours=lambda path: has_journal(out))
 
 
 def _described(finding: Finding, record: Record | None) -> dict[str, Any]:

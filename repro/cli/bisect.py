@@ -93,13 +93,13 @@ def _say(message: str) -> None:
 def _write(rows: "list[Row]") -> None:
     from repro.bisect.expectations import with_expectations
     from repro.model.casefile import read_record
-    from repro.store.files import write_record
+    from repro.store.files import update_record
 
     for row in rows:
         record = read_record(row.case)
         updated = with_expectations(record, row.releases)
         if updated != record and record.case.kernel is None:  # a ready kernel does not depend on TVM
-            write_record(row.case, updated)
+            update_record(row.case, updated)
             _say(f"updated {row.case}")
 
 

@@ -92,11 +92,13 @@ def report(
 def _writing(harness: "Harness", case: Path, output: Path, many: bool) -> _Jobs:
     from repro.check.loading import load
     from repro.model.casefile import SUFFIX
-    from repro.report.writing import is_open_compiler_bug, one_of_many, write_report
+    from repro.report.writing import is_open_compiler_bug, one_of_many, require_not_an_output, write_report
     from repro.store.folder import Store
 
     if not many:
-        return [partial(write_report, harness, load(case, harness), output)]
+        record = load(case, harness)
+        require_not_an_output(case, output)
+        return [partial(write_report, harness, record, output)]
     work: dict[str, Callable[[], Written]] = {}
     for path, record in Store(case).records().items():
         name = path.name.removesuffix(SUFFIX)

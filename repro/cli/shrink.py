@@ -44,7 +44,7 @@ def shrink(
 
     from repro.check.loading import load
     from repro.cli.verdicts import print_verdict
-    from repro.shrink.saving import shrink_to_file
+    from repro.shrink.saving import require_free_output, shrink_to_file
 
     if not 0 < seconds < float("inf"):
         raise InputError("--seconds must be a positive number")
@@ -52,6 +52,7 @@ def shrink(
         raise InputError(f"{output}: the output must be a case file, such as small.repro.json")
     with open_harness(executor, tvm_python, timeout, jobs) as harness:
         record = load(case, harness)
+        require_free_output(output, record)
         first = harness.check(record.case)
         shrunk = None
         if first.verdict.outcome == "fault":

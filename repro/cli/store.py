@@ -58,7 +58,7 @@ def mark(
 
     from repro.model.casefile import read_record
     from repro.regress.marking import observe_and_mark
-    from repro.store.files import write_record
+    from repro.store.files import update_record
 
     records = {path: read_record(path) for path in cases}
     results = []
@@ -75,7 +75,7 @@ def mark(
                 status = max(status, EXIT_STATUS[verdict.outcome])
                 outcome = f"unchanged: {verdict.reason}"
             else:
-                write_record(path, record)
+                update_record(path, record)
                 outcome = record.expect[release].status
             results.append({"case": path, "release": release, "status": outcome})
             if not as_json:

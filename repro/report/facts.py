@@ -48,6 +48,7 @@ class Report(Data, frozen=True):
     sanitizer: Tool | None = None  # for a fault that a plain run need not show
     platform: str = ""
     verified: dict[str, Verification] = {}  # noqa: RUF012 (by file name)
+    generated: dict[str, str] = {}  # noqa: RUF012 (each reproducer's digest before anybody edited it)
 
     @property
     def title(self) -> str:

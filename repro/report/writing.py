@@ -1,5 +1,6 @@
 """Writing a report's folder, and a folder of reports."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +13,15 @@ from repro.model.errors import HarnessError, InputError
 from repro.model.record import Record
 from repro.model.text import read_text
 from repro.model.verdict import Verdict
-from repro.report.facts import FACTS, ISSUE, PROGRAM, SCRIPT, Report, encode_report, read_report
+from repro.report.facts import FACTS, ISSUE, PROGRAM, SCRIPT, Report, digest_of, encode_report, read_report
 from repro.report.gathering import case_to_print, gather, leanest, observe
 from repro.report.pages import INDEX, INDEX_HEADING, index_for, issue_for
 from repro.report.program import program_for
 from repro.report.script import script_for
 from repro.report.verifying import verify
-from repro.store.files import write_atomically
+from repro.store.files import require_replaceable, set_aside, write_file
+
+_NAMES = (FACTS, ISSUE, SCRIPT, PROGRAM)
 
 
 @dataclass(frozen=True)
@@ -34,26 +37,38 @@ def is_open_compiler_bug(record: Record, release: str) -> bool:
 
 
 def write_report(harness: Harness, record: Record, folder: Path) -> Written:
+    """Only a folder that holds a report has its files replaced, and those that were edited are kept."""
+    files = _Files(folder)
     checked, other = observe(harness, record)
     if checked.verdict.outcome != "fault":
         return Written(folder, checked.verdict, None)
     report = gather(harness, record, checked, other)
-    earlier = _earlier(folder)
     case = leanest(harness, case_to_print(record, checked), checked)
-    write_atomically(folder / SCRIPT, script_for(report, case, checked.kernel))
+    texts = {SCRIPT: script_for(report, case, checked.kernel)}
     if checked.kernel is not None and report.verdict.fault != "init_after_fork":
-        write_atomically(folder / PROGRAM, program_for(report, checked.kernel))
-    elif earlier is not None:
-        (folder / PROGRAM).unlink(missing_ok=True)
-    elif (folder / PROGRAM).exists():
-        raise InputError(
-            f"{folder / PROGRAM} belongs to no report, and this case has no kernel: move it away"
-        )
-    return _verify_and_save(harness, replace(report, verified=earlier.verified if earlier else {}), folder)
+        texts[PROGRAM] = program_for(report, checked.kernel)
+    verified = files.earlier.verified if files.earlier else {}
+    report = replace(
+        report, verified=verified, generated={name: digest_of(text) for name, text in texts.items()}
+    )
+    if files.earlier is None:
+        files.write(
+            FACTS, encode_report(report)
+        )  # so that the folder is a report's even if this is cut short
+    for name, text in texts.items():
+        files.write(name, text)
+    if PROGRAM not in texts:
+        files.remove(PROGRAM)
+    return _verify_and_save(harness, report, files)
 
 
 def verify_again(harness: Harness, folder: Path) -> Written:
-    return _verify_and_save(harness, read_report(folder), folder)
+    return _verify_and_save(harness, read_report(folder), _Files(folder))
+
+
+def require_not_an_output(source: Path, folder: Path) -> None:
+    for name in _NAMES:
+        require_replaceable(folder / name, lambda path: not path.samefile(source))
 
 
 def one_of_many(job: Callable[[], Written], folder: Path) -> Written:
@@ -65,26 +80,60 @@ def one_of_many(job: Callable[[], Written], folder: Path) -> Written:
 
 
 def require_free_index(parent: Path) -> None:
-    index = parent / INDEX
-    if index.exists() and not read_text(index, limits.CASE_FILE_BYTES).startswith(f"{INDEX_HEADING}\n"):
-        raise InputError(
-            f"{index} is not an index of reports, and would be overwritten: choose another folder"
-        )
+    require_replaceable(parent / INDEX, _is_index)
 
 
 def write_index(parent: Path) -> None:
-    write_atomically(parent / INDEX, index_for(parent))
+    write_file(parent / INDEX, index_for(parent), _is_index)
 
 
-def _verify_and_save(harness: Harness, report: Report, folder: Path) -> Written:
-    report = verify(harness, report, folder)
-    write_atomically(folder / ISSUE, issue_for(report, folder))
-    write_atomically(folder / FACTS, encode_report(report))
-    return Written(folder, report.verdict, report)
+def _is_index(path: Path) -> bool:
+    return read_text(path, limits.CASE_FILE_BYTES).startswith(f"{INDEX_HEADING}\n")
 
 
-def _earlier(folder: Path) -> Report | None:
-    try:
-        return read_report(folder)
-    except InputError:
-        return None
+class _Files:
+    """A report's folder as it was found. One that has files of these names, but no report, is refused."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.earlier = folder, None
+        with contextlib.suppress(InputError):
+            self.earlier = read_report(folder)
+        for name in _NAMES:
+            require_replaceable(folder / name, lambda path: self.earlier is not None)
+        self._edited = {
+            name
+            for name in (ISSUE, SCRIPT, PROGRAM)
+            if (folder / name).exists() and not self._is_as_written(name)
+        }
+
+    def write(self, name: str, text: str) -> None:
+        write_file(
+            self.folder / name, text, is_ours=lambda path: True, was_edited=lambda path: name in self._edited
+        )
+
+    def remove(self, name: str) -> None:
+        if name in self._edited:
+            set_aside(self.folder / name)
+        (self.folder / name).unlink(missing_ok=True)
+
+    def _is_as_written(self, name: str) -> bool:
+        if self.earlier is None:
+            return False
+        # An older report has only the digests of the files as they were last run.
+        digests = self.earlier.generated or {file: run.digest for file, run in self.earlier.verified.items()}
+        try:
+            text = read_text(self.folder / name, limits.CASE_FILE_BYTES)
+            return (
+                text == issue_for(self.earlier, self.folder)
+                if name == ISSUE
+                else digest_of(text) == digests.get(name)
+            )
+        except InputError:
+            return False
+
+
+def _verify_and_save(harness: Harness, report: Report, files: _Files) -> Written:
+    report = verify(harness, report, files.folder)
+    files.write(ISSUE, issue_for(report, files.folder))
+    files.write(FACTS, encode_report(report))
+    return Written(files.folder, report.verdict, report)

@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from repro.check.harness import Harness
 from repro.model.case import Case
+from repro.model.casefile import read_record
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError
 from repro.model.record import Record
 from repro.shrink.naming import with_readable_names
 from repro.shrink.nearest import nearest_as_provenance, without_nearest
 from repro.shrink.reduction import reduce_case
-from repro.store.files import write_record
+from repro.store.files import require_replaceable, update_record, write_record
 from repro.store.recording import record_for
 
 
@@ -34,16 +35,23 @@ def shrink_to_file(
     seconds: float,
     on_saved: Callable[[Case], None],
 ) -> Shrunk:
-    """`failing` is the run of `record.case`. The file holds no verdict until one is confirmed."""
+    """`failing` is the run of `record.case`. The file holds no verdict on a new case until it is confirmed.
+
+    If no smaller one is found, the case keeps all of its expectations.
+    """
     provenance = without_nearest(record.provenance)
-    history: list[Case] = []
+    history = [with_readable_names(failing.case)]
+    write = write_record  # only the first write can replace something that is not this search's own
 
     def save(checked: Checked) -> None:
+        nonlocal write
         history.append(with_readable_names(checked.case))
-        write_record(path, Record(history[-1], description=record.description, provenance=provenance))
+        write(path, Record(history[-1], description=record.description, provenance=provenance))
+        write = update_record
         on_saved(checked.case)
 
-    save(failing)
+    if not _holds(path, record.case):
+        save(failing)
     reduction = reduce_case(harness, failing, seconds, save, asked=record.case)
     history[-1] = reduction.best.case
     confirmed = _last_confirmed(harness, history, failing)
@@ -54,11 +62,39 @@ def shrink_to_file(
     if nearest is not None and harness.confirm(nearest, explain=False).verdict.outcome != "pass":
         nearest = None
     provenance |= nearest_as_provenance(nearest, reduction.difference)
-    write_record(
-        path, replace(record_for(confirmed, harness.tvm_release, provenance), description=record.description)
+    final = replace(record_for(confirmed, harness.tvm_release, provenance), description=record.description)
+    write(
+        path,
+        _with_expectations_of(record, final) if confirmed.case == with_readable_names(record.case) else final,
     )
     words = None if nearest is None else reduction.difference
     return Shrunk(confirmed, words, reduction.runs, reduction.finished and is_best)
+
+
+def require_free_output(path: Path, record: Record) -> None:
+    """An earlier output may be replaced, and so may the case itself; another, studied one may not."""
+
+    def is_ours(path: Path) -> bool:
+        there = read_record(path)
+        return there.case == record.case or (
+            len(there.expect) <= 1 and there.description in (None, record.description)
+        )
+
+    require_replaceable(path, is_ours)
+
+
+def _holds(path: Path, case: Case) -> bool:
+    return path.is_file() and path.stat().st_size > 0 and read_record(path).case == case
+
+
+def _with_expectations_of(old: Record, new: Record) -> Record:
+    """For one case under two namings of its handles. What only `old` says of a release or a device stays."""
+    ((release, now),) = new.expect.items()
+    before = old.expect.get(release)
+    now = replace(now, symptoms=before.symptoms | now.symptoms) if before else now
+    return replace(
+        new, case=old.case, signature=old.signature or new.signature, expect=old.expect | {release: now}
+    )
 
 
 def _last_confirmed(harness: Harness, history: list[Case], failing: Checked) -> Checked | None:

@@ -1,35 +1,72 @@
-"""Writing a file so that it is whole or not there."""
+"""Writing files. Every file that a user can name is written here, under one rule: nothing of theirs is lost.
+
+- A file is whole or not there. A link is followed, and the permissions are kept.
+- What is there already is replaced only if the caller recognises it as ours. Anything else is refused.
+- A file of ours that holds something which its successor lacks is first set aside, with a warning.
+"""
 
 import contextlib
+import hashlib
+import logging
 import os
 import secrets
+import shutil
+from collections.abc import Callable
 from pathlib import Path
 
-from repro.model.casefile import encode_record
+from repro.model.casefile import encode_record, read_record
 from repro.model.errors import InputError
 from repro.model.record import Record
 
+IsOurs = Callable[[Path], bool]  # it may raise InputError in place of False
+_logger = logging.getLogger("repro")
 
-def write_atomically(path: Path, text: str) -> None:
-    make_folder(path.parent)
+
+def require_replaceable(path: Path, is_ours: IsOurs) -> None:
+    """What `write_file` asks, for a command that should refuse before it does its work."""
     if path.is_dir():
         raise InputError(f"{path} is a folder; a file is needed")
-    partial = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.partial")
-    try:
-        with partial.open("x", encoding="utf-8", errors="backslashreplace") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a regular file")
+    with contextlib.suppress(InputError):
+        if not _holds_something(path) or is_ours(path):
+            return
+    raise InputError(
+        f"{path} would be overwritten, and is not this command's to replace: choose another place"
+    )
+
+
+def write_file(path: Path, text: str, is_ours: IsOurs, was_edited: IsOurs = lambda path: False) -> None:
+    content = text.encode(errors="backslashreplace")
+    make_folder(path.parent)
+    if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
+        return
+    require_replaceable(path, is_ours)
+    if _holds_something(path) and was_edited(path):
+        set_aside(path)
+    _replace(path, content)
 
 
 def write_record(path: Path, record: Record) -> None:
-    write_atomically(path, encode_record(record))
+    """As a command's output: an earlier case there is set aside unless `record` has all that it had."""
+    write_file(path, encode_record(record), is_case_file, lambda path: _loses(read_record(path), record))
+
+
+def update_record(path: Path, record: Record) -> None:
+    """In place of the record that it was made from."""
+    write_file(path, encode_record(record), is_case_file)
+
+
+def is_case_file(path: Path) -> bool:
+    return bool(read_record(path))
+
+
+def set_aside(path: Path) -> None:
+    """Copy it to a name that its content decides, and that no store or pytest collects."""
+    content = path.read_bytes()
+    kept = path.with_name(f"{path.name[:200]}.{hashlib.blake2b(content, digest_size=4).hexdigest()}.orig")
+    _replace(kept, content)
+    _logger.warning("repro: warning: %s is replaced; what it held is kept in %s", path, kept.name)
 
 
 def make_folder(path: Path) -> None:
@@ -39,3 +76,40 @@ def make_folder(path: Path) -> None:
         raise InputError(f"{path} cannot be a folder: a file is in the way") from None
     except PermissionError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _holds_something(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
+def _loses(old: Record, new: Record) -> bool:
+    def devices(record: Record) -> set[tuple[str, str, str | None]]:
+        return {
+            (release, it.status, name)
+            for release, it in record.expect.items()
+            for name in (None, *it.symptoms)
+        }
+
+    return (
+        old.case != new.case
+        or old.description not in (None, new.description)
+        or not devices(old) <= devices(new)
+    )
+
+
+def _replace(path: Path, content: bytes) -> None:
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.partial")
+    try:
+        with partial.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()

@@ -13,7 +13,7 @@ from repro.model.casefile import SUFFIX, read_record
 from repro.model.errors import InputError
 from repro.model.record import Record, release_order
 from repro.store.duplicates import same_fault, still_fails
-from repro.store.files import make_folder, write_record
+from repro.store.files import make_folder, update_record, write_record
 from repro.store.order import complexity
 
 _NAME_LENGTH = 80
@@ -54,11 +54,9 @@ class Store:
             if twin is None:
                 return self._create(record, name.removesuffix(SUFFIX)), "added"
             path, ours = twin
-            # Somebody has studied a case that has a description or more releases, and that would be lost.
-            is_curated = ours.description is not None or not ours.expect.keys() <= record.expect.keys()
-            if is_curated or complexity(ours.case) <= complexity(record.case):
+            if _is_curated(ours, record) or complexity(ours.case) <= complexity(record.case):
                 return path, "kept"
-            write_record(path, replace(record, signature=ours.signature))
+            update_record(path, replace(record, signature=ours.signature))
             return path, "replaced"
 
     def _twin(self, record: Record) -> tuple[Path, Record] | None:
@@ -68,13 +66,18 @@ class Store:
 
     def _create(self, record: Record, stem: str) -> Path:
         names = (f"{stem}{f'-{number}' if number > 1 else ''}{SUFFIX}" for number in itertools.count(1))
-        path = next(self.path / name for name in names if not (self.path / name).exists())
+        path = next(self.path / name for name in names if not os.path.lexists(self.path / name))
         write_record(path, record)
         return path
 
     def _lock(self) -> FileLock:
         make_folder(self.path)
         return FileLock(self.path / ".lock")
+
+
+def _is_curated(record: Record, other: Record) -> bool:
+    """Somebody has studied a case that has a description or more releases, and `other` would lose that."""
+    return record.description is not None or not record.expect.keys() <= other.expect.keys()
 
 
 def _file_stem(signature: str) -> str:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from repro.check.harness import Harness
 from repro.model.case import Case
+from repro.model.casefile import read_record
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.record import Expectation, Record
@@ -172,3 +173,16 @@ def test_a_hang_is_reported_by_its_cause_where_the_cpu_knows_it(harness, monkeyp
     monkeypatch.setattr(harness, "second_opinion", lambda case: checked.verdict)
     reported, other = gathering.observe(harness, Record(MAXIMUM_RESTARTS))
     assert (reported.verdict, other) == (checked.verdict, hung)
+
+
+def test_writing_a_report_again_keeps_only_what_was_edited(harness, written, regressions, tmp_path):
+    folder = shutil.copytree(written.folder, tmp_path / "report")
+    record = read_record(regressions / "three-float16-lanes.repro.json")
+    for name in ("repro.py", "issue.md"):
+        (folder / name).write_text((folder / name).read_text() + "# my own line\n")
+    verify_again(harness, folder)
+    for _ in range(2):
+        write_report(harness, record, folder)
+    kept = sorted(folder.glob("*.orig"))
+    assert [path.name.rsplit(".", 2)[0] for path in kept] == ["issue.md", "repro.py"]
+    assert all(path.read_text().endswith("# my own line\n") for path in kept)
