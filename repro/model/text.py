@@ -1,13 +1,22 @@
 """Reading users' text, however an editor saved it."""
 
-import codecs
 from pathlib import Path
 
 from repro.model.errors import InputError
 
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
+
+def encoding_of(raw: bytes) -> str:
+    """For a file, or its beginning. Whatever is valid UTF-8 is taken for that."""
+    import chardet  # it would slow every command's start
+
+    found = chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
+    return "utf-8" if found in (None, "ascii") else str(found)
+
 
 def read_text(path: Path, limit: int) -> str:
-    """UTF-8 or UTF-16, with or without a byte order mark; Windows-1252 where it is neither."""
+    """With line feeds for line ends. A file that is missing, too large or binary raises InputError."""
     try:
         with path.open("rb") as file:
             raw = file.read(limit + 1)
@@ -15,14 +24,13 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(raw) > limit:
         raise InputError(f"{path}: the file is larger than the limit of {limit:,} bytes")
-    for encoding in _likely_encodings(raw):
-        try:
-            text = raw.decode(encoding)
-        except UnicodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"{path}: not a text file")
+    try:
+        text = raw.decode(encoding_of(raw))
+    except UnicodeError as error:
+        raise InputError(f"{path}: not a text file ({error})") from None
+    if "\0" in text:
+        raise InputError(f"{path}: not a text file")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def without_fence(text: str) -> str:
@@ -31,11 +39,3 @@ def without_fence(text: str) -> str:
     if not (first.startswith("```") and rest.endswith("\n```")):
         return text
     return text.replace(first, "", 1).rstrip().removesuffix("```")
-
-
-def _likely_encodings(raw: bytes) -> tuple[str, ...]:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return ("utf-16",)
-    if b"\0" in raw[:2]:
-        return ("utf-16-be" if raw[0] == 0 else "utf-16-le",)
-    return "utf-8-sig", "cp1252"

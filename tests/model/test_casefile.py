@@ -6,6 +6,7 @@ from repro.model import limits
 from repro.model.arrays import exact_magnitude, input_array, pack, unpack
 from repro.model.casefile import decode_record, encode_record, read_record
 from repro.model.errors import InputError
+from repro.model.text import read_text
 
 # Format 1, as released. This text must open in every later release.
 FORMAT_1 = """{
@@ -133,3 +134,11 @@ def test_float16_sums_stay_exact(terms):
 def test_an_expected_output_of_the_wrong_size_is_refused():
     with pytest.raises(InputError, match="does not have the buffer's 16 bytes"):
         unpack(pack(input_array(0, 0, (1 << 16,), "float32", 1, 1)), (4,), "float32")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("padding", [0, 300_000], ids=["short", "late in a long file"])
+def test_no_character_is_lost(tmp_path, encoding, padding):
+    text = "x = 1\n" * (padding // 6) + "# the caf\u00e9\u2019s tile \u2026 is 4\u00d74\n"
+    (tmp_path / "script.py").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "script.py", 1 << 21) == text

@@ -100,20 +100,10 @@ def _wrap_width(lines: list[bytes]) -> int | None:
 
 
 def _plain_typography(chunk: bytes) -> bytes:
-    try:
-        text = chunk.decode()
-    except UnicodeDecodeError:
-        text = "\n".join(map(_decode_line, chunk.split(b"\n")))
+    text = chunk.decode(errors="replace")  # a line that was cut at its limit may end inside a character
     for fancy, plain in _TYPOGRAPHY.items():
         text = text.replace(fancy, plain)
     return text.encode()
-
-
-def _decode_line(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("cp1252", "replace")
 
 
 def _without_prefixes(text: bytes) -> bytes:

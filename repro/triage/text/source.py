@@ -8,10 +8,12 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from repro.model.errors import InputError
+from repro.model.text import encoding_of
 from repro.triage import limits
 
 STDIN = "-"
@@ -117,39 +119,20 @@ def _gunzipped(file: gzip.GzipFile) -> Iterator[bytes]:
 
 
 def _as_utf8(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    first = next(blocks, b"")
-    encoding = _wide_encoding(first[:_HEAD_BYTES])
-    decoder = codecs.getincrementaldecoder(encoding)("replace") if encoding else None
-
-    def convert(block: bytes) -> bytes:
-        return decoder.decode(block).encode() if decoder else block
-
-    first = convert(first)
-    _require_text(first[:_HEAD_BYTES])
-    # Elsewhere a lone carriage return redraws a progress bar, and editors do not count it as a line.
-    line_end = b"\r" if b"\n" not in first.rstrip() else b"\n"
-    yield first.replace(b"\r\n", b"\n").replace(line_end, b"\n")
-    for block in blocks:
-        yield convert(block).replace(line_end, b"\n")
-
-
-def _wide_encoding(head: bytes) -> str | None:
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > 0.4 * len(head) and min(even, odd) < 0.02 * len(head):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _require_text(head: bytes) -> None:
+    head = next(blocks, b"")
     for magic, name in _ARCHIVES.items():
         if head.startswith(magic):
             raise NotALog(f"a binary {name} archive: unpack it first (only gzip is read)")
-    if len(head) - len(head.translate(None, _CONTROL)) > 0.03 * len(head):
+    converted = map(str.encode, codecs.iterdecode(chain([head], blocks), encoding_of(head), "replace"))
+    first = next(converted, b"")
+    sample = first[:_HEAD_BYTES]
+    if len(sample) - len(sample.translate(None, _CONTROL)) > 0.03 * len(sample):
         raise NotALog("a binary file, not a log")
+    # Elsewhere a lone carriage return redraws a progress bar, and editors do not count it as a line.
+    line_end = b"\r" if b"\n" not in first.rstrip() else b"\n"
+    yield first.replace(b"\r\n", b"\n").replace(line_end, b"\n")
+    for block in converted:
+        yield block.replace(line_end, b"\n")
 
 
 def _whole_lines(blocks: Iterator[bytes], on_damage: OnDamage) -> Iterator[bytes]:
