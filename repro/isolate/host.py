@@ -118,7 +118,10 @@ class Host:
         with self._lock:
             self.launch()
             if not self._ready:
-                result_of(self._receive())
+                reply = self._receive()
+                if "result" not in reply:  # its set-up failed, so the next caller must get a new host
+                    self._release()
+                result_of(reply)
                 self._ready = True
             return int(self._ask({"start": method}, ends))
 

@@ -166,3 +166,11 @@ def test_nothing_outlives_a_killed_harness(processes, tmp_path, method):
     assert len(processes.alive()) >= 4
     harness.kill()
     processes.assert_none_left()
+
+
+def test_a_host_whose_set_up_fails_says_so_to_every_caller():
+    host = Host(setup="os:no_such_function")
+    for _ in range(2):
+        with pytest.raises(HarnessError, match="no_such_function"):
+            host.start("fork")
+    host.close()
