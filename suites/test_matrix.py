@@ -37,3 +37,19 @@ def test_a_maximum_that_is_never_initialised_is_a_wrong_result(repro_harness):
     kernel = Kernel(source, buffers, (Launch("peak", ("a", "b"), (1, 1, 1), (1, 1, 1)),))
     case = Case(kernel=kernel.expecting([kernel.input_arrays()["a"]]))
     assert repro_harness.check(case).verdict.fault == "wrong_result"
+
+
+def test_a_kernel_with_much_local_memory_is_checked_or_says_why_not(repro_harness):
+    source = """extern "C" __global__ void gather(int* a, int* b) {
+      int own[COUNT];
+      for (int i = 0; i < COUNT; ++i) own[i] = a[0] + i;
+      b[0] = own[a[0] * a[0]] - a[0] * a[0];
+    }"""
+    buffers = (Buffer("a", "input", "int32", (1,)), Buffer("b", "output", "int32", (1,)))
+    for count in (
+        1024,
+        120_000,
+    ):  # on an H100 the driver reserves 1 GiB for the first, and 121 for the second
+        kernel = Kernel(source.replace("COUNT", str(count)), buffers, (Launch("gather", ("a", "b")),))
+        verdict = repro_harness.check(Case(kernel=kernel.expecting([kernel.input_arrays()["a"]]))).verdict
+        assert verdict.outcome == "pass" or (verdict.outcome == "not_checked" and " MiB" in verdict.reason)

@@ -1,0 +1,76 @@
+"""Does a campaign stay flat? Runs one as a user would, and gives its rate and memory by fifths.
+
+python -m benchmarks.night RUN_FOLDER [--leave-free GIB] -- repro fuzz --minutes 9 --out RUN_FOLDER
+"""
+
+import argparse
+import contextlib
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.memory import MemoryWatch
+from repro.campaign.events import Ran
+from repro.campaign.journal import read_journal
+
+_PARTS = 5
+_NEIGHBOUR = """
+import sys
+from cupy.cuda import runtime
+runtime.malloc(runtime.memGetInfo()[0] - int(sys.argv[1]))
+print(runtime.memGetInfo()[0] >> 20, flush=True)
+sys.stdin.read()
+"""
+
+
+@contextlib.contextmanager
+def neighbour(leave_free: float) -> Iterator[None]:
+    """Another process, which holds all of the GPU but that many GiB."""
+    command = [sys.executable, "-c", _NEIGHBOUR, str(int(leave_free * (1 << 30)))]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as holder:
+        assert holder.stdout
+        print(f"another process leaves {int(holder.stdout.readline()):,} MiB of the GPU free", flush=True)
+        yield
+
+
+def device_mebibytes() -> int:
+    if shutil.which("nvidia-smi") is None:
+        return 0
+    query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
+    return sum(map(int, subprocess.check_output(query).split()))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, help="the folder in which the command keeps its journal")
+    parser.add_argument("--leave-free", type=float, metavar="GIB")
+    parser.add_argument("command", nargs="+")
+    given = parser.parse_args()
+    device: list[tuple[float, float]] = []
+    with neighbour(given.leave_free) if given.leave_free else contextlib.nullcontext(), MemoryWatch() as host:
+        others, started = device_mebibytes(), time.monotonic()
+        campaign = subprocess.Popen(given.command)
+        while campaign.poll() is None:
+            device.append((time.monotonic(), device_mebibytes() - others))
+            time.sleep(1)
+    swept = [(at, event.executed) for at, event in read_journal(given.out) if isinstance(event, Ran)]
+    part = swept[-1][0] / _PARTS
+    print(f"exit {campaign.returncode} after {time.monotonic() - started:.0f} s")
+    print(f"{len(swept):,} cases in {swept[-1][0]:.0f} s")
+    print("| fifth | kernels a second | GPU MiB, median and peak | host MiB, median and peak |")
+    for number in range(_PARTS):
+        start, end = number * part, (number + 1) * part
+        row = [str(number + 1), f"{sum(ran for at, ran in swept if start < at <= end) / part:.1f}"]
+        for samples in (device, host.samples):
+            sizes = [size for at, size in samples if start < at - started <= end] or [0]
+            row.append(f"{statistics.median(sizes):,.0f}; {max(sizes):,.0f}")
+        print(f"| {' | '.join(row)} |")
+    return campaign.returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())
