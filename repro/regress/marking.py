@@ -6,6 +6,7 @@ from repro.check import opinions
 from repro.check.harness import Harness
 from repro.model.record import Expectation, Record, release_order
 from repro.model.verdict import Verdict, is_run_time
+from repro.regress.replay import as_it_was_stored
 from repro.store.recording import expectation_from
 
 
@@ -14,7 +15,8 @@ def observe_and_mark(harness: Harness, record: Record) -> tuple[Record | None, V
     listed = record.expectation_for(harness.tvm_release)
     sightings = opinions.sightings_in([listed[1]] if listed else [])
     seconds = opinions.launch_seconds(harness.device, sightings, harness.settings.timeout)
-    verdict = harness.confirm(record.case, explain=False, run_timeout=seconds).verdict
+    case = as_it_was_stored(harness, record.case, listed[1]) if listed else record.case
+    verdict = harness.confirm(case, explain=False, run_timeout=seconds).verdict
     run_time = opinions.sightings_in(record.expect.values(), [verdict])
     verdicts = opinions.together(verdict, harness.second_opinion(record.case) if run_time else None)
     verdict = opinions.blind_pass(verdicts, sightings) or verdict

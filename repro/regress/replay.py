@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
 from repro.check import opinions
 from repro.check.harness import Harness
 from repro.devices import traits_of
+from repro.model.case import Case
 from repro.model.cell import ALL_CELLS, SWEEP_CELLS
 from repro.model.checked import Checked
 from repro.model.record import Expectation, Record, release_order
@@ -36,7 +39,7 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
             "inapplicable", "the case needs an architecture newer than this GPU's, and there is none"
         ), None
     checked = harness.confirm(
-        record.case,
+        as_it_was_stored(harness, record.case, listed[1]),
         cells=ALL_CELLS if record.case.cell else SWEEP_CELLS,
         explain=False,
         run_timeout=opinions.launch_seconds(
@@ -47,6 +50,17 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
         checked.verdict, listed[1], listed[0] != release, path, lambda: opinion_on_stored(harness, record)
     )
     return _with_other_cells(ruling, checked.verdict), checked
+
+
+def as_it_was_stored(harness: Harness, case: Case, expected: Expectation) -> Case:
+    """A stored limit of ptxas is held to the GPU's plain architecture, as on a machine with no GPU.
+
+    For sm_90a, which TVM picks on such a GPU, ptxas allows more static shared memory.
+    """
+    limits = {(symptom.fault, symptom.stage) for row in expected.symptoms.values() for symptom in row}
+    if limits != {("resource_limit", "compile")} or case.target.arch != "native" or harness.gpu is None:
+        return case
+    return replace(case, target=replace(case.target, arch=harness.gpu.arch))
 
 
 def opinion_on_stored(harness: Harness, record: Record) -> Verdict | None:

@@ -6,7 +6,9 @@ import pytest
 from fakes import case
 from msgspec.structs import replace
 
+from repro import Harness, Settings
 from repro.model.case import Case, Target
+from repro.model.casefile import read_record
 from repro.model.machine import Gpu
 from repro.model.record import Expectation, Record
 from repro.model.verdict import Symptom, Verdict
@@ -93,3 +95,12 @@ def test_a_case_for_a_newer_architecture_does_not_apply_to_the_newest(fake_harne
     fake_harness.device.hardware = lambda: Gpu("card", "sm_121", (13, 0), 1, "0")
     record = Record(replace(case(), target=Target("newer", "ptx")))
     assert replay(fake_harness, record, Path("a"))[0].result == "inapplicable"
+
+
+def test_a_stored_limit_of_ptxas_still_holds_where_tvm_would_pick_a_laxer_architecture(regressions):
+    record = read_record(regressions / "shared-tile-larger-than-its-tensor.repro.json")
+    with Harness(Settings(executor="cpu", jobs=1)) as harness:
+        harness.devices[0].hardware = lambda: Gpu("card", "sm_90", (13, 0), 1, "0")
+        verdict = harness.check(record.case).verdict
+        assert (verdict.ran_on["arch"], verdict.outcome) == ("sm_90a", "pass")
+        assert replay(harness, record, Path("a"))[0].result == "xfail"
