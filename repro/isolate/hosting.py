@@ -1,5 +1,6 @@
 """A host's side: become the parent that a cell asks for, then start workers on request."""
 
+import ctypes
 import gc
 import importlib
 import json
@@ -13,6 +14,7 @@ from typing import Any
 from repro.isolate.lifeline import die_with, kill_group
 from repro.isolate.serving import answer, serve
 
+_SET_CHILD_SUBREAPER = 36
 _REAP_SECONDS = 10  # a killed process can spend a while giving back its CUDA context
 
 
@@ -20,6 +22,7 @@ class _Children:
     def __init__(self, preload: list[str]) -> None:
         self._preload = preload
         self._processes: dict[int, BaseProcess] = {}
+        self._retired: list[BaseProcess] = []
 
     def start(self, method: str, descriptors: list[int]) -> int | None:
         # Connections are what multiprocessing can hand to a child under every start method.
@@ -40,8 +43,11 @@ class _Children:
         return process.exitcode
 
     def forget(self, pids: list[int]) -> None:
-        for pid in pids:
-            self._processes.pop(pid, None)  # multiprocessing reaps it at a later start
+        """Reap retired workers and what they had started, now or at a later call."""
+        self._retired += [self._processes.pop(pid) for pid in pids if pid in self._processes]
+        self._retired = [
+            each for each in self._retired if each.exitcode is None or _has_orphans(each.pid or 0)
+        ]
 
     def stop(self) -> None:
         for process in multiprocessing.active_children():
@@ -50,8 +56,19 @@ class _Children:
             process.join(_REAP_SECONDS)
 
 
+def _has_orphans(group: int) -> bool:
+    try:
+        while os.waitid(os.P_PGID, group, os.WEXITED | os.WNOHANG):
+            pass
+    except ChildProcessError:
+        return False
+    return True
+
+
 def main(control_descriptor: int, lifeline: int) -> None:
     die_with(lifeline)
+    # A killed worker's children come to us. A container's first process may never reap them.
+    ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     control = socket.socket(fileno=control_descriptor)
     control.set_inheritable(False)
     setup = json.loads(control.recv(1 << 16))

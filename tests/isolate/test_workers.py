@@ -174,3 +174,12 @@ def test_a_host_whose_set_up_fails_says_so_to_every_caller():
         with pytest.raises(HarnessError, match="no_such_function"):
             host.start("fork")
     host.close()
+
+
+def test_the_host_reaps_what_a_killed_worker_had_started(host, pool, processes, tmp_path):
+    with pytest.raises(WorkerLost):
+        pool.call("work:hang", 2, path=str(tmp_path / "pid"))
+    orphan = Path("/proc", (tmp_path / "pid").read_text())
+    parent = f"PPid:\t{host._process.pid}\n"
+    processes.wait_for(lambda: parent in (orphan / "status").read_text(), 30)
+    processes.wait_for(lambda: pool.call("work:state", 60, fresh=True) and not orphan.exists(), 30)
