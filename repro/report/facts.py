@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from repro.model import limits
 from repro.model.case import Case, Target
@@ -45,6 +46,7 @@ class Report(Data, frozen=True):
     passes_with: tuple[str, ...] = ()  # changes to PassContext's options with which the case passes
     nearest_passing: str | None = None  # a diff against the script
     releases: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
+    affected: tuple[str, ...] | None = None  # the releases that have the fault
     sanitizer: Tool | None = None  # for a fault that a plain run need not show
     platform: str = ""
     verified: dict[str, Verification] = {}  # noqa: RUF012 (by file name)
@@ -75,9 +77,15 @@ def digest_of(content: Case | str) -> str:
 
 def read_report(folder: Path) -> Report:
     try:
-        return msgspec.json.decode(read_text(folder / FACTS, limits.CASE_FILE_BYTES), type=Report)
+        report = msgspec.json.decode(read_text(folder / FACTS, limits.CASE_FILE_BYTES), type=Report)
     except msgspec.DecodeError as error:
         raise InputError(f"{folder / FACTS}: {error}") from None
+    if report.affected is None:  # an older report has them only in words
+        affected = tuple(
+            name for name, words in report.releases.items() if words not in ("fixed", "not affected")
+        )
+        return replace(report, affected=affected)
+    return report
 
 
 def encode_report(report: Report) -> str:

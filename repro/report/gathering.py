@@ -63,7 +63,9 @@ def gather(harness: Harness, record: Record, checked: Checked, other: Verdict | 
     # Stored symptoms stand in for the executor that this machine lacks, unless the fault has changed.
     symptoms = [each.symptom for each in verdicts if each.symptom] + stored * (verdict.symptom in stored)
     releases = {name: _in_words(expected) for name, expected in record.expect.items()}
+    affected = {name for name, expected in record.expect.items() if expected.fails}
     if release is not None:
+        affected.add(release)
         releases[release] = f"affected ({verdict.fault})"
     judged = Checked(
         checked.case, opinions.for_variants(verdict, other, harness.second_device), checked.kernel
@@ -81,6 +83,7 @@ def gather(harness: Harness, record: Record, checked: Checked, other: Verdict | 
         passes_with=options_that_help(harness, judged),
         nearest_passing=_nearest(harness, record, judged, case),
         releases=dict(sorted(releases.items(), key=lambda item: release_order(item[0]))),
+        affected=tuple(sorted(affected, key=release_order)),
         sanitizer=_sanitizer(symptoms, verdicts),
         platform=f"{platform.system()} {platform.machine()}",
     )

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from repro.report import quoting
+from repro.render import quoting
 
 
 @pytest.mark.parametrize(
