@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,6 +12,7 @@ from repro.check import opinions
 from repro.check.execution import Execution
 from repro.devices.protocol import Device, Job, Runs
 from repro.model.cell import FORK, Cell
+from repro.model.errors import HarnessError
 from repro.model.verdict import Observation, has_run, is_lost_run, not_checked
 
 _REFUSED = ("launch-over-limit", "shared-limit-not-raised")
@@ -97,8 +98,10 @@ def _on_device(job: Job, plan: Plan) -> Execution:
 def _on_second(job: Job, plan: Plan, seconds: Counter[str]) -> Execution | None:
     if plan.second is None:
         return None
-    with timed(seconds, "second device"):
+    # Its trouble must not cost the case the first device's answer. The checks then show that it did not run.
+    with timed(seconds, "second device"), suppress(HarnessError):
         return _on_device(job, Plan(plan.second, [FORK], plan.fresh))
+    return None
 
 
 def _inspect(job: Job, plan: Plan, execution: Execution) -> None:

@@ -96,6 +96,11 @@ def for_variants(verdict: Verdict, other: Verdict | None, second: Device | None)
     return verdict
 
 
+def users_would_meet(verdict: Verdict) -> bool:
+    """Whether a plain run on hardware showed it, and not only a stricter check."""
+    return traits_of(verdict.executor).is_hardware and any(cell.failures for cell in verdict.cells)
+
+
 def doubting_the_toolchain(verdict: Verdict, ask_second: AskSecond) -> Verdict:
     is_tvms = (verdict.fault, verdict.blame) == ("wrong_result", "compiler")
     second = ask_second() if is_tvms and traits_of(verdict.executor).is_hardware else None

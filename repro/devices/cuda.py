@@ -7,7 +7,6 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Literal
 
 from msgspec.structs import replace
 
@@ -29,9 +28,11 @@ from repro.model.messages.execution import (
     GpuLaunch,
     RunOnGpu,
     Sanitize,
+    Sanitized,
     Sanitizer,
     StartCuda,
     StartSanitizer,
+    Tool,
 )
 from repro.model.settings import Settings, usable_cores
 from repro.model.verdict import Observation, not_checked
@@ -39,6 +40,7 @@ from repro.toolchain.architectures import as_tvm_names
 
 _RUNNER_LIFETIME = 20_000  # calls; a new context is dear
 _SANITIZER_LIFETIME = 2_000
+_SWEEP_SANITIZER_SECONDS = 10  # a kernel that hangs only there holds up all that wait for the tool
 _REST_SECONDS = 30  # for a sanitizer that did not start: each try costs seconds
 _PRELOAD = ("cupy", "repro.execute.cuda.running")
 
@@ -105,14 +107,15 @@ class CudaDevice(NvrtcDevice):
         if find_sanitizer() is None:
             return {}
         if _loses_the_context(seen):
-            return {"memcheck": self._sanitize(job, "memcheck", fresh)}
+            return {"memcheck": self._sanitize(job, "memcheck", fresh).seen}
         if fresh:  # each takes seconds to start
             with ThreadPoolExecutor(1) as beside:
-                races = beside.submit(self._sanitize, job, "racecheck", fresh)
-                return {"memcheck": self._sanitize(job, "memcheck", fresh), "racecheck": races.result()}
-        found = {"memcheck": self._sanitize(job, "memcheck", fresh)}
+                races = beside.submit(self._racecheck, job, fresh, must_be_sure=True)
+                return {"memcheck": self._sanitize(job, "memcheck", fresh).seen, "racecheck": races.result()}
+        self._warm_pool(self._sanitizer("racecheck")).start_ahead()
+        found = {"memcheck": self._sanitize(job, "memcheck", fresh).seen}
         if found["memcheck"].outcome != "fault":
-            found["racecheck"] = self._sanitize(job, "racecheck", fresh)
+            found["racecheck"] = self._racecheck(job, fresh, must_be_sure=seen.outcome != "fault")
         return found
 
     def missing_inspections(self) -> str | None:
@@ -172,31 +175,32 @@ class CudaDevice(NvrtcDevice):
         notes = (*linked.evidence.notes, linked.evidence.message)
         return replace(seen, rule=linked.rule, evidence=replace(seen.evidence, notes=notes))
 
-    def _sanitize(
-        self, job: Job, tool: Literal["memcheck", "racecheck"], fresh: bool, all_hazards: bool = False
-    ) -> Observation:
+    def _racecheck(self, job: Job, fresh: bool, must_be_sure: bool) -> Observation:
+        reply = self._sanitize(job, "racecheck", fresh)
+        if reply.needs_all_hazards and must_be_sure:
+            return self._sanitize(job, "racecheck", fresh=True, all_hazards=True).seen
+        return reply.seen
+
+    def _sanitize(self, job: Job, tool: Tool, fresh: bool, all_hazards: bool = False) -> Sanitized:
         """Whatever goes wrong with the tool makes it `not_checked`, and leaves the cells' result standing."""
         until, why = self._resting.get(tool, (0, ""))
         if time.monotonic() < until:
-            return not_checked(why)
-        sanitizer = Sanitizer(tool, as_tvm_names(self._gpu().arch), all_hazards)
-        deadline = self.settings.timeout * (SLOW_TOOL if job.fresh else 1)
+            return Sanitized(not_checked(why))
+        request = Sanitize(self._sanitizer(tool, all_hazards), self._launch_of(job))
+        timeout = self.settings.timeout
+        deadline = SLOW_TOOL * timeout if job.fresh else min(timeout, _SWEEP_SANITIZER_SECONDS)
         try:
+            pool = self._one_off_pool() if fresh else self._warm_pool(request.sanitizer)
             with self._seat(fresh):
-                reply = (self._one_off_pool() if fresh else self._warm_pool(sanitizer)).ask(
-                    Sanitize(sanitizer, self._launch_of(job)),
-                    deadline,
-                    fresh=fresh,
-                    spoils=lambda it: it.is_spent,
-                )
+                return pool.ask(request, deadline, fresh=fresh, spoils=lambda reply: reply.is_spent)
         except WorkerLost as lost:
-            return not_checked(f"it did not finish: {lost.cause}")
+            return Sanitized(not_checked(f"it did not finish: {lost.cause}"))
         except HarnessError as error:
             self._resting[tool] = time.monotonic() + _REST_SECONDS, str(error)
-            return not_checked(str(error))
-        return (
-            self._sanitize(job, tool, fresh=True, all_hazards=True) if reply.needs_all_hazards else reply.seen
-        )
+            return Sanitized(not_checked(str(error)))
+
+    def _sanitizer(self, tool: Tool, all_hazards: bool = False) -> Sanitizer:
+        return Sanitizer(tool, as_tvm_names(self._gpu().arch), all_hazards)
 
     def _warm_pool(self, sanitizer: Sanitizer) -> Pool:
         size, warm_up = self._budget()[sanitizer.tool], StartSanitizer(sanitizer)

@@ -79,6 +79,13 @@ class Pool:
                 if attempts == _ATTEMPTS:
                     raise
 
+    def start_ahead(self) -> None:
+        """Begin to warm up every worker that is missing, without waiting. Each call does so too."""
+        with self._changed:
+            while self._starts_ahead and self._count < self._size:
+                self._count += 1
+                threading.Thread(target=self._start_standby, daemon=True).start()
+
     def close(self) -> None:
         with self._changed:
             idle, self._idle = self._idle, []
@@ -106,9 +113,7 @@ class Pool:
     def _take(self) -> Worker:
         with self._changed:
             while True:
-                while self._starts_ahead and self._count < self._size:
-                    self._count += 1
-                    threading.Thread(target=self._start_standby, daemon=True).start()
+                self.start_ahead()
                 if self._idle:
                     return self._idle.pop()  # the one used last, so that standbys stay idle
                 if self._count < self._size:

@@ -55,6 +55,7 @@ def test_which_device_runs(fake_harness, wanted, installed, chosen, second):
         ({"host": "races"}, {"audit": True}, "shared-race", "host", "board racecheck host"),
         ({"host": "limit"}, {"audit": True}, None, "board", "board racecheck host"),
         ({"host": "hangs"}, {"audit": True}, None, "board", "board racecheck host"),
+        ({"host": "odd"}, {"audit": True}, None, "board", "board racecheck"),
         ({"host": "large"}, {"audit": True}, None, "board", "board racecheck"),
         ({"board": "wrong", "host": "races"}, {"audit": True}, "wrong-values", "board", "board racecheck"),
         ({"host": "traps"}, {"spare_gpu": True}, "misaligned-access", "host", "host"),
@@ -171,3 +172,12 @@ def test_only_a_kernel_that_the_host_got_through_gets_a_short_wait(
     fake_harness, device, sightings, usual, seconds
 ):
     assert opinions.launch_seconds(fake_harness.devices[device], sightings, usual) == seconds
+
+
+@pytest.mark.parametrize(
+    ("scripts", "met"),
+    [({"board": "wrong"}, True), ({"racecheck": "races"}, False), ({"host": "races"}, False)],
+)
+def test_users_meet_only_what_a_plain_run_on_hardware_shows(fake_harness, scripts, met):
+    seen = fake_harness.check(case(**scripts), audit=True).verdict
+    assert (seen.outcome, opinions.users_would_meet(seen)) == ("fault", met)

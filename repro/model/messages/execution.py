@@ -14,6 +14,8 @@ from repro.model.messages import Reply, Request
 from repro.model.verdict import Observation
 from repro.model.workloads import Workload
 
+Tool = Literal["memcheck", "racecheck"]
+
 
 class ModelRequest(Request[Reply]):
     """A request whose fields and reply may be any of the model's types."""
@@ -126,7 +128,7 @@ class RunOnGpu(ModelRequest[Observation]):
 
 @dataclass(frozen=True)
 class Sanitizer:
-    tool: Literal["memcheck", "racecheck"]
+    tool: Tool
     arch: str
     all_hazards: bool = False  # racecheck also lists the writes that change nothing, which is slow
 

@@ -1,5 +1,6 @@
 """What a replay says about a trial's role. A pass clears a trial only if an offender comes before it."""
 
+from repro.check.opinions import users_would_meet
 from repro.devices import traits_of
 from repro.diagnose.table import rule_named
 from repro.model.verdict import Verdict
@@ -83,11 +84,12 @@ def _sort(finding: Finding, replay: Replay, verdict: Verdict, offender: Finding 
                 "Does not build with this TVM: probably a failed build, which harms no other trial."
             )
     elif verdict.outcome == "fault" and verdict.fault != "timeout":
-        if finding.suspect or not on_cpu or verdict.fault == "misaligned_address":
+        if finding.suspect or users_would_meet(verdict) or verdict.fault == "misaligned_address":
             _adopt(finding, verdict, "offender")
             finding.reason = "Faults by itself."
         else:
-            finding.role, finding.reason = "unknown", "Only the CPU executor's stricter checks fail it."
+            strict = "the CPU executor" if on_cpu else "compute-sanitizer"
+            finding.role, finding.reason = "unknown", f"Only {strict}'s stricter checks fail it."
     elif verdict.outcome == "pass" and offender is not None and offender.fault in BREAKS_CONTEXT:
         finding.role, finding.after, finding.rule = "victim", offender, offender.rule
         finding.blame = offender.blame
