@@ -31,15 +31,15 @@ class MemoryWatch:
 
     def _watch(self) -> None:
         while not self._done.wait(_SECONDS_BETWEEN_SAMPLES):
-            self.samples.append((time.monotonic(), sum(map(_kibibytes, process_family())) / 1024))
+            self.samples.append((time.monotonic(), sum(map(_kibibytes, process_family(os.getpid()))) / 1024))
 
 
-def process_family() -> list[int]:
+def process_family(root: int) -> list[int]:
     parents = {}
     for stat in Path("/proc").glob("[0-9]*/stat"):
         with contextlib.suppress(OSError, IndexError):
             parents[int(stat.parent.name)] = int(stat.read_text().rpartition(")")[2].split()[1])
-    family = [os.getpid()]
+    family = [root]
     for pid in family:
         family += [child for child, parent in parents.items() if parent == pid]
     return family

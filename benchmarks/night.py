@@ -5,6 +5,7 @@ python -m benchmarks.night RUN_FOLDER [--leave-free GIB] -- repro fuzz --minutes
 
 import argparse
 import contextlib
+import re
 import shutil
 import statistics
 import subprocess
@@ -13,7 +14,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.memory import MemoryWatch
+from benchmarks.memory import MemoryWatch, process_family
 from repro.campaign.events import Ran
 from repro.campaign.journal import read_journal
 
@@ -37,11 +38,16 @@ def neighbour(leave_free: float) -> Iterator[None]:
         yield
 
 
-def device_mebibytes() -> int:
+def device_mebibytes(root: int) -> int:
+    """What a process and its descendants hold. It is 0 where nvidia-smi has other process numbers."""
     if shutil.which("nvidia-smi") is None:
         return 0
-    query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
-    return sum(map(int, subprocess.check_output(query).split()))
+    query = ["nvidia-smi", "--query-compute-apps=pid,used_memory", "--format=csv,noheader,nounits"]
+    rows, family = (
+        re.findall(r"(\d+), (\d+)", subprocess.check_output(query, text=True)),
+        process_family(root),
+    )
+    return sum(int(size) for pid, size in rows if int(pid) in family)
 
 
 def main() -> int:
@@ -52,10 +58,10 @@ def main() -> int:
     given = parser.parse_args()
     device: list[tuple[float, float]] = []
     with neighbour(given.leave_free) if given.leave_free else contextlib.nullcontext(), MemoryWatch() as host:
-        others, started = device_mebibytes(), time.monotonic()
+        started = time.monotonic()
         campaign = subprocess.Popen(given.command)
         while campaign.poll() is None:
-            device.append((time.monotonic(), device_mebibytes() - others))
+            device.append((time.monotonic(), device_mebibytes(campaign.pid)))
             time.sleep(1)
     swept = [(at, event.executed) for at, event in read_journal(given.out) if isinstance(event, Ran)]
     part = swept[-1][0] / _PARTS

@@ -57,7 +57,7 @@ def measure(failing: Checked, jobs: int, seconds: float) -> tuple[list[float], s
 def _cpu_seconds() -> float:
     """Of this process, those below it, and the children that they have waited for."""
     ticks = 0
-    for pid in process_family():
+    for pid in process_family(os.getpid()):
         with contextlib.suppress(OSError):
             ticks += sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]))
     return ticks / os.sysconf("SC_CLK_TCK")
