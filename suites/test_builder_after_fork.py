@@ -42,4 +42,4 @@ def test_a_builder_forked_after_cuda_cannot_ask_the_device(repro_harness, templa
 def test_a_spawned_builder_can(repro_harness, template):
     cell = Cell("spawn", "cuda")
     case = load(template, repro_harness, cell).case
-    assert repro_harness.confirm(case, cells=[cell]).verdict.outcome == "pass"
+    assert repro_harness.confirm(case, cells=[cell], explain=False).verdict.outcome == "pass"

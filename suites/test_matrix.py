@@ -24,7 +24,7 @@ def test_the_case_after_a_trap_passes(repro_harness):
 
 
 def test_only_fork_after_cuda_fails(repro_harness, repro_gpu):
-    verdict = repro_harness.confirm(healthy_conv2d(repro_harness)).verdict
+    verdict = repro_harness.confirm(healthy_conv2d(repro_harness), explain=False).verdict
     faults = {(cell.start, cell.parent): cell.fault for cell in verdict.cells if cell.outcome != "pass"}
     assert len(verdict.cells) == 6
     assert faults == {("fork", "cuda"): "init_after_fork"}

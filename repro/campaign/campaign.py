@@ -43,7 +43,7 @@ class Campaign:
     ) -> None:
         self._deadline = time.monotonic() + (math.inf if plan.seconds is None else plan.seconds)
         self._harness, self._plan, self._emit, self._stream = harness, plan, emit, stream
-        harness.workers.start_tvm()
+        harness.start_ahead()
         self._families = load_families(plan.families)
         harness.require_executor()
         self.known = Known(records, harness.tvm_release)

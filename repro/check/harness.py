@@ -1,5 +1,6 @@
 """The Harness: `check` in warm workers for speed, `confirm` in fresh ones for the record."""
 
+import contextlib
 import dataclasses
 import functools
 import hashlib
@@ -24,7 +25,7 @@ from repro.devices.protocol import Device, Job
 from repro.model.case import Case
 from repro.model.cell import ALL_CELLS, FORK, SWEEP_CELLS, Cell
 from repro.model.checked import Checked
-from repro.model.errors import HarnessError
+from repro.model.errors import HarnessError, InputError
 from repro.model.kernel import Buffer, Kernel, Launch
 from repro.model.machine import Gpu
 from repro.model.messages.lowering import TvmVersions
@@ -107,6 +108,16 @@ class Harness:
         )
         found = [str(why) for each in passed_over if (why := each.unavailable()) and why.remedy]
         return found + list(filter(None, [self.device.missing_inspections()]))
+
+    def start_ahead(self) -> None:
+        """For many cases: TVM's import and the device's slow starts begin now, side by side."""
+
+        def start_device() -> None:
+            with contextlib.suppress(HarnessError, InputError):
+                self.device.start_ahead()
+
+        self.workers.start_tvm()
+        threading.Thread(target=start_device, daemon=True).start()
 
     def require_executor(self) -> None:
         """For long work, which should not begin if no kernel could run."""

@@ -7,6 +7,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -112,7 +113,7 @@ class CudaDevice(NvrtcDevice):
             with ThreadPoolExecutor(1) as beside:
                 races = beside.submit(self._racecheck, job, fresh, must_be_sure=True)
                 return {"memcheck": self._sanitize(job, "memcheck", fresh).seen, "racecheck": races.result()}
-        self._warm_pool(self._sanitizer("racecheck")).start_ahead()
+        self.start_ahead()
         found = {"memcheck": self._sanitize(job, "memcheck", fresh).seen}
         if found["memcheck"].outcome != "fault":
             found["racecheck"] = self._racecheck(job, fresh, must_be_sure=seen.outcome != "fault")
@@ -120,6 +121,11 @@ class CudaDevice(NvrtcDevice):
 
     def missing_inspections(self) -> str | None:
         return None if find_sanitizer() else "compute-sanitizer is not installed"
+
+    def start_ahead(self) -> None:
+        if self.hardware() and find_sanitizer():
+            for tool in get_args(Tool):
+                self._warm_pool(self._sanitizer(tool)).start_ahead()
 
     def recover(self) -> None:
         """Its own idle contexts may be what filled the GPU, and others may have taken more since it began."""

@@ -91,6 +91,9 @@ class Device(ABC):
         """Why `inspect` does less here than it could."""
         return None
 
+    def start_ahead(self) -> None:  # noqa: B027 (most have nothing slow to start)
+        """Start what a stream of jobs will need. Whatever fails here fails again for the first job."""
+
     def recover(self) -> None:  # noqa: B027 (most devices hold nothing)
         """Give up whatever it holds that may have caused its last error. No job is in flight."""
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from repro.model.settings import EXECUTOR_CHOICES
-from repro.pytest_plugin.cases import CaseFile
+from repro.pytest_plugin.cases import CaseFile, CaseItem
 from repro.pytest_plugin.checked import NothingChecked, note_checked
 from repro.pytest_plugin.fuzzing import FuzzControl, run_shard
 from repro.pytest_plugin.session import close_harness, harness_for
@@ -46,6 +46,11 @@ def pytest_unconfigure(config: pytest.Config) -> None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     return CaseFile.from_parent(parent, path=file_path) if file_path.name.endswith(".repro.json") else None
+
+
+def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> None:
+    if isinstance(item, CaseItem):
+        item.following = nextitem
 
 
 @pytest.fixture

@@ -1,15 +1,21 @@
 """A `*.repro.json` file as a test."""
 
+import contextlib
 import os
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from repro.model.errors import HarnessError, InputError
 from repro.pytest_plugin.checked import note_checked
 from repro.pytest_plugin.session import harness_for
+
+if TYPE_CHECKING:
+    from repro.model.checked import Checked
+    from repro.regress.replay import Ruling
 
 
 class FixedUpstreamWarning(UserWarning):
@@ -24,6 +30,9 @@ class CaseFile(pytest.File):
 class CaseItem(pytest.Item):
     """The file is read at set-up, so that one damaged file is one error and stops no other test."""
 
+    following: pytest.Item | None = None  # the test that this process runs next
+    _ahead: "Future[tuple[Ruling, Checked | None]] | None" = None
+
     def setup(self) -> None:
         from repro.model.casefile import read_record
 
@@ -34,12 +43,13 @@ class CaseItem(pytest.Item):
         self._harness = harness_for(self.config)
 
     def runtest(self) -> None:
-        from repro.regress.replay import replay
         from repro.render.text import printable
         from repro.render.verdicts import details
 
-        shown_path = Path(os.path.relpath(self.path, self.config.invocation_params.dir))
-        ruling, checked = replay(self._harness, self._record, shown_path)
+        if isinstance(self.following, CaseItem) and self._harness.settings.jobs > 1:
+            self.following.begin()
+        ahead, self._ahead = self._ahead, None
+        ruling, checked = ahead.result() if ahead else self._replay()
         message = printable(ruling.message)
         note_checked(self, ruling.result not in ("unchecked", "inapplicable"))
         if ruling.result == "fail" or (ruling.result == "unchecked" and self.config.getoption("require_gpu")):
@@ -52,6 +62,21 @@ class CaseItem(pytest.Item):
             pytest.xfail(message)
         if ruling.result == "warn":
             self.warn(FixedUpstreamWarning(message))
+
+    def begin(self) -> None:
+        """Replay it beside the test before it: a replay mostly waits for new processes."""
+        if not any(self.get_closest_marker(name) for name in ("skip", "skipif")):
+            with contextlib.suppress(pytest.fail.Exception):  # its own set-up will say so
+                self.setup()
+                thread = ThreadPoolExecutor(1)
+                self._ahead = thread.submit(self._replay)
+                thread.shutdown(wait=False)
+
+    def _replay(self) -> "tuple[Ruling, Checked | None]":
+        from repro.regress.replay import replay
+
+        shown_path = Path(os.path.relpath(self.path, self.config.invocation_params.dir))
+        return replay(self._harness, self._record, shown_path)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, HarnessError):

@@ -33,7 +33,7 @@ def harness_for(config: pytest.Config) -> "Harness":
             device=position,
         )
         config.stash[_HARNESS] = Harness(settings)
-        config.stash[_HARNESS].workers.start_tvm()
+        config.stash[_HARNESS].start_ahead()
     harness = config.stash[_HARNESS]
     if require_gpu:
         try:
