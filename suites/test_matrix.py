@@ -46,10 +46,8 @@ def test_a_kernel_with_much_local_memory_is_checked_or_says_why_not(repro_harnes
       b[0] = own[a[0] * a[0]] - a[0] * a[0];
     }"""
     buffers = (Buffer("a", "input", "int32", (1,)), Buffer("b", "output", "int32", (1,)))
-    for count in (
-        1024,
-        120_000,
-    ):  # on an H100 the driver reserves 1 GiB for the first, and 121 for the second
+    # On an H200 the driver would reserve 1 GiB for the first, and 121 for the second.
+    for count in (1024, 120_000):
         kernel = Kernel(source.replace("COUNT", str(count)), buffers, (Launch("gather", ("a", "b")),))
         verdict = repro_harness.check(Case(kernel=kernel.expecting([kernel.input_arrays()["a"]]))).verdict
         assert verdict.outcome == "pass" or (verdict.outcome == "not_checked" and " MiB" in verdict.reason)
