@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from repro.model.errors import InputError
-from repro.model.verdict import ExecutorName
+
+# Here, not beside Verdict: every pytest run imports this module, and a verdict needs msgspec.
+ExecutorName = Literal["gpu", "cpu"]
 
 DEFAULT_TIMEOUT = 60.0
 EXECUTOR_CHOICES = ("auto", *get_args(ExecutorName))

@@ -4,13 +4,13 @@ from typing import Literal
 
 from repro.model.cell import Parent, Start
 from repro.model.kernel import Data
+from repro.model.settings import ExecutorName as ExecutorName
 from repro.model.soundness import BrokenRule
 
 Outcome = Literal["pass", "fault", "rejected", "not_checked"]
 Stage = Literal["schedule", "lower", "compile", "init", "load", "launch", "compare"]
 Blame = Literal["compiler", "schedule", "environment", "unknown"]
 Reference = Literal["numpy", "unscheduled", "stored", "none"]
-ExecutorName = Literal["gpu", "cpu"]
 Fault = Literal[
     "misaligned_address",
     "illegal_address",
