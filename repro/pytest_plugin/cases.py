@@ -51,12 +51,13 @@ class CaseItem(pytest.Item):
         ahead, self._ahead = self._ahead, None
         ruling, checked = ahead.result() if ahead else self._replay()
         message = printable(ruling.message)
-        note_checked(self, ruling.result not in ("unchecked", "inapplicable"))
+        is_skipped = ruling.result in ("unchecked", "inapplicable")
+        note_checked(self, not is_skipped)
         if ruling.result == "fail" or (ruling.result == "unchecked" and self.config.getoption("require_gpu")):
             pytest.fail(
                 f"{message}\n{details(checked.verdict, checked.kernel) if checked else ''}", pytrace=False
             )
-        if ruling.result in ("unchecked", "inapplicable"):
+        if is_skipped:
             raise pytest.skip.Exception(message, _use_item_location=True)
         if ruling.result == "xfail":
             pytest.xfail(message)

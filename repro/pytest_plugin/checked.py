@@ -4,6 +4,8 @@ from typing import Any
 
 import pytest
 
+from repro.pytest_plugin.session import worker_input
+
 _PROPERTY = "repro_checked"  # a test's properties reach the xdist controller with its report
 
 
@@ -26,11 +28,7 @@ class NothingChecked:
             self._checked += [value for name, value in report.user_properties if name == _PROPERTY]
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if (
-            self._is_so
-            and session.exitstatus == pytest.ExitCode.OK
-            and not hasattr(session.config, "workerinput")
-        ):
+        if self._is_so and session.exitstatus == pytest.ExitCode.OK and not worker_input(session.config):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:

@@ -52,9 +52,8 @@ def write_report(harness: Harness, record: Record, folder: Path) -> Written:
         report, verified=verified, generated={name: digest_of(text) for name, text in texts.items()}
     )
     if files.earlier is None:
-        files.write(
-            FACTS, encode_report(report)
-        )  # so that the folder is a report's even if this is cut short
+        # So that the folder is a report's even if this is cut short.
+        files.write(FACTS, encode_report(report))
     for name, text in texts.items():
         files.write(name, text)
     if PROGRAM not in texts:

@@ -58,9 +58,8 @@ class Oracle:
             bind=not early and fault != "missing_thread_binding",
             keep_error=early,
         )
-        unfitted = (
-            sketch if early else None
-        )  # what stopped the fitting may be the very failure that is wanted
+        # What stopped the fitting may be the very failure that is wanted.
+        unfitted = sketch if early else None
         try:
             fitted = self._harness.workers.lowering.ask(request, self._harness.settings.timeout)
             if fitted is None:
