@@ -13,7 +13,8 @@ from repro.model.errors import InputError
 from repro.model.record import Record
 from repro.model.text import read_text, without_fence
 
-FORMAT = 2  # 1 lacks `cause` and `duplicate_of`
+FORMAT = 2
+_NOT_IN_FORMAT_1 = {"cause", "duplicate_of", "filed", "wont_fix", "changes", "usual"}
 SUFFIX = ".repro.json"
 _WIDTH = 140  # a step stays on one line
 _ORDER = (
@@ -23,8 +24,12 @@ _ORDER = (
     "blame",
     "cause",
     "duplicate_of",
+    "filed",
+    "wont_fix",
     *Case.__struct_fields__,
     "expect",
+    "changes",
+    "usual",
     "provenance",
 )
 
@@ -64,7 +69,7 @@ def decode_record(text: str) -> Record:
 def encode_record(record: Record) -> str:
     document = msgspec.to_builtins(record)
     # The oldest that can hold it, so that as many releases as possible open the file.
-    document |= document.pop("case") | {"format": FORMAT if record.cause or record.duplicate_of else 1}
+    document |= document.pop("case") | {"format": FORMAT if _NOT_IN_FORMAT_1 & document.keys() else 1}
     if record.case.kernel is None:
         document.setdefault("steps", [])
     _convert_sources(document, lambda source: source.split("\n"))

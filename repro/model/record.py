@@ -1,7 +1,9 @@
 """A case with what is known about it: the content of a `*.repro.json` file."""
 
 import re
-from typing import Any, Literal
+from typing import Any, Literal, Self
+
+from msgspec.structs import replace
 
 from repro.model.case import Case
 from repro.model.cause import Cause
@@ -12,6 +14,7 @@ from repro.model.verdict import Blame, Evidence, ExecutorName, Symptom
 # open: a compiler bug. diagnosed: the schedule's or the environment's fault. The others must pass.
 Status = Literal["open", "diagnosed", "fixed", "passes"]
 _RELEASE = re.compile(r"(\d{1,4})\.(\d{1,4})")
+_WEB_ADDRESS = re.compile(r"https?://[^\s/]\S{0,2000}")
 
 
 class Expectation(Data, frozen=True):
@@ -30,6 +33,31 @@ class Expectation(Data, frozen=True):
         return self.status in ("open", "diagnosed")
 
 
+class Change(Data, frozen=True):
+    """A defect was seen to be fixed, or to be back."""
+
+    date: str
+    release: str
+    was: Expectation  # open before a fix, and fixed before a return
+
+    def __post_init__(self) -> None:
+        _require_release(self.release)
+
+
+class Usual(Data, frozen=True):
+    """How often campaigns hit a defect, on one release and executor."""
+
+    release: str
+    executor: str
+    families: dict[str, tuple[int, int]]  # hits, and the cases that they were among
+
+    def __post_init__(self) -> None:
+        _require_release(self.release)
+        for family, (hits, cases) in self.families.items():
+            if not (0 <= hits <= cases and 0 < cases < 1e15):
+                raise InputError(f"the family {family[:40]!r} cannot have {hits} hits in {cases} cases")
+
+
 class Record(Data, frozen=True):
     case: Case
     signature: str | None = None
@@ -41,11 +69,16 @@ class Record(Data, frozen=True):
     frozen: Kernel | None = None  # what TVM emitted then: evidence, never a substitute for lowering
     cause: Cause | None = None  # on the newest listed release on which it fails
     duplicate_of: str | None = None  # the name of the stored case that one fix would close together with it
+    filed: str | None = None  # the address of its bug report: always http or https, so a page may link to it
+    wont_fix: bool = False
+    changes: tuple[Change, ...] = ()  # the oldest first
+    usual: tuple[Usual, ...] = ()
 
     def __post_init__(self) -> None:
         for release in self.expect:
-            if not _RELEASE.fullmatch(release):
-                raise InputError(f"expectations are keyed by a TVM release like 0.27, not {release[:40]!r}")
+            _require_release(release)
+        if self.filed is not None:
+            require_web_address(self.filed)
 
     def expectation_for(self, release: str) -> tuple[str, Expectation] | None:
         """The release's own expectation, or else that of the newest earlier one."""
@@ -55,12 +88,38 @@ class Record(Data, frozen=True):
         newest = max(earlier, key=release_order)
         return newest, self.expect[newest]
 
+    def usual_on(self, release: str, executor: str) -> Usual | None:
+        """The release's own rates, or else those of the newest earlier one."""
+        earlier = (
+            usual
+            for usual in self.usual
+            if usual.executor == executor and release_order(usual.release) <= release_order(release)
+        )
+        return max(earlier, key=lambda usual: release_order(usual.release), default=None)
+
+    def with_usual(self, usual: Usual, keeping_ours: bool = False) -> Self:
+        """The rates of other releases, executors and families stay."""
+        rows = {(each.release, each.executor): each.families for each in self.usual}
+        key = usual.release, usual.executor
+        rows[key] = rows.get(key, {}) | usual.families | (rows.get(key, {}) if keeping_ours else {})
+        return replace(self, usual=tuple(Usual(*key, rows[key]) for key in sorted(rows)))
+
+
+def require_web_address(text: str) -> None:
+    if not (_WEB_ADDRESS.fullmatch(text) and text.isprintable()):
+        raise InputError(f"a defect is filed at an http or https URL with no spaces, not at {text[:80]!r}")
+
+
+def expectations_of(record: Record) -> list[Expectation]:
+    """Those that it lists, and those that a fix or a return replaced."""
+    return [*record.expect.values(), *(change.was for change in record.changes)]
+
 
 def symptoms_of(record: Record) -> set[Symptom]:
     """Every symptom that it lists, on any release and device."""
     return {
         symptom
-        for expected in record.expect.values()
+        for expected in expectations_of(record)
         for row in expected.symptoms.values()
         for symptom in row
     }
@@ -76,3 +135,8 @@ def release_order(version: str) -> tuple[int, int]:
     if match is None:
         raise InputError(f"{version[:40]!r} is not a TVM version")
     return int(match[1]), int(match[2])
+
+
+def _require_release(release: str) -> None:
+    if not _RELEASE.fullmatch(release):
+        raise InputError(f"expectations are keyed by a TVM release like 0.27, not {release[:40]!r}")

@@ -1,6 +1,7 @@
 """A `*.repro.json` file as a test."""
 
 import contextlib
+import dataclasses
 import os
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class FixedUpstreamWarning(UserWarning):
-    """An open bug passes on a TVM release that its case does not list."""
+    """An open bug passes on a TVM release that its case does not list, or beside a campaign."""
 
 
 class CaseFile(pytest.File):
@@ -50,6 +51,8 @@ class CaseItem(pytest.Item):
             self.following.begin()
         ahead, self._ahead = self._ahead, None
         ruling, checked = ahead.result() if ahead else self._replay()
+        if ruling.is_fix and self._is_beside_a_campaign():
+            ruling = dataclasses.replace(ruling, result="warn")  # good news must not turn a night red
         message = printable(ruling.message)
         is_skipped = ruling.result in ("unchecked", "inapplicable")
         note_checked(self, not is_skipped)
@@ -72,6 +75,9 @@ class CaseItem(pytest.Item):
                 thread = ThreadPoolExecutor(1)
                 self._ahead = thread.submit(self._replay)
                 thread.shutdown(wait=False)
+
+    def _is_beside_a_campaign(self) -> bool:
+        return self.config.getoption("fuzz_minutes") is not None or bool(self.config.getoption("fuzz_resume"))
 
     def _replay(self) -> "tuple[Ruling, Checked | None]":
         from repro.regress.replay import replay

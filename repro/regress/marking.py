@@ -5,9 +5,10 @@ from msgspec.structs import replace
 from repro.check import opinions
 from repro.check.harness import Harness
 from repro.model.checked import Checked
-from repro.model.record import Expectation, Record, release_order
+from repro.model.record import Expectation, Record, expectations_of, release_order
 from repro.model.verdict import Verdict, is_run_time
 from repro.regress.replay import as_it_was_stored
+from repro.store.life import with_expectation
 from repro.store.recording import expectation_from
 
 
@@ -19,13 +20,15 @@ def observe_and_mark(harness: Harness, record: Record) -> tuple[Record | None, V
     case = as_it_was_stored(harness, record.case, listed[1]) if listed else record.case
     checked = harness.confirm(case, explain=False, run_timeout=seconds)
     verdict = checked.verdict
-    run_time = opinions.sightings_in(record.expect.values(), [verdict])
+    run_time = opinions.sightings_in(expectations_of(record), [verdict])
     verdicts = opinions.together(verdict, harness.second_opinion(record.case) if run_time else None)
     verdict = opinions.blind_pass(verdicts, sightings) or verdict
     if verdict.outcome not in ("pass", "fault"):
         return None, verdict
     verdicts[0] = harness.with_cause(Checked(checked.case, verdicts[0], checked.kernel)).verdict
-    return marked(record, harness.tvm_release, *verdicts), verdict
+    release = harness.tvm_release
+    now = marked(record, release, *verdicts)
+    return replace(now, changes=with_expectation(record, release, now.expect[release]).changes), verdict
 
 
 def marked(record: Record, release: str, verdict: Verdict, *others: Verdict) -> Record:
@@ -42,10 +45,9 @@ def marked(record: Record, release: str, verdict: Verdict, *others: Verdict) -> 
             e for listed, e in record.expect.items() if release_order(listed) <= release_order(release)
         )
         now = Expectation("fixed" if any(e.status in ("open", "fixed") for e in earlier) else "passes")
-    expect = dict(sorted((record.expect | {release: now}).items(), key=lambda item: release_order(item[0])))
     record = replace(
         record,
-        expect=expect,
+        expect=with_expectation(record, release, now).expect,
         signature=record.signature or verdict.signature,
         blame=record.blame or verdict.blame,
     )

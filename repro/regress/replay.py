@@ -13,7 +13,7 @@ from repro.devices import traits_of
 from repro.model.case import Case
 from repro.model.cell import ALL_CELLS, SWEEP_CELLS
 from repro.model.checked import Checked
-from repro.model.record import Expectation, Record, release_order
+from repro.model.record import Expectation, Record, expectations_of, release_order
 from repro.model.verdict import Verdict
 
 
@@ -23,6 +23,7 @@ class Ruling:
 
     result: Literal["pass", "xfail", "warn", "fail", "unchecked", "inapplicable"]
     message: str = ""
+    is_fix: bool = False  # an open defect is gone
 
 
 def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checked | None]:
@@ -65,7 +66,7 @@ def as_it_was_stored(harness: Harness, case: Case, expected: Expectation) -> Cas
 
 def opinion_on_stored(harness: Harness, record: Record) -> Verdict | None:
     """The second device's, but only on a case that has had a run-time fault: a large kernel is slow there."""
-    return harness.second_opinion(record.case) if opinions.sightings_in(record.expect.values()) else None
+    return harness.second_opinion(record.case) if opinions.sightings_in(expectations_of(record)) else None
 
 
 def rule_on(
@@ -115,7 +116,7 @@ def _rule_on_failing(
             as_stored, "it passed this time; it failed in {} of {} runs when stored".format(*expected.rate)
         )
     message = f"it passes now. To mark it fixed, run: repro mark {shlex.quote(str(path))}"
-    return Ruling("warn" if inherited else "fail", message)
+    return Ruling("warn" if inherited else "fail", message, is_fix=expected.status == "open")
 
 
 def _with_other_cells(ruling: Ruling, verdict: Verdict) -> Ruling:

@@ -19,6 +19,7 @@ from repro.model.errors import InputError
 from repro.model.record import Record
 
 IsOurs = Callable[[Path], bool]  # it may raise InputError in place of False
+_CURATED = ("description", "duplicate_of", "filed", "wont_fix", "changes", "usual")
 _logger = logging.getLogger("repro")
 
 
@@ -92,7 +93,7 @@ def _loses(old: Record, new: Record) -> bool:
 
     return (
         old.case != new.case
-        or old.description not in (None, new.description)
+        or any(getattr(old, name) and getattr(old, name) != getattr(new, name) for name in _CURATED)
         or not devices(old) <= devices(new)
     )
 

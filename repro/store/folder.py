@@ -3,20 +3,22 @@
 import itertools
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock
 from msgspec.structs import replace
 
-from repro.model.casefile import SUFFIX, read_record
+from repro.model.casefile import SUFFIX, name_of, read_record
 from repro.model.errors import InputError
 from repro.model.record import Record, release_order
 from repro.store.files import make_folder, update_record, write_record
 from repro.store.identity import known_as, title_of
+from repro.store.life import lineage, with_life_of
 from repro.store.order import complexity
 
+Merged = Literal["added", "replaced", "kept"]
 _NAME_LENGTH = 80
 
 
@@ -46,11 +48,20 @@ class Store:
                 return twin[0], False
             return self._create(record, file_stem(title_of(record) or "case")), True
 
+    def change(self, path: Path, edit: Callable[[Record], Record]) -> Record:
+        """The file is read again under the lock, so what another process wrote into it meanwhile stays."""
+        with self._lock():
+            before = read_record(path)
+            if (after := edit(before)) != before:
+                update_record(path, after)
+            return after
+
     def merge(
         self, name: str, record: Record, traced: Mapping[Path, Record] | None = None
-    ) -> tuple[Path, Literal["added", "replaced", "kept"]]:
+    ) -> tuple[Path, Merged]:
         """Take in another store's case. Of two with one defect the smaller stays, under our name.
 
+        It has the marks and rates of both, and the later fixes and returns of a case that both stores hold.
         `traced` has our own cases with the causes that their files lack.
         """
         with self._lock():
@@ -64,10 +75,38 @@ class Store:
             if twin is None:
                 return self._create(record, name.removesuffix(SUFFIX)), "added"
             path, ours = twin
+            if self._leads_back(record.duplicate_of, path):
+                record = replace(record, duplicate_of=None)
+            on_disk = read_record(path)  # without a cause that was only traced
+            joined = with_life_of(on_disk, record, path.name)
             if _is_curated(ours, record) or complexity(ours.case) <= complexity(record.case):
+                if joined != on_disk:
+                    update_record(path, joined)
                 return path, "kept"
-            update_record(path, record if record.cause else replace(record, signature=ours.signature))
+            marks = {name: getattr(joined, name) for name in ("filed", "wont_fix", "usual")}
+            update_record(
+                path, replace(record, signature=(record if record.cause else ours).signature, **marks)
+            )
             return path, "replaced"
+
+    def merge_all(
+        self, theirs: Mapping[Path, Record], traced: Mapping[Path, Record]
+    ) -> Iterator[tuple[Path, Path, Merged]]:
+        """Each case of another store, and where it went. A duplicate takes our name for its original."""
+        by_name = {name_of(path): record for path, record in theirs.items()}
+        our_names: dict[str | None, str] = {}
+        for path in sorted(theirs, key=lambda path: len(lineage(name_of(path), by_name))):
+            original = theirs[path].duplicate_of
+            record = replace(traced[path], duplicate_of=our_names.get(original, original))
+            kept, result = self.merge(path.name, record, traced)
+            our_names[name_of(path)] = name_of(kept)
+            yield path, kept, result
+
+    def _leads_back(self, original: str | None, path: Path) -> bool:
+        if original is None:
+            return False
+        by_name = {name_of(each): record for each, record in self.records().items()}
+        return original in by_name and name_of(path) in lineage(original, by_name)
 
     def _twin(
         self, record: Record, traced: Mapping[Path, Record] | None = None
@@ -92,7 +131,8 @@ class Store:
 
 def _is_curated(record: Record, other: Record) -> bool:
     """Somebody has studied a case that has a description or more releases, and `other` would lose that."""
-    return bool(record.description or record.duplicate_of) or not record.expect.keys() <= other.expect.keys()
+    is_studied = record.description or record.duplicate_of or record.changes
+    return bool(is_studied) or not record.expect.keys() <= other.expect.keys()
 
 
 def file_stem(title: str) -> str:

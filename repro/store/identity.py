@@ -88,6 +88,11 @@ def still_fails(record: Record, release: str) -> bool:
     return listed[1].fails if listed else bool(symptoms_of(record))
 
 
+def is_open(record: Record, release: str) -> bool:
+    listed = record.expectation_for(release)
+    return listed is not None and listed[1].status == "open"
+
+
 def signatures_of(record: Record) -> set[str]:
     """Its own, and the one that it has on each other executor and release."""
     own = {record.signature} if record.signature else set()

@@ -24,17 +24,20 @@ class Row(Data, frozen=True, omit_defaults=False):
     title: str | None
     cause: Cause | None
     duplicate_of: str | None
+    filed: str | None
+    wont_fix: bool
 
 
 def list_store(path: Path) -> list[Row]:
-    rows = [_row(case, record) for case, record in Store(path).records().items()]
+    rows = [row_for(case, record) for case, record in Store(path).records().items()]
     return sorted(rows, key=lambda row: (_ORDER.index(row.status), row.title or "", row.case))
 
 
-def _row(path: Path, record: Record) -> Row:
+def row_for(path: Path, record: Record) -> Row:
     releases: dict[str, str] = {r: record.expect[r].status for r in sorted(record.expect, key=release_order)}
     *earlier, status = releases.values() or ["passes"]
-    if status == "open" and {"fixed", "passes"} & set(earlier):
+    was = {*earlier, *(change.was.status for change in record.changes)}
+    if status == "open" and {"fixed", "passes"} & was:
         status = "regressed"
     steps = len(transformations(record.case.steps))
     return Row(
@@ -48,6 +51,8 @@ def _row(path: Path, record: Record) -> Row:
         title_of(record),
         record.cause,
         record.duplicate_of,
+        record.filed,
+        record.wont_fix,
     )
 
 

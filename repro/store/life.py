@@ -1,0 +1,58 @@
+"""A defect's life in its case file: the marks that people give it, its fixes and its returns."""
+
+import datetime
+import logging
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from repro.model.record import Change, Expectation, Record, release_order
+from repro.render.text import printable
+
+_logger = logging.getLogger("repro")
+
+
+def marks_in_words(filed: str | None, wont_fix: bool, duplicate_of: str | None) -> list[str]:
+    marks = (
+        filed and f"filed as {filed}",
+        wont_fix and "won't fix",
+        duplicate_of and f"a duplicate of {duplicate_of}",
+    )
+    return [mark for mark in marks if mark]
+
+
+def lineage(name: str, by_name: Mapping[str, Record]) -> list[str]:
+    """`name`, the stored case that it is marked a duplicate of, and so on, whatever their status."""
+    names = [name]
+    while (original := by_name[names[-1]].duplicate_of) in by_name and original not in names:
+        names.append(str(original))
+    return names
+
+
+def with_expectation(record: Record, release: str, now: Expectation) -> Record:
+    """A fix or a return is also noted among the `changes`, since it may overwrite its release's entry."""
+    listed, changes = record.expectation_for(release), record.changes
+    if listed and {listed[1].status, now.status} == {"open", "fixed"}:
+        changes += (Change(datetime.date.today().isoformat(), release, listed[1]),)
+    expect = dict(sorted((record.expect | {release: now}).items(), key=lambda item: release_order(item[0])))
+    return replace(record, expect=expect, changes=changes)
+
+
+def with_life_of(record: Record, other: Record, name: str) -> Record:
+    """`record` with what only `other`, a case of the same defect, knows. Where they differ, it prevails."""
+    for ours, theirs in ((record.filed, other.filed), (record.duplicate_of, other.duplicate_of)):
+        if ours and theirs and ours != theirs:
+            _logger.warning(printable(f"repro: warning: {name} stays marked with {ours}, not with {theirs}"))
+    if record.case == other.case and len(other.changes) > len(record.changes):
+        for change in other.changes:
+            if now := other.expect.get(change.release):
+                record = with_expectation(record, change.release, now)
+        record = replace(record, changes=other.changes)
+    for usual in other.usual:
+        record = record.with_usual(usual, keeping_ours=True)
+    return replace(
+        record,
+        filed=record.filed or other.filed,
+        wont_fix=record.wont_fix or other.wont_fix,
+        duplicate_of=record.duplicate_of or other.duplicate_of,
+    )

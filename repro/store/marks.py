@@ -1,0 +1,59 @@
+"""Marking stored defects as filed, won't fix or duplicates."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from repro.model.casefile import SUFFIX, name_of, read_record
+from repro.model.errors import InputError
+from repro.model.record import Record, require_web_address
+from repro.store.folder import Store
+from repro.store.life import lineage
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Those to put on. The others stay, unless `clear`."""
+
+    filed: str | None = None
+    wont_fix: bool = False
+    duplicate_of: str | None = None  # a stored case's name or path
+    clear: bool = False
+
+
+def set_marks(cases: Sequence[Path], store: Path | None, marks: Marks) -> dict[Path, Record]:
+    """No file changes unless all can be marked. With no `store`, each case's is its folder."""
+    if marks.filed is not None:
+        require_web_address(marks.filed)
+    edits = {}
+    for path in cases:
+        read_record(path)
+        folder, given = Store(store or path.parent), marks.duplicate_of
+        original = None if given is None else _original_named(given, path, folder.records())
+        edits[path] = partial(folder.change, path, partial(_marked, marks, original))
+    return {path: edit() for path, edit in edits.items()}
+
+
+def _marked(marks: Marks, original: str | None, record: Record) -> Record:
+    if marks.clear:
+        record = replace(record, filed=None, wont_fix=False, duplicate_of=None)
+    return replace(
+        record,
+        filed=marks.filed or record.filed,
+        wont_fix=marks.wont_fix or record.wont_fix,
+        duplicate_of=original or record.duplicate_of,
+    )
+
+
+def _original_named(given: str, duplicate: Path, stored: Mapping[Path, Record]) -> str:
+    """The name for `duplicate_of`, from a stored case's name or path. It may not lead back to `duplicate`."""
+    by_name = {name_of(path): record for path, record in stored.items()}
+    name = Path(given).name.removesuffix(SUFFIX)
+    if name not in by_name:
+        raise InputError(f"{duplicate} cannot be a duplicate of {given}: its store has no case of that name")
+    if name_of(duplicate) in lineage(name, by_name):
+        raise InputError(f"{duplicate} would be a duplicate of itself, by way of {name}")
+    return name
