@@ -8,12 +8,13 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 from hypothesis import configuration
 
 from generators.families import load_families
 from repro.campaign.drawing import Drawn, draw_forever
-from repro.campaign.events import AnyEvent, Failed, Joined, PassedOver, Plan, Remark
+from repro.campaign.events import AnyEvent, Failed, Fixed, Joined, PassedOver, Plan, Remark, Returned
 from repro.campaign.investigation import Failure, Investigator
 from repro.campaign.known import Known
 from repro.campaign.sweeping import Sweeper, twice
@@ -24,6 +25,8 @@ from repro.model.errors import CaseError, HarnessError, InputError
 from repro.model.record import Record
 from repro.model.verdict import Symptom
 from repro.regress.causes import with_causes
+from repro.regress.rechecking import may_change, recheck
+from repro.store.identity import fault_of, is_open, same_defect, title_of
 
 _BACKLOG_PER_JOB = 8  # past this every thread investigates, so that waiting failures cannot pile up
 _LAST_SHRINK_SECONDS = 10  # for a symptom first met as time runs out
@@ -50,6 +53,7 @@ class Campaign:
         self._families = load_families(plan.families)
         harness.require_executor()
         self.known = Known(with_causes(harness, stored), harness.tvm_release)
+        self._stored = dict(stored)
         self._investigator = Investigator(harness, self.known)
         self._sweeper = Sweeper(harness, self.known, plan.seed, self._tell)
         self._jobs = harness.settings.jobs
@@ -66,6 +70,7 @@ class Campaign:
         self._emit(Joined(self._harness.tvm_release, self._harness.describe()))
         for caveat in self._harness.caveats():
             self._emit(Remark(caveat))
+        self._recheck()
         self._waiting = [Failure(event) for event in left_open]
         # A case that waits for the GPU uses no core.
         lanes = self._jobs * (2 if self._harness.device.traits.is_hardware else 1)
@@ -81,6 +86,31 @@ class Campaign:
                 self._errors.append(_Over())
         if not isinstance(self._errors[0], _Over):
             raise self._errors[0]
+
+    def _recheck(self) -> None:
+        """Run the stored defects, unless they are more than the campaign has cases or seconds."""
+        release, plan = self._harness.tvm_release, self._plan
+        stored = {path: record for path, record in self._stored.items() if may_change(record, release)}
+        if not (len(stored) <= (plan.cases or plan.seconds or 0) if plan.recheck is None else plan.recheck):
+            return
+        threads = ThreadPoolExecutor(self._jobs)
+        try:
+            results = threads.map(lambda record: recheck(self._harness, record), stored.values())
+            for (path, before), now in zip(stored.items(), results, strict=True):
+                if now is not None:
+                    self._note_change(path, before, now)
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def _note_change(self, path: str, before: Record, now: Record) -> None:
+        release = self._harness.tvm_release
+        if not is_open(now, release):
+            self.known.forget(path)
+            self._emit(Fixed(path, release))
+            return
+        if is_the_same := same_defect(before, now):
+            self.known.learn(now)  # so that its hits are counted, and it is not stored a second time
+        self._emit(Returned(path, title_of(before) or path, fault_of(now), now, is_the_same))
 
     @contextlib.contextmanager
     def _hypothesis_home(self) -> Iterator[None]:

@@ -9,7 +9,7 @@ from repro.model.kernel import Data
 from repro.model.record import Record
 from repro.model.verdict import CellResult, Outcome, Symptom
 
-JOURNAL_FORMAT = 2  # 1 lacks Mistake, PassedOver and Remark, and the fields that have defaults for its sake
+JOURNAL_FORMAT = 2  # 1 lacks Mistake, PassedOver, Remark, Fixed and Returned, and the fields with defaults
 
 
 class Plan(Data, frozen=True):
@@ -20,6 +20,7 @@ class Plan(Data, frozen=True):
     cases: int | None = None
     seconds: float | None = None
     shrink_seconds: float = 60
+    recheck: bool | None = None  # whether the stored defects are run first; by default, if there is time
 
     def __post_init__(self) -> None:
         if (self.cases is None) == (self.seconds is None):
@@ -39,6 +40,7 @@ class Started(Event, frozen=True, tag="started"):
     plan: Plan
     store: str
     date: str
+    id: str | None = None  # the first one names the campaign in a history
 
 
 class Joined(Event, frozen=True, tag="joined"):
@@ -85,6 +87,9 @@ class Attributed(Event, frozen=True, tag="attributed"):
     title: str | None = None  # tells defects apart, where the signature does not
     cause: Cause | None = None
     path: str | None = None  # of the stored case, unless this campaign found it
+    family: str | None = None  # these two where no Failed has them
+    batch_seed: int | None = None
+    case: Case | None = None  # now and then, as an example
 
 
 class Mistake(Event, frozen=True, tag="mistake"):
@@ -130,4 +135,34 @@ class Remark(Event, frozen=True, tag="remark"):
     text: str
 
 
-AnyEvent = Started | Joined | Ran | Failed | Attributed | Mistake | Found | Stored | PassedOver | Remark
+class Fixed(Event, frozen=True, tag="fixed"):
+    """A stored open case passes. The ledger writes that into its file, so no later campaign says it again."""
+
+    path: str
+    release: str
+
+
+class Returned(Event, frozen=True, tag="returned"):
+    """A stored fixed case fails. Its file stays as it is, so that its test fails too."""
+
+    path: str
+    title: str
+    fault: str | None
+    record: Record  # as it would be marked now
+    is_the_same: bool  # it fails as the defect that it was stored for
+
+
+AnyEvent = (
+    Started
+    | Joined
+    | Ran
+    | Failed
+    | Attributed
+    | Mistake
+    | Found
+    | Stored
+    | PassedOver
+    | Remark
+    | Fixed
+    | Returned
+)

@@ -1,5 +1,6 @@
 """The defects that a campaign knows, and whether a failure is one of them."""
 
+import itertools
 import threading
 from collections.abc import Mapping
 
@@ -18,12 +19,13 @@ _TRAP = Symptom("misaligned_address", "launch", "misaligned-access")
 class Known:
     """The stored cases, by path, that still fail on one TVM release, and the findings learnt since.
 
-    It only grows. Any thread may ask while another learns; it then sees the record whole or not at all.
+    Any thread may ask while another learns; it then sees the record whole or not at all.
     """
 
     def __init__(self, stored: Mapping[str, Record], release: str) -> None:
         self._release = release
         self._lock = threading.Lock()
+        self._numbers = itertools.count()
         # A finding has a number for its key, since only the ledger knows where it is kept.
         self._records: dict[str | int, Record] = {
             path: record for path, record in stored.items() if still_fails(record, release)
@@ -32,7 +34,12 @@ class Known:
     def learn(self, record: Record) -> None:
         with self._lock:
             if record not in self._records.values():
-                self._records = self._records | {len(self._records): record}
+                self._records = self._records | {next(self._numbers): record}
+
+    def forget(self, path: str) -> None:
+        """It has been fixed, so whatever still has its cause is another defect."""
+        with self._lock:
+            self._records = {key: record for key, record in self._records.items() if key != path}
 
     def has_seen(self, symptom: Symptom) -> bool:
         return any(symptom in symptoms_of(record) for record in self._records.values())

@@ -10,17 +10,19 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from repro.campaign.events import JOURNAL_FORMAT, AnyEvent, Found, Plan, Started, Stored
+from repro.campaign.events import JOURNAL_FORMAT, AnyEvent, Fixed, Found, Plan, Started, Stored
 from repro.campaign.journal import NAME, Journal, has_journal
 from repro.campaign.pages import require_no_pages, write_pages
-from repro.campaign.summary import Summary, mistake_file, nothing_checked, summarise
+from repro.campaign.rates import record_first_rates
+from repro.campaign.summary import Summary, mistake_file, nothing_checked, summarise, surge_example
 from repro.campaign.tally import Tally
 from repro.model.casefile import SUFFIX, encode_record
 from repro.model.errors import InputError
-from repro.model.record import Record
+from repro.model.record import Expectation, Record
 from repro.store.files import write_record
 from repro.store.folder import Store
 from repro.store.identity import fault_of, title_of
+from repro.store.life import with_expectation
 
 RUNS = Path("reports/runs")
 _UNSETTLED = "unsettled"
@@ -70,7 +72,7 @@ class Ledger:
         self.plan = plan
         self._zero = time.monotonic() - self.tally.seconds
         today = datetime.date.today().isoformat()
-        self.take(Started(JOURNAL_FORMAT, plan, str(store.absolute()), today))
+        self.take(Started(JOURNAL_FORMAT, plan, str(store.absolute()), today, secrets.token_hex(6)))
         for found in list(self.tally.unstored.values()):
             self._keep(found, is_retry=True)
 
@@ -99,6 +101,8 @@ class Ledger:
             if self._closed:  # from a thread that outlived an interruption
                 return None
             self._write(event)
+            if isinstance(event, Fixed):
+                self._mark_fixed(event)
             return self._keep(event) if isinstance(event, Found) else None
 
     def nothing_checked(self) -> str | None:
@@ -118,7 +122,8 @@ class Ledger:
                 self._write_mistakes()
                 records = self._records()
                 summary = replace(summarise(self.tally, records, self.out), error=error)
-                write_pages(summary, records, self.out)
+                write_pages(summary, records | self._write_surges(summary), self.out)
+                record_first_rates(self._store, self.tally)
                 return summary
             finally:
                 self._journal.close()
@@ -145,6 +150,21 @@ class Ledger:
         for signature, mistake in self.tally.mistaken.items():
             if mistake.case is not None and not (path := mistake_file(self.out, signature)).exists():
                 write_record(path, Record(mistake.case, signature, blame="schedule", cause=mistake.cause))
+
+    def _write_surges(self, summary: Summary) -> dict[Path, Record]:
+        examples = {
+            Path(finding.case or ""): Record(case, provenance={"surge_of": Path(finding.surge.known).name})
+            for finding in summary.new
+            if finding.surge and (case := surge_example(finding.surge, self.tally.hits[finding.title]))
+        }
+        for path, record in examples.items():
+            write_record(path, record)
+        return examples
+
+    def _mark_fixed(self, event: Fixed) -> None:
+        self.known[event.path] = self._store.change(
+            Path(event.path), lambda record: with_expectation(record, event.release, Expectation("fixed"))
+        )
 
     def _write(self, event: AnyEvent) -> None:
         at = time.monotonic() - self._zero

@@ -17,6 +17,7 @@ from repro.store.files import require_replaceable, write_file
 
 _SUMMARY = "summary.json"
 _PAGES = ("junit.xml", "summary.md", "report.html")
+_TEMPLATES = Path(__file__).with_name("templates")
 _PLOT_WIDTH, _PLOT_HEIGHT = 640, 150
 
 
@@ -31,21 +32,33 @@ def write_pages(summary: Summary, records: dict[Path, Record], out: Path) -> Non
     faults = [_described(f, records.get(Path(f.case or ""))) for f in (*summary.findings, *summary.fixed)]
     for name in _PAGES:
         pages[name] = (
-            _templates().get_template(f"{name}.j2").render(run=summary, faults=faults, plot=_plot(summary))
+            templates_in(_TEMPLATES)
+            .get_template(f"{name}.j2")
+            .render(run=summary, faults=faults, plot=_plot(summary))
         )
     for name, page in pages.items():
         write_file(out / name, page, is_ours=lambda path: has_journal(out))
 
 
 def _described(finding: Finding, record: Record | None) -> dict[str, Any]:
-    described = msgspec.structs.asdict(finding) | {"file": Path(finding.case or "").name}
+    described = msgspec.structs.asdict(finding) | {
+        "file": Path(finding.case or "").name,
+        "why_new": finding.why_new,
+    }
     if record is None:
         return described
+    stored_cells = record.provenance.get("cells")
+    matrix = "\n".join(map(describe_cell, finding.cells)) or "\n".join(
+        f"{c:<17} {r}" for c, r in (stored_cells.items() if isinstance(stored_cells, dict) else ())
+    )
+    return described | case_in_words(record) | {"matrix": matrix}
+
+
+def case_in_words(record: Record) -> dict[str, str | None]:
     kernel, evidence = record.case.kernel or record.frozen, record.evidence
     line = evidence.source_line if evidence else None
-    stored_cells = record.provenance.get("cells")
     workload = msgspec.to_builtins(record.case.workload) or {"operator": "a ready kernel"}
-    return described | {
+    return {
         "description": record.description,
         "workload": workload.get("source")
         or ", ".join(f"{name}={value}" for name, value in workload.items()),
@@ -54,10 +67,6 @@ def _described(finding: Finding, record: Record | None) -> dict[str, Any]:
         if evidence
         else "",
         "source": source_in_context(kernel.source, {line}) if kernel and line else "",
-        "matrix": "\n".join(map(describe_cell, finding.cells))
-        or "\n".join(
-            f"{c:<17} {r}" for c, r in (stored_cells.items() if isinstance(stored_cells, dict) else ())
-        ),
     }
 
 
@@ -77,9 +86,10 @@ def _markdown_text(value: object) -> str:
 
 
 @functools.cache
-def _templates() -> jinja2.Environment:
+def templates_in(folder: Path) -> jinja2.Environment:
+    """HTML and XML are escaped, and control characters spelled out."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader(folder),
         autoescape=jinja2.select_autoescape(("html.j2", "xml.j2")),
         finalize=lambda value: printable(value) if type(value) is str else value,  # XML has no control codes
         trim_blocks=True,

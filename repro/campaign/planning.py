@@ -36,6 +36,7 @@ class Options:
     store: Path | None = None
     out: Path | None = None
     resume: bool = False
+    recheck: bool | None = None
     root: Path = Path()  # the project's folder, under which the default store and run folders lie
 
 
@@ -49,6 +50,7 @@ def ledger_opener(options: Options) -> Callable[[], Ledger]:
         minutes = _DEFAULT_MINUTES if options.cases is None and options.minutes is None else options.minutes
         plan = new_plan(options.seed, options.families, options.cases, minutes, options.shrink_seconds)
     load_families(plan.families)
+    plan = plan if options.recheck is None else replace(plan, recheck=options.recheck)
     return partial(Ledger, plan, options.store or store, out, resume=options.resume)
 
 
@@ -57,7 +59,7 @@ def short_ledger(options: Options) -> Ledger:
     load_families(options.families)
     out = options.out or new_run_folder(options.root / RUNS)
     families = options.families or _SHORT_FAMILIES
-    plan = new_plan(options.seed, families, _SHORT_CASES, None, _SHORT_SHRINK_SECONDS)
+    plan = replace(new_plan(options.seed, families, _SHORT_CASES, None, _SHORT_SHRINK_SECONDS), recheck=False)
     return Ledger(plan, out / "cases", out, also_known=options.store or options.root / DEFAULT_STORE)
 
 
@@ -89,7 +91,7 @@ def resumed_plan(
     plan = starts[-1].plan
     shrink_seconds = plan.shrink_seconds if shrink_seconds is None else shrink_seconds
     if cases is not None or minutes is not None:
-        plan = Plan(plan.seed, plan.families, cases, _seconds(minutes))
+        plan = Plan(plan.seed, plan.families, cases, _seconds(minutes), recheck=plan.recheck)
     return replace(plan, shrink_seconds=shrink_seconds), Path(starts[-1].store)
 
 

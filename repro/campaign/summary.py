@@ -1,17 +1,23 @@
 """A campaign's result as plain data: what `repro fuzz --json` prints, and every page shows."""
 
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
+from repro.campaign.events import Returned
+from repro.campaign.surges import Surge, surge_of, usual_rates
 from repro.campaign.tally import Hits, Tally
+from repro.model.case import Case
 from repro.model.casefile import SUFFIX
 from repro.model.cause import Cause
 from repro.model.kernel import Data
 from repro.model.record import Record
 from repro.model.verdict import Blame, CellResult
 from repro.store.folder import file_stem
-from repro.store.identity import fault_of, signatures_of, still_fails, title_of
+from repro.store.identity import fault_of, is_open, signatures_of, still_fails, title_of
 
 
 class Counts(Data, frozen=True, omit_defaults=False):
@@ -33,6 +39,15 @@ class Finding(Data, frozen=True, omit_defaults=False):
     cells: tuple[CellResult, ...]  # where this campaign confirmed it
     title: str
     cause: Cause | None
+    surge: Surge | None = None  # it is new for being hit so often; `case` is then one of those hits
+    returned: bool = False  # it is new because a fixed case fails again
+
+    @property
+    def why_new(self) -> str | None:
+        """For one that the store holds."""
+        if self.surge:
+            return f"a known defect surges: {self.surge}"
+        return "it was fixed, and has returned" if self.returned else None
 
 
 class Mistakes(Data, frozen=True, omit_defaults=False):
@@ -48,7 +63,7 @@ class Summary(Data, frozen=True, omit_defaults=False):
     cases: int
     seconds: float
     findings: tuple[Finding, ...]
-    fixed: tuple[Finding, ...]  # stored cases that this TVM release has fixed
+    fixed: tuple[Finding, ...]  # stored open cases that this campaign saw pass, and marked
     seed: int
     date: str
     ran_on: dict[str, str]
@@ -73,6 +88,8 @@ class Summary(Data, frozen=True, omit_defaults=False):
     nothing_checked: str | None  # why the run says nothing of the compiler, if so
     mistakes: tuple[Mistakes, ...]
     error: str | None = None  # why it ended early
+    id: str | None = None  # it stays when the campaign is resumed
+    unrated: int = 0  # known defects that were hit and cannot surge, since they have no usual rate here
 
     @property
     def new(self) -> list[Finding]:
@@ -95,6 +112,11 @@ class Summary(Data, frozen=True, omit_defaults=False):
             lines.append(
                 f"{self.passed_over} passed over, since the harness failed on them twice: see unsettled/"
             )
+        if self.unrated:
+            lines.append(
+                f"{self.unrated} known defects have no usual rate for this executor and these families, "
+                "so a surge would go unnoticed: see `repro rates`"
+            )
         if self.checks:
             lines.append(
                 "kernels seen by " + ", ".join(f"{name}: {count}" for name, count in self.checks.items())
@@ -103,6 +125,10 @@ class Summary(Data, frozen=True, omit_defaults=False):
 
     def in_words(self) -> list[str]:
         lines = self.caveats()
+        lines += [f"new: {finding.title}: {finding.why_new}" for finding in self.new if finding.why_new]
+        lines += [
+            f"fixed: {finding.title}: {finding.case} passes, and is marked so" for finding in self.fixed
+        ]
         if self.unexamined or self.unconfirmed:
             lines.append(
                 f"{self.unexamined} failures were not examined in time, and {self.unconfirmed} did not "
@@ -120,24 +146,18 @@ class Summary(Data, frozen=True, omit_defaults=False):
 
 def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
     assert tally.started is not None
-    release = tally.joined.release if tally.joined else "0.0"
-    fixed = [
-        Finding(
-            "fixed",
-            fault_of(record),
-            record.blame,
-            record.signature or path.name,
-            str(path),
-            0,
-            None,
-            (),
-            title_of(record) or path.name,
-            record.cause,
-        )
-        for path, record in records.items()
-        if (listed := record.expectation_for(release)) and listed[1].status == "fixed"
+    fixed = [_fixed(Path(path), records[Path(path)]) for path in tally.fixed if Path(path) in records]
+    back = {event.title for event in tally.returned.values() if event.is_the_same}
+    findings = [_returned(event, tally) for event in tally.returned.values()]
+    findings += [
+        _finding(title, hits, records, tally, out) for title, hits in tally.hits.items() if title not in back
     ]
-    findings = [_finding(title, hits, records, release) for title, hits in tally.hits.items()]
+    known = (Path(each.case) for each in findings if each.status == "known" and each.case)
+    unrated = [
+        path
+        for path in known
+        if path in records and is_open(records[path], tally.release) and not usual_rates(path, records, tally)
+    ]
     return Summary(
         cases=tally.totals["cases"],
         seconds=round(tally.seconds, 1),
@@ -168,6 +188,8 @@ def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
         mistakes=tuple(
             _mistakes(signature, hits, tally, out) for signature, hits in tally.mistakes.most_common()
         ),
+        id=tally.started.id,
+        unrated=len(unrated),
     )
 
 
@@ -196,13 +218,21 @@ def _mistakes(signature: str, hits: int, tally: Tally, out: Path) -> Mistakes:
     return Mistakes(signature, example.cause if example else None, hits, path)
 
 
-def _finding(title: str, hits: Hits, records: dict[Path, Record], release: str) -> Finding:
-    """A journal of format 1 names a known case only by its signature."""
-    matching = (
-        p for p, r in records.items() if title in {title_of(r), *signatures_of(r)} and still_fails(r, release)
-    )
-    path = Path(hits.path) if hits.path and Path(hits.path) in records else next(matching, None)
-    return Finding(
+def stored_case(title: str, hits: Hits, records: Mapping[Path, Record], release: str) -> Path | None:
+    """A journal of format 1 names a known case only by its signature, and a store may have moved."""
+    if hits.path and Path(hits.path) in records:
+        return Path(hits.path)
+    failing = {path: record for path, record in records.items() if still_fails(record, release)}
+    return next((p for p, r in failing.items() if title in {title_of(r), *signatures_of(r)}), None)
+
+
+def surge_example(surge: Surge, hits: Hits) -> Case | None:
+    return next((hits.examples[family] for family in surge.families if family in hits.examples), None)
+
+
+def _finding(title: str, hits: Hits, records: dict[Path, Record], tally: Tally, out: Path) -> Finding:
+    path = stored_case(title, hits, records, tally.release)
+    finding = Finding(
         "new" if hits.is_new else "known",
         hits.fault,
         records[path].blame if path else None,
@@ -213,6 +243,31 @@ def _finding(title: str, hits: Hits, records: dict[Path, Record], release: str) 
         hits.cells,
         title,
         hits.cause,
+    )
+    if path is None or hits.is_new or (surge := surge_of(path, hits, records, tally)) is None:
+        return finding
+    example = out / "surges" / path.name if surge_example(surge, hits) else path
+    return replace(finding, status="new", surge=surge, case=str(example))
+
+
+def _fixed(path: Path, record: Record) -> Finding:
+    signature, title = record.signature or path.name, title_of(record) or path.name
+    return Finding(
+        "fixed", fault_of(record), record.blame, signature, str(path), 0, None, (), title, record.cause
+    )
+
+
+def _returned(event: Returned, tally: Tally) -> Finding:
+    """The stored case's own failure counts as one hit."""
+    drawn = tally.hits.get(event.title) if event.is_the_same else None
+    return replace(
+        _fixed(Path(event.path), event.record),
+        status="new",
+        fault=event.fault,
+        title=event.title,
+        hits=1 + (drawn.count if drawn else 0),
+        first_seen=0,
+        returned=True,
     )
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import secrets
+from collections import Counter
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -9,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from repro.campaign.drawing import Drawn
-from repro.campaign.events import AnyEvent, Failed, Mistake, PassedOver, Ran
+from repro.campaign.events import AnyEvent, Attributed, Failed, Mistake, PassedOver, Ran
 from repro.campaign.investigation import Failure
 from repro.campaign.known import Known
 from repro.check.harness import Harness
@@ -49,6 +50,7 @@ class Sweeper:
     def __init__(self, harness: Harness, known: Known, seed: int, emit: Callable[[AnyEvent], None]) -> None:
         self._harness, self._known, self._seed, self._emit = harness, known, seed, emit
         self._mistakes: set[str] = set()
+        self._hits: Counter[tuple[str | None, str]] = Counter()
         self._numbers = itertools.count()
         self._owes_fork_check = harness.device.offers(FORK_AFTER_CUDA)
 
@@ -92,7 +94,7 @@ class Sweeper:
             self._mistakes.add(signature)
             return []
         if attributed := self._known.attribute(checked):
-            self._emit(attributed)
+            self._emit(self._with_origin(attributed, drawn, checked.case) if drawn else attributed)
             return []
         provenance: dict[str, object] = {"seed": self._seed}
         if drawn is not None:
@@ -110,6 +112,13 @@ class Sweeper:
         )
         self._emit(failure.event)
         return [failure]
+
+    def _with_origin(self, hit: Attributed, drawn: Drawn, case: Case) -> Attributed:
+        """The 1st, 2nd, 4th and so on have their case, so that a surge has an example and the journal few."""
+        key = hit.title, drawn.family.name
+        self._hits[key] += 1
+        example = case if self._hits[key].bit_count() == 1 else None
+        return replace(hit, family=drawn.family.name, batch_seed=drawn.batch_seed, case=example)
 
     def _pass_over(self, case: Case | None, error: CaseError) -> None:
         try:

@@ -1,26 +1,30 @@
 """The state of a campaign, as a fold over its events. Its size does not grow with the number of cases."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict, deque
+from dataclasses import dataclass, field
 
 from repro.campaign.events import (
     AnyEvent,
     Attributed,
     Failed,
+    Fixed,
     Found,
     Joined,
     Mistake,
     PassedOver,
     Ran,
     Remark,
+    Returned,
     Started,
     Stored,
 )
+from repro.model.case import Case
 from repro.model.cause import Cause
 from repro.model.verdict import CellResult
 
 _REASONS_KEPT = 50
 _PASSED_OVER_KEPT = 100  # as case files; the journal has them all
+_BATCHES_IN_FLIGHT = 256
 
 
 @dataclass
@@ -33,6 +37,20 @@ class Hits:
     path: str | None = None
     is_new: bool = False
     cells: tuple[CellResult, ...] = ()
+    by_family: Counter[str] = field(default_factory=Counter)
+    batches: Counter[str] = field(default_factory=Counter)  # that had a hit, by family
+    examples: dict[str, Case] = field(default_factory=dict)  # the latest, by family
+    _recent: deque[int | None] = field(default_factory=lambda: deque(maxlen=_BATCHES_IN_FLIGHT))
+
+    def note_origin(self, family: str | None, batch_seed: int | None, case: Case | None) -> None:
+        if family is None:
+            return
+        self.by_family[family] += 1
+        if batch_seed not in self._recent:
+            self._recent.append(batch_seed)
+            self.batches[family] += 1
+        if case is not None:
+            self.examples[family] = case
 
 
 class Tally:
@@ -60,6 +78,17 @@ class Tally:
         self.open_failures: dict[str, Failed] = {}
         self.unconfirmed: list[Failed] = []
         self.unstored: dict[str, Found] = {}
+        self.fixed: dict[str, Fixed] = {}  # by path, as are those that returned
+        self.returned: dict[str, Returned] = {}
+        self._being_stored: dict[str, Failed | None] = {}
+
+    @property
+    def release(self) -> str:
+        return self.joined.release if self.joined else "0.0"
+
+    @property
+    def executor(self) -> str:
+        return self.joined.ran_on.get("executor", "") if self.joined else ""
 
     def take(self, at: float, event: AnyEvent) -> None:
         self.seconds = max(self.seconds, at)
@@ -77,16 +106,17 @@ class Tally:
                 failed = self.open_failures.pop(event.id or "", None)
                 self.stage_seconds["investigate"] += event.seconds
                 if event.signature is not None:
-                    self._hit(at, event, event.signature)
+                    hits = self._hit(at, event, event.signature, failed)
+                    hits.note_origin(event.family, event.batch_seed, event.case)
                 elif failed is not None:
                     self.unconfirmed.append(failed)
             case Found():
-                self.open_failures.pop(event.id, None)
+                self._being_stored[event.id] = self.open_failures.pop(event.id, None)
                 self.stage_seconds["investigate"] += event.seconds
                 self.unstored[event.id] = event
             case Stored():
                 found = self.unstored.pop(event.id, None)
-                hits = self._hit(at, event, event.signature)
+                hits = self._hit(at, event, event.signature, self._being_stored.pop(event.id, None))
                 hits.is_new |= event.is_new
                 if found is not None and not hits.cells:
                     hits.cells = found.cells
@@ -100,10 +130,18 @@ class Tally:
                 self.passed_over += [event] * (len(self.passed_over) < _PASSED_OVER_KEPT)
             case Remark():
                 _count_reason(self.remarks, event.text)
+            case Fixed():
+                self.fixed[event.path] = event
+            case Returned():
+                self.returned[event.path] = event
 
-    def _hit(self, at: float, event: Attributed | Stored, signature: str) -> Hits:
+    def _hit(self, at: float, event: Attributed | Stored, signature: str, failed: Failed | None) -> Hits:
         hits = self.hits.setdefault(event.title or signature, Hits(at, event.fault, signature, event.cause))
         hits.count, hits.path = hits.count + 1, event.path or hits.path
+        if failed is not None:
+            hits.note_origin(
+                failed.provenance.get("family"), failed.provenance.get("batch_seed"), failed.case
+            )
         return hits
 
     def _count(self, ran: Ran) -> None:

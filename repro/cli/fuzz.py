@@ -47,6 +47,13 @@ def fuzz(
         float | None,
         typer.Option(metavar="SECONDS", help="For each new fault.  [default: 60, or less in a short run]"),
     ] = None,
+    recheck: Annotated[
+        bool | None,
+        typer.Option(
+            "--recheck/--no-recheck",
+            help="Run the store first, to notice fixes and returns.  [default: unless the run is short]",
+        ),
+    ] = None,
     executor: ExecutorOption = ExecutorChoice.auto,
     tvm_python: TvmPythonOption = None,
     timeout: TimeoutOption = _DEFAULT_TIMEOUT,
@@ -72,6 +79,7 @@ def fuzz(
             store=store,
             out=out,
             resume=resume,
+            recheck=recheck,
         )
     )
     with open_harness(executor, tvm_python, timeout, jobs) as harness:

@@ -1,4 +1,4 @@
-"""`repro list`, `repro mark` and `repro merge`: looking after a store."""
+"""`repro list`, `repro mark`, `repro merge` and `repro rates`: looking after a store."""
 
 import sys
 from pathlib import Path
@@ -15,13 +15,14 @@ from repro.cli.options import (
     TvmPythonOption,
     open_harness,
 )
-from repro.cli.output import EXIT_STATUS, console, emit_json, printable
+from repro.cli.output import EXIT_STATUS, FAULT, console, emit_json, printable
 from repro.model.errors import HarnessError, InputError
 from repro.model.settings import DEFAULT_TIMEOUT, usable_cores
 from repro.store import DEFAULT_STORE
 
 if TYPE_CHECKING:
     from repro.model.record import Record
+    from repro.store.marks import Marks
 
 
 def list_cases(store: StoreOption = DEFAULT_STORE, as_json: JsonOption = False) -> None:
@@ -29,6 +30,7 @@ def list_cases(store: StoreOption = DEFAULT_STORE, as_json: JsonOption = False) 
     from rich import box
     from rich.table import Column, Table
 
+    from repro.store.life import marks_in_words
     from repro.store.listing import list_store, open_defects
 
     rows = list_store(_existing(store))
@@ -46,7 +48,7 @@ def list_cases(store: StoreOption = DEFAULT_STORE, as_json: JsonOption = False) 
     for row in rows:
         releases = "\n".join(f"{release} {status}" for release, status in row.releases.items())
         lines = [row.title or row.description or "", Path(row.case).name]
-        lines += [f"a duplicate of {row.duplicate_of}"] if row.duplicate_of else []
+        lines += marks_in_words(row.filed, row.wont_fix, row.duplicate_of)
         text = printable("\n  ".join(lines))
         table.add_row(row.status, row.blame, releases, str(row.steps), text)
     console().print(table if rows else printable(f"{store} holds no cases"))
@@ -56,12 +58,50 @@ def list_cases(store: StoreOption = DEFAULT_STORE, as_json: JsonOption = False) 
 
 def mark(
     cases: Annotated[list[Path], typer.Argument(metavar="CASE...", help="Stored *.repro.json files.")],
+    filed: Annotated[str | None, typer.Option(metavar="URL", help="It has been reported there.")] = None,
+    wont_fix: Annotated[bool, typer.Option("--wont-fix", help="Nobody means to fix it.")] = False,
+    duplicate_of: Annotated[
+        str | None, typer.Option(metavar="NAME", help="It is the same defect as that stored case.")
+    ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Take those three marks off first.")] = False,
+    store: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The cases' store.  [default: each one's folder]")
+    ] = None,
     executor: ExecutorOption = ExecutorChoice.auto,
     tvm_python: TvmPythonOption = None,
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
     as_json: JsonOption = False,
 ) -> None:
-    """Run stored cases and write what they do now as this TVM release's expectation."""
+    """Mark stored cases as filed, won't fix or duplicates.
+
+    With none of those options, run them and write what they do now as this TVM release's expectation.
+    """
+    from repro.store.marks import Marks
+
+    if filed is None and duplicate_of is None and not wont_fix and not clear:
+        _mark_as_observed(cases, executor, tvm_python, timeout, as_json)
+    else:
+        _mark_as_told(cases, store, Marks(filed, wont_fix, duplicate_of, clear), as_json)
+
+
+def _mark_as_told(cases: list[Path], store: Path | None, marks: "Marks", as_json: bool) -> None:
+    from repro.store.life import marks_in_words
+    from repro.store.marks import set_marks
+
+    results = []
+    for path, record in set_marks(cases, store and _existing(store), marks).items():
+        now = {"filed": record.filed, "wont_fix": record.wont_fix, "duplicate_of": record.duplicate_of}
+        results.append({"case": path, **now})
+        if not as_json:
+            words = marks_in_words(record.filed, record.wont_fix, record.duplicate_of)
+            print(printable(f"{path}: {', '.join(words) or 'no mark'}"))
+    if as_json:
+        emit_json({"cases": results})
+
+
+def _mark_as_observed(
+    cases: list[Path], executor: ExecutorChoice, tvm_python: str | None, timeout: float, as_json: bool
+) -> None:
     from concurrent.futures import ThreadPoolExecutor
 
     from repro.model.casefile import read_record
@@ -102,16 +142,39 @@ def merge(
     """Merge other stores into this one, keeping the smaller case of each defect."""
     from repro.store.folder import Store
 
-    incoming = {path: it for source in sources for path, it in Store(_existing(source)).records().items()}
-    traced = _with_causes(Store(store).records() | incoming, tvm_python)
+    incoming = [Store(_existing(source)).records() for source in sources]
+    everything = {path: it for each in (Store(store).records(), *incoming) for path, it in each.items()}
+    traced = _with_causes(everything, tvm_python)
     results = []
-    for path in incoming:
-        kept, result = Store(store).merge(path.name, traced[path], traced)
+    for path, kept, result in (row for each in incoming for row in Store(store).merge_all(each, traced)):
         results.append({"from": path, "case": kept, "result": result})
         if not as_json:
             print(printable(f"{result:<8} {kept}"))
     if as_json:
         emit_json({"cases": results})
+
+
+def rates(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders of campaigns on a good TVM.")],
+    store: StoreOption = DEFAULT_STORE,
+    accept: Annotated[bool, typer.Option("--accept", help="Take a surge for the new normal.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Record how often each open defect is usually hit, so that a campaign can notice a surge."""
+    from repro.campaign.rates import record_rates
+    from repro.store.folder import Store
+
+    results = record_rates(Store(_existing(store)), runs, accept)
+    if not results:
+        raise InputError(f"{store} holds no defect that is open on the TVM of these runs")
+    if as_json:
+        emit_json({"cases": results})
+    else:
+        for each in results:
+            counts = f"{each.hits} hits in {each.cases} cases on TVM {each.release}, {each.executor}"
+            refusal = f"unchanged, since it surged: {each.surge}. If that is normal now, give --accept"
+            print(printable(f"{each.case}: {counts if each.recorded else refusal}"))
+    raise typer.Exit(0 if all(each.recorded for each in results) else FAULT)
 
 
 def _with_causes(records: "dict[Path, Record]", tvm_python: str | None) -> "dict[Path, Record]":

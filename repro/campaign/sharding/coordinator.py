@@ -3,7 +3,9 @@
 import threading
 from collections.abc import Callable
 
-from repro.campaign.events import Found
+from msgspec.structs import replace
+
+from repro.campaign.events import Found, Returned
 from repro.campaign.ledger import Ledger
 from repro.campaign.sharding.messages import (
     Assignment,
@@ -23,8 +25,8 @@ Send = Callable[[bytes], None]
 class Coordinator:
     """Gives each shard its plan and a stream of seeds, journals its events, and passes findings on to all.
 
-    Any thread may call `hear`. Failures that an earlier part left open go to the first shard. If the ledger
-    cannot be written, `error` says why and every shard is told to stop.
+    Any thread may call `hear`. Failures that an earlier part left open go to the first shard, which also
+    rechecks the store. If the ledger cannot be written, `error` says why and every shard is told to stop.
     """
 
     def __init__(self, ledger: Ledger) -> None:
@@ -47,7 +49,8 @@ class Coordinator:
                 self.error = self.error or request.error
                 self.machine_failed |= request.machine_failed
                 self._listeners.pop(sender, None)
-                send(encode(Receipt(self._new.pop(sender, []), self._ledger.nothing_checked())))
+                new = self._new.pop(sender, []) + ([] if self._listeners else self._new_though_stored())
+                send(encode(Receipt(new, self._ledger.nothing_checked())))
             else:
                 try:
                     stored = self._ledger.take(request)
@@ -55,6 +58,8 @@ class Coordinator:
                     self.error = f"{error.filename}: {error.strerror}"
                     self._tell_all(encode(Stop(self.error)))
                     return
+                if isinstance(request, Returned) and request.is_the_same:
+                    self._tell_all(encode(Learn(request.record)))
                 if isinstance(request, Found) and stored is not None:
                     self._tell_all(encode(Learn(request.record)))
                     if stored.is_new:
@@ -75,7 +80,14 @@ class Coordinator:
         self._listeners[sender] = send
         self._streams += 1
         left_open, self._left_open = self._left_open, []
-        send(encode(Assignment(self._ledger.remaining(), str(self._streams), self._ledger.known, left_open)))
+        plan = self._ledger.remaining()
+        plan = plan if self._streams == 1 else replace(plan, recheck=False)
+        send(encode(Assignment(plan, str(self._streams), self._ledger.known, left_open)))
+
+    def _new_though_stored(self) -> list[tuple[str, str]]:
+        """Surges and returns belong to the whole campaign, so the last shard to finish answers for them."""
+        findings = self._ledger.summary().new
+        return [(f"{each.title}: {each.why_new}", each.case or "") for each in findings if each.why_new]
 
     def _tell_all(self, message: bytes) -> None:
         for send in self._listeners.values():
