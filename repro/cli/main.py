@@ -12,11 +12,12 @@ import repro
 from repro.cli.bisect import bisect
 from repro.cli.doctor import doctor
 from repro.cli.fuzz import fuzz
+from repro.cli.history import history
 from repro.cli.output import BAD_INPUT, NOT_CHECKED, emit_json, printable
 from repro.cli.report import report
 from repro.cli.run import run
 from repro.cli.shrink import shrink
-from repro.cli.store import list_cases, mark, merge
+from repro.cli.store import list_cases, mark, merge, rates
 from repro.cli.triage import triage
 from repro.model.errors import HarnessError, InputError
 
@@ -25,7 +26,7 @@ _INTERRUPTED = 128 + signal.SIGINT
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True
 )
-for command in (run, fuzz, shrink, report, bisect, triage, list_cases, mark, merge, doctor):
+for command in (run, fuzz, shrink, report, bisect, triage, list_cases, mark, merge, rates, history, doctor):
     app.command(command.__name__.removesuffix("_cases"))(command)
 
 
