@@ -65,13 +65,12 @@ class Store:
         `traced` has our own cases with the causes that their files lack.
         """
         with self._lock():
-            path = self.path / name
-            stored = read_record(path) if path.exists() else None
-            twin = (
-                (path, stored)
-                if stored is not None and stored.case == record.case
-                else self._twin(record, traced)
-            )
+            alike = [(path, it) for path, it in self.records().items() if it.case == record.case]
+            twin = next((each for each in alike if each[0] == self.path / name), None)
+            if twin is None and _was_fixed(record):  # an open case with its cause is another defect
+                twin = next(iter(alike), None)
+            elif twin is None:
+                twin = self._twin(record, traced)
             if twin is None:
                 return self._create(record, name.removesuffix(SUFFIX)), "added"
             path, ours = twin
@@ -127,6 +126,10 @@ class Store:
     def _lock(self) -> FileLock:
         make_folder(self.path)
         return FileLock(self.path / ".lock")
+
+
+def _was_fixed(record: Record) -> bool:
+    return bool(record.changes) and record.changes[-1].was.fails
 
 
 def _is_curated(record: Record, other: Record) -> bool:
