@@ -11,7 +11,7 @@ from repro.diagnose.titles import component
 from repro.history.runs import News, Run, Sighting
 from repro.model.casefile import name_of
 from repro.model.kernel import Data
-from repro.model.record import Record, expectations_of
+from repro.model.record import Record, expectations_of, release_order
 from repro.store.identity import defect_of, title_of
 from repro.store.listing import row_for
 
@@ -20,7 +20,7 @@ State = Literal[
 ]
 STATES: tuple[State, ...] = get_args(State)  # the most urgent first
 NO_COMPONENT = "No known cause"
-_Seen = list[tuple[datetime.date, Sighting]]
+_Seen = list[tuple[Run, Sighting]]
 
 
 class Defect(Data, frozen=True, omit_defaults=False):
@@ -33,7 +33,7 @@ class Defect(Data, frozen=True, omit_defaults=False):
     hits: int
     hits_by_night: dict[datetime.date, int]
     news: dict[datetime.date, News]
-    releases: tuple[str, ...] = ()  # those listed that have it
+    releases: tuple[str, ...] = ()  # on which its case is open, or campaigns have hit it
     case: str | None = None
     filed: str | None = None
     duplicate_of: str | None = None
@@ -48,7 +48,7 @@ def defects_in(stored: Mapping[Path, Record], runs: Sequence[Run]) -> list[Defec
     for run in runs:
         for each in run.sightings:
             name = each.name if each.name in names else by_title.get(each.title, each.name)
-            seen[name].append((run.date, each))
+            seen[name].append((run, each))
     latest = runs[-1].date if runs else None
     defects = [
         _stored(path, record, seen[name_of(path)], latest)
@@ -86,7 +86,7 @@ def _stored(path: Path, record: Record, seen: _Seen, latest: datetime.date | Non
         sum(hits.values()),
         hits,
         news,
-        tuple(release for release, status in row.releases.items() if status == "open"),
+        _releases(row.releases, seen),
         str(path),
         record.filed,
         record.duplicate_of,
@@ -98,18 +98,40 @@ def _unstored(name: str, seen: _Seen) -> Defect:
     first, last = min(hits, default=None), max(hits, default=None)
     title = seen[-1][1].title
     return Defect(
-        name, title, "Not in the store", "unstored", first, last, sum(hits.values()), hits, _news(seen)
+        name,
+        title,
+        "Not in the store",
+        "unstored",
+        first,
+        last,
+        sum(hits.values()),
+        hits,
+        _news(seen),
+        _releases({}, seen),
     )
+
+
+def _releases(listed: Mapping[str, str], seen: _Seen) -> tuple[str, ...]:
+    """What the store says of a release prevails, unless its latest campaign saw the defect return."""
+    latest = {
+        run.release: sighting for run, sighting in seen if run.release and (sighting.hits or sighting.news)
+    }
+    hit = {
+        release
+        for release, sighting in latest.items()
+        if sighting.news == "returned" or (sighting.hits and release not in listed)
+    }
+    return tuple(sorted(hit | {it for it in listed if listed[it] == "open"}, key=release_order))
 
 
 def _hits(seen: _Seen) -> dict[datetime.date, int]:
     hits = Counter[datetime.date]()
-    for date, sighting in seen:
-        hits[date] += sighting.hits
+    for run, sighting in seen:
+        hits[run.date] += sighting.hits
     return dict(+hits)
 
 
 def _news(seen: _Seen) -> dict[datetime.date, News]:
     """Of one night's runs, bad news outweighs a fix."""
     ranked = sorted(seen, key=lambda entry: entry[1].news != "fixed")
-    return dict(sorted({date: sighting.news for date, sighting in ranked if sighting.news}.items()))
+    return dict(sorted({run.date: sighting.news for run, sighting in ranked if sighting.news}.items()))

@@ -12,6 +12,7 @@ from repro.model import limits
 from repro.model.casefile import name_of
 from repro.model.errors import InputError
 from repro.model.kernel import Data
+from repro.model.record import release_of
 from repro.model.text import read_text, without_fence
 from repro.store.files import write_file
 
@@ -35,6 +36,13 @@ class Run(Data, frozen=True):
     ran_on: dict[str, str]
     sightings: tuple[Sighting, ...]
     trouble: str | None = None  # why it ended early or checked nothing
+
+    @property
+    def release(self) -> str | None:
+        try:
+            return release_of(self.ran_on.get("tvm", ""))
+        except InputError:
+            return None
 
 
 class _Versioned(msgspec.Struct):
