@@ -6,33 +6,26 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from repro.model.settings import EXECUTOR_CHOICES
 from repro.pytest_plugin.cases import CaseFile, CaseItem
 from repro.pytest_plugin.checked import NothingChecked, note_checked
 from repro.pytest_plugin.fuzzing import FuzzControl, run_shard
+from repro.pytest_plugin.options import add_options
+from repro.pytest_plugin.rootdir import keep_values_apart
 from repro.pytest_plugin.session import close_harness, harness_for
 
 if TYPE_CHECKING:
     from repro.check.harness import Harness
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    add = parser.getgroup("kernel-repro").addoption
-    add("--require-gpu", action="store_true", help="what this machine cannot check is an error, not a skip")
-    add("--repro-executor", choices=EXECUTOR_CHOICES, default="auto", help="what runs the kernels")
-    add("--tvm-python", metavar="PATH", help="lower with the TVM of another Python interpreter")
-    add("--fail-on-new", action="store_true", help="fail if the fuzz test finds a fault that is not stored")
-    add(
-        "--fuzz-minutes",
-        type=float,
-        metavar="M",
-        help="make the fuzz test a campaign that stores its findings",
-    )
-    add("--fuzz-seed", type=int, metavar="S", help="default: random")
-    add("--fuzz-family", action="append", default=[], metavar="F", help="a schedule family, or module:name")
-    add("--fuzz-store", metavar="DIR", help="the stored cases (default: suites/regressions)")
-    add("--fuzz-out", metavar="DIR", help="for the journal and report (default: in reports/runs)")
-    add("--fuzz-resume", action="store_true", help="go on with the campaign in --fuzz-out, or the latest one")
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    add_options(parser, pluginmanager)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, parser: pytest.Parser, args: list[str]
+) -> None:
+    keep_values_apart(early_config, parser, args)
 
 
 def pytest_configure(config: pytest.Config) -> None:

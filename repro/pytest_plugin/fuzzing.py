@@ -14,6 +14,9 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from repro.model.errors import HarnessError, InputError
+from repro.pytest_plugin.gateways import make_arguments_portable
+from repro.pytest_plugin.options import is_campaign
+from repro.pytest_plugin.scheduling import SHARE_ID, campaign_scheduler
 from repro.pytest_plugin.session import worker_input
 from repro.render.text import printable
 
@@ -37,7 +40,7 @@ class FuzzControl:
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._is_campaign = config.getoption("fuzz_minutes") is not None or config.getoption("fuzz_resume")
+        self._is_campaign = is_campaign(config)
         self._lock = threading.Lock()
         self._coordinator: Coordinator | None = None
         self._summary: Summary | None = None
@@ -49,43 +52,40 @@ class FuzzControl:
         from repro.campaign.sharding.coordinator import Coordinator
 
         with self._lock:
-            self._coordinator = self._coordinator or Coordinator(
-                _open_ledger(self._config, self._is_campaign)
-            )
+            self._coordinator = self._coordinator or Coordinator(_open_ledger(self._config))
             return self._coordinator
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
-        workers = worker_input(self._config).get("workercount", 1)
-        if _FIXTURE in metafunc.fixturenames and self._is_campaign and workers > 1:
-            metafunc.parametrize(_FIXTURE, range(workers), indirect=True, ids="share{}".format)
+        shares = worker_input(self._config).get("repro_shares", 1)
+        if _FIXTURE in metafunc.fixturenames and self._is_campaign and shares > 1:
+            metafunc.parametrize(_FIXTURE, range(shares), indirect=True, ids=SHARE_ID.format)
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         """Fuzz tests go first: they are the longest, and each worker's first test is dealt out singly."""
         fuzz_tests = [item for item in items if _FIXTURE in getattr(item, "fixturenames", ())]
         items.sort(key=lambda item: item not in fuzz_tests)
-        if self._is_campaign and self._config.pluginmanager.hasplugin("timeout"):
+        # pytest-timeout's name depends on how it was loaded, and its hooks do not.
+        if self._is_campaign and hasattr(self._config.hook, "pytest_timeout_set_timer"):
             for item in fuzz_tests:
                 item.add_marker(pytest.mark.timeout(0))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
-        """The default scheduler deals tests in runs, and would give one worker two shares."""
-        if not self._is_campaign or config.getvalue("dist") != "load":
-            return None
-        from xdist.scheduler import LoadGroupScheduling
-
-        return LoadGroupScheduling(config, log)
+        return campaign_scheduler(config, log) if self._is_campaign else None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_setupnodes(self, specs: list[Any]) -> None:
         self._machines = [_machine(spec) for spec in specs]
+        make_arguments_portable(self._config, specs)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         machine = _machine(node.gateway.spec)
         node.workerinput["repro_place"] = (self._placed[machine], max(1, self._machines.count(machine)))
         self._placed[machine] += 1
+        runs_every_test = self._config.getvalue("dist") == "each"
+        node.workerinput["repro_shares"] = 1 if runs_every_test else len(self._machines)
         channel = node.workerinput["repro_channel"] = node.gateway.newchannel()
         channel.setcallback(lambda message: self._hear(message, channel))
 
@@ -98,7 +98,7 @@ class FuzzControl:
             is_bad = (
                 self._summary is None
                 or self._summary.error
-                or (self._summary.new and self._config.getoption("fail_on_new"))
+                or (self._summary.new and self._config.getoption("repro_fail_on_new"))
             )
             if self._coordinator.machine_failed and session.exitstatus <= pytest.ExitCode.TESTS_FAILED:
                 session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
@@ -149,13 +149,13 @@ def run_shard(config: pytest.Config, harness: "Harness") -> None:
     if receipt.nothing_checked:
         pytest.fail(printable(receipt.nothing_checked), pytrace=False)
     lines = [f"{title}  ({path})" for title, path in receipt.new]
-    if lines and config.getoption("fail_on_new"):
+    if lines and config.getoption("repro_fail_on_new"):
         pytest.fail("new faults:\n" + "\n".join(lines), pytrace=False)
     for line in lines:
         warnings.warn(NewFaultWarning(line), stacklevel=3)
 
 
-def _open_ledger(config: pytest.Config, is_campaign: bool) -> "Ledger":
+def _open_ledger(config: pytest.Config) -> "Ledger":
     from repro.campaign.planning import Options, ledger_opener, short_ledger
 
     def folder(option: str) -> Path | None:
@@ -163,15 +163,15 @@ def _open_ledger(config: pytest.Config, is_campaign: bool) -> "Ledger":
         return config.invocation_params.dir / given if given else None
 
     options = Options(
-        seed=config.getoption("fuzz_seed"),
-        families=config.getoption("fuzz_family"),
-        minutes=config.getoption("fuzz_minutes"),
-        store=folder("fuzz_store"),
-        out=folder("fuzz_out"),
-        resume=config.getoption("fuzz_resume"),
+        seed=config.getoption("repro_fuzz_seed"),
+        families=config.getoption("repro_fuzz_family"),
+        minutes=config.getoption("repro_fuzz_minutes"),
+        store=folder("repro_fuzz_store"),
+        out=folder("repro_fuzz_out"),
+        resume=config.getoption("repro_fuzz_resume"),
         root=config.rootpath,
     )
-    return ledger_opener(options)() if is_campaign else short_ledger(options)
+    return ledger_opener(options)() if is_campaign(config) else short_ledger(options)
 
 
 def _remote_shard(config: pytest.Config, channel: Any) -> Any:

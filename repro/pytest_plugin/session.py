@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from repro.model.errors import HarnessError, InputError
+from repro.pytest_plugin.options import requires_gpu
 
 if TYPE_CHECKING:
     from repro.check.harness import Harness
@@ -23,12 +24,12 @@ def harness_for(config: pytest.Config) -> "Harness":
     from repro.devices.cuda import CudaDevice
     from repro.model.settings import Settings, usable_cores
 
-    require_gpu = config.getoption("require_gpu")
+    require_gpu = requires_gpu(config)
     if _HARNESS not in config.stash:
         position, neighbours = worker_input(config).get("repro_place", (0, 1))
         settings = Settings(
             executor=CudaDevice.name if require_gpu else config.getoption("repro_executor"),
-            tvm_python=config.getoption("tvm_python"),
+            tvm_python=config.getoption("repro_tvm_python"),
             jobs=max(1, usable_cores() // neighbours),
             device=position,
         )

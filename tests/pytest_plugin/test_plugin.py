@@ -99,7 +99,7 @@ def test_a_campaign_over_socket_gateways_needs_no_shared_disk(processes, fuzz_te
     for folder in (home, tmp_path / "far", tmp_path / "farther"):
         shutil.copy(tmp_path / "test_fuzz.py", folder)
     options = ("--fuzz-minutes", 0.4, "--fuzz-store", "store", "--fuzz-out", "out")
-    done = processes.run(*PYTEST, "-d", *gateways, *FAMILY, *options, cwd=home)
+    done = processes.run(*PYTEST, "test_fuzz.py", "-d", *gateways, *FAMILY, *options, cwd=home)
     assert "2 passed" in done.stdout, done.stdout + done.stderr
     assert count(home / "out", Joined) == 2
     assert [path.parent for path in tmp_path.rglob("*.repro.json") if path.parent.name != "unsettled"] == [
