@@ -94,7 +94,13 @@ class Store:
         """Each case of another store, and where it went. A duplicate takes our name for its original."""
         by_name = {name_of(path): record for path, record in theirs.items()}
         our_names: dict[str | None, str] = {}
-        for path in sorted(theirs, key=lambda path: len(lineage(name_of(path), by_name))):
+
+        def turn(path: Path) -> tuple[bool, int]:
+            """Fixes come first, or a case of ours that they close would swallow another defect."""
+            changes_ours = bool(theirs[path].changes) and (self.path / path.name).exists()
+            return not changes_ours, len(lineage(name_of(path), by_name))
+
+        for path in sorted(theirs, key=turn):
             original = theirs[path].duplicate_of
             record = replace(traced[path], duplicate_of=our_names.get(original, original))
             kept, result = self.merge(path.name, record, traced)

@@ -131,6 +131,11 @@ def test_a_fixed_case_does_not_replace_an_open_one_with_its_cause(tmp_path, bug)
     assert merged(ours, theirs) == {"a": larger(bug), "b": fixed}
 
 
+def test_a_defect_that_was_found_behind_a_fix_survives_a_merge(tmp_path, bug):
+    theirs = {"a": larger(bug), "b": with_expectation(bug, "0.27", Expectation("fixed"))}
+    assert merged(store_of(tmp_path / "ours", b=bug), store_of(tmp_path / "theirs", **theirs)) == theirs
+
+
 def test_an_output_over_a_marked_case_sets_it_aside(tmp_path, bug):
     store_of(tmp_path, a=replace(bug, filed=URL))
     store_of(tmp_path, a=bug)
