@@ -86,8 +86,8 @@ def write_report(harness: Harness, record: Record, folder: Path) -> Written:
         report = put(report, TEST, None)
     has_program = kernel is not None and report.verdict.fault != "init_after_fork"
     writers: dict[str, Callable[[], str | None]] = {
-        SCRIPT: lambda: script_for(report, case, kernel),
         PROGRAM: lambda: program_for(report, kernel) if kernel and has_program else None,
+        SCRIPT: lambda: script_for(report, case, kernel),  # a ready kernel's builds the program
     }
     for name, writer in writers.items():
         report = put(report, name, writer())
