@@ -19,6 +19,8 @@ from repro.store.files import require_replaceable, update_record, write_record
 from repro.store.identity import defect_of
 from repro.store.recording import record_for
 
+_OF_THE_DEFECT = ("duplicate_of", "filed", "wont_fix", "usual", "changes")  # true of any of its cases
+
 
 @dataclass(frozen=True)
 class Shrunk:
@@ -64,6 +66,7 @@ def shrink_to_file(
         nearest = None
     provenance |= nearest_as_provenance(nearest, reduction.difference)
     final = replace(record_for(confirmed, harness.tvm_release, provenance), description=record.description)
+    final = replace(final, **{name: getattr(record, name) for name in _OF_THE_DEFECT})
     write(
         path,
         _with_expectations_of(record, final) if confirmed.case == with_readable_names(record.case) else final,
