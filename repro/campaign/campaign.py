@@ -10,10 +10,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
-from hypothesis import configuration
-
 from generators.families import load_families
-from repro.campaign.drawing import Drawn, draw_forever
+from repro.campaign.drawing import Drawn, draw_forever, hypothesis_home
 from repro.campaign.events import AnyEvent, Failed, Fixed, Joined, PassedOver, Plan, Remark, Returned
 from repro.campaign.investigation import Failure, Investigator
 from repro.campaign.known import Known
@@ -76,7 +74,7 @@ class Campaign:
         lanes = self._jobs * (2 if self._harness.device.traits.is_hardware else 1)
         tasks = [self._draw, *[self._work] * lanes]
         threads = [threading.Thread(target=self._guarded, args=(task,), daemon=True) for task in tasks]
-        with self._hypothesis_home(), _quick_thread_switches():
+        with hypothesis_home(self._harness.workers.scratch.path), _quick_thread_switches():
             for thread in threads:
                 thread.start()
             try:
@@ -111,15 +109,6 @@ class Campaign:
         if is_the_same := same_defect(before, now):
             self.known.learn(now)  # so that its hits are counted, and it is not stored a second time
         self._emit(Returned(path, title_of(before) or path, fault_of(now), now, is_the_same))
-
-    @contextlib.contextmanager
-    def _hypothesis_home(self) -> Iterator[None]:
-        """Hypothesis caches files in the current folder unless it is given another."""
-        configuration.set_hypothesis_home_dir(self._harness.workers.scratch.path / "hypothesis")
-        try:
-            yield
-        finally:
-            configuration.set_hypothesis_home_dir(None)
 
     def _guarded(self, task: Callable[[], None]) -> None:
         try:

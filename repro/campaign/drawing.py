@@ -4,16 +4,18 @@ One `@given` cannot run a campaign: it stops soon after the first failure. So a 
 cases run elsewhere, and a batch is drawn again from the same seed when one of them is to be shrunk.
 """
 
+import contextlib
 import hashlib
 import itertools
 import random
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import hypothesis
-from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis import HealthCheck, Phase, Verbosity, configuration
 
 from generators.families import Family
 from repro.model.case import Case, Draw
@@ -50,6 +52,16 @@ class _Interesting(Exception):
 
 class _Enough(BaseException):
     """Not an Exception, so that Hypothesis lets it through."""
+
+
+@contextlib.contextmanager
+def hypothesis_home(scratch: Path) -> Iterator[None]:
+    """Hypothesis caches files in the current folder unless it is given another."""
+    configuration.set_hypothesis_home_dir(scratch / "hypothesis")
+    try:
+        yield
+    finally:
+        configuration.set_hypothesis_home_dir(None)
 
 
 def draw_forever(

@@ -11,26 +11,27 @@ import msgspec
 from repro.campaign.journal import has_journal
 from repro.campaign.summary import Finding, Summary
 from repro.model.record import Record
+from repro.render.quoting import fenced
 from repro.render.text import printable
 from repro.render.verdicts import describe_access, describe_cell, source_in_context
 from repro.store.files import require_replaceable, write_file
 
-_SUMMARY = "summary.json"
-_PAGES = ("junit.xml", "summary.md", "report.html")
+SUMMARY = "summary.json"
+PAGES = ("junit.xml", "summary.md", "report.html")
 _TEMPLATES = Path(__file__).with_name("templates")
 _PLOT_WIDTH, _PLOT_HEIGHT = 640, 150
 
 
 def require_no_pages(out: Path) -> None:
     """For a folder that no campaign has used, where files of these names are somebody else's."""
-    for name in (_SUMMARY, *_PAGES):
+    for name in (SUMMARY, *PAGES):
         require_replaceable(out / name, is_ours=lambda path: False)
 
 
 def write_pages(summary: Summary, records: dict[Path, Record], out: Path) -> None:
-    pages = {_SUMMARY: msgspec.json.format(msgspec.json.encode(summary)).decode() + "\n"}
+    pages = {SUMMARY: msgspec.json.format(msgspec.json.encode(summary)).decode() + "\n"}
     faults = [_described(f, records.get(Path(f.case or ""))) for f in (*summary.findings, *summary.fixed)]
-    for name in _PAGES:
+    for name in PAGES:
         pages[name] = (
             templates_in(_TEMPLATES)
             .get_template(f"{name}.j2")
@@ -89,12 +90,12 @@ def _markdown_text(value: object) -> str:
 def templates_in(folder: Path) -> jinja2.Environment:
     """HTML and XML are escaped, and control characters spelled out."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(folder),
+        loader=jinja2.FileSystemLoader([folder, _TEMPLATES]),
         autoescape=jinja2.select_autoescape(("html.j2", "xml.j2")),
         finalize=lambda value: printable(value) if type(value) is str else value,  # XML has no control codes
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["md"] = _markdown_text
+    environment.filters |= {"md": _markdown_text, "fenced": fenced}
     return environment

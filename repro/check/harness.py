@@ -1,13 +1,14 @@
 """The Harness: `check` in warm workers for speed, `confirm` in fresh ones for the record."""
 
 import contextlib
+import copy
 import dataclasses
 import functools
 import hashlib
 import tempfile
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, Self
 
 import msgspec
@@ -50,10 +51,7 @@ class Harness:
     """
 
     def __init__(self, settings: Settings | None = None) -> None:
-        self.settings = settings or Settings()
-        self.workers = Workers(self.settings)
-        self.lowering = Lowering(self.workers, self.settings.timeout)
-        self.tracing = Tracing(self.workers, self.settings.timeout)
+        self._use_tvm_of(settings or Settings())
         self.devices = [kind(self.workers.fleet, self.settings) for kind in KINDS.values()]
         self._recovery = Recovery(self._free_devices, self.workers.fleet.closed)
         self._seen: OrderedDict[bytes, Execution] = OrderedDict()
@@ -70,6 +68,22 @@ class Harness:
         for device in self.devices:
             device.close()
         self.workers.close()
+
+    @contextlib.contextmanager
+    def with_other_tvm(self, python: str | None, environment: Mapping[str, str]) -> Iterator[Self]:
+        """A harness for another build. It shares this one's devices, and what they have already run."""
+        other = copy.copy(self)
+        other._use_tvm_of(
+            dataclasses.replace(self.settings, tvm_python=python, tvm_environment=tuple(environment.items()))
+        )
+        with contextlib.closing(other.workers):
+            yield other
+
+    def _use_tvm_of(self, settings: Settings) -> None:
+        self.settings = settings
+        self.workers = Workers(settings)
+        self.lowering = Lowering(self.workers, settings.timeout)
+        self.tracing = Tracing(self.workers, settings.timeout)
 
     @functools.cached_property
     def device(self) -> Device:

@@ -14,7 +14,7 @@ from repro.model.cell import FORK, Cell
 from repro.model.errors import HarnessError, InputError
 from repro.model.kernel import Buffer, Kernel, Tolerance
 from repro.model.messages.execution import NumpyReference
-from repro.model.messages.lowering import Lower, LowerReply, RunUnscheduled, Stop
+from repro.model.messages.lowering import ListStages, Lower, LowerReply, RunUnscheduled, Stages, Stop
 from repro.model.soundness import BrokenRule
 from repro.model.step import Step
 from repro.model.verdict import Evidence, Observation, Reference
@@ -71,6 +71,17 @@ class Lowering:
         if case.target.unaligned_shared and lowered.kernel is not None:
             return replace(lowered, kernel=lowered.kernel.without_shared_alignment())
         return lowered
+
+    def stages(self, case: Case, arch: str, at: int | None = None, graft: str | None = None) -> Stages | None:
+        """As ListStages has it. None if TVM died or hung."""
+        assert case.workload is not None
+        steps, options = msgspec.to_builtins(case.steps), list(case.target.pass_options)
+        try:
+            return self._workers.lowering.ask(
+                ListStages(case.workload.plain(), steps, arch, options, at, graft), self._timeout
+            )
+        except WorkerLost:
+            return None
 
     def with_reference(self, kernel: Kernel, workload: Workload | None) -> tuple[Kernel, Reference]:
         if workload is None:

@@ -7,7 +7,7 @@ from repro.isolate.pool import Pool
 from repro.isolate.scratch import Scratch
 from repro.model.cell import FORK, Cell
 from repro.model.messages.execution import NvrtcVersion
-from repro.model.messages.lowering import TvmVersions
+from repro.model.messages.lowering import TvmFolder, TvmVersions
 from repro.model.settings import Settings
 
 
@@ -32,6 +32,10 @@ class Workers:
         return self.fleet.fact(self.lowering, TvmVersions())
 
     @property
+    def tvm_folder(self) -> str:
+        return self.fleet.fact(self.lowering, TvmFolder())
+
+    @property
     def nvrtc_version(self) -> tuple[int, int]:
         return self.fleet.fact(self.building, NvrtcVersion())
 
@@ -52,7 +56,7 @@ class Workers:
     def _tvm_host(self, parent: str) -> Host:
         setup = "repro.lower.service:touch_cuda" if parent == "cuda" else None
         # Without this, TVM compiles the CUDA itself wherever it finds a driver.
-        environment = {"TVM_COMPILE_FORCE_FALLBACK": "1"}
+        environment = {"TVM_COMPILE_FORCE_FALLBACK": "1", **dict(self._settings.tvm_environment)}
         return self.fleet.host(
             ("tvm", parent),
             ["repro.lower.service", "repro.lower.cause.service"],

@@ -7,10 +7,13 @@ from typing import Annotated
 import typer
 
 from repro.cli.options import (
+    GENERATED_TIMEOUT,
     ExecutorChoice,
     ExecutorOption,
+    FamilyOption,
     JobsOption,
     JsonOption,
+    SeedOption,
     TimeoutOption,
     TvmPythonOption,
     open_harness,
@@ -19,18 +22,14 @@ from repro.cli.output import BAD_INPUT, FAULT, NOT_CHECKED, emit_json, printable
 from repro.model.errors import InputError
 from repro.store import DEFAULT_STORE
 
-_DEFAULT_TIMEOUT = 30.0  # generated cases are tiny
-
 
 def fuzz(
     cases: Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop after N cases.")] = None,
     minutes: Annotated[
         float | None, typer.Option(metavar="M", help="Stop after M minutes.  [default: 2]")
     ] = None,
-    seed: Annotated[int | None, typer.Option(metavar="S", help="[default: random]")] = None,
-    family: Annotated[
-        list[str] | None, typer.Option(metavar="F", help="A schedule family, or module:name. Repeatable.")
-    ] = None,
+    seed: SeedOption = None,
+    family: FamilyOption = None,
     store: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help=f"The folder of stored cases.  [default: {DEFAULT_STORE}]"),
@@ -56,7 +55,7 @@ def fuzz(
     ] = None,
     executor: ExecutorOption = ExecutorChoice.auto,
     tvm_python: TvmPythonOption = None,
-    timeout: TimeoutOption = _DEFAULT_TIMEOUT,
+    timeout: TimeoutOption = GENERATED_TIMEOUT,
     jobs: JobsOption = None,
     as_json: JsonOption = False,
 ) -> None:

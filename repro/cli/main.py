@@ -10,10 +10,12 @@ import typer
 
 import repro
 from repro.cli.bisect import bisect
+from repro.cli.compare import compare
+from repro.cli.corpus import corpus
 from repro.cli.doctor import doctor
 from repro.cli.fuzz import fuzz
 from repro.cli.history import history
-from repro.cli.output import BAD_INPUT, NOT_CHECKED, emit_json, printable
+from repro.cli.output import BAD_INPUT, BISECT_STATUS, NOT_CHECKED, emit_json, printable
 from repro.cli.report import report
 from repro.cli.run import run
 from repro.cli.shrink import shrink
@@ -26,7 +28,9 @@ _INTERRUPTED = 128 + signal.SIGINT
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True
 )
-for command in (run, fuzz, shrink, report, bisect, triage, list_cases, mark, merge, rates, history, doctor):
+_CHECKING = (run, fuzz, compare, shrink, report, bisect, triage)
+_KEEPING = (list_cases, mark, merge, rates, corpus, history)
+for command in (*_CHECKING, *_KEEPING, doctor):
     app.command(command.__name__.removesuffix("_cases"))(command)
 
 
@@ -76,4 +80,4 @@ def _fail(message: str, status: int) -> NoReturn:
         emit_json({"error": message})
     prefix = "" if message.startswith("Usage:") else "repro: "
     print(f"{prefix}{printable(message)}", file=sys.stderr)
-    sys.exit(status)
+    sys.exit(BISECT_STATUS["skip"] if "--bisect" in sys.argv[1:] and status != _INTERRUPTED else status)

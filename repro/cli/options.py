@@ -21,6 +21,8 @@ else:
     ExecutorChoice = StrEnum("ExecutorChoice", EXECUTOR_CHOICES)
 
 
+GENERATED_TIMEOUT = 30.0  # generated cases are tiny
+
 CaseArgument = Annotated[
     Path,
     typer.Argument(metavar="CASE", help="A *.repro.json file, or a script that leaves a Schedule in `sch`."),
@@ -36,6 +38,10 @@ TimeoutOption = Annotated[
 JobsOption = Annotated[
     int | None,
     typer.Option("--jobs", "-j", metavar="N", help="Cases in flight at once.  [default: the cores]"),
+]
+SeedOption = Annotated[int | None, typer.Option(metavar="S", help="[default: random]")]
+FamilyOption = Annotated[
+    list[str] | None, typer.Option(metavar="F", help="A schedule family, or module:name. Repeatable.")
 ]
 StoreOption = Annotated[Path, typer.Option(metavar="DIR", help="The folder of stored cases.")]
 

@@ -8,10 +8,20 @@ from repro.render.text import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
-__all__ = ["BAD_INPUT", "EXIT_STATUS", "FAULT", "NOT_CHECKED", "console", "emit_json", "printable"]
+__all__ = [
+    "BAD_INPUT",
+    "BISECT_STATUS",
+    "EXIT_STATUS",
+    "FAULT",
+    "NOT_CHECKED",
+    "console",
+    "emit_json",
+    "printable",
+]
 
 FAULT, BAD_INPUT, NOT_CHECKED = 1, 2, 3
 EXIT_STATUS = {"pass": 0, "fault": FAULT, "rejected": BAD_INPUT, "not_checked": NOT_CHECKED}
+BISECT_STATUS = {"good": 0, "bad": FAULT, "skip": 125}  # git takes any other status below 128 for bad
 
 
 def emit_json(value: Any) -> None:

@@ -1,4 +1,4 @@
-"""A campaign on the terminal: progress on stderr while it runs, tables on stdout at the end."""
+"""Long work on the terminal: progress on stderr while it runs, and a campaign's tables at the end."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -18,27 +18,40 @@ _LOG_SECONDS = 30  # between progress lines in a CI log
 
 
 @contextmanager
+def showing_status(opening: str, total: float | None = None) -> Iterator[Callable[..., None]]:
+    """Gives a function that takes the state in words, and how much of `total` is done."""
+    terminal = console(stderr=True)
+    terminal.print(printable(opening), soft_wrap=True)
+    columns = (BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    started = last_logged = time.monotonic()
+    with Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as progress:
+        task = progress.add_task("starting TVM", total=total)
+
+        def tell(state: str, completed: float | None = None, news: str | None = None) -> None:
+            nonlocal last_logged
+            progress.update(task, description=state, completed=completed)
+            if news:
+                terminal.print(printable(news), soft_wrap=True)
+            if not terminal.is_terminal and time.monotonic() - last_logged > _LOG_SECONDS:
+                last_logged = time.monotonic()
+                terminal.print(f"{last_logged - started:.0f} s: {state}")
+
+        yield tell
+
+
+@contextmanager
 def showing_progress(ledger: Ledger) -> Iterator[Callable[[AnyEvent], None]]:
     """Gives the function to which the campaign emits."""
-    terminal, plan = console(stderr=True), ledger.plan
-    terminal.print(printable(f"seed {plan.seed}, journal in {ledger.out}"), soft_wrap=True)
-    columns = (BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
-    last_logged = time.monotonic()
-    with Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as progress:
-        task = progress.add_task("starting TVM", total=plan.cases or plan.seconds)
+    plan = ledger.plan
+    with showing_status(f"seed {plan.seed}, journal in {ledger.out}", plan.cases or plan.seconds) as tell:
 
         def emit(event: AnyEvent) -> None:
-            nonlocal last_logged
             ledger.take(event)
             tally = ledger.tally
             cases = tally.totals["cases"]
             state = f"{cases} cases, {len(tally.hits)} distinct faults, {len(tally.open_failures)} to examine"
-            progress.update(task, description=state, completed=cases if plan.cases else tally.seconds)
-            if isinstance(event, Found):
-                terminal.print(printable(f"found {title_of(event.record)}"), soft_wrap=True)
-            if not terminal.is_terminal and time.monotonic() - last_logged > _LOG_SECONDS:
-                last_logged = time.monotonic()
-                terminal.print(f"{tally.seconds:.0f} s: {state}")
+            news = f"found {title_of(event.record)}" if isinstance(event, Found) else None
+            tell(state, cases if plan.cases else tally.seconds, news)
 
         yield emit
 

@@ -24,6 +24,7 @@ _DAMAGE = {
     "unset-output": "computes the output from memory that nothing wrote",
     "wrong-output": "gives a wrong output",
     WRONG_ELEMENTS: "reads, writes or computes the wrong elements",
+    "refuses-the-schedule": "refuses the schedule",
     "unsound-schedule": "makes the schedule unsound",
 }
 

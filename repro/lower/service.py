@@ -15,7 +15,7 @@ from repro.lower.pipeline import PassWatcher, lower_module, pass_context, unboun
 from repro.lower.plan import Unsupported
 from repro.lower.soundness import broken_rules
 from repro.model.errors import HarnessError, InputError
-from repro.model.messages.lowering import Lower, LowerReply, Stop, TvmVersions
+from repro.model.messages.lowering import Lower, LowerReply, Stop, TvmFolder, TvmVersions
 from repro.model.primitives import EXPANDED
 from repro.model.soundness import BrokenRule
 
@@ -33,6 +33,10 @@ def versions(request: TvmVersions) -> dict[str, str]:
     except importlib.metadata.PackageNotFoundError:
         ffi = "unknown"
     return {"tvm": str(tvm.__version__), "tvm_ffi": ffi}
+
+
+def folder(request: TvmFolder) -> str:
+    return str(tvm.__path__[0])
 
 
 def touch_cuda() -> None:

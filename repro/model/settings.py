@@ -25,6 +25,7 @@ class Settings:
 
     executor: Literal["auto"] | ExecutorName = "auto"
     tvm_python: str | None = None  # another interpreter that has TVM
+    tvm_environment: tuple[tuple[str, str], ...] = ()  # variables that are set for that interpreter
     timeout: float = DEFAULT_TIMEOUT  # seconds for each stage of a case
     jobs: int = field(default_factory=usable_cores)  # cases in flight at once
     sanitize: bool = False  # a GPU's pass counts only if compute-sanitizer agrees

@@ -12,6 +12,7 @@ import pytest
 
 from repro.model.errors import HarnessError, InputError
 from repro.pytest_plugin.checked import note_checked
+from repro.pytest_plugin.options import is_campaign, requires_gpu
 from repro.pytest_plugin.session import harness_for
 
 if TYPE_CHECKING:
@@ -51,12 +52,12 @@ class CaseItem(pytest.Item):
             self.following.begin()
         ahead, self._ahead = self._ahead, None
         ruling, checked = ahead.result() if ahead else self._replay()
-        if ruling.is_fix and self._is_beside_a_campaign():
+        if ruling.is_fix and is_campaign(self.config):
             ruling = dataclasses.replace(ruling, result="warn")  # good news must not turn a night red
         message = printable(ruling.message)
         is_skipped = ruling.result in ("unchecked", "inapplicable")
         note_checked(self, not is_skipped)
-        if ruling.result == "fail" or (ruling.result == "unchecked" and self.config.getoption("require_gpu")):
+        if ruling.result == "fail" or (ruling.result == "unchecked" and requires_gpu(self.config)):
             pytest.fail(
                 f"{message}\n{details(checked.verdict, checked.kernel) if checked else ''}", pytrace=False
             )
@@ -75,9 +76,6 @@ class CaseItem(pytest.Item):
                 thread = ThreadPoolExecutor(1)
                 self._ahead = thread.submit(self._replay)
                 thread.shutdown(wait=False)
-
-    def _is_beside_a_campaign(self) -> bool:
-        return self.config.getoption("fuzz_minutes") is not None or bool(self.config.getoption("fuzz_resume"))
 
     def _replay(self) -> "tuple[Ruling, Checked | None]":
         from repro.regress.replay import replay

@@ -11,7 +11,7 @@ from repro.check import opinions
 from repro.check.harness import Harness
 from repro.devices import traits_of
 from repro.model.case import Case
-from repro.model.cell import ALL_CELLS, SWEEP_CELLS
+from repro.model.cell import ALL_CELLS, FORK, SWEEP_CELLS
 from repro.model.checked import Checked
 from repro.model.record import Expectation, Record, expectations_of, release_order
 from repro.model.verdict import Verdict
@@ -27,7 +27,10 @@ class Ruling:
 
 
 def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checked | None]:
-    """Run the case in new processes. There is no run where it is `inapplicable`."""
+    """Run the case in new processes, unless it has only ever passed and passes in warm ones.
+
+    There is no run where it is `inapplicable`.
+    """
     if record.case.kernel is not None and record.expect:
         release = max(record.expect, key=release_order)  # a ready kernel does not depend on TVM
     else:
@@ -39,6 +42,11 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
         return Ruling(
             "inapplicable", "the case needs an architecture newer than this GPU's, and there is none"
         ), None
+    is_healthy = bool(record.expect) and all(it.status == "passes" for it in expectations_of(record))
+    if is_healthy and not record.case.cell:
+        warm = harness.check(record.case, cells=[FORK])
+        if warm.verdict.outcome == "pass":
+            return Ruling("pass"), warm
     checked = harness.confirm(
         as_it_was_stored(harness, record.case, listed[1]),
         cells=ALL_CELLS if record.case.cell else SWEEP_CELLS,

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Callable
 
 import msgspec
 from msgspec.structs import replace
@@ -31,12 +32,14 @@ def lets_tvm_choose(case: Case) -> bool:
 class Oracle:
     """Says whether a candidate fails as one given verdict did: same cause, symptom and blame, on one device.
 
-    A candidate that breaks a soundness rule which the original did not is never alike. Each is run at most
-    once, and any thread may ask.
+    A candidate that breaks a soundness rule which the original did not is never alike, nor is one that
+    `admits` turns down. Each is run at most once, and any thread may ask.
     """
 
-    def __init__(self, harness: Harness, verdict: Verdict) -> None:
-        self._harness, self._verdict = harness, verdict
+    def __init__(
+        self, harness: Harness, verdict: Verdict, admits: Callable[[Case], bool] | None = None
+    ) -> None:
+        self._harness, self._verdict, self._admits = harness, verdict, admits
         self._rules = kinds_of(verdict.broken_rules)
         self._cause = defect_of(verdict)
         self._checked: dict[Case, Checked] = {}
@@ -86,7 +89,7 @@ class Oracle:
         if self._cause is not None:
             checked = self._harness.with_cause(checked)
         same = checked.verdict.blame == self._verdict.blame and self._cause in (None, checked.verdict.cause)
-        return checked if same else None
+        return checked if same and (self._admits is None or self._admits(case)) else None
 
     def passes(self, case: Case) -> bool:
         self._asked.add(case)

@@ -29,6 +29,7 @@ class Reduction:
     difference: str | None  # such as "passes without storage_align"
     runs: int
     finished: bool  # no edit was left to try when it ended
+    asked: Case | None = None  # where TVM chose the steps of `best`: the case that lets it choose
 
 
 def reduce_case(
@@ -38,18 +39,20 @@ def reduce_case(
     on_improved: Callable[[Checked], None] | None = None,
     jobs: int | None = None,
     asked: Case | None = None,
+    admits: Callable[[Case], bool] | None = None,
 ) -> Reduction:
     """The simplest case found with the same cause, symptom and blame. `on_improved` runs in this thread.
 
     `asked` is the case as it was given to the harness. Where it let TVM choose the steps and the blame rests
     on that, the steps cannot be edited: TVM is asked again for smaller workloads instead.
+    `admits` is a further condition, which is asked only of candidates that fail alike.
     """
     if failing.verdict.symptom is None:
         raise ValueError("only a case that fails can be reduced")
     deadline, failing = time.monotonic() + seconds, harness.with_cause(failing)
     if failing.verdict.fault == "timeout" and seconds <= harness.settings.timeout:
         return Reduction(failing, None, None, 0, finished=False)  # no candidate could hang for long enough
-    oracle = Oracle(harness, failing.verdict)
+    oracle = Oracle(harness, failing.verdict, admits)
     if (editable := _editable(oracle, failing)) is not None:
         start, tiers = _described(oracle, editable.case), passes.for_case(editable.case)
     elif lets_tvm_choose(asked or failing.case):
@@ -75,7 +78,8 @@ def reduce_case(
     words = None if nearest is None else difference(reducer.best.case, nearest)
     # Handles are only names, so the run of the case stands for the renamed one.
     best = Checked(with_readable_names(best.case), best.verdict, best.kernel)
-    return Reduction(best, nearest and with_readable_names(nearest), words, oracle.runs, finished)
+    asked = reducer.best.case if lets_tvm_choose(reducer.best.case) else None
+    return Reduction(best, nearest and with_readable_names(nearest), words, oracle.runs, finished, asked)
 
 
 def until_traceable(harness: Harness, failing: Checked, seconds: float, jobs: int) -> Checked:

@@ -3,3 +3,4 @@
 from pathlib import Path
 
 DEFAULT_STORE = Path("suites/regressions")
+HEALTHY = Path("suites/healthy")

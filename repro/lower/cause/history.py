@@ -59,8 +59,22 @@ class History:
         return [each for each in self.snapshots if each.kind != "pass"]
 
     def record(self, steps: Sequence[dict[str, Any]], target: Node, options: Sequence[str]) -> None:
+        if (module := self.schedule_or_none(steps)) is not None:
+            self.lower(module, target, options)
+
+    def schedule_or_none(self, steps: Sequence[dict[str, Any]]) -> Node | None:
         try:
-            self._lower(self._schedule(steps), target, options)
+            return self._schedule(steps)
+        except Exception as error:
+            self.error = error
+            return None
+
+    def lower(
+        self, module: Node, target: Node, options: Sequence[str], watchers: Sequence[Node] = ()
+    ) -> None:
+        """`watchers` are further pass instruments."""
+        try:
+            self._lower(module, target, options, watchers)
             self.running = None
         except Exception as error:
             self.error = error
@@ -80,7 +94,7 @@ class History:
                 self.snapshots.append(replace(begun, function=schedule.mod["main"]))
         return schedule.mod
 
-    def _lower(self, module: Node, target: Node, options: Sequence[str]) -> None:
+    def _lower(self, module: Node, target: Node, options: Sequence[str], watchers: Sequence[Node]) -> None:
         history = self
 
         class Instrument:
@@ -92,7 +106,7 @@ class History:
             def run_after_pass(self, module: Node, info: Node) -> None:
                 history._after_pass(str(info.name), dict(module.functions.items()))
 
-        instruments = [tvm.ir.instrument.pass_instrument(Instrument)()]
+        instruments = [tvm.ir.instrument.pass_instrument(Instrument)(), *watchers]
         with tvm.transform.PassContext(config=dict.fromkeys(options, True), instruments=instruments):
             pipeline, _, finalize_device = tirx.get_tir_pipeline("default")
             _, devices = split_host_device_mods(pipeline(tirx.transform.BindTarget(target)(module)))

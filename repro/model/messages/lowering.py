@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from repro.model.cause import Cause, Shown
+from repro.model.cause import Cause, CauseKind, Shown
 from repro.model.messages import Request
 from repro.model.soundness import BrokenRule
 
@@ -13,6 +13,11 @@ Plain = dict[str, Any]
 @dataclass(frozen=True)
 class TvmVersions(Request[dict[str, str]]):
     handler = "repro.lower.service:versions"
+
+
+@dataclass(frozen=True)
+class TvmFolder(Request[str]):
+    handler = "repro.lower.service:folder"
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,39 @@ class Trace(Request[Traced]):
     seed: int
     tolerance: dict[str, float]
     show: bool
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A step, and the program that it left: TVMScript, CUDA, or the error. None if it changed nothing."""
+
+    kind: CauseKind
+    name: str
+    step: int | None
+    text: str | None
+
+
+@dataclass(frozen=True)
+class Stages:
+    stages: list[Stage]
+    saved: str | None = None
+
+
+@dataclass(frozen=True)
+class ListStages(Request[Stages]):
+    """Every step from the workload to the CUDA source, or to the step that raises.
+
+    The module that the pass at position `at` is given comes back `saved`, or is replaced by `graft`.
+    """
+
+    handler = "repro.lower.cause.stages:list_stages"
+
+    workload: Plain
+    steps: list[Plain]
+    arch: str
+    options: list[str]
+    at: int | None
+    graft: str | None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,117 @@
+"""`repro compare`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from repro.cli.options import (
+    GENERATED_TIMEOUT,
+    ExecutorChoice,
+    ExecutorOption,
+    FamilyOption,
+    JobsOption,
+    JsonOption,
+    SeedOption,
+    TimeoutOption,
+    open_harness,
+)
+from repro.cli.output import FAULT, NOT_CHECKED, emit_json, printable
+from repro.model.errors import InputError
+from repro.store import DEFAULT_STORE, HEALTHY
+
+if TYPE_CHECKING:
+    from repro.compare.summary import Comparison
+
+_DEFAULT_CASES = 400
+_CHECKOUT = Path(__file__).parents[2]
+
+
+def compare(
+    tvm_python: Annotated[str, typer.Option(metavar="NEW", help="The interpreter that has the new TVM.")],
+    baseline_python: Annotated[
+        str | None, typer.Option(metavar="OLD", help="The one that has the old TVM.  [default: ours]")
+    ] = None,
+    baseline_path: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="The old build's PYTHONPATH; yours is the new one's. Repeatable."),
+    ] = None,
+    cases: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help=f"Generate N cases.  [default: {_DEFAULT_CASES}]")
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(metavar="M", help="Generate cases for M minutes.")] = None,
+    seed: SeedOption = None,
+    family: FamilyOption = None,
+    store: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help=f"Stored cases. Repeatable.  [default: {DEFAULT_STORE}, {HEALTHY}]"),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="For the cases and pages.  [default: in reports/runs]")
+    ] = None,
+    shrink_seconds: Annotated[float, typer.Option(metavar="SECONDS", help="For each defect.")] = 30,
+    executor: ExecutorOption = ExecutorChoice.auto,
+    timeout: TimeoutOption = GENERATED_TIMEOUT,
+    jobs: JobsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the same cases on two builds of TVM; exit 1 if the new one breaks any."""
+    from generators.families import load_families
+    from repro.campaign.ledger import new_run_folder
+    from repro.campaign.planning import new_plan
+    from repro.cli.progress import showing_status
+    from repro.compare.builds import open_builds
+    from repro.compare.comparing import Comparer
+    from repro.compare.pages import Pages
+    from repro.store.folder import Store
+
+    if cases is not None and minutes is not None:
+        raise InputError("give --cases or --minutes, not both")
+    cases = _DEFAULT_CASES if cases is None and minutes is None else cases
+    plan = new_plan(seed, family or (), cases, minutes, shrink_seconds)
+    load_families(plan.families)
+    stored = {path: it for folder in _stores(store) for path, it in Store(folder).records().items()}
+    pages = Pages(out or new_run_folder())
+    with (
+        showing_status(f"seed {plan.seed}, results in {pages.out}") as tell,
+        open_harness(executor, tvm_python, timeout, jobs) as new,
+        open_builds(new, baseline_python, baseline_path or ()) as builds,
+    ):
+        summary = Comparer(builds, plan, stored, pages, tell).run()
+    if as_json:
+        emit_json(summary)
+    else:
+        _print(summary)
+    if summary.nothing_checked:
+        print(f"repro: {printable(summary.nothing_checked)}", file=sys.stderr)
+        raise typer.Exit(NOT_CHECKED)
+    raise typer.Exit(FAULT if summary.regressions else 0)
+
+
+def _stores(given: list[Path] | None) -> list[Path]:
+    """By default this project's; in a folder that has none, such as TVM's, those of our own checkout."""
+    for folder in given or ():
+        if not folder.is_dir():
+            raise InputError(f"{folder}: no such folder")
+    root = Path() if DEFAULT_STORE.is_dir() or HEALTHY.is_dir() else _CHECKOUT
+    return given or [root / DEFAULT_STORE, root / HEALTHY]
+
+
+def _print(summary: "Comparison") -> None:
+    for word, entries in (("REGRESSION", summary.regressions), ("FIX", summary.fixes)):
+        for entry in entries:
+            rows = {
+                "fault": f"{entry.fault or 'rejected'}, in {entry.hits} case{'s' * (entry.hits > 1)}",
+                "error": "\n".join(entry.error.splitlines()[:8]),
+                "cause": entry.cause and entry.cause.detail not in entry.error and entry.cause.detail,
+                "like": entry.looks_like,
+                "case": entry.case,
+                "diff": entry.diff,
+            }
+            print(printable(f"{word} {entry.title}"))
+            for label, text in rows.items():
+                if isinstance(text, str) and text:
+                    print(printable(f"  {label:<8}" + text.replace("\n", "\n" + " " * 10)))
+    for line in summary.in_words():
+        print(printable(line))

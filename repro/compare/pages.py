@@ -1,0 +1,77 @@
+"""The files that a comparison leaves: a case for each defect, and the four pages that a campaign has."""
+
+import itertools
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from repro.campaign.pages import PAGES, SUMMARY, case_in_words, templates_in
+from repro.compare.examining import Defect
+from repro.compare.summary import Comparison, Entry
+from repro.diagnose.titles import title
+from repro.model.casefile import SUFFIX, name_of
+from repro.model.checked import Checked
+from repro.model.record import Record
+from repro.store.files import make_folder, require_replaceable, write_file, write_record
+from repro.store.folder import file_stem
+from repro.store.identity import known_as
+from repro.store.recording import record_for
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_FOLDERS = {"regression": "regressions", "fix": "fixes"}
+
+
+class Pages:
+    """It refuses at once a folder whose files of these names are not an earlier comparison's."""
+
+    def __init__(self, out: Path) -> None:
+        self.out = out
+        self._records: dict[str, Record] = {}
+        self._is_ours = _holds_a_comparison(out)
+        for name in (SUMMARY, *PAGES):
+            require_replaceable(out / name, is_ours=lambda path: self._is_ours)
+        make_folder(out)
+
+    def keep(self, direction: str, defect: Defect, stored: Mapping[Path, Record]) -> Entry:
+        """Write the defect's case, with what the build that it fails on made of it."""
+        change, cause = defect.changes[0], defect.culprit.cause
+        verdict, release = change.failing.verdict, change.fails_on.tvm_release
+        named = title(cause) if cause else verdict.signature or str(verdict.reason)
+        record = Record(change.case, description=verdict.reason)
+        if verdict.outcome == "fault":
+            record = record_for(Checked(change.case, verdict, change.failing.kernel), release, {})
+        twin = known_as(record, stored, release) if verdict.outcome == "fault" else None
+        stem = self.out / _FOLDERS[direction] / file_stem(named)
+        paths = (f"{stem}{f'-{number}' * (number > 1)}{SUFFIX}" for number in itertools.count(1))
+        path = next(it for it in paths if it not in self._records)
+        write_record(Path(path), record)
+        self._records[path] = record
+        error = verdict.reason or verdict.evidence.message
+        return Entry(
+            named,
+            verdict.fault,
+            cause,
+            path,
+            len(defect.changes),
+            defect.is_shrunk,
+            error,
+            defect.culprit.diff,
+            name_of(twin) if twin else None,
+        )
+
+    def write(self, run: Comparison) -> None:
+        cases = {path: case_in_words(record) for path, record in self._records.items()}
+        pages = {SUMMARY: msgspec.json.format(msgspec.json.encode(run)).decode() + "\n"}
+        for name in PAGES:
+            pages[name] = templates_in(_TEMPLATES).get_template(f"{name}.j2").render(run=run, cases=cases)
+        for name, page in pages.items():
+            write_file(self.out / name, page, is_ours=lambda path: self._is_ours)
+
+
+def _holds_a_comparison(out: Path) -> bool:
+    try:
+        return {"regressions", "fixes", "old", "new"} <= set(json.loads((out / SUMMARY).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return False
