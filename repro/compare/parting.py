@@ -41,7 +41,9 @@ def culprit_of(builds: Builds, change: Change) -> Culprit:
     damage = traced.damage if traced else verdict.rule or "refuses-the-schedule"
     if parting.kind == "workload" and change.case.workload is not None:
         damage += f" in {change.case.workload.plain()['operator']}"
-    detail = f"It shows after {traced.name}. {traced.detail}".strip() if traced else ""
+    detail = (
+        f"tracing names {traced.name}, but the builds part here. {traced.detail}".strip() if traced else ""
+    )
     cause = Cause(parting.kind, parting.name, damage, detail, parting.step)
     return Culprit(cause, True, _diff(old, new, lambda stage: stage is parting))
 
@@ -70,22 +72,19 @@ def _is_step(cause: Cause, stage: Stage) -> bool:
     return (stage.kind, stage.name) == (cause.kind, cause.name) and cause.step in (None, stage.step)
 
 
-def _position(stages: Sequence[Stage], cause: Cause) -> int | None:
-    """Of a pass that runs more than once, the last run that changes the program."""
-    found = [at for at, it in enumerate(stages) if _is_step(cause, it)]
-    return max(found, key=lambda at: (stages[at].text is not None, at), default=None)
-
-
 def _text_at(stages: Sequence[Stage], at: int) -> str:
     return next((stage.text for stage in reversed(stages[: at + 1]) if stage.text is not None), "")
 
 
 def _differs_too(builds: Builds, change: Change, traced: Cause, bad: Sequence[Stage]) -> bool:
-    """Whether the other build makes something else of the very module that the traced step was given."""
-    at, arch = _position(bad, traced), change.failing.verdict.ran_on["arch"]
-    if at is None or traced.kind not in ("pass", "codegen"):
-        return False
-    given_at = at - (traced.kind == "codegen")  # the code generator's input is made by the last pass
+    runs = (at for at, stage in enumerate(bad) if _is_step(traced, stage))
+    return traced.kind in ("pass", "codegen") and any(_differs_at(builds, change, bad, at) for at in runs)
+
+
+def _differs_at(builds: Builds, change: Change, bad: Sequence[Stage], at: int) -> bool:
+    """Whether the other build makes something else of the very module that this step was given."""
+    arch = change.failing.verdict.ran_on["arch"]
+    given_at = at - (bad[at].kind == "codegen")  # the code generator's input is made by the last pass
     listed = change.fails_on.lowering.stages(change.case, arch, given_at)
     if listed is None or listed.saved is None:
         return False
@@ -96,10 +95,9 @@ def _differs_too(builds: Builds, change: Change, traced: Cause, bad: Sequence[St
 
 
 def _diff(old: Sequence[Stage], new: Sequence[Stage], is_wanted: Callable[[Stage], bool]) -> str:
-    """After the last wanted step that does anything."""
-    found = [(there, texts) for there, texts in _side_by_side(old, new) if any(map(is_wanted, there))]
-    found.sort(key=lambda pair: any(stage.text for stage in pair[0]))
-    return cut_diff(Shown(*found[-1][1])) if found and all(found[-1][1]) else ""
+    """After the wanted step. Of a pass that runs several times, the first run after which they differ."""
+    found = [texts for there, texts in _side_by_side(old, new) if any(map(is_wanted, there)) and all(texts)]
+    return cut_diff(Shown(*min(found, key=lambda texts: texts[0] == texts[1]))) if found else ""
 
 
 def _side_by_side(

@@ -1,5 +1,7 @@
 """The handler of ListStages: the program after each step as text, so that two builds can be compared."""
 
+import re
+
 import tvm
 
 from repro.isolate.serving import announce
@@ -12,6 +14,9 @@ from repro.model.cuda_source import in_fixed_order
 from repro.model.messages.lowering import ListStages, Stage, Stages
 from repro.model.passes import is_single_pass
 from repro.model.primitives import EXPANDED
+
+_PACKED = "def __tvm_ffi_"
+_LAUNCH = re.compile(r'T\.call_\w+\("\w+_kernel')
 
 
 def list_stages(request: ListStages) -> Stages:
@@ -45,6 +50,14 @@ def list_stages(request: ListStages) -> Stages:
     return listing.ended(Snapshot("codegen", "codegen", None), in_fixed_order(history.source))
 
 
+def _script(function: Node) -> str:
+    """Of a host function that unpacks its arguments, only the launches: the rest is the same for any case."""
+    text: str = function.script().partition("\n\n")[2].strip()
+    if _PACKED not in text:
+        return text
+    return "\n".join(line.strip() for line in text.splitlines() if _LAUNCH.search(line))
+
+
 class _Listing:
     """A pass that runs inside another, or again right after itself, is part of the same stage."""
 
@@ -59,7 +72,7 @@ class _Listing:
     def add(self, step: Snapshot, functions: dict[str, Node]) -> None:
         for name, function in functions.items():
             if name not in self._printed or not self._printed[name][0].same_as(function):
-                self._printed[name] = function, function.script().partition("\n\n")[2].strip()
+                self._printed[name] = function, _script(function)
         self._append(step, "\n\n".join(self._printed[name][1] for name in sorted(self._printed)))
 
     def ended(self, step: Snapshot, text: str) -> Stages:
