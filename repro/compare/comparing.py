@@ -148,7 +148,7 @@ class Comparer:
         )
 
     def _why_not_green(self) -> str | None:
-        if why := self._pairing.why_nothing_passed():
+        if why := self._pairing.why_nothing_ran():
             return f"nothing was checked: {why}"
         lost, total = self._results["not_checked"], self._results.total()
         if lost > _LOST_SHARE * total:

@@ -43,12 +43,13 @@ class Compared:
 
 
 class Pairing:
-    """Compares cases, from any thread. It runs unchanged kernels too, until one has passed on each build."""
+    """Compares cases, from any thread. It runs unchanged kernels too, until the machine has shown a pass."""
 
     def __init__(self, builds: Builds) -> None:
         self._builds = builds
         self._lock = threading.Lock()
-        self._has_passed: set[Harness] = set()
+        self._has_run: set[Harness] = set()
+        self._has_passed = False
         self._failures: dict[Harness, str] = {}
 
     def compare(self, case: Case) -> Compared:
@@ -57,7 +58,7 @@ class Pairing:
             return Compared("not_checked", reason="NVRTC knows nothing newer than this GPU")
         outputs = [_output(case, harness.lowering.lower(case, arch, fresh=False)) for harness in (old, new)]
         if outputs[0] == outputs[1]:
-            for harness in {old, new} - self._has_passed:
+            for harness in {old, new} - (self._has_run if self._has_passed else set()):
                 self._check(harness, case)
             return Compared("same")
         before, after = self._check(old, case), self._check(new, case)
@@ -74,21 +75,25 @@ class Pairing:
             return Compared("unsteady")
         return Compared("regression" if change.fails_on is new else "fix", change)
 
-    def why_nothing_passed(self) -> str | None:
-        """None once a kernel of each build has run and passed."""
+    def why_nothing_ran(self) -> str | None:
+        """None once a kernel of each build has run, and one of either has passed."""
         for name, harness in (("new", self._builds.new), ("old", self._builds.old)):
-            if harness not in self._has_passed:
-                first = f" (the first: {self._failures[harness]})" if harness in self._failures else ""
-                return f"no case passed on the {name} build{first}"
+            if harness not in self._has_run or not self._has_passed:
+                first = f" (the first case: {self._failures[harness]})" if harness in self._failures else ""
+                return (
+                    f"no kernel of the {name} build {'passed' if harness in self._has_run else 'ran'}{first}"
+                )
         return None
 
     def _check(self, harness: Harness, case: Case) -> Checked:
         checked = check(harness, case)
+        verdict = checked.verdict
         with self._lock:
-            if checked.verdict.outcome == "pass":
-                self._has_passed.add(harness)
-            else:
-                self._failures.setdefault(harness, str(checked.verdict.signature or checked.verdict.reason))
+            self._has_passed |= verdict.outcome == "pass"
+            if verdict.checks:
+                self._has_run.add(harness)
+            if verdict.outcome != "pass":
+                self._failures.setdefault(harness, str(verdict.signature or verdict.reason))
         return checked
 
 

@@ -62,10 +62,11 @@ def where_they_part(one: Sequence[Stage], other: Sequence[Stage]) -> Stage | Non
     )
     if first is None or other_first is None:
         return first or other_first
-    # It changes the program in one build, while the other ran it to no effect, or does not have it.
+    if other_first.name in [stage.name for stage in rest[: rest.index(first)]]:  # run there to no effect
+        return other_first
     names = [stage.name for stage in other_rest]
-    is_first = first.name not in names or names.index(first.name) <= other_rest.index(other_first)
-    return first if is_first else other_first
+    is_later_there = first.name in names and names.index(first.name) > other_rest.index(other_first)
+    return other_first if is_later_there else first
 
 
 def _is_step(cause: Cause, stage: Stage) -> bool:

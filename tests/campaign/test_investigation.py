@@ -7,6 +7,7 @@ from repro.campaign.events import Failed, Found
 from repro.campaign.investigation import Failure, Investigator
 from repro.campaign.known import Known
 from repro.model.casefile import read_record
+from repro.model.cause import Cause
 
 
 @pytest.fixture
@@ -30,3 +31,11 @@ def test_it_is_reduced_until_its_cause_shows_it_to_be_known(investigate):
 def test_with_no_time_for_that_it_is_new_only_if_its_symptom_is(investigate):
     assert investigate(is_stored=True, seconds=0) is None
     assert isinstance(investigate(is_stored=False, seconds=0), Found)
+
+
+def test_a_finding_keeps_the_cause_and_blame_that_it_was_shrunk_by(harness, regressions):
+    checked = harness.check(read_record(regressions / "misaligned-vector-store.repro.json").case)
+    other = Cause("toolchain", "NVRTC", "wrong-output")
+    investigator = Investigator(harness, Known({}, harness.tvm_release))
+    record, _ = investigator._record(checked.case, replace(checked.verdict, cause=other, blame="unknown"), {})
+    assert (record.cause, record.blame) == (other, "unknown")

@@ -12,7 +12,7 @@ from repro.campaign.ledger import Ledger
 from repro.model.casefile import read_record
 from repro.model.errors import InputError
 from repro.model.record import symptoms_of
-from repro.store.files import write_record
+from repro.store.files import update_record, write_record
 
 CPU = ("--executor", "cpu")
 
@@ -50,11 +50,12 @@ def test_shrink_refuses_what_is_no_earlier_output(processes, regressions, case, 
 
 
 def test_a_case_that_is_shrunk_onto_itself_keeps_its_expectations(processes, case, tmp_path):
-    before = read_record(case)
+    update_record(case, before := replace(read_record(case), wont_fix=True))
     done = processes.repro("shrink", case, "-o", case, "--seconds", 0.01, *CPU)
     assert (done.returncode, done.stderr) == (0, "")
     after = read_record(case)
     assert (after.case, after.expect, after.description) == (before.case, before.expect, before.description)
+    assert (after.wont_fix, after.usual) == (True, before.usual)
     assert list(tmp_path.iterdir()) == [case]
 
 

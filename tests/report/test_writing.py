@@ -100,6 +100,17 @@ def test_an_earlier_result_stands_only_while_its_file_is_unchanged(harness, writ
     assert verify_again(harness, folder).report.verified["repro.py"].result == "not_run"
 
 
+def test_a_ready_kernels_script_finds_the_program_that_it_builds(harness, regressions, tmp_path, monkeypatch):
+    seen = []
+    monkeypatch.setattr(
+        verifying._Verifier,
+        "script",
+        lambda self: seen.append((self._folder / "repro.cu").exists()) or ("not_run", "", ""),
+    )
+    write_report(harness, read_record(regressions / "historic-unaligned-shared.repro.json"), tmp_path)
+    assert seen == [True]
+
+
 def test_a_passing_case_writes_nothing(harness, tmp_path):
     healthy = replace(THREE_HALF_LANES, steps=THREE_HALF_LANES.steps[:-1])
     assert write_report(harness, Record(healthy), tmp_path / "out").report is None
