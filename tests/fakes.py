@@ -21,6 +21,7 @@ RESULTS = {
     "passes": Observation("pass"),
     "traps": Observation("fault", "launch", "misaligned-access"),
     "races": Observation("fault", "launch", "shared-race"),
+    "overreads": Observation("fault", "launch", "out-of-bounds-read"),
     "wrong": Observation("fault", "compare", "wrong-values"),
     "limit": Observation("fault", "launch", "launch-over-limit"),
     "hangs": Observation("fault", "launch", "deadline", Evidence("no answer in time")),

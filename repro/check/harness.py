@@ -163,7 +163,7 @@ class Harness:
         device = self._named(executor)
         if case.cell is not None and cells:
             return self._run(case, Plan(device, [Cell.parse(case.cell)], fresh=False), skip_passes)
-        second = self.second_device if device is self.device else None
+        second = self._second_to(device)
         screen = spare_gpu and device.traits.trap_costs_the_process
         return self._run(
             case, Plan(device, cells, False, second=second, screen=screen, audit=audit), skip_passes
@@ -189,7 +189,9 @@ class Harness:
         if case.cell is not None and Cell.parse(case.cell) not in cells:
             cells = [*cells, Cell.parse(case.cell)]
         inspect: Literal["fresh", "warm"] = "fresh" if explain else "warm"
-        plan = Plan(self._named(executor), cells, True, runs, inspect, self.settings.sanitize, run_timeout)
+        device = self._named(executor)
+        second = self._second_to(device)
+        plan = Plan(device, cells, True, runs, inspect, self.settings.sanitize, run_timeout, second)
         checked = self._run(case, plan, skip_passes)
         if not explain or skip_passes is not None:
             return checked
@@ -222,6 +224,9 @@ class Harness:
 
     def _named(self, executor: ExecutorName | None) -> Device:
         return opinions.choose(self.devices, executor) if executor else self.device
+
+    def _second_to(self, device: Device) -> Device | None:
+        return self.second_device if device is self.device else None
 
     def _start(self, case: Case) -> None:
         if case.workload is not None:

@@ -7,6 +7,7 @@ only effects. These rules rest on each device's Traits, never on its name:
 - A pass says that a known fault is gone only on a device that has shown that fault, with the tools that it
   took. Elsewhere the pass is blind, and is `not_checked`.
 - A wrong result on hardware, from source that the second device finds right, may be the toolchain's.
+- An overrun by a load that only an inspection sees, in such source, is the toolchain's, and no fault.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -49,6 +50,12 @@ def would_trap(on_second: Observation) -> bool:
     return on_second.rule == "misaligned-access"
 
 
+def may_be_a_widened_load(ran: Observation, inspected: Observation) -> bool:
+    """ptxas can read the last elements of a shared array with one load that is wider than they are."""
+    is_shared = all(access.space != "global" for access in inspected.evidence.accesses)
+    return ran.outcome == "pass" and inspected.rule == "out-of-bounds-read" and is_shared
+
+
 def names_a_cause(on_second: Observation) -> bool:
     """Whether it is a fault of the source itself. A host's limits and slowness say nothing of hardware."""
     if on_second.outcome != "fault" or on_second.rule not in RULES or is_lost_run(on_second):
@@ -78,6 +85,11 @@ def clearest(verdict: Verdict, ask_second: AskSecond) -> Verdict:
         if second is not None and is_run_time(second.symptom):
             return second
     return verdict
+
+
+def settles_it(on_second: Verdict) -> bool:
+    """Whether hardware need not be asked too. Its fault would be the same one, and costs it processes."""
+    return is_run_time(on_second.symptom) and on_second.fault != "timeout"
 
 
 def of_the_source(verdict: Verdict, ask_second: AskSecond) -> Verdict | None:

@@ -47,6 +47,16 @@ def test_which_device_runs(fake_harness, wanted, installed, chosen, second):
     [
         ({"host": "races"}, {}, None, "board", "board racecheck"),
         ({"racecheck": "races"}, {}, "shared-race", "board", "board racecheck"),
+        ({"racecheck": "overreads"}, {}, None, "board", "board racecheck host"),
+        (
+            {"racecheck": "overreads", "host": "overreads"},
+            {},
+            "out-of-bounds-read",
+            "board",
+            "board racecheck host",
+        ),
+        ({"racecheck": "overreads", "host": "large"}, {}, "out-of-bounds-read", "board", "board racecheck"),
+        ({"racecheck": "overreads", "board": "wrong"}, {}, "wrong-values", "board", "board racecheck"),
         ({"racecheck": "large"}, {}, None, "board", "board"),
         ({"board": "wrong", "racecheck": "races"}, {}, "wrong-values", "board", "board racecheck"),
         ({"board": "limit"}, {}, "launch-over-limit", "board", "board"),
