@@ -154,6 +154,9 @@ def _is_mistake(verdict: Verdict, drawn: Drawn) -> bool:
 
     An unsound or unbound schedule is what the author of another family wants to hear of.
     """
+    # NVRTC is slow on a few valid kernels, and the machine's load decides whether it passes the deadline.
+    if (verdict.fault, verdict.stage) == ("timeout", "compile") and drawn.family.is_built_in:
+        return True
     if verdict.blame != "schedule" or verdict.symptom is None:
         return False
     if verdict.fault == "missing_thread_binding" or verdict.stage == "load":
