@@ -48,8 +48,7 @@ class CaseItem(pytest.Item):
         from repro.render.text import printable
         from repro.render.verdicts import details
 
-        if isinstance(self.following, CaseItem) and self._harness.settings.jobs > 1:
-            self.following.begin()
+        self._begin_following()
         ahead, self._ahead = self._ahead, None
         ruling, checked = ahead.result() if ahead else self._replay()
         if ruling.is_fix and is_campaign(self.config):
@@ -68,14 +67,29 @@ class CaseItem(pytest.Item):
         if ruling.result == "warn":
             self.warn(FixedUpstreamWarning(message))
 
-    def begin(self) -> None:
-        """Replay it beside the test before it: a replay mostly waits for new processes."""
-        if not any(self.get_closest_marker(name) for name in ("skip", "skipif")):
+    def _begin_following(self) -> None:
+        """A replay mostly waits, so the next one starts beside it.
+
+        xdist names only the next test, but deals them out in runs. Cheap ones are worth a guess.
+        """
+        spare, items = self._harness.settings.jobs - 1, self.session.items
+        if isinstance(self.following, CaseItem) and spare:
+            self.following.begin(is_guess=False)
+            at = items.index(self.following)
+            for item in items[at + 1 : at + spare]:
+                if isinstance(item, CaseItem):
+                    item.begin(is_guess=True)
+
+    def begin(self, is_guess: bool) -> None:
+        from repro.regress.replay import runs_warm
+
+        if self._ahead is None and not any(self.get_closest_marker(name) for name in ("skip", "skipif")):
             with contextlib.suppress(pytest.fail.Exception):  # its own set-up will say so
                 self.setup()
-                thread = ThreadPoolExecutor(1)
-                self._ahead = thread.submit(self._replay)
-                thread.shutdown(wait=False)
+                if not is_guess or runs_warm(self._record):
+                    thread = ThreadPoolExecutor(1)
+                    self._ahead = thread.submit(self._replay)
+                    thread.shutdown(wait=False)
 
     def _replay(self) -> "tuple[Ruling, Checked | None]":
         from repro.regress.replay import replay

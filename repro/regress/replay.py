@@ -42,8 +42,7 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
         return Ruling(
             "inapplicable", "the case needs an architecture newer than this GPU's, and there is none"
         ), None
-    is_healthy = bool(record.expect) and all(it.status == "passes" for it in expectations_of(record))
-    if is_healthy and not record.case.cell:
+    if runs_warm(record):
         warm = harness.check(record.case, cells=[FORK])
         if warm.verdict.outcome == "pass":
             return Ruling("pass"), warm
@@ -59,6 +58,11 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
         checked.verdict, listed[1], listed[0] != release, path, lambda: opinion_on_stored(harness, record)
     )
     return _with_other_cells(ruling, checked.verdict), checked
+
+
+def runs_warm(record: Record) -> bool:
+    statuses = {expected.status for expected in expectations_of(record)}
+    return statuses == {"passes"} and not record.case.cell
 
 
 def as_it_was_stored(harness: Harness, case: Case, expected: Expectation) -> Case:
