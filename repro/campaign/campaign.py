@@ -3,15 +3,14 @@
 import contextlib
 import math
 import queue
-import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from generators.families import load_families
-from repro.campaign.drawing import Drawn, draw_forever, hypothesis_home
+from repro.campaign.drawing import Drawn, draw_forever, hypothesis_home, quick_thread_switches
 from repro.campaign.events import AnyEvent, Failed, Fixed, Joined, PassedOver, Plan, Remark, Returned
 from repro.campaign.investigation import Failure, Investigator
 from repro.campaign.known import Known
@@ -74,7 +73,7 @@ class Campaign:
         lanes = self._jobs * (2 if self._harness.device.traits.is_hardware else 1)
         tasks = [self._draw, *[self._work] * lanes]
         threads = [threading.Thread(target=self._guarded, args=(task,), daemon=True) for task in tasks]
-        with hypothesis_home(self._harness.workers.scratch.path), _quick_thread_switches():
+        with hypothesis_home(self._harness.workers.scratch.path), quick_thread_switches():
             for thread in threads:
                 thread.start()
             try:
@@ -205,17 +204,6 @@ class Campaign:
         except (OSError, HarnessError, InputError) as error:
             self._errors.append(error)
             raise _Over from None
-
-
-@contextlib.contextmanager
-def _quick_thread_switches() -> Iterator[None]:
-    """A case wakes its thread a dozen times, and by default waits 5 ms for the drawing thread each time."""
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(usual / 10)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(usual)
 
 
 class _Over(BaseException):

@@ -8,6 +8,7 @@ import contextlib
 import hashlib
 import itertools
 import random
+import sys
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -62,6 +63,17 @@ def hypothesis_home(scratch: Path) -> Iterator[None]:
         yield
     finally:
         configuration.set_hypothesis_home_dir(None)
+
+
+@contextlib.contextmanager
+def quick_thread_switches() -> Iterator[None]:
+    """A case wakes its thread a dozen times, and by default waits 5 ms for the drawing thread each time."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(usual / 10)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def draw_forever(

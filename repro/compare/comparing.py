@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from generators.families import load_families
-from repro.campaign.drawing import draw_forever, hypothesis_home
+from repro.campaign.drawing import draw_forever, hypothesis_home, quick_thread_switches
 from repro.campaign.events import Plan
 from repro.campaign.sweeping import twice
 from repro.compare.builds import Builds, describe_build
@@ -57,7 +57,7 @@ class Comparer:
 
     def run(self) -> Comparison:
         try:
-            with hypothesis_home(self._builds.new.workers.scratch.path):
+            with hypothesis_home(self._builds.new.workers.scratch.path), quick_thread_switches():
                 self._sweep()
             for direction, changes in self._changes.items():
                 self._examine(direction, changes)

@@ -98,8 +98,12 @@ class Pairing:
 
 
 def check(harness: Harness, case: Case) -> Checked:
-    """On every device there is: hardware that is lucky with one build's kernel would make a false change."""
-    return harness.check(case, cells=[FORK], audit=True)
+    """The second device first: hardware that is lucky with one build's kernel would make a false change."""
+    if (second := harness.second_device) is not None:
+        checked = harness.check(case, executor=second.name, cells=[FORK])
+        if opinions.settles_it(checked.verdict):
+            return checked
+    return harness.check(case, cells=[FORK])
 
 
 def is_sound(verdict: Verdict) -> bool:
