@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 from repro.check import opinions
 from repro.compare.builds import Builds
-from repro.compare.pairing import Change, confirmed, is_steady, passes
+from repro.compare.pairing import Change, check, confirmed, is_steady, passes
 from repro.compare.parting import Culprit, culprit_of
 from repro.model.case import Case
 from repro.model.errors import CaseError
 from repro.shrink.oracle import lets_tvm_choose
-from repro.shrink.reduction import reduce_case
+from repro.shrink.reduction import reduce_accepted, reduce_case
 from repro.store.order import complexity
 
 _EXAMINED_ALIKE = 6  # cases in a row with one symptom and no new culprit; the rest of those are only counted
@@ -82,23 +82,19 @@ class Examiner:
         """None if none of its cases holds up."""
         for at, change in enumerate(found.changes):
             if is_steady(self._builds, change):
-                shrunk, is_shrunk = self._shrunk(change)
+                shrunk, finished = self._shrunk(change)
                 for candidate in [shrunk, change] if shrunk.case != change.case else [change]:
                     steady = candidate is change or is_steady(self._builds, candidate)
                     if steady and (sure := confirmed(self._builds, candidate)):
                         changes = [sure, *found.changes[at + 1 :]]
-                        return Defect(
-                            culprit_of(self._builds, sure), changes, is_shrunk and candidate is shrunk
-                        )
+                        is_shrunk = finished and sure.case == shrunk.case
+                        return Defect(culprit_of(self._builds, sure), changes, is_shrunk)
             self.unsteady.append(change)
         return None
 
     def _shrunk(self, change: Change) -> tuple[Change, bool]:
         harness, failing = change.fails_on, change.failing
-        if failing.verdict.fault in (
-            None,
-            "timeout",
-        ):  # no symptom to hold, or a deadline for each try
+        if failing.verdict.fault == "timeout":  # each try would cost a deadline
             return change, False
         other = self._builds.other_than(harness)
 
@@ -108,6 +104,15 @@ class Examiner:
             except CaseError:
                 return False
 
+        def is_still_refused(case: Case) -> bool:
+            if not still_passes(case):
+                return False
+            verdict = check(harness, case).verdict
+            return (verdict.outcome, verdict.step) == ("rejected", failing.verdict.step)
+
+        if failing.verdict.outcome == "rejected":
+            case, finished = reduce_accepted(other, change.case, is_still_refused, self._seconds)
+            return Change(case, check(harness, case), harness), finished
         reduction = reduce_case(harness, failing, self._seconds, asked=change.case, admits=still_passes)
         case = reduction.asked or reduction.best.case
         return Change(case, reduction.best, harness), reduction.finished

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from repro.check.harness import Harness
 from repro.model.case import Case
 from repro.model.checked import Checked
+from repro.model.verdict import Verdict
 from repro.shrink import passes
 from repro.shrink.engine import Problem, Reducer
 from repro.shrink.naming import with_readable_names
@@ -80,6 +81,24 @@ def reduce_case(
     best = Checked(with_readable_names(best.case), best.verdict, best.kernel)
     asked = reducer.best.case if lets_tvm_choose(reducer.best.case) else None
     return Reduction(best, nearest and with_readable_names(nearest), words, oracle.runs, finished, asked)
+
+
+def reduce_accepted(
+    harness: Harness, case: Case, keeps: Callable[[Case], bool], seconds: float
+) -> tuple[Case, bool]:
+    """The simplest case found that `keeps` holds of, and whether no edit was left to try.
+
+    For a case that has no symptom to hold: `harness` must accept its schedule, and only fits the candidates.
+    """
+    oracle = Oracle(harness, Verdict("pass"))
+    if lets_tvm_choose(case):
+        start, tiers = Sketch(case), passes.WORKLOAD_ONLY
+    else:
+        start, tiers = _described(oracle, replace(case, scheduled_by_tvm=False)), passes.for_case(case)
+    problem = Problem[Sketch](lambda it: keeps(it.case), lambda it: complexity(it.case), oracle.fit)
+    reducer = Reducer(problem, start, harness.settings.jobs)
+    finished = reducer.run(tiers, seconds)
+    return with_readable_names(reducer.best.case), finished
 
 
 def until_traceable(harness: Harness, failing: Checked, seconds: float, jobs: int) -> Checked:

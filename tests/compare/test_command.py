@@ -11,6 +11,8 @@ from xml.etree import ElementTree
 import pytest
 
 from benchmarks.mutants import interpreter_for
+from repro.model.casefile import read_record
+from repro.store.order import complexity
 
 CPU = ("--executor", "cpu")
 ROOT = Path(__file__).parents[2]
@@ -102,10 +104,14 @@ def test_a_fix_is_green_and_names_the_step_that_changed(compare, tmp_path):
     assert (status, [entry["cause"]["name"] for entry in summary["fixes"]]) == (0, ["s_tir.ThreadSync"])
 
 
-def test_a_new_refusal_is_a_regression_and_its_message_stays_text(compare, tmp_path):
-    status, summary = compare(stored=(NEEDS_A_BARRIER, HAS_A_VECTOR), env=checkout(tmp_path, REFUSES_VECTORS))
+def test_a_new_refusal_is_a_shrunk_regression_and_its_message_stays_text(compare, tmp_path):
+    env = checkout(tmp_path, REFUSES_VECTORS)
+    status, summary = compare("--shrink-seconds", 10, stored=(NEEDS_A_BARRIER, HAS_A_VECTOR), env=env)
     (entry,) = summary["regressions"]
     assert (status, entry["fault"], entry["cause"]["name"]) == (1, None, "vectorize")
+    shrunk, given = (read_record(path).case for path in (tmp_path / entry["case"], HAS_A_VECTOR))
+    assert complexity(shrunk) < complexity(given)
+    assert "vectorize" in [step.op for step in shrunk.steps]
     assert "no &lt;b&gt;vectors" in (tmp_path / "out/report.html").read_text()
     assert "\n````text\n" in (tmp_path / "out/summary.md").read_text()
 
