@@ -50,12 +50,15 @@ class Oracle:
         """The cases that were lowered. Fitting one costs far less, and does not count."""
         return len(self._asked)
 
-    def fit(self, sketch: Sketch) -> Sketch | None:
-        """The sketch as TVM accepts it; None if it is known by then that it would be turned down."""
+    def fit(self, sketch: Sketch, to_pass: bool = False) -> Sketch | None:
+        """The sketch as TVM accepts it; None if it is known by then that it would be turned down.
+
+        A failure while scheduling needs no thread bindings, so it gets them only if it is meant `to_pass`.
+        """
         case, fault = sketch.case, self._verdict.fault
         if case.workload is None or lets_tvm_choose(case):
             return sketch
-        early = self._verdict.stage == "schedule"
+        early = self._verdict.stage == "schedule" and not to_pass
         request = Fit(
             case.workload.plain(),
             msgspec.to_builtins(case.steps),

@@ -148,7 +148,7 @@ def _nearest_passing(oracle: Oracle, sketch: Sketch, deadline: float) -> Case | 
     for neighbour in islice(neighbours(sketch), _NEIGHBOURS):
         if time.monotonic() >= deadline:
             break
-        fitted = oracle.fit(neighbour)
+        fitted = oracle.fit(neighbour, to_pass=True)
         if fitted is not None and differences(sketch.case, fitted.case) and oracle.passes(fitted.case):
             return fitted.case
     return None

@@ -22,7 +22,7 @@ from repro.model.verdict import Verdict
 from repro.shrink import saving
 from repro.shrink.nearest import nearest_from_provenance
 from repro.shrink.oracle import Oracle
-from repro.shrink.reduction import reduce_case
+from repro.shrink.reduction import nearest_passing, reduce_case
 from repro.shrink.sketch import Sketch
 from repro.shrink.workload_passes import one_stage
 from repro.store.files import write_record
@@ -98,6 +98,14 @@ def test_a_tuners_misaligned_store_falls_to_five_steps(shrink, misaligned):
     nearest, words = nearest_from_provenance(record.provenance)
     assert words == printed["nearest_passing"] == "passes without vectorize"
     assert ops(nearest) == ops(record.case)[:-1]
+
+
+def test_a_failure_while_scheduling_has_a_neighbour_that_is_bound_to_threads(harness):
+    stored = Path(__file__).parents[2] / "suites/regressions/compute-at-region-has-no-bound.repro.json"
+    failing = harness.check(read_record(stored).case, cells=[FORK])
+    assert (failing.verdict.stage, "bind" in ops(failing.case)) == ("schedule", False)
+    nearest = nearest_passing(harness, failing, math.inf)
+    assert harness.check(nearest, cells=[FORK]).verdict.outcome == "pass"
 
 
 def test_an_interrupt_leaves_the_best_case_so_far(harness, misaligned, tmp_path):
