@@ -27,6 +27,10 @@ from repro.store.identity import fault_of, is_open, same_defect, title_of
 
 _BACKLOG_PER_JOB = 8  # past this every thread investigates, so that waiting failures cannot pile up
 _LAST_SHRINK_SECONDS = 10  # for a symptom first met as time runs out
+_TRACED_HERE = (
+    "the causes of {} stored cases were not in their files and come from this build, so a regression could "
+    "hide behind them: run `repro mark` on them with a TVM that you trust"
+)
 
 
 class Campaign:
@@ -49,7 +53,9 @@ class Campaign:
         harness.start_ahead()
         self._families = load_families(plan.families)
         harness.require_executor()
-        self.known = Known(with_causes(harness, stored), harness.tvm_release)
+        traced = with_causes(harness, stored)
+        self._traced_here = sum(traced[path].cause != record.cause for path, record in stored.items())
+        self.known = Known(traced, harness.tvm_release)
         self._stored = dict(stored)
         self._investigator = Investigator(harness, self.known)
         self._sweeper = Sweeper(harness, self.known, plan.seed, self._tell)
@@ -67,6 +73,8 @@ class Campaign:
         self._emit(Joined(self._harness.tvm_release, self._harness.describe()))
         for caveat in self._harness.caveats():
             self._emit(Remark(caveat))
+        if self._traced_here:
+            self._emit(Remark(_TRACED_HERE.format(self._traced_here)))
         self._recheck()
         self._waiting = [Failure(event) for event in left_open]
         # A case that waits for the GPU uses no core.
@@ -107,7 +115,8 @@ class Campaign:
             return
         if is_the_same := same_defect(before, now):
             self.known.learn(now)  # so that its hits are counted, and it is not stored a second time
-        self._emit(Returned(path, title_of(before) or path, fault_of(now), now, is_the_same))
+        title = title_of(before if is_the_same else now) or path
+        self._emit(Returned(path, title, fault_of(now), now, is_the_same))
 
     def _guarded(self, task: Callable[[], None]) -> None:
         try:

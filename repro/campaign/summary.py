@@ -47,7 +47,7 @@ class Finding(Data, frozen=True, omit_defaults=False):
         """For one that the store holds."""
         if self.surge:
             return f"a known defect surges: {self.surge}"
-        return "it was fixed, and has returned" if self.returned else None
+        return "a stored case that was fixed fails again" if self.returned else None
 
 
 class Mistakes(Data, frozen=True, omit_defaults=False):

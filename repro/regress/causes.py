@@ -11,13 +11,17 @@ from repro.model.casefile import name_of
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.errors import CaseError, InputError
-from repro.model.record import Record
+from repro.model.record import Record, expectations_of, symptoms_of
+from repro.model.verdict import Verdict, is_run_time
 from repro.store.identity import Key, known_as, lacks_cause, still_fails
 from repro.store.recording import record_for
 
 
 def with_causes(harness: Harness, records: Mapping[Key, Record]) -> dict[Key, Record]:
-    """Each open bug that lacks a cause is run and traced. No file changes: `repro mark` writes causes."""
+    """Each open bug that lacks a cause is run and traced. No file changes: `repro mark` writes causes.
+
+    One that now fails in another way gets none, or it would excuse the regression that changed it.
+    """
 
     def traced(record: Record) -> Record:
         if not lacks_cause(record) or not still_fails(record, harness.tvm_release):
@@ -28,6 +32,8 @@ def with_causes(harness: Harness, records: Mapping[Key, Record]) -> dict[Key, Re
                 harness.check(record.case, executor=device.name, cells=[FORK])
             ).verdict
         except (CaseError, InputError):
+            return record
+        if not _fails_as_recorded(record, verdict):
             return record
         return replace(record, cause=verdict.cause, blame=verdict.blame or record.blame)
 
@@ -42,3 +48,16 @@ def stored_twin(harness: Harness, checked: Checked, stored: Mapping[Path, Record
     release = harness.tvm_release
     path = known_as(record_for(checked, release, {}), with_causes(harness, stored), release)
     return name_of(path) if path else None
+
+
+def _fails_as_recorded(record: Record, verdict: Verdict) -> bool:
+    """An executor that has never shown it may show a run-time fault in its own way."""
+    recorded = symptoms_of(record)
+    if verdict.symptom in recorded:
+        return True
+    has_shown_it = any(
+        row and executor == verdict.executor
+        for expected in expectations_of(record)
+        for executor, row in expected.symptoms.items()
+    )
+    return not has_shown_it and is_run_time(verdict.symptom) and any(map(is_run_time, recorded))

@@ -7,8 +7,10 @@ from repro.campaign.campaign import Campaign
 from repro.campaign.events import Plan
 from repro.campaign.ledger import Ledger
 from repro.model.casefile import read_record
+from repro.model.record import Expectation
 from repro.regress.replay import replay
 from repro.store.files import update_record
+from repro.store.identity import title_of
 
 
 @pytest.fixture
@@ -48,6 +50,19 @@ def test_a_fix_is_said_once_and_a_return_is_new_under_the_same_release(night, ha
     (finding,) = night().new
     assert (finding.returned, finding.case, finding.fault) == (True, str(path), "misaligned_address")
     assert replay(harness, read_record(path), path)[0].result == "fail"
+
+
+def test_a_fixed_case_that_fails_for_another_cause_has_that_causes_title(night, tmp_path, bug, regressions):
+    other = read_record(regressions / "write-back-loses-tile-guard.repro.json")
+    fixed = replace(bug, case=other.case, expect={"0.27": Expectation("fixed")})
+    update_record(tmp_path / "store/a.repro.json", fixed)
+    (finding,) = night().new
+    assert (finding.returned, finding.cause, finding.title) == (True, other.cause, title_of(other))
+
+
+def test_a_campaign_says_that_it_took_a_stored_cause_from_the_build_under_test(night, tmp_path, bug):
+    update_record(tmp_path / "store/a.repro.json", replace(bug, cause=None))
+    assert any("the causes of 1 stored cases" in line for line in night().caveats())
 
 
 def test_a_marked_defect_that_still_fails_is_no_news(night, tmp_path, bug):
