@@ -85,6 +85,22 @@ def test_a_race_is_seen_whichever_thread_runs_first(call, filler):
     assert list(call(evaluate, source, "BARRIERS", [A])[1]) == ["shared-race"]
 
 
+@pytest.mark.parametrize("reader", [0, 1])
+@pytest.mark.parametrize(("ending", "harms"), [("", ["shared-race"]), ('T.tvm_storage_sync("shared")', [])])
+def test_a_refill_by_every_thread_races_with_a_read_of_the_old_value(call, reader, ending, harms):
+    source = function(f"""
+        bx = T.launch_thread("blockIdx.x", 1)
+        S = T.alloc_buffer((1,), "int32", scope="shared")
+        tx = T.launch_thread("threadIdx.x", 2)
+        for i in range(4):
+            S[0] = A[i]
+            T.tvm_storage_sync("shared")
+            if tx == {reader}: B[i] = S[0]
+            {ending}
+    """)
+    assert list(call(evaluate, source, "BARRIERS", [A])[1]) == harms
+
+
 def test_a_barrier_that_only_some_threads_reach(call):
     source = reversal('if tx < 2: T.tvm_storage_sync("shared")')
     assert "divergent-barrier" in call(evaluate, source, "BARRIERS", [A])[1]

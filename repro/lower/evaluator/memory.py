@@ -23,7 +23,7 @@ class Watched(dict[int, object]):
         self._grain = min(widths, default=1)
         self._writes: dict[int, Touch] = {}
         self._rewrites: dict[int, Touch] = {}
-        self._overwritten: dict[int, Touch] = {}  # the write before the latest
+        self._overwritten: dict[int, list[Touch]] = {}  # the write and reads of the value before the latest
         self._reads: dict[int, list[Touch]] = {}  # the first that is still unordered, and the latest
         self._in_flight: dict[int, Touch] = {}
 
@@ -70,7 +70,7 @@ class Watched(dict[int, object]):
         self[at] = value
         if not changes:
             self._rewrites[at] = touch
-            if (other := self._overwritten.get(at)) and self._races(other):
+            for other in filter(self._races, self._overwritten.get(at, ())):
                 self._race(other, site)
             return
         if at in self._in_flight:
@@ -80,7 +80,7 @@ class Watched(dict[int, object]):
                 if earlier is not None and earlier[0] is not thread and self._races(earlier):
                     self._race(earlier, site)
             if at in self._writes:
-                self._overwritten[at] = self._writes[at]
+                self._overwritten[at] = [self._writes[at], *self._reads.get(at, ())]
             self._writes[at] = touch
         if is_async and thread is not None:
             self._in_flight[at] = touch
