@@ -36,6 +36,17 @@ class Defect:
         return (cause.kind, cause.name) if self.culprit.is_changed else cause
 
 
+def joined(defects: Iterable[Defect]) -> list[Defect]:
+    """One for each key. A step that was seen to change also takes the cases that were only traced to it."""
+    kept: dict[Hashable, Defect] = {}
+    for defect in sorted(defects, key=lambda defect: not defect.culprit.is_changed):
+        cause = defect.culprit.cause
+        of_its_step = kept.get((cause.kind, cause.name)) if cause else None
+        if (twin := of_its_step or kept.setdefault(defect.key, defect)) is not defect:
+            twin.changes += defect.changes
+    return list(kept.values())
+
+
 class Examiner:
     """For the changes of one direction. Those that do not hold up when tried again end in `unsteady`."""
 
@@ -45,14 +56,11 @@ class Examiner:
         self.unexamined = 0
 
     def defects_among(self, changes: Iterable[Change]) -> list[Defect]:
-        defects: dict[Hashable, Defect] = {}
+        settled = []
         for found in self._group(sorted(changes, key=_simplicity)):
             self._tell(f"shrinking one of {len(found.changes)} cases")
-            if (settled := self._settle(found)) is None:
-                continue
-            if (twin := defects.setdefault(settled.key, settled)) is not settled:
-                twin.changes += settled.changes
-        return sorted(defects.values(), key=lambda defect: -len(defect.changes))
+            settled.append(self._settle(found))
+        return sorted(joined(filter(None, settled)), key=lambda defect: -len(defect.changes))
 
     def _group(self, changes: list[Change]) -> list[Defect]:
         groups: dict[Hashable, Defect] = {}
