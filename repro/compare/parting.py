@@ -32,9 +32,7 @@ def culprit_of(builds: Builds, change: Change) -> Culprit:
     bad, good = (each.stages if each else [] for each in listed)
     parting = where_they_part(good, bad)
     old, new = (good, bad) if change.fails_on is builds.new else (bad, good)
-    # The same function is printed differently from release to release.
-    is_spelling = parting is not None and parting.kind == "workload" and not builds.are_one_release
-    if parting is None or is_spelling:
+    if parting is None or not (builds.are_one_release or tells_between_releases(parting, traced)):
         return Culprit(traced, False, _diff(old, new, partial(_is_step, traced)) if traced else "")
     if traced is not None and (_is_step(traced, parting) or _differs_too(builds, change, traced, bad)):
         return Culprit(traced, True, _diff(old, new, partial(_is_step, traced)))
@@ -46,6 +44,11 @@ def culprit_of(builds: Builds, change: Change) -> Culprit:
     )
     cause = Cause(parting.kind, parting.name, damage, detail, parting.step)
     return Culprit(cause, True, _diff(old, new, lambda stage: stage is parting))
+
+
+def tells_between_releases(parting: Stage, traced: Cause | None) -> bool:
+    """Releases differ in many harmless steps, and in how they print a function, so tracing prevails."""
+    return parting.kind != "workload" and (traced is None or _is_step(traced, parting))
 
 
 def where_they_part(one: Sequence[Stage], other: Sequence[Stage]) -> Stage | None:

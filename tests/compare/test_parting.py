@@ -3,7 +3,8 @@ import os
 import pytest
 
 from repro.compare.builds import baseline_environment
-from repro.compare.parting import where_they_part
+from repro.compare.parting import tells_between_releases, where_they_part
+from repro.model.cause import Cause
 from repro.model.cuda_source import in_fixed_order
 from repro.model.messages.lowering import Stage
 
@@ -34,6 +35,15 @@ def test_builds_part_at_the_step_after_their_last_common_program(one, other, exp
     for pair in ((one, other), (other, one)):
         found = where_they_part(*map(stages, pair))
         assert (found and found.name) == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "traced", "tells"),
+    [("pass", "a", True), ("pass", "b", False), ("pass", None, True), ("workload", None, False)],
+)
+def test_between_releases_the_parting_never_overrules_tracing(kind, traced, tells):
+    cause = traced and Cause("pass", traced, "wrong-elements")
+    assert tells_between_releases(Stage(kind, "a", None, "1"), cause) is tells
 
 
 def test_the_order_of_kernels_is_no_difference_but_the_order_of_statements_is():
