@@ -48,7 +48,7 @@ def _joined(arguments: Sequence[str]) -> list[str]:
 
 
 def _abandon(config: pytest.Config, parser: pytest.Parser) -> None:
-    """This session loads no conftest, so it must not parse their options. It only starts the right one."""
+    """Make this pytest run only start the right one. It loads no conftest, so it parses no options."""
 
     class Restart:
         @pytest.hookimpl(tryfirst=True)
