@@ -11,7 +11,7 @@ from repro import Buffer, Case, HarnessError, Kernel, Launch
 from repro.devices import KINDS
 from repro.devices.protocol import Device, Traits
 from repro.model.machine import Unavailable
-from repro.model.verdict import Evidence, Observation, not_checked
+from repro.model.verdict import Access, Evidence, Observation, not_checked
 
 HARDWARE = Traits(
     "fake GPU", is_hardware=True, trap_costs_the_process=True, inspection_for={"shared-race": "racecheck"}
@@ -21,6 +21,9 @@ RESULTS = {
     "passes": Observation("pass"),
     "traps": Observation("fault", "launch", "misaligned-access"),
     "races": Observation("fault", "launch", "shared-race"),
+    "races-a-read": Observation(
+        "fault", "launch", "shared-race", Evidence("WAR hazard", (Access("write"), Access("read")))
+    ),
     "overreads": Observation("fault", "launch", "out-of-bounds-read"),
     "wrong": Observation("fault", "compare", "wrong-values"),
     "limit": Observation("fault", "launch", "launch-over-limit"),

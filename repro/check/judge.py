@@ -75,7 +75,12 @@ def _with_inspections(seen: Observation, inspections: dict[str, Observation], re
         return replace(inspected, evidence=replace(found, notes=(*found.notes, _ONLY_INSPECTED)))
     if required and inspected.outcome == "not_checked" and seen.outcome == "pass":
         return not_checked(f"the run passed, unsanitized: {found.message}")
-    notes = {"pass": "found nothing", "not_checked": f"no answer: {found.message}", "fault": found.message}
+    remark = "; ".join(filter(None, (each.evidence.message for each in inspections.values())))
+    notes = {
+        "pass": remark or "found nothing",
+        "not_checked": f"no answer: {found.message}",
+        "fault": found.message,
+    }
     evidence = replace(
         seen.evidence,
         accesses=found.accesses or seen.evidence.accesses,

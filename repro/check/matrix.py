@@ -29,7 +29,7 @@ class Plan:
     inspect: Literal["warm", "fresh"] | None = "warm"  # the processes for the device's further tools
     must_inspect: bool = False  # a pass needs their answer
     launch_seconds: float | None = None  # for the cells, in place of the harness's own deadline
-    second: Device | None = None  # asked about a hang or a widened load, and for these two:
+    second: Device | None = None  # asked about a hang or an added load, and for these two:
     screen: bool = False  # it runs first, and a kernel that would trap goes no further
     audit: bool = False  # it also runs a kernel that passed
 
@@ -76,11 +76,11 @@ def execute(job: Job, plan: Plan, seconds: Counter[str]) -> Execution:
         _inspect(job, plan, own)
     is_lost = not plan.fresh and any(is_lost_run(each) for row in own.runs.values() for each in row)
     is_clean = seen.outcome == "pass" and all(found.outcome != "fault" for found in own.inspections.values())
-    suspect = [name for name, found in own.inspections.items() if opinions.may_be_a_widened_load(seen, found)]
+    suspect = [name for name, found in own.inspections.items() if opinions.may_be_an_added_load(seen, found)]
     if other is None and (is_lost or suspect or (plan.audit and is_clean)):
         other = _on_second(job, plan, seconds)
     if other is not None and other.deciding().outcome == "pass":
-        own.inspections |= dict.fromkeys(suspect, Observation("pass"))
+        own.inspections |= {name: opinions.as_an_added_load(own.inspections[name]) for name in suspect}
     has_cause = other is not None and opinions.names_a_cause(other.deciding())
     checks = (*own.checks, *(other.checks if other else ()))
     if other is not None and has_cause and is_clean:

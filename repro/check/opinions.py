@@ -6,8 +6,8 @@ only effects. These rules rest on each device's Traits, never on its name:
 - A fault on any device is a fault. The one that sees the source tells its cause best.
 - A pass says that a known fault is gone only on a device that has shown that fault, with the tools that it
   took. Elsewhere the pass is blind, and is `not_checked`.
-- A wrong result on hardware, from source that the second device finds right, may be the toolchain's.
-- An overrun by a load that only an inspection sees, in such source, is the toolchain's, and no fault.
+- A wrong result or race on hardware, from source that the second device finds right, may be the toolchain's.
+- A load that overruns or races in such source, and that only an inspection sees, is no fault.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -19,7 +19,15 @@ from repro.devices import traits_of
 from repro.devices.protocol import Device
 from repro.diagnose.table import RULES
 from repro.model.record import Expectation
-from repro.model.verdict import ExecutorName, Observation, Symptom, Verdict, is_lost_run, is_run_time
+from repro.model.verdict import (
+    Evidence,
+    ExecutorName,
+    Observation,
+    Symptom,
+    Verdict,
+    is_lost_run,
+    is_run_time,
+)
 
 # The second device's verdict on the same case; None where there is none. It is asked only if it matters.
 AskSecond = Callable[[], Verdict | None]
@@ -50,10 +58,19 @@ def would_trap(on_second: Observation) -> bool:
     return on_second.rule == "misaligned-access"
 
 
-def may_be_a_widened_load(ran: Observation, inspected: Observation) -> bool:
-    """ptxas can read the last elements of a shared array with one load that is wider than they are."""
-    is_shared = all(access.space != "global" for access in inspected.evidence.accesses)
-    return ran.outcome == "pass" and inspected.rule == "out-of-bounds-read" and is_shared
+def may_be_an_added_load(ran: Observation, inspected: Observation) -> bool:
+    """NVRTC widens loads past the end of a shared array, and loads elements that the source only stores."""
+    accesses = inspected.evidence.accesses
+    overruns = inspected.rule == "out-of-bounds-read" and all(each.space != "global" for each in accesses)
+    races = inspected.rule == "shared-race" and any(each.kind == "read" for each in accesses)
+    return ran.outcome == "pass" and (overruns or races)
+
+
+def as_an_added_load(inspected: Observation) -> Observation:
+    """The inspection's answer, once the second device has found the source right."""
+    return Observation(
+        "pass", evidence=Evidence(f"only a load that NVRTC added ({inspected.evidence.message})")
+    )
 
 
 def names_a_cause(on_second: Observation) -> bool:
@@ -119,7 +136,7 @@ def users_would_meet(verdict: Verdict) -> bool:
 
 
 def doubting_the_toolchain(verdict: Verdict, ask_second: AskSecond) -> Verdict:
-    is_tvms = (verdict.fault, verdict.blame) == ("wrong_result", "compiler")
+    is_tvms = verdict.fault in ("wrong_result", "data_race") and verdict.blame == "compiler"
     second = ask_second() if is_tvms and traits_of(verdict.executor).is_hardware else None
     if second is None or second.outcome != "pass":
         return verdict

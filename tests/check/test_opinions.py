@@ -47,6 +47,9 @@ def test_which_device_runs(fake_harness, wanted, installed, chosen, second):
     [
         ({"host": "races"}, {}, None, "board", "board racecheck"),
         ({"racecheck": "races"}, {}, "shared-race", "board", "board racecheck"),
+        ({"racecheck": "races-a-read"}, {}, None, "board", "board racecheck host"),
+        ({"racecheck": "races-a-read", "host": "races"}, {}, "shared-race", "board", "board racecheck host"),
+        ({"racecheck": "races-a-read", "host": "large"}, {}, "shared-race", "board", "board racecheck"),
         ({"racecheck": "overreads"}, {}, None, "board", "board racecheck host"),
         (
             {"racecheck": "overreads", "host": "overreads"},
@@ -82,6 +85,12 @@ def test_a_sweep_on_two_devices(fake_harness, scripts, options, rule, executor, 
         checks,
         None,
     )
+
+
+def test_a_pass_says_what_the_inspection_objected_to(fake_harness):
+    seen = fake_harness.confirm(case(racecheck="races-a-read")).verdict
+    assert seen.outcome == PASS
+    assert seen.evidence.notes == ("compute-sanitizer: only a load that NVRTC added (WAR hazard)",)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +138,9 @@ def test_whose_verdict_leads(fake_harness, first, second, deciding, clearest, re
         ("board", WRONG, RACE, "compiler"),
         ("board", WRONG, UNCHECKED, "compiler"),
         ("board", WRONG, None, "compiler"),
-        ("board", RACE, PASS, "compiler"),
+        ("board", RACE, PASS, "unknown"),
+        ("board", RACE, RACE, "compiler"),
+        ("board", HANG, PASS, "compiler"),
         ("host", WRONG, PASS, "compiler"),
     ],
 )

@@ -30,6 +30,11 @@ class _Hazard:
     def reads_after_write(self) -> bool:
         return "RAW" in self.headline
 
+    @property
+    def doubt(self) -> tuple[bool, bool]:
+        """Least for two writes, since a read may yet turn out to be harmless."""
+        return any(access.kind == "read" for access in self.accesses), self.reads_after_write
+
 
 def read_reports(output: str, kernel: Kernel, addresses: dict[str, int]) -> tuple[Observation, bool]:
     """The worst fault among one kernel's reports, and whether it is only a race of a read after a write.
@@ -42,7 +47,7 @@ def read_reports(output: str, kernel: Kernel, addresses: dict[str, int]) -> tupl
     if invalid := [_invalid_access(r, kernel, addresses) for r in reports if _INVALID.match(r)]:
         return min(invalid, key=lambda seen: _MEMORY_RULES.index(seen.rule or "")), False
     hazards = [_hazard(report, kernel) for report in reports if _HAZARD.search(report)]
-    if race := min(_races(hazards, kernel), key=lambda hazard: hazard.reads_after_write, default=None):
+    if race := min(_races(hazards, kernel), key=lambda hazard: hazard.doubt, default=None):
         evidence = Evidence(race.headline, race.accesses)
         return Observation("fault", "launch", "shared-race", evidence), race.reads_after_write
     unread = [

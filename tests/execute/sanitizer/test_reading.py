@@ -65,6 +65,12 @@ def test_a_race_names_both_threads(name, parties):
     assert {a.buffer for a in seen.evidence.accesses} == {"tile"}
 
 
+def test_two_writes_are_not_hidden_behind_a_read():
+    output = captured("missing_barrier") + captured("different_writes")
+    seen = read_output(output.replace("RAW", "WAR"), kernel_of("different_writes"))
+    assert [access.kind for access in seen.evidence.accesses] == ["write", "write"]
+
+
 @pytest.mark.parametrize("name", ["clean", "clean_memcheck", "lockstep", "same_value_writes"])
 def test_a_sound_kernel_passes(name):
     assert read_output(captured(name), kernel_of(name.removesuffix("_memcheck"))).outcome == "pass"
