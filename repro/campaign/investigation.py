@@ -24,6 +24,7 @@ from repro.store.recording import expectation_from, record_for
 
 _HYPOTHESIS_RUNS = 16  # it halves the knobs cheaply, but only the reducer can drop a template's steps
 _HYPOTHESIS_SHARE = 0.25  # of the time for shrinking
+_PATIENCE = 3  # deadlines. A case that TVM lowers in fewer would pass on a quieter machine
 _FLAKY_RUNS = 4  # in each cell, to measure a fault that does not show every time
 
 
@@ -72,6 +73,8 @@ class Investigator:
             return None
         if known := self._known.attribute(first):  # another failure may have been settled meanwhile
             return known
+        if self._only_needs_time(first):
+            return None
         failing = harness.with_cause(self._clearest(first))
         if failing.verdict.cause is None and failing.verdict.blame == "compiler" and failing.case.workload:
             failing = until_traceable(harness, failing, deadline - time.monotonic(), jobs)
@@ -87,6 +90,14 @@ class Investigator:
         if found is None and shrunk.case != first.case:
             found = self._record(first.case, first.verdict, failure.event.provenance)
         return found and (self._known.attribute(found[0]) or found)
+
+    def _only_needs_time(self, failing: Checked) -> bool:
+        """Stored, it would look fixed on one night and be back on the next."""
+        verdict, harness = failing.verdict, self._harness
+        if verdict.fault != "timeout" or verdict.stage not in ("schedule", "lower"):
+            return False
+        seconds = _PATIENCE * harness.settings.timeout
+        return harness.lowering.ends_within(seconds, failing.case, verdict.ran_on["arch"])
 
     def _may_be_known(self, failing: Checked) -> bool:
         """It has a stored defect's symptom, and a smaller case might yet be traced to that defect's cause."""

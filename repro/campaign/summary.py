@@ -72,7 +72,7 @@ class Summary(Data, frozen=True, omit_defaults=False):
     kernels_repeated: int
     kernels_spared: int  # known traps, shown by the cpu executor and kept off the GPU
     wrong_on_purpose: int
-    unconfirmed: int  # failed in a warm worker, but not in a new one
+    unconfirmed: int  # failed in a warm worker, but not in a new one with time enough
     unexamined: int  # failures that the campaign ended before investigating
     families: dict[str, Counts]
     primitives: dict[str, Counts]
@@ -132,7 +132,7 @@ class Summary(Data, frozen=True, omit_defaults=False):
         if self.unexamined or self.unconfirmed:
             lines.append(
                 f"{self.unexamined} failures were not examined in time, and {self.unconfirmed} did not "
-                f"happen again in a new process: see {Path(self.out, 'unsettled')}"
+                f"happen again in a new process, or with more time: see {Path(self.out, 'unsettled')}"
             )
         rate, known = self.cases / max(self.seconds, 0.1), len(self.findings) - len(self.new)
         executor = self.ran_on.get("executor")

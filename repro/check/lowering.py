@@ -44,13 +44,7 @@ class Lowering:
     ) -> Lowered:
         if case.workload is None:
             return Lowered(case.kernel)
-        request = Lower(
-            case.workload.plain(),
-            msgspec.to_builtins(case.steps),
-            arch,
-            list(case.target.pass_options),
-            None if skip_passes is None else list(skip_passes),
-        )
+        request = _request(case, arch, skip_passes)
         try:
             reply = self._workers.builder(cell).ask(request, self._timeout, fresh=fresh)
             stopped = _observed(reply.stopped) if reply.stopped else None
@@ -71,6 +65,14 @@ class Lowering:
         if case.target.unaligned_shared and lowered.kernel is not None:
             return replace(lowered, kernel=lowered.kernel.without_shared_alignment())
         return lowered
+
+    def ends_within(self, seconds: float, case: Case, arch: str) -> bool:
+        """Whether TVM gives a kernel or an error, or dies, with that long for each stage."""
+        try:
+            self._workers.lowering.ask(_request(case, arch, None), seconds, fresh=True)
+        except WorkerLost as lost:
+            return not lost.timed_out
+        return True
 
     def stages(self, case: Case, arch: str, at: int | None = None, graft: str | None = None) -> Stages | None:
         """As ListStages has it. None if TVM died or hung."""
@@ -112,6 +114,14 @@ class Lowering:
         if found is None:
             return None
         return msgspec.convert(found.buffers, tuple[Buffer, ...]), Tolerance(**found.tolerance)
+
+
+def _request(case: Case, arch: str, skip_passes: Sequence[str] | None) -> Lower:
+    assert case.workload is not None
+    steps, options = msgspec.to_builtins(case.steps), list(case.target.pass_options)
+    return Lower(
+        case.workload.plain(), steps, arch, options, None if skip_passes is None else list(skip_passes)
+    )
 
 
 def _observed(stop: Stop) -> Observation:

@@ -1,9 +1,10 @@
-"""A real failure that is too large to trace as it is."""
+"""Real failures that are hard to settle: too large to trace as they are, or near the deadline."""
 
 import pytest
 from msgspec.structs import replace
 
-from repro.campaign.events import Failed, Found
+from repro import Harness, Settings
+from repro.campaign.events import Attributed, Failed, Found
 from repro.campaign.investigation import Failure, Investigator
 from repro.campaign.known import Known
 from repro.model.casefile import read_record
@@ -39,3 +40,34 @@ def test_a_finding_keeps_the_cause_and_blame_that_it_was_shrunk_by(harness, regr
     investigator = Investigator(harness, Known({}, harness.tvm_release))
     record, _ = investigator._record(checked.case, replace(checked.verdict, cause=other, blame="unknown"), {})
     assert (record.cause, record.blame) == (other, "unknown")
+
+
+SLOW_TVM = """
+import time
+import tvm.s_tir
+
+bind = tvm.s_tir.Schedule.bind
+naps = [{seconds}]
+
+
+def slow_bind(*arguments, **named):
+    time.sleep(naps.pop() if naps else 0)
+    return bind(*arguments, **named)
+
+
+tvm.s_tir.Schedule.bind = slow_bind
+"""
+
+
+@pytest.mark.parametrize(("seconds", "timeout", "settled"), [(3.1, 3, Attributed), (600, 1, Found)])
+def test_a_timeout_in_tvm_is_new_only_if_more_time_does_not_help(
+    regressions, tmp_path, seconds, timeout, settled
+):
+    (tmp_path / "sitecustomize.py").write_text(SLOW_TVM.format(seconds=seconds))
+    slow = Settings(executor="cpu", timeout=timeout, jobs=1, tvm_environment=(("PYTHONPATH", str(tmp_path)),))
+    with Harness(slow) as harness:
+        checked = harness.check(read_record(regressions / "misaligned-vector-store.repro.json").case)
+        assert (checked.verdict.fault, checked.verdict.stage) == ("timeout", "schedule")
+        failure = Failure(Failed("a", checked.case, checked.verdict.symptom, {}), checked)
+        event = Investigator(harness, Known({}, harness.tvm_release)).investigate(failure, 0, 1)
+    assert isinstance(event, settled)
