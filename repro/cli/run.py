@@ -72,7 +72,11 @@ def run(
     else:
         print_verdict(verdict, kernel)
         if store is not None and verdict.outcome == "fault":
-            print(printable(f"  {'known':<8}{known or f'no: it is none of the defects in {store}'}"))
+            is_untraced = verdict.no_cause is not None and verdict.blame == "compiler"
+            unknown = (
+                "cannot tell with no cause" if is_untraced else f"no: it is none of the defects in {store}"
+            )
+            print(printable(f"  {'known':<8}{known or unknown}"))
         if bisect:
             print(printable(f"  {'bisect':<8}{standing}: {why}"))
     raise typer.Exit(BISECT_STATUS[standing] if bisect else EXIT_STATUS[verdict.outcome])

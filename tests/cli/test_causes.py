@@ -21,12 +21,12 @@ cases = st.sampled_from([read_record(path).case for path in sorted(Path("drawn")
 
 @pytest.fixture
 def place(regressions, tmp_path):
-    """Copies a stored case as the last release wrote it, with no cause; `batch` makes it another case."""
+    """Copies a stored case as the last release wrote it, with no cause; `changes` alter its workload."""
 
-    def copy(name, folder, batch=None, to=None):
+    def copy(name, folder, to=None, **changes):
         record = replace(read_record(regressions / f"{name}.repro.json"), cause=None, duplicate_of=None)
-        if batch:
-            case = replace(record.case, workload=replace(record.case.workload, batch=batch))
+        if changes:
+            case = replace(record.case, workload=replace(record.case.workload, **changes))
             record = replace(record, case=case, description=None, signature="signed otherwise")
         path = tmp_path / folder / f"{to or name}.repro.json"
         path.parent.mkdir(exist_ok=True)
@@ -50,6 +50,13 @@ def test_run_says_which_stored_case_is_the_same_defect(processes, place):
     )
     assert (other["cause"]["name"], other["known"]) == ("loop_partition", None)
     assert stored.read_bytes() == before
+
+
+def test_run_does_not_call_a_fault_unknown_that_it_could_not_trace(processes, place):
+    place(RESTARTS, "store")
+    large = place(RESTARTS, ".", size=(600, 600))
+    shown = processes.repro("run", large, "--store", "store", "--executor", "cpu").stdout
+    assert "known   cannot tell with no cause" in shown
 
 
 def test_shrinking_keeps_the_cause_and_stores_it(processes, place, tmp_path):
