@@ -56,7 +56,13 @@ def drawn_cases(family, seed, count):
 
 
 def last_turn_among(harms):
-    """`harms` has a string for each snapshot, with a letter for each kind of harm."""
+    """`harms` has a string for each snapshot, with a letter for each kind of harm; w is one stray write."""
     from repro.lower.cause.search import last_turn
+    from repro.lower.evaluator.machine import Damage
 
-    return last_turn(range(len(harms)), lambda at: dict.fromkeys(harms[at]))
+    def examine(at):
+        return {
+            harm: Damage(harm, "", dropped_writes=harms[at].count("w") * (harm == "w")) for harm in harms[at]
+        }
+
+    return last_turn(range(len(harms)), examine)

@@ -126,6 +126,11 @@ def test_winograds_long_constant_tables_do_not_make_a_case_too_large(traced):
     assert verdict.cause == BUGS["winograd-partial-tile-reads-past-input"].cause, verdict.no_cause
 
 
+def test_the_pass_that_makes_a_stray_write_land_on_its_neighbour_is_not_the_culprit(traced):
+    verdict = traced(read_record(Path(__file__).with_name("overrun_into_next_row.json")).case)
+    assert verdict.cause == BUGS["cross-thread-store-loses-guard"].cause
+
+
 def test_a_rule_that_trips_over_a_wrong_functions_empty_loop_is_not_the_culprit(traced):
     workload = WinogradConv2d(1, 1, 1, (8, 2), padding=(1, 1, 1, 1), tile=4, layout="NHWC")
     verdict = traced(Case(workload, (Step("apply_dlight", {"rule": "default"}),)))

@@ -49,6 +49,8 @@ def test_it_agrees_with_the_reference_at_every_step(repro_harness, call, family)
         (["", "a", "", "", "b"], 4),  # the first harm was mended
         (["", "a", "a", "b", "b", "b"], 1),  # it changed its kind
         (["", "a", "ab", "b"], 2),  # it outlived the step that did the lasting harm
+        (["", "ww", "ww", "wb", "wb", "b"], 1),  # some stray writes came to land on other elements
+        (["", "ww", "wwb", "b"], 2),  # they all stayed outside, so the new harm is another matter
     ],
 )
 def test_the_culprit_is_the_step_from_which_the_program_stays_wrong(call, harms, guilty):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from repro.lower.cause.examining import Findings
 from repro.lower.cause.history import Snapshot
+from repro.model.cause import Harm
 
 
 def distinct(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
@@ -20,24 +21,33 @@ def last_turn(snapshots: Sequence[Snapshot], examine: Callable[[Snapshot], Findi
     """The position from which on the program is wrong. The last snapshot must be.
 
     Harm can change its kind on the way, as an overrun becomes a wrong value once buffers are flat: it is
-    followed through a step after which the earlier kind is gone. Harm that outlives a step which adds another
-    kind, and is gone by the end, was mended, and is no part of this fault. Steps between two snapshots with
-    the same harm are not examined.
+    followed through a step after which the earlier kind is gone, or fewer writes are outside their buffers.
+    Other harm that outlives a step which adds another kind, and is gone by the end, was mended, and is no
+    part of this fault. Steps between two snapshots with the same harm are not examined.
     """
     at, stride = len(snapshots) - 1, len(snapshots) // 2
     followed = set(examine(snapshots[at]))
     while at > 0:
         earlier = max(at - stride, 0)
-        found = set(examine(snapshots[earlier]))
-        if found & followed:
+        found = examine(snapshots[earlier])
+        if found.keys() & followed:
             at = earlier
         elif at - earlier > 1:
             stride = (at - earlier) // 2
-        elif changed := found - set(examine(snapshots[at])):
+        elif changed := _lessened(found, examine(snapshots[at])):
             at, followed, stride = earlier, followed | changed, max(earlier // 2, 1)
         else:
             break
     return at
+
+
+def _lessened(before: Findings, after: Findings) -> set[Harm]:
+    # A new layout can put some stray writes on other elements, while the rest still fall outside.
+    return {
+        harm
+        for harm, damage in before.items()
+        if harm not in after or after[harm].dropped_writes < damage.dropped_writes
+    }
 
 
 def since(snapshots: Sequence[Snapshot], holds: Callable[[Snapshot], bool]) -> Snapshot:

@@ -85,7 +85,7 @@ class Program:
                 width = min(storage.widths, default=1)
                 values = [memories[position].get(at * width, UNSET) for at in range(math.prod(shape))]
                 outputs[position] = np.array(values, np.float64).reshape(shape)
-        return Evaluation(outputs, machine.damage)
+        return Evaluation(outputs, machine.findings())
 
 
 def _memory(machine: Machine, storage: Storage, is_input: bool = False) -> dict[int, object]:

@@ -1,7 +1,7 @@
 """The state of one evaluation: who is running, what has gone wrong, and how much work is left."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
 
@@ -54,6 +54,7 @@ class Damage:
     words: str
     sites: tuple[Site, ...] = ()
     name: str = ""  # of the variable or buffer concerned, where no site says
+    dropped_writes: int = 0  # for a write outside: how many the whole run had, none of which had any effect
 
 
 @dataclass(eq=False)
@@ -75,6 +76,7 @@ class Machine:
         self.threads = threads
         self._statements_left = MOST_STATEMENTS
         self.damage: dict[Harm, Damage] = {}
+        self.dropped_writes = 0
         self.running: Thread | None = None
         # Every launch, barrier and start of a block moves the clock on.
         self.now = self.launch_began = self.block_began = self.barrier_passed = 0
@@ -86,6 +88,12 @@ class Machine:
 
     def note(self, harm: Harm, words: str, *sites: Site) -> None:
         self.damage.setdefault(harm, Damage(harm, words, sites))
+
+    def findings(self) -> dict[Harm, Damage]:
+        """The damage of a run that has ended."""
+        if first := self.damage.get("write-outside"):
+            return self.damage | {first.harm: replace(first, dropped_writes=self.dropped_writes)}
+        return self.damage
 
     def spend(self, statements: int) -> None:
         self._statements_left -= statements
@@ -99,6 +107,7 @@ class Machine:
 
     def outside(self, site: Site, index: tuple[int, ...], shape: tuple[int, ...]) -> float:
         harm: Harm = "write-outside" if site.writes else "read-outside"
+        self.dropped_writes += site.writes
         if harm not in self.damage:
             who, verb = self.running or "it", "writes" if site.writes else "reads"
             self.note(harm, f"{who} {verb} {site} at {list(index)}, but the shape is {list(shape)}", site)
