@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from repro.check import opinions
 from repro.check.workers import Workers
+from repro.diagnose.gist import gist
 from repro.diagnose.table import rule_named
 from repro.isolate.worker import WorkerLost
 from repro.model.cause import HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause
@@ -78,6 +79,9 @@ def with_trace(verdict: Verdict, traced: Traced) -> Verdict:
 def _damage(verdict: Verdict) -> str:
     """What to call the damage of a step that only raises the verdict's error."""
     assert verdict.fault is not None and verdict.rule is not None
+    uncaught = verdict.evidence.message.partition("what():")[2]  # as libstdc++ prints an exception
+    if verdict.fault == "compiler_crash" and uncaught:
+        return f"abort on {gist(uncaught)}"
     return rule_named(verdict.rule, verdict.fault).damage or _check_named(verdict)
 
 
