@@ -1,12 +1,16 @@
 """What the devices that take CUDA source share: NVRTC, and the workers that run it."""
 
+from pathlib import Path
+
 from repro.devices.losses import observe
 from repro.devices.protocol import Device, Job
+from repro.execute.folder import IMAGE
 from repro.isolate.fleet import Fleet
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
 from repro.model.messages.execution import Compile, LinkPtx, NvrtcVersion
 from repro.model.verdict import Observation, not_checked
+from repro.toolchain.entries import require_launchable
 from repro.toolchain.options import variables_in_force
 
 LIFETIME = 400  # calls; TVM and NVRTC grow slowly, and a fork is cheap
@@ -40,7 +44,10 @@ class NvrtcDevice(Device):
     def compile(self, job: Job) -> Observation:
         if job.compiled is None:
             request = Compile(job.folder, job.kernel, job.arch, job.target.image, quick=not job.fresh)
-            job.compiled = observe(self.building, request, self.settings.timeout, job.fresh)
+            compiled = observe(self.building, request, self.settings.timeout, job.fresh)
+            if compiled.outcome == "pass" and not job.by_tvm:  # TVM's launches are not the user's input
+                require_launchable(job.kernel.launches, Path(job.folder, IMAGE).read_bytes())
+            job.compiled = compiled
         return job.compiled
 
     def link_ptx(self, job: Job, device_arch: str) -> Observation:

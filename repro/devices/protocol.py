@@ -67,7 +67,10 @@ class Device(ABC):
 
     @abstractmethod
     def compile(self, job: Job) -> Observation:
-        """It passes if the source compiles. That needs no hardware."""
+        """It passes if the source compiles. That needs no hardware.
+
+        It raises InputError where a ready kernel's launch fits none of the source's functions.
+        """
 
     @abstractmethod
     def prepare(self, job: Job) -> Observation:
