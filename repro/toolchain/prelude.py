@@ -22,10 +22,11 @@ _PRELUDE = (
 # The layout of cuda.h, which NVRTC cannot include.
 _TENSOR_MAP = "typedef struct alignas(64) CUtensorMap_st { unsigned long long opaque[16]; } CUtensorMap;\n"
 
-# Parsing libcu++ takes most of a small kernel's compile time. The traits below are declared and not
-# defined, so a kernel that really uses one fails to compile and gets the real headers instead.
+# Parsing libcu++ takes most of a small kernel's compile time. TVM's vectors of 8-bit floats use `is_same`.
+# The other traits are only declared, so a kernel that uses one fails to compile and gets the real headers.
 _TRAITS = """
-template <class, class> struct is_same;
+template <class, class> struct is_same { static constexpr bool value = false; };
+template <class A> struct is_same<A, A> { static constexpr bool value = true; };
 template <class A, class B> constexpr bool is_same_v = is_same<A, B>::value;
 template <class> struct is_integral;
 template <class> struct is_signed;

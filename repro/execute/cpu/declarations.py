@@ -29,7 +29,7 @@ _TVM_TEMPORARY = re.compile(r"v?_+\d*|condval(?:_\d+)?")
 _NOT_LOCAL = re.compile(
     r"\b(?:return|else|do|case|goto|delete|typedef|using|static|extern|constexpr|register)\b"
 )
-_FLOATING = re.compile(r"float|half|double")
+_FLOATING = re.compile(r"float|half|double|fp8")
 
 
 @dataclass

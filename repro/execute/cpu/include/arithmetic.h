@@ -93,6 +93,7 @@ inline double abs(double x) { return fabs(x); }
 inline int __popc(unsigned x) { return x ? 1 + __popc(x & (x - 1)) : 0; }
 inline int __popcll(unsigned long long x) { return __popc(x) + __popc(x >> 32); }
 inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
+inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
 inline int __ffs(int x) { return x ? __builtin_ctz(x) + 1 : 0; }
 inline unsigned __umulhi(unsigned x, unsigned y) { return (unsigned long long)x * y >> 32; }
 #define REPRO_DP4A(Sum, A, AByte, B, BByte)                                    \

@@ -17,6 +17,7 @@ template <class T, class F> REPRO_INLINE constexpr T repro_convert(F x) {
 
 // `(int)x` becomes `(int)(ReproTo<int>)x`, which needs no knowledge of x's type or of where x ends.
 struct __half;
+struct __nv_bfloat16;
 template <bool> struct ReproOnlyIf {};
 template <> struct ReproOnlyIf<true> { typedef int Holds; };
 template <class T> struct ReproTo {
@@ -27,7 +28,9 @@ template <class T> struct ReproTo {
   REPRO_INLINE constexpr ReproTo(F x) : value((T)x) {}
   template <class F, typename ReproOnlyIf<__is_class(F)>::Holds = 0>
   REPRO_INLINE constexpr ReproTo(F const& x) : value() {
-    if constexpr (cuda::std::is_same_v<const volatile F, const volatile __half>) value = repro_saturate<T>(float(x));
+    constexpr bool is_half = cuda::std::is_same_v<const volatile F, const volatile __half>;
+    constexpr bool is_bfloat16 = cuda::std::is_same_v<const volatile F, const volatile __nv_bfloat16>;
+    if constexpr (is_half || is_bfloat16) value = repro_saturate<T>(float(x));
     else value = (T) const_cast<F&>(x);
   }
   REPRO_INLINE constexpr operator T() const { return value; }

@@ -2,6 +2,7 @@
 #pragma once
 
 enum ReproShuffle { kReproIndexed, kReproUp, kReproDown, kReproXor };
+enum ReproFormat { kReproBfloat16, kReproE4M3, kReproE5M2, kReproE8M0 };
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -24,5 +25,9 @@ void repro_trap();
 void repro_unsupported(int construct);
 float repro_from_half(unsigned short bits);
 unsigned short repro_to_half(double value);
+double repro_from_narrow(unsigned code, ReproFormat);
+unsigned repro_to_narrow(double value, ReproFormat);
+float repro_bfloat16_to_float(unsigned short code);
+unsigned short repro_float_to_bfloat16(float value);
 }
 #pragma GCC visibility pop

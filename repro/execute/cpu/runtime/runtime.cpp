@@ -4,6 +4,7 @@
 #include "../include/hooks.h"
 #include "async_copy.h"
 #include "binary16.h"
+#include "narrow_floats.h"
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
@@ -167,6 +168,10 @@ EXPORT void repro_unsupported(int construct) { stop(kUnsupported, construct); }
 
 EXPORT float repro_from_half(unsigned short bits) { return from_half(bits); }
 EXPORT unsigned short repro_to_half(double value) { return to_half(value); }
+EXPORT double repro_from_narrow(unsigned code, ReproFormat format) { return from_narrow(code, kNarrowFormats[format]); }
+EXPORT unsigned repro_to_narrow(double value, ReproFormat format) { return to_narrow(value, kNarrowFormats[format]); }
+EXPORT float repro_bfloat16_to_float(unsigned short code) { return bfloat16_to_float(code); }
+EXPORT unsigned short repro_float_to_bfloat16(float value) { return float_to_bfloat16(value); }
 
 // ---- session.py
 
