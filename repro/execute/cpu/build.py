@@ -17,6 +17,7 @@ from repro.model.verdict import Evidence, Observation, not_checked
 from repro.toolchain.architectures import capability, exceeded_limit
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)[>"]', re.MULTILINE)
+_BOUNDS = re.compile(r"__launch_bounds__\(\s*([1-9]\d*)\s*(?:,[^()]*)?\)\s*(?:void\s+)?(\w+)\s*\(")
 # What our prelude stands in for. Any other header goes to the compiler.
 _PROVIDED = re.compile(
     r"cuda/std/(cstdint|type_traits)|cuda(_runtime|_fp16|_bf16|_fp8)?\.h"
@@ -38,8 +39,9 @@ def build_program(kernel: Kernel, folder: Path, arch: str, by_tvm: bool = False)
     source = lexing.without_comments(kernel.source.replace("\r\n", "\n"))
     if not kernel.launches:
         return _not_checked("there is no launch to run")
+    bounds = _launch_bounds(source)
     for launch in kernel.launches:
-        if limit := exceeded_limit(launch, arch) or _exceeded_launch_bounds(launch, source):
+        if limit := exceeded_limit(launch, arch) or _exceeded_launch_bounds(launch, bounds):
             return Observation("fault", "launch", "launch-over-limit", Evidence(limit))
     for pattern, construct in _UNSUPPORTED.items():
         if re.search(pattern, source):
@@ -87,11 +89,15 @@ def _not_checked(reason: str) -> Observation:
     return not_checked(reason, "load")
 
 
-def _exceeded_launch_bounds(launch: Launch, source: str) -> str | None:
-    pattern = rf"__launch_bounds__\(\s*([1-9]\d*)\s*(?:,[^()]*)?\)\s*(?:void\s+)?{launch.function}\s*\("
-    bounds, threads = re.search(pattern, source), launch.block[0] * launch.block[1] * launch.block[2]
-    if bounds and threads > int(bounds[1]):
-        return f"{launch.function} has {threads} threads in a block; its launch bounds allow {bounds[1]}"
+def _launch_bounds(source: str) -> dict[str, int]:
+    """The most threads in a block, for each function that states it."""
+    return {function: int(threads) for threads, function in reversed(_BOUNDS.findall(source))}
+
+
+def _exceeded_launch_bounds(launch: Launch, bounds: dict[str, int]) -> str | None:
+    threads = launch.block[0] * launch.block[1] * launch.block[2]
+    if threads > (allowed := bounds.get(launch.function, threads)):
+        return f"{launch.function} has {threads} threads in a block; its launch bounds allow {allowed}"
     return None
 
 

@@ -1,7 +1,9 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 
-from repro.execute.cpu import compiler, session
+from repro.execute.cpu import build, compiler, session
 from repro.model.errors import HarnessError
 from repro.model.kernel import Buffer, Kernel, Launch, Scalar
 
@@ -133,6 +135,18 @@ def test_a_failed_assertion_is_a_failed_launch(run_body):
 def test_a_launch_over_a_limit_is_a_fault(execute, launch):
     source = 'extern "C" __global__ void __launch_bounds__(128) idle() { __shared__ int one; one = 1; }'
     assert execute(Kernel(source, (), (launch,))).rule == "launch-over-limit"
+
+
+def test_the_source_is_searched_once_for_the_bounds_of_all_launches(execute, monkeypatch):
+    source = """
+        extern "C" __global__ void __launch_bounds__(64, 2) wide() {}
+        extern "C" __global__ __launch_bounds__(32) void narrow() {}
+        extern "C" __global__ void unbounded() {}"""
+    launches = [Launch(name, (), block=(64, 1, 1)) for name in ("wide", "unbounded", "wide", "narrow")]
+    monkeypatch.setattr(build, "_BOUNDS", pattern := mock.Mock(wraps=build._BOUNDS))
+    seen = execute(Kernel(source, (), tuple(launches)))
+    assert seen.evidence.message == "narrow has 64 threads in a block; its launch bounds allow 32"
+    assert len(pattern.method_calls) == 1
 
 
 def test_more_local_memory_than_a_thread_may_have_is_over_the_limit(run_body):
