@@ -70,6 +70,7 @@ def compile_kernel(source: Path, library: Path, defines: dict[str, int]) -> None
     flags += [f"-I{folder}" for folder in (_INCLUDE, *include_directories())]
     done = _compile(*flags, "-shared", "-nostdlib", str(source), str(runtime_library()), "-o", str(library))
     if done.returncode == 0:
+        _require_written(library)
         return
     error = re.search(
         r"^(\S[^\n]*?):(\d+):\d+: (?:fatal |internal compiler )?error: (.*)", done.stderr, re.MULTILINE
@@ -93,8 +94,16 @@ def runtime_library() -> Path:
             done = _compile(*_COMMON_FLAGS, *_RUNTIME_FLAGS, source, "-o", str(unfinished), "-ldl")
             if done.returncode:
                 raise HarnessError(f"the C++ compiler cannot build the CPU runtime: {done.stderr[-600:]}")
+            _require_written(unfinished)
             unfinished.replace(library)
     return library
+
+
+def _require_written(output: Path) -> None:
+    if not output.exists():
+        raise HarnessError(
+            f"{shlex.join(_command())} reported success and wrote no library; point CXX at {_SUPPORTED}"
+        )
 
 
 def _command() -> tuple[str, ...]:

@@ -161,6 +161,13 @@ def test_no_compiler_is_the_harness_s_failure_and_says_what_to_install(run_body,
         run_body("")
 
 
+def test_a_compiler_that_writes_nothing_is_the_harness_s_failure(run_body, monkeypatch, tmp_path):
+    monkeypatch.setenv("CXX", "true")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with pytest.raises(HarnessError, match="true reported success and wrote no library; point CXX at"):
+        run_body("")
+
+
 def test_portable_fibres_give_the_same_answers_in_the_same_process(run_body, monkeypatch):
     body = "__shared__ float tile[64]; tile[t ^ 33] = in[i ^ 33]; {} out[i] = tile[t];"
     for command in ("c++", "c++ -DREPRO_PORTABLE_FIBRES"):
