@@ -58,7 +58,7 @@ def exceeded_limit(launch: Launch, arch: str) -> str | None:
     threads = launch.block[0] * launch.block[1] * launch.block[2]
     if threads > THREADS_PER_BLOCK:
         return f"{launch.function} has {threads} threads in a block; {arch} allows {THREADS_PER_BLOCK}"
-    if not 0 <= launch.dynamic_shared_bytes <= (limit := shared_bytes_per_block(arch)):
-        asked = launch.dynamic_shared_bytes
-        return f"{launch.function} asks for {asked} bytes of shared memory; {arch} allows {limit}"
+    asked, allowed = launch.dynamic_shared_bytes, shared_bytes_per_block(arch)
+    if not 0 <= asked <= allowed:
+        return f"{launch.function} asks for {asked} bytes of shared memory; {arch} allows 0 to {allowed}"
     return None

@@ -3,6 +3,7 @@
 import itertools
 import re
 import struct
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,7 +11,7 @@ from generators.families import load_families
 from repro.campaign.drawing import draw_forever
 from repro.model.casefile import read_record
 from repro.model.errors import InputError
-from repro.toolchain.architectures import resolve
+from repro.toolchain.architectures import exceeded_limit, resolve
 from repro.toolchain.nvrtc import compile_source, first_error_line
 from repro.toolchain.ptx import check_ptx
 
@@ -67,6 +68,14 @@ def test_ptx_without_a_gpu(kib, arch, outcome, rule):
 
 def test_newer_follows_the_device():
     assert [resolve("newer", device) for device in ("sm_86", "sm_90", "sm_121")] == ["sm_90", "sm_100", None]
+
+
+@pytest.mark.parametrize("asked", [-1, 227 * 1024 + 1])
+def test_shared_memory_out_of_range_is_held_against_the_real_limit(asked):
+    launch = SimpleNamespace(function="k", grid=(1, 1, 1), block=(1, 1, 1), dynamic_shared_bytes=asked)
+    assert exceeded_limit(launch, "sm_90").endswith(
+        f"{asked} bytes of shared memory; sm_90 allows 0 to 232448"
+    )
 
 
 def machine_code(cubin):
