@@ -96,6 +96,17 @@ def test_a_pass_has_neither_a_cause_nor_an_excuse(traced):
     assert (verdict.outcome, verdict.cause, verdict.no_cause) == ("pass", None, None)
 
 
+def test_an_abort_is_named_by_its_uncaught_exception(traced):
+    verdict = traced(stored("divisibility-check-aborts-under-a-guard"))
+    assert (verdict.fault, "what():" in verdict.evidence.message) == ("compiler_crash", True)
+    assert verdict.cause.damage == "abort on check failed: hint_it != hint_map_->end()"
+
+
+def test_a_crash_with_no_exception_is_no_abort(traced):
+    verdict = traced(stored("loop-partition-segfault"))
+    assert (verdict.fault, verdict.cause.damage.startswith("abort")) == ("compiler_crash", False)
+
+
 def test_what_belongs_to_one_case_is_no_part_of_a_cause():
     assert Cause("primitive", "rfactor", "wrong-elements", "B[0]", 3) == Cause(
         "primitive", "rfactor", "wrong-elements", "C[7]", 9
