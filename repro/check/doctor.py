@@ -1,6 +1,7 @@
 """Checking the installation: each finding comes with its remedy."""
 
 import importlib.metadata
+import importlib.util
 import platform
 from collections.abc import Callable
 from typing import Literal
@@ -23,6 +24,7 @@ WORKING_FFI = {
     "0.26": ("0.1.13", "0.1.14", "0.1.14.post0", "0.1.14.post1"),
     "0.27": ("0.1.14.post0", "0.1.14.post1"),
 }
+TUNING_PACKAGES = ("cloudpickle", "psutil", "xgboost")  # the extra `tune`
 _SMALLEST_CASE = Case(
     Conv2d(1, 1, 1, (2, 2), (1, 1)),
     (
@@ -58,6 +60,7 @@ def examine(harness: Harness) -> list[Check]:
         ("cupy", None, lambda: _check_cupy(harness.gpu)),
         ("c++", None, lambda: _check_compiler(harness.gpu)),
         ("sanitizer", None, lambda: _check_sanitizer(harness.gpu)),
+        ("tuning", None, check_tuning),
         ("one case", "mend the problems above", lambda: _check_one_case(harness)),
     ):
         checks.append(_attempt(name, remedy, check))
@@ -129,6 +132,14 @@ def _check_sanitizer(gpu: Gpu | None) -> Check:
         "compute-sanitizer is not installed",
         "install the CUDA toolkit, to see more faults",
     )
+
+
+def check_tuning() -> Check:
+    """In this interpreter, which is where a user's tuning script runs. Nothing else needs them."""
+    if missing := [name for name in TUNING_PACKAGES if importlib.util.find_spec(name) is None]:
+        detail = f"MetaSchedule cannot tune without {', '.join(missing)}"
+        return Check("tuning", "note", detail, "pip install 'kernel-repro[tune]'")
+    return Check("tuning", "ok", ", ".join(TUNING_PACKAGES))
 
 
 def _check_one_case(harness: Harness) -> Check:

@@ -1,10 +1,13 @@
 """Scripts and kernels through real TVM, NVRTC and workers, on whichever executor this machine has."""
 
+import sys
+import tomllib
+
 import numpy as np
 import pytest
 
 from repro import Buffer, Case, Harness, InputError, Kernel, Launch, ScriptFault, Settings, load
-from repro.check.doctor import check_nvrtc, check_tvm
+from repro.check.doctor import TUNING_PACKAGES, check_nvrtc, check_tuning, check_tvm
 from repro.model.cell import FORK
 from repro.model.machine import Gpu
 from repro.render.verdicts import details
@@ -127,6 +130,15 @@ def test_an_empty_launch_plan_never_passes(repro_harness):
 def test_source_that_does_not_compile(repro_harness):
     verdict = repro_harness.check(ready("*out = 1")).verdict
     assert (verdict.fault, verdict.stage, verdict.evidence.line) == ("invalid_source", "compile", 1)
+
+
+def test_the_doctor_knows_the_extra_for_tuning(monkeypatch, regressions):
+    project = tomllib.loads((regressions.parents[1] / "pyproject.toml").read_text())["project"]
+    assert list(TUNING_PACKAGES) == project["optional-dependencies"]["tune"]
+    monkeypatch.setitem(sys.modules, "xgboost", None)
+    found = check_tuning()
+    assert (found.status, found.remedy) == ("note", "pip install 'kernel-repro[tune]'")
+    assert "xgboost" in found.detail
 
 
 def test_the_doctor_knows_mismatched_versions():
