@@ -19,10 +19,15 @@ from repro.metaschedule.candidates import Tuning
 from repro.metaschedule.failures import CASES_FOLDER, Failure, observe_call, record_failure
 from repro.model.settings import Settings, usable_cores
 from repro.model.verdict import Observation
+from repro.toolchain.headers import toolkit_for_tvm
 
 _WORKER = "repro.metaschedule.building"
-# Code generation for mma_store calls an index map that this module registers. Importing it is slow.
-_MMA_INTRINSICS = "tvm.s_tir.tensor_intrin.cuda"
+_MMA_INTRINSICS = "tvm.s_tir.tensor_intrin.cuda"  # slow to import, so only modules that need it wait
+# The functions that it registers, each with the word in a module that makes TVM call it.
+MMA_FUNCTIONS = {
+    "tirx.index_map.shared_16x16_to_ldmatrix_32x8_layout": "mma_store",
+    "tirx.index_map_m16n8k8.matrixC": "m16n8k8",
+}
 _LIFETIME = 50  # builds; TVM leaks memory, which is why LocalBuilder restarts for every batch
 
 
@@ -42,7 +47,8 @@ class Builder(PyBuilder):  # type: ignore[misc]
         jobs = usable_cores() if max_workers is None else max_workers
         self._settings = Settings(jobs=jobs, timeout=timeout_sec)
         self._cases = None if cases is None else Path(cases)
-        plain, with_mma = Host([_WORKER]), Host([_WORKER, _MMA_INTRINSICS])
+        plain = Host([_WORKER], environment=toolkit_for_tvm())
+        with_mma = Host([_WORKER, _MMA_INTRINSICS], environment=toolkit_for_tvm())
         self._plain, self._with_mma = (Pool(host, "fork", jobs, _LIFETIME) for host in (plain, with_mma))
         for part in (self._plain, self._with_mma, plain, with_mma):
             weakref.finalize(self, part.close)
@@ -79,6 +85,6 @@ class Builder(PyBuilder):  # type: ignore[misc]
                 shutil.rmtree(artifact.parent, ignore_errors=True)
 
     def _attempt(self, module: str, target: str, artifact: Path, fresh: bool) -> Observation:
-        pool = self._with_mma if "mma_store" in module else self._plain
+        pool = self._with_mma if any(word in module for word in MMA_FUNCTIONS.values()) else self._plain
         request = Build(module, target, str(artifact))
         return observe_call(lambda: pool.ask(request, self._settings.timeout, fresh=fresh))

@@ -12,6 +12,7 @@ from repro.lower.printed_trace import steps_from_printed
 from repro.model.case import Case, Target
 from repro.model.errors import InputError
 from repro.model.step import Step
+from repro.model.verdict import Stage
 from repro.model.workloads import TVMScript
 
 
@@ -28,7 +29,8 @@ class Candidate:
         (function,) = self.context.mod.functions.values()
         return TVMScript(str(function.with_attr("global_symbol", "main").script()))
 
-    def case(self) -> Case:
+    def case(self, failed_at: Stage | None = None) -> Case:
+        """TVM lowers for the target's architecture, but compiles for the device's, whatever the target."""
         target = self.context.target
         if target.kind.name != "cuda":
             raise InputError(f"cases are for CUDA, and the target is {target.kind.name}")
@@ -37,7 +39,8 @@ class Candidate:
             steps = msgspec.convert(steps_from_printed(printed), tuple[Step, ...])
         except msgspec.ValidationError as error:
             raise InputError(str(error)) from None
-        return Case(self.workload(), steps, Target(str(target.attrs.get("arch", "native"))))
+        arch = str(target.attrs.get("arch", "native")) if failed_at == "lower" else "native"
+        return Case(self.workload(), steps, Target(arch))
 
 
 class Tuning:

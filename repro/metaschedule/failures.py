@@ -13,6 +13,7 @@ from repro.check.judge import judge
 from repro.devices.losses import observe_loss
 from repro.isolate.worker import WorkerLost
 from repro.metaschedule.candidates import Candidate
+from repro.metaschedule.machine import is_the_machines
 from repro.model.casefile import SUFFIX
 from repro.model.errors import HarnessError, InputError
 from repro.model.record import Record
@@ -45,7 +46,7 @@ def observe_call(call: Callable[[], T]) -> T | Observation:
 def record_failure(seen: Observation, candidate: Candidate | None, folder: Path | None) -> Failure:
     verdict = judge(None, Execution(seen))
     task = candidate.task if candidate else None
-    if verdict.symptom is None or (verdict.fault, verdict.stage) == ("unknown", "load"):
+    if is_the_machines(verdict):
         return Failure(
             None, f"kernel-repro could not try this candidate:\n{verdict.evidence.message}", task, None
         )
@@ -53,7 +54,7 @@ def record_failure(seen: Observation, candidate: Candidate | None, folder: Path 
     try:
         if candidate is None or folder is None:
             raise InputError("the call did not come from tune_tir, tune_relax or tune_tasks")
-        case = candidate.case()
+        case = candidate.case(verdict.stage)
         # No expectation yet: `repro run` and `repro shrink` confirm it, and say whose fault it is.
         provenance = {"metaschedule_task": candidate.task, "seen": str(verdict.symptom)}
         digest = hashlib.blake2b(msgspec.json.encode(case), digest_size=5).hexdigest()

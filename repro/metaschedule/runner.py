@@ -1,7 +1,9 @@
 """The runner: LocalRunner's timing, in a worker that is replaced after any fault."""
 
 import logging
+import math
 import os
+import time
 import weakref
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,7 @@ from repro.metaschedule.references import References
 from repro.model.errors import InputError
 from repro.model.kernel import Kernel
 from repro.model.settings import Settings
+from repro.toolchain.headers import toolkit_for_tvm
 
 _WORKER = "repro.metaschedule.measuring"
 _LIFETIME = 1000  # candidates; a loaded module is never unloaded
@@ -39,19 +42,22 @@ class Runner(PyRunner):  # type: ignore[misc]
         check_output: bool = False,
         timeout_sec: float = 30.0,
         evaluator_config: Any = None,
+        cooldown_sec: float = 0.0,
         alloc_repeat: int = 1,
         cases: str | os.PathLike[str] | None = None,
     ) -> None:
         super().__init__()
         if alloc_repeat < 1:
             raise InputError("alloc_repeat must be at least 1")
+        if not 0 <= cooldown_sec < math.inf:
+            raise InputError("cooldown_sec must be finite and not negative")
         self.failures: list[Failure] = []
         self.unchecked: dict[str, int] = {}  # why an output was not compared, and how often
         self._timeout = Settings(timeout=timeout_sec).timeout
         self._evaluator = EvaluatorConfig._normalized(evaluator_config)._asdict()
-        self._alloc_repeat = alloc_repeat
+        self._alloc_repeat, self._cooldown = alloc_repeat, cooldown_sec
         self._cases = None if cases is None else Path(cases)
-        host = Host([_WORKER])
+        host = Host([_WORKER], environment=toolkit_for_tvm())  # TVM may put off compiling until it loads
         self._pool = Pool(host, "fork", 1, _LIFETIME)
         self._references = References(self._pool, self._timeout) if check_output else None
         for part in (self._pool, host):
@@ -74,6 +80,7 @@ class Runner(PyRunner):  # type: ignore[misc]
                 reference=self._reference(candidate),
             )
             measured = self._measure(request)
+            time.sleep(self._cooldown)
             if not measured.seconds:
                 self.failures.append(record_failure(measured.seen, candidate, folder))
                 futures.append(LocalRunnerFuture(error_message=self.failures[-1].message))

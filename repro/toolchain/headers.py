@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import os
+import shlex
 import shutil
 from pathlib import Path
 
@@ -21,6 +22,21 @@ def include_directories() -> tuple[Path, ...]:
         "NVIDIA's headers are missing: pip install 'nvidia-cuda-runtime==13.0.*' "
         "'nvidia-cuda-crt==13.0.*' 'nvidia-cuda-cccl==13.0.*'"
     )
+
+
+def toolkit_for_tvm() -> dict[str, str]:
+    """The variables that let TVM compile wherever we can. A toolkit that the user named is left alone.
+
+    TVM looks for NVIDIA's headers beside nvcc, and so misses them where they came as wheels.
+    """
+    if "CUDA_PATH" in os.environ:
+        return {}
+    try:
+        include, cccl = include_directories()
+    except HarnessError:
+        return {}
+    options = f"{os.environ.get('TVM_CUDA_NVRTC_EXTRA_OPTS', '')} {shlex.quote(f'-I{cccl}')}"
+    return {"CUDA_PATH": str(include.parent), "TVM_CUDA_NVRTC_EXTRA_OPTS": options.strip()}
 
 
 def _roots() -> list[Path]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,23 @@ import pytest
 from repro.model.casefile import read_record
 
 ROOT = Path(__file__).parents[2]
+LOADING = "CUDAError: cuModuleLoadData(&(module_[device_id]), code_.data()) failed with error: "
+# In TVM's words, each with the candidate's fault, or None for the machine's.
+ERRORS = {
+    ("launch", f"{LOADING}CUDA_ERROR_OUT_OF_MEMORY"): None,
+    ("launch", "CUDALaunch Error: CUDA_ERROR_ECC_UNCORRECTABLE"): None,
+    ("launch", "InternalError: Check failed: (e == cudaSuccess): CUDA: out of memory"): None,
+    ("launch", "CUDA Runtime Error: initialization error"): None,
+    ("lower", "RuntimeError: Cannot find CUDA path"): None,
+    ("load", "RuntimeError: Cannot find CUDA headers in /opt/cuda"): None,
+    ("launch", "CUDA Runtime Error: misaligned address"): "misaligned_address",
+    ("launch", "CUDALaunch Error: CUDA_ERROR_INVALID_VALUE"): "resource_limit",
+    (
+        "launch",
+        "InternalError: Check failed: (e == cudaSuccess): CUDA: hardware stack error",
+    ): "launch_failure",
+    ("launch", "ValueError: an argument has the wrong shape"): "unknown",
+}
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +36,7 @@ def tuned(tmp_path_factory):
     work = tmp_path_factory.mktemp("tuning")
     path = os.pathsep.join(filter(None, (str(ROOT), os.environ.get("PYTHONPATH"))))
     done = subprocess.run(
-        [sys.executable, Path(__file__).with_name("tuning_script.py"), work],
+        [sys.executable, Path(__file__).with_name("tuning_script.py"), work, json.dumps(list(ERRORS))],
         env=os.environ | {"PYTHONPATH": path},
         capture_output=True,
         text=True,
@@ -54,3 +72,20 @@ def test_a_crash_does_not_spoil_the_next_candidate(tuned):
     crashed, healthy = tuned["crash"]
     assert "SIGSEGV" in crashed
     assert healthy is None
+
+
+def test_a_case_is_for_the_device_once_tvm_has_compiled_it(tuned):
+    assert tuned["architectures"] == {"lower": "sm_80", "compile": "native", "compare": "native"}
+
+
+def test_only_the_hooks_of_tvms_builder_and_runner_are_not_offered(tuned):
+    assert {name for name in tuned["not_offered"] if not name.startswith("f_")} == {"initializer"}
+
+
+def test_the_builder_knows_each_function_that_the_intrinsics_register(tuned):
+    source = Path(tuned["tvm"], "s_tir/tensor_intrin/cuda.py").read_text()
+    assert set(re.findall(r'register_global_func\("(.+?)"', source)) == set(tuned["mma_functions"])
+
+
+def test_the_machines_failures_are_not_the_candidates(tuned):
+    assert dict(zip(ERRORS, tuned["symptoms"], strict=True)) == ERRORS

@@ -1,8 +1,10 @@
 """A user's tuning script, run by test_tuning.py. Its last line of output says what happened."""
 
+import inspect
 import json
 import sys
 import types
+from pathlib import Path
 
 sys.modules["torch"] = None
 # TuneContext imports this for half a minute, and a hand-written design space needs none of it.
@@ -13,9 +15,15 @@ from tvm import te, topi  # noqa: E402
 from tvm.s_tir import meta_schedule as ms  # noqa: E402
 
 from repro.metaschedule import Builder, Runner  # noqa: E402
+from repro.metaschedule.builder import MMA_FUNCTIONS  # noqa: E402
+from repro.metaschedule.candidates import Candidate  # noqa: E402
+from repro.metaschedule.failures import record_failure  # noqa: E402
+from repro.model.casefile import read_record  # noqa: E402
+from repro.model.verdict import Evidence, Observation  # noqa: E402
 
 builder = Builder(max_workers=1)
-runner = Runner(check_output=True, evaluator_config=ms.runner.EvaluatorConfig(number=1, min_repeat_ms=0))
+once = ms.runner.EvaluatorConfig(number=1, min_repeat_ms=0)
+runner = Runner(check_output=True, evaluator_config=once, cooldown_sec=0.001)
 data = te.placeholder((1, 1, 1, 2), "float32", "data")
 pool = te.create_prim_func([data, topi.nn.pool2d(data, (1, 2), (1, 1), (1, 1), (0, 0, 0, 0), "avg")])
 
@@ -70,7 +78,44 @@ def crash_then_healthy():
     return errors
 
 
+def saved_architectures():
+    """Of a candidate for sm_80 that fails at each stage."""
+    schedule = tvm.s_tir.Schedule(pool)
+    one_stage_unbound(schedule)
+    target = tvm.target.Target("nvidia/nvidia-a100")
+    task = types.SimpleNamespace(task_name="pool", mod=tvm.IRModule({"main": pool}), target=target)
+    rules = {"lower": "unbound-stage", "compile": "compiler-crash", "compare": "wrong-values"}
+    saved = {}
+    for stage, rule in rules.items():
+        seen = Observation("fault", stage, rule, Evidence(rule))
+        failure = record_failure(seen, Candidate(task, schedule), Path(sys.argv[1], "stages"))
+        saved[stage] = read_record(failure.case).case.target.arch
+    return saved
+
+
+def symptoms_of_errors():
+    """`sys.argv[2]` has each stage and message."""
+    seen = [Observation("fault", stage, evidence=Evidence(text)) for stage, text in json.loads(sys.argv[2])]
+    failures = [record_failure(each, None, None) for each in seen]
+    return [failure.symptom and failure.symptom.fault for failure in failures]
+
+
+def arguments_not_offered():
+    pairs = ((ms.builder.LocalBuilder, builder._inst), (ms.runner.LocalRunner, runner._inst))
+    return sorted(
+        name
+        for theirs, ours in pairs
+        for name in inspect.signature(getattr(theirs, "_cls", theirs).__init__).parameters
+        if name != "self" and name not in inspect.signature(ours.__init__).parameters
+    )
+
+
 results = {
+    "architectures": saved_architectures(),
+    "symptoms": symptoms_of_errors(),
+    "not_offered": arguments_not_offered(),
+    "mma_functions": list(MMA_FUNCTIONS),
+    "tvm": tvm.__path__[0],
     "llvm": tune("llvm", {"kind": "llvm", "num-cores": 1}, plain, sum_restarts_in_each_part),
     "wrong": [str(failure.symptom) for failure in runner.failures],
     "cuda": tune("cuda", {"kind": "cuda", "arch": "sm_80"}, one_stage_unbound),

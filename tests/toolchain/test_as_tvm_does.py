@@ -8,7 +8,7 @@ import pytest
 from repro.model.errors import InputError
 from repro.toolchain import nvrtc
 from repro.toolchain.architectures import as_tvm_names
-from repro.toolchain.headers import include_directories
+from repro.toolchain.headers import include_directories, toolkit_for_tvm
 from repro.toolchain.options import HOUSEKEEPING, variables_in_force
 from repro.toolchain.ptx import check_ptx
 
@@ -117,3 +117,15 @@ def test_an_error_of_ptxas_comes_without_its_statistics():
 def test_ptx_with_a_suffix_runs_only_on_its_own_kind(made_for, device, rule):
     seen = check_ptx(nvrtc.compile_source(SOURCE, made_for, "ptx", slim=True).image, device)
     assert (seen.outcome, seen.rule) == ("fault" if rule else "pass", rule)
+
+
+def test_tvm_compiles_with_the_headers_that_we_find(processes, monkeypatch):
+    monkeypatch.delenv("CUDA_PATH", raising=False)
+    monkeypatch.setenv("TVM_CUDA_NVRTC_EXTRA_OPTS", "-DOF_THE_USER=1")
+    source = "#include <cuda_fp16.h>\n" + SOURCE.replace("a[1]", "OF_THE_USER")
+    script = (
+        "import sys; sys.modules['torch'] = None; from tvm.support import nvcc; "
+        "print(nvcc.compile_cuda(sys.argv[1], 'cubin', 'sm_80', compiler='nvrtc')[1:4].decode())"
+    )
+    done = processes.run("-c", script, source, env=toolkit_for_tvm())
+    assert done.stdout == "ELF\n", done.stderr
