@@ -8,7 +8,7 @@ from repro.isolate.pool import Pool
 from repro.isolate.worker import WorkerLost
 from repro.model.errors import HarnessError
 from repro.model.messages import Request
-from repro.model.verdict import Evidence, Observation, Stage
+from repro.model.verdict import Evidence, Observation, Stage, not_checked
 
 
 def observe(
@@ -27,6 +27,8 @@ def observe(
 
 def observe_loss(lost: WorkerLost) -> Observation:
     """Charged to the stage that the worker announced. Outside the case's own stages it is the harness's."""
+    if lost.outgrew_memory:
+        return not_checked(f"the work was stopped{f' at {lost.stage}' if lost.stage else ''}: {lost.cause}")
     if lost.stage in (None, "init", "compare"):
         raise HarnessError(f"a worker failed outside the case's own work ({lost.cause}) {lost.log}".strip())
     stage = cast(Stage, lost.stage)

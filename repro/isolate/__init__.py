@@ -1,4 +1,4 @@
-"""Workers, deadlines and killing. It knows nothing of kernels.
+"""Workers, deadlines, memory caps and killing. It knows nothing of kernels.
 
 The harness starts a *host*: a fresh, single-threaded interpreter that plays a cell's parent. The host
 starts *workers* by fork, spawn or forkserver, and the harness talks JSON to each worker directly.

@@ -24,7 +24,10 @@ def announce(stage: str, starting_up: bool = False, at_most: float | None = None
 
 
 def leave_note(note: Any) -> None:
-    """Send something that must reach the harness even if this process dies next. The last note counts."""
+    """Send something that must reach the harness even if this process dies next.
+
+    The last note counts. The deadline runs on.
+    """
     _send({"note": note})
 
 

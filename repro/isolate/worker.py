@@ -1,4 +1,4 @@
-"""The harness's handle on one worker: a call, with a deadline for each stage."""
+"""The harness's handle on one worker: a call, with a deadline for each stage and a cap on memory."""
 
 import fcntl
 import os
@@ -6,6 +6,7 @@ import signal
 import socket
 import tempfile
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
@@ -14,10 +15,13 @@ from typing import IO, Any
 import msgspec
 
 from repro.isolate.lifeline import kill_group
+from repro.isolate.memory import GIB, VARIABLE, memory_cap, resident_bytes
 from repro.model.errors import HarnessError, InputError
 
 START_SECONDS = 300  # importing TVM from a cold network disk can take minutes
 _LOG_TAIL_BYTES = 4000
+_LOOK_SECONDS = 0.1  # between looks at a busy worker's memory; most calls end before the first
+_LONGEST_TURN_SECONDS = 1.0
 # A process raises these on itself. Any other signal came from outside and says nothing of the work.
 _CRASHES = frozenset(
     {signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGTRAP}
@@ -30,7 +34,7 @@ class WorkerKilled(HarnessError):
 
 @dataclass
 class WorkerLost(Exception):
-    """The work itself ended the worker: by a crash, by exiting, or by passing its deadline."""
+    """The work itself ended the worker: it crashed, exited, or passed its deadline or its memory cap."""
 
     cause: str
     timed_out: bool
@@ -38,6 +42,7 @@ class WorkerLost(Exception):
     note: Any
     log: str
     exited: bool = False  # it chose to end, rather than crashed
+    outgrew_memory: bool = False  # which shows no fault: a larger cap might have been enough
 
 
 def open_log() -> IO[bytes]:
@@ -69,6 +74,7 @@ class Worker:
         on_closed: Callable[["Worker"], None],
     ) -> None:
         self._exit_status, self._on_closed = exit_status, on_closed
+        self._memory_cap = memory_cap()
         self._lock = threading.Lock()
         self.calls = 0
         self.alive = True
@@ -119,20 +125,38 @@ class Worker:
 
     def _receive(self, deadline: float) -> Any:
         stage = note = None
-        allowed = deadline
-        while self._channel.poll(allowed):
-            try:
-                message = msgspec.json.decode(self._channel.recv_bytes())
-            except (EOFError, OSError):
-                raise self._death(stage, note) from None
-            stage, note = message.get("stage", stage), message.get("note", note)
-            if "stage" in message:
-                allowed = max(deadline, START_SECONDS) if message["starting_up"] else deadline
-                allowed = min(allowed, message["at_most"] or allowed)
-            elif "note" not in message:
-                return result_of(message)
+        left = allowed = deadline
+        counted = looked = time.monotonic()
+        while left > 0:
+            has_message = self._channel.poll(min(left, _LOOK_SECONDS))
+            now = time.monotonic()
+            # Time for which the harness itself stood still, as after Ctrl-Z, is not the worker's.
+            left, counted = left - min(now - counted, _LONGEST_TURN_SECONDS), now
+            if has_message:
+                try:
+                    message = msgspec.json.decode(self._channel.recv_bytes())
+                except (EOFError, OSError):
+                    raise self._death(stage, note) from None
+                stage, note = message.get("stage", stage), message.get("note", note)
+                if "stage" in message:
+                    allowed = max(deadline, START_SECONDS) if message["starting_up"] else deadline
+                    left = allowed = min(allowed, message["at_most"] or allowed)
+                elif "note" not in message:
+                    return result_of(message)
+            if now - looked >= _LOOK_SECONDS:
+                looked = now
+                self._require_memory_under_cap(stage)
         self.kill()
         raise WorkerLost(f"no answer within {allowed:g} s", True, stage, note, log_tail(self._log))
+
+    def _require_memory_under_cap(self, stage: str | None) -> None:
+        if resident_bytes(self.pid) > self._memory_cap:
+            self.kill()
+            cause = (
+                f"it used more than a worker's {self._memory_cap / GIB:.3g} GiB of memory (see {VARIABLE})"
+            )
+            # A note says what to blame for a crash or a hang, and this is neither.
+            raise WorkerLost(cause, False, stage, None, log_tail(self._log), outgrew_memory=True)
 
     def _death(self, stage: str | None, note: Any) -> Exception:
         try:

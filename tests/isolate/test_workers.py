@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from repro.devices.losses import observe_loss
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
 from repro.isolate.worker import WorkerKilled, WorkerLost
 from repro.model.errors import HarnessError, InputError
 
 WORK = """
-import ctypes, os, signal, subprocess, sys, threading, time
+import ctypes, mmap, os, signal, subprocess, sys, threading, time
 from repro.isolate.serving import announce, leave_note
 from repro.model.errors import InputError
 
@@ -43,6 +44,30 @@ def start_slowly():
     time.sleep(1.5)
     announce("launch")
     time.sleep(600)
+
+def keep_noting(pause):
+    announce("schedule")
+    while True:
+        leave_note("busy")
+        time.sleep(pause)
+
+def many_stages():
+    for _ in range(12):
+        announce("cause")
+        time.sleep(0.25)
+    return "done"
+
+def grow(chatty):
+    announce("lower")
+    leave_note("so far")
+    held = b"x" * (400 << 20)
+    while True:
+        announce("lower") if chatty else time.sleep(600)
+
+def reserve():
+    with mmap.mmap(-1, 1 << 30):
+        time.sleep(0.5)
+    return "done"
 
 def killed(marker=None):
     if marker is None or not os.path.exists(marker):
@@ -119,6 +144,35 @@ def test_a_slow_start_does_not_count_against_the_deadline(pool):
     with pytest.raises(WorkerLost) as raised:
         pool.call("work:start_slowly", 1)
     assert (raised.value.stage, raised.value.cause) == ("launch", "no answer within 1 s")
+
+
+@pytest.mark.parametrize("pause", [0, 0.2])
+def test_a_note_does_not_restart_the_deadline(pool, pause):
+    with pytest.raises(WorkerLost) as raised:
+        pool.call("work:keep_noting", 2, pause=pause)
+    assert (raised.value.timed_out, raised.value.stage, raised.value.note) == (True, "schedule", "busy")
+
+
+def test_a_stage_restarts_the_deadline(pool):
+    assert pool.call("work:many_stages", 2) == "done"
+
+
+@pytest.mark.parametrize("chatty", [False, True])
+def test_work_that_outgrows_the_memory_cap_is_not_checked(pool, monkeypatch, chatty):
+    monkeypatch.setenv("REPRO_WORKER_GIB", "0.25")
+    with pytest.raises(WorkerLost) as raised:
+        pool.call("work:grow", 60, chatty=chatty)
+    seen = observe_loss(raised.value)
+    assert (seen.outcome, raised.value.note) == ("not_checked", None)
+    assert "at lower: it used more than a worker's 0.25 GiB of memory" in seen.evidence.message
+    assert pool.call("work:reserve", 60) == "done"
+
+
+@pytest.mark.parametrize("cap", ["lots", "0", "nan", "inf"])
+def test_a_bad_memory_cap_is_refused(pool, monkeypatch, cap):
+    monkeypatch.setenv("REPRO_WORKER_GIB", cap)
+    with pytest.raises(InputError, match="REPRO_WORKER_GIB must be a positive number"):
+        pool.call("work:state", 60)
 
 
 def test_work_killed_from_outside_is_done_again(pool, tmp_path):
