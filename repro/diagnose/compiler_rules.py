@@ -91,7 +91,8 @@ COMPILER_RULES = (
         "compiler_error",
         "a vector type that CUDA does not have",
         "Vectorise by 2, 4 or 8 lanes, and by at most 16 bytes.",
-        r"Cannot convert type \S+x\d+ to CUDA type|Ramp of more than 4 lanes|even lane for \w+ type with",
+        r"Cannot convert type \S{1,60}x\d+ to CUDA type|Ramp of more than 4 lanes"
+        r"|even lane for \w{1,60} type with",
         "schedule",
     ),
     # A primitive that raises these two was given nothing that it could refuse.

@@ -12,7 +12,8 @@ class Rule:
     fault: Fault
     title: str
     advice: str
-    pattern: str | None = None  # None where only an executor names the rule
+    # None where only an executor names the rule. Bound each wildcard: triage searches a log as one word.
+    pattern: str | None = None
     blame: Blame | None = None  # None: the compiler's if the schedule is sound, else the schedule's
     # The text does not tell one defect from another, so the surviving primitives sign it.
     signed_by_primitives: bool = False

@@ -1,11 +1,13 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 from repro.diagnose.cuda_rules import CUDA_RULES
 from repro.diagnose.gist import gist
-from repro.diagnose.table import diagnose, match
+from repro.diagnose.table import RULES, diagnose, match
+from repro.triage.log_rules import LOG_RULES
 from repro.triage.reading import read_logs
 
 # Written for this test, in the forms that TVM, CuPy, PyTorch and Triton give CUDA's messages.
@@ -33,3 +35,8 @@ def test_an_unlisted_error_is_named_without_its_numbers():
     assert (first.fault, first.name) == ("compiler_error", second.name)
     assert diagnose("something new", "launch").fault == "unknown"
     assert gist('k.cu(12): error: identifier "v_3" is undefined') == "identifier _ is undefined"
+
+
+def test_no_wildcard_of_a_rule_can_run_through_a_whole_log():
+    patterns = [rule.pattern for rule in (*RULES.values(), *LOG_RULES) if rule.pattern]
+    assert [each for each in patterns if re.search(r"(\\[SWwD]|(?<!\\)\.|\[\^[^]]*\])[*+]", each)] == []

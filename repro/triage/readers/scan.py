@@ -52,6 +52,7 @@ class Scan:
     def run(self) -> None:
         """Raise NotALog if the file holds nothing that a tuner or a CUDA program prints."""
         before = self._ledger.records + self._ledger.unreadable_count
+        of_earlier_files = len(self._ledger.unreadable)
         carried, first_line, resume, has_text = b"", 1, 0, False
         damage: list[tuple[int, str]] = []
         for chunk, is_last in _marking_last(chunks(self._file, lambda *place: damage.append(place))):
@@ -70,7 +71,7 @@ class Scan:
             cause = f" ({damage[0][1]})" if damage else ""
             what = f"not a log: it holds no tuning record, log line or error{cause}"
             raise NotALog(what if has_text else "it is empty")
-        known = {place.line for place in self._ledger.unreadable if place.file == self._file}
+        known = {place.line for place in self._ledger.unreadable[of_earlier_files:]}
         for line, reason in damage:
             if line not in known:
                 self._ledger.add_unreadable(self._file, line, reason)
