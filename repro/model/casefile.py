@@ -1,6 +1,7 @@
 """The `*.repro.json` format: a Record as flat, diffable JSON. docs/case-format.md describes it."""
 
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,12 @@ from repro.model.text import read_text, without_fence
 FORMAT = 2
 _NOT_IN_FORMAT_1 = {"cause", "duplicate_of", "filed", "wont_fix", "changes", "usual"}
 SUFFIX = ".repro.json"
+_IMPORT = re.compile(r"^(?:import \w|from [\w.]+ import )", re.MULTILINE)  # no line of JSON begins so
 _WIDTH = 140  # a step stays on one line
+_A_SCRIPT = (
+    "this is a script, not a case file. `repro run` takes a script whose name ends in .py, "
+    "and `repro shrink SCRIPT -o FILE` saves its fault as a case file"
+)
 _ORDER = (
     "format",
     "signature",
@@ -43,7 +49,8 @@ def read_record(path: Path) -> Record:
     try:
         return decode_record(text)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        is_script = path.suffix == ".py" or _IMPORT.search(text)
+        raise InputError(f"{path}: {_A_SCRIPT if is_script else error}") from None
 
 
 def decode_record(text: str) -> Record:

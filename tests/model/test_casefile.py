@@ -142,3 +142,12 @@ def test_no_character_is_lost(tmp_path, encoding, padding):
     text = "x = 1\n" * (padding // 6) + "# the caf\u00e9\u2019s tile \u2026 is 4\u00d74\n"
     (tmp_path / "script.py").write_bytes(text.encode(encoding))
     assert read_text(tmp_path / "script.py", 1 << 21) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("tile.py", "sch = 1"), ("tile", '"""Mine."""\nfrom tvm import te\n')]
+)
+def test_a_script_in_place_of_a_case_file_is_called_one(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match="this is a script"):
+        read_record(tmp_path / name)
