@@ -12,8 +12,9 @@ from repro.campaign.events import JOURNAL_FORMAT, AnyEvent, Attributed, Ran, Sta
 from repro.model import limits
 from repro.model.errors import InputError
 from repro.store.files import make_folder
+from repro.store.layout import JOURNAL
 
-NAME = "journal.jsonl"
+NAME = JOURNAL
 _DECODER = msgspec.json.Decoder(tuple[float, AnyEvent])
 
 

@@ -16,16 +16,16 @@ from repro.campaign.pages import require_no_pages, write_pages
 from repro.campaign.rates import record_first_rates
 from repro.campaign.summary import Summary, mistake_file, nothing_checked, summarise, surge_example
 from repro.campaign.tally import Tally
-from repro.model.casefile import SUFFIX, encode_record
+from repro.model.casefile import SUFFIX, encode_record, read_record
 from repro.model.errors import InputError
 from repro.model.record import Expectation, Record
 from repro.store.files import write_record
 from repro.store.folder import Store
 from repro.store.identity import fault_of, title_of
+from repro.store.layout import UNSETTLED
 from repro.store.life import with_expectation
 
 RUNS = Path("reports/runs")
-_UNSETTLED = "unsettled"
 
 
 def new_run_folder(parent: Path = RUNS) -> Path:
@@ -63,7 +63,7 @@ class Ledger:
             stamp = new_run_folder().name
             self._journal.path.rename(out / f"journal-{stamp}.jsonl")
             with contextlib.suppress(FileNotFoundError):
-                (out / _UNSETTLED).rename(out / f"{_UNSETTLED}-{stamp}")
+                (out / UNSETTLED).rename(out / f"{UNSETTLED}-{stamp}")
             self._journal.close()
             self._journal = Journal(out)
         for at, event in self._journal.read():
@@ -134,7 +134,7 @@ class Ledger:
             it.id: Record(it.case, description=str(it.symptom), provenance=it.provenance) for it in failures
         }
         records |= {it.id: Record(it.case, description=it.error) for it in self.tally.passed_over if it.case}
-        return {self.out / _UNSETTLED / f"{name}{SUFFIX}": record for name, record in records.items()}
+        return {self.out / UNSETTLED / f"{name}{SUFFIX}": record for name, record in records.items()}
 
     def _write_unsettled(self) -> None:
         """A file from an earlier part goes once its failure is settled, unless somebody has changed it."""
@@ -173,7 +173,7 @@ class Ledger:
 
     def _keep(self, found: Found, is_retry: bool = False) -> Stored:
         path, is_new = self._store.add(found.record)
-        stored = self._store.records()[path] if not is_new else found.record
+        stored = read_record(path) if not is_new else found.record
         # A kill may have come between writing the case and journalling that.
         is_new = is_new or (is_retry and stored.case == found.record.case)
         # A schedule that was drawn wrong on purpose is kept as an example, and is no news.

@@ -1,12 +1,13 @@
 """Writing into the store how often campaigns hit each open defect."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from repro.campaign.catalogue import Catalogue
 from repro.campaign.journal import read_journal
-from repro.campaign.summary import nothing_checked, stored_case
+from repro.campaign.summary import nothing_checked
 from repro.campaign.surges import Surge, surge_of
 from repro.campaign.tally import Hits, Tally
 from repro.model.errors import InputError
@@ -37,13 +38,14 @@ def record_rates(store: Store, runs: Sequence[Path], accept_surges: bool) -> lis
         groups[tally.release, tally.executor].append(tally)
     results = []
     for (release, executor), tallies in groups.items():
-        hits = [_by_case(tally, records) for tally in tallies]
+        stored = Catalogue(records, release)
+        hits = [_by_case(tally, stored) for tally in tallies]
         for path, record in records.items():
             if not is_open(record, release):
                 continue
             original = original_of(path, records, release)  # a duplicate's hits are put down to that
             seen = [(tally, row.get(original, [])) for tally, row in zip(tallies, hits, strict=True)]
-            surges = (surge_of(original, each, records, tally) for tally, row in seen for each in row)
+            surges = (surge_of(original, each, stored, tally) for tally, row in seen for each in row)
             surge, usual = next(filter(None, surges), None), _usual(seen)
             if recorded := accept_surges or surge is None:
                 store.change(path, partial(Record.with_usual, usual=usual))
@@ -75,11 +77,11 @@ def _tally_of(run: Path) -> Tally:
     return tally
 
 
-def _by_case(tally: Tally, records: Mapping[Path, Record]) -> dict[Path, list[Hits]]:
+def _by_case(tally: Tally, stored: Catalogue) -> dict[Path, list[Hits]]:
     found = defaultdict(list)
     for title, hits in tally.hits.items():
-        if path := stored_case(title, hits, records, tally.release):
-            found[original_of(path, records, tally.release)].append(hits)
+        if path := stored.stored_case(title, hits):
+            found[original_of(path, stored.records, tally.release)].append(hits)
     return found
 
 

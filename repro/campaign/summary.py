@@ -1,12 +1,12 @@
 """A campaign's result as plain data: what `repro fuzz --json` prints, and every page shows."""
 
 from collections import Counter
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
 
+from repro.campaign.catalogue import Catalogue
 from repro.campaign.events import Returned
 from repro.campaign.surges import Surge, surge_of, usual_rates
 from repro.campaign.tally import Hits, Tally
@@ -17,7 +17,8 @@ from repro.model.kernel import Data
 from repro.model.record import Record
 from repro.model.verdict import Blame, CellResult
 from repro.store.folder import file_stem
-from repro.store.identity import fault_of, is_open, signatures_of, still_fails, title_of
+from repro.store.identity import fault_of, is_open, title_of
+from repro.store.layout import MISTAKES, SURGES, UNSETTLED
 
 
 class Counts(Data, frozen=True, omit_defaults=False):
@@ -132,7 +133,7 @@ class Summary(Data, frozen=True, omit_defaults=False):
         if self.unexamined or self.unconfirmed:
             lines.append(
                 f"{self.unexamined} failures were not examined in time, and {self.unconfirmed} did not "
-                f"happen again in a new process, or with more time: see {Path(self.out, 'unsettled')}"
+                f"happen again in a new process, or with more time: see {Path(self.out, UNSETTLED)}"
             )
         rate, known = self.cases / max(self.seconds, 0.1), len(self.findings) - len(self.new)
         executor = self.ran_on.get("executor")
@@ -147,16 +148,17 @@ class Summary(Data, frozen=True, omit_defaults=False):
 def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
     assert tally.started is not None
     fixed = [_fixed(Path(path), records[Path(path)]) for path in tally.fixed if Path(path) in records]
+    stored = Catalogue(records, tally.release)
     back = {event.title for event in tally.returned.values() if event.is_the_same}
     findings = [_returned(event, tally) for event in tally.returned.values()]
     findings += [
-        _finding(title, hits, records, tally, out) for title, hits in tally.hits.items() if title not in back
+        _finding(title, hits, stored, tally, out) for title, hits in tally.hits.items() if title not in back
     ]
     known = (Path(each.case) for each in findings if each.status == "known" and each.case)
     unrated = [
         path
         for path in known
-        if path in records and is_open(records[path], tally.release) and not usual_rates(path, records, tally)
+        if path in records and is_open(records[path], tally.release) and not usual_rates(path, stored, tally)
     ]
     return Summary(
         cases=tally.totals["cases"],
@@ -209,7 +211,7 @@ def nothing_checked(tally: Tally) -> str | None:
 
 
 def mistake_file(out: Path, signature: str) -> Path:
-    return out / "mistakes" / f"{file_stem(signature)}{SUFFIX}"
+    return out / MISTAKES / f"{file_stem(signature)}{SUFFIX}"
 
 
 def _mistakes(signature: str, hits: int, tally: Tally, out: Path) -> Mistakes:
@@ -218,24 +220,16 @@ def _mistakes(signature: str, hits: int, tally: Tally, out: Path) -> Mistakes:
     return Mistakes(signature, example.cause if example else None, hits, path)
 
 
-def stored_case(title: str, hits: Hits, records: Mapping[Path, Record], release: str) -> Path | None:
-    """A journal of format 1 names a known case only by its signature, and a store may have moved."""
-    if hits.path and Path(hits.path) in records:
-        return Path(hits.path)
-    failing = {path: record for path, record in records.items() if still_fails(record, release)}
-    return next((p for p, r in failing.items() if title in {title_of(r), *signatures_of(r)}), None)
-
-
 def surge_example(surge: Surge, hits: Hits) -> Case | None:
     return next((hits.examples[family] for family in surge.families if family in hits.examples), None)
 
 
-def _finding(title: str, hits: Hits, records: dict[Path, Record], tally: Tally, out: Path) -> Finding:
-    path = stored_case(title, hits, records, tally.release)
+def _finding(title: str, hits: Hits, stored: Catalogue, tally: Tally, out: Path) -> Finding:
+    path = stored.stored_case(title, hits)
     finding = Finding(
         "new" if hits.is_new else "known",
         hits.fault,
-        records[path].blame if path else None,
+        stored.records[path].blame if path else None,
         hits.signature,
         str(path) if path else hits.path,
         hits.count,
@@ -244,9 +238,9 @@ def _finding(title: str, hits: Hits, records: dict[Path, Record], tally: Tally, 
         title,
         hits.cause,
     )
-    if path is None or hits.is_new or (surge := surge_of(path, hits, records, tally)) is None:
+    if path is None or hits.is_new or (surge := surge_of(path, hits, stored, tally)) is None:
         return finding
-    example = out / "surges" / path.name if surge_example(surge, hits) else path
+    example = out / SURGES / path.name if surge_example(surge, hits) else path
     return replace(finding, status="new", surge=surge, case=str(example))
 
 

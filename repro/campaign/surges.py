@@ -7,16 +7,12 @@ the cases of one batch share their features, but batches are independent.
 
 import math
 from collections import Counter
-from collections.abc import Mapping
 from pathlib import Path
 
+from repro.campaign.catalogue import Catalogue
 from repro.campaign.drawing import BATCH_SIZE
 from repro.campaign.tally import Hits, Tally
-from repro.model.casefile import name_of
 from repro.model.kernel import Data
-from repro.model.record import Record
-from repro.store.identity import is_open
-from repro.store.life import lineage
 
 _FACTOR = 3
 _CHANCE = 1e-6  # for one comparison; a campaign makes a few hundred
@@ -35,19 +31,13 @@ class Surge(Data, frozen=True, omit_defaults=False):
         return f"{self.hits} hits in {self.cases} {where}, where {self.usual_hits:g} are usual"
 
 
-def usual_rates(path: Path, records: Mapping[Path, Record], tally: Tally) -> dict[str, tuple[float, int]]:
+def usual_rates(path: Path, stored: Catalogue, tally: Tally) -> dict[str, tuple[float, int]]:
     """Hits and cases for each family of this campaign that the defect has a rate in.
 
     Cases that are marked as one defect add up their rates, and have none unless all have, so that no mark
     makes a surge. Those that were one defect when they were measured hold the same counts, which count once.
     """
-    by_name = {name_of(each): record for each, record in records.items()}
-    group = set(lineage(name_of(path), by_name))
-    rows = [
-        record.usual_on(tally.release, tally.executor)
-        for name, record in by_name.items()
-        if is_open(record, tally.release) and group.intersection(lineage(name, by_name))
-    ]
+    rows = [record.usual_on(tally.release, tally.executor) for record in stored.marked_as_one(path)]
     rates = {}
     for family in tally.by_family:
         counts = [row.families[family] for row in rows if row and family in row.families]
@@ -57,9 +47,9 @@ def usual_rates(path: Path, records: Mapping[Path, Record], tally: Tally) -> dic
     return rates
 
 
-def surge_of(path: Path, hits: Hits, records: Mapping[Path, Record], tally: Tally) -> Surge | None:
+def surge_of(path: Path, hits: Hits, stored: Catalogue, tally: Tally) -> Surge | None:
     """Over all the families that have a rate, or else in one of them."""
-    usual = usual_rates(path, records, tally)
+    usual = usual_rates(path, stored, tally)
     cases = Counter({family: tally.by_family[family]["cases"] for family in usual})
     expected = {family: cases[family] * seen / among for family, (seen, among) in usual.items()}
     ranked = tuple(sorted(usual, key=lambda family: expected[family] - hits.by_family[family]))

@@ -17,7 +17,7 @@ from repro.cli.options import (
 )
 from repro.cli.output import EXIT_STATUS, FAULT, console, emit_json, printable
 from repro.model.errors import HarnessError, InputError
-from repro.model.settings import DEFAULT_TIMEOUT, usable_cores
+from repro.model.settings import DEFAULT_TIMEOUT, Settings, usable_cores
 from repro.store import DEFAULT_STORE
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def list_cases(store: StoreOption = DEFAULT_STORE, as_json: JsonOption = False) 
     from rich import box
     from rich.table import Column, Table
 
+    from repro.store.layout import why_empty
     from repro.store.life import marks_in_words
     from repro.store.listing import list_store, open_defects
 
@@ -51,7 +52,7 @@ def list_cases(store: StoreOption = DEFAULT_STORE, as_json: JsonOption = False) 
         lines += marks_in_words(row.filed, row.wont_fix, row.duplicate_of)
         text = printable("\n  ".join(lines))
         table.add_row(row.status, row.blame, releases, str(row.steps), text)
-    console().print(table if rows else printable(f"{store} holds no cases"))
+    console().print(table if rows else printable(why_empty(store)))
     if rows:
         console().print(f"{len(rows)} cases, {open_defects(rows)} distinct open defects")
 
@@ -78,6 +79,7 @@ def mark(
     """
     from repro.store.marks import Marks
 
+    Settings(tvm_python=tvm_python, timeout=timeout)  # a bad value is refused even if no case is run
     if filed is None and duplicate_of is None and not wont_fix and not clear:
         _mark_as_observed(cases, executor, tvm_python, timeout, as_json)
     else:
@@ -141,8 +143,14 @@ def merge(
 ) -> None:
     """Merge other stores into this one, keeping the smaller case of each defect."""
     from repro.store.folder import Store
+    from repro.store.layout import why_empty
 
-    incoming = [Store(_existing(source)).records() for source in sources]
+    Settings(tvm_python=tvm_python)  # a bad value is refused even if no case needs TVM
+    by_source = {source: Store(_existing(source)).records() for source in sources}
+    for source, records in by_source.items():
+        if not records:  # no error: a job may have found nothing
+            print(printable(f"repro: warning: {why_empty(source)}"), file=sys.stderr)
+    incoming = list(filter(None, by_source.values()))
     everything = {path: it for each in (Store(store).records(), *incoming) for path, it in each.items()}
     traced = _with_causes(everything, tvm_python)
     results = []

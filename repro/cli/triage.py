@@ -17,7 +17,7 @@ from repro.cli.options import (
     open_harness,
 )
 from repro.model.errors import InputError
-from repro.model.settings import DEFAULT_TIMEOUT
+from repro.model.settings import DEFAULT_TIMEOUT, Settings
 
 _WIDEST = 120
 
@@ -51,6 +51,8 @@ def triage(
 
     if not replay and (out is not None or everything):
         raise InputError(f"{'--all' if everything else '--out'} needs --replay")
+    # A bad value is refused even if nothing is replayed.
+    Settings(tvm_python=tvm_python, timeout=timeout, jobs=1 if jobs is None else jobs)
     if out is not None:
         _require_outside(out, paths)
     ledger = read_logs(paths, for_replay=replay)

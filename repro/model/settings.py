@@ -1,6 +1,7 @@
 """How the harness runs."""
 
 import os
+import shutil
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -40,3 +41,5 @@ class Settings:
             raise InputError("the timeout must be more than 0 seconds and at most a day")
         if not 1 <= self.jobs <= _MOST_JOBS:
             raise InputError(f"jobs must be between 1 and {_MOST_JOBS}")
+        if self.tvm_python and shutil.which(self.tvm_python) is None:
+            raise InputError(f"cannot run the interpreter {self.tvm_python}: there is no such program")

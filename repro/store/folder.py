@@ -14,7 +14,9 @@ from repro.model.casefile import SUFFIX, name_of, read_record
 from repro.model.errors import InputError
 from repro.model.record import Record, release_order
 from repro.store.files import make_folder, update_record, write_record
+from repro.store.holdings import Holdings
 from repro.store.identity import known_as, title_of
+from repro.store.layout import case_files
 from repro.store.life import lineage, with_life_of
 from repro.store.order import complexity
 
@@ -39,13 +41,13 @@ class Store:
             raise InputError(f"{self.path} cannot be a store: {nearest} is not a folder that can be written")
 
     def records(self) -> dict[Path, Record]:
-        return {path: read_record(path) for path in sorted(self.path.rglob(f"*{SUFFIX}")) if path.is_file()}
+        return {path: read_record(path) for path in case_files(self.path)}
 
     def add(self, record: Record) -> tuple[Path, bool]:
         """The file that holds this fault, and whether it is new. A stored case is never rewritten here."""
         with self._lock():
-            if twin := self._twin(record):
-                return twin[0], False
+            if twin := known_as(record, self.records(), max(record.expect, key=release_order, default="0.0")):
+                return twin, False
             return self._create(record, file_stem(title_of(record) or "case")), True
 
     def change(self, path: Path, edit: Callable[[Record], Record]) -> Record:
@@ -65,28 +67,7 @@ class Store:
         `traced` has our own cases with the causes that their files lack.
         """
         with self._lock():
-            alike = [(path, it) for path, it in self.records().items() if it.case == record.case]
-            twin = next((each for each in alike if each[0] == self.path / name), None)
-            if twin is None and _was_fixed(record):  # an open case with its cause is another defect
-                twin = next(iter(alike), None)
-            elif twin is None:
-                twin = self._twin(record, traced)
-            if twin is None:
-                return self._create(record, name.removesuffix(SUFFIX)), "added"
-            path, ours = twin
-            if self._leads_back(record.duplicate_of, path):
-                record = replace(record, duplicate_of=None)
-            on_disk = read_record(path)  # without a cause that was only traced
-            joined = with_life_of(on_disk, record, path.name)
-            if _is_curated(ours, record) or complexity(ours.case) <= complexity(record.case):
-                if joined != on_disk:
-                    update_record(path, joined)
-                return path, "kept"
-            marks = {name: getattr(joined, name) for name in ("filed", "wont_fix", "usual")}
-            update_record(
-                path, replace(record, signature=(record if record.cause else ours).signature, **marks)
-            )
-            return path, "replaced"
+            return self._merge(name, record, Holdings(self.records(), traced or {}))
 
     def merge_all(
         self, theirs: Mapping[Path, Record], traced: Mapping[Path, Record]
@@ -100,28 +81,41 @@ class Store:
             changes_ours = bool(theirs[path].changes) and (self.path / path.name).exists()
             return not changes_ours, len(lineage(name_of(path), by_name))
 
-        for path in sorted(theirs, key=turn):
-            original = theirs[path].duplicate_of
-            record = replace(traced[path], duplicate_of=our_names.get(original, original))
-            kept, result = self.merge(path.name, record, traced)
-            our_names[name_of(path)] = name_of(kept)
-            yield path, kept, result
+        with self._lock():
+            held = Holdings(self.records(), traced)
+            for path in sorted(theirs, key=turn):
+                original = theirs[path].duplicate_of
+                record = replace(traced[path], duplicate_of=our_names.get(original, original))
+                kept, result = self._merge(path.name, record, held)
+                our_names[name_of(path)] = name_of(kept)
+                yield path, kept, result
 
-    def _leads_back(self, original: str | None, path: Path) -> bool:
-        if original is None:
-            return False
-        by_name = {name_of(each): record for each, record in self.records().items()}
-        return original in by_name and name_of(path) in lineage(original, by_name)
+    def _merge(self, name: str, record: Record, held: Holdings) -> tuple[Path, Merged]:
+        path = self._twin(name, record, held)
+        if path is None:
+            held.put(path := self._create(record, name.removesuffix(SUFFIX)), record)
+            return path, "added"
+        if record.duplicate_of and held.leads_to(record.duplicate_of, path):
+            record = replace(record, duplicate_of=None)
+        ours, merged = held.with_cause(path), with_life_of(held.on_disk[path], record, path.name)
+        stays = _is_curated(ours, record) or complexity(ours.case) <= complexity(record.case)
+        if not stays:
+            marks = {name: getattr(merged, name) for name in ("filed", "wont_fix", "usual")}
+            merged = replace(record, signature=(record if record.cause else ours).signature, **marks)
+        if merged != held.on_disk[path]:
+            update_record(path, merged)
+            held.put(path, merged)
+        return path, "kept" if stays else "replaced"
 
-    def _twin(
-        self, record: Record, traced: Mapping[Path, Record] | None = None
-    ) -> tuple[Path, Record] | None:
-        stored = self.records()
-        stored |= {
-            path: it for path, it in (traced or {}).items() if path in stored and not stored[path].cause
-        }
-        path = known_as(record, stored, max(record.expect, key=release_order, default="0.0"))
-        return None if path is None else (path, stored[path])
+    def _twin(self, name: str, record: Record, held: Holdings) -> Path | None:
+        alike = held.with_case_of(record)
+        if self.path / name in alike:
+            return self.path / name
+        if _was_fixed(record):  # an open case with its cause is another defect
+            return next(iter(alike), None)
+        # A case that fails nowhere has no defect to be known by.
+        copies = (path for path in alike if record.expect.items() <= held.on_disk[path].expect.items())
+        return held.with_defect_of(record) or next(copies, None)
 
     def _create(self, record: Record, stem: str) -> Path:
         names = (f"{stem}{f'-{number}' if number > 1 else ''}{SUFFIX}" for number in itertools.count(1))

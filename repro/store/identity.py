@@ -43,12 +43,19 @@ def same_defect(one: Record, other: Record) -> bool:
     # A race on a laptop may be a wrong result on a GPU runner.
     return (
         not _executors(one) & _executors(other)
-        and all(
-            record.case.kernel is None and any(map(is_run_time, symptoms_of(record)))
-            for record in (one, other)
-        )
+        and all(map(_fails_running, (one, other)))
         and telling_features(one.case.steps) == telling_features(other.case.steps)
     )
+
+
+def clues_of(record: Record) -> set[Hashable]:
+    """Keys for an index: two cases that are the same defect share at least one."""
+    if defect_of(record):
+        return {_identity(record)}
+    return {
+        *signatures_of(record),
+        *([telling_features(record.case.steps)] if _fails_running(record) else []),
+    }
 
 
 def known_as(record: Record, stored: Mapping[Key, Record], release: str) -> Key | None:
@@ -65,6 +72,8 @@ def known_as(record: Record, stored: Mapping[Key, Record], release: str) -> Key 
 
 def original_of(key: Key, stored: Mapping[Key, Record], release: str) -> Key:
     """The case that `key` is marked a duplicate of, while that is stored and still fails; else `key`."""
+    if stored[key].duplicate_of is None:
+        return key
     by_name = {name_of(Path(str(each))): each for each in stored if still_fails(stored[each], release)}
     chain = [key]
     while (original := by_name.get(stored[chain[-1]].duplicate_of or "")) is not None:
@@ -110,6 +119,10 @@ def _identity(record: Record) -> Cause | str | None:
     cause = defect_of(record)
     is_shared = cause is not None and cause.damage in RULES and RULES[cause.damage].is_in_shared_code
     return cause.damage if cause and is_shared else cause
+
+
+def _fails_running(record: Record) -> bool:
+    return record.case.kernel is None and any(map(is_run_time, symptoms_of(record)))
 
 
 def _executors(record: Record) -> set[ExecutorName]:

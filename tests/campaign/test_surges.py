@@ -1,11 +1,13 @@
 """When a known defect counts as new, and how its usual rate gets into the store. The events are made up."""
 
+from unittest import mock
 from xml.etree import ElementTree
 
 import pytest
 from msgspec.structs import replace
 
-from repro.campaign.events import Attributed, Failed, Found, Joined, Plan, Ran
+from repro.campaign import catalogue
+from repro.campaign.events import Attributed, Failed, Found, Joined, Plan, Ran, Started
 from repro.campaign.ledger import Ledger
 from repro.campaign.rates import record_rates
 from repro.campaign.sharding.coordinator import Coordinator
@@ -157,3 +159,16 @@ def test_the_store_has_rates_for_both_executors(regressions):
     rated = [record for record in Store(regressions).records().values() if record.usual]
     assert sum(is_open(record, "0.27") for record in rated) >= 46
     assert all(record.usual_on("0.27", name) for record in rated for name in ("cpu", "gpu"))
+
+
+def test_a_summary_signs_each_stored_case_once(tmp_path, bug):
+    records = {
+        tmp_path / f"{n}.repro.json": replace(bug, signature=f"fault {n}", cause=None) for n in range(20)
+    }
+    tally = Tally()
+    hits = [Attributed(None, record.signature) for record in records.values()]
+    for event in (Started(2, PLAN, "", ""), Joined("0.27", {}), *hits):
+        tally.take(0, event)
+    with mock.patch.object(catalogue, "signatures_of", wraps=catalogue.signatures_of) as signing:
+        found = summarise(tally, records, tmp_path).findings
+    assert ({finding.case for finding in found}, signing.call_count) == (set(map(str, records)), 20)

@@ -68,3 +68,29 @@ def test_a_session_whose_cases_were_all_skipped_fails(processes, regressions, tm
         True,
         True,
     )
+
+
+@pytest.mark.parametrize(
+    ("file", "word"), [("notes.txt", "holds no cases"), ("journal.jsonl", "campaign's --out")]
+)
+def test_merging_a_folder_with_no_cases_says_so(processes, tmp_path, file, word):
+    (tmp_path / "source").mkdir()
+    (tmp_path / "source" / file).touch()
+    done = processes.repro("merge", "source", "--store", "store")
+    assert (done.returncode, word in done.stderr, (tmp_path / "store").exists()) == (0, True, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("triage", ".", "--timeout", -1), "the timeout must be"),
+        (("triage", ".", "-j", 0), "jobs must be"),
+        (("merge", ".", "--tvm-python", "absent/python"), "cannot run the interpreter absent/python"),
+        (("run", "ready.repro.json", "--tvm-python", "absent/python"), "cannot run the interpreter"),
+    ],
+)
+def test_a_bad_value_is_refused_even_where_it_is_not_needed(processes, tmp_path, arguments, cause):
+    kernel = {"source": "", "buffers": [], "launches": []}
+    (tmp_path / "ready.repro.json").write_text(json.dumps({"format": 1, "kernel": kernel}))
+    done = processes.repro(*arguments)
+    assert (done.returncode, cause in done.stderr) == (2, True)

@@ -1,14 +1,18 @@
 import errno
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from unittest import mock
 
 import pytest
 from msgspec.structs import replace
 
 from repro.diagnose.signature import signature
 from repro.model.casefile import read_record
+from repro.model.errors import InputError
 from repro.model.record import Expectation, Record
 from repro.model.verdict import Symptom
+from repro.store import folder, identity
 from repro.store.files import write_record
 from repro.store.folder import Store
 from repro.store.listing import list_store
@@ -90,3 +94,45 @@ def test_the_list_tells_regressed_from_open(tmp_path, found):
     assert [(row.status, row.case) for row in list_store(tmp_path)] == [
         (name, str(tmp_path / f"{name}.repro.json")) for name in ("regressed", "open", "fixed")
     ]
+
+
+def test_a_case_with_no_signature_is_merged_once(tmp_path, found):
+    store, healthy = Store(tmp_path), Record(found(batch=2).case)
+    write_record(tmp_path / "ok.repro.json", Record(found().case))
+    results = [store.merge(f"{name}.repro.json", healthy) for name in ("ok", "ok", "other")]
+    assert results == [(tmp_path / "ok-2.repro.json", result) for result in ("added", "kept", "kept")]
+
+
+def test_the_return_of_a_fixed_case_is_merged_as_another(tmp_path, found):
+    write_record(tmp_path / "old.repro.json", replace(found(), expect={"0.27": Expectation("fixed")}))
+    assert [Store(tmp_path).merge("back.repro.json", found())[1] for _ in range(2)] == ["added", "kept"]
+
+
+def test_merging_reads_each_case_once_and_compares_only_its_like(tmp_path, found):
+    theirs = {
+        Path(f"{n}.repro.json"): found(Symptom("compiler_error", "lower", f"no {n}"), batch=n)
+        for n in range(1, 21)
+    }
+    list(Store(tmp_path).merge_all(theirs, theirs))
+    renamed = {path.with_name(f"again-{path.name}"): record for path, record in theirs.items()}
+    with (
+        mock.patch.object(folder, "read_record", wraps=read_record) as reads,
+        mock.patch.object(identity, "same_defect", wraps=identity.same_defect) as comparisons,
+    ):
+        assert {result for *_, result in Store(tmp_path).merge_all(renamed, renamed)} == {"kept"}
+    assert (reads.call_count, comparisons.call_count) == (20, 20)
+
+
+def test_a_campaigns_own_files_are_not_in_a_store_that_shares_its_folder(tmp_path, found):
+    for name in (".", "cases", "unsettled", "unsettled-20260101-000000-ab12", "mistakes", "surges"):
+        write_record(tmp_path / name / "a.repro.json", found())
+    assert len(Store(tmp_path).records()) == 6
+    (tmp_path / "journal.jsonl").touch()
+    assert [path.parent for path in Store(tmp_path).records()] == [tmp_path, tmp_path / "cases"]
+    assert len(Store(tmp_path / "unsettled").records()) == 1
+
+
+def test_a_link_to_a_lost_case_is_named(tmp_path):
+    (tmp_path / "a.repro.json").symlink_to("gone")
+    with pytest.raises(InputError, match=r"a\.repro\.json is a link to gone"):
+        Store(tmp_path).records()

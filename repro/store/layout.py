@@ -1,0 +1,35 @@
+"""Which files under a folder are stored cases. A campaign's folder may be a store, or lie inside one."""
+
+import os
+from pathlib import Path
+
+from repro.model.casefile import SUFFIX
+from repro.model.errors import InputError
+
+JOURNAL = "journal.jsonl"
+# Beside a journal, these hold cases that are no findings. An earlier campaign's has a stamp after a hyphen.
+UNSETTLED, MISTAKES, SURGES = "unsettled", "mistakes", "surges"
+
+
+def case_files(store: Path) -> list[Path]:
+    """In order. A link to nowhere raises InputError, as a damaged file does: a case has been lost."""
+    found = []
+    for path in sorted(store.rglob(f"*{SUFFIX}")):
+        if path.parent != store and _is_a_campaigns_own(path.parent):
+            continue
+        if path.is_file():
+            found.append(path)
+        elif path.is_symlink() and not path.exists() and not path.name.startswith(".#"):  # Emacs's lock
+            raise InputError(f"{path} is a link to {os.readlink(path)}, which does not exist")
+    return found
+
+
+def why_empty(folder: Path) -> str:
+    """For a folder that was given as a store, and has no case."""
+    hint = ": it is a campaign's --out, and findings go to its --store" if (folder / JOURNAL).exists() else ""
+    return f"{folder} holds no cases{hint}"
+
+
+def _is_a_campaigns_own(folder: Path) -> bool:
+    is_named_so = folder.name in (UNSETTLED, MISTAKES, SURGES) or folder.name.startswith(f"{UNSETTLED}-")
+    return is_named_so and (folder.parent / JOURNAL).exists()
