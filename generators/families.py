@@ -1,17 +1,21 @@
 """The schedule families by name, and a user's own as `module:name`."""
 
 import importlib
+import importlib.util
 import random
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from hypothesis.strategies import SearchStrategy
 
 from repro.model.errors import InputError
+from repro.model.raising import with_place
 
+_HERE = "_current_folder"  # a package that stands for it
 # Each family's share of a campaign that names none. Templates reach few faults, so they get little.
 SHARES = {
     "tiled": 4,
@@ -60,13 +64,30 @@ def _built_in(name: str) -> Callable[[random.Random], SearchStrategy[Any]]:
 
 def _own(name: str) -> Callable[[random.Random], SearchStrategy[Any]]:
     module, _, attribute = name.partition(":")
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))  # an installed command does not search the current folder
     try:
-        found = getattr(importlib.import_module(module), attribute)
+        found = getattr(_import_own(module), attribute)
         strategy = found if isinstance(found, SearchStrategy) or not callable(found) else found()
     except (Exception, SystemExit) as error:
-        raise InputError(f"cannot load the family {name}: {type(error).__name__}: {error}") from None
+        raise InputError(f"cannot load the family {name}: {with_place(error)}") from None
     if not isinstance(strategy, SearchStrategy):
         raise InputError(f"{name} must be a Hypothesis strategy of Cases, or a function that returns one")
     return lambda batch: strategy
+
+
+def _import_own(module: str) -> ModuleType:
+    """The current folder's comes first, even where its name is taken, as `generators` is by us."""
+    here, parts = Path.cwd(), module.split(".")
+    if str(here) not in sys.path:
+        sys.path.append(str(here))  # an installed command does not search the current folder
+    stem = here.joinpath(*parts)
+    if not (Path(f"{stem}.py").is_file() or (stem / "__init__.py").is_file()) or _is_from(here, parts[0]):
+        return importlib.import_module(module)
+    package = sys.modules.setdefault(_HERE, ModuleType(_HERE))
+    package.__path__ = [str(here)]
+    return importlib.import_module(f"{_HERE}.{module}")
+
+
+def _is_from(folder: Path, name: str) -> bool:
+    spec = importlib.util.find_spec(name)
+    places = [*(spec.submodule_search_locations or [spec.origin or ""])] if spec else []
+    return any(Path(place).parent.resolve() == folder for place in places)

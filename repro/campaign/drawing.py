@@ -21,6 +21,8 @@ from hypothesis import HealthCheck, Phase, Verbosity, configuration
 from generators.families import Family
 from repro.model.case import Case, Draw
 from repro.model.errors import InputError
+from repro.model.raising import with_place
+from repro.model.validation import valid_draw
 
 # From its tenth example on, Hypothesis follows each new one with several near copies.
 BATCH_SIZE = 9
@@ -155,9 +157,7 @@ def _run_batch(family: Family, batch_seed: int, test: Callable[[Draw], None]) ->
     @hypothesis.given(family.cases(random.Random(batch_seed)))
     def batch(value: Any) -> None:
         try:
-            if not isinstance(value, Case | Draw):
-                raise InputError(f"the family {family.name} gave a {type(value).__name__}, not a Case")
-            test(value if isinstance(value, Draw) else Draw(value))
+            test(_as_draw(family, value))
         except _Interesting:
             raise
         except Exception as error:
@@ -173,6 +173,13 @@ def _run_batch(family: Family, batch_seed: int, test: Callable[[Draw], None]) ->
     except _Interesting:
         raise
     except (Exception, SystemExit) as error:
-        raise InputError(
-            f"the family {family.name} cannot draw a case: {type(error).__name__}: {error}"
-        ) from error
+        raise InputError(f"the family {family.name} cannot draw a case: {with_place(error)}") from error
+
+
+def _as_draw(family: Family, value: object) -> Draw:
+    if family.is_built_in and isinstance(value, Draw):  # our tests show that these are valid
+        return value
+    try:
+        return valid_draw(value)
+    except InputError as error:
+        raise InputError(f"the family {family.name} gave {error}") from None

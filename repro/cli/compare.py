@@ -17,7 +17,7 @@ from repro.cli.options import (
     TimeoutOption,
     open_harness,
 )
-from repro.cli.output import FAULT, NOT_CHECKED, emit_json, printable
+from repro.cli.output import FAULT, NOT_CHECKED, emit_json, printable, reserve_stdout
 from repro.model.errors import InputError
 from repro.store import DEFAULT_STORE, HEALTHY
 
@@ -66,6 +66,8 @@ def compare(
     from repro.compare.pages import Pages
     from repro.store.folder import Store
 
+    if as_json:
+        reserve_stdout()
     if cases is not None and minutes is not None:
         raise InputError("give --cases or --minutes, not both")
     cases = _DEFAULT_CASES if cases is None and minutes is None else cases

@@ -18,7 +18,7 @@ from repro.cli.options import (
     TvmPythonOption,
     open_harness,
 )
-from repro.cli.output import BAD_INPUT, FAULT, NOT_CHECKED, emit_json, printable
+from repro.cli.output import BAD_INPUT, FAULT, NOT_CHECKED, emit_json, printable, reserve_stdout
 from repro.model.errors import InputError
 from repro.store import DEFAULT_STORE
 
@@ -64,6 +64,8 @@ def fuzz(
     from repro.campaign.planning import Options, ledger_opener
     from repro.cli.progress import print_summary, showing_progress
 
+    if as_json:
+        reserve_stdout()
     if cases is not None and minutes is not None:
         raise InputError("give --cases or --minutes, not both")
     if resume and (seed is not None or family):

@@ -1,7 +1,8 @@
 """Exit statuses, and the two ways to print: one JSON object, or text for a terminal."""
 
+import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from repro.render.text import printable
 
@@ -17,11 +18,21 @@ __all__ = [
     "console",
     "emit_json",
     "printable",
+    "reserve_stdout",
 ]
 
 FAULT, BAD_INPUT, NOT_CHECKED = 1, 2, 3
 EXIT_STATUS = {"pass": 0, "fault": FAULT, "rejected": BAD_INPUT, "not_checked": NOT_CHECKED}
 BISECT_STATUS = {"good": 0, "bad": FAULT, "skip": 125}  # git takes any other status below 128 for bad
+_reserved: TextIO | None = None
+
+
+def reserve_stdout() -> None:
+    """From now on only `emit_json` reaches it. What a user's code prints, by any means, goes to stderr."""
+    global _reserved
+    sys.stdout.flush()
+    _reserved = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
 
 
 def emit_json(value: Any) -> None:
@@ -30,7 +41,7 @@ def emit_json(value: Any) -> None:
 
     import msgspec
 
-    print(json.dumps(msgspec.to_builtins(value, enc_hook=str), indent=2), flush=True)
+    print(json.dumps(msgspec.to_builtins(value, enc_hook=str), indent=2), file=_reserved, flush=True)
 
 
 def console(stderr: bool = False) -> "Console":

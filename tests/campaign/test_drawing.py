@@ -3,10 +3,11 @@ import itertools
 import pytest
 from hypothesis import strategies as st
 
-from generators.families import Family, load_families
+from generators.families import SHARES, Family, load_families
 from repro.campaign.drawing import draw_forever, shrink_drawn
-from repro.model.case import Case
+from repro.model.case import Case, Draw
 from repro.model.errors import InputError
+from repro.model.validation import valid_case
 from repro.model.workloads import Conv2d
 
 
@@ -52,8 +53,19 @@ def test_a_family_that_cannot_be_loaded(name, cause):
 
 
 @pytest.mark.parametrize(
-    ("strategy", "cause"), [(st.integers(), "gave a int"), (st.just(0).map(lambda n: 1 / n), "Zero")]
+    ("strategy", "cause"),
+    [
+        (st.integers(), "gave a int"),
+        (st.just(0).map(lambda n: 1 / n), r"ZeroDivisionError: .*test_drawing.py, line \d+"),
+        (st.just(Draw(None)), r"family mine gave an invalid Draw: .*\$.case"),
+    ],
 )
 def test_a_family_that_cannot_draw(strategy, cause):
     with pytest.raises(InputError, match=cause):
         first(1, [Family("mine", lambda batch: strategy)])
+
+
+@pytest.mark.parametrize("name", SHARES)
+def test_our_own_families_need_no_validation(name):
+    cases = [each.draw.case for each in first(8, load_families([name]))]
+    assert cases and list(map(valid_case, cases)) == cases

@@ -1,0 +1,17 @@
+"""An exception from a user's code, as one line that says where it was raised."""
+
+import sysconfig
+import traceback
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+_OURS = (f"{_PACKAGE}/", str(_PACKAGE.with_name("generators") / "families.py"), "<frozen ")
+_LIBRARIES = tuple(f"{sysconfig.get_path(name)}/" for name in ("stdlib", "purelib", "platlib"))
+
+
+def with_place(error: BaseException) -> str:
+    """The place is the innermost line of the user's own: neither in a library that it called, nor in us."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith(_OURS + _LIBRARIES)]
+    place = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}{place}"

@@ -1,0 +1,65 @@
+"""Cases that were built in Python, checked as those from a file are.
+
+A constructor checks values but not types: it takes a list for a tuple, or a block of one extent.
+"""
+
+from typing import Any, TypeVar
+
+import msgspec
+
+from repro.model.case import Case, Draw
+from repro.model.errors import InputError
+
+T = TypeVar("T", Case, Draw)
+
+
+def valid_case(case: object) -> Case:
+    """As a file would give it back: tuples for lists, and Python's numbers for NumPy's.
+
+    What no file could hold raises InputError, which names the field.
+    """
+    return _through_plain_data(case, Case)
+
+
+def valid_draw(drawn: object) -> Draw:
+    """The same for what a family yields, which is a Draw or a bare Case."""
+    if not isinstance(drawn, Case | Draw):
+        raise InputError(f"a {type(drawn).__name__}, not a Case")
+    if isinstance(drawn, Case):
+        return Draw(valid_case(drawn))
+    return _through_plain_data(drawn, Draw)
+
+
+def _through_plain_data(value: object, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(_plain(value), kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"an invalid {kind.__name__}: {error}") from None
+    except (TypeError, RecursionError) as error:
+        raise InputError(f"an invalid {kind.__name__}: {error} - at `${_unwritable_field(value)}`") from None
+
+
+def _plain(value: object) -> Any:
+    # Bytes would otherwise pass for the text of their base64.
+    return msgspec.to_builtins(value, builtin_types=(bytes,), str_keys=True, enc_hook=_from_numpy)
+
+
+def _from_numpy(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"a case file cannot hold a {type(value).__name__}")
+    return value.tolist()
+
+
+def _unwritable_field(value: object) -> str:
+    """The path to the first part of `value` that is no plain data, as far down as there are fields."""
+    parts: dict[str, object] = {}
+    if isinstance(value, msgspec.Struct):
+        parts = {f".{name}": part for name, part in msgspec.structs.asdict(value).items()}
+    elif isinstance(value, tuple):
+        parts = {f"[{index}]": part for index, part in enumerate(value)}
+    for step, part in parts.items():
+        try:
+            _plain(part)
+        except (TypeError, RecursionError):
+            return step + _unwritable_field(part)
+    return ""
