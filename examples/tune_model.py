@@ -1,6 +1,6 @@
 """Tune a one-layer Relax model, with each candidate's output checked and each fault saved as a case.
 
-    python examples/tune_model.py WORK_DIR [--trials 16] [--cost-model random]
+    python examples/tune_model.py WORK_DIR [--trials 16] [--cost-model random] [--no-intrinsics]
 
 It needs `pip install 'kernel-repro[tune]'`. With the random cost model, psutil alone will do.
 """
@@ -8,6 +8,7 @@ It needs `pip install 'kernel-repro[tune]'`. With the random cost model, psutil 
 import argparse
 import sys
 from collections import Counter
+from types import ModuleType
 from typing import Any
 
 import tvm
@@ -33,6 +34,7 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=16)
     parser.add_argument("--cost-model", choices=("xgb", "random"), default="xgb")
     parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda")
+    parser.add_argument("--no-intrinsics", action="store_true", help="no tensor cores, and a quicker start")
     options = parser.parse_args()
 
     # First, so that their workers import TVM while the tasks are extracted.
@@ -43,6 +45,12 @@ def main() -> None:
         target = tvm.target.Target.from_device(tvm.cuda(0))
     else:
         parser.error("TVM finds no GPU: give --device cpu")
+
+    rules = "from-target"
+    if options.no_intrinsics:
+        # TVM spends half a minute importing them, whether its rules use them or not.
+        sys.modules["tvm.s_tir.tensor_intrin"] = ModuleType("tensor_intrin")
+        rules = target.kind.name
 
     model, _ = Layer().export_tvm({"forward": {"x": nn.spec.Tensor((16, 64), "float32")}})
     with target:
@@ -57,6 +65,7 @@ def main() -> None:
         builder=builder,
         runner=runner,
         cost_model=options.cost_model,
+        space=ms.space_generator.PostOrderApply(sch_rules=rules, postprocs=rules, mutator_probs=rules),
         # The default population takes longer to breed than so few trials take to run.
         strategy=ms.search_strategy.EvolutionarySearch(
             population_size=16, init_min_unmeasured=8, genetic_num_iters=1
