@@ -61,7 +61,7 @@ def compare(
     from repro.campaign.ledger import new_run_folder
     from repro.campaign.planning import new_plan
     from repro.cli.progress import showing_status
-    from repro.compare.builds import open_builds
+    from repro.compare.builds import open_builds, require_interpreters
     from repro.compare.comparing import Comparer
     from repro.compare.pages import Pages
     from repro.store.folder import Store
@@ -74,6 +74,7 @@ def compare(
     plan = new_plan(seed, family or (), cases, minutes, shrink_seconds)
     load_families(plan.families)
     stored = {path: it for folder in _stores(store) for path, it in Store(folder).records().items()}
+    require_interpreters(tvm_python, baseline_python)
     pages = Pages(out or new_run_folder())
     with (
         showing_status(f"seed {plan.seed}, results in {pages.out}") as tell,

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from repro.check.harness import Harness
 from repro.model.errors import HarnessError, InputError
+from repro.model.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,13 @@ class Builds:
     @property
     def are_one_release(self) -> bool:
         return self.old.tvm_release == self.new.tvm_release
+
+
+def require_interpreters(new: str | None, old: str | None) -> None:
+    """A build that left no interpreter is a broken build, not bad input, so it raises HarnessError."""
+    for name, python in (("new", new), ("old", old)):
+        with _importing(name):
+            Settings(tvm_python=python)
 
 
 @contextlib.contextmanager
@@ -62,8 +70,14 @@ def describe_build(harness: Harness) -> dict[str, str]:
 
 
 def _require_tvm(name: str, harness: Harness) -> str:
-    try:
+    with _importing(name):
         return harness.tvm_release
+
+
+@contextlib.contextmanager
+def _importing(name: str) -> Iterator[None]:
+    try:
+        yield
     except (HarnessError, InputError) as error:
         raise HarnessError(f"the {name} build does not import TVM: {error}") from None
 
