@@ -28,8 +28,9 @@ def compare(
     for buffer in kernel.outputs:
         expected = unpack(buffer.expected or "", buffer.shape, buffer.dtype)
         got = memory[buffer.name].reshape(buffer.shape)
-        wrong = ~_agrees(expected, got, kernel.tolerance)
-        if by_tvm and is_later_run:
+        slack = None if buffer.slack is None else unpack(buffer.slack, buffer.shape, "float32")
+        wrong = ~_agrees(expected, got, kernel.tolerance, slack)
+        if by_tvm and is_later_run and "float" in buffer.dtype:
             wrong &= ~np.isnan(expected)
         if wrong.any():
             index = tuple(int(i) for i in np.unravel_index(wrong.argmax(), wrong.shape))
@@ -43,7 +44,7 @@ def compare(
             return Observation(
                 "fault", "compare", "wrong-values", Evidence(message, mismatch=first, notes=notes)
             )
-        if expected.dtype.kind == "f" and np.isnan(expected).all():
+        if "float" in buffer.dtype and expected.size and np.isnan(expected).all():
             reason = (
                 f"the reference for {buffer.name} is NaN throughout, like an output that was never written"
             )
@@ -51,9 +52,11 @@ def compare(
     return Observation("pass")
 
 
-def _agrees(expected: Array, got: Array, tolerance: Tolerance) -> Array:
-    if expected.dtype.kind != "f":
-        return np.asarray(expected == got)
+def _agrees(expected: Array, got: Array, tolerance: Tolerance, slack: Array | None) -> Array:
+    if "float" not in str(expected.dtype):
+        return np.asarray((expected == got) | (slack is not None and np.isinf(slack)))
     with np.errstate(invalid="ignore"):  # poison is a signalling NaN in some types
         wide, wanted = got.astype(np.float64), expected.astype(np.float64)
+        if slack is not None:
+            return np.asarray((wide == wanted) | (np.abs(wide - wanted) <= slack) | np.isinf(slack))
         return np.asarray(np.isclose(wide, wanted, tolerance.relative, tolerance.absolute, equal_nan=True))

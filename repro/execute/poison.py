@@ -21,7 +21,7 @@ class Poison:
     words: str
 
     def byte_for(self, buffer: Buffer) -> int:
-        return self.in_floats if buffer.dtype.startswith("float") else self.in_integers
+        return self.in_floats if "float" in buffer.dtype else self.in_integers
 
 
 POISONS = (
@@ -35,7 +35,7 @@ FIRST_POISON = POISONS[0]
 def initial_memory(kernel: Kernel, poison: Poison = FIRST_POISON) -> dict[str, Array]:
     """Every buffer's content before the first launch: inputs filled, the rest poisoned."""
     inputs = kernel.input_arrays()
-    return {b.name: inputs[b.name] if b.role == "input" else _poisoned(b, poison) for b in kernel.buffers}
+    return {b.name: inputs[b.name] if b.is_filled else _poisoned(b, poison) for b in kernel.buffers}
 
 
 def _poisoned(buffer: Buffer, poison: Poison) -> Array:

@@ -23,9 +23,11 @@ _TIR_NAMES = frozenset(
     sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh copysign nextafter
     floor ceil round nearbyint trunc fmod isnan isinf isfinite shift_left shift_right popcount clz
     bitwise_and bitwise_or bitwise_xor bitwise_not
+    launch_thread env_thread tvm_storage_sync attr alloc_shared alloc_local decl_buffer
+    break_loop continue_loop fma
     q_multiply_shift q_multiply_shift_per_axis""".split()  # noqa: SIM905
 )
-_RESERVED = frozenset({"T", "I", "range"})
+_RESERVED = frozenset({"T", "I", "range", "TypeVar"})
 # Thread axes and scopes are pasted into the generated source, and TVM evaluates a shape given as text.
 _TEXT = re.compile(r"[\w .,:/\-]{0,300}", re.ASCII)
 # LLVM targets also take command-line options, some of which write files.
@@ -44,13 +46,15 @@ _INDEX_OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod, ast.BitXo
 def check_tvmscript(text: str) -> None:
     """Raise InputError unless `text` is one TIR function, or a module of them, and nothing more."""
     tree = parse_within_limits(text, "TVMScript")
-    if len(tree.body) != 1 or not isinstance(tree.body[0], ast.FunctionDef | ast.ClassDef):
+    *prelude, definition = tree.body or [ast.Pass()]
+    declared = list(map(_declared_size, prelude))
+    if None in declared or not isinstance(definition, ast.FunctionDef | ast.ClassDef):
         raise InputError("TVMScript must be exactly one function or one module class")
-    definition = tree.body[0]
+    sizes = set(filter(None, declared))
     if isinstance(definition, ast.ClassDef):
-        _check_module(definition)
+        _check_module(definition, sizes)
     else:
-        _check_function(definition)
+        _check_function(definition, sizes)
 
 
 def check_index_map(text: str) -> None:
@@ -85,30 +89,44 @@ def parse_within_limits(text: str, what: str) -> ast.Module:
     return tree
 
 
-def _check_module(module: ast.ClassDef) -> None:
+def _declared_size(statement: ast.stmt) -> str | None:
+    """From 0.27, a variable in a shape is declared before the function: `n = TypeVar("n")`."""
+    match statement:
+        case ast.Assign([ast.Name(name)], ast.Call(ast.Name("TypeVar"), [ast.Constant(text)], [])) if (
+            name == text
+        ):
+            return _new_name(statement, name)
+    return None
+
+
+def _check_module(module: ast.ClassDef, sizes: set[str]) -> None:
     if module.bases or module.keywords or not _decorated_with(module, "I.ir_module"):
         raise _refusal(module)
     _new_name(module, module.name)
     for member in module.body:
         match member:
             case ast.FunctionDef():
-                _check_function(member)
+                _check_function(member, sizes)
             case ast.Expr(value=ast.Call() as call) if _dotted(call.func) == "I.module_attrs":
                 _check_arguments(call, set())
             case _:
                 raise _refusal(member)
 
 
-def _check_function(function: ast.FunctionDef) -> None:
+def _check_function(function: ast.FunctionDef, sizes: set[str]) -> None:
     if not _decorated_with(function, "T.prim_func") or not _only_positional(function.args):
         raise _refusal(function)
     _new_name(function, function.name)
     if isinstance(decorator := function.decorator_list[0], ast.Call):
         _check_arguments(decorator, set())
-    for annotation in [*(argument.annotation for argument in function.args.args), function.returns]:
-        if annotation is not None:
-            _check_value(annotation, set())
-    _check_body(function.body, {_new_name(function, argument.arg) for argument in function.args.args})
+    bound = set(sizes)
+    for argument in function.args.args:
+        if argument.annotation is not None:
+            _check_value(argument.annotation, bound)
+        bound.add(_new_name(function, argument.arg))
+    if function.returns is not None:
+        _check_value(function.returns, sizes)
+    _check_body(function.body, bound)
 
 
 def _check_body(body: Iterable[ast.stmt], outer: set[str]) -> None:
@@ -124,10 +142,13 @@ def _check_body(body: Iterable[ast.stmt], outer: set[str]) -> None:
                 inner = set(bound)
                 _bind(statement.target, inner)
                 _check_body(statement.body, inner)
-            case ast.With() if not any(item.optional_vars for item in statement.items):
+            case ast.With() if all(map(_binds_at_most_a_thread, statement.items)):
+                inner = set(bound)
                 for item in statement.items:
-                    _check_value(item.context_expr, bound)
-                _check_body(statement.body, bound)
+                    _check_value(item.context_expr, inner)
+                    if item.optional_vars is not None:
+                        _bind(item.optional_vars, inner)
+                _check_body(statement.body, inner)
             case ast.If() | ast.While():
                 _check_value(statement.test, bound)
                 _check_body(statement.body, bound)
@@ -141,13 +162,14 @@ def _check_body(body: Iterable[ast.stmt], outer: set[str]) -> None:
             ):
                 _check_value(value, bound)
                 _bind(target, bound)
-            case ast.AnnAssign(value=ast.expr() as value):
+            case ast.AnnAssign():
                 _check_value(statement.annotation, bound)
-                _check_value(value, bound)
+                if statement.value is not None:
+                    _check_value(statement.value, bound)
                 _bind(statement.target, bound)
             case ast.Expr():
                 _check_value(statement.value, bound)
-            case ast.Pass():
+            case ast.Pass() | ast.Break() | ast.Continue():
                 pass
             case _:
                 raise _refusal(statement)
@@ -201,11 +223,18 @@ def _check_argument(node: ast.expr, bound: set[str]) -> None:
             _check_value(node, bound)
 
 
+def _binds_at_most_a_thread(item: ast.withitem) -> bool:
+    call = item.context_expr
+    return item.optional_vars is None or (
+        isinstance(call, ast.Call) and _dotted(call.func) == "T.launch_thread"
+    )
+
+
 def _is_bounded_shift(shift: ast.BinOp) -> bool:
     """`1 << 99999999999` is an allocation to Python; with a TIR operand it is only an expression."""
     if isinstance(shift.right, ast.Constant):
         return shift.right.value in range(65)
-    return any(isinstance(node, ast.Call | ast.Subscript) for node in ast.walk(shift))
+    return any(isinstance(node, ast.Call | ast.Subscript | ast.Name) for node in ast.walk(shift))
 
 
 def _unpacks_axes(target: ast.expr, call: ast.Call) -> bool:

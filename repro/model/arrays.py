@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,13 +17,23 @@ _BLOCK = 1 << 16  # elements; the 64-bit temporaries stay in the cache
 
 
 def input_array(
-    seed: int, position: int, shape: Sequence[int], dtype: str, low: int, high: int, one_in: int = 1
+    seed: int,
+    position: int,
+    shape: Sequence[int],
+    dtype: str,
+    low: int,
+    high: int,
+    one_in: int = 1,
+    divisor: int = 1,
+    data: str | None = None,
 ) -> Array:
-    """Integers in low..high for a kernel's buffer number `position`.
+    """Integers in low..high, over `divisor`, for a kernel's buffer number `position`; or else `data`.
 
     Zero is left out, because a term multiplied by zero cannot be seen to be missing. Only about
     one element in `one_in` keeps its value; the rest are zero.
     """
+    if data is not None:
+        return unpack(data, shape, dtype).copy()
     array = np.empty(math.prod(shape), dtype)
     skips_zero = low < 0 < high
     for start in range(0, array.size, _BLOCK):
@@ -32,8 +43,14 @@ def input_array(
             values += values >= 0
         if one_in > 1:
             values *= (bits & 0xFFFFFFFF) % one_in == 0
-        array[start : start + _BLOCK] = values
+        array[start : start + _BLOCK] = values if divisor == 1 else values / divisor
     return array.reshape(shape)
+
+
+def largest_exact(dtype: str) -> int:
+    """Up to where a float type holds every whole number, as far as 32-bit inputs reach."""
+    bits = ml_dtypes.finfo(dtype).nmant if "float" in dtype else 31  # type: ignore[no-untyped-call]
+    return min(2 << bits, (1 << 31) - 1)
 
 
 def exact_magnitude(dtype: str, terms: int, factors: int) -> tuple[int, int]:
@@ -41,7 +58,7 @@ def exact_magnitude(dtype: str, terms: int, factors: int) -> tuple[int, int]:
 
     Each product has `factors` inputs. Where even ones would overflow the mantissa, inputs are thinned.
     """
-    exact_up_to = {"float16": 1 << 11, "float32": 1 << 24}.get(dtype, (1 << 31) - 1)
+    exact_up_to = largest_exact(dtype)
     if terms > exact_up_to:
         return 1, math.ceil(2 * terms / exact_up_to)
     largest = math.floor((exact_up_to // max(terms, 1)) ** (1 / factors))
@@ -57,9 +74,9 @@ def unpack(text: str, shape: Sequence[int], dtype: str) -> Array:
     try:
         raw = zlib.decompressobj().decompress(base64.b64decode(text, validate=True), size + 1)
     except (ValueError, zlib.error) as error:
-        raise InputError(f"the stored expected output is damaged: {error}") from None
+        raise InputError(f"the packed array is damaged: {error}") from None
     if len(raw) != size:
-        raise InputError(f"the stored expected output does not have the buffer's {size:,} bytes")
+        raise InputError(f"the packed array does not have the buffer's {size:,} bytes")
     return np.frombuffer(raw, dtype).reshape(shape)
 
 

@@ -3,38 +3,66 @@
 import re
 from typing import Any, Literal
 
+import msgspec
+
 from repro.model.cell import Cell
 from repro.model.errors import InputError
 from repro.model.kernel import Data, Kernel
+from repro.model.passes import PASS_OPTIONS as PASS_OPTIONS
+from repro.model.passes import TARGET_ATTRIBUTES
 from repro.model.step import Step, check_steps
 from repro.model.workloads import Workload
 
 _ARCH = re.compile(r"native|newer|sm_\d{2,3}[af]?")
-# Boolean options of TVM's PassContext that a case may switch on.
-PASS_OPTIONS = frozenset(
-    {
-        "tirx.use_async_copy",
-        "tirx.merge_static_smem",
-        "tirx.disable_vectorize",
-        "tirx.disable_storage_rewrite",
-        "tirx.disable_cse_tir",
-    }
-)
+_DOTTED_NAME = re.compile(r"[A-Za-z_][\w.]{0,99}", re.ASCII)
 
 
 class Target(Data, frozen=True):
-    """`arch` is `native` (the device's; sm_90 with none), `newer` (than the device) or a name like sm_80."""
+    """`arch` is `native` (the device's; sm_90 with none), `newer` (than the device) or a name like sm_80.
+
+    That is what NVRTC compiles for. TVM lowers for it too, unless `attributes` has an `arch`.
+    """
 
     arch: str = "native"
     image: Literal["cubin", "ptx"] = "cubin"
     pass_options: tuple[str, ...] = ()
     unaligned_shared: bool = False  # declare static shared arrays as TVM did up to 0.24
+    attributes: dict[str, int | str] = {}  # noqa: RUF012 (of TVM's target)
+    # The rest of a PassContext.
+    pass_config: dict[str, bool | int | dict[str, bool | int]] = {}  # noqa: RUF012
+    disabled_passes: tuple[str, ...] = ()
+    required_passes: tuple[str, ...] = ()
+    opt_level: int = 2
 
     def __post_init__(self) -> None:
         if not _ARCH.fullmatch(self.arch):
             raise InputError(f"arch must be native, newer or a name like sm_80, not {self.arch[:40]!r}")
         if unknown := set(self.pass_options) - PASS_OPTIONS:
             raise InputError(f"{min(unknown)[:60]!r} is not one of {', '.join(sorted(PASS_OPTIONS))}")
+        for name, value in self.attributes.items():
+            is_valid = re.fullmatch(r"sm_\d{2,3}[af]?", str(value)) if name == "arch" else type(value) is int
+            if name not in TARGET_ATTRIBUTES or not is_valid:
+                raise InputError(f"{name[:60]!r}: {str(value)[:40]!r} is no attribute of a CUDA target")
+        for name in (*self.pass_config, *self.disabled_passes, *self.required_passes):
+            if not _DOTTED_NAME.fullmatch(name):
+                raise InputError(f"{name[:60]!r} cannot name a pass or its option")
+
+    def __hash__(self) -> int:
+        return hash(msgspec.json.encode(self, order="sorted"))
+
+    def pass_context(self) -> dict[str, Any]:
+        """The arguments of TVM's PassContext that are not its defaults."""
+        arguments = {
+            "config": dict.fromkeys(self.pass_options, True) | self.pass_config,
+            "disabled_pass": list(self.disabled_passes),
+            "required_pass": list(self.required_passes),
+        }
+        level = {} if self.opt_level == 2 else {"opt_level": self.opt_level}
+        return level | {name: value for name, value in arguments.items() if value}
+
+    def tvm_attributes(self, arch: str) -> dict[str, Any]:
+        """Of the target that TVM lowers for, where the kernel is compiled for `arch`."""
+        return {"arch": arch} | self.attributes
 
 
 class Case(Data, frozen=True):

@@ -11,11 +11,18 @@ import msgspec
 from repro.model import limits
 from repro.model.case import Case
 from repro.model.errors import InputError
+from repro.model.kernel import Kernel
 from repro.model.record import Record
 from repro.model.text import read_text, without_fence
+from repro.model.workloads import SavedFunction
 
 FORMAT = 2
 _NOT_IN_FORMAT_1 = {"cause", "duplicate_of", "filed", "wont_fix", "changes", "usual"}
+_NESTED_NOT_IN_FORMAT_1 = {
+    *("sizes", "inputs", "unscheduled", "by_tvm"),
+    *("attributes", "pass_config", "disabled_passes", "required_passes", "opt_level"),
+    *("divisor", "data", "slack", "in_place"),
+}
 SUFFIX = ".repro.json"
 _IMPORT = re.compile(r"^(?:import \w|from [\w.]+ import )", re.MULTILINE)  # no line of JSON begins so
 _WIDTH = 140  # a step stays on one line
@@ -70,18 +77,44 @@ def decode_record(text: str) -> Record:
         record = msgspec.convert({**document, "case": case}, Record)
     except (msgspec.ValidationError, RecursionError) as error:
         raise InputError(str(error).replace("$.case", "$").replace(" - at `$`", "")) from None
+    _require_whole_arrays(record.case.kernel)
     return record
 
 
 def encode_record(record: Record) -> str:
+    if isinstance(record.case.workload, SavedFunction):
+        raise InputError("a case file cannot hold this function: its TVMScript is not on the allow-list")
     document = msgspec.to_builtins(record)
     # The oldest that can hold it, so that as many releases as possible open the file.
-    document |= document.pop("case") | {"format": FORMAT if _NOT_IN_FORMAT_1 & document.keys() else 1}
+    document |= document.pop("case")
+    document["format"] = FORMAT if _needs_format_2(document) else 1
     if record.case.kernel is None:
         document.setdefault("steps", [])
     _convert_sources(document, lambda source: source.split("\n"))
     ordered = {name: document[name] for name in _ORDER if name in document} | document
     return _layout(ordered, "") + "\n"
+
+
+def _needs_format_2(document: dict[str, Any]) -> bool:
+    kernels = [document[name] for name in ("kernel", "frozen") if name in document]
+    buffers = [buffer for kernel in kernels for buffer in kernel["buffers"]]
+    parts = [document.get("workload"), document.get("target"), *buffers, *(b.get("values") for b in buffers)]
+    return bool(_NOT_IN_FORMAT_1 & document.keys()) or any(
+        _NESTED_NOT_IN_FORMAT_1 & part.keys() for part in parts if part
+    )
+
+
+def _require_whole_arrays(kernel: Kernel | None) -> None:
+    for buffer in kernel.buffers if kernel else ():
+        packed = {"expected": buffer.expected, "slack": buffer.slack, "data": buffer.values.data}
+        for field, text in packed.items():
+            if text is not None:
+                from repro.model.arrays import unpack  # NumPy would slow every command's start
+
+                try:
+                    unpack(text, buffer.shape, "float32" if field == "slack" else buffer.dtype)
+                except InputError as error:
+                    raise InputError(f'"{field}" of buffer {buffer.name}: {error}') from None
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -119,8 +152,9 @@ def _convert_sources(document: dict[str, Any], convert: Callable[[Any], Any]) ->
     """Source text is stored as a list of lines, so that a diff shows the line that changed."""
     for name in ("workload", "kernel", "frozen"):
         holder = document.get(name)
-        if isinstance(holder, dict) and "source" in holder:
-            holder["source"] = convert(holder["source"])
+        for field in ("source", "unscheduled"):
+            if isinstance(holder, dict) and holder.get(field) is not None:
+                holder[field] = convert(holder[field])
 
 
 def _join_lines(source: Any) -> Any:

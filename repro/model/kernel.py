@@ -18,9 +18,12 @@ ITEM_BYTES = {
     "bool": 1,
     "int8": 1,
     "uint8": 1,
+    "float8_e4m3fn": 1,
+    "float8_e5m2": 1,
     "int16": 2,
     "uint16": 2,
     "float16": 2,
+    "bfloat16": 2,
     "int32": 4,
     "uint32": 4,
     "float32": 4,
@@ -42,10 +45,14 @@ class Values(Data, frozen=True):
     low: int
     high: int
     one_in: int = 1
+    divisor: int = 1
+    data: str | None = None  # `arrays.pack` of the whole input, which then replaces the fields above
 
     def __post_init__(self) -> None:
         if not (-(1 << 31) <= self.low <= self.high < 1 << 31 and 1 <= self.one_in < 1 << 31):
             raise InputError("input values need 32-bit low <= high, and one_in >= 1")
+        if not 1 <= self.divisor < 1 << 31:
+            raise InputError("the divisor of input values must be a positive 32-bit integer")
 
 
 class Tolerance(Data, frozen=True):
@@ -64,15 +71,23 @@ class Buffer(Data, frozen=True):
     role: Literal["input", "output", "workspace"]
     dtype: str
     shape: tuple[int, ...]
-    values: Values = Values(-9, 9)  # inputs only
+    values: Values = Values(-9, 9)  # where it `is_filled`
     expected: str | None = None  # outputs only: `arrays.pack` of the right answer
+    # In place of the tolerance: how far off each element may be, as packed float32. Infinity: not compared.
+    slack: str | None = None
+    in_place: bool = False  # an output that is read before it is written
 
     def __post_init__(self) -> None:
         _require_identifier("buffer", self.name)
         if self.dtype not in ITEM_BYTES:
             raise InputError(f"buffer {self.name} has the unsupported dtype {self.dtype[:40]!r}")
-        if len(self.shape) > 16 or any(extent < 1 for extent in self.shape):
-            raise InputError(f"buffer {self.name} needs at most 16 extents, each of them positive")
+        if len(self.shape) > 16 or any(extent < 0 for extent in self.shape):
+            raise InputError(f"buffer {self.name} needs at most 16 extents, none of them negative")
+
+    @property
+    def is_filled(self) -> bool:
+        """Whether it holds `values` before the first launch. Any other buffer holds poison."""
+        return self.role == "input" or self.in_place
 
     @property
     def nbytes(self) -> int:
@@ -80,12 +95,29 @@ class Buffer(Data, frozen=True):
 
 
 class Scalar(Data, frozen=True):
+    """An argument that is passed by value. JSON has no infinity or NaN, so those are kept as words."""
+
     dtype: str
-    value: int | float
+    value: int | float | Literal["inf", "-inf", "nan"]
 
     def __post_init__(self) -> None:
         if self.dtype not in ITEM_BYTES:
             raise InputError(f"a scalar argument has the unsupported dtype {self.dtype[:40]!r}")
+        value = self.number
+        if "float" in self.dtype:
+            if isinstance(value, float) and not math.isfinite(value):
+                msgspec.structs.force_setattr(self, "value", str(float(value)))
+            elif isinstance(value, int) and abs(value) >= 1 << 63:
+                raise InputError(f"write the scalar {str(value)[:40]} as a float")
+            return
+        count = 2 if self.dtype == "bool" else 1 << 8 * ITEM_BYTES[self.dtype]
+        lowest = -count // 2 if self.dtype.startswith("int") else 0
+        if not (lowest <= value < lowest + count and value == int(value)):
+            raise InputError(f"a scalar of dtype {self.dtype} cannot hold {str(value)[:40]}")
+
+    @property
+    def number(self) -> int | float:
+        return float(self.value) if isinstance(self.value, str) else self.value
 
 
 class Launch(Data, frozen=True):
@@ -97,6 +129,8 @@ class Launch(Data, frozen=True):
 
     def __post_init__(self) -> None:
         _require_identifier("kernel", self.function)
+        if self.dynamic_shared_bytes < 0:
+            raise InputError(f"the launch of {self.function} has negative dynamic_shared_bytes")
 
 
 class Kernel(Data, frozen=True):
@@ -134,14 +168,14 @@ class Kernel(Data, frozen=True):
         return {
             b.name: input_array(self.seed, position, b.shape, b.dtype, *msgspec.structs.astuple(b.values))
             for position, b in enumerate(self.buffers)
-            if b.role == "input"
+            if b.is_filled
         }
 
     def expecting(self, outputs: Sequence["Array"]) -> "Kernel":
         """This kernel with the right answer for each output, in order."""
         from repro.model.arrays import pack
 
-        if [tuple(array.shape) for array in outputs] != [buffer.shape for buffer in self.outputs]:
+        if [tuple(array.shape) for array in outputs] != [tuple(buffer.shape) for buffer in self.outputs]:
             given, wanted = [a.shape for a in outputs], [b.shape for b in self.outputs]
             raise InputError(f"the reference gives shapes {given}, but the kernel's outputs are {wanted}")
         packed = {b.name: pack(array.astype(b.dtype)) for b, array in zip(self.outputs, outputs, strict=True)}

@@ -1,5 +1,29 @@
 """TVM's lowering passes, by the names that a pass instrument sees."""
 
+# Boolean options of TVM's PassContext that a case may switch on.
+PASS_OPTIONS = frozenset(
+    {
+        "tirx.use_async_copy",
+        "tirx.merge_static_smem",
+        "tirx.disable_vectorize",
+        "tirx.disable_storage_rewrite",
+        "tirx.disable_cse_tir",
+    }
+)
+
+# The properties of a CUDA target that rules and passes read.
+TARGET_ATTRIBUTES = frozenset(
+    {
+        "arch",
+        "max_num_threads",
+        "max_threads_per_block",
+        "max_shared_memory_per_block",
+        "registers_per_block",
+        "thread_warp_size",
+        "l2_cache_size_bytes",
+    }
+)
+
 
 def is_single_pass(name: str) -> bool:
     """As opposed to a list of passes, which an instrument sees as one too."""

@@ -11,10 +11,12 @@ Kind = Literal[
     "loops",  # passed to TVM as *args
     "target",  # blockize takes one loop or a list of blocks
     "int",
+    "seed",
     "ints",
     "factors",  # integers, at most one of them None
     "bool",
     "name",
+    "axis",  # a thread axis
     "buffer",  # ["read" | "write", index]
     "index_map",  # lambda text
     "pad_value",  # a number, or lambda text
@@ -67,7 +69,7 @@ PRIMITIVES: Mapping[str, Primitive] = {
     "add_unit_loop": _takes("loop", block_or_loop="handle"),
     "parallel": _takes(loop="loop"),
     "vectorize": _takes(loop="loop"),
-    "bind": _takes(loop="loop", thread_axis="name"),
+    "bind": _takes(loop="loop", thread_axis="axis"),
     "unroll": _takes(loop="loop"),
     "cache_read": _takes("block", **_READ, consumer_blocks=("blocks", None)),
     "cache_write": _takes("block", **_WRITE, consumer_blocks=("blocks", None)),
@@ -102,11 +104,24 @@ PRIMITIVES: Mapping[str, Primitive] = {
     "decompose_padding": _takes("block", block="block", loop="loop"),
     "pad_einsum": _takes(block="block", padding="ints"),
     "rolling_buffer": _takes(block="block", write_buffer_index="int"),
+    "annotate_buffer_access": _takes(
+        block="block", buffer_index="int", buf_type="name", gen_new_ranges="index_map"
+    ),
+    "unsafe_hide_buffer_access": _takes(block="block", buf_type="name", buf_index_array="ints"),
+    "unsafe_set_dtype": _takes(block="block", buffer_index="int", dtype="name"),
+    "sample_compute_location": _takes("loop", block="block", decision="int"),
     # Ours: the lowering worker expands these two into the primitives above.
     "apply_dlight": _takes(rule="name"),
-    "sample_design_space": _takes(seed="int"),
+    "sample_design_space": _takes(seed="seed"),
 }
 
+# Schedule's other methods. They change no function, or give numbers, which a step holds as they were drawn.
+NOT_STEPS = frozenset(
+    {
+        *("can_decompose_padding", "copy", "enter_postproc", "fork_seed", "get", "get_sref", "remove_rv"),
+        *("seed", "show", "work_on", "sample_categorical", "sample_partitioned_tile", "sample_perfect_tile"),
+    }
+)
 HANDLE_KINDS = frozenset({"block", "loop", "handle", "blocks", "loops", "target"})
 EXPANDED = frozenset({"apply_dlight", "sample_design_space"})
 LOOKUPS = frozenset(op for op in PRIMITIVES if op.startswith("get_"))

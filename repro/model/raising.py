@@ -9,9 +9,14 @@ _OURS = (f"{_PACKAGE}/", str(_PACKAGE.with_name("generators") / "families.py"), 
 _LIBRARIES = tuple(f"{sysconfig.get_path(name)}/" for name in ("stdlib", "purelib", "platlib"))
 
 
-def with_place(error: BaseException) -> str:
-    """The place is the innermost line of the user's own: neither in a library that it called, nor in us."""
+def own_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """The user's own lines: neither in a library that they called, its C++ included, nor in us."""
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith(_OURS + _LIBRARIES)]
+    return [f for f in frames if f.filename.endswith(".py") and not f.filename.startswith(_OURS + _LIBRARIES)]
+
+
+def with_place(error: BaseException) -> str:
+    """The place is the innermost line of the user's own."""
+    own = own_frames(error)
     place = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {error}{place}"

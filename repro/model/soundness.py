@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+UNDEFINED = (
+    "the function is not defined for these arguments"  # begins the reason why such a case is not checked
+)
+
 
 @dataclass(frozen=True)
 class BrokenRule:

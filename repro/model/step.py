@@ -14,6 +14,7 @@ from repro.model.primitives import HANDLE_KINDS, LOOKUPS, PRIMITIVES, REQUIRED, 
 
 _HANDLE = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 _NAME = re.compile(r"[\w.\-]{1,200}", re.ASCII)
+_AXIS = re.compile(r"(blockIdx|threadIdx|vthread)\.[xyz]|vthread|cthread")
 # Handles become variables in generated scripts, beside these.
 _TAKEN = frozenset({"sch", "tvm", "np", "te", "topi", "s_tir", "T", "I"})
 
@@ -121,6 +122,11 @@ def _is_int(value: Any) -> bool:
     return type(value) is int and abs(value) < 1 << 63
 
 
+def _is_int32(value: Any) -> bool:
+    """TVM would cut a larger index to its low bits, without a word."""
+    return type(value) is int and abs(value) < 1 << 31
+
+
 def _is_number(value: Any) -> bool:
     return _is_int(value) or (type(value) is float and abs(value) < float("inf"))
 
@@ -150,13 +156,15 @@ _ACCEPTS: dict[Kind, Callable[[Any], bool]] = {
     "blocks": _list_of(_is_handle),
     "loops": _list_of(_is_handle),
     "target": lambda value: _is_handle(value) or _list_of(_is_handle)(value),
-    "int": _is_int,
-    "ints": _list_of(_is_int),
+    "int": _is_int32,
+    "seed": _is_int,
+    "ints": _list_of(_is_int32),
     "factors": _list_of(lambda factor: factor is None or _is_int(factor)),
     "bool": lambda value: type(value) is bool,
     "name": _is_name,
+    "axis": lambda value: isinstance(value, str) and bool(_AXIS.fullmatch(value)),
     "buffer": lambda value: (
-        isinstance(value, list) and len(value) == 2 and value[0] in ("read", "write") and _is_int(value[1])
+        isinstance(value, list) and len(value) == 2 and value[0] in ("read", "write") and _is_int32(value[1])
     ),
     "index_map": _is_index_map,
     "pad_value": lambda value: _is_number(value) or _is_index_map(value),

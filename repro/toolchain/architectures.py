@@ -3,6 +3,7 @@
 from repro.model.kernel import Launch
 
 DEFAULT_ARCH = "sm_90"  # what `native` means with no GPU
+OLDEST_CAPABILITY = 75  # that NVRTC 13 compiles for
 STATIC_SHARED_BYTES = 48 * 1024  # ptxas refuses more in a cubin; the driver's JIT allows the device's limit
 THREADS_PER_BLOCK = 1024
 LOCAL_BYTES_PER_THREAD = 512 * 1024

@@ -64,6 +64,11 @@ def missing_compiler() -> str | None:
     return "The CPU executor needs a C++ compiler: install g++ 11 or later (`apt install g++`)."
 
 
+def compiler_command() -> list[str]:
+    """Empty where there is no compiler."""
+    return list(_command())
+
+
 def compile_kernel(source: Path, library: Path, defines: dict[str, int]) -> None:
     flags = [*_COMMON_FLAGS, *_KERNEL_FLAGS, *(f"-D{name}={value}" for name, value in defines.items())]
     flags += _CLANG_FLAGS if _is_clang(_required_command()) else _GCC_FLAGS

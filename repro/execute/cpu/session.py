@@ -147,7 +147,7 @@ def _launch(runtime: ctypes.CDLL, program: Program, launch: Launch, addresses: d
 
 
 def _scalar(scalar: Scalar) -> ctypes.Array[ctypes.c_char]:
-    return ctypes.create_string_buffer(np.array(scalar.value).astype(scalar.dtype).tobytes(), 16)
+    return ctypes.create_string_buffer(np.array(scalar.number).astype(scalar.dtype).tobytes(), 16)
 
 
 @functools.cache

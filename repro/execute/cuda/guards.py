@@ -34,7 +34,7 @@ class GuardedMemory:
             else:
                 span[:] = poison.byte_for(buffer)
             own = self.content[starts[buffer.name] :][: buffer.nbytes]
-            if buffer.role == "input":
+            if buffer.is_filled:
                 own[:] = self._inputs[buffer.name].ravel().view(np.uint8)
             else:
                 own[:] = poison.byte_for(buffer)

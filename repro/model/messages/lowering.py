@@ -1,4 +1,7 @@
-"""The messages of workers that have TVM. Workloads, steps and kernels are in the model's JSON form."""
+"""The messages of workers that have TVM. Workloads, steps and kernels are in the model's JSON form.
+
+A `target` holds the attributes of TVM's CUDA target, and a `context` the arguments of its PassContext.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -42,6 +45,7 @@ class LowerReply:
     unsound: list[BrokenRule] = field(default_factory=list)
     passes: list[str] = field(default_factory=list)  # these two only where passes are watched
     running_pass: str | None = None
+    shared_read: int | None = None  # the most elements that a block reads from one shared tile
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,8 @@ class Lower(Request[LowerReply]):
 
     workload: Plain
     steps: list[Plain]
-    arch: str
-    options: list[str]
+    target: Plain
+    context: Plain
     skip_passes: list[str] | None
 
 
@@ -80,8 +84,8 @@ class Trace(Request[Traced]):
 
     workload: Plain
     steps: list[Plain]
-    arch: str
-    options: list[str]
+    target: Plain
+    context: Plain
     by_tvm: bool
     sign: Sign
     error: str  # names the damage where it is the error itself
@@ -119,8 +123,8 @@ class ListStages(Request[Stages]):
 
     workload: Plain
     steps: list[Plain]
-    arch: str
-    options: list[str]
+    target: Plain
+    context: Plain
     at: int | None
     graft: str | None
 
@@ -146,36 +150,65 @@ class Fit(Request[Fitted | None]):
 
 
 @dataclass(frozen=True)
-class Captured:
-    """A script's unscheduled function and steps; or else the `error` that it raised outside a primitive."""
+class Function:
+    """One GPU function of a script or a module, as a case. `sizes` are worth trying, where it has any."""
 
-    source: str = ""
-    steps: list[Plain] = field(default_factory=list)
+    name: str
+    case: Plain
+    buffers: dict[str, str] = field(default_factory=dict)  # the dtype of each
+    variables: dict[str, str] = field(default_factory=dict)  # the dtype of each size
+    sizes: list[dict[str, int | float]] = field(default_factory=list)
+    guessed: list[bool] = field(default_factory=list)  # for each of `sizes`: the function may not allow it
+    whole: Plain | None = None  # the scheduled function as a workload, should no case admit the steps
+
+
+@dataclass(frozen=True)
+class Captured:
+    """A script's functions, or the `error` that it raised.
+
+    With both, the error came from a primitive or a rule, and the one function's case ends in that step.
+    """
+
+    functions: list[Function] = field(default_factory=list)
     error: str | None = None
-    line: int | None = None
+    place: str | None = None  # the file and line that raised it
+    rule: str | None = None  # the scheduling rule of TVM's that raised it
 
 
 @dataclass(frozen=True)
 class CaptureScript(Request[Captured]):
-    """Run a user's script. It patches Schedule, so its worker must be used for nothing else."""
+    """Run a user's script. It patches TVM, so its worker must be used for nothing else.
 
-    handler = "repro.lower.script:capture"
+    Before each primitive or rule it leaves a note of its number and of the seconds so far. With `stop_at`
+    such a number, the script ends there as if that call had raised.
+    """
+
+    handler = "repro.lower.capture.script:capture"
 
     path: str
     source: str
+    stop_at: int | None = None
 
 
 @dataclass(frozen=True)
 class RightAnswer:
-    buffers: list[Plain]  # the parameters, with their values and expected contents
-    tolerance: dict[str, float]
+    """What a function should compute, as far as that can be said."""
+
+    buffers: list[Plain]  # the parameters with their values; the outputs with what is expected of them
+    tolerance: dict[str, float] = field(default_factory=dict)
+    why_none: str | None = None  # why nothing is expected
+    is_undefined: bool = False  # no valid inputs were found, so a run would show nothing
+    flaw: Cause | None = None  # the function itself leaves a buffer, or races
+    notes: tuple[str, ...] = ()
+    scatters: bool = False  # its data decides where it writes
 
 
 @dataclass(frozen=True)
-class RunUnscheduled(Request[RightAnswer | None]):
-    """Run a TVMScript workload on LLVM. The reply is None if LLVM cannot tell the answer."""
+class RunUnscheduled(Request[RightAnswer]):
+    """Choose inputs for a function, and run it on the host. `compiler` is a C++ compiler's command."""
 
-    handler = "repro.lower.unscheduled:reference"
+    handler = "repro.lower.reference.service:right_answer"
 
     workload: Plain
     seed: int
+    compiler: list[str]

@@ -3,7 +3,6 @@
 A field's default is its simplest value. `size`, `window` and the like are (height, width) in both layouts.
 """
 
-from repro.model.allowlist import check_tvmscript
 from repro.model.workloads.base import (
     Dtype,
     Layout,
@@ -25,6 +24,7 @@ from repro.model.workloads.convolutions import (
     WinogradConv2d,
     WinogradWeightTransform,
 )
+from repro.model.workloads.functions import SavedFunction, TVMScript
 from repro.model.workloads.pools import AdaptivePool2d, GlobalPool2d, Pool2d, Pooling
 
 __all__ = [
@@ -42,6 +42,7 @@ __all__ = [
     "Pool2d",
     "PoolKind",
     "Pooling",
+    "SavedFunction",
     "Shape",
     "TVMScript",
     "TransposedConv2d",
@@ -53,15 +54,6 @@ __all__ = [
     "padded_size",
     "span",
 ]
-
-
-class TVMScript(Operator, frozen=True, tag="tvmscript"):
-    """An unscheduled function from a script or a log. Its reference is that function on LLVM."""
-
-    source: str
-
-    def __post_init__(self) -> None:
-        check_tvmscript(self.source)
 
 
 Named = Convolution | Pooling | WinogradWeightTransform

@@ -1,0 +1,44 @@
+"""Workloads that are TIR functions, from a script, a model or a log."""
+
+import math
+
+import msgspec
+
+from repro.model.allowlist import check_tvmscript
+from repro.model.errors import InputError
+from repro.model.kernel import Values
+from repro.model.workloads.base import Operator
+
+
+class TVMScript(Operator, frozen=True, tag="tvmscript"):
+    """A function as TVMScript. Its right answer is what `unscheduled`, or else `source`, means."""
+
+    source: str
+    sizes: dict[str, int | float] = {}  # noqa: RUF012 (for the variables in shapes, and scalar parameters)
+    inputs: dict[str, Values] = {}  # noqa: RUF012 (by buffer; any other input is given valid values)
+    unscheduled: str | None = None  # where `source` is scheduled already, by steps that are not known
+    by_tvm: bool = False  # it is made of TVM's own operators, so a flaw in it is the compiler's
+
+    def __post_init__(self) -> None:
+        self._check_text(self.source)
+        if self.unscheduled is not None:
+            self._check_text(self.unscheduled)
+        for name, value in self.sizes.items():
+            if not (abs(value) < 1 << 63 if isinstance(value, int) else math.isfinite(value)):
+                raise InputError(f"the size {name[:60]!r} must be a finite number of at most 64 bits")
+
+    def __hash__(self) -> int:
+        return hash(msgspec.json.encode(self, order="sorted"))
+
+    def _check_text(self, text: str) -> None:
+        check_tvmscript(text)
+
+
+class SavedFunction(TVMScript, frozen=True, tag="saved"):
+    """A script's function that the allow-list does not admit, in TVM's own JSON.
+
+    No case file holds one: only the same TVM can read it, and it may carry code.
+    """
+
+    def _check_text(self, text: str) -> None:
+        pass
