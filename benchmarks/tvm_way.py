@@ -20,7 +20,7 @@ def compile_and_run(
     schedule, handles = s_tir.Schedule(function), dict[str, Any]()
     for step in steps:
         apply_step(schedule, step, handles)
-    with pass_context(options, None):
+    with pass_context({"config": dict.fromkeys(options, True)}, None):
         executable = tvm.compile(schedule.mod, target=cuda_target(arch))
     device = tvm.cuda(0)
     executable(

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from repro.check.harness import Harness as Harness
     from repro.check.loading import ScriptFault as ScriptFault
     from repro.check.loading import load as load
+    from repro.check.modules import assert_correct as assert_correct
+    from repro.check.modules import check_module as check_module
     from repro.model.case import Case as Case
     from repro.model.case import Draw as Draw
     from repro.model.case import Target as Target
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "check.harness": ("Harness",),
     "check.loading": ("ScriptFault", "load"),
+    "check.modules": ("assert_correct", "check_module"),
     "model.settings": ("Settings",),
     "model.case": ("Case", "Draw", "Target"),
     "model.cell": ("Cell",),

@@ -35,7 +35,7 @@ def harm_at_each_step(workload, steps, options, parameters, seed, tolerance):
     from repro.lower.ir import cuda_target
 
     history = History(function_for(workload))
-    history.record(steps, cuda_target("sm_90"), options)
+    history.record(steps, cuda_target("sm_90"), {"config": dict.fromkeys(options, True)})
     assert history.error is None, history.error
     examiner = Examiner(history.snapshots[0], parameters, seed, tolerance, "tirx.use_async_copy" in options)
     try:

@@ -12,11 +12,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, Self
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from repro.check import opinions
 from repro.check.execution import Execution
-from repro.check.judge import judge
+from repro.check.judge import has_oversized_cache, judge, knowing_the_function
 from repro.check.lowering import Lowered, Lowering
 from repro.check.matrix import Plan, execute, in_each_cell, timed
 from repro.check.recovery import Recovery
@@ -33,8 +33,10 @@ from repro.model.machine import Gpu
 from repro.model.messages.lowering import Traced, TvmVersions
 from repro.model.record import release_of
 from repro.model.settings import Settings
+from repro.model.validation import valid_case
 from repro.model.verdict import ExecutorName, Observation, Reference, Verdict, not_checked
-from repro.toolchain.architectures import DEFAULT_ARCH, as_tvm_names, resolve
+from repro.model.workloads import SavedFunction
+from repro.toolchain.architectures import DEFAULT_ARCH, OLDEST_CAPABILITY, as_tvm_names, capability, resolve
 
 _REMEMBERED_KERNELS = 8192  # a few hundred bytes each
 _KNOWN_GOOD = Kernel(
@@ -142,7 +144,9 @@ class Harness:
 
     def arch_for(self, case: Case) -> str | None:
         """None for a case that wants a newer architecture than this GPU's, where there is none."""
-        return resolve(case.target.arch, self._native_arch)
+        written_for = str(case.target.attributes.get("arch", DEFAULT_ARCH))
+        stands_in = self.gpu is None and capability(written_for) >= OLDEST_CAPABILITY
+        return resolve(case.target.arch, written_for if stands_in else self._native_arch)
 
     def check(
         self,
@@ -159,7 +163,7 @@ class Harness:
         With `spare_gpu`, a kernel that the second device says would trap is not launched. With `audit`, that
         device also runs a kernel that passed. With no `cells`, the kernel is only compiled.
         """
-        self._start(case)
+        case = self._start(case)
         device = self._named(executor)
         if case.cell is not None and cells:
             return self._run(case, Plan(device, [Cell.parse(case.cell)], fresh=False), skip_passes)
@@ -185,7 +189,7 @@ class Harness:
         With `explain` the inspections get new processes too, the second device a say in the blame, and a
         fault its Cause.
         """
-        self._start(case)
+        case = self._start(case)
         if case.cell is not None and Cell.parse(case.cell) not in cells:
             cells = [*cells, Cell.parse(case.cell)]
         inspect: Literal["fresh", "warm"] = "fresh" if explain else "warm"
@@ -205,7 +209,7 @@ class Harness:
         verdict = checked.verdict
         if verdict.outcome != "fault" or verdict.cause or verdict.no_cause:
             return checked
-        return dataclasses.replace(checked, verdict=with_trace(verdict, self.trace(checked)))
+        return dataclasses.replace(checked, verdict=with_trace(verdict, self.trace(checked), checked.case))
 
     def trace(self, failing: Checked, show: bool = False) -> Traced:
         return self.tracing.trace(failing, lambda: self.second_opinion(failing.case, fresh=False), show)
@@ -228,9 +232,12 @@ class Harness:
     def _second_to(self, device: Device) -> Device | None:
         return self.second_device if device is self.device else None
 
-    def _start(self, case: Case) -> None:
+    def _start(self, case: Case) -> Case:
+        """The case as a file would give it. One that no file can hold was checked when it was captured."""
+        case = case if isinstance(getattr(case, "workload", None), SavedFunction) else valid_case(case)
         if case.workload is not None:
             self.workers.start_tvm()
+        return case
 
     def _free_devices(self) -> None:
         for device in self.devices:
@@ -264,18 +271,29 @@ class Harness:
         if lowered.steps is not None:
             case = replace(case, steps=lowered.steps, scheduled_by_tvm=True)
         kernel, repeated = lowered.kernel, False
+        is_oversized = (
+            kernel and lowered.shared_read and has_oversized_cache(case, kernel, lowered.shared_read)
+        )
+        if is_oversized and case.target.arch == "native":
+            # Code for one GPU alone may pass 48 KiB, which would hide a tile that fails on every other.
+            arch = arch.removesuffix("a")
         reference: Reference | None = None
+        answer = None
         if kernel is None:
             execution = self._stopped(case, arch, lowered, plan, skip_passes)
         elif not kernel.launches:
             execution = Execution(not_checked("the kernel has no launches"))
         else:
             with timed(seconds, "reference"):
-                kernel, reference = self.lowering.with_reference(kernel, case.workload)
-            execution, repeated = self._remembering(kernel, case, arch, plan, alone, seconds)
+                kernel, reference, answer = astuple(self.lowering.with_reference(kernel, case.workload))
+            if answer and answer.is_undefined:
+                execution = Execution(not_checked(answer.why_none))
+            else:
+                execution, repeated = self._remembering(kernel, case, arch, plan, alone, seconds)
         device = self._named(execution.executor or plan.device.name)
         ran_on = {"arch": arch} | device.facts() | (self.workers.tvm_versions if case.workload else {})
-        verdict = judge(case, execution, lowered.unsound, kernel, plan.must_inspect)
+        verdict = judge(case, execution, lowered.unsound, kernel, plan.must_inspect, lowered.shared_read)
+        verdict = knowing_the_function(verdict, case, answer) if answer else verdict
         verdict = replace(verdict, executor=device.name, reference=reference, ran_on=ran_on)
         return Checked(case, verdict, kernel, repeated, seconds), execution.is_doubtful and not repeated
 

@@ -13,12 +13,14 @@ from repro.diagnose.table import RULES, diagnose
 from repro.model.case import Case
 from repro.model.cell import Cell
 from repro.model.kernel import Kernel
+from repro.model.messages.lowering import RightAnswer
 from repro.model.soundness import BrokenRule
-from repro.model.verdict import Blame, CellResult, Observation, Symptom, Verdict, not_checked
+from repro.model.verdict import Blame, CellResult, Observation, Symptom, Verdict, is_run_time, not_checked
+from repro.model.workloads import TVMScript
 
 _ONLY_INSPECTED = "the fault is real in the source, but the GPU run did not show it: compute-sanitizer did"
 _SHARED_ARRAY = re.compile(r"__shared__ [^;\[]*\[(\d+)\];")
-_OVERSIZED = 16  # times the elements of all buffers: far beyond what padding and pipeline stages add
+_OVERSIZED = 16  # times the elements that are read: far beyond what padding and pipeline stages add
 _MESSAGE_LENGTH = 4000  # TVM appends whole functions to some errors
 
 
@@ -28,6 +30,7 @@ def judge(
     unsound: Sequence[BrokenRule] = (),
     kernel: Kernel | None = None,
     must_inspect: bool = False,
+    shared_read: int | None = None,
 ) -> Verdict:
     """`case` is None for a script that failed before it made a schedule."""
     seen = _with_inspections(
@@ -53,7 +56,12 @@ def judge(
     if seen.outcome != "fault":
         return verdict if seen.outcome == "pass" else replace(verdict, reason=_reason(seen))
     rule = _rule_for(seen)
-    if rule.name == "too-much-shared-memory" and case and kernel and _has_oversized_cache(case, kernel):
+    if (
+        rule.name == "too-much-shared-memory"
+        and case
+        and kernel
+        and has_oversized_cache(case, kernel, shared_read)
+    ):
         rule = RULES["oversized-cache"]
     return replace(
         verdict,
@@ -63,6 +71,37 @@ def judge(
         signature=signature(Symptom(rule.fault, seen.stage or "launch", rule.name), case),
         advice=rule.advice,
     )
+
+
+def knowing_the_function(verdict: Verdict, case: Case, answer: RightAnswer) -> Verdict:
+    """The verdict on a TIR function, with what its run on the host showed."""
+    notes = answer.notes
+    if verdict.outcome == "not_checked" and verdict.stage == "compare" and answer.why_none:
+        verdict = replace(
+            verdict, reason=f"it ran with no fault, but its output was not compared: {answer.why_none}"
+        )
+    if answer.flaw and is_run_time(verdict.symptom) and verdict.fault != "misaligned_address":
+        verdict = replace(verdict, cause=answer.flaw, blame=author_of(case))
+    elif answer.flaw:
+        notes = (*notes, answer.flaw.detail)
+    elif answer.scatters and verdict.rule == "global-race":
+        why = (
+            "the function's data decides where it writes, and our inputs may send two threads to one element"
+        )
+        verdict = replace(verdict, blame="unknown", no_cause=why)
+    elif answer.why_none and verdict.fault == "illegal_address" and _takes_integers(answer):
+        notes = (*notes, f"its integer inputs may not be valid: {answer.why_none}")
+        verdict = replace(verdict, blame="unknown")
+    return replace(verdict, evidence=replace(verdict.evidence, notes=(*verdict.evidence.notes, *notes)))
+
+
+def author_of(case: Case) -> Blame:
+    """Whose fault a flaw in the workload itself is."""
+    return "schedule" if isinstance(case.workload, TVMScript) and not case.workload.by_tvm else "compiler"
+
+
+def _takes_integers(answer: RightAnswer) -> bool:
+    return any(buffer["role"] == "input" and "int" in buffer["dtype"] for buffer in answer.buffers)
 
 
 def _with_inspections(seen: Observation, inspections: dict[str, Observation], required: bool) -> Observation:
@@ -94,12 +133,14 @@ def _rule_for(seen: Observation) -> Rule:
     return RULES[seen.rule] if seen.rule else diagnose(seen.evidence.message, seen.stage or "launch")
 
 
-def _has_oversized_cache(case: Case, kernel: Kernel) -> bool:
+def has_oversized_cache(case: Case, kernel: Kernel, shared_read: int | None) -> bool:
     """Unless the schedule asked for padding, no tile that it chose explains such an array."""
     if case.workload is None or any(step.op in ("storage_align", "transform_layout") for step in case.steps):
         return False
     longest = max(map(int, _SHARED_ARRAY.findall(kernel.source)), default=0)
-    return longest > _OVERSIZED * sum(math.prod(buffer.shape) for buffer in kernel.buffers)
+    return longest > _OVERSIZED * min(
+        sum(math.prod(buffer.shape) for buffer in kernel.buffers), shared_read or math.inf
+    )
 
 
 def _cell_result(cell: Cell, observations: list[Observation]) -> CellResult:

@@ -1,74 +1,130 @@
-"""Reading a CASE argument: a `*.repro.json` file, or a script that leaves a Schedule in `sch`."""
+"""Reading a CASE argument: a case file, or a script that leaves a schedule, a module or a function."""
 
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from repro.check.execution import Execution
 from repro.check.harness import Harness
 from repro.check.judge import judge
+from repro.check.subjects import Choices, Subject, subjects_of
+from repro.check.survey import survey
 from repro.devices.losses import observe_loss
 from repro.diagnose.table import match
 from repro.isolate.worker import WorkerLost
 from repro.model import limits
 from repro.model.case import Case
 from repro.model.casefile import read_record
+from repro.model.cause import Cause
 from repro.model.cell import FORK, Cell
 from repro.model.errors import InputError
 from repro.model.messages.lowering import Captured, CaptureScript
 from repro.model.record import Record
 from repro.model.text import read_text, without_fence
 from repro.model.verdict import Evidence, Observation, Verdict
+from repro.model.workloads import SavedFunction
 
 
 class ScriptFault(InputError):
-    """A script met a fault outside any primitive, so there is a verdict but no case."""
+    """A script met a fault that no case gives again, so there is a verdict but no case."""
 
     def __init__(self, path: Path, verdict: Verdict) -> None:
         super().__init__(f"{path}: the script fails before it has a schedule ({verdict.signature})")
         self.verdict = verdict
 
 
-def load(path: Path, harness: Harness, cell: Cell | None = None) -> Record:
-    """`cell` becomes the case's selected cell, and is where a script's builder runs if the machine can."""
-    record = _run_script(path, harness, cell or FORK) if path.suffix == ".py" else read_record(path)
-    return record if cell is None else replace(record, case=replace(record.case, cell=str(cell)))
+def load(path: Path, harness: Harness, cell: Cell | None = None, choices: Choices | None = None) -> Record:
+    """Of a script with several functions or sizes, the one that fares worst.
+
+    `cell` becomes the case's selected cell, and is where a script's builder runs if the machine can.
+    """
+    subjects = load_all(path, harness, cell, choices)
+    return (subjects[0] if len(subjects) == 1 else survey(harness, subjects)[0].subject).record
 
 
-def _run_script(path: Path, harness: Harness, cell: Cell) -> Record:
+def load_to_keep(path: Path, harness: Harness, choices: Choices | None = None) -> Record:
+    """The same, fit for a case file: a function that cannot be written as TVMScript becomes its kernel."""
+    record = load(path, harness, choices=choices)
+    if not isinstance(record.case.workload, SavedFunction):
+        return record
+    kernel = harness.check(record.case, cells=()).kernel
+    if kernel is None:
+        raise InputError(
+            f"{path}: a case file cannot hold this function's TVMScript, and TVM gives no kernel for it"
+        )
+    return replace(record, case=Case(kernel=kernel))
+
+
+def load_all(
+    path: Path, harness: Harness, cell: Cell | None = None, choices: Choices | None = None
+) -> list[Subject]:
+    """Each function at each size; a case file holds one."""
+    choices = choices or Choices()
+    if path.suffix == ".py":
+        subjects = _run_script(path, harness, cell or FORK, choices)
+    else:
+        subjects = [choices.applied_to(read_record(path))]
+    return subjects if cell is None else [subject.with_case(cell=str(cell)) for subject in subjects]
+
+
+def _run_script(path: Path, harness: Harness, cell: Cell, choices: Choices) -> list[Subject]:
     source = without_fence(read_text(path, limits.TVMSCRIPT_BYTES))
     if cell.parent == "cuda" and harness.gpu is None:
         cell = FORK  # the kernel's run in that cell will say that it was not checked
     try:
-        request = CaptureScript(str(path), source)
-        captured = harness.workers.builder(cell).ask(request, harness.settings.timeout, fresh=True)
-    except WorkerLost as lost:
-        if lost.exited:
-            raise InputError(f"{path}: the script ended its process with {lost.cause}") from None
-        if lost.note is None:
-            raise _fault(path, observe_loss(lost), cell, harness) from None
-        captured = msgspec.convert(lost.note, Captured)  # the case up to the primitive that crashed
+        captured, lost = _capture(harness, cell, CaptureScript(str(path), source))
+        if captured.error is None:
+            return subjects_of(captured.functions, choices, {"script": path.name})
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if captured.error is not None:
-        where = f"{path}, line {captured.line}" if captured.line else str(path)
-        rule = match(captured.error)
-        if rule is not None and rule.fault == "init_after_fork":
-            evidence = Evidence(captured.error, notes=(f"raised in the builder, at {where}",))
-            raise _fault(path, Observation("fault", "schedule", rule.name, evidence), cell, harness)
-        raise InputError(f"{where}: {captured.error[:1000]}")
+    if subject := _ending_in_the_error(captured, harness, path):
+        return [subject]
+    if lost is not None:
+        raise ScriptFault(path, _verdict(observe_loss(lost), cell, harness))
+    evidence, rule = (
+        Evidence(captured.error, notes=(f"raised in the builder, at {captured.place}",)),
+        match(captured.error),
+    )
+    if rule is not None and rule.fault == "init_after_fork":
+        raise ScriptFault(
+            path, _verdict(Observation("fault", "schedule", rule.name, evidence), cell, harness)
+        )
+    if captured.rule is not None:
+        verdict = _verdict(Observation("fault", "schedule", evidence=evidence), cell, harness)
+        cause = Cause("rule", captured.rule, str(verdict.rule))
+        raise ScriptFault(path, replace(verdict, blame="compiler", cause=cause))
+    raise InputError(f"{captured.place}: {captured.error[:1000]}")
+
+
+def _capture(harness: Harness, cell: Cell, request: CaptureScript) -> tuple[Captured, WorkerLost | None]:
+    """A script that dies or hangs in a primitive or a rule is run once more, up to that call."""
+    workers, timeout = harness.workers.builder(cell), harness.settings.timeout
     try:
-        data = {
-            "workload": {"operator": "tvmscript", "source": captured.source},
-            "steps": captured.steps,
-        }
-        return Record(msgspec.convert(data, Case), provenance={"script": path.name})
-    except msgspec.ValidationError as error:
-        raise InputError(f"{path}: {error}") from None
+        return workers.ask(request, timeout, fresh=True), None
+    except WorkerLost as lost:
+        if lost.exited:
+            raise InputError(f"the script ended its process with {lost.cause}") from None
+        # A call that began late only happened to be running at the deadline.
+        if lost.note is None or request.stop_at or (lost.timed_out and lost.note[1] > timeout / 2):
+            return Captured(error=lost.cause), lost
+        again, _ = _capture(harness, cell, CaptureScript(request.path, request.source, lost.note[0]))
+        return Captured(again.functions if again.error else [], lost.cause), lost
 
 
-def _fault(path: Path, seen: Observation, cell: Cell, harness: Harness) -> ScriptFault:
+def _ending_in_the_error(captured: Captured, harness: Harness, path: Path) -> Subject | None:
+    """The case whose last step is the call that failed, unless that step goes through when it is replayed."""
+    try:
+        subject = subjects_of(captured.functions, Choices(), {"script": path.name})[0]
+    except (InputError, IndexError):
+        return None
+    case = subject.record.case
+    try:
+        stopped = harness.lowering.lower(case, harness.arch_for(case) or "", fresh=True).stopped
+    except InputError:
+        return None
+    return subject if stopped and stopped.stage == "schedule" else None
+
+
+def _verdict(seen: Observation, cell: Cell, harness: Harness) -> Verdict:
     verdict = judge(None, Execution(seen, {cell: [seen]}))
-    verdict = replace(verdict, executor=harness.executor, ran_on=harness.workers.tvm_versions)
-    return ScriptFault(path, verdict)
+    return replace(verdict, executor=harness.executor, ran_on=harness.workers.tvm_versions)

@@ -8,13 +8,23 @@ from msgspec.structs import replace
 
 from repro.check.workers import Workers
 from repro.devices.losses import observe_loss
+from repro.execute.cpu.compiler import compiler_command
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.cell import FORK, Cell
-from repro.model.errors import HarnessError, InputError
+from repro.model.errors import HarnessError
 from repro.model.kernel import Buffer, Kernel, Tolerance
 from repro.model.messages.execution import NumpyReference
-from repro.model.messages.lowering import ListStages, Lower, LowerReply, RunUnscheduled, Stages, Stop
+from repro.model.messages.lowering import (
+    ListStages,
+    Lower,
+    LowerReply,
+    Plain,
+    RightAnswer,
+    RunUnscheduled,
+    Stages,
+    Stop,
+)
 from repro.model.soundness import BrokenRule
 from repro.model.step import Step
 from repro.model.verdict import Evidence, Observation, Reference
@@ -30,6 +40,15 @@ class Lowered(msgspec.Struct, frozen=True):
     unsound: tuple[BrokenRule, ...] = ()
     passes: tuple[str, ...] = ()  # these two only where passes are watched
     running_pass: str | None = None
+    shared_read: int | None = None
+
+
+class Referenced(msgspec.Struct, frozen=True):
+    """A kernel with its inputs and right answer. For a TIR function, `answer` has what else is known."""
+
+    kernel: Kernel
+    reference: Reference
+    answer: RightAnswer | None = None
 
 
 class Lowering:
@@ -37,7 +56,7 @@ class Lowering:
 
     def __init__(self, workers: Workers, timeout: float) -> None:
         self._workers, self._timeout = workers, timeout
-        self._unscheduled = functools.lru_cache(maxsize=16)(self._run_unscheduled)
+        self.right_answer = functools.lru_cache(maxsize=16)(self._run_unscheduled)
 
     def lower(
         self, case: Case, arch: str, fresh: bool, cell: Cell = FORK, skip_passes: Sequence[str] | None = None
@@ -58,6 +77,7 @@ class Lowering:
                 tuple(reply.unsound),
                 tuple(reply.passes),
                 reply.running_pass,
+                reply.shared_read,
             )
         except msgspec.ValidationError as error:
             reason = f"TVM's output is beyond what a case can hold: {error}"
@@ -77,51 +97,43 @@ class Lowering:
     def stages(self, case: Case, arch: str, at: int | None = None, graft: str | None = None) -> Stages | None:
         """As ListStages has it. None if TVM died or hung."""
         assert case.workload is not None
-        steps, options = msgspec.to_builtins(case.steps), list(case.target.pass_options)
         try:
-            return self._workers.lowering.ask(
-                ListStages(case.workload.plain(), steps, arch, options, at, graft), self._timeout
-            )
+            return self._workers.lowering.ask(ListStages(*_compilation(case, arch), at, graft), self._timeout)
         except WorkerLost:
             return None
 
-    def with_reference(self, kernel: Kernel, workload: Workload | None) -> tuple[Kernel, Reference]:
+    def with_reference(self, kernel: Kernel, workload: Workload | None) -> Referenced:
         if workload is None:
-            return kernel, "stored" if kernel.has_reference else "none"
+            return Referenced(kernel, "stored" if kernel.has_reference else "none")
         if not isinstance(workload, TVMScript):
             try:
-                return self._workers.building.ask(
-                    NumpyReference(kernel, workload), 10 * self._timeout
-                ), "numpy"
+                request = NumpyReference(kernel, workload)
+                return Referenced(self._workers.building.ask(request, 10 * self._timeout), "numpy")
             except WorkerLost as lost:
                 raise HarnessError(f"the NumPy reference failed: {lost.cause}") from None
-        found = self._unscheduled(workload, kernel.seed)
-        if found is None:
-            return kernel, "none"
-        parameters, tolerance = found
-        return replace(
-            kernel, buffers=parameters + kernel.buffers[len(parameters) :], tolerance=tolerance
-        ), "unscheduled"
+        answer = self.right_answer(workload, kernel.seed)
+        parameters = msgspec.convert(answer.buffers, tuple[Buffer, ...])
+        buffers = parameters + kernel.buffers[len(parameters) :]
+        kernel = replace(kernel, buffers=buffers, tolerance=Tolerance(**answer.tolerance))
+        return Referenced(kernel, "none" if answer.why_none else "unscheduled", answer)
 
-    def _run_unscheduled(self, workload: TVMScript, seed: int) -> tuple[tuple[Buffer, ...], Tolerance] | None:
-        """In a fresh worker, since a function that overruns its buffers would spoil a warm one."""
+    def _run_unscheduled(self, workload: TVMScript, seed: int) -> RightAnswer:
+        """In a fresh worker, since each function is a library that it would never unload."""
+        request = RunUnscheduled(workload.plain(), seed, compiler_command())
         try:
-            found = self._workers.lowering.ask(
-                RunUnscheduled(workload.plain(), seed), self._timeout, fresh=True
-            )
-        except (WorkerLost, InputError):
-            return None
-        if found is None:
-            return None
-        return msgspec.convert(found.buffers, tuple[Buffer, ...]), Tolerance(**found.tolerance)
+            return self._workers.lowering.ask(request, self._timeout, fresh=True)
+        except WorkerLost as lost:
+            return RightAnswer([], why_none=f"the function's run on the host ended with {lost.cause}")
 
 
 def _request(case: Case, arch: str, skip_passes: Sequence[str] | None) -> Lower:
+    return Lower(*_compilation(case, arch), None if skip_passes is None else list(skip_passes))
+
+
+def _compilation(case: Case, arch: str) -> tuple[Plain, list[Plain], Plain, Plain]:
     assert case.workload is not None
-    steps, options = msgspec.to_builtins(case.steps), list(case.target.pass_options)
-    return Lower(
-        case.workload.plain(), steps, arch, options, None if skip_passes is None else list(skip_passes)
-    )
+    steps, target = msgspec.to_builtins(case.steps), case.target
+    return case.workload.plain(), steps, target.tvm_attributes(arch), target.pass_context()
 
 
 def _observed(stop: Stop) -> Observation:

@@ -6,14 +6,17 @@ import msgspec
 from msgspec.structs import replace
 
 from repro.check import opinions
+from repro.check.judge import author_of
 from repro.check.workers import Workers
 from repro.diagnose.gist import gist
 from repro.diagnose.table import rule_named
 from repro.isolate.worker import WorkerLost
+from repro.model.case import Case
 from repro.model.cause import HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause
 from repro.model.checked import Checked
 from repro.model.messages.lowering import Sign, Trace, Traced
 from repro.model.verdict import Verdict, is_run_time
+from repro.model.workloads import TVMScript
 
 
 class Tracing:
@@ -37,8 +40,8 @@ class Tracing:
         request = Trace(
             case.workload.plain(),
             msgspec.to_builtins(case.steps),
-            verdict.ran_on["arch"],
-            list(case.target.pass_options),
+            case.target.tvm_attributes(verdict.ran_on["arch"]),
+            case.target.pass_context(),
             case.scheduled_by_tvm,
             _sign(verdict),
             _damage(verdict),
@@ -60,7 +63,9 @@ class Tracing:
             and traced.cause.damage.startswith("wrong-output")
         )
         if is_value and verdict.reference == "unscheduled":
-            return Traced(no_cause="the evaluator and LLVM disagree about the unscheduled function")
+            if isinstance(case.workload, TVMScript) and case.workload.unscheduled:
+                return Traced(no_cause="the function was wrong once scheduled, and its steps are not known")
+            return Traced(no_cause="the evaluator and the reference disagree about the unscheduled function")
         return (
             dataclasses.replace(_after_the_ir(verdict, ask_second), shown=traced.shown)
             if traced.is_right
@@ -68,9 +73,12 @@ class Tracing:
         )
 
 
-def with_trace(verdict: Verdict, traced: Traced) -> Verdict:
+def with_trace(verdict: Verdict, traced: Traced, case: Case) -> Verdict:
     """The verdict with its cause, and with the blame where the cause settles it."""
     blame = "compiler" if traced.cause and _convicts_tvm(traced.cause, verdict) else verdict.blame
+    is_scheduled_already = isinstance(case.workload, TVMScript) and case.workload.unscheduled
+    if traced.cause and traced.cause.kind == "workload" and isinstance(case.workload, TVMScript):
+        blame = blame if is_scheduled_already else author_of(case)
     if traced.is_too_large and verdict.fault == "timeout" and verdict.stage != "launch":
         blame = "schedule"
     return replace(verdict, cause=traced.cause, no_cause=traced.no_cause, blame=blame)

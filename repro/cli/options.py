@@ -25,7 +25,9 @@ GENERATED_TIMEOUT = 30.0  # generated cases are tiny
 
 CaseArgument = Annotated[
     Path,
-    typer.Argument(metavar="CASE", help="A *.repro.json file, or a script that leaves a Schedule in `sch`."),
+    typer.Argument(
+        metavar="CASE", help="A *.repro.json file, or a script that leaves `sch`, `mod` or `func`."
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 ExecutorOption = Annotated[ExecutorChoice, typer.Option(help="auto is gpu where there is one, else cpu.")]

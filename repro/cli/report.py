@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from repro.cli.choices import FunctionOption, InputOption, SizeOption, parse_choices
 from repro.cli.options import (
     ExecutorChoice,
     ExecutorOption,
@@ -22,6 +23,7 @@ from repro.model.settings import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
     from repro.check.harness import Harness
+    from repro.check.subjects import Choices
     from repro.report.writing import Written
 
 _Jobs = list[Callable[[], "Written"]]
@@ -47,6 +49,9 @@ def report(
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
     jobs: JobsOption = None,
     as_json: JsonOption = False,
+    function: FunctionOption = None,
+    size: SizeOption = None,
+    given: InputOption = None,
 ) -> None:
     """Write a bug report with its reproducers, and run them. Nothing is filed."""
     from concurrent.futures import ThreadPoolExecutor
@@ -58,7 +63,7 @@ def report(
         raise InputError(
             "--verify works in place, with no -o" if verify else "give the folder to write with -o"
         )
-    folder = output or case
+    folder, choices = output or case, parse_choices(function, size, given)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     many = case.is_dir() and not (verify and (case / FACTS).exists())
@@ -69,7 +74,9 @@ def report(
     try:
         # A fault that only compute-sanitizer shows deserves a report too.
         with open_harness(executor, tvm_python, timeout, jobs, sanitize=True) as harness:
-            work = _verifying(harness, case, many) if verify else _writing(harness, case, folder, many)
+            work = (
+                _verifying(harness, case, many) if verify else _writing(harness, case, folder, many, choices)
+            )
             threads = ThreadPoolExecutor(harness.settings.jobs)
             for written in threads.map(lambda job: job(), work):
                 results.append(written)
@@ -89,14 +96,14 @@ def report(
     raise typer.Exit(max((_status(written, verify) for written in results), default=1))
 
 
-def _writing(harness: "Harness", case: Path, output: Path, many: bool) -> _Jobs:
-    from repro.check.loading import load
+def _writing(harness: "Harness", case: Path, output: Path, many: bool, choices: "Choices") -> _Jobs:
+    from repro.check.loading import load_to_keep
     from repro.model.casefile import name_of
     from repro.report.writing import bugs_to_report, one_of_many, require_not_an_output, write_report
     from repro.store.folder import Store
 
     if not many:
-        record = load(case, harness)
+        record = load_to_keep(case, harness, choices)
         require_not_an_output(case, output)
         return [partial(write_report, harness, record, output)]
     work: dict[str, Callable[[], Written]] = {}

@@ -1,14 +1,16 @@
 """`repro run`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from repro.cli.choices import FunctionOption, InputOption, SizeOption, parse_choices
 from repro.cli.options import (
     CaseArgument,
     ExecutorChoice,
     ExecutorOption,
+    JobsOption,
     JsonOption,
     TimeoutOption,
     TvmPythonOption,
@@ -17,6 +19,11 @@ from repro.cli.options import (
 from repro.cli.output import BISECT_STATUS, EXIT_STATUS, emit_json, printable
 from repro.model.errors import InputError
 from repro.model.settings import DEFAULT_TIMEOUT
+
+if TYPE_CHECKING:
+    from repro.check.harness import Harness
+    from repro.check.subjects import Subject
+    from repro.check.survey import Surveyed
 
 
 def run(
@@ -39,38 +46,58 @@ def run(
         typer.Option("--bisect", help="For `git bisect run`: exit 0 on a pass, 1 on this defect, else 125."),
     ] = False,
     as_json: JsonOption = False,
+    function: FunctionOption = None,
+    size: SizeOption = None,
+    given: InputOption = None,
+    jobs: JobsOption = None,
 ) -> None:
-    """Run one case in every cell of the matrix and explain the verdict."""
+    """Run a case, or every GPU function of a script, and explain the verdict."""
     import msgspec
 
-    from repro.check.loading import ScriptFault, load
+    from repro.check.loading import ScriptFault, load_all
     from repro.check.opinions import noting_latent_fault
-    from repro.cli.verdicts import print_verdict
+    from repro.check.survey import Surveyed
+    from repro.cli.verdicts import print_table, print_verdict
     from repro.model.cell import Cell
     from repro.regress.bisecting import standing_of
     from repro.regress.causes import stored_twin
     from repro.regress.replay import opinion_on_stored
     from repro.store.folder import Store
 
-    selected = None if cell is None else Cell.parse(cell)
+    selected, choices = None if cell is None else Cell.parse(cell), parse_choices(function, size, given)
     if store is not None and not store.is_dir():
         raise InputError(f"{store}: no such folder")
-    stored, known = {} if store is None else Store(store).records(), None
+    stored = {} if store is None else Store(store).records()
     standing, why = "skip", "the script fails before it has a schedule"
-    with open_harness(executor, tvm_python, timeout, sanitize=sanitize) as harness:
+    found: list[Surveyed] = []
+    twins: list[str | None] = []
+    with open_harness(executor, tvm_python, timeout, jobs, sanitize) as harness:
         try:
-            record = load(case, harness, selected)
-            checked = harness.confirm(record.case, runs=runs)
+            subjects = load_all(case, harness, selected, choices)
+            if len(subjects) == 1:
+                found = [Surveyed(subjects[0], harness.confirm(subjects[0].record.case, runs=runs))]
+            else:
+                found = _survey(harness, subjects, runs)
+            record, checked = found[0].subject.record, found[0].checked
             verdict = noting_latent_fault(checked.verdict, lambda: opinion_on_stored(harness, record))
-            kernel, known = checked.kernel, stored_twin(harness, checked, stored)
+            kernel, twins = checked.kernel, [stored_twin(harness, each.checked, stored) for each in found]
             if bisect:
                 standing, why = standing_of(harness, record, checked)
         except ScriptFault as fault:
             verdict, kernel = fault.verdict, None
+    known = twins[0] if twins else None
     if as_json:
-        emit_json(msgspec.structs.asdict(verdict) | {"known": known, "bisect": standing if bisect else None})
+        functions = list(map(_row, found, twins))
+        emit_json(
+            msgspec.structs.asdict(verdict)
+            | {"known": known, "bisect": standing if bisect else None, "functions": functions}
+        )
     else:
-        print_verdict(verdict, kernel)
+        is_table = len(found) > 1 or any(each.subject.sizes for each in found)
+        if is_table:
+            print_table([(each.subject.name, each.checked.verdict) for each in found])
+        if not is_table or verdict.outcome != "pass":
+            print_verdict(verdict, kernel)
         if store is not None and verdict.outcome == "fault":
             is_untraced = verdict.no_cause is not None and verdict.blame == "compiler"
             unknown = (
@@ -80,3 +107,26 @@ def run(
         if bisect:
             print(printable(f"  {'bisect':<8}{standing}: {why}"))
     raise typer.Exit(BISECT_STATUS[standing] if bisect else EXIT_STATUS[verdict.outcome])
+
+
+def _survey(harness: "Harness", subjects: "list[Subject]", runs: int) -> "list[Surveyed]":
+    from repro.check.survey import survey
+    from repro.cli.progress import showing_status
+
+    done: list[Surveyed] = []
+    functions = len({subject.function for subject in subjects})
+    opening = f"checking {functions} function{'s' * (functions > 1)} in {len(subjects)} cases"
+    with showing_status(opening, len(subjects)) as tell:
+
+        def count(each: "Surveyed") -> None:
+            done.append(each)
+            tell(f"{len(done)} of {len(subjects)} checked", len(done))
+
+        return survey(harness, subjects, runs, count)
+
+
+def _row(each: "Surveyed", known: str | None) -> dict[str, object]:
+    subject, verdict = each.subject, each.checked.verdict
+    said = ("outcome", "fault", "blame", "stage", "signature", "cause", "reason", "reference", "evidence")
+    named = {"name": subject.name, "function": subject.function, "sizes": subject.sizes}
+    return named | {name: getattr(verdict, name) for name in said} | {"known": known}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from repro.cli.choices import FunctionOption, InputOption, SizeOption, parse_choices
 from repro.cli.options import (
     CaseArgument,
     ExecutorChoice,
@@ -38,11 +39,14 @@ def shrink(
     jobs: JobsOption = None,
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
     as_json: JsonOption = False,
+    function: FunctionOption = None,
+    size: SizeOption = None,
+    given: InputOption = None,
 ) -> None:
     """Reduce a failing case to the fewest steps and the smallest shapes that still fail alike."""
     import msgspec
 
-    from repro.check.loading import load
+    from repro.check.loading import load_to_keep
     from repro.cli.verdicts import print_verdict
     from repro.shrink.saving import require_free_output, shrink_to_file
 
@@ -51,7 +55,7 @@ def shrink(
     if output.suffix == ".py" or output.is_dir():
         raise InputError(f"{output}: the output must be a case file, such as small.repro.json")
     with open_harness(executor, tvm_python, timeout, jobs) as harness:
-        record = load(case, harness)
+        record = load_to_keep(case, harness, parse_choices(function, size, given))
         require_free_output(output, record)
         first = harness.with_cause(harness.check(record.case))
         shrunk = None

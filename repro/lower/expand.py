@@ -8,9 +8,9 @@ from tvm import s_tir
 from tvm.s_tir import dlight, meta_schedule
 
 from repro.lower.apply import apply_step
+from repro.lower.constants import Unsupported
 from repro.lower.ir import Node, describe
-from repro.lower.plan import Unsupported
-from repro.lower.printed_trace import steps_from_printed
+from repro.lower.printed_trace import printed_lines, steps_from_printed
 from repro.model.errors import InputError
 
 # In the order in which Relax's CUDA pipeline tries them; the rule "default" does the same.
@@ -24,7 +24,7 @@ def expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str,
     """The primitives that TVM's own rules choose for the unscheduled `function`."""
     with target:
         if step["op"] == "apply_dlight":
-            schedule = _dlight(function, step["args"]["rule"], target)
+            schedule = apply_dlight(function, step["args"]["rule"], target)
         else:
             schedule = sample(function, step["args"]["seed"], target)
     return _faithful_steps(function, schedule)
@@ -42,7 +42,7 @@ def apply_dlight_rule(name: str, function: Node, target: Node) -> Node | None:
     return schedule[0] if isinstance(schedule, list) else schedule
 
 
-def _dlight(function: Node, rule: str, target: Node) -> Node:
+def apply_dlight(function: Node, rule: str, target: Node) -> Node:
     for name in dlight_rules_for(rule):
         if (schedule := apply_dlight_rule(name, function, target)) is not None:
             return schedule
@@ -74,7 +74,7 @@ def _faithful_steps(function: Node, schedule: Node) -> list[dict[str, Any]]:
     replayed = s_tir.Schedule(function)
     handles: dict[str, Node] = {}
     try:
-        steps = steps_from_printed([str(line) for line in schedule.trace.as_python()])
+        steps = steps_from_printed(printed_lines(schedule.trace))
         for step in steps:
             apply_step(replayed, step, handles)
     except Exception as error:

@@ -35,7 +35,9 @@ def fit(request: Fit) -> Fitted | None:
     if request.bind:
         fitter.bind_what_is_left()
     return Fitted(
-        fitter.steps, fitter.loops, broken_rules(fitter.schedule.mod["main"], fitter.steps, function)
+        fitter.steps,
+        fitter.loops,
+        broken_rules(fitter.schedule.mod["main"], fitter.steps, function, request.workload.get("sizes")),
     )
 
 

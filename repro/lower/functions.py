@@ -1,35 +1,55 @@
-"""A workload as an unscheduled TIR function."""
+"""A workload as a TIR function, and that function's parameters."""
 
 import functools
 import json
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 import tvm
 from tvm.script import ir as I
 from tvm.script import tirx as T
 
-from repro.lower.ir import Node, describe, kind, parameter_buffers, region_buffer, walk
+from repro.lower.constants import Number, value_at
+from repro.lower.ir import (
+    LOADS,
+    VARIABLES,
+    Node,
+    describe,
+    kind,
+    loaded_buffer,
+    op_name,
+    parameter_buffers,
+    region_buffer,
+    storage_key,
+    subexpressions,
+    walk,
+)
 from repro.lower.operators import build_operator
-from repro.lower.plan import Unsupported, buffer_description
+from repro.lower.plan import buffer_description
 from repro.model.allowlist import check_tvmscript
 from repro.model.errors import InputError
 
 
 def function_for(workload: dict[str, Any]) -> Node:
+    if "source" in workload:
+        workload = {name: workload[name] for name in ("operator", "source")}
     return _function_for(json.dumps(workload))
 
 
 @functools.lru_cache(maxsize=32)
 def _function_for(encoded: str) -> Node:
     workload = json.loads(encoded)
-    function = _parse(workload["source"]) if workload["operator"] == "tvmscript" else build_operator(workload)
+    if "source" not in workload:
+        function = build_operator(workload)
+    else:
+        function = (_parse if workload["operator"] == "tvmscript" else tvm.ir.load_json)(workload["source"])
     return function.with_attr("global_symbol", "main")
 
 
 def _parse(source: str) -> Node:
     check_tvmscript(source)
     try:
-        parsed = tvm.script.from_source(source, {"T": T, "I": I})
+        parsed = tvm.script.from_source(source, {"T": T, "I": I, "TypeVar": TypeVar})
     except Exception as error:
         raise InputError(f"TVM {tvm.__version__} cannot parse the TVMScript: {describe(error)}") from None
     functions = list(parsed.functions.values()) if kind(parsed) == "IRModule" else [parsed]
@@ -38,18 +58,71 @@ def _parse(source: str) -> Node:
     return functions[0]
 
 
-def parameters_of(function: Node) -> list[dict[str, Any]]:
-    """The function's parameters as a Kernel's buffers. One that it writes is an output."""
-    written = {
-        hash(region_buffer(region))
-        for statement, _ in walk(function.body)
-        if kind(statement) == "SBlock"
-        for region in statement.writes
-    }
-    taken: set[str] = set()
-    described = []
+def size_variables(function: Node) -> dict[str, Node]:
+    """By name, what a caller must give a value: the variables in shapes, and scalar parameters."""
+    found: dict[str, Node] = {}
+    for parameter, buffer in zip(function.params, parameter_buffers(function), strict=True):
+        for extent in [parameter] if buffer is None else buffer.shape:
+            found |= {str(node.name): node for node in subexpressions(extent) if kind(node) in VARIABLES}
+    return found
+
+
+def bound_variables(function: Node, sizes: Mapping[str, Number]) -> list[tuple[Node, Number]]:
+    """Each variable that the parameters define, with its value for dense buffers of these sizes."""
+    bound = [(variable, value_at(variable, sizes)) for variable in size_variables(function).values()]
     for buffer in parameter_buffers(function):
         if buffer is None:
-            raise Unsupported("the function takes a scalar parameter")
-        described.append(buffer_description(buffer, "output" if hash(buffer) in written else "input", taken))
-    return described
+            continue
+        if kind(buffer.elem_offset) in VARIABLES:
+            bound.append((buffer.elem_offset, 0))
+        elements: Number = 1
+        for extent, stride in reversed(list(zip(buffer.shape, buffer.strides, strict=False))):
+            if kind(stride) in VARIABLES:
+                bound.append((stride, elements))
+            elements *= value_at(extent, sizes)
+    return bound
+
+
+def arguments_of(function: Node, sizes: Mapping[str, Number]) -> list[dict[str, Any] | None]:
+    """Each parameter as a Kernel's buffer, or None for a scalar. One that may be written is an output."""
+    written, taken = _written(function), set[str]()
+    return [
+        None
+        if buffer is None
+        else buffer_description(
+            buffer,
+            "output" if storage_key(buffer) in written else "input",
+            taken,
+            lambda extent: value_at(extent, sizes),
+        )
+        for buffer in parameter_buffers(function)
+    ]
+
+
+def parameters_of(function: Node, sizes: Mapping[str, Number] | None = None) -> list[dict[str, Any]]:
+    """The same without the scalars."""
+    return list(filter(None, arguments_of(function, sizes or {})))
+
+
+def _written(function: Node) -> set[int]:
+    """By the stores themselves too, since a block that is written by hand need not declare them."""
+    written, views = [], []
+    for statement, _ in walk(function.body):
+        name = kind(statement)
+        if name == "BufferStore":
+            written.append(statement.buffer)
+        elif name == "SBlock":
+            written += map(region_buffer, statement.writes)
+            views += [(view.buffer, region_buffer(view.source)) for view in statement.match_buffers]
+        elif name == "DeclBuffer" and op_name(getattr(statement, "data", None)) == "buffer_data":
+            views.append((statement.buffer, statement.data.args[0]))
+        if name in ("BufferStore", "Evaluate", "Bind"):  # an atomic function takes an element's address
+            places = (
+                call.args[0] for call in subexpressions(statement.value) if op_name(call) == "address_of"
+            )
+            written += [loaded_buffer(place) for place in places if kind(place) in LOADS]
+    keys = set(map(storage_key, written))
+    for view, source in reversed(views):
+        if storage_key(view) in keys:
+            keys.add(storage_key(source))
+    return keys

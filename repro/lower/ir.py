@@ -7,6 +7,8 @@ import tvm
 
 Node = Any
 REDUCTION_AXIS = 2  # IterVar.CommReduce
+LOADS = ("BufferLoad", "TensorLoad")  # up to 0.26, and from 0.27
+VARIABLES = ("Var", "SizeVar")
 
 
 def kind(node: Node) -> str:
@@ -38,6 +40,36 @@ def thread_axis(statement: Node) -> str | None:
     return None
 
 
+def launched_axis(statement: Node) -> str | None:
+    """The same for a bound loop, and for a thread that is launched with no loop."""
+    if kind(statement) == "AttrStmt" and statement.attr_key in ("thread_extent", "virtual_thread"):
+        return str(statement.node.thread_tag)
+    return thread_axis(statement)
+
+
+def has_threads(function: Node) -> bool:
+    return any(launched_axis(statement) for statement, _ in walk(function.body))
+
+
+def is_hand_threaded(function: Node) -> bool:
+    """Whether its meaning rests on threads that keep in step, as that of a scheduled function never does."""
+    for statement, _ in walk(function.body):
+        is_barrier = kind(statement) == "Evaluate" and op_name(statement.value) == "tvm_storage_sync"
+        if is_barrier or (kind(statement) == "AttrStmt" and launched_axis(statement)):
+            return True
+    return False
+
+
+def dtype_of(node: Node) -> str:
+    typed = node if kind(node) == "Buffer" or not hasattr(node, "ty") else node.ty
+    return str(getattr(typed, "dtype", "handle"))
+
+
+def storage_key(buffer: Node) -> int:
+    """Up to 0.25 a buffer is a view of its `data`. From 0.26 on it is a variable itself."""
+    return hash(buffer.data if kind(buffer) == "Buffer" else buffer)
+
+
 def parameter_buffers(function: Node) -> list[Node | None]:
     """The buffer behind each parameter, or None for a scalar."""
     if hasattr(function, "buffer_map"):
@@ -49,7 +81,7 @@ def region_buffer(region: Node) -> Node:
     return region.buffer if hasattr(region, "buffer") else region.source
 
 
-def cuda_target(arch: str) -> Node:
+def cuda_target(arch: str, **attributes: Any) -> Node:
     """Everything is spelled out, since TVM asks the device for whatever is missing."""
     limits = {
         "max_threads_per_block": 1024,
@@ -57,7 +89,7 @@ def cuda_target(arch: str) -> Node:
         "registers_per_block": 65536,
     }
     host = "llvm" if tvm.runtime.enabled("llvm") else "c"
-    return tvm.target.Target({"kind": "cuda", "arch": arch, **limits}, host=host)
+    return tvm.target.Target({"kind": "cuda", "arch": arch, **limits, **attributes}, host=host)
 
 
 def describe(error: BaseException) -> str:
@@ -66,6 +98,28 @@ def describe(error: BaseException) -> str:
 
 def loaded_buffer(load: Node) -> Node:
     return load.buffer if kind(load) == "BufferLoad" else load.source
+
+
+def operands(expression: Node) -> list[Node]:
+    name = kind(expression)
+    if name in ("IntImm", "FloatImm", "Var", "SizeVar"):
+        return []
+    if name == "Call":
+        return list(expression.args)
+    if name in LOADS:
+        return list(expression.indices)
+    fields = {
+        "Cast": ("value",),
+        "Let": ("value", "body"),
+        "Select": ("condition", "true_value", "false_value"),
+    }
+    return [getattr(expression, f) for f in fields.get(name, ("a", "b")) if hasattr(expression, f)]
+
+
+def subexpressions(expression: Node) -> Iterator[Node]:
+    yield expression
+    for operand in operands(expression):
+        yield from subexpressions(operand)
 
 
 def op_name(value: Node) -> str | None:

@@ -1,6 +1,6 @@
 """TVM's lowering pipeline, as `tvm.compile` runs it, up to CUDA source and without compiling the host."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import tvm
@@ -8,30 +8,37 @@ from tvm import tirx
 from tvm.tirx.build import codegen_build, split_host_device_mods
 
 from repro.isolate.serving import leave_note
-from repro.lower.ir import Node, kind, thread_axis, walk
+from repro.lower.constants import Number
+from repro.lower.functions import bound_variables
+from repro.lower.ir import Node, kind, launched_axis, walk
 from repro.lower.plan import HostProgram
 from repro.model.messages.lowering import LowerReply
 
 
 def lower_module(
-    module: Node, target: Node, parameters: list[dict[str, Any]], context: Node
+    module: Node,
+    target: Node,
+    arguments: list[dict[str, Any] | None],
+    sizes: Mapping[str, Number],
+    context: Node,
 ) -> tuple[HostProgram, str]:
     """The host's plan and the CUDA source, which is empty where there is no kernel."""
+    named = {str(variable.name): value for variable, value in bound_variables(module["main"], sizes)}
     with context:
         pipeline, _, finalize_device = tirx.get_tir_pipeline("default")
         host, devices = split_host_device_mods(pipeline(tirx.transform.BindTarget(target)(module)))
         kernels = {name.name_hint: f for device in devices.values() for name, f in device.functions.items()}
         (entry,) = host.functions.values()
-        program = HostProgram(entry, kernels, parameters)
+        program = HostProgram(entry, kernels, arguments, named)
         if program.stores_in_host_code or not kernels:
             return program, ""
         ((device_target, device),) = devices.items()
         return program, str(codegen_build(finalize_device()(device), device_target).inspect_source())
 
 
-def pass_context(options: Sequence[str], watcher: "PassWatcher | None") -> Node:
+def pass_context(arguments: Mapping[str, Any], watcher: "PassWatcher | None") -> Node:
     instruments = [watcher.instrument()] if watcher else []
-    return tvm.transform.PassContext(config=dict.fromkeys(options, True), instruments=instruments)
+    return tvm.transform.PassContext(**arguments, instruments=instruments)
 
 
 class PassWatcher:
@@ -68,7 +75,7 @@ def unbound_blocks(function: Node) -> list[str]:
     """The blocks that store something with no block or thread axis around them."""
     names = []
     for statement, ancestors in walk(function.body):
-        if kind(statement) == "BufferStore" and not any("Idx" in (thread_axis(a) or "") for a in ancestors):
+        if kind(statement) == "BufferStore" and not any("Idx" in (launched_axis(a) or "") for a in ancestors):
             blocks = [str(a.name_hint) for a in ancestors if kind(a) == "SBlock"]
             names.append(blocks[-1] if blocks else "root")
     return list(dict.fromkeys(names))

@@ -27,6 +27,22 @@ def steps_from_printed(lines: list[str]) -> list[dict[str, Any]]:
     return steps
 
 
+def printed_lines(trace: Any) -> list[str]:
+    """A line for each instruction of a live trace.
+
+    TVM's printer fails on `decompose_padding`, so that is printed as a primitive with the same parameters.
+    """
+    instructions = list(trace.insts)
+    padded = [at for at, each in enumerate(instructions) if each.kind.name == "DecomposePadding"]
+    for at in padded:
+        old = instructions[at]
+        instructions[at] = type(old)(old.kind.get("DecomposeReduction"), old.inputs, old.attrs, old.outputs)
+    lines = list(map(str, (type(trace)(instructions, trace.decisions) if padded else trace).as_python()))
+    for at in padded:
+        lines[at] = lines[at].replace("decompose_reduction", "decompose_padding")
+    return lines
+
+
 def lambda_text(printed: str) -> str:
     """An index map as TVM prints it, reduced to a plain lambda."""
     return str(_value(ast.parse(printed, mode="eval").body, {}))

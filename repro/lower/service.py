@@ -8,12 +8,13 @@ from tvm import s_tir
 
 from repro.isolate.serving import announce, leave_note
 from repro.lower.apply import apply_step, is_refusal
+from repro.lower.constants import Unsupported
 from repro.lower.expand import expand
-from repro.lower.functions import function_for, parameters_of
+from repro.lower.functions import arguments_of, function_for
 from repro.lower.ir import Node, cuda_target, describe
 from repro.lower.pipeline import PassWatcher, lower_module, pass_context, unbound_blocks
-from repro.lower.plan import Unsupported
 from repro.lower.soundness import broken_rules
+from repro.lower.tiles import most_shared_read
 from repro.model.errors import HarnessError, InputError
 from repro.model.messages.lowering import Lower, LowerReply, Stop, TvmFolder, TvmVersions
 from repro.model.primitives import EXPANDED
@@ -50,19 +51,22 @@ def lower(request: Lower) -> LowerReply:
     """The reply so far is left as a note at each stage, so that a crash of TVM loses none of it."""
     reply, steps = LowerReply(), request.steps
     watcher = None if request.skip_passes is None else PassWatcher(request.skip_passes, reply)
-    target = cuda_target(request.arch)
+    target = cuda_target(**request.target)
     try:
         announce("schedule")
         function = _build(request.workload)
-        parameters = parameters_of(function)
+        sizes = request.workload.get("sizes", {})
+        arguments = arguments_of(function, sizes)
         if len(steps) == 1 and steps[0]["op"] in EXPANDED:
             reply.steps = steps = _expand(function, steps[0], target)
         module = _schedule(function, steps)
-        reply.unsound = broken_rules(module["main"], steps, function)
+        reply.unsound = broken_rules(module["main"], steps, function, sizes)
+        if "source" in request.workload:
+            reply.shared_read = most_shared_read(module["main"])
         leave_note(reply)
         announce("lower")
         reply.kernel = _lower(
-            module, target, parameters, pass_context(request.options, watcher), reply.unsound
+            module, target, arguments, sizes, pass_context(request.context, watcher), reply.unsound
         )
     except _Stopped as stopped:
         reply.stopped = stopped.stop
@@ -109,7 +113,12 @@ def _schedule(function: Node, steps: list[dict[str, Any]]) -> Node:
 
 
 def _lower(
-    module: Node, target: Node, parameters: list[dict[str, Any]], context: Node, unsound: list[BrokenRule]
+    module: Node,
+    target: Node,
+    arguments: list[dict[str, Any] | None],
+    sizes: dict[str, Any],
+    context: Node,
+    unsound: list[BrokenRule],
 ) -> dict[str, Any]:
     def unbound(rule: str, message: str, note: str) -> _Stopped:
         blocks = ", ".join(unbound_blocks(module["main"])) or "none in the schedule itself"
@@ -118,7 +127,7 @@ def _lower(
         )
 
     try:
-        program, source = lower_module(module, target, parameters, context)
+        program, source = lower_module(module, target, arguments, sizes, context)
     except Unsupported:
         raise
     except Exception as error:
@@ -132,7 +141,7 @@ def _lower(
         raise unbound("unbound-no-kernel", "all of the work is left in host code: there is no kernel", built)
     unsound.extend(
         BrokenRule("a shared or local buffer must live inside a kernel", f"{name} is allocated in host code")
-        for name in program.device_scopes_in_host_code
+        for name in dict.fromkeys(program.device_scopes_in_host_code)
     )
     if not program.launches:
         raise Unsupported("the function launches nothing")

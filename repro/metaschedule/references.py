@@ -1,7 +1,8 @@
-"""The right answer for a task: its unscheduled function on LLVM, computed once."""
+"""The right answer for a task: what its unscheduled function means, computed once."""
 
 import msgspec
 
+from repro.execute.cpu.compiler import compiler_command
 from repro.isolate.pool import Pool
 from repro.isolate.worker import WorkerLost
 from repro.metaschedule.candidates import Candidate
@@ -28,11 +29,12 @@ class References:
 
     def _compute(self, candidate: Candidate) -> Kernel | str:
         try:
-            request = RunUnscheduled(candidate.workload().plain(), seed=0)
+            request = RunUnscheduled(candidate.workload().plain(), 0, compiler_command())
             found = self._pool.ask(request, _UNSCHEDULED_IS_SLOW * self._timeout, fresh=True)
-            if found is None:
-                return "the unscheduled function does not run on LLVM"
-            return msgspec.convert({**vars(found), "source": "", "launches": []}, Kernel)
+            if found.why_none:
+                return found.why_none
+            fields = {"source": "", "buffers": found.buffers, "launches": [], "tolerance": found.tolerance}
+            return msgspec.convert(fields, Kernel)
         except WorkerLost as lost:
             return f"the unscheduled function ended with {lost.cause}"
         except (InputError, HarnessError, msgspec.ValidationError) as error:

@@ -79,10 +79,9 @@ def test_a_script_that_crashes_in_a_primitive_still_becomes_a_case(script):
     crash = (
         "import ctypes; s_tir.schedule.schedule._ffi_api.ScheduleUnroll = lambda *a: ctypes.string_at(0)\n"
     )
-    assert [step.op for step in script(POOL + BIND_SUM + crash + "sch.unroll(c)").steps[-2:]] == [
-        "bind",
-        "unroll",
-    ]
+    assert script(POOL + crash.replace("Unroll", "Fuse") + "sch.fuse(n, y)").steps[-1].op == "fuse"
+    with pytest.raises(ScriptFault):  # this step goes through when it is replayed, which is no pass
+        script(POOL + BIND_SUM + crash + "sch.unroll(c)")
 
 
 def test_a_crash_elsewhere_in_a_script_is_not_the_compilers(script):
@@ -104,7 +103,7 @@ def test_samples_and_index_maps_become_plain_steps(script):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("x = 1", "variable `sch`"),
+        ("x = 1", "Schedule in `sch`"),
         ("\nundefined", "line 2: NameError"),
         ("def (", "line 1: SyntaxError"),
         ("import os; os._exit(4)", "exit status 4"),

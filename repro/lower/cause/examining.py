@@ -33,7 +33,9 @@ class Examiner:
         seed: int,
         tolerance: Mapping[str, float],
         asynchronous: bool,
+        sizes: Mapping[str, int | float] | None = None,
     ) -> None:
+        self._sizes = sizes or {}
         self._unscheduled, self._parameters, self._tolerance = unscheduled, parameters, tolerance
         self._seed, self._asynchronous = seed, asynchronous
         self.outputs = tuple(at for at, each in enumerate(parameters) if each["role"] == "output")
@@ -57,11 +59,13 @@ class Examiner:
         return evaluation.damage | {damage.harm: damage for damage in self._wrong_outputs(evaluation)}
 
     def _program(self, snapshot: Snapshot) -> Program:
-        return Program(snapshot.function, snapshot.kernels, snapshot.threads, self._asynchronous)
+        return Program(snapshot.function, snapshot.kernels, snapshot.threads, self._asynchronous, self._sizes)
 
     def _evaluation(self, snapshot: Snapshot) -> Evaluation:
         announce("cause")  # the deadline is for each run
-        return self.program(snapshot).run(self._inputs, [each["shape"] for each in self._parameters])
+        return self.program(snapshot).run(
+            self._inputs, [each["shape"] for each in self._parameters], self.outputs
+        )
 
     @functools.cached_property
     def _inputs(self) -> dict[int, Array]:
@@ -74,7 +78,7 @@ class Examiner:
                 **each.get("values", _small(each["dtype"])),
             )
             for position, each in enumerate(self._parameters)
-            if each["role"] == "input"
+            if each["role"] == "input" or each.get("in_place")
         }
 
     def _wrong_outputs(self, evaluation: Evaluation) -> Iterator[Damage]:
@@ -86,6 +90,11 @@ class Examiner:
                 wanted, tolerance = self.evaluation(self._unscheduled).outputs[position], {}
             relative, absolute = (tolerance.get(name, 0) + _ROUNDING for name in ("relative", "absolute"))
             wrong = ~np.isclose(got, wanted, relative, absolute) & ~np.isnan(wanted)
+            if output.get("slack"):
+                slack = unpack(output["slack"], output["shape"], "float32")
+                wrong = ~np.isclose(got, wanted, _ROUNDING, np.nan_to_num(slack) + _ROUNDING) & np.isfinite(
+                    slack
+                )
             cases: tuple[tuple[Harm, Array], ...] = (
                 ("wrong-output", wrong),
                 ("unset-output", wrong & np.isnan(got)),

@@ -1,7 +1,7 @@
 """The program after each primitive and each pass."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from tvm.tirx.build import codegen_build, split_host_device_mods
 
 from repro.lower.apply import apply_step
 from repro.lower.evaluator.machine import Threads
-from repro.lower.ir import Node
+from repro.lower.ir import Node, is_hand_threaded
 from repro.model.cause import CauseKind
 from repro.model.passes import is_single_pass
 from repro.model.primitives import LOOKUPS
@@ -46,7 +46,8 @@ class History:
     """
 
     def __init__(self, function: Node, on_step: Callable[[Snapshot], None] = lambda step: None) -> None:
-        self.snapshots = [Snapshot("workload", "workload", function)]
+        threads = Threads.LOCK_STEP if is_hand_threaded(function) else Threads.SERIAL
+        self.snapshots = [Snapshot("workload", "workload", function, threads=threads)]
         self.running: Snapshot | None = None
         self.error: Exception | None = None
         self.source = ""
@@ -58,9 +59,9 @@ class History:
     def scheduling(self) -> list[Snapshot]:
         return [each for each in self.snapshots if each.kind != "pass"]
 
-    def record(self, steps: Sequence[dict[str, Any]], target: Node, options: Sequence[str]) -> None:
+    def record(self, steps: Sequence[dict[str, Any]], target: Node, context: Mapping[str, Any]) -> None:
         if (module := self.schedule_or_none(steps)) is not None:
-            self.lower(module, target, options)
+            self.lower(module, target, context)
 
     def schedule_or_none(self, steps: Sequence[dict[str, Any]]) -> Node | None:
         try:
@@ -70,11 +71,11 @@ class History:
             return None
 
     def lower(
-        self, module: Node, target: Node, options: Sequence[str], watchers: Sequence[Node] = ()
+        self, module: Node, target: Node, context: Mapping[str, Any], watchers: Sequence[Node] = ()
     ) -> None:
         """`watchers` are further pass instruments."""
         try:
-            self._lower(module, target, options, watchers)
+            self._lower(module, target, context, watchers)
             self.running = None
         except Exception as error:
             self.error = error
@@ -94,7 +95,9 @@ class History:
                 self.snapshots.append(replace(begun, function=schedule.mod["main"]))
         return schedule.mod
 
-    def _lower(self, module: Node, target: Node, options: Sequence[str], watchers: Sequence[Node]) -> None:
+    def _lower(
+        self, module: Node, target: Node, context: Mapping[str, Any], watchers: Sequence[Node]
+    ) -> None:
         history = self
 
         class Instrument:
@@ -107,7 +110,7 @@ class History:
                 history._after_pass(str(info.name), dict(module.functions.items()))
 
         instruments = [tvm.ir.instrument.pass_instrument(Instrument)(), *watchers]
-        with tvm.transform.PassContext(config=dict.fromkeys(options, True), instruments=instruments):
+        with tvm.transform.PassContext(**context, instruments=instruments):
             pipeline, _, finalize_device = tirx.get_tir_pipeline("default")
             _, devices = split_host_device_mods(pipeline(tirx.transform.BindTarget(target)(module)))
             for device_target, device in devices.items():

@@ -6,10 +6,10 @@ from typing import Any
 import tvm
 from tvm.s_tir import meta_schedule
 
+from repro.lower.constants import Unsupported
 from repro.lower.evaluator.machine import Undecided
 from repro.lower.expand import DLIGHT_RULES, apply_dlight_rule, dlight_rules_for, expand, is_same, sample
 from repro.lower.ir import Node, kind
-from repro.lower.plan import Unsupported
 
 
 def expand_or_blame(

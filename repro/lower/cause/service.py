@@ -12,9 +12,10 @@ from repro.lower.cause.history import History, Snapshot
 from repro.lower.cause.latent import latent_flaw
 from repro.lower.cause.search import distinct, last_turn
 from repro.lower.cause.showing import probe_of, show
+from repro.lower.constants import Unsupported, value_at
 from repro.lower.evaluator.machine import Damage, Undecided
 from repro.lower.functions import function_for, parameters_of
-from repro.lower.ir import Node, cuda_target, kind, walk
+from repro.lower.ir import Node, cuda_target, kind, thread_axis, walk
 from repro.model.cause import HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause
 from repro.model.messages.lowering import Trace, Traced
 from repro.model.primitives import EXPANDED
@@ -34,7 +35,7 @@ def trace(request: Trace) -> Traced:
         function = function_for(request.workload)
     except Exception:
         return Traced(Cause("workload", "workload", f"{request.error} in {request.workload['operator']}"))
-    target, steps = cuda_target(request.arch), request.steps
+    target, steps = cuda_target(**request.target), request.steps
     try:
         # Any step may trip over the empty loop of a function that is wrong to begin with.
         is_suspect = request.sign == "error" and _has_empty_loop(function)
@@ -49,7 +50,7 @@ def trace(request: Trace) -> Traced:
             steps = chosen
         for _ in range(_LOWERINGS):
             history = History(function, lambda step: _begin(request, step))
-            history.record(steps, target, request.options)
+            history.record(steps, target, request.context)
             leave_note(None)
             with contextlib.suppress(_LoweredOtherwise):
                 return _Tracer(request, history, steps, target).trace()
@@ -82,13 +83,14 @@ class _Tracer:
     def __init__(self, request: Trace, history: History, steps: list[dict[str, Any]], target: Node) -> None:
         self._request, self._history, self._steps, self._target = request, history, steps, target
         self._snapshots = distinct(history.snapshots)
-        first = history.snapshots[0]
+        first, sizes = history.snapshots[0], request.workload.get("sizes", {})
         self._examiner = Examiner(
             first,
-            request.parameters or parameters_of(first.function),
+            request.parameters or parameters_of(first.function, sizes),
             request.seed,
             request.tolerance,
-            asynchronous="tirx.use_async_copy" in request.options,
+            asynchronous=bool(request.context.get("config", {}).get("tirx.use_async_copy")),
+            sizes=sizes,
         )
 
     def trace(self) -> Traced:
@@ -175,7 +177,16 @@ class _Tracer:
             self._history.source.split()
         ):
             raise _LoweredOtherwise
+        if self._launches_nothing():
+            return Traced(no_cause="the fault lies in TVM's runtime, which launches an extent of 0 as 1")
         return Traced(is_right=True, shown=self._blame(_CODEGEN, "").shown)
+
+    def _launches_nothing(self) -> bool:
+        for loop, _ in walk(self._history.scheduling[-1].function.body):
+            with contextlib.suppress(Unsupported):
+                if thread_axis(loop) and value_at(loop.extent, self._request.workload.get("sizes", {})) == 0:
+                    return True
+        return False
 
     def _of_limit(self) -> Traced:
         snapshot, words = choices.step_over_limit(self._history, self._request.error)
@@ -192,7 +203,8 @@ class _Tracer:
         at = last_turn(snapshots, examine)
         harmed, seen = snapshots[at], gravest(examine(snapshots[at]))
         culprit, damage = latent_flaw(snapshots[:at], harmed) or (harmed, seen)
-        name = damage_name(culprit, damage, self._request.workload["operator"])
+        workload = self._request.workload
+        name = damage_name(culprit, damage, "tvmscript" if "source" in workload else workload["operator"])
         words = damage.words if culprit is harmed else f"{damage.words}. After {harmed.name}, {seen.words}"
         return self._blame(culprit, name, words, (harmed, seen))
 
@@ -204,7 +216,7 @@ class _Tracer:
         if not self._request.show:
             return Traced(cause)
         probe = harm and probe_of(self._history, *harm, self._examiner)
-        return Traced(cause, shown=show(self._history, step, probe, self._request.options))
+        return Traced(cause, shown=show(self._history, step, probe, self._request.context))
 
     def _chosen(self, traced: Traced) -> Traced:
         """For a mistake of the schedule. Where TVM chose the steps, it is the rule's that chose them."""

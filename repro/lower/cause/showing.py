@@ -1,6 +1,7 @@
 """The program on both sides of the guilty step, and what a test of that step needs to know."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import Any
 
 import tvm
 from tvm import s_tir, tirx
@@ -19,7 +20,7 @@ _ARGUMENTS: dict[str, list[list[object]]] = {
 }
 
 
-def show(history: History, culprit: Snapshot, probe: Probe | None, options: Sequence[str]) -> Shown:
+def show(history: History, culprit: Snapshot, probe: Probe | None, context: Mapping[str, Any]) -> Shown:
     snapshots = history.snapshots
     if culprit.kind == "rule":
         return Shown(_script(snapshots[0]), _script(history.scheduling[-1]), probe=probe)
@@ -29,7 +30,7 @@ def show(history: History, culprit: Snapshot, probe: Probe | None, options: Sequ
         return Shown("", _script(culprit), probe=probe)
     else:
         before, after = snapshots[snapshots.index(culprit) - 1], culprit
-    alone = _alone(culprit.name, before, after, options) if culprit.kind == "pass" else ()
+    alone = _alone(culprit.name, before, after, context) if culprit.kind == "pass" else ()
     return Shown(_script(before), _script(after) if after else None, alone, probe)
 
 
@@ -48,7 +49,9 @@ def _script(snapshot: Snapshot) -> str:
     return "\n\n".join(function.script().partition("\n\n")[2].strip() for function in functions)
 
 
-def _alone(name: str, before: Snapshot, after: Snapshot | None, options: Sequence[str]) -> tuple[str, ...]:
+def _alone(
+    name: str, before: Snapshot, after: Snapshot | None, context: Mapping[str, Any]
+) -> tuple[str, ...]:
     """None unless printing and parsing keep the program, and the pass by itself then does what it did."""
     package, _, short = name.partition(".")
     factory = getattr({"s_tir": s_tir, "tirx": tirx}.get(package, tvm).transform, short, None)
@@ -66,7 +69,7 @@ def _alone(name: str, before: Snapshot, after: Snapshot | None, options: Sequenc
         f"{package}.transform.{short}({', '.join(map(repr, row))})".replace("'", '"') for row in rows
     )
     try:
-        with tvm.transform.PassContext(config=dict.fromkeys(options, True)):
+        with tvm.transform.PassContext(**context):
             module = tvm.transform.Sequential(passes)(module)
     except Exception:
         return calls if after is None else ()

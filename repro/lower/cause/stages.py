@@ -21,7 +21,7 @@ _LAUNCH = re.compile(r'T\.call_\w+\("\w+_kernel')
 
 def list_stages(request: ListStages) -> Stages:
     announce("cause")
-    target, steps, listing = cuda_target(request.arch), request.steps, _Listing(request)
+    target, steps, listing = cuda_target(**request.target), request.steps, _Listing(request)
     is_tvms_choice = len(steps) == 1 and steps[0]["op"] in EXPANDED
     running = Snapshot("workload", "workload", None)
     try:
@@ -44,7 +44,7 @@ def list_stages(request: ListStages) -> Stages:
         for snapshot in history.snapshots[1:]:
             listing.add(snapshot, {"main": snapshot.function})
     if module is not None:
-        history.lower(module, target, request.options, [listing.instrument()])
+        history.lower(module, target, request.context, [listing.instrument()])
     if history.running is not None and history.error is not None:
         return listing.ended(listing.outermost or history.running, f"raises {describe(history.error)}")
     return listing.ended(Snapshot("codegen", "codegen", None), in_fixed_order(history.source))

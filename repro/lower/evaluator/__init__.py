@@ -50,22 +50,27 @@ class Program:
         kernels: Mapping[str, Node] | None = None,
         rules: Threads = Threads.SERIAL,
         asynchronous: bool = False,
+        sizes: Mapping[str, int | float] | None = None,
     ) -> None:
         try:
-            self._translated = Translator(function, kernels or {}, rules, asynchronous)
+            self._translated = Translator(function, kernels or {}, rules, asynchronous, sizes or {})
         except RecursionError:
             raise Undecided("the IR nests too deeply to evaluate") from None
         self._rules = rules
         self.undefined, self.calls = self._translated.scope.undefined, self._translated.scope.calls
 
-    def run(self, inputs: Mapping[int, Array], shapes: Sequence[Sequence[int]]) -> Evaluation:
-        """Parameters that `inputs` lacks are outputs. It raises Undecided rather than guess."""
+    def run(
+        self, inputs: Mapping[int, Array], shapes: Sequence[Sequence[int]], written: Sequence[int] = ()
+    ) -> Evaluation:
+        """Outputs are what `inputs` lacks, and what is `written`. It raises Undecided rather than guess."""
         machine, translated = Machine(self._rules), self._translated
         if translated.most_statements > _GUARDED * MOST_STATEMENTS:
             raise TooLarge
         memories = []
         for position, storage in enumerate(translated.parameters):
-            memories.append(_memory(machine, storage, is_input=position in inputs))
+            memories.append(
+                _memory(machine, storage, is_input=position in inputs and position not in written)
+            )
             if position in inputs:
                 width, values = inputs[position].itemsize, inputs[position].ravel().tolist()
                 machine.spend(len(values) // 16)
@@ -81,7 +86,7 @@ class Program:
             raise Undecided(f"its integer arithmetic is undefined ({error})") from None
         outputs = {}
         for position, (storage, shape) in enumerate(zip(translated.parameters, shapes, strict=True)):
-            if position not in inputs:
+            if position not in inputs or position in written:
                 width = min(storage.widths, default=1)
                 values = [memories[position].get(at * width, UNSET) for at in range(math.prod(shape))]
                 outputs[position] = np.array(values, np.float64).reshape(shape)

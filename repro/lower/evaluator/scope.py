@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from repro.lower.evaluator.machine import Site, Threads
-from repro.lower.ir import Node, kind
+from repro.lower.ir import Node, dtype_of, storage_key
 
 _DTYPE = re.compile(r"(bool|[a-z]+)(\d*)\w*?(?:x(\d+))?")
 
@@ -22,8 +22,7 @@ class Dtype:
 
     @classmethod
     def of(cls, node: Node) -> "Dtype":
-        typed = node if kind(node) == "Buffer" or not hasattr(node, "ty") else node.ty
-        found = _DTYPE.fullmatch(str(getattr(typed, "dtype", "handle")) or "void")
+        found = _DTYPE.fullmatch(dtype_of(node) or "void")
         assert found is not None
         return cls(found[1], int(found[2] or 8), int(found[3] or 1))
 
@@ -93,10 +92,13 @@ class Scope:
 
     def define(self, node: Node, meaning: list[str] | Pointer) -> None:
         """A value has code for each lane."""
-        self._known[_key(node)] = meaning
+        self._known[storage_key(node)] = meaning
+
+    def knows(self, node: Node) -> bool:
+        return storage_key(node) in self._known
 
     def meaning(self, node: Node) -> list[str] | Pointer | None:
-        found: list[str] | Pointer | None = self._known.get(_key(node))
+        found: list[str] | Pointer | None = self._known.get(storage_key(node))
         if found is None:
             self.undefined.append(str(node.name))
         return found
@@ -104,8 +106,3 @@ class Scope:
     def pointer_to(self, buffer: Node) -> Pointer:
         found = self.meaning(buffer)
         return found if isinstance(found, Pointer) else Pointer(Storage("missing", "local", "0", False), 1)
-
-
-def _key(node: Node) -> int:
-    """Up to 0.25 a buffer is a view of its `data`. From 0.26 on it is a variable itself."""
-    return hash(node.data if kind(node) == "Buffer" else node)

@@ -4,16 +4,21 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from repro.lower.constants import Unsupported, value_at
 from repro.lower.evaluator.expressions import Expressions
 from repro.lower.evaluator.machine import Threads
 from repro.lower.evaluator.scope import Dtype, Pointer, Scope, Storage
+from repro.lower.functions import bound_variables
 from repro.lower.ir import (
     REDUCTION_AXIS,
+    VARIABLES,
     Node,
     kind,
+    launched_axis,
     loaded_buffer,
     op_name,
     parameter_buffers,
+    subexpressions,
     thread_axis,
     walk,
 )
@@ -62,7 +67,12 @@ class Translator:
     """
 
     def __init__(
-        self, function: Node, kernels: Mapping[str, Node], threads: Threads, asynchronous: bool
+        self,
+        function: Node,
+        kernels: Mapping[str, Node],
+        threads: Threads,
+        asynchronous: bool,
+        sizes: Mapping[str, int | float],
     ) -> None:
         self.scope = Scope(threads)
         self._expressions = Expressions(self.scope)
@@ -75,7 +85,11 @@ class Translator:
         self._repeats = 1  # how often the statement runs, as far as constant extents say
         self.most_statements = 0  # if no guard stops any
         self._outside_kernels: list[Storage] = []  # shared and local allocations in host code
-        self.parameters = [self._storage(buffer, "global") for buffer in parameter_buffers(function)]
+        self._sizes = sizes
+        for variable, value in bound_variables(function, sizes):
+            self.scope.define(variable, [repr(value)])
+        buffers = (buffer for buffer in parameter_buffers(function) if buffer is not None)
+        self.parameters = [self._storage(buffer, "global") for buffer in buffers]
         names = ", ".join(storage.name for storage in self.parameters)
         self.source = "\n".join(self._body(function.body).under(f"def main({names}):").lines)
 
@@ -84,7 +98,7 @@ class Translator:
             return self._statement(statement)
 
     def _statement(self, node: Node) -> Code:
-        if _axis(node) and self.scope.threads is not Threads.SERIAL and not self.scope.in_kernel:
+        if launched_axis(node) and self.scope.threads is not Threads.SERIAL and not self.scope.in_kernel:
             return self._kernel(node, self._extents_in(node))
         match kind(node):
             case "SeqStmt":
@@ -195,7 +209,7 @@ class Translator:
 
     def _attribute(self, node: Node) -> Code:
         key = str(node.attr_key)
-        if axis := _axis(node):
+        if axis := launched_axis(node):
             return self._loop(node.node.var, None, node.value, axis, node.body)
         outer = self._in_async_scope, self._reducer
         self._in_async_scope |= key == "async_scope" and self._asynchronous
@@ -256,12 +270,19 @@ class Translator:
     def _extents_in(self, kernel: Node) -> dict[str, str]:
         extents: dict[str, str] = {}
         for statement, _ in walk(kernel):
-            if (axis := _axis(statement)) in _AXES:
+            if (axis := launched_axis(statement)) in _AXES:
                 extent = statement.extent if kind(statement) == "For" else statement.value
-                if kind(extent) != "IntImm":
-                    extents[axis] = self._expressions.unknown("a thread extent that is no constant")
-                elif extents.setdefault(axis, "0").isdigit():
-                    extents[axis] = str(max(int(extent), int(extents[axis])))
+                try:
+                    count = int(value_at(extent, self._sizes))
+                except Unsupported:
+                    used = (node for node in subexpressions(extent) if kind(node) in VARIABLES)
+                    if axis not in extents and all(map(self.scope.knows, used)):
+                        extents[axis] = self._expressions.scalar(extent)
+                    else:
+                        extents[axis] = self._expressions.unknown("a thread extent that is no constant")
+                else:
+                    if extents.setdefault(axis, "0").isdigit():
+                        extents[axis] = str(max(count, int(extents[axis])))
         return extents
 
     def _kernel(self, body: Node, extents: dict[str, str]) -> Code:
@@ -341,12 +362,6 @@ class Translator:
                 f"if to_is_valid: {expressions.write(target, f'to+{offset}', width, value, written, True)}"
             )
         return lines
-
-
-def _axis(statement: Node) -> str | None:
-    if kind(statement) == "AttrStmt" and statement.attr_key in ("thread_extent", "virtual_thread"):
-        return str(statement.node.thread_tag)
-    return thread_axis(statement)
 
 
 def _extra_cost(*lines: str) -> int:

@@ -4,8 +4,10 @@ They judge only what the author of a schedule chose: threads, memory scopes and 
 keeps the meaning of the loops, and that barriers are in place, is TVM's part.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
+from repro.lower.constants import Number
 from repro.lower.ir import Node
 from repro.lower.soundness import dataflow, pipelines, promises, threads
 from repro.lower.soundness.nest import Program, Undecidable
@@ -14,9 +16,14 @@ from repro.model.soundness import BrokenRule
 _RULES = (*threads.RULES, *dataflow.RULES, *pipelines.RULES, *promises.RULES)
 
 
-def broken_rules(function: Node, steps: list[dict[str, Any]], unscheduled: Node = None) -> list[BrokenRule]:
+def broken_rules(
+    function: Node,
+    steps: list[dict[str, Any]],
+    unscheduled: Node = None,
+    sizes: Mapping[str, Number] | None = None,
+) -> list[BrokenRule]:
     """Each rule that the scheduled `function` breaks. Those that are only doubts come last."""
-    program = Program(function, steps, unscheduled)
+    program = Program(function, steps, unscheduled, sizes)
     broken: list[BrokenRule] = []
     for rule in _RULES:
         try:

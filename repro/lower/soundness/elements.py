@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from repro.lower.ir import Node, kind
-from repro.lower.soundness.nest import Access, Loop, Program, Undecidable, operands
+from repro.lower.ir import Node, kind, operands
+from repro.lower.soundness.nest import Access, Loop, Program, Undecidable
 
 Array = Any
 Coordinate = str | Loop  # a thread axis, or a loop that is bound to none
@@ -98,6 +98,8 @@ class Grid:
 
     def _variable(self, variable: Node) -> Array:
         key = hash(variable)
+        if key in self._program.sizes:
+            return np.asarray(self._program.sizes[key])
         if key not in self._values:
             definition = self._program.definitions.get(key)
             if definition is None:

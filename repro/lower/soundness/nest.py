@@ -1,15 +1,17 @@
 """A scheduled function as stages under loops, which is all that the rules look at."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from repro.lower.ir import Node, children, kind, region_buffer, thread_axis
+from repro.lower.constants import Number, Unsupported, value_of
+from repro.lower.functions import bound_variables
+from repro.lower.ir import LOADS, Node, children, kind, operands, region_buffer, subexpressions, thread_axis
 
 SERIAL, PARALLEL, VECTORIZED, UNROLLED = range(4)  # TVM's ForKind
 SPATIAL, REDUCE, OPAQUE = 0, 2, 4  # TVM's IterVarType
-_LOADS = ("BufferLoad", "TensorLoad")  # up to 0.26, and from 0.27
 
 
 class Undecidable(Exception):
@@ -68,7 +70,7 @@ class Stage:
     @cached_property
     def reads(self) -> list[Access]:
         if self._is_partitioned:
-            loads = (node for node in subexpressions(self.block.body.value) if kind(node) in _LOADS)
+            loads = (node for node in subexpressions(self.block.body.value) if kind(node) in LOADS)
             return [self._element(region_buffer(load), load.indices) for load in loads]
         return list(map(self._region, self.block.reads))
 
@@ -131,7 +133,13 @@ class Uses:
 
 
 class Program:
-    def __init__(self, function: Node, steps: list[dict[str, Any]], unscheduled: Node) -> None:
+    def __init__(
+        self,
+        function: Node,
+        steps: list[dict[str, Any]],
+        unscheduled: Node,
+        sizes: Mapping[str, Number] | None = None,
+    ) -> None:
         self.function, self.steps, self.unscheduled = function, steps, unscheduled
         self.stages: list[Stage] = []
         self.loops: list[Loop] = []
@@ -139,6 +147,9 @@ class Program:
         # TVM's variables hash by identity, and `==` on them builds an expression.
         self.definitions: dict[int, Loop | Node] = {}
         self._behind: dict[tuple[int, bool], set[Loop]] = {}
+        self.sizes = (
+            {hash(variable): value for variable, value in bound_variables(function, sizes)} if sizes else {}
+        )
         self._read(function.body, (), ())
 
     @cached_property
@@ -184,6 +195,9 @@ class Program:
 
     def _add_loop(self, statement: Node, outer: tuple[Loop, ...]) -> Loop:
         extent = int(statement.extent) if kind(statement.extent) == "IntImm" else None
+        if self.sizes:
+            with suppress(KeyError, Unsupported):
+                extent = int(value_of(statement.extent, lambda variable: self.sizes[hash(variable)]))
         loop = Loop(statement, thread_axis(statement), extent)
         self.loops.append(loop)
         self.definitions[hash(statement.loop_var)] = loop
@@ -194,21 +208,3 @@ class Program:
         if loop.axis:
             self.kernels.setdefault(next((o for o in outer if o.axis), loop), []).append(loop)
         return loop
-
-
-def subexpressions(expression: Node) -> Iterator[Node]:
-    yield expression
-    for operand in operands(expression):
-        yield from subexpressions(operand)
-
-
-def operands(expression: Node) -> list[Node]:
-    name = kind(expression)
-    if name in ("IntImm", "FloatImm", "Var", "SizeVar"):
-        return []
-    if name == "Call":
-        return list(expression.args)
-    if name in _LOADS:
-        return list(expression.indices)
-    fields = {"Cast": ("value",), "Not": ("a",), "Select": ("condition", "true_value", "false_value")}
-    return [getattr(expression, f) for f in fields.get(name, ("a", "b")) if hasattr(expression, f)]

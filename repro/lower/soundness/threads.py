@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from repro.lower.soundness.nest import OPAQUE, SPATIAL, VECTORIZED, Program
+from repro.lower.ir import VARIABLES, kind, subexpressions
+from repro.lower.soundness.nest import OPAQUE, SPATIAL, VECTORIZED, Loop, Program
 from repro.model.soundness import BrokenRule
 
 
@@ -19,13 +20,20 @@ def an_axis_has_one_extent(program: Program) -> Iterator[BrokenRule]:
         first = {loop.axis: loop for loop in reversed(bound)}
         for loop in bound:
             if loop.extent is None:
-                yield BrokenRule(
-                    "a bound loop needs a constant extent", f"that of {loop.name} ({loop.axis}) varies"
-                )
+                if not _is_known_at_launch(loop, program):
+                    yield BrokenRule(
+                        "a bound loop needs a constant extent", f"that of {loop.name} ({loop.axis}) varies"
+                    )
             elif (extent := first[loop.axis].extent) not in (loop.extent, None):
                 yield BrokenRule(
                     f"a kernel has one extent for {loop.axis}", f"it is both {extent} and {loop.extent}"
                 )
+
+
+def _is_known_at_launch(loop: Loop, program: Program) -> bool:
+    """Whether its extent is made of the function's own sizes."""
+    used = {hash(node) for node in subexpressions(loop.node.extent) if kind(node) in VARIABLES}
+    return bool(used) and not used & program.definitions.keys()
 
 
 def an_axis_is_bound_once(program: Program) -> Iterator[BrokenRule]:

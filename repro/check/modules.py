@@ -1,0 +1,70 @@
+"""Checking a live module or schedule, from a user's own program or test."""
+
+import contextlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from repro.check.harness import Harness
+from repro.check.subjects import Choices, subjects_of
+from repro.check.survey import Surveyed, survey
+from repro.model.errors import InputError
+from repro.model.verdict import Verdict
+from repro.render.functions import table
+from repro.render.verdicts import details, headline
+
+
+def check_module(
+    module: Any,
+    *,
+    unscheduled: Any = None,
+    target: Any = None,
+    sizes: Mapping[str, int | float | Sequence[int | float]] | None = None,
+    inputs: Mapping[str, Any] | None = None,
+    harness: Harness | None = None,
+) -> dict[str, Verdict]:
+    """The verdict on each GPU function of a Schedule, an IRModule or a PrimFunc, by name, the worst first.
+
+    `unscheduled` is the module or function before it was scheduled. Without it the reference is what the
+    scheduled function means, so a primitive that changed the meaning goes unseen. `target` is by default the
+    current one, and the current PassContext is kept. `inputs` are Values or arrays, by buffer.
+    """
+    found = _surveyed(module, unscheduled, target, sizes, inputs, harness)
+    return {each.subject.name: each.checked.verdict for each in found}
+
+
+def assert_correct(
+    module: Any,
+    *,
+    unscheduled: Any = None,
+    target: Any = None,
+    sizes: Mapping[str, int | float | Sequence[int | float]] | None = None,
+    inputs: Mapping[str, Any] | None = None,
+    harness: Harness | None = None,
+) -> None:
+    """Raise AssertionError unless every function passes `check_module`. One that was not checked does not."""
+    __tracebackhide__ = True  # pytest then shows the user's line
+    found = _surveyed(module, unscheduled, target, sizes, inputs, harness)
+    name, worst = found[0].subject.name, found[0].checked
+    if worst.verdict.outcome != "pass":
+        rows = table([(each.subject.name, each.checked.verdict) for each in found])
+        raise AssertionError(
+            f"{name}: {headline(worst.verdict)}\n{details(worst.verdict, worst.kernel)}\n\n{rows}"
+        )
+
+
+def _surveyed(
+    module: Any,
+    unscheduled: Any,
+    target: Any,
+    sizes: Mapping[str, Any] | None,
+    inputs: Mapping[str, Any] | None,
+    harness: Harness | None,
+) -> list[Surveyed]:
+    from repro.lower.capture.live import functions_of  # it imports TVM, which the caller has done
+
+    rows = {name: list(row) if isinstance(row, Sequence) else [row] for name, row in (sizes or {}).items()}
+    if not all(rows.values()):
+        raise InputError("a list of sizes is empty")
+    subjects = subjects_of(functions_of(module, unscheduled, target), Choices((), rows, inputs or {}), {})
+    with Harness() if harness is None else contextlib.nullcontext(harness) as running:
+        return survey(running, subjects)

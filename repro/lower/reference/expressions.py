@@ -1,0 +1,262 @@
+"""TIR expressions as C++ over numbers.h and memory.h."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+from repro.lower.constants import Number, Unsupported, value_at
+from repro.lower.ir import LOADS, VARIABLES, Node, dtype_of, kind, loaded_buffer, op_name, storage_key
+
+_FORMATS = ("float64", "float32", "bfloat16", "float16", "float8_e4m3fn", "float8_e5m2")
+_INTEGERS = {"bool": "bool"} | {
+    f"{prefix}{bits}": f"{sign} {name}"
+    for prefix, sign in (("int", "signed"), ("uint", "unsigned"))
+    for bits, name in ((8, "char"), (16, "short"), (32, "int"), (64, "long long"))
+}
+_COMPARISONS = {"EQ": "==", "NE": "!=", "LT": "<", "LE": "<=", "GT": ">", "GE": ">="}
+_INFIX = {"Add": "+", "Sub": "-", "Mul": "*", "And": "&&", "Or": "||"}
+_INFIX |= {"BitwiseAnd": "&", "BitwiseOr": "|", "BitwiseXor": "^"}
+_PARTIAL = {"Div": "quotient", "Mod": "rest", "FloorDiv": "floor_quotient", "FloorMod": "floor_rest"}
+_PARTIAL |= {"LShift": "shift_left", "RShift": "shift_right"}
+_OF_REALS = {"Add": "add", "Sub": "subtract", "Mul": "multiply", "Div": "divide", "pow": "power"}
+# These are calls up to 0.26.
+_AS_NODES = {"shift_left": "LShift", "shift_right": "RShift", "bitwise_not": "BitwiseNot"}
+_AS_NODES |= {f"bitwise_{name}": f"Bitwise{name.title()}" for name in ("and", "or", "xor")}
+_STEPPED = ("floor", "ceil", "trunc", "nearbyint", "round")
+# The relative and absolute error under --use_fast_math, at x: two to four times what CUDA's guide gives.
+_PRECISE, _OF_ANGLE = ("0x1p-21", "0"), ("0", "0x1p-20 * (1 + size(x))")
+_SMOOTH = {
+    **dict.fromkeys(("exp", "exp2", "exp10", "sinh", "cosh"), ("0x1p-21 * (1 + size(x))", "0")),
+    **dict.fromkeys(("log", "log2", "log10", "log1p"), ("0x1p-21", "0x1p-20")),
+    **dict.fromkeys(("sqrt", "rsqrt", "erf", "asin", "acos", "atan"), _PRECISE),
+    **dict.fromkeys(("asinh", "acosh", "atanh"), ("0x1p-20", "0x1p-20")),
+    "sin": _OF_ANGLE,
+    "cos": _OF_ANGLE,
+    "tan": ("0", "0x1p-19 * (1 + size(x)) / __builtin_pow(__builtin_cos(x), 2)"),
+    "tanh": ("0x1p-10", "0"),
+    # It is computed as 1 / (1 + exp(-x)), which is zero once that overflows.
+    "sigmoid": ("0x1p-21 * (1 + size(x)) + 8 * half_ulp<{format}>(1)", "2 / {format}::largest"),
+}
+_SPELLED_OUT = {"rsqrt": "1 / __builtin_sqrt(x)", "sigmoid": "1 / (1 + __builtin_exp(-x))"}
+
+
+@dataclass(eq=False)
+class Storage:
+    """One allocation or parameter. `sources` are the positions of the parameters whose data can reach it."""
+
+    name: str
+    is_private: bool = False
+    sources: set[int] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class View:
+    """A buffer in a storage. Its offset, extents and strides are code, in elements."""
+
+    storage: Storage
+    shape: list[str]
+    strides: list[str]
+    offset: str = "0"
+
+
+@dataclass(frozen=True)
+class Variable:
+    code: str
+    sources: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Site:
+    """A place that can go wrong: one index of an access, or an operation such as a division."""
+
+    words: str
+    writes: bool = False
+    sources: frozenset[int] = frozenset()  # the parameters whose data has a say in it
+
+
+@dataclass
+class IndexUse:
+    """How a parameter's values are used as indices: the shortest axis, and whether they place a store."""
+
+    extent: int
+    writes: bool
+
+
+def is_real(node: Node) -> bool:
+    return c_type(node) == "Real"
+
+
+def c_type(node: Node) -> str:
+    dtype = dtype_of(node)
+    if dtype not in (*_FORMATS, *_INTEGERS):
+        raise Unsupported(f"it uses the type {dtype}")
+    return _INTEGERS.get(dtype, "Real")
+
+
+class Expressions:
+    """Translates expressions, and follows which parameters' data reaches each index.
+
+    What it has no translation for raises Unsupported. In the code, `t` is the running thread.
+    """
+
+    def __init__(self, sizes: Mapping[str, Number]) -> None:
+        self.variables: dict[int, Variable] = {}
+        self.views: dict[int, View] = {}
+        self.sites = [Site("")]  # numbered from 1
+        self.index_uses: dict[int, IndexUse] = {}
+        self.steered_by: frozenset[int] = frozenset()  # the sources of the conditions around the statement
+        self._sizes = sizes
+        self._sources: set[int] = set()
+
+    @contextmanager
+    def sources(self) -> Iterator[set[int]]:
+        """Collects the parameters whose data reaches what is translated inside."""
+        outer, self._sources = self._sources, set()
+        yield self._sources
+        self._sources = outer | self._sources
+
+    def site(self, words: str, writes: bool = False, sources: Iterable[int] = ()) -> int:
+        self.sites.append(Site(words, writes, frozenset(sources) or self.steered_by))
+        return len(self.sites) - 1
+
+    def code(self, node: Node) -> str:
+        name = kind(node)
+        if name in VARIABLES:
+            if hash(node) not in self.variables:
+                raise Unsupported(f"nothing defines {node.name}")
+            self._sources |= self.variables[hash(node)].sources
+            return self.variables[hash(node)].code
+        if name in LOADS:
+            view = self.view(buffer := loaded_buffer(node))
+            self._sources |= view.storage.sources
+            return (
+                f"from_cell<{c_type(node)}>({view.storage.name}.load({self.place(buffer, node.indices)}, t))"
+            )
+        match name:
+            case "IntImm" | "FloatImm":
+                return literal(node, node.value)
+            case "Cast":
+                return self._cast(node, node.value)
+            case "Select":
+                return self._choice(node.condition, node.true_value, node.false_value)
+            case "Let":
+                with self.sources() as sources:
+                    value = self.code(node.value)
+                self.variables[hash(node.var)] = Variable(f"({value})", frozenset(sources))
+                return self.code(node.body)
+            case "Call":
+                return self._call(node, op_name(node) or "a function", list(node.args))
+        if not hasattr(node, "a"):
+            raise Unsupported(f"it holds a {name}")
+        return self._operation(node, name, [node.a, node.b] if hasattr(node, "b") else [node.a])
+
+    def view(self, buffer: Node) -> View:
+        found = self.views.get(hash(buffer)) or self.views.get(storage_key(buffer))
+        if found is None:
+            raise Unsupported(f"nothing allocates {buffer.name}")
+        return found
+
+    def place(self, buffer: Node, indices: list[Node], writes: bool = False) -> str:
+        """The offset of an element in its storage."""
+        view = self.view(buffer)
+        terms = [view.offset]
+        for axis, index in enumerate(indices):
+            with self.sources() as sources:
+                code = self.code(index)
+            for source in sources:
+                with suppress(Unsupported):
+                    extent = int(value_at(buffer.shape[axis], self._sizes))
+                    use = self.index_uses.setdefault(source, IndexUse(extent, writes))
+                    use.extent, use.writes = min(use.extent, extent), use.writes or writes
+            site = self.site(f"axis {axis} of {buffer.name}", writes, sources)
+            by_data = int(bool(sources or self.steered_by))
+            terms.append(f"along({code}, {view.shape[axis]}, {site}, {by_data}) * {view.strides[axis]}")
+        return " + ".join(terms)
+
+    def _operation(self, node: Node, name: str, operands: list[Node]) -> str:
+        codes, result = list(map(self.code, operands[:-1])), c_type(node)
+        with self.sources() as of_last:
+            codes.append(self.code(operands[-1]))
+        if name in ("Min", "Max"):
+            return f"{'least' if name == 'Min' else 'greatest'}({', '.join(codes)})"
+        if name in _COMPARISONS:
+            a, b = (f"order({', '.join(codes)})", "0") if is_real(operands[0]) else codes
+            return f"({a} {_COMPARISONS[name]} {b})"
+        if result == "Real":
+            return _of_reals(name, dtype_of(node), codes)
+        if name in ("Not", "BitwiseNot"):
+            return f"({result})({'!' if result == 'bool' else '~'}{codes[0]})"
+        if name in _INFIX:
+            return f"({result})({codes[0]} {_INFIX[name]} {codes[1]})"
+        if name not in _PARTIAL:
+            raise Unsupported(f"it holds a {name}")
+        site = self.site(
+            "a shift is out of range" if "Shift" in name else "an integer is divided by zero", sources=of_last
+        )
+        return f"{_PARTIAL[name]}<{result}>({', '.join(codes)}, {site})"
+
+    def _cast(self, node: Node, value: Node) -> str:
+        code, result = self.code(value), c_type(node)
+        if result == "Real":
+            return f"convert<{dtype_of(node)}>({code if is_real(value) else f'exactly({code})'})"
+        if not is_real(value):
+            return f"({result})({code})"
+        return f"(order({code}, exactly(0)) != 0)" if result == "bool" else f"to_integer<{result}>({code})"
+
+    def _choice(self, condition: Node, then: Node, otherwise: Node) -> str:
+        with self.sources() as sources:
+            test = self.code(condition)
+        outer, self.steered_by = self.steered_by, self.steered_by | sources
+        code = f"({test} ? {self.code(then)} : {self.code(otherwise)})"
+        self.steered_by = outer
+        return code
+
+    def _call(self, node: Node, name: str, arguments: list[Node]) -> str:
+        if name in _AS_NODES:
+            return self._operation(node, _AS_NODES[name], arguments)
+        if name == "if_then_else":
+            return self._choice(*arguments)
+        if name in ("likely", "ignore_loop_partition"):
+            return self.code(arguments[0])
+        if name == "isnan":
+            return f"__builtin_isnan(certain({self.code(arguments[0])}))"
+        if name == "popcount" and dtype_of(node).startswith("uint"):
+            return f"({c_type(node)})__builtin_popcountll({self.code(arguments[0])})"
+        if name not in (*_STEPPED, *_SMOOTH, "fabs", "fma", "fmod", "pow") or not is_real(node):
+            raise Unsupported(f"it calls {name}")
+        return _of_reals(name, dtype_of(node), list(map(self.code, arguments)))
+
+
+def literal(typed: Node, value: Number) -> str:
+    if not is_real(typed):
+        return f"({c_type(typed)}){int(value) % (1 << 64)}ull"
+    if math.isnan(value):
+        return "unknown()"
+    number = float(value).hex() if math.isfinite(value) else "-" * (value < 0) + "kInfinity"
+    return f"constant<{dtype_of(typed)}>({number})"
+
+
+def _of_reals(name: str, dtype: str, codes: list[str]) -> str:
+    function = f"[](double x) {{ return {_SPELLED_OUT.get(name, f'__builtin_{name}(x)')}; }}"
+    if name in _OF_REALS:
+        return f"{_OF_REALS[name]}<{dtype}>({', '.join(codes)})"
+    if name == "round":  # releases differ on which way a tie goes
+        is_tie = "size(a.value - __builtin_trunc(a.value)) == 0.5"
+        return f"[](Real a) {{ return {is_tie} ? unknown() : stepped({function}, a); }}({codes[0]})"
+    if name in _STEPPED:
+        return f"stepped({function}, {codes[0]})"
+    if name in _SMOOTH:
+        errors = ", ".join(_SMOOTH[name]).format(format=dtype) + ", true" * (name == "log2")
+        body = f"double x = a.value; return smooth<{dtype}>({function}, a, {errors});"
+        return f"[](Real a) {{ {body} }}({codes[0]})"
+    if name == "fabs":
+        return f"absolute({codes[0]})"
+    if name == "fma":
+        return _of_reals("Add", dtype, [_of_reals("Mul", dtype, codes[:2]), codes[2]])
+    if name not in ("FloorDiv", "FloorMod", "Mod", "fmod"):
+        raise Unsupported(f"it applies {name} to floats")
+    whole = _of_reals("floor" if "Floor" in name else "trunc", dtype, [_of_reals("Div", dtype, codes)])
+    if name == "FloorDiv":
+        return whole
+    return _of_reals("Sub", dtype, [codes[0], _of_reals("Mul", dtype, [whole, codes[1]])])

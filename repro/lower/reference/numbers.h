@@ -1,0 +1,199 @@
+// Arithmetic that carries, beside each true value, how far a GPU's result may lie from it.
+// No library header is included: parsing one takes longer than most functions run.
+#pragma once
+
+#define INLINE static inline __attribute__((always_inline))
+typedef long long Whole;
+constexpr double kInfinity = __builtin_inf();
+constexpr int kGrainOfZero = 4096;
+
+struct Real {
+  union { double value; Whole whole; };
+  double error;  // infinite where nothing can be said
+  double mass;   // the sum of its terms' magnitudes, which bounds every partial sum in any order
+  int grain;     // every term is a multiple of 2 to this power
+  short is_written;
+  short writer;  // the thread that is about to write it, from 1
+};
+
+// Mirrored by `_Notes` in running.py.
+struct Notes { Whole site, index, extent, invalid_site, met_undefined, lost_control, race_site; };
+static Notes notes;
+static bool doubt;  // rounding may have decided a choice in the statement that is running
+
+template <int Precision, int Finest> struct Format {
+  static constexpr int precision = Precision, finest = Finest;
+};
+// Fast math flushes the subnormals of 32-bit floats to zero.
+struct float64 : Format<53, -1020> { static constexpr double largest = 1.7e308; };
+struct float32 : Format<24, -125> { static constexpr double largest = 0x1.ffffffp127; };
+struct bfloat16 : Format<8, -125> { static constexpr double largest = 0x1.ffp127; };
+struct float16 : Format<11, -24> { static constexpr double largest = 65520; };
+struct float8_e4m3fn : Format<4, -9> { static constexpr double largest = 464; };
+struct float8_e5m2 : Format<3, -16> { static constexpr double largest = 61440; };
+
+INLINE double size(double x) { return __builtin_fabs(x); }
+INLINE bool is_finite(double x) { return size(x) < kInfinity; }
+template <class T> INLINE T least(T a, T b) { return a < b ? a : b; }
+template <class T> INLINE T greatest(T a, T b) { return a > b ? a : b; }
+INLINE Whole bits_of(double x) { Whole bits; __builtin_memcpy(&bits, &x, 8); return bits; }
+INLINE int exponent_of(double x) { return int(bits_of(x) >> 52 & 2047) - 1023; }
+
+INLINE Real exactly(double x) {
+  int grain = x ? exponent_of(x) - 52 + __builtin_ctzll(bits_of(x) | 1ll << 52) : kGrainOfZero;
+  return {{x}, 0, size(x), grain, 1};
+}
+INLINE Real unknown() { return {{0}, kInfinity, 0, 0, 1}; }
+static Real undefined() { notes.met_undefined = 1; return unknown(); }
+
+template <class F> INLINE double half_ulp(double magnitude) {
+  Whole bits = Whole(greatest(exponent_of(magnitude) - F::precision, F::finest - 1) + 1023) << 52;
+  double power;
+  __builtin_memcpy(&power, &bits, 8);
+  return power;
+}
+
+// Where a format holds every partial sum, the result is exact. Otherwise it rounds by `at_most` or less.
+template <class F> INLINE Real rounded(double value, double error, double mass, int grain, double at_most = kInfinity) {
+  if (!(size(value) + error < F::largest)) return is_finite(error) ? undefined() : unknown();
+  bool is_exact = !error && grain >= F::finest && exponent_of(mass) - grain < F::precision;
+  return {{value}, is_exact ? 0 : error + least(at_most, half_ulp<F>(mass + error)), mass, grain, 1};
+}
+
+// An infinity that the function itself names, such as a mask, is exact. One that arithmetic makes is not.
+static Real with_infinity(double value, double errors) {
+  return !is_finite(errors) ? unknown() : value == value ? exactly(value) : undefined();
+}
+
+template <class F> INLINE Real convert(Real a) {
+  if (!is_finite(a.value)) return a;
+  return rounded<F>(a.value, a.error, size(a.value), exactly(a.value).grain);
+}
+
+// TVM prints some constants with seven digits. Its lowest bfloat16 is past that type's range, and loses every `max`.
+template <class F> INLINE Real constant(double x) {
+  if (is_finite(x) && size(x) >= F::largest) return {{x}, size(x) / 4, size(x), 0, 1};
+  Real held = convert<F>(exactly(x));
+  if (held.error && F::precision < 53) held.error += 1e-6 * size(x);
+  return held;
+}
+
+template <class F> INLINE Real add(Real a, Real b) {
+  double error = a.error + b.error;
+  if (!is_finite(a.value) || !is_finite(b.value)) return with_infinity(a.value + b.value, error);
+  double smaller = least(a.mass + a.error, b.mass + b.error);  // a term can do no more than vanish
+  return rounded<F>(a.value + b.value, error, a.mass + b.mass, least(a.grain, b.grain), smaller);
+}
+
+template <class F> INLINE Real subtract(Real a, Real b) {
+  b.value = -b.value;
+  return add<F>(a, b);
+}
+
+template <class F> INLINE Real multiply(Real a, Real b) {
+  double value = a.value * b.value;
+  if (!is_finite(a.value) || !is_finite(b.value)) return with_infinity(value, a.error + b.error);
+  double error = size(a.value) * b.error + size(b.value) * a.error + a.error * b.error;
+  return rounded<F>(value, error, size(value), value ? a.grain + b.grain : kGrainOfZero);
+}
+
+// `extra` is what an approximate instruction adds to the rounding of its result.
+template <class F> INLINE Real approximate(double value, double error, double extra) {
+  if (!is_finite(value)) return undefined();
+  return rounded<F>(value, error + extra + 4 * half_ulp<F>(size(value)), size(value), 0);
+}
+
+template <class F> INLINE Real divide(Real a, Real b) {
+  if (!is_finite(a.error + b.error)) return unknown();
+  if (size(b.value) <= b.error) return undefined();
+  double value = a.value / b.value;
+  if (!is_finite(a.value) || !is_finite(b.value)) return with_infinity(value, 0);
+  if (!b.error && exactly(b.value).grain == exponent_of(b.value)) return multiply<F>(a, exactly(1 / b.value));
+  if (!a.value && !a.error) return a;
+  return approximate<F>(value, (a.error + size(value) * b.error) / (size(b.value) - b.error), 0);
+}
+
+INLINE bool may_swap(Real a, Real b) {
+  double errors = a.error + b.error;
+  return errors && !(size(a.value - b.value) > 2 * errors);
+}
+
+INLINE Real extreme(Real a, Real b, bool takes_a) {
+  Real taken = takes_a ? a : b;
+  if (may_swap(a, b)) taken.error = greatest(a.error, b.error);
+  taken.mass = size(taken.value);
+  return taken;
+}
+INLINE Real least(Real a, Real b) { return extreme(a, b, a.value < b.value); }
+INLINE Real greatest(Real a, Real b) { return extreme(a, b, a.value > b.value); }
+INLINE Real absolute(Real a) { a.value = size(a.value); return a; }
+
+// -1, 0 or 1.
+INLINE int order(Real a, Real b) {
+  doubt |= may_swap(a, b);
+  return (a.value > b.value) - (a.value < b.value);
+}
+
+INLINE double certain(Real a) {
+  doubt |= !is_finite(a.error);
+  return a.value;
+}
+
+// For floor and its like, which are flat between their jumps.
+template <class Function> INLINE Real stepped(Function f, Real a) {
+  return f(a.value - 2 * a.error) == f(a.value + 2 * a.error) ? exactly(f(a.value)) : unknown();
+}
+
+template <class T> INLINE T to_integer(Real a) {
+  Real cut = stepped([](double x) { return __builtin_trunc(x); }, a);
+  bool fits = size(cut.value) < 0x1p62 && double(T(Whole(cut.value))) == cut.value;
+  notes.met_undefined |= !fits;
+  doubt |= cut.error || !fits;
+  return fits ? T(Whole(cut.value)) : T(0);
+}
+
+// The error of a fast-math function is `relative` to its result, and has an `absolute` part.
+template <class F, class Function> INLINE Real smooth(
+    Function f, Real a, double relative, double absolute, bool is_exact_at_whole_numbers = F::precision > 24) {
+  if (!is_finite(a.error)) return a;
+  double value = f(a.value), moved = 0;
+  if (!is_finite(a.value)) return with_infinity(value, 0);
+  if (is_exact_at_whole_numbers && !a.error && value == __builtin_rint(value)) return exactly(value);
+  if (a.error) {
+    double below = f(a.value - a.error), above = f(a.value + a.error);
+    if (!is_finite(below) || !is_finite(above)) return undefined();
+    moved = greatest(size(below - value), size(above - value));
+  }
+  double scale = F::precision > 24 ? 0x1p-27 : 1;  // doubles have no fast math
+  return approximate<F>(value, moved, scale * (relative * size(value) + absolute));
+}
+
+template <class F> INLINE Real power(Real a, Real b) {
+  if (!is_finite(a.error + b.error)) return unknown();
+  if (a.value <= 2 * a.error) return undefined();  // fast math takes the logarithm, whatever the exponent
+  double value = __builtin_pow(a.value, b.value), logarithm = size(__builtin_log(a.value));
+  double moved = __builtin_expm1(size(b.value) * a.error / (a.value - a.error) + (logarithm + 1) * b.error);
+  double fast = F::precision > 24 ? 0 : 0x1p-21 * (1 + size(b.value) * (1 + logarithm));
+  return approximate<F>(value, value * moved, value * fast);
+}
+
+// ---- Integers. An operation with no result marks the inputs as invalid.
+
+INLINE bool holds(bool condition, int site) {
+  if (!condition && !doubt && !notes.invalid_site) notes.invalid_site = site;
+  return condition;
+}
+template <class T> INLINE T quotient(T a, T b, int site) {
+  return !holds(b, site) ? 0 : T(-1) < 0 && b == T(-1) ? T(-a) : T(a / b);
+}
+template <class T> INLINE T rest(T a, T b, int site) { return a - quotient(a, b, site) * b; }
+template <class T> INLINE T floor_quotient(T a, T b, int site) {
+  return quotient(a, b, site) - (rest(a, b, site) && (a < 0) != (b < 0));
+}
+template <class T> INLINE T floor_rest(T a, T b, int site) { return a - floor_quotient(a, b, site) * b; }
+template <class T> INLINE T shift_left(T a, T b, int site) {
+  return holds((unsigned long long)b < 8 * sizeof(T), site) ? T((unsigned long long)a << b) : 0;
+}
+template <class T> INLINE T shift_right(T a, T b, int site) {
+  return holds((unsigned long long)b < 8 * sizeof(T), site) ? T(a >> b) : 0;
+}
