@@ -45,7 +45,10 @@ def without_regions(case: Case) -> Case:
         return case
     try:
         return replace(
-            case, workload=TVMScript(_REGION.sub("", ast.unparse(ast.parse(case.workload.source))))
+            case,
+            workload=replace(
+                case.workload, source=_REGION.sub("", ast.unparse(ast.parse(case.workload.source)))
+            ),
         )
     except InputError:  # a block held nothing else
         return case
@@ -132,14 +135,16 @@ def _chosen_by_tvm(step: Step, function: str) -> list[str]:
 def _function_lines(workload: Workload) -> list[str]:
     if not isinstance(workload, TVMScript):
         return operator_source(workload.plain()).splitlines()
-    definition = ast.parse(workload.source).body[0]
+    *sizes, definition = ast.parse(workload.source).body
     assert isinstance(definition, ast.FunctionDef | ast.ClassDef)
     # From the syntax tree, so that no comment of the case's author comes along.
-    found = ["from tvm.script import tirx as T"]
+    found = ["from typing import TypeVar"] * bool(sizes) + ["from tvm.script import tirx as T"]
     if isinstance(definition, ast.ClassDef):
         definition = next(member for member in definition.body if isinstance(member, ast.FunctionDef))
     definition.name = "main"
-    text = ast.unparse(definition).replace("'", '"')  # the allow-list admits no quotes in strings
+    text = "\n".join(map(ast.unparse, [*sizes, definition])).replace(
+        "'", '"'
+    )  # the allow-list admits no quotes in strings
     return [*found, *text.splitlines()]
 
 

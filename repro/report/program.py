@@ -4,7 +4,7 @@ import math
 import re
 import textwrap
 
-from repro.model.arrays import unpack
+from repro.model.arrays import Array, unpack
 from repro.model.kernel import Buffer, Kernel, Scalar
 from repro.report.facts import Report
 from repro.report.rendering import render
@@ -12,6 +12,7 @@ from repro.toolchain.architectures import raises_shared_limit
 
 _MOST_EXPECTED = 20_000  # elements of one output; beyond that they are sampled, to keep the file small
 _C_TYPES = {"bool": "bool", "float16": "__half", "float32": "float", "float64": "double"}
+_C_TYPES |= {"bfloat16": "__nv_bfloat16", "float8_e4m3fn": "__nv_fp8_e4m3", "float8_e5m2": "__nv_fp8_e5m2"}
 _MAXIMUM = re.compile(r"\b(?:f?maxf?|__hmax2?)\s*\(")
 _MARK = "  // <-- the fault is here"
 
@@ -36,12 +37,19 @@ def program_for(report: Report, kernel: Kernel) -> str:
         c_type=_c_type,
         raises_shared_limit=raises_shared_limit,
         needs_infinity=needs_infinity(report, kernel),
+        given={
+            b.name: _rows(unpack(b.values.data, b.shape, b.dtype).ravel())
+            for b in kernel.buffers
+            if b.values.data
+        },
+        has_fractions=any(buffer.values.divisor > 1 for buffer in kernel.buffers),
+        has_slack=any(buffer.slack for buffer in kernel.buffers),
         count=lambda buffer: math.prod(buffer.shape),
         stream=lambda position: (kernel.seed * 1021 + position) % (1 << 32),
         checks=[
             _check(buffer, wrong.index if wrong and wrong.buffer == buffer.name else ())
             for buffer in kernel.outputs
-            if buffer.expected is not None
+            if buffer.expected is not None and buffer.nbytes
         ],
     )
 
@@ -61,7 +69,7 @@ def _c_type(dtype: str) -> str:
 
 
 def _scalar(scalar: Scalar) -> str:
-    return f"{_c_type(scalar.dtype)}({_number(scalar.value)})"
+    return f"{_c_type(scalar.dtype)}({_number(scalar.number)})"
 
 
 def _check(buffer: Buffer, wrong_index: tuple[int, ...]) -> dict[str, object]:
@@ -69,8 +77,18 @@ def _check(buffer: Buffer, wrong_index: tuple[int, ...]) -> dict[str, object]:
     expected = unpack(buffer.expected or "", buffer.shape, buffer.dtype).ravel()
     stride = -(-expected.size // _MOST_EXPECTED)
     first = sum(i * math.prod(buffer.shape[axis + 1 :]) for axis, i in enumerate(wrong_index)) % stride
-    values = ", ".join(map(_number, expected[first::stride].tolist()))
-    return {"buffer": buffer, "first": first, "stride": stride, "rows": textwrap.wrap(values, 96)}
+    slack = buffer.slack and _rows(unpack(buffer.slack, buffer.shape, "float32").ravel()[first::stride])
+    return {
+        "buffer": buffer,
+        "first": first,
+        "stride": stride,
+        "rows": _rows(expected[first::stride]),
+        "slack": slack,
+    }
+
+
+def _rows(values: Array) -> list[str]:
+    return textwrap.wrap(", ".join(map(_number, values.tolist())), 96)
 
 
 def _number(value: float) -> str:

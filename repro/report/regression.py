@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from repro.model.case import Case
 from repro.model.cause import Shown
 from repro.model.kernel import Kernel
+from repro.model.workloads import TVMScript
 from repro.report.facts import Report
 from repro.report.listing import function_name, imports, listing
 from repro.report.rendering import render
-from repro.report.script import run_of
+from repro.report.script import context_arguments, run_of
 from repro.shrink.oracle import lets_tvm_choose
 
 _TARGET = re.compile(r"T\.target\(\{[^()]*\}\)")  # as printed, with this machine's triple
@@ -24,11 +25,16 @@ def regression_test_for(report: Report, case: Case, kernel: Kernel | None, shown
         return None
     if cause.kind == "workload" and probe and probe.harm == "wrong-output":
         return None
+    if probe and isinstance(case.workload, TVMScript) and _has_own_arguments(case.workload, kernel):
+        return None
     if probe and probe.after is None and not lets_tvm_choose(case):
         case = replace(case, steps=case.steps[: probe.steps])
     # A wrong value needs the unscheduled function beside it.
     alone = shown and shown.alone and (probe.harm != "wrong-output" if probe else shown.after is None)
-    lines, target = listing(case), json.dumps({"kind": "cuda", "arch": report.target.arch})
+    lines, target = (
+        listing(case),
+        json.dumps({"kind": "cuda"} | case.target.tvm_attributes(report.target.arch)),
+    )
     first_step = next(at for at, line in enumerate(lines, 1) if line.lstrip().startswith("sch = "))
     return render(
         "test_regression.py",
@@ -41,6 +47,14 @@ def regression_test_for(report: Report, case: Case, kernel: Kernel | None, shown
         step_lines=lines[first_step:],
         function=function_name(case),
         target=target,
-        options=json.dumps(dict.fromkeys(case.target.pass_options, True)).replace("true", "True"),
-        run=run_of(report, kernel) if kernel and report.test_needs_gpu else None,
+        options=context_arguments(case.target),
+        run=run_of(report, case, kernel) if kernel and report.test_needs_gpu else None,
+    )
+
+
+def _has_own_arguments(workload: TVMScript, kernel: Kernel | None) -> bool:
+    """The test's interpreter knows static shapes and random inputs only, and would fail for that reason."""
+    buffers = kernel.buffers if kernel else ()
+    return bool(workload.sizes or workload.inputs) or any(
+        buffer.in_place or (buffer.role == "input" and buffer.values.low >= 0) for buffer in buffers
     )

@@ -6,15 +6,15 @@ import textwrap
 from functools import partial
 from itertools import groupby
 
-from msgspec.structs import replace
-
 from repro.model.arrays import Array, unpack
 from repro.model.case import Case, Target
 from repro.model.kernel import Buffer, Kernel
+from repro.model.workloads import TVMScript
 from repro.report.facts import SCRIPT, TEST, Report
 from repro.report.listing import WIDTH, function_name, imports, listing
 from repro.report.program import needs_infinity
 from repro.report.rendering import render
+from repro.report.same_inputs import needs_same_inputs, run_on_same_inputs
 
 # Up to this many characters, a wrong result comes with its own inputs and NumPy's answer. TVM on LLVM is
 # the shorter reference, but shares most passes with TVM on CUDA, and so some of its bugs.
@@ -31,18 +31,21 @@ def script_for(report: Report, case: Case, kernel: Kernel | None) -> str:
         return render("ready_kernel.py", report=report)
     runs = kernel is not None and verdict.stage != "compile"
     # With no GPU to ask, TVM would fall back to sm_50.
-    named = {"kind": "cuda", "arch": report.target.arch}
+    named = {"kind": "cuda"} | case.target.tvm_attributes(report.target.arch)
     text = render(
         "repro.py",
         report=report,
         imports=imports(case),
         listing=listing(case),
         function=function_name(case),
-        target='"cuda"' if runs and case.target.arch == "native" else json.dumps(named),
-        options=", ".join(f'"{name}": True' for name in case.target.pass_options),
-        own_compiler=runs and replace(case.target, pass_options=()) != Target(),
+        target='"cuda"'
+        if runs and case.target.arch == "native" and not case.target.attributes
+        else json.dumps(named),
+        options=context_arguments(case.target),
+        own_compiler=runs
+        and (case.target.arch, case.target.image, case.target.unaligned_shared) != ("native", "cubin", False),
         needle=_needle(report, kernel),
-        run=run_of(report, kernel) if kernel and runs else None,
+        run=run_of(report, case, kernel) if kernel and runs else None,
         is_unseen=SCRIPT in report.unseen,
         ending=_ending(report) if runs else None,
     )
@@ -68,13 +71,21 @@ def _needle(report: Report, kernel: Kernel | None) -> str | None:
     return json.dumps(lines[0].strip()[:_NEEDLE]) if lines else None
 
 
-def run_of(report: Report, kernel: Kernel) -> dict[str, object]:
+def context_arguments(target: Target) -> str:
+    """Of a PassContext, as code. The names in them hold no quotes."""
+    return ", ".join(f"{name}={value!r}" for name, value in target.pass_context().items()).replace("'", '"')
+
+
+def run_of(report: Report, case: Case, kernel: Kernel) -> dict[str, object]:
     """What the template of a run on the GPU needs."""
+    unwritten = "np.inf" if needs_infinity(report, kernel) else "np.nan"
+    if isinstance(case.workload, TVMScript) and needs_same_inputs(case.workload, kernel):
+        return run_on_same_inputs(case.workload, kernel, unwritten)
     parameters = [buffer for buffer in kernel.buffers if buffer.role != "workspace"]
     outputs = [position for position, buffer in enumerate(parameters) if buffer.role == "output"]
     prefer_literals = report.verdict.fault == "wrong_result"
     literals = _literals(kernel, parameters) if prefer_literals and kernel.has_reference else None
-    poison = partial(_poison, "np.inf" if needs_infinity(report, kernel) else "np.nan")
+    poison = partial(_poison, unwritten)
     arrays = []
     for _, run in groupby(parameters, lambda b: b.name if literals else (b.role, b.dtype, b.values)):
         first, *others = run
@@ -87,6 +98,8 @@ def run_of(report: Report, kernel: Kernel) -> dict[str, object]:
             )
     tolerance = kernel.tolerance
     return {
+        "arguments": None,
+        "unpacks": False,
         "arrays": [_wrapped(array) for array in arrays],
         "outputs": outputs,
         "expected": literals and [_wrapped(literals[parameters[i].name]) for i in outputs],

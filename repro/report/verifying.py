@@ -2,7 +2,6 @@
 
 import datetime
 import os
-import shlex
 import shutil
 import sys
 import tempfile
@@ -13,13 +12,12 @@ from msgspec.structs import replace
 
 from repro.check.harness import Harness
 from repro.model import limits
-from repro.model.errors import HarnessError
 from repro.model.text import read_text
 from repro.render.quoting import anonymous
 from repro.report.commands import Ran, run_command
 from repro.report.facts import PROGRAM, RUNNABLE, SCRIPT, TEST, Report, Result, Verification, digest_of
 from repro.report.reading import read_result
-from repro.toolchain.headers import include_directories
+from repro.toolchain.headers import toolkit_for_tvm
 
 _SLOW_TOOL = 5  # times the deadline: an import of TVM, nvcc or compute-sanitizer, on a busy machine
 _RACE_RUNS = 3
@@ -66,7 +64,7 @@ class _Verifier:
         python = harness.settings.tvm_python if self.uses_tvm else None
         # Not resolved: a virtual environment's interpreter is a link that must be called by its own path.
         self._python = os.path.abspath(shutil.which(python or sys.executable) or sys.executable)
-        self._environment = {"TMPDIR": str(folder), "PYTHONUNBUFFERED": "1", **_toolkit_for_tvm()}
+        self._environment = {"TMPDIR": str(folder), "PYTHONUNBUFFERED": "1", **toolkit_for_tvm()}
         if "PYTHONPATH" in os.environ:
             paths = os.environ["PYTHONPATH"].split(os.pathsep)
             self._environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths))
@@ -129,14 +127,3 @@ class _Verifier:
         return run_command(
             self._pool, command, self._folder, self._timeout, {**self._environment, **environment}
         )
-
-
-def _toolkit_for_tvm() -> dict[str, str]:
-    """TVM looks for NVIDIA's headers beside nvcc, and so misses them where they came as wheels."""
-    try:
-        include, cccl = include_directories()
-    except HarnessError:
-        return {}
-    if "CUDA_PATH" in os.environ or "TVM_CUDA_NVRTC_EXTRA_OPTS" in os.environ:
-        return {}
-    return {"CUDA_PATH": str(include.parent), "TVM_CUDA_NVRTC_EXTRA_OPTS": shlex.quote(f"-I{cccl}")}

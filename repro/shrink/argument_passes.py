@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from msgspec.structs import fields, replace
+from msgspec.structs import asdict, replace
 
 from repro.model.case import Target
 from repro.model.primitives import PRIMITIVES, REQUIRED
@@ -52,7 +52,7 @@ def simplify_arguments(sketch: Sketch) -> Iterator[Edit[Sketch]]:
 
 def simplify_target(sketch: Sketch) -> Iterator[Edit[Sketch]]:
     target = sketch.case.target
-    simpler = [replace(target, **{field.name: field.default}) for field in fields(target)]
+    simpler = [replace(target, **{name: plain}) for name, plain in asdict(Target()).items()]
     for option in target.pass_options:
         simpler.append(replace(target, pass_options=tuple(o for o in target.pass_options if o != option)))
     for each in dict.fromkeys([*simpler, Target()]):

@@ -20,6 +20,7 @@ from repro.model.primitives import EXPANDED
 from repro.model.soundness import kinds_of
 from repro.model.step import Step
 from repro.model.verdict import Verdict
+from repro.model.workloads import TVMScript
 from repro.shrink.editing import with_steps
 from repro.shrink.sketch import Loop, Sketch
 from repro.store.identity import defect_of
@@ -73,7 +74,7 @@ class Oracle:
             if fitted is None:
                 return unfitted
             steps = msgspec.convert(fitted.steps, tuple[Step, ...])
-        except (WorkerLost, msgspec.ValidationError):
+        except (WorkerLost, InputError, msgspec.ValidationError):
             return unfitted
         if not kinds_of(fitted.unsound) <= self._rules:
             return None
@@ -92,7 +93,11 @@ class Oracle:
         if self._cause is not None:
             checked = self._harness.with_cause(checked)
         same = checked.verdict.blame == self._verdict.blame and self._cause in (None, checked.verdict.cause)
-        return checked if same and (self._admits is None or self._admits(case)) else None
+        return (
+            checked
+            if same and self._is_whole(case) and (self._admits is None or self._admits(case))
+            else None
+        )
 
     def passes(self, case: Case) -> bool:
         self._asked.add(case)
@@ -101,6 +106,17 @@ class Oracle:
         except (InputError, CaseError):
             return False
         return verdict.outcome == "pass" and kinds_of(verdict.broken_rules) <= self._rules
+
+    def _is_whole(self, case: Case) -> bool:
+        """Whether edits to a TVMScript's extents have left it a function that stays inside its buffers."""
+        is_at_fault = self._verdict.cause is not None and self._verdict.cause.kind == "workload"
+        if is_at_fault or not isinstance(case.workload, TVMScript):
+            return True
+        try:
+            answer = self._harness.lowering.right_answer(case.workload, 0)
+        except InputError:
+            return False
+        return answer.flaw is None and not answer.is_undefined
 
     def _shows_alike(self, verdict: Verdict) -> bool:
         return verdict.symptom == self._verdict.symptom and kinds_of(verdict.broken_rules) <= self._rules

@@ -3,6 +3,7 @@
 from repro.model.case import Case
 from repro.shrink import argument_passes as arguments
 from repro.shrink import feature_passes as features
+from repro.shrink import script_passes as scripts
 from repro.shrink import step_passes as steps
 from repro.shrink import workload_passes as workloads
 from repro.shrink.engine import Pass
@@ -11,6 +12,7 @@ from repro.store.order import largest_tensor
 
 Tiers = tuple[tuple[Pass[Sketch], ...], ...]
 
+_OF_SCRIPTS = (scripts.smaller_sizes, scripts.smaller_extents)
 EVERYTHING: Tiers = (
     (
         arguments.simplify_target,
@@ -28,6 +30,7 @@ EVERYTHING: Tiers = (
         steps.drop_unit_loops,
         steps.drop_each,
         workloads.smaller_extents,
+        *_OF_SCRIPTS,
         steps.bypass_each,
         workloads.weights_as_data,
     ),
@@ -41,7 +44,13 @@ EVERYTHING: Tiers = (
 )
 # For a case whose one step lets TVM choose the schedule.
 WORKLOAD_ONLY: Tiers = (
-    (workloads.plain_options, workloads.plain_window, workloads.unit_extents, workloads.smaller_extents),
+    (
+        workloads.plain_options,
+        workloads.plain_window,
+        workloads.unit_extents,
+        workloads.smaller_extents,
+        *_OF_SCRIPTS,
+    ),
     (workloads.smaller_window, arguments.simplify_target),
 )
 _LARGE = 1 << 14  # elements; above it a run's time is the kernel's rather than the compilers'
@@ -51,4 +60,4 @@ def for_case(case: Case) -> Tiers:
     """A run of a real network's layer can take seconds, so there the shapes go first."""
     if (largest_tensor(case) or 0) <= _LARGE:
         return EVERYTHING
-    return (workloads.one_tile, *EVERYTHING[0]), *EVERYTHING[1:]
+    return (workloads.one_tile, *_OF_SCRIPTS, *EVERYTHING[0]), *EVERYTHING[1:]

@@ -1,14 +1,16 @@
 """Which of two cases is simpler. The reducer searches by this key, and a merge keeps the lesser."""
 
 import math
+import operator
 from typing import Any
 
-from msgspec.structs import asdict, fields
+from msgspec.structs import asdict, astuple, fields
 
 from repro.diagnose.signature import SCAFFOLDING, feature
 from repro.model import workloads as w
 from repro.model.case import Case, Target
 from repro.model.kernel import Data
+from repro.model.script_text import buffer_shapes
 from repro.model.step import transformations
 
 # Simplest first.
@@ -43,21 +45,32 @@ def complexity(case: Case) -> tuple[int, ...]:
 
 
 def largest_tensor(case: Case) -> int | None:
-    """In elements; None for TVMScript and ready kernels."""
-    if case.workload is None or isinstance(case.workload, w.TVMScript):
+    """In elements; None for a ready kernel."""
+    if case.workload is None:
         return None
+    if isinstance(case.workload, w.TVMScript):
+        return max(_elements(case.workload), default=None)
     return max(map(math.prod, (*case.workload.input_shapes, case.workload.output_shape)))
 
 
 def _workload(workload: w.Workload | None) -> tuple[int, ...]:
-    if workload is None or isinstance(workload, w.TVMScript):
+    if workload is None:
         return ()
+    if isinstance(workload, w.TVMScript):
+        return 0, 0, sum(_elements(workload)), _weight(workload.sizes)
     elements = sum(map(math.prod, (*workload.input_shapes, workload.output_shape)))
     return _OPERATORS.index(type(workload)), _options(workload), elements, _weight(asdict(workload))
 
 
+def _elements(workload: w.TVMScript) -> list[int]:
+    """Of each buffer. An extent that is an expression counts as 1."""
+    shapes = () if isinstance(workload, w.SavedFunction) else buffer_shapes(workload.source)
+    sizes = workload.sizes
+    return [int(math.prod(sizes.get(e, 1) if isinstance(e, str) else e for e in shape)) for shape in shapes]
+
+
 def _target(target: Target) -> int:
-    return _options(target) + len(target.pass_options)
+    return sum(map(operator.ne, astuple(target), astuple(Target()))) + len(target.pass_options)
 
 
 def _options(data: Data) -> int:
