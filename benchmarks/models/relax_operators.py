@@ -17,7 +17,7 @@ OPERATORS: dict[str, tuple[Callable[..., Any], list[Argument]]] = {
     },
     **{
         name: (getattr(op, name), [ROWS])
-        for name in ("exp", "log", "sqrt", "rsqrt", "tanh", "sigmoid", "erf", "sin")
+        for name in ("exp", "log", "sqrt", "rsqrt", "tanh", "sigmoid", "erf", "sin", "cosh")
     },
     **{
         name: (getattr(op.nn, name), [ROWS])

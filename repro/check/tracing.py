@@ -29,6 +29,8 @@ class Tracing:
         """With `show`, the reply has the IR on both sides of the guilty step."""
         case, verdict, kernel = failing.case, failing.verdict, failing.kernel
         assert verdict.fault is not None and verdict.rule is not None
+        if verdict.cause and verdict.cause.kind == "workload" and isinstance(case.workload, TVMScript):
+            return Traced(verdict.cause)  # its run on the host has shown the flaw, before any step
         is_slow_to_compile = (verdict.fault, verdict.stage) == ("timeout", "compile")
         if is_slow_to_compile and case.workload and kernel and len(kernel.source) > SLOW_PROGRAM_CHARACTERS:
             return Traced(no_cause=HUGE_PROGRAM, is_too_large=True)

@@ -56,6 +56,11 @@ WORKLOAD_ONLY: Tiers = (
 _LARGE = 1 << 14  # elements; above it a run's time is the kernel's rather than the compilers'
 
 
+def keeping_the_function(tiers: Tiers) -> Tiers:
+    """For a flaw of the function itself, since other numbers in its text would make other flaws."""
+    return tuple(tuple(each for each in tier if each is not scripts.smaller_extents) for tier in tiers)
+
+
 def for_case(case: Case) -> Tiers:
     """A run of a real network's layer can take seconds, so there the shapes go first."""
     if (largest_tensor(case) or 0) <= _LARGE:

@@ -60,6 +60,8 @@ def reduce_case(
         start, tiers = Sketch(asked or failing.case), passes.WORKLOAD_ONLY
     else:
         return Reduction(failing, None, None, oracle.runs, finished=True)
+    if failing.verdict.cause is not None and failing.verdict.cause.kind == "workload":
+        tiers = passes.keeping_the_function(tiers)
     found = {start.case: editable or failing}
 
     def holds(sketch: Sketch) -> bool:

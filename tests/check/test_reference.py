@@ -116,7 +116,7 @@ def test_what_has_no_answer_is_not_checked(verdict, body, inputs, why):
         ("B[i + 1] = A[i]", "write-outside in tvmscript"),
         (
             'S = T.alloc_buffer((9,), "float32", scope="shared")\nS[i] = A[i]\nS[i + 1] = S[i]\nB[i] = S[i]',
-            "race within a statement on S",
+            "one-statement race on S in tvmscript",
         ),
     ],
 )

@@ -18,6 +18,11 @@ STORED = Store(ROOT / "suites" / "regressions").records()
 BUGS = {name_of(path): record for path, record in bugs_to_report(STORED, list(PINS)[-1]).items()}
 
 
+def has_a_guilty_step(name):
+    """A function that TVM ships with its threads is stored as text, which names no file."""
+    return BUGS[name].cause is not None and not BUGS[name].cause.damage.endswith(" in tvmscript")
+
+
 def test_each_open_defect_has_a_report_and_nothing_else_does():
     assert BUGS
     assert {folder.name for folder in report_folders(REPORTS)} == set(BUGS)
@@ -40,7 +45,7 @@ def test_a_report_is_of_the_stored_case_and_of_the_files_that_ran(name):
     assert not any(re.search(r"/(home|root|tmp|Users)/", path.read_text()) for path in folder.glob("*.*"))
 
 
-@pytest.mark.parametrize("name", [name for name, record in BUGS.items() if record.cause])
+@pytest.mark.parametrize("name", list(filter(has_a_guilty_step, BUGS)))
 def test_a_report_names_its_culprit_and_has_a_test_that_failed(name):
     report = read_report(REPORTS / name)
     assert report.cause == BUGS[name].cause and report.sources

@@ -23,6 +23,7 @@ _OF_REALS = {"Add": "add", "Sub": "subtract", "Mul": "multiply", "Div": "divide"
 # These are calls up to 0.26.
 _AS_NODES = {"shift_left": "LShift", "shift_right": "RShift", "bitwise_not": "BitwiseNot"}
 _AS_NODES |= {f"bitwise_{name}": f"Bitwise{name.title()}" for name in ("and", "or", "xor")}
+_NEED_POSITIVES = ("sqrt", "rsqrt", "log", "log2", "log10", "log1p", "pow")
 _STEPPED = ("floor", "ceil", "trunc", "nearbyint", "round")
 # The relative and absolute error under --use_fast_math, at x: two to four times what CUDA's guide gives.
 _PRECISE, _OF_ANGLE = ("0x1p-21", "0"), ("0", "0x1p-20 * (1 + size(x))")
@@ -105,6 +106,7 @@ class Expressions:
         self.views: dict[int, View] = {}
         self.sites = [Site("")]  # numbered from 1
         self.index_uses: dict[int, IndexUse] = {}
+        self.under_roots: set[int] = set()  # the parameters whose data reaches a root or a logarithm
         self.steered_by: frozenset[int] = frozenset()  # the sources of the conditions around the statement
         self._sizes = sizes
         self._sources: set[int] = set()
@@ -225,7 +227,11 @@ class Expressions:
             return f"({c_type(node)})__builtin_popcountll({self.code(arguments[0])})"
         if name not in (*_STEPPED, *_SMOOTH, "fabs", "fma", "fmod", "pow") or not is_real(node):
             raise Unsupported(f"it calls {name}")
-        return _of_reals(name, dtype_of(node), list(map(self.code, arguments)))
+        with self.sources() as sources:
+            first = self.code(arguments[0])
+        if name in _NEED_POSITIVES:
+            self.under_roots |= sources
+        return _of_reals(name, dtype_of(node), [first, *map(self.code, arguments[1:])])
 
 
 def literal(typed: Node, value: Number) -> str:

@@ -33,7 +33,7 @@ template <class T> INLINE Real given(T whole) { return to_cell(whole); }
 template <class T> struct Input {
   const T* values;
   Whole count;
-  Real load(Whole at, int) const { return 0 <= at && at < count ? given(values[at]) : unknown(); }
+  METHOD Real load(Whole at, int) const { return 0 <= at && at < count ? given(values[at]) : unknown(); }
 };
 
 static int claimed_at;
@@ -41,7 +41,7 @@ static int claimed_at;
 struct Cells {
   Real* cells;
   Whole count, stride;  // between the threads' copies
-  Real load(Whole at, int thread) const {
+  METHOD Real load(Whole at, int thread) const {
     if (at < 0 || at >= count) return unknown();
     Real cell = cells[thread * stride + at];
     if (cell.writer && cell.writer != thread + 1 && !notes.race_site) notes.race_site = claimed_at;
@@ -52,7 +52,7 @@ struct Cells {
   void claim(Whole at, int thread, int site) {
     if (0 <= at && at < count) cells[at].writer = thread + 1, claimed_at = site;
   }
-  void store(Whole at, int thread, Real value) {
+  METHOD void store(Whole at, int thread, Real value) {
     if (doubt) value.error = kInfinity;
     if (0 <= at && at < count) cells[thread * stride + at] = value;
   }
@@ -61,7 +61,7 @@ struct Cells {
 template <class T> struct Output : Cells {
   Input<T> initial;
   char* is_read_first;
-  Real load(Whole at, int thread) const {
+  METHOD Real load(Whole at, int thread) const {
     Real cell = Cells::load(at, thread);
     if (at < 0 || at >= count || cells[at].is_written) return cell;
     *is_read_first = 1;

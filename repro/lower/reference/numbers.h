@@ -2,7 +2,8 @@
 // No library header is included: parsing one takes longer than most functions run.
 #pragma once
 
-#define INLINE static inline __attribute__((always_inline))
+#define METHOD inline __attribute__((always_inline))
+#define INLINE static METHOD
 typedef long long Whole;
 constexpr double kInfinity = __builtin_inf();
 constexpr int kGrainOfZero = 4096;

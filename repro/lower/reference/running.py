@@ -17,7 +17,8 @@ from repro.lower.reference.statements import Translator, host_dtype
 from repro.model.arrays import Array
 from repro.model.cause import Cause
 
-_FLAGS = ("-std=gnu++17", "-O1", "-w", "-fPIC", "-shared", "-fwrapv", "-fno-exceptions", "-fno-math-errno")
+_FLAGS = ("-std=gnu++17", "-w", "-fPIC", "-shared", "-fwrapv", "-fno-exceptions", "-fno-math-errno")
+_LONG_SOURCE = 50_000  # characters. Optimising such a function, as a sort, takes longer than running it
 _CELL = np.dtype(
     [
         ("value", "f8"),
@@ -75,7 +76,17 @@ class Runner:
             raise Unsupported(f"its outputs have over {_MOST_CELLS:,} elements")
         with tempfile.TemporaryDirectory() as folder:
             library = Path(folder, "reference.so")
-            command = [*compiler, *_FLAGS, f"-I{Path(__file__).parent}", "-xc++", "-", "-o", str(library)]
+            level = "-O2" if len(translated.source) < _LONG_SOURCE else "-O0"
+            command = [
+                *compiler,
+                *_FLAGS,
+                level,
+                f"-I{Path(__file__).parent}",
+                "-xc++",
+                "-",
+                "-o",
+                str(library),
+            ]
             done = subprocess.run(command, input=translated.source, capture_output=True, text=True)
             if done.returncode or not library.exists():
                 error = done.stderr.partition("error: ")[2].partition("\n")[0] or done.stderr[-300:]
@@ -109,7 +120,7 @@ class Runner:
         if notes.race_site:
             name = self._sites[notes.race_site].words
             detail = f"in one of its own statements, a thread reads an element of {name} that another writes"
-            return Cause("workload", "workload", f"race within a statement on {name}", detail)
+            return Cause("workload", "workload", f"one-statement race on {name} in tvmscript", detail)
         if not notes.site:
             return None
         site = self._sites[notes.site]

@@ -53,7 +53,7 @@ def right_answer(request: RunUnscheduled) -> RightAnswer:
             f"{translated.misplaced} is local but allocated outside the kernel, so all threads get one copy"
         )
         answer = dataclasses.replace(
-            answer, flaw=Cause("workload", "workload", "local buffer outside its kernel", detail)
+            answer, flaw=Cause("workload", "workload", "local buffer outside its kernel in tvmscript", detail)
         )
     return dataclasses.replace(
         answer, scatters=any(use.writes for use in translated.expressions.index_uses.values())
@@ -74,6 +74,9 @@ class _Search:
                 continue
             if "float" in buffer["dtype"]:
                 self._floats[position] = float_choices(buffer["values"], max(buffer["shape"], default=1))
+                # Such as a variance. What is summed first is most often squared, and may have either sign.
+                if position in translated.expressions.under_roots - translated.summed:
+                    self._floats[position][0] = self._floats[position][1]
             else:
                 use = translated.expressions.index_uses.get(position)
                 self._integers[position] = integer_choices(buffer["values"], buffer, use)

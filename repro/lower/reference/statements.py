@@ -41,6 +41,7 @@ class Translator:
     def __init__(self, function: Node, sizes: Mapping[str, Number], outputs: set[int]) -> None:
         self.expressions = Expressions(sizes)
         self.misplaced: str | None = None  # a thread's own buffer that is allocated outside its kernel
+        self.summed: set[int] = set()  # the parameters whose data reaches a reduction
         self._on_the_host: set[Storage] = set()
         self._lines: list[str] = []
         self._numbers = itertools.count()
@@ -193,6 +194,8 @@ class Translator:
         with expressions.sources() as sources:
             value = expressions.code(node.value)
         storage.sources |= sources
+        if f"{storage.name}.load(" in value:
+            self.summed |= sources
         if self._threads and storage.is_private and storage in self._on_the_host:
             self.misplaced = str(node.buffer.name) or "a variable"
         # Threads along an axis that no loop here binds all do the same, which must count once.
