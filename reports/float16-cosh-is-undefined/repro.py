@@ -16,9 +16,9 @@ def main(x: T.Buffer((1,), "float16"), compute: T.Buffer((1,), "float16")):
 sch = s_tir.Schedule(main)
 sch.bind(sch.get_loops(sch.get_sblock("compute"))[-1], "blockIdx.x")
 
-lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})
+lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
 try:  # with no GPU, tvm.compile only generates the source
-    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90")
+    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90a")
 except RuntimeError as error:
     print(error)
     raise SystemExit(1 if "compilation failed" in str(error) else 125)  # 125: no toolkit

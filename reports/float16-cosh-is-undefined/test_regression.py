@@ -19,8 +19,8 @@ def test_codegen_identifier_is_undefined():
     sch = s_tir.Schedule(main)
     sch.bind(sch.get_loops(sch.get_sblock("compute"))[-1], "blockIdx.x")
 
-    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})
-    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90")
+    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90a")
 
 
 if __name__ == "__main__":

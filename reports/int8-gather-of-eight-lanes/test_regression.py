@@ -25,8 +25,8 @@ def test_codegen_no_suitable_constructor_exists_to_convert_from_to():
     sch.compute_inline(data_dilate)
     sch.compute_inline(pad)
 
-    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})
-    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90")
+    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90a")
 
 
 if __name__ == "__main__":

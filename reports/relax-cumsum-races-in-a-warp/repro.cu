@@ -1,6 +1,6 @@
 // Unscheduled tvmscript: Relax's GPU cumsum races on shared memory
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
 // Exit status: 1 for the fault, and otherwise 125, since a GPU need not show it.
 

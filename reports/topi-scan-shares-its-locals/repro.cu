@@ -1,6 +1,6 @@
 // Unscheduled tvmscript: all threads of TOPI's GPU scan share its local variables
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
 // Exit status: 1 for the fault, and otherwise 125, since a GPU need not show it.
 

@@ -122,6 +122,23 @@ COMPILER_RULES = (
         r"Cannot allocate global memory when targeting CUDA",
         "schedule",
     ),
+    # NVRTC has the same words for other defects of the code generator.
+    Rule(
+        "float8-operator-missing",
+        "invalid_source",
+        "float8 arithmetic is printed with operators that CUDA lacks",
+        f"Cast to float16 before the arithmetic. {REPORT_IT}",
+        r"operand types are: __nv_fp8",
+        "compiler",
+    ),
+    Rule(
+        "half-function-missing",
+        "invalid_source",
+        "a float16 function is printed that CUDA lacks",
+        f"Cast to float32 before that function. {REPORT_IT}",
+        r'identifier "h(sinh|cosh|asinh?|acosh?|atanh?|atan2|log1p)" is undefined',
+        "compiler",
+    ),
     Rule(
         "compiler-crash",
         "compiler_crash",

@@ -29,6 +29,8 @@ from repro.lower.plan import buffer_description
 from repro.model.allowlist import check_tvmscript
 from repro.model.errors import InputError
 
+_HOLD_A_VALUE = ("BufferStore", "Evaluate", "Bind")
+
 
 def function_for(workload: dict[str, Any]) -> Node:
     if "source" in workload:
@@ -104,6 +106,12 @@ def parameters_of(function: Node, sizes: Mapping[str, Number] | None = None) -> 
     return list(filter(None, arguments_of(function, sizes or {})))
 
 
+def calls_another_function(function: Node) -> bool:
+    values = (each.value for each, _ in walk(function.body) if kind(each) in _HOLD_A_VALUE)
+    calls = (node for value in values for node in subexpressions(value) if kind(node) == "Call")
+    return any(kind(call.op) == "GlobalVar" for call in calls)
+
+
 def _written(function: Node) -> set[int]:
     """By the stores themselves too, since a block that is written by hand need not declare them."""
     written, views = [], []
@@ -116,7 +124,7 @@ def _written(function: Node) -> set[int]:
             views += [(view.buffer, region_buffer(view.source)) for view in statement.match_buffers]
         elif name == "DeclBuffer" and op_name(getattr(statement, "data", None)) == "buffer_data":
             views.append((statement.buffer, statement.data.args[0]))
-        if name in ("BufferStore", "Evaluate", "Bind"):  # an atomic function takes an element's address
+        if name in _HOLD_A_VALUE:  # an atomic function takes an element's address
             places = (
                 call.args[0] for call in subexpressions(statement.value) if op_name(call) == "address_of"
             )

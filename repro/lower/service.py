@@ -10,7 +10,7 @@ from repro.isolate.serving import announce, leave_note
 from repro.lower.apply import apply_step, is_refusal
 from repro.lower.constants import Unsupported
 from repro.lower.expand import expand
-from repro.lower.functions import arguments_of, function_for
+from repro.lower.functions import arguments_of, calls_another_function, function_for
 from repro.lower.ir import Node, cuda_target, describe
 from repro.lower.pipeline import PassWatcher, lower_module, pass_context, unbound_blocks
 from repro.lower.soundness import broken_rules
@@ -55,6 +55,8 @@ def lower(request: Lower) -> LowerReply:
     try:
         announce("schedule")
         function = _build(request.workload)
+        if request.workload["operator"] == "saved" and calls_another_function(function):
+            raise Unsupported("it calls another function of its module")
         sizes = request.workload.get("sizes", {})
         arguments = arguments_of(function, sizes)
         if len(steps) == 1 and steps[0]["op"] in EXPANDED:

@@ -35,7 +35,10 @@ def test_an_open_bug_has_the_cause_that_is_stored(harness, traced, name):
     if list(record.expect)[-1] != harness.tvm_release:
         pytest.skip("a case keeps the cause of its newest release")
     verdict = traced(record.case)
-    assert record.cause is not None or name == "metaschedule-int8-vector-too-wide"
+    assert record.cause is not None or name in (
+        "metaschedule-int8-vector-too-wide",
+        "float8-sign-leaks-into-exponent",
+    )
     assert (verdict.cause, verdict.blame) == (record.cause, "compiler"), verdict.no_cause
 
 

@@ -53,12 +53,12 @@ def test_an_old_offender_faults_only_with_the_old_declarations_and_shrinks(write
     assert [path.name for path in (tmp_path / "input").iterdir()] == ["run.log"]
 
 
-def test_a_scheduled_module_alone_is_never_a_pass(write, read, harness):
+def test_a_scheduled_module_alone_is_compared_with_what_it_means(write, read, harness):
     text = write.task_log("O")
     ledger = read(text[text.index("[Task #0") :], for_replay=True)
     replay_trials(ledger, lambda: harness, Options())
-    assert ledger.findings[0].replay.verdict.outcome == "not_checked"
-    assert "no fault seen" in ledger.findings[0].replay.summary
+    verdict = ledger.findings[0].replay.verdict
+    assert (verdict.outcome, verdict.reference) == ("pass", "unscheduled")
 
 
 def test_a_file_with_no_failure_has_its_records_replayed(write, read, harness):

@@ -2,7 +2,11 @@
 // No library header is included: parsing one takes longer than most functions run.
 #pragma once
 
+#ifdef __OPTIMIZE__
 #define METHOD inline __attribute__((always_inline))
+#else
+#define METHOD inline
+#endif
 #define INLINE static METHOD
 typedef long long Whole;
 constexpr double kInfinity = __builtin_inf();

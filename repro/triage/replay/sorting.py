@@ -25,7 +25,7 @@ def summarise(verdict: Verdict, old: Verdict | None, release: str) -> Replay:
     elif verdict.outcome == "pass":
         summary = f"passes {where}."
     elif _ran_unchecked(verdict):
-        summary = f"no fault seen {where}; output not checked, since the log gives no unscheduled function."
+        summary = f"no fault seen {where}; output not checked, since the function has no reference."
     else:
         summary = (
             f"{'rejected' if verdict.outcome == 'rejected' else 'not checked'} {where}: {verdict.reason}."
