@@ -7,7 +7,7 @@ from tvm.script import tirx as T
 from tvm.support import nvcc
 
 
-def test_codegen_identifier_is_undefined():
+def test_codegen_half_function_missing():
     @T.prim_func(s_tir=True)
     def main(x: T.Buffer((1,), "float16"), compute: T.Buffer((1,), "float16")):
         T.func_attr({"tirx.noalias": True})

@@ -7,7 +7,7 @@ from tvm.script import tirx as T
 from tvm.support import nvcc
 
 
-def test_codegen_no_operator_matches_these_operands():
+def test_codegen_float8_operator_missing():
     @T.prim_func(s_tir=True)
     def main(x: T.Buffer((1,), "float8_e4m3fn"), y: T.Buffer((1,), "float8_e4m3fn"), T_add: T.Buffer((1,), "float8_e4m3fn")):
         T.func_attr({"tirx.noalias": True})
