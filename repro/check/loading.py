@@ -89,10 +89,11 @@ def _run_script(path: Path, harness: Harness, cell: Cell, choices: Choices) -> l
         raise ScriptFault(
             path, _verdict(Observation("fault", "schedule", rule.name, evidence), cell, harness)
         )
-    if captured.rule is not None:
+    if captured.rule is not None or captured.in_metaschedule:
         verdict = _verdict(Observation("fault", "schedule", evidence=evidence), cell, harness)
-        cause = Cause("rule", captured.rule, str(verdict.rule))
-        raise ScriptFault(path, replace(verdict, blame="compiler", cause=cause))
+        cause = Cause("rule", captured.rule, str(verdict.rule)) if captured.rule else None
+        why = None if cause else "MetaSchedule's error does not say which of its rules raised it"
+        raise ScriptFault(path, replace(verdict, blame="compiler", cause=cause, no_cause=why))
     raise InputError(f"{captured.place}: {captured.error[:1000]}")
 
 

@@ -9,9 +9,10 @@ from repro import Harness, InputError, ScriptFault, Settings, load
 from repro.check.loading import load_all
 from repro.check.subjects import Choices
 from repro.check.survey import survey
+from repro.model.casefile import read_record
 from repro.model.primitives import EXPANDED, NOT_STEPS, PRIMITIVES
 from repro.model.workloads import SavedFunction
-from repro.report.listing import listing
+from repro.report.listing import imports, listing
 from repro.report.same_inputs import run_on_same_inputs
 from repro.shrink.reduction import reduce_case
 from repro.store.order import largest_tensor
@@ -213,6 +214,13 @@ with target:
         "compiler",
         "dlight.gpu.GEMV",
     )
+
+
+def test_an_error_inside_a_metaschedule_rule_is_the_compilers(subjects, regressions):
+    case = read_record(regressions / "metaschedule-uneven-adaptive-pool.repro.json").case
+    with pytest.raises(ScriptFault) as raised:
+        subjects("\n".join([*imports(case), *listing(case)]))
+    assert (raised.value.verdict.fault, raised.value.verdict.blame) == ("compiler_error", "compiler")
 
 
 def test_a_script_runs_as_python_would_run_it(subjects, tmp_path):

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import linecache
-import re
 import sys
 import traceback
 import types
@@ -22,9 +21,8 @@ from repro.model.messages.lowering import Captured, CaptureScript
 from repro.model.raising import own_frames
 
 _LEFT_IN = {"sch": s_tir.Schedule, "mod": tvm.IRModule, "func": tvm.tirx.PrimFunc}
-_RULE_FILE = re.compile(
-    r"/(dlight)/gpu/(\w+)\.py|/(meta_schedule)/(?:schedule_rule|postproc|mutator)/(\w+)\.cc"
-)
+# MetaSchedule's rules are C++, so an error of theirs comes out of the Python function that ran them.
+_RUNS_RULES = ("apply", "generate_design_space", "pre_tuning", "generate_measure_candidates")
 
 
 def capture(request: CaptureScript) -> Captured:
@@ -79,11 +77,16 @@ def _failure(error: BaseException, recorder: Recorder, path: str, complaints: st
     if attempt := recorder.attempt_that_raised(error):
         with contextlib.suppress(Exception):  # its arguments cannot be written down
             return Captured([describer.attempted(attempt)], words, place, attempt.rule)
-    in_rules = [match for frame in frames if (match := _RULE_FILE.search(frame.filename))]
     rule = attempt.rule if attempt else None
-    if in_rules and frames[-1].filename != path:
-        rule = rule or ".".join(filter(None, in_rules[0].groups()))
-    return Captured(error=words, place=place, rule=rule)
+    return Captured(error=words, place=place, rule=rule, in_metaschedule=_is_metaschedules(error, frames))
+
+
+def _is_metaschedules(error: BaseException, frames: traceback.StackSummary) -> bool:
+    last = next((frame for frame in reversed(frames) if frame.filename.endswith(".py")), None)
+    if last is None or "/s_tir/meta_schedule/" not in last.filename:
+        return False
+    is_failed_check = isinstance(error, tvm.error.InternalError) and last.name in _RUNS_RULES
+    return is_failed_check or isinstance(error, s_tir.ScheduleError)
 
 
 def _place(error: BaseException, path: str) -> str:

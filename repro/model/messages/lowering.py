@@ -172,7 +172,8 @@ class Captured:
     functions: list[Function] = field(default_factory=list)
     error: str | None = None
     place: str | None = None  # the file and line that raised it
-    rule: str | None = None  # the scheduling rule of TVM's that raised it
+    rule: str | None = None  # the dlight rule that raised it
+    in_metaschedule: bool = False  # one of MetaSchedule's rules did
 
 
 @dataclass(frozen=True)
