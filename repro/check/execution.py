@@ -7,6 +7,7 @@ from repro.devices.protocol import Runs
 from repro.model.cell import FORK_AFTER_CUDA, Cell
 from repro.model.verdict import ExecutorName, Observation, not_checked
 
+WORST_FIRST = ("fault", "rejected", "not_checked", "pass")
 _NOT_OFFERED = not_checked("a parent that has initialised CUDA needs a GPU and the gpu executor")
 
 
@@ -31,5 +32,4 @@ class Execution:
 
 
 def worst(observations: Iterable[Observation]) -> Observation:
-    order = ("fault", "rejected", "not_checked", "pass")
-    return min(observations, key=lambda seen: order.index(seen.outcome), default=_NOT_OFFERED)
+    return min(observations, key=lambda seen: WORST_FIRST.index(seen.outcome), default=_NOT_OFFERED)

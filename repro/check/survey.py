@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from repro.check.execution import WORST_FIRST
 from repro.check.harness import Harness
 from repro.check.subjects import Subject
 from repro.model.checked import Checked
@@ -12,7 +13,6 @@ from repro.model.errors import CaseError
 from repro.model.soundness import UNDEFINED
 from repro.model.verdict import Verdict
 
-_WORST_FIRST = ("fault", "rejected", "not_checked", "pass")
 _BLAMES = ("compiler", "unknown", "schedule", "environment", None)
 
 
@@ -111,4 +111,4 @@ def _as_unchecked(each: Surveyed) -> Surveyed:
 
 
 def _rank(verdict: Verdict) -> tuple[int, int]:
-    return _WORST_FIRST.index(verdict.outcome), _BLAMES.index(verdict.blame)
+    return WORST_FIRST.index(verdict.outcome), _BLAMES.index(verdict.blame)

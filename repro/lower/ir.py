@@ -102,7 +102,7 @@ def loaded_buffer(load: Node) -> Node:
 
 def operands(expression: Node) -> list[Node]:
     name = kind(expression)
-    if name in ("IntImm", "FloatImm", "Var", "SizeVar"):
+    if name in ("IntImm", "FloatImm", *VARIABLES):
         return []
     if name == "Call":
         return list(expression.args)

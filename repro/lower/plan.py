@@ -109,9 +109,8 @@ class HostProgram:
             tag for tag in tags if not tag.startswith(("blockIdx.", "threadIdx.", _DYNAMIC_SHARED))
         ]:
             raise Unsupported(f"the launch parameter {unknown[0]} is not supported")
-        counts = {
-            tag: extent or 1 for tag, extent in extents.items()
-        }  # as TVM's runtime takes an extent of 0
+        # TVM's runtime launches an extent of 0 as 1.
+        counts = {tag: extent or 1 for tag, extent in extents.items()}
         self.launches.append(
             {
                 "function": str(callee.value),

@@ -52,12 +52,15 @@ class Lineage:
 
     def is_made_by_tvm(self, function: Node) -> bool:
         """Whether each of its blocks comes from one of TVM's operators."""
-        blocks = (statement for statement, _ in walk(function.body) if kind(statement) == "SBlock")
-        names = {_NUMBERED.sub("", str(block.name_hint)) for block in blocks} - {"root"}
+        names = {_NUMBERED.sub("", name) for name in block_names(function)} - {"root"}
         of_tvm, of_user = (
             {_NUMBERED.sub("", n) for n in row} for row in (self.blocks_of_tvm, self.blocks_of_user)
         )
         return function.body in self.bodies_of_tvm or (bool(names) and names <= of_tvm - of_user)
+
+
+def block_names(function: Node) -> set[str]:
+    return {str(each.name_hint) for each, _ in walk(function.body) if kind(each) == "SBlock"}
 
 
 def functions_by_name(module: Node) -> dict[str, Node]:

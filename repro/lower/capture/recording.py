@@ -14,9 +14,9 @@ from tvm.s_tir import dlight, meta_schedule
 from tvm.script import tirx as T
 
 from repro.isolate.serving import leave_note
-from repro.lower.capture.lineage import Lineage, Origin, functions_by_name, steps_on
+from repro.lower.capture.lineage import Lineage, Origin, block_names, functions_by_name, steps_on
 from repro.lower.capture.settings import Settings, is_cuda
-from repro.lower.ir import Node, has_threads, kind, walk
+from repro.lower.ir import Node, has_threads, kind
 from repro.model.primitives import EXPANDED, PRIMITIVES
 
 Call = Callable[..., Any]
@@ -187,8 +187,7 @@ class Recorder:
 
         def create(original: Call, *args: Any) -> Node:
             function = original(*args)
-            blocks = (statement for statement, _ in walk(function.body) if kind(statement) == "SBlock")
-            self.lineage.blocks_of_tvm |= {str(block.name_hint) for block in blocks}
+            self.lineage.blocks_of_tvm |= block_names(function)
             return function
 
         def parse(original: Call, *args: Any, **kwargs: Any) -> Node:

@@ -5,7 +5,7 @@ import re
 from repro.lower.evaluator.arithmetic import FUNCTIONS
 from repro.lower.evaluator.machine import Undecided
 from repro.lower.evaluator.scope import Dtype, Pointer, Scope
-from repro.lower.ir import Node, kind, loaded_buffer, op_name
+from repro.lower.ir import VARIABLES, Node, kind, loaded_buffer, op_name
 
 _INFIX = {
     "Add": "+",
@@ -51,7 +51,7 @@ class Expressions:
         name = kind(node)
         if name == "IntImm":
             return [repr(int(node.value))]
-        if name in ("Var", "SizeVar"):
+        if name in VARIABLES:
             meaning = self._scope.meaning(node)
             return meaning if isinstance(meaning, list) else [self.unknown("an address as a number")]
         if name in _INFIX or name in _CALLED:

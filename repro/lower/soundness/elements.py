@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from repro.lower.ir import Node, kind, operands
+from repro.lower.ir import VARIABLES, Node, kind, operands
 from repro.lower.soundness.nest import Access, Loop, Program, Undecidable
 
 Array = Any
@@ -82,7 +82,7 @@ class Grid:
         name = kind(expression)
         if name == "IntImm":
             return int(expression)
-        if name in ("Var", "SizeVar"):
+        if name in VARIABLES:
             return self._variable(expression)
         name = str(expression.op.name).rpartition(".")[2] if name == "Call" else name
         if name not in _OPERATIONS:

@@ -8,7 +8,17 @@ from typing import Any
 
 from repro.lower.constants import Number, Unsupported, value_of
 from repro.lower.functions import bound_variables
-from repro.lower.ir import LOADS, Node, children, kind, operands, region_buffer, subexpressions, thread_axis
+from repro.lower.ir import (
+    LOADS,
+    VARIABLES,
+    Node,
+    children,
+    kind,
+    operands,
+    region_buffer,
+    subexpressions,
+    thread_axis,
+)
 
 SERIAL, PARALLEL, VECTORIZED, UNROLLED = range(4)  # TVM's ForKind
 SPATIAL, REDUCE, OPAQUE = 0, 2, 4  # TVM's IterVarType
@@ -170,7 +180,7 @@ class Program:
         """The loops of more than one iteration that the expressions use, or that bound those."""
         found: set[Loop] = set()
         for expression in expressions:
-            if kind(expression) in ("Var", "SizeVar"):
+            if kind(expression) in VARIABLES:
                 found |= self._behind.get((hash(expression), through_bounds), set())
             else:
                 found |= self.loops_behind(operands(expression), through_bounds)
