@@ -127,7 +127,8 @@ def _placeholder(name: str, shape: tuple[int, ...], dtype: str) -> str:
 
 
 def _accumulator(w: Fields) -> str:
-    return "int32" if w.get("dtype") == "int8" else str(w.get("dtype", "float32"))
+    dtype = w.get("dtype", "float32")
+    return str(w.get("accumulator") or ("int32" if dtype == "int8" else dtype))
 
 
 def _suffix(w: Fields) -> str:

@@ -18,6 +18,14 @@ def test_the_source_reads_like_a_script_that_a_user_would_write():
     ]
 
 
+def test_the_sum_and_the_bias_have_the_accumulators_type():
+    op = w.Conv2d(1, 4, 2, (1, 1), (1, 1), dtype="float16", bias=True, accumulator="float32")
+    _, weight, call, bias, *_ = operator_source(op.plain()).splitlines()
+    assert '"float16"' in weight
+    assert call.endswith('out_dtype="float32")')
+    assert f'"{op.output_dtype}"' in bias
+
+
 def test_a_field_cannot_become_code():
     fields, text = w.GlobalPool2d("max", 1, 1, (2, 2)).plain(), '"); print("'
     tree = ast.parse(operator_source(fields | {"kind": text}))

@@ -37,6 +37,8 @@ def test_output_shape(op, shape):
         (lambda: w.Conv2d(1, 1, 1, (4, 4), (3, 3), dilation=(2, 1)), "window must fit"),
         (lambda: w.Conv2d(1, 4, 3, ONE, ONE, groups=2), "groups must divide"),
         (lambda: w.Conv2d(1, 1, 1, ONE, ONE, dtype="float8"), "dtype must be"),
+        (lambda: w.Conv2d(1, 1, 1, ONE, ONE, accumulator="float16"), "accumulator must be float32"),
+        (lambda: w.Conv2d(1, 1, 1, ONE, ONE, dtype="int8", accumulator="float32"), "always accumulates"),
         (lambda: w.Conv2d(1 << 40, 1, 1, ONE, ONE), "size in bytes"),
         (lambda: w.Conv2d(1, 1, 1, ONE, ONE, (60000, 60000), (30000,) * 4), "size in bytes"),
         (lambda: w.Conv2d(1, 2048, 2048, (64, 64), (3, 3)), "multiply-adds"),

@@ -4,6 +4,7 @@ A field's default is its simplest value. `size`, `window` and the like are (heig
 """
 
 from repro.model.workloads.base import (
+    Accumulator,
     Dtype,
     Layout,
     Operator,
@@ -28,6 +29,7 @@ from repro.model.workloads.functions import SavedFunction, TVMScript
 from repro.model.workloads.pools import AdaptivePool2d, GlobalPool2d, Pool2d, Pooling
 
 __all__ = [
+    "Accumulator",
     "AdaptivePool2d",
     "Conv2d",
     "Convolution",

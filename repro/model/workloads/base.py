@@ -13,11 +13,18 @@ Pair = tuple[int, int]
 Padding = tuple[int, int, int, int]  # top, left, bottom, right
 Shape = tuple[int, ...]
 Dtype = Literal["float32", "float16", "int8"]
+Accumulator = Literal["float32"] | None  # what products are summed in; by default the dtype itself
 Layout = Literal["NCHW", "NHWC"]
 PoolKind = Literal["max", "avg"]
 WinogradTile = Literal[2, 4]
 
-_CHOICES = {"dtype": Dtype, "layout": Layout, "kind": PoolKind, "tile": WinogradTile}
+_CHOICES: dict[str, tuple[object, ...]] = {
+    "dtype": get_args(Dtype),
+    "accumulator": ("float32", None),
+    "layout": get_args(Layout),
+    "kind": get_args(PoolKind),
+    "tile": get_args(WinogradTile),
+}
 _MAY_BE_ZERO = ("padding", "output_padding")
 _PYTHON_LOOP = 1 << 16  # the references loop in Python over a window's taps, or along one axis
 
@@ -73,6 +80,20 @@ class Shaped(Operator, frozen=True):
         raise NotImplementedError
 
 
+class SumOfProducts(Shaped, frozen=True):
+    """A convolution or a matrix product. Its output and its bias have the type that it accumulates in."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if getattr(self, "accumulator", None) and super().output_dtype == "int8":
+            raise InputError("int8 always accumulates in int32: leave the accumulator out")
+
+    @property
+    def output_dtype(self) -> str:
+        dtype = super().output_dtype
+        return getattr(self, "accumulator", None) or ("int32" if dtype == "int8" else dtype)
+
+
 def laid_out(layout: Layout, batch: int, channels: int, size: Pair) -> Shape:
     return (batch, channels, *size) if layout == "NCHW" else (batch, *size, channels)
 
@@ -95,7 +116,7 @@ def positions(size: Pair, padding: Padding, window: Pair, stride: Pair, dilation
 
 def _check_field(name: str, value: Any) -> None:
     if name in _CHOICES:
-        if value not in (choices := get_args(_CHOICES[name])):
+        if value not in (choices := _CHOICES[name]):
             raise InputError(f"{name} must be {' or '.join(map(str, choices))}, not {repr(value)[:40]}")
     elif not isinstance(value, bool):
         numbers, least = (value,) if isinstance(value, int) else value, int(name not in _MAY_BE_ZERO)

@@ -4,12 +4,14 @@ import math
 
 from repro.model.errors import InputError
 from repro.model.workloads.base import (
+    Accumulator,
     Dtype,
     Layout,
     Padding,
     Pair,
     Shape,
     Shaped,
+    SumOfProducts,
     WinogradTile,
     laid_out,
     padded_size,
@@ -17,15 +19,7 @@ from repro.model.workloads.base import (
 )
 
 
-class _Convolution(Shaped, frozen=True):
-    @property
-    def output_dtype(self) -> str:
-        """int8 accumulates in int32."""
-        dtype = super().output_dtype
-        return "int32" if dtype == "int8" else dtype
-
-
-class Conv2d(_Convolution, frozen=True, tag="conv2d"):
+class Conv2d(SumOfProducts, frozen=True, tag="conv2d"):
     """Weights are OIHW for NCHW data, and HWIO for NHWC."""
 
     batch: int
@@ -41,6 +35,7 @@ class Conv2d(_Convolution, frozen=True, tag="conv2d"):
     groups: int = 1
     bias: bool = False
     relu: bool = False
+    accumulator: Accumulator = None
 
     def _check(self) -> None:
         if self.in_channels % self.groups or self.out_channels % self.groups:
@@ -68,7 +63,7 @@ class Conv2d(_Convolution, frozen=True, tag="conv2d"):
         return self.in_channels // self.groups * math.prod(self.window)
 
 
-class DepthwiseConv2d(_Convolution, frozen=True, tag="depthwise_conv2d"):
+class DepthwiseConv2d(SumOfProducts, frozen=True, tag="depthwise_conv2d"):
     """Weights are (channels, multiplier, *window) for NCHW data, and window first for NHWC."""
 
     batch: int
@@ -83,6 +78,7 @@ class DepthwiseConv2d(_Convolution, frozen=True, tag="depthwise_conv2d"):
     multiplier: int = 1
     bias: bool = False
     relu: bool = False
+    accumulator: Accumulator = None
 
     @property
     def out_channels(self) -> int:
@@ -112,7 +108,7 @@ class DepthwiseConv2d(_Convolution, frozen=True, tag="depthwise_conv2d"):
         return math.prod(self.window)
 
 
-class TransposedConv2d(_Convolution, frozen=True, tag="transposed_conv2d"):
+class TransposedConv2d(SumOfProducts, frozen=True, tag="transposed_conv2d"):
     """NCHW data and IOHW weights. `padding` is cut off the output; `output_padding` is added to its end."""
 
     batch: int
@@ -126,6 +122,7 @@ class TransposedConv2d(_Convolution, frozen=True, tag="transposed_conv2d"):
     dtype: Dtype = "float32"
     bias: bool = False
     relu: bool = False
+    accumulator: Accumulator = None
 
     def _check(self) -> None:
         if any(self.output_padding[i] >= self.stride[i] for i in range(2)):
@@ -157,7 +154,7 @@ class TransposedConv2d(_Convolution, frozen=True, tag="transposed_conv2d"):
         return self.in_channels * math.prod(self.window)
 
 
-class WinogradConv2d(_Convolution, frozen=True, tag="winograd_conv2d"):
+class WinogradConv2d(SumOfProducts, frozen=True, tag="winograd_conv2d"):
     """A 3x3 convolution of stride 1 in float32, computed in output tiles of `tile` x `tile`."""
 
     batch: int
