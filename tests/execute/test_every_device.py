@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from matrix_kernels import Place, product
 
 from repro import Buffer, Case, Kernel, Launch, Values
 from repro.model.cell import FORK
@@ -80,3 +81,29 @@ def saturated(a):
 def test_cudas_own_arithmetic_is_right(verdict, body, right, made):
     seen = verdict(body, right, made=made)
     assert seen.outcome == "pass", seen.evidence
+
+
+@pytest.mark.parametrize(
+    ("factors", "sums", "matrix", "place", "fault"),
+    [
+        ("float16", "float32", "a", Place("shared", offset=8, padding=8), None),
+        ("float16", "float32", "a", Place("shared", offset=4), "misaligned_address"),
+        ("float16", "float32", "b", Place("shared", padding=4), "misaligned_address"),
+        ("float16", "float32", "a", Place("global", offset=2, padding=2), None),
+        ("float16", "float32", "a", Place("global", offset=1), "misaligned_address"),
+        ("float16", "float32", "a", Place("global", padding=1), "wrong_result"),
+        ("float16", "float16", "d", Place("shared", "col", offset=2, padding=2), None),
+        ("float16", "float32", "d", Place("shared", offset=1), "misaligned_address"),
+        ("float16", "float32", "d", Place("shared", padding=1), "wrong_result"),
+        ("float16", "float32", "d", Place("shared", "col", offset=1, padding=1), None),
+        ("int8", "int32", "b", Place("shared", "col", padding=8), "misaligned_address"),
+        ("int8", "int32", "b", Place("shared", "row", offset=1, padding=1), None),
+        ("int8", "int32", "a", Place("global", padding=2), "misaligned_address"),
+    ],
+)
+def test_a_wmma_matrix_needs_the_alignment_of_its_accesses(
+    repro_harness, factors, sums, matrix, place, fault
+):
+    case = Case(kernel=product(factors, sums, **{matrix: place}))
+    seen = repro_harness.check(case, cells=[FORK]).verdict
+    assert (seen.outcome, seen.fault) == ("fault" if fault else "pass", fault)

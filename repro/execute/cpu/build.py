@@ -22,13 +22,18 @@ _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)[>"]', re.MULTI
 _BOUNDS = re.compile(r"__launch_bounds__\(\s*([1-9]\d*)\s*(?:,[^()]*)?\)\s*(?:void\s+)?(\w+)\s*\(")
 # What our prelude stands in for. Any other header goes to the compiler.
 _PROVIDED = re.compile(
-    r"cuda/std/(cstdint|type_traits)|cuda(_runtime|_fp16|_bf16|_fp8)?\.h"
+    r"cuda/std/(cstdint|type_traits)|cuda(_runtime|_fp16|_bf16|_fp8)?\.h|mma\.h"
     r"|sm_61_intrinsics\.h|device_launch_parameters\.h"
 )
 # Ours for each of NVIDIA's, included only where it is asked for.
-_FLOAT_HEADERS = {"cuda_fp16.h": "half.h", "cuda_bf16.h": "bfloat16.h", "cuda_fp8.h": "float8.h"}
+_HEADERS = {
+    "cuda_fp16.h": "half.h",
+    "cuda_bf16.h": "bfloat16.h",
+    "cuda_fp8.h": "float8.h",
+    "mma.h": "matrices.h",
+}
 _UNSUPPORTED = {
-    r"\bwmma\s*::": "tensor cores (wmma)",
+    r"\bprecision\s*::\s*(?:tf32|[su]4|b1)\b": "wmma on tf32, or on fewer than 8 bits",
     r"\bcooperative_groups\b": "cooperative groups",
     r"\b__nv_fp[46]": "6- and 4-bit floats",
     r"\b__threadfence": "synchronisation through __threadfence",
@@ -50,9 +55,10 @@ def build_program(kernel: Kernel, folder: Path, arch: str, by_tvm: bool = False)
             return _not_checked(f"the CPU executor does not run {construct}")
 
     layout = functools.cache(lambda: shared_layout(kernel.source, arch))  # few kernels need this compilation
-    declarations, ptx = Declarations(lambda function, name: layout().offset_of(function, name)), InlinePtx()
+    declarations = Declarations(lambda function, name: layout().offset_of(function, name))
+    ptx = InlinePtx(unsupported=["conversions of e8m0 floats"])
     arities = {launch.function: len(launch.arguments) for launch in kernel.launches}
-    headers = ["prelude.h", *(ours for theirs, ours in _FLOAT_HEADERS.items() if theirs in source)]
+    headers = ["prelude.h", *(ours for theirs, ours in _HEADERS.items() if theirs in source)]
     source = _INCLUDE.sub(lambda found: "" if _PROVIDED.fullmatch(found[1]) else found[0], source)
     lines = [
         *(f"#include <{header}>" for header in headers),
@@ -63,10 +69,8 @@ def build_program(kernel: Kernel, folder: Path, arch: str, by_tvm: bool = False)
     ]
     host_source, library = folder / "host.cpp", folder / "host.so"
     host_source.write_text("\n".join(lines), encoding="utf-8")
-    unsupported = (*ptx.unsupported, "conversions of e8m0 floats")
-    defines = {"__CUDA_ARCH__": capability(arch) * 10, "REPRO_E8M0": len(unsupported) - 1}
     try:
-        compile_kernel(host_source, library, defines)
+        compile_kernel(host_source, library, {"__CUDA_ARCH__": capability(arch) * 10})
     except Rejected as error:
         if "inlining failed" in str(error):
             return _not_checked(f"the CPU executor does not run recursion: {error}")
@@ -81,7 +85,7 @@ def build_program(kernel: Kernel, folder: Path, arch: str, by_tvm: bool = False)
         waits_on_memory=_waits_on_memory(source),
         slots=slots,
         functions=tuple(arities),
-        unsupported=unsupported,
+        unsupported=tuple(ptx.unsupported),
         dynamic_alignment=declarations.dynamic_alignment,
     )
     (folder / HOST_PROGRAM).write_bytes(msgspec.json.encode(program))

@@ -24,7 +24,9 @@ _MAY_DECLARE_ARRAY = re.compile(r"\s*(?:alignas|__align__|[A-Za-z_][\w:<>]*[\s*]
 # One that starts with a type, and has a name with nothing after it.
 _MAY_LEAVE_UNSET = re.compile(
     r"\s*(?:[A-Za-z_]\w*[\s*]+)+(?:[A-Za-z_]\w*\s*=[^;]*,[\s*]*)?[A-Za-z_]\w*\s*(?:,|$)"
+    r"|\s*[\w:]*fragment\s*<[^<>]*>\s*\w+\s*(?:,|$)"
 )
+_FRAGMENT = re.compile(r"\bfragment\s*<[^<>;]*>")
 # TVM sets these in the next lines. Poison would only cost nearly every vectorised kernel two more runs.
 _TVM_TEMPORARY = re.compile(r"v?_+\d*|condval(?:_\d+)?")
 _NOT_LOCAL = re.compile(
@@ -42,6 +44,8 @@ class Declarations:
     dynamic_alignment: int = 1
 
     def rewrite(self, source: str) -> str:
+        if "wmma" in source:  # the commas in a fragment's type must not look like those between names
+            source = _FRAGMENT.sub(lambda found: found[0].replace(",", " REPRO_COMMA "), source)
         pieces, copied = [], 0
         code = lexing.only_code(source)
         kernels = [(0, ""), *((found.end(), found[1]) for found in _KERNEL.finditer(code))]

@@ -1,5 +1,6 @@
 """Putting what the runtime found into words: which buffer, which thread, which line."""
 
+import math
 import re
 import subprocess
 
@@ -15,6 +16,8 @@ _RULES = {
     Kind.READ_OUTSIDE: "out-of-bounds-read",
     Kind.MISALIGNED_LOCAL: "misaligned-access",
     Kind.DIVERGENCE: "barrier-divergence",
+    Kind.LANE_MISSING: "barrier-divergence",
+    Kind.LANES_DISAGREE: "barrier-divergence",
     Kind.SHARED_RACE: "shared-race",
     Kind.GLOBAL_RACE: "global-race",
     Kind.INPUT_WRITE: "out-of-bounds-write",  # as the guard bands name it on a GPU
@@ -29,15 +32,36 @@ def describe(kind: Kind, finding: Finding, kernel: Kernel, program: Program) -> 
     accesses = tuple(
         _access(finding, event, line, launch, program) for event, line in zip(events, lines, strict=True)
     )
+    if kind == Kind.LANE_MISSING and finding.other.thread >= math.prod(launch.block):
+        message = f"{_who(accesses[0])} makes a wmma call in a warp of fewer than 32 threads"
+        return Observation("fault", "launch", _RULES[kind], Evidence(message, line=accesses[0].line))
     return Observation("fault", "launch", _RULES[kind], _evidence(kind, finding, accesses, program))
+
+
+def about_a_loose_matrix(finding: Finding, program: Program) -> tuple[str, ...]:
+    """The note, if any, on a wmma load or store that is not aligned as CUDA's guide asks."""
+    if not finding.found:
+        return ()
+    name, stride = _buffer_name(program.slots[int(finding.slot)]), finding.bytes
+    return (
+        f"A wmma call {'stores' if finding.event.flags & WRITE else 'loads'} a matrix at byte "
+        f"{finding.offset} of {name} with a stride of {stride} bytes. CUDA asks for multiples of 32 and 16; "
+        f"sm_75 to sm_90 need multiples of {finding.event.width} here.",
+    )
 
 
 def _evidence(kind: Kind, finding: Finding, accesses: tuple[Access, ...], program: Program) -> Evidence:
     access, other = accesses[0], accesses[-1]
     if kind == Kind.TRAP:
-        return Evidence(f"{_who(access)} fails an assertion or calls __trap", line=access.line)
+        in_local = "gives wmma a matrix in local memory, which is compiled into a trap"
+        what = in_local if access.width else "fails an assertion or calls __trap"
+        return Evidence(f"{_who(access)} {what}", line=access.line)
     if kind == Kind.DIVERGENCE:
         message = f"{_who(access)} waits{_where(access)} while thread {other.thread} waits{_where(other)}"
+        return Evidence(message, line=access.line)
+    if kind in (Kind.LANE_MISSING, Kind.LANES_DISAGREE):
+        how = "does not make" if kind == Kind.LANE_MISSING else "makes with another pointer, stride or layout"
+        message = f"{_who(access)} makes a wmma call that thread {other.thread} of its warp {how}"
         return Evidence(message, line=access.line)
     what = f"{access.width}-byte {access.kind} by {_who(access)}"
     if access.buffer is None:

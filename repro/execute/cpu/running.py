@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from repro.execute.compare import compare
 from repro.execute.cpu import session
-from repro.execute.cpu.evidence import describe
+from repro.execute.cpu.evidence import about_a_loose_matrix, describe
 from repro.execute.cpu.program import Program
 from repro.execute.cpu.session import Difference, Kind, NotLoaded, Report, Stop
 from repro.execute.folder import HOST_PROGRAM
@@ -43,7 +43,11 @@ def run_program(kernel: Kernel, folder: Path) -> Observation:
         seen = _judged(report, output, kernel, program)
         if seen.outcome != "pass" or not report.read_unwritten:
             break
-    return seen
+    return _noting(seen, about_a_loose_matrix(report.loose_matrix, program))
+
+
+def _noting(seen: Observation, notes: tuple[str, ...]) -> Observation:
+    return replace(seen, evidence=replace(seen.evidence, notes=(*seen.evidence.notes, *notes)))
 
 
 def _judged(report: Report, output: Observation | None, kernel: Kernel, program: Program) -> Observation:
@@ -56,8 +60,7 @@ def _judged(report: Report, output: Observation | None, kernel: Kernel, program:
         )
     if worst is not None:
         fault = describe(worst, report.findings[worst], kernel, program)
-        notes = _about_the_output(output) if output else ()
-        return replace(fault, evidence=replace(fault.evidence, notes=(*fault.evidence.notes, *notes)))
+        return _noting(fault, _about_the_output(output) if output else ())
     if limit := _exceeded_limit(report, program.arch):
         return limit
     if output is None:

@@ -27,9 +27,11 @@ class Kind(enum.IntEnum):
     READ_OUTSIDE = 3
     MISALIGNED_LOCAL = 4
     DIVERGENCE = 5
-    SHARED_RACE = 6
-    GLOBAL_RACE = 7
-    INPUT_WRITE = 8
+    LANE_MISSING = 6
+    LANES_DISAGREE = 7
+    SHARED_RACE = 8
+    GLOBAL_RACE = 9
+    INPUT_WRITE = 10
 
 
 class Stop(enum.IntEnum):
@@ -72,6 +74,7 @@ class Report(ctypes.Structure):
     _fields_ = (
         *_integers("stop detail input_written read_unwritten difference"),
         ("findings", Finding * len(Kind)),
+        ("loose_matrix", Finding),
     )
 
 

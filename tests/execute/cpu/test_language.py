@@ -93,7 +93,7 @@ def test_launches_share_a_workspace_and_take_scalars(execute):
 @pytest.mark.parametrize(
     ("body", "named"),
     [
-        ("nvcuda::wmma::fill_fragment(fragment, 0);", "wmma"),
+        ("using Element = nvcuda::wmma::precision::tf32;", "tf32"),
         ('asm volatile("ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, [%1];" : "=r"(t) : "r"(i));', "ldmatrix"),
         ("out[i] = __nanosleep(1);", "__nanosleep"),
         ("float elsewhere(float); out[i] = elsewhere(1);", "elsewhere"),

@@ -8,11 +8,11 @@ typedef unsigned __nv_fp8x4_storage_t;
 
 // TVM's helpers name e8m0 beside every 8-bit float, so it must compile. A run that converts one stops.
 template <ReproFormat format> REPRO_INLINE unsigned repro_encode(double value, int lane = 0) {
-  if constexpr (format == kReproE8M0) return repro_unsupported(REPRO_E8M0), 0;
+  if constexpr (format == kReproE8M0) return repro_unsupported(kReproConvertsE8M0), 0;
   else return repro_to_narrow(value, format) << 8 * lane;
 }
 template <ReproFormat format> REPRO_INLINE float repro_decode(unsigned lanes, int lane = 0) {
-  if constexpr (format == kReproE8M0) return repro_unsupported(REPRO_E8M0), 0;
+  if constexpr (format == kReproE8M0) return repro_unsupported(kReproConvertsE8M0), 0;
   else return repro_from_narrow(lanes >> 8 * lane & 255, format);
 }
 

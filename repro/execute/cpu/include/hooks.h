@@ -3,6 +3,14 @@
 
 enum ReproShuffle { kReproIndexed, kReproUp, kReproDown, kReproXor };
 enum ReproFormat { kReproBfloat16, kReproE4M3, kReproE5M2, kReproE8M0 };
+constexpr int kReproConvertsE8M0 = 0;  // the first of a Program's `unsupported`
+enum ReproElement { kReproChars, kReproBytes, kReproHalfs, kReproBfloats, kReproFloats, kReproInts };
+
+// A fragment's type as one number. `Form`, in the runtime's matrices.h, takes it apart.
+constexpr unsigned repro_form(ReproElement element, int rows, int columns, int held, bool is_factor,
+                              bool lines_are_columns) {
+  return element | is_factor << 3 | lines_are_columns << 4 | rows << 8 | columns << 16 | held << 24;
+}
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -21,6 +29,9 @@ void* repro_shared_pointer(unsigned address);
 void repro_copy_async(unsigned target, const void* source, int width, int source_bytes);
 void repro_commit_copies();
 void repro_wait_for_copies(int groups_left);
+void repro_move_matrix(void* fragment, unsigned form, void* matrix, unsigned ldm, int by_columns, int stores);
+void repro_multiply_matrices(void* d, unsigned d_form, const void* a, unsigned a_form, const void* b,
+                             unsigned b_form, const void* c, unsigned c_form, int saturates);
 void repro_trap();
 void repro_unsupported(int construct);
 float repro_from_half(unsigned short bits);

@@ -5,8 +5,8 @@
 
 // Worst first. A GPU traps on a misaligned access wherever it comes, but survives small overruns.
 enum Kind {
-  kMisaligned, kTrap, kWriteOutside, kReadOutside, kMisalignedLocal, kDivergence, kSharedRace,
-  kGlobalRace, kInputWrite, kKinds
+  kMisaligned, kTrap, kWriteOutside, kReadOutside, kMisalignedLocal, kDivergence, kLaneMissing,
+  kLanesDisagree, kSharedRace, kGlobalRace, kInputWrite, kKinds
 };
 // Why a run ended early.
 enum Stop {
@@ -28,6 +28,7 @@ struct Finding {
 struct Report {
   int64_t stop, detail, input_written, read_unwritten, difference;
   Finding findings[kKinds];
+  Finding loose_matrix;  // the first that CUDA's guide would not allow, with its stride for `bytes`
 };
 
 // After a fault the run goes on for this many accesses, in search of a worse one.

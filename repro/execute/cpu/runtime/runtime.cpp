@@ -3,8 +3,7 @@
 
 #include "../include/hooks.h"
 #include "async_copy.h"
-#include "binary16.h"
-#include "narrow_floats.h"
+#include "matrices.h"
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
@@ -163,6 +162,16 @@ EXPORT void repro_copy_async(unsigned target, const void* source, int width, int
 EXPORT void repro_commit_copies() { ++own_queue().committed; }
 EXPORT void repro_wait_for_copies(int groups_left) { wait_for_copies(groups_left); }
 
+EXPORT void repro_move_matrix(void* fragment, unsigned form, void* matrix, unsigned ldm, int by_columns, int stores) {
+  move_matrix(static_cast<char*>(fragment), Form(form), static_cast<char*>(matrix), ldm, by_columns,
+              stores ? kWrite : 0, CALL_SITE);
+}
+EXPORT void repro_multiply_matrices(void* d, unsigned d_form, const void* a, unsigned a_form, const void* b,
+                                    unsigned b_form, const void* c, unsigned c_form, int saturates) {
+  multiply_matrices({(char*)d, (char*)a, (char*)b, (char*)c},
+                    {Form(d_form), Form(a_form), Form(b_form), Form(c_form)}, saturates, CALL_SITE);
+}
+
 EXPORT void repro_trap() {
   note(kTrap, {0, 0, -1, 0, 0, 0, {CALL_SITE, running_block, running, 0, 0}, {}});
   stop(kFaulted);
@@ -193,6 +202,7 @@ EXPORT const char* repro_open(const char* path, Report* into, size_t slots, int6
   unsettled.buffer = nullptr;
   for (Warp& warp : warps) warp.all_met = 0, memset(warp.met, 0, sizeof warp.met);
   for (CopyQueue& queue : copy_queues) queue.block_began = 0;
+  for (MatrixCall& call : matrix_calls) call.waits_in = 0;
   if (sigsetjmp(end_of_launch, 0)) return nullptr;
   if (!open_arena(slots)) stop(kNoMemory);
   if (dynamic_alignment < kLeastDynamicAlignment) dynamic_alignment = kLeastDynamicAlignment;
