@@ -5,6 +5,7 @@ from typing import Any
 import tvm
 from tvm import s_tir
 
+from repro.lower import intrinsics
 from repro.lower.ir import Node
 from repro.model.allowlist import check_index_map
 from repro.model.primitives import HANDLE_KINDS, PRIMITIVES, REST, Kind
@@ -27,7 +28,7 @@ def apply_step(schedule: Node, step: dict[str, Any], handles: dict[str, Node]) -
     if not hasattr(schedule, op):
         raise Refused(f"TVM {tvm.__version__} has no primitive {op}")
     if op == "tensorize":
-        from tvm.s_tir.tensor_intrin import cuda  # noqa: F401 (registers them; too slow for other steps)
+        intrinsics.register(given["tensor_intrin"])
     result = getattr(schedule, op)(*positional, **named)
     if step.get("out"):
         many = PRIMITIVES[op].returns in ("blocks", "loops")

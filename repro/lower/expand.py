@@ -7,6 +7,7 @@ import tvm_ffi
 from tvm import s_tir
 from tvm.s_tir import dlight, meta_schedule
 
+from repro.lower import intrinsics
 from repro.lower.apply import apply_step
 from repro.lower.constants import Unsupported
 from repro.lower.ir import Node, describe
@@ -15,18 +16,21 @@ from repro.model.errors import InputError
 
 # In the order in which Relax's CUDA pipeline tries them; the rule "default" does the same.
 _DEFAULT_RULES = ("Matmul", "GEMV", "Reduction", "GeneralReduction", "Fallback")
-DLIGHT_RULES = (*_DEFAULT_RULES, "LowBatchGEMV", "Transpose", "RMSNorm")
+# Matmul turns to these two by itself only where each dimension is over 64.
+_TENSORIZING_RULES = ("MatmulTensorization", "MatmulInt8Tensorization")
+DLIGHT_RULES = (*_DEFAULT_RULES, "LowBatchGEMV", "Transpose", "RMSNorm", *_TENSORIZING_RULES)
+_SPACES = ("cuda", "cuda-tensorcore")
 _SAMPLES = 200  # on small shapes the postprocessors refuse most, at about 10 ms each
 _LARGEST_SEED = (1 << 31) - 2  # of TVM's random engine, which takes -1 to mean "ask the system"
 
 
 def expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str, Any]]:
     """The primitives that TVM's own rules choose for the unscheduled `function`."""
-    with target:
+    with target, intrinsics.on_demand():
         if step["op"] == "apply_dlight":
             schedule = apply_dlight(function, step["args"]["rule"], target)
         else:
-            schedule = sample(function, step["args"]["seed"], target)
+            schedule = sample(function, step["args"]["seed"], target, *design_space(step))
     return _faithful_steps(function, schedule)
 
 
@@ -38,7 +42,8 @@ def dlight_rules_for(rule: str) -> tuple[str, ...]:
 
 
 def apply_dlight_rule(name: str, function: Node, target: Node) -> Node | None:
-    schedule = getattr(dlight.gpu, name)().apply(function, target, False)
+    rule = getattr(dlight.gpu.matmul if name in _TENSORIZING_RULES else dlight.gpu, name)
+    schedule = rule().apply(function, target, False)
     return schedule[0] if isinstance(schedule, list) else schedule
 
 
@@ -49,14 +54,22 @@ def apply_dlight(function: Node, rule: str, target: Node) -> Node:
     raise Unsupported(f"dlight's rule {rule} does not apply to this workload")
 
 
-def sample(function: Node, seed: int, target: Node, rules: Any = "cuda", postprocs: Any = "cuda") -> Node:
+def design_space(step: dict[str, Any]) -> tuple[list[Node], list[Node]]:
+    """MetaSchedule's rules and postprocessors, in the order in which it runs them."""
+    if (name := step["args"].get("rules", "cuda")) not in _SPACES:
+        raise InputError(f"MetaSchedule's rules must be {' or '.join(_SPACES)}, not {name!r}")
+    rules = intrinsics.with_those_it_needs(lambda: meta_schedule.ScheduleRule.create(name))
+    return list(rules), list(meta_schedule.Postproc.create(name))
+
+
+def sample(function: Node, seed: int, target: Node, rules: list[Node], postprocs: list[Node]) -> Node:
     """The first candidate that MetaSchedule's replay-trace search would measure."""
     space = meta_schedule.space_generator.PostOrderApply(
         sch_rules=rules, postprocs=postprocs, mutator_probs="cuda"
     )
     search = meta_schedule.search_strategy.ReplayTrace(max_fail_count=_SAMPLES)
-    # TuneContext's Python constructor first imports every tensor intrinsic, for 20 seconds or more. The
-    # "cuda" rules use none, so this calls the two functions that the constructor goes on to call.
+    # TuneContext's Python constructor first imports every tensor intrinsic, for 20 seconds or more.
+    # So this calls the two functions that the constructor goes on to call.
     native = meta_schedule._ffi_api
     module = tvm.IRModule({"main": function})
     context = native.TuneContext(module, target, space, search, "main", 1, seed % _LARGEST_SEED + 1, _ignore)

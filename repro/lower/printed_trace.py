@@ -97,7 +97,9 @@ def _value(node: ast.expr, decisions: dict[str, Any]) -> Any:
         case ast.List(elts=items) | ast.Tuple(elts=items):
             return [_value(item, decisions) for item in items]
         case ast.Lambda():
-            return ast.unparse(_without_bare_constants(_Untype().visit(node)))
+            own = {argument.arg for argument in node.args.args}
+            drawn = _Drawn({name: number for name, number in decisions.items() if name not in own})
+            return ast.unparse(_without_bare_constants(drawn.visit(_Untype().visit(node))))
         case ast.Call(args=[first, *_]) if ast.unparse(node.func).endswith(("from_func", "index_map")):
             return _value(first, decisions)
     return ast.literal_eval(_Untype().visit(node))
@@ -120,3 +122,13 @@ class _Untype(ast.NodeTransformer):
         if _TYPED_NUMBER.fullmatch(ast.unparse(node.func)) and len(node.args) == 1:
             return self.visit(node.args[0])
         return self.generic_visit(node)
+
+
+class _Drawn(ast.NodeTransformer):
+    """A sampled value in an index map becomes the number that was drawn."""
+
+    def __init__(self, decisions: dict[str, Any]) -> None:
+        self._decisions = decisions
+
+    def visit_Name(self, node: ast.Name) -> Any:
+        return ast.Constant(self._decisions[node.id]) if node.id in self._decisions else node

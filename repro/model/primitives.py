@@ -112,7 +112,7 @@ PRIMITIVES: Mapping[str, Primitive] = {
     "sample_compute_location": _takes("loop", block="block", decision="int"),
     # Ours: the lowering worker expands these two into the primitives above.
     "apply_dlight": _takes(rule="name"),
-    "sample_design_space": _takes(seed="seed"),
+    "sample_design_space": _takes(seed="seed", rules=("name", "cuda")),
 }
 
 # Schedule's other methods. They change no function, or give numbers, which a step holds as they were drawn.

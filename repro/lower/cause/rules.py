@@ -4,11 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 import tvm
-from tvm.s_tir import meta_schedule
 
+from repro.lower import intrinsics
 from repro.lower.constants import Unsupported
 from repro.lower.evaluator.machine import Undecided
-from repro.lower.expand import DLIGHT_RULES, apply_dlight_rule, dlight_rules_for, expand, is_same, sample
+from repro.lower.expand import (
+    DLIGHT_RULES,
+    apply_dlight_rule,
+    design_space,
+    dlight_rules_for,
+    expand,
+    is_same,
+    sample,
+)
 from repro.lower.ir import Node, kind
 
 
@@ -16,7 +24,7 @@ def expand_or_blame(
     function: Node, step: dict[str, Any], target: Node, on_rule: Callable[[str], None]
 ) -> list[dict[str, Any]] | str:
     """The steps that TVM chooses, or else the name of the rule that raises. `on_rule` hears of each one."""
-    with target:
+    with target, intrinsics.on_demand():
         if step["op"] == "apply_dlight":
             for name in dlight_rules_for(step["args"]["rule"]):
                 on_rule(f"dlight.gpu.{name}")
@@ -30,14 +38,14 @@ def expand_or_blame(
     except Unsupported as error:
         raise Undecided(str(error)) from None
     except Exception:
-        return _first_to_raise(function, step["args"]["seed"], target)
+        return _first_to_raise(function, step, target)
 
 
 def rule_that_gives(function: Node, scheduled: Node, target: Node) -> str | None:
     """The dlight rule that makes `scheduled` of `function`, if there is one."""
     for name in DLIGHT_RULES:
         try:
-            with target:
+            with target, intrinsics.on_demand():
                 schedule = apply_dlight_rule(name, function, target)
         except Exception:
             continue
@@ -46,11 +54,11 @@ def rule_that_gives(function: Node, scheduled: Node, target: Node) -> str | None
     return None
 
 
-def _first_to_raise(function: Node, seed: int, target: Node) -> str:
+def _first_to_raise(function: Node, step: dict[str, Any], target: Node) -> str:
     """MetaSchedule runs its rules and then its postprocessors in order, so they are added one by one."""
     with target:
-        rules = list(meta_schedule.ScheduleRule.create("cuda"))
-        parts = rules + list(meta_schedule.Postproc.create("cuda"))
+        rules, postprocs = design_space(step)
+        parts, seed = rules + postprocs, step["args"]["seed"]
         for count, part in enumerate(parts, 1):
             try:
                 sample(function, seed, target, rules[:count], parts[len(rules) : count])

@@ -1,0 +1,107 @@
+"""TVM's tensor intrinsics for CUDA, each parsed and registered only when it is needed.
+
+Importing `tvm.s_tir.tensor_intrin.cuda` parses hundreds of TVMScript functions, for every architecture.
+This runs the same file of the same TVM, and holds back its calls of `TensorIntrin.register`. The real module
+cannot be imported afterwards, since it would register them again: so none of this is for a user's process.
+"""
+
+import ast
+import contextlib
+import functools
+import re
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+import tvm
+
+_MODULE = "tvm.s_tir.tensor_intrin.cuda"
+_MISSING = re.compile(r"TensorIntrin '(\w+)' is not registered")
+_Made = TypeVar("_Made")
+
+
+def register(name: str) -> None:
+    """Nothing happens if it is registered already, or is none of TVM's for CUDA."""
+    registry = getattr(tvm.s_tir, "TensorIntrin", None) or tvm.tirx.TensorIntrin  # moved in 0.27
+    if registry.get(name, allow_missing=True) is None and is_tvms(name):
+        _run([_source()[1][name]], _module())
+
+
+def is_tvms(name: str) -> bool:
+    """Whether any process can register it by its name, as it cannot one that a script defines."""
+    return name in _source()[1]
+
+
+def with_those_it_needs(make: Callable[[], _Made]) -> _Made:
+    """For TVM's C++, which names a missing intrinsic only in its error."""
+    try:
+        return make()
+    except Exception as error:
+        if not (missing := _MISSING.search(str(error))) or not is_tvms(missing[1]):
+            raise
+    register(missing[1])
+    return with_those_it_needs(make)
+
+
+@contextlib.contextmanager
+def on_demand() -> Iterator[None]:
+    """For dlight's rules, which import the module to ask it for a group of names."""
+    if _MODULE in sys.modules:
+        yield
+        return
+    sys.modules[_MODULE] = _Groups(_MODULE)
+    try:
+        yield
+    finally:
+        del sys.modules[_MODULE]
+
+
+class _Groups(ModuleType):
+    """The module's names, where asking for a group of intrinsics registers them."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # as `inspect` asks of every module
+            raise AttributeError(name)
+        found = getattr(_module(), name)
+
+        def registered(*args: Any, **kwargs: Any) -> dict[str, str]:
+            group: dict[str, str] = found(*args, **kwargs)
+            for intrinsic in group.values():
+                register(intrinsic)
+            return group
+
+        return registered if name.endswith("_intrin_group") else found
+
+
+def _path() -> Path:
+    return Path(tvm.__path__[0], "s_tir", "tensor_intrin", "cuda.py")
+
+
+@functools.cache
+def _source() -> tuple[list[ast.stmt], dict[str, ast.stmt]]:
+    """The file's other statements, and each registration by the name that it gives."""
+    others, registrations, names = list[ast.stmt](), dict[str, ast.stmt](), dict[str, str]()
+    for statement in ast.parse(_path().read_bytes()).body:
+        match statement:
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name("TensorIntrin"), "register"), [name, *_])):
+                text = names[name.id] if isinstance(name, ast.Name) else ast.literal_eval(name)
+                registrations[text] = statement
+                continue
+            case ast.Assign([ast.Name(variable)], ast.Constant(str(text))):
+                names[variable] = text
+        others.append(statement)
+    return others, registrations
+
+
+@functools.cache
+def _module() -> ModuleType:
+    module = ModuleType(_MODULE)
+    _run(_source()[0], module)
+    return module
+
+
+def _run(statements: list[ast.stmt], module: ModuleType) -> None:
+    """Under the file's own name and line numbers, by which TVMScript's parser finds a function's text."""
+    exec(compile(ast.Module(statements, []), _path(), "exec", dont_inherit=True), vars(module))
