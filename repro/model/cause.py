@@ -15,6 +15,7 @@ Harm = Literal[
     "write-outside",
     "read-outside",
     "misaligned-copy",
+    "misaligned-fragment",
     "divergent-barrier",
     "copy-in-flight",
     "shared-race",

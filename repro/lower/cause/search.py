@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from repro.lower.cause.examining import Findings
 from repro.lower.cause.history import Snapshot
+from repro.lower.evaluator.machine import Undecided
 from repro.model.cause import Harm
 
 
@@ -29,7 +30,12 @@ def last_turn(snapshots: Sequence[Snapshot], examine: Callable[[Snapshot], Findi
     followed = set(examine(snapshots[at]))
     while at > 0:
         earlier = max(at - stride, 0)
-        found = examine(snapshots[earlier])
+        try:
+            found = examine(snapshots[earlier])
+        except Undecided:  # as a product is too large before it is tensorized: the culprit may come later
+            if at - earlier == 1:
+                raise
+            found = {}
         if found.keys() & followed:
             at = earlier
         elif at - earlier > 1:

@@ -21,6 +21,7 @@ from repro.model.messages.lowering import Trace, Traced
 from repro.model.primitives import EXPANDED
 
 _CODEGEN = Snapshot("codegen", "codegen", None)
+_MISALIGNED = ("misaligned-copy", "misaligned-fragment")
 _LOWERINGS = 12  # LoopPartition, for one, makes other choices from run to run
 
 
@@ -164,12 +165,10 @@ class _Tracer:
         return self._chosen(self._blame(self._history.running, self._request.error))
 
     def _of_misalignment(self) -> Traced:
-        """A vector may lie anywhere in TIR, so only a copy instruction can be misaligned before CUDA."""
+        """A vector may lie anywhere in TIR, so only a copy or a fragment can be misaligned before CUDA."""
 
         def copies(snapshot: Snapshot) -> Findings:
-            return {
-                harm: it for harm, it in self._examiner.harm(snapshot).items() if harm == "misaligned-copy"
-            }
+            return {harm: it for harm, it in self._examiner.harm(snapshot).items() if harm in _MISALIGNED}
 
         return self._turn(self._snapshots, copies) or self._after_the_ir()
 

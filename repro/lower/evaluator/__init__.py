@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from repro.lower.evaluator import arithmetic, threads
+from repro.lower.evaluator import arithmetic, fragments, threads
 from repro.lower.evaluator.machine import (
     MOST_STATEMENTS,
     UNSET,
@@ -66,6 +66,10 @@ class Program:
         machine, translated = Machine(self._rules), self._translated
         if translated.most_statements > _GUARDED * MOST_STATEMENTS:
             raise TooLarge
+        if translated.scope.indexed_by_element & translated.scope.indexed_by_fragment:
+            raise Undecided(
+                "a fragment is also used as plain memory, and CUDA does not say how it is laid out"
+            )
         memories = []
         for position, storage in enumerate(translated.parameters):
             memories.append(
@@ -114,4 +118,6 @@ def _namespace(machine: Machine) -> dict[str, object]:
         "launch": functools.partial(threads.launch, machine),
         "watched": functools.partial(_memory, machine),
         "refuse": refuse,
+        "Tile": fragments.Tile,
+        "tensor_core": fragments.TensorCore(machine),
     }

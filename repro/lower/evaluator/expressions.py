@@ -1,11 +1,12 @@
 """TIR expressions as Python code. A vector becomes one piece of code for each lane."""
 
 import re
+from dataclasses import replace
 
 from repro.lower.evaluator.arithmetic import FUNCTIONS
 from repro.lower.evaluator.machine import Undecided
 from repro.lower.evaluator.scope import Dtype, Pointer, Scope
-from repro.lower.ir import VARIABLES, Node, kind, loaded_buffer, op_name
+from repro.lower.ir import LOADS, VARIABLES, Node, kind, loaded_buffer, op_name
 
 _INFIX = {
     "Add": "+",
@@ -93,8 +94,22 @@ class Expressions:
             return meaning if isinstance(meaning, Pointer) else None
         if op_name(node) == "buffer_data":
             found = self._scope.pointer_to(node.args[0])
-            return Pointer(found.storage, Dtype.of(node.args[0]).width, found.offset)
+            return replace(found, width=Dtype.of(node.args[0]).width)
+        if op_name(node) == "address_of" and kind(node.args[0]) in LOADS:
+            return self.element(loaded_buffer(node.args[0]), list(node.args[0].indices))
+        if op_name(node) == "tvm_access_ptr" and (base := self.pointer(node.args[1])):
+            dtype = Dtype.of(node.args[0])
+            offset = f"{base.offset}+{self.scalar(node.args[2])}*{dtype.width * dtype.lanes}"
+            return Pointer(base.storage, dtype.width, f"({offset})")
         return None
+
+    def element(self, buffer: Node, indices: list[Node]) -> Pointer:
+        """Its address, with the strides of the buffer that it lies in."""
+        base, dtype = self._scope.pointer_to(buffer), Dtype.of(buffer)
+        strides = base.strides or tuple(self.strides(buffer)[1:])
+        terms = (f"{self.scalar(index)}*({stride})" for index, stride in zip(indices, strides, strict=True))
+        offset = f"({base.offset}+({'+'.join(terms) or 0})*{dtype.width * dtype.lanes})"
+        return Pointer(base.storage, dtype.width, offset, strides)
 
     def store(self, buffer: Node, indices: list[Node], values: list[str], is_async: bool) -> list[str]:
         pointer, site = self._scope.pointer_to(buffer), self._scope.site(buffer, indices, writes=True)
@@ -140,7 +155,8 @@ class Expressions:
         """For each lane: the test that it is inside, its byte offset, and what to do if it is not inside."""
         dtype = Dtype.of(buffer)
         size = dtype.width * dtype.lanes
-        strides = self.strides(buffer)[1:]
+        strides = list(pointer.strides or self.strides(buffer)[1:])
+        self._scope.indexed_by_element.add(pointer.storage)
         shape = list(map(self.scalar, buffer.shape))
         if strides == ["1"]:  # a flat view's shape goes stale when allocations are merged
             shape = [f"({pointer.storage.size}-{pointer.offset})//{size}"]

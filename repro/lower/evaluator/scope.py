@@ -52,6 +52,7 @@ class Pointer:
     storage: Storage
     width: int  # of what it points to
     offset: str = "0"  # code, in bytes
+    strides: tuple[str, ...] | None = None  # code, in elements, for a view that a block matches
 
 
 class Scope:
@@ -63,6 +64,8 @@ class Scope:
         self.undefined: list[str] = []
         self.calls: set[str] = set()
         self.touched: list[tuple[Storage, bool]] = []  # by the statement being translated; True for a write
+        self.indexed_by_element: set[Storage] = set()
+        self.indexed_by_fragment: set[Storage] = set()
         self.loops: list[str] = []  # code for the number and the iteration of each loop around it
         self.meetings = 0
         self.in_kernel = False

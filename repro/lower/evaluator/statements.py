@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from repro.lower.constants import Unsupported, value_at
+from repro.lower.evaluator import fragments
 from repro.lower.evaluator.expressions import Expressions
 from repro.lower.evaluator.machine import Threads
 from repro.lower.evaluator.scope import Dtype, Pointer, Scope, Storage
@@ -18,6 +19,7 @@ from repro.lower.ir import (
     loaded_buffer,
     op_name,
     parameter_buffers,
+    region_buffer,
     subexpressions,
     thread_axis,
     walk,
@@ -191,7 +193,7 @@ class Translator:
     def _block(self, realize: Node) -> Code:
         block, scalar = realize.block, self._expressions.scalar
         predicate, values = scalar(realize.predicate), list(map(scalar, realize.iter_values))
-        lines = [self._expressions.unknown("match_buffer")] if block.match_buffers else []
+        lines: list[str] = []
         with self.scope.nested():
             firsts = []
             for axis, value in zip(block.iter_vars, values, strict=True):
@@ -201,6 +203,8 @@ class Translator:
                 if axis.iter_type == REDUCTION_AXIS:
                     firsts.append(f"{name} == {scalar(axis.dom.min)}")
             lines += [line for buffer in block.alloc_buffers for line in self._allocate(buffer)]
+            for match in block.match_buffers:
+                self._match(match.buffer, match.source)
             parts = [Code(lines, _extra_cost(predicate, *lines))]
             if block.init is not None:
                 parts.append(self._body(block.init).under(f"if {' and '.join(firsts) or True}:"))
@@ -235,6 +239,19 @@ class Translator:
         self.scope.define(variable, names)
         return [f"{name} = {code}" for name, code in zip(names, codes, strict=True)]
 
+    def _match(self, view: Node, region: Node) -> None:
+        """The view's own data starts at its first element, so its `elem_offset` is 0."""
+        spans = list(region.region)
+        first = self._expressions.element(region_buffer(region), [span.min for span in spans])
+        leading = len(spans) - len(view.shape)
+        strides = (first.strides or ())[leading:]
+        self.scope.define(view, replace(first, strides=strides))
+        extents = [self._expressions.scalar(span.extent) for span in spans[leading:]]
+        for variables, codes in (([view.elem_offset], ["0"]), (view.strides, strides), (view.shape, extents)):
+            for variable, code in zip(variables, codes, strict=False):
+                if kind(variable) in VARIABLES and not self.scope.knows(variable):
+                    self.scope.define(variable, [f"({code})"])
+
     def _storage(self, buffer: Node, space: str) -> Storage:
         dtype, threads = Dtype.of(buffer), self.scope.threads
         size = f"{self._expressions.strides(buffer)[0]}*{dtype.width * dtype.lanes}"
@@ -247,7 +264,7 @@ class Translator:
         return storage
 
     def _allocate(self, buffer: Node) -> list[str]:
-        space = str(buffer.scope()).partition(".")[0]
+        space = str(buffer.scope()).partition(".")[0].replace("wmma", "local")
         if space not in ("global", "shared", "local"):
             self._storage(buffer, "local")
             return [self._expressions.unknown(f"the memory scope {buffer.scope()}")]
@@ -305,6 +322,8 @@ class Translator:
             return [scope.meet(scope.fresh(""), meeting)] * scope.in_kernel
         if name == "tvm_thread_allreduce" and scope.in_kernel:
             return self._allreduce(*call.args)
+        if name in fragments.CALLS:
+            return fragments.Fragments(scope, self._expressions).call(call)
         if name in _ASYNC_COPIES:
             return self._copy(call)
         return [self._expressions.scalar(call)]

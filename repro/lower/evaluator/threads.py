@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Generator
 from typing import Any
 
-from repro.lower.evaluator.machine import UNSET, WARP, Machine, Thread, Threads
+from repro.lower.evaluator.machine import UNSET, WARP, Machine, Thread, Threads, Undecided
 
 Extents = tuple[int, int, int]
 Place = tuple[int, ...]
@@ -68,6 +68,14 @@ class Block:
 
     def warp_barrier(self, threads: list[Thread], offers: list[None]) -> None:
         self._machine.warp_met |= dict.fromkeys({each.rank // WARP for each in threads}, self._machine.tick())
+
+    def first_lanes(self, threads: list[Thread], offers: list[None]) -> list[bool]:
+        """Which of them act for their warps. Until barriers are in place, threadIdx.x may be unbound."""
+        if self._machine.threads is not Threads.BARRIERS:
+            return [thread.index[0] % WARP == 0 for thread in threads]
+        if len(threads) != WARP * len({thread.rank // WARP for thread in threads}):
+            raise Undecided("a part of a warp makes a wmma call, which CUDA leaves undefined")
+        return [thread.rank % WARP == 0 for thread in threads]
 
     def shuffle(self, threads: list[Thread], offers: list[tuple[Any, int]]) -> list[Any]:
         """Each offers a value, and the rank of the thread whose value it wants."""
