@@ -27,6 +27,7 @@ SHARES = {
     "autotvm_winograd": 1,
     "metaschedule": 1,
     "dlight": 1,
+    "tensor_core": 1,
 }
 
 
