@@ -52,6 +52,10 @@ def report(
     function: FunctionOption = None,
     size: SizeOption = None,
     given: InputOption = None,
+    marks_only: Annotated[
+        bool,
+        typer.Option("--marks-only", help="Run nothing: bring the case's marks into its existing report."),
+    ] = False,
 ) -> None:
     """Write a bug report with its reproducers, and run them. Nothing is filed."""
     from concurrent.futures import ThreadPoolExecutor
@@ -63,12 +67,17 @@ def report(
         raise InputError(
             "--verify works in place, with no -o" if verify else "give the folder to write with -o"
         )
+    if verify and marks_only:
+        raise InputError("give either --verify or --marks-only")
     folder, choices = output or case, parse_choices(function, size, given)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     many = case.is_dir() and not (verify and (case / FACTS).exists())
     if many:
         require_free_index(folder)
+    if marks_only:
+        _update_marks(case, folder, many, as_json)
+        return
     results = []
     threads = None
     try:
@@ -117,6 +126,28 @@ def _writing(harness: "Harness", case: Path, output: Path, many: bool, choices: 
     if not work:
         raise InputError(f"{case} holds no open compiler bug; report any other case by its file")
     return list(work.values())
+
+
+def _update_marks(case: Path, output: Path, many: bool, as_json: bool) -> None:
+    from repro.model.casefile import name_of, read_record
+    from repro.report.facts import FACTS
+    from repro.report.writing import update_marks
+    from repro.store.folder import Store
+
+    if many:
+        records = {output / name_of(path): record for path, record in Store(case).records().items()}
+    else:
+        records = {output: read_record(case)}
+    reported = {folder: record for folder, record in records.items() if (folder / FACTS).exists()}
+    if not reported:
+        raise InputError(f"{output} holds no report of {case}; write it without --marks-only")
+    changed = update_marks(reported)
+    if as_json:
+        emit_json({"changed": changed})
+    else:
+        print(
+            printable("\n".join([*map(str, changed), f"{len(changed)} of {len(reported)} reports changed"]))
+        )
 
 
 def _verifying(harness: "Harness", path: Path, many: bool) -> _Jobs:

@@ -66,7 +66,14 @@ def mark(
     duplicate_of: Annotated[
         str | None, typer.Option(metavar="NAME", help="It is the same defect as that stored case.")
     ] = None,
-    clear: Annotated[bool, typer.Option("--clear", help="Take those three marks off first.")] = False,
+    related: Annotated[
+        list[str] | None,
+        typer.Option(metavar="'URL HOW'", help="That thread bears on it, in that way. May be repeated."),
+    ] = None,
+    nothing_related: Annotated[
+        bool, typer.Option("--nothing-related", help="The tracker was searched, and no thread bears on it.")
+    ] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Take all those marks off first.")] = False,
     store: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The cases' store.  [default: each one's folder]")
     ] = None,
@@ -76,29 +83,34 @@ def mark(
     as_json: JsonOption = False,
     target: TargetOption = None,
 ) -> None:
-    """Mark stored cases as filed, won't fix or duplicates.
+    """Mark stored cases as filed, won't fix or duplicates, or note related threads.
 
     With none of those options, run them and write what they do now as this TVM release's expectation.
     """
-    from repro.store.marks import Marks
+    from repro.store.marks import Marks, parse_thread
 
     Settings(tvm_python=tvm_python, timeout=timeout)  # a bad value is refused even if no case is run
-    if filed is None and duplicate_of is None and not wont_fix and not clear:
+    if related and nothing_related:
+        raise InputError("give either --related or --nothing-related")
+    threads = tuple(map(parse_thread, related or ())) if related or nothing_related else None
+    marks = Marks(filed, wont_fix, duplicate_of, clear, threads)
+    if marks == Marks():
         _mark_as_observed(cases, executor, tvm_python, timeout, as_json, target)
     else:
-        _mark_as_told(cases, store, Marks(filed, wont_fix, duplicate_of, clear), as_json)
+        _mark_as_told(cases, store, marks, as_json)
 
 
 def _mark_as_told(cases: list[Path], store: Path | None, marks: "Marks", as_json: bool) -> None:
-    from repro.store.life import marks_in_words
+    from repro.store.life import marks_in_words, related_in_words
     from repro.store.marks import set_marks
 
     results = []
     for path, record in set_marks(cases, store and _existing(store), marks).items():
-        now = {"filed": record.filed, "wont_fix": record.wont_fix, "duplicate_of": record.duplicate_of}
+        now = {name: getattr(record, name) for name in ("filed", "wont_fix", "duplicate_of", "related")}
         results.append({"case": path, **now})
         if not as_json:
             words = marks_in_words(record.filed, record.wont_fix, record.duplicate_of)
+            words += related_in_words(record.related)
             print(printable(f"{path}: {', '.join(words) or 'no mark'}"))
     if as_json:
         emit_json({"cases": results})

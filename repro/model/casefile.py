@@ -17,7 +17,7 @@ from repro.model.text import read_text, without_fence
 from repro.model.workloads import SavedFunction
 
 FORMAT = 2
-_NOT_IN_FORMAT_1 = {"cause", "duplicate_of", "filed", "wont_fix", "changes", "usual", "targets"}
+_NOT_IN_FORMAT_1 = {"cause", "duplicate_of", "filed", "wont_fix", "related", "changes", "usual", "targets"}
 _NESTED_NOT_IN_FORMAT_1 = {
     *("sizes", "inputs", "unscheduled", "by_tvm"),
     *("attributes", "pass_config", "disabled_passes", "required_passes", "opt_level"),
@@ -39,6 +39,7 @@ _ORDER = (
     "duplicate_of",
     "filed",
     "wont_fix",
+    "related",
     *Case.__struct_fields__,
     "expect",
     "targets",

@@ -1,6 +1,7 @@
 """A case with what is known about it: the content of a `*.repro.json` file."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, Literal, Self
 
 from msgspec.structs import replace
@@ -73,6 +74,18 @@ class Elsewhere(Data, frozen=True):
             _require_release(release)
 
 
+class Thread(Data, frozen=True):
+    """An issue or pull request that bears on a defect, and is not its own bug report."""
+
+    url: str  # always http or https, so a page may link to it
+    relation: str  # how it bears on the defect, in a few words
+
+    def __post_init__(self) -> None:
+        require_web_address(self.url, "a related thread is")
+        if not self.relation.strip():
+            raise InputError(f"say after {self.url[:80]!r} how that thread is related")
+
+
 class Record(Data, frozen=True):
     case: Case
     signature: str | None = None
@@ -86,6 +99,7 @@ class Record(Data, frozen=True):
     duplicate_of: str | None = None  # the name of the stored case that one fix would close together with it
     filed: str | None = None  # the address of its bug report: always http or https, so a page may link to it
     wont_fix: bool = False
+    related: tuple[Thread, ...] | None = None  # None until the tracker is searched; empty if that found none
     changes: tuple[Change, ...] = ()  # the oldest first
     usual: tuple[Usual, ...] = ()
     targets: dict[TargetKind, Elsewhere] = {}  # noqa: RUF012
@@ -120,10 +134,18 @@ class Record(Data, frozen=True):
         rows[key] = rows.get(key, {}) | usual.families | (rows.get(key, {}) if keeping_ours else {})
         return replace(self, usual=tuple(Usual(*key, rows[key]) for key in sorted(rows)))
 
+    def with_related(self, threads: Iterable[Thread] | None, keeping_ours: bool = False) -> Self:
+        """With the result of one more search, if there was one. An address is listed once."""
+        if threads is None:
+            return self
+        ours = self.related or ()
+        by_url = {thread.url: thread for thread in (*ours, *threads, *(ours if keeping_ours else ()))}
+        return replace(self, related=tuple(by_url.values()))
 
-def require_web_address(text: str) -> None:
+
+def require_web_address(text: str, what: str = "a defect is filed") -> None:
     if not (_WEB_ADDRESS.fullmatch(text) and text.isprintable()):
-        raise InputError(f"a defect is filed at an http or https URL with no spaces, not at {text[:80]!r}")
+        raise InputError(f"{what} at an http or https URL with no spaces, not at {text[:80]!r}")
 
 
 def expectations_of(record: Record) -> list[Expectation]:

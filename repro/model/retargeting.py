@@ -48,8 +48,8 @@ def record_on(record: Record, kind: TargetKind | None) -> Record:
     assert kind is not None
     has_failed = any(expected.status != "passes" for expected in expectations_of(record))
     known = record.targets.get(kind, Elsewhere({} if has_failed else record.expect))
-    marks = {"description": record.description, "filed": record.filed, "wont_fix": record.wont_fix}
-    return Record(retargeted(record.case, kind), provenance=record.provenance, **marks, **asdict(known))  # type: ignore[arg-type]
+    marks = {name: getattr(record, name) for name in ("description", "filed", "wont_fix", "related")}
+    return Record(retargeted(record.case, kind), provenance=record.provenance, **marks, **asdict(known))
 
 
 def with_record_on(record: Record, seen: Record) -> Record:

@@ -2,12 +2,14 @@
 
 import re
 import socket
+from urllib.parse import quote
 
 from repro.render.text import printable, without_folders
 
 _HOME = re.compile(r"(?<![\w.)\]])/(?:home|Users)/[\w.@-]+")
 # Besides markup, GitHub acts on @name, #123, :emoji: and $math$.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$!#]|(?<!\w)_|_(?!\w)")
+_IN_ADDRESSES = "%:/?#[]@!$&'()*+,;="
 _ACTIVE_WORD = re.compile(r"(\S*(?:@\w|#\d|://|www\.|:\w+:)\S*)")
 
 
@@ -39,6 +41,11 @@ def code(text: str) -> str:
     text = one_line(text).replace("|", r"\|")
     ticks = _ticks(text, 1)
     return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def link(url: str) -> str:
+    """A web address that shows as itself, and cannot end its link early."""
+    return f"<{quote(url, safe=_IN_ADDRESSES)}>"
 
 
 def fenced(text: str, language: str = "text") -> str:

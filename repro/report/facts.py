@@ -14,6 +14,7 @@ from repro.model.case import Case, Target
 from repro.model.cause import WRONG_ELEMENTS, Cause, Harm
 from repro.model.errors import InputError
 from repro.model.kernel import Data
+from repro.model.record import Thread, require_web_address
 from repro.model.text import read_text
 from repro.model.verdict import Symptom, Verdict
 from repro.report.sources import snake_case
@@ -77,6 +78,12 @@ class Report(Data, frozen=True):
     unseen: tuple[str, ...] = ()  # the reproducers for which no GPU is known to show the fault every time
     reproducers_sanitize: bool = False  # by themselves; an older report's have to be run under the tool
     lowered_from: TunerRecord | None = None
+    filed: str | None = None
+    related: tuple[Thread, ...] | None = None  # as in the case's file
+
+    def __post_init__(self) -> None:
+        if self.filed is not None:
+            require_web_address(self.filed)
 
     @property
     def title(self) -> str:

@@ -88,7 +88,7 @@ def gather(
         checked.case, opinions.for_variants(verdict, other, harness.second_device), checked.kernel
     )
     cause, shown = traced.cause, traced.shown
-    return Report(
+    report = Report(
         case_digest=digest_of(record.case),
         target=replace(case.target, arch=verdict.ran_on["arch"]),
         verdict=_anonymous(verdict),
@@ -115,6 +115,13 @@ def gather(
         if _gpu_always_shows(verdicts, listed[1] if listed and verdict.symptom in stored else None)
         else (SCRIPT, PROGRAM),
     )
+    return with_marks_of(record, report)
+
+
+def with_marks_of(record: Record, report: Report) -> Report:
+    """With what the case's file says of the tracker. No reproducer depends on it."""
+    related = record.related and tuple(replace(it, relation=anonymous(it.relation)) for it in record.related)
+    return replace(report, filed=record.filed, related=related)
 
 
 def _effect(shown: Shown) -> Literal["changes", "keeps", "raises"]:

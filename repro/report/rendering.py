@@ -24,7 +24,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    for name in ("anonymous", "one_line", "inline", "code", "fenced", "in_docstring", "in_comment"):
+    for name in ("anonymous", "one_line", "inline", "code", "link", "fenced", "in_docstring", "in_comment"):
         environment.filters[name] = getattr(quoting, name)
     environment.filters["shorten"] = functools.partial(textwrap.shorten, placeholder=" …")
     environment.globals |= {name: getattr(facts, name) for name in ("CANNOT_TEST", "PROGRAM", "TEST")}

@@ -25,7 +25,7 @@ from repro.report.facts import (
     encode_report,
     read_report,
 )
-from repro.report.gathering import case_to_print, gather, leanest, observe
+from repro.report.gathering import case_to_print, gather, leanest, observe, with_marks_of
 from repro.report.pages import INDEX, INDEX_HEADING, index_for, issue_for
 from repro.report.program import program_for
 from repro.report.regression import regression_test_for
@@ -112,6 +112,21 @@ def write_report(harness: Harness, record: Record, folder: Path) -> Written:
 def verify_again(harness: Harness, folder: Path) -> Written:
     report, files = read_report(folder), _Files(folder)
     return _save(verify(harness, report, folder), files)
+
+
+def update_marks(records: Mapping[Path, Record]) -> list[Path]:
+    """Bring each case's marks into the report in its folder, and give the folders that changed.
+
+    Nothing is run, so what other machines saw stays. No file changes unless each report is of its case.
+    """
+    outdated = {}
+    for folder, record in records.items():
+        report = read_report(folder)
+        if report.case_digest != digest_of(record.case):
+            raise InputError(f"{folder} is the report of another case; write it again without --marks-only")
+        if (marked := with_marks_of(record, report)) != report:
+            outdated[folder] = marked
+    return [_save(report, _Files(folder)).folder for folder, report in outdated.items()]
 
 
 def require_not_an_output(source: Path, folder: Path) -> None:

@@ -94,6 +94,7 @@ def _loses(old: Record, new: Record) -> bool:
     return (
         old.case != new.case
         or any(getattr(old, name) and getattr(old, name) != getattr(new, name) for name in _CURATED)
+        or old.related not in (None, new.related)
         or not devices(old) <= devices(new)
     )
 

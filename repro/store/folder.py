@@ -100,7 +100,7 @@ class Store:
         ours, merged = held.with_cause(path), with_life_of(held.on_disk[path], record, path.name)
         stays = _is_curated(ours, record) or complexity(ours.case) <= complexity(record.case)
         if not stays:
-            marks = {name: getattr(merged, name) for name in ("filed", "wont_fix", "usual")}
+            marks = {name: getattr(merged, name) for name in ("filed", "wont_fix", "related", "usual")}
             merged = replace(record, signature=(record if record.cause else ours).signature, **marks)
         if merged != held.on_disk[path]:
             update_record(path, merged)

@@ -2,11 +2,11 @@
 
 import datetime
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from repro.model.record import Change, Expectation, Record, release_order
+from repro.model.record import Change, Expectation, Record, Thread, release_order
 from repro.render.text import printable
 
 _logger = logging.getLogger("repro")
@@ -19,6 +19,12 @@ def marks_in_words(filed: str | None, wont_fix: bool, duplicate_of: str | None) 
         duplicate_of and f"a duplicate of {duplicate_of}",
     )
     return [mark for mark in marks if mark]
+
+
+def related_in_words(related: Sequence[Thread] | None) -> list[str]:
+    if related is None:
+        return []
+    return [f"related to {thread.url}" for thread in related] or ["nothing related in the tracker"]
 
 
 def lineage(name: str, by_name: Mapping[str, Record]) -> list[str]:
@@ -53,7 +59,7 @@ def with_life_of(record: Record, other: Record, name: str) -> Record:
     for usual in other.usual:
         record = record.with_usual(usual, keeping_ours=True)
     return replace(
-        record,
+        record.with_related(other.related, keeping_ours=True),
         filed=record.filed or other.filed,
         wont_fix=record.wont_fix or other.wont_fix,
         duplicate_of=record.duplicate_of or other.duplicate_of,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from repro.model.cause import Cause
 from repro.model.kernel import Data
-from repro.model.record import Record, release_order
+from repro.model.record import Record, Thread, release_order
 from repro.model.step import transformations
 from repro.model.verdict import Blame
 from repro.store.folder import Store
@@ -26,6 +26,7 @@ class Row(Data, frozen=True, omit_defaults=False):
     duplicate_of: str | None
     filed: str | None
     wont_fix: bool
+    related: tuple[Thread, ...] | None = None
 
 
 def list_store(path: Path) -> list[Row]:
@@ -53,6 +54,7 @@ def row_for(path: Path, record: Record) -> Row:
         record.duplicate_of,
         record.filed,
         record.wont_fix,
+        record.related,
     )
 
 

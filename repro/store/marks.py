@@ -1,4 +1,4 @@
-"""Marking stored defects as filed, won't fix or duplicates."""
+"""Marking stored defects as filed, won't fix or duplicates, and noting related threads."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from repro.model.casefile import SUFFIX, name_of, read_record
 from repro.model.errors import InputError
-from repro.model.record import Record, require_web_address
+from repro.model.record import Record, Thread, require_web_address
 from repro.store.folder import Store
 from repro.store.life import lineage
 
@@ -22,6 +22,13 @@ class Marks:
     wont_fix: bool = False
     duplicate_of: str | None = None  # a stored case's name or path
     clear: bool = False
+    related: tuple[Thread, ...] | None = None  # added to a case's own; an empty tuple takes their place
+
+
+def parse_thread(text: str) -> Thread:
+    """From an address and, after white space, how the thread is related."""
+    url, *words = text.split() or [""]
+    return Thread(url, " ".join(words))
 
 
 def set_marks(cases: Sequence[Path], store: Path | None, marks: Marks) -> dict[Path, Record]:
@@ -39,9 +46,9 @@ def set_marks(cases: Sequence[Path], store: Path | None, marks: Marks) -> dict[P
 
 def _marked(marks: Marks, original: str | None, record: Record) -> Record:
     if marks.clear:
-        record = replace(record, filed=None, wont_fix=False, duplicate_of=None)
+        record = replace(record, filed=None, wont_fix=False, duplicate_of=None, related=None)
     return replace(
-        record,
+        record.with_related(marks.related) if marks.related != () else replace(record, related=()),
         filed=marks.filed or record.filed,
         wont_fix=marks.wont_fix or record.wont_fix,
         duplicate_of=original or record.duplicate_of,

@@ -49,6 +49,7 @@ def written(harness, tmp_path_factory):
         THREE_HALF_LANES,
         description='Lanes """ <b> in /home/ada/x.py',
         expect={"0.25": Expectation("passes")},
+        related=(),
     )
     return write_report(harness, record, tmp_path_factory.mktemp("reports") / "half lanes")
 
@@ -73,6 +74,7 @@ def test_the_issue_follows_tvms_template(written):
             f"### {name}"
             for name in ("Cause", "Expected behavior", "Actual behavior", "Environment", "Steps to reproduce")
         ),
+        "### Related threads",
         "### Triage",
     ]
     for fact in (

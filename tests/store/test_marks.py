@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from repro.model.casefile import decode_record, encode_record, read_record
 from repro.model.errors import InputError
-from repro.model.record import Expectation, Usual, symptoms_of
+from repro.model.record import Expectation, Thread, Usual, symptoms_of
 from repro.store.files import write_record
 from repro.store.folder import Store
 from repro.store.life import with_expectation
@@ -15,13 +15,17 @@ from repro.store.listing import list_store
 from repro.store.marks import Marks, set_marks
 
 URL = "https://example.org/issues/1"
+THREAD = Thread("https://example.org/pull/2", "It added the pass.")
+OTHER_THREAD = Thread("https://example.org/issues/3", "The same error.")
 USUAL = Usual("0.27", "cpu", {"tiled": (1, 100)})
 
 
 @pytest.fixture
 def bug(regressions):
     stored = read_record(regressions / "misaligned-vector-store.repro.json")
-    return replace(stored, description=None, usual=(), targets={}, expect={"0.27": stored.expect["0.27"]})
+    return replace(
+        stored, description=None, related=None, usual=(), targets={}, expect={"0.27": stored.expect["0.27"]}
+    )
 
 
 @pytest.fixture
@@ -79,6 +83,8 @@ def test_a_bad_mark_changes_no_file(tmp_path, bug, other, marks, cause):
     ("key", "cause"),
     [
         ({"filed": "javascript:alert(1)"}, "http or https"),
+        ({"related": [{"url": "javascript:alert(1)", "relation": "x"}]}, "a related thread is at an http"),
+        ({"related": [{"url": URL, "relation": " "}]}, "how that thread is related"),
         ({"usual": [{"release": "0.27", "executor": "cpu", "families": {"a": [0, 0]}}]}, "in 0 cases"),
     ],
 )
@@ -102,6 +108,41 @@ def test_merging_keeps_the_marks_and_rates_of_both(tmp_path, bug, ours_is_larger
             usual=(replace(USUAL, families={"tiled": (1, 100), "free": (2, 50)}),),
         )
     }
+
+
+def test_the_command_notes_related_threads(processes, tmp_path, bug):
+    store_of(tmp_path, a=bug)
+
+    def related_after(*options, status=0):
+        assert processes.repro("mark", "a.repro.json", *options).returncode == status
+        return read_record(tmp_path / "a.repro.json").related
+
+    first = ("--related", f"{THREAD.url} old words", "--related", f"{OTHER_THREAD.url}\tThe same\n error.")
+    assert related_after(*first) == (replace(THREAD, relation="old words"), OTHER_THREAD)
+    assert related_after("--related", f" {THREAD.url} {THREAD.relation}") == (THREAD, OTHER_THREAD)
+    for bad in (("--related", URL), ("--related", ""), (*first, "--nothing-related")):
+        assert related_after(*bad, status=2) == (THREAD, OTHER_THREAD)
+    assert related_after("--nothing-related") == related_after("--wont-fix") == ()
+    assert related_after("--clear") is None
+
+
+@pytest.mark.parametrize("ours_is_larger", [False, True])
+@pytest.mark.parametrize(
+    ("ours", "theirs", "together"),
+    [
+        (None, (), ()),
+        ((), None, ()),
+        ((), (THREAD,), (THREAD,)),
+        ((THREAD,), (), (THREAD,)),
+        ((THREAD,), (OTHER_THREAD, replace(THREAD, relation="theirs")), (THREAD, OTHER_THREAD)),
+    ],
+)
+def test_merging_keeps_what_both_searches_found(tmp_path, bug, ours_is_larger, ours, theirs, together):
+    our_case, their_case = (larger(bug), bug) if ours_is_larger else (bug, larger(bug))
+    assert merged(
+        store_of(tmp_path / "ours", a=replace(our_case, related=ours)),
+        store_of(tmp_path / "theirs", b=replace(their_case, related=theirs)),
+    ) == {"a": replace(bug, related=together)}
 
 
 def test_a_merged_duplicate_takes_our_name_for_its_original(tmp_path, bug, other):
@@ -136,7 +177,8 @@ def test_a_defect_that_was_found_behind_a_fix_survives_a_merge(tmp_path, bug):
     assert merged(store_of(tmp_path / "ours", b=bug), store_of(tmp_path / "theirs", **theirs)) == theirs
 
 
-def test_an_output_over_a_marked_case_sets_it_aside(tmp_path, bug):
-    store_of(tmp_path, a=replace(bug, filed=URL))
+@pytest.mark.parametrize("mark", [{"filed": URL}, {"related": (THREAD,)}, {"related": ()}])
+def test_an_output_over_a_marked_case_sets_it_aside(tmp_path, bug, mark):
+    store_of(tmp_path, a=replace(bug, **mark))
     store_of(tmp_path, a=bug)
-    assert [read_record(path).filed for path in tmp_path.glob("*.orig")] == [URL]
+    assert [read_record(path) for path in tmp_path.glob("*.orig")] == [replace(bug, **mark)]
