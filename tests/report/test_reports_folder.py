@@ -8,6 +8,7 @@ import pytest
 from repro.bisect.environments import PINS
 from repro.model.casefile import name_of
 from repro.report.facts import ISSUE, RUNNABLE, TEST, digest_of, read_report, report_folders
+from repro.report.gathering import with_marks_of
 from repro.report.pages import INDEX, index_for, issue_for
 from repro.report.writing import bugs_to_report
 from repro.store.folder import Store
@@ -26,6 +27,13 @@ def has_a_guilty_step(name):
 def test_each_open_defect_has_a_report_and_nothing_else_does():
     assert BUGS
     assert {folder.name for folder in report_folders(REPORTS)} == set(BUGS)
+
+
+@pytest.mark.parametrize("name", BUGS)
+def test_the_tracker_was_searched_and_the_report_says_what_was_found(name):
+    report, record = read_report(REPORTS / name), BUGS[name]
+    assert record.related is not None, "search it, then: repro mark --related or --nothing-related"
+    assert report == with_marks_of(record, report), "repro report --marks-only brings the marks in"
 
 
 def test_the_index_is_current():
