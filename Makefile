@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: fuzz test lint
+.PHONY: fuzz test lint check-install
 
 # Two minutes on the tuner templates, from an empty store, so that there is something to see.
 fuzz: .venv/installed
@@ -16,6 +16,10 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Slow, and it downloads every dependency twice, so CI leaves it out.
+check-install:
+	PYTHON=$(PYTHON) packaging/check-install
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "kernel-repro needs Python 3.11 or later: make PYTHON=python3.11")'

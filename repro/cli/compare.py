@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from repro.compare.summary import Comparison
 
 _DEFAULT_CASES = 400
-_CHECKOUT = Path(__file__).parents[2]
 
 
 def compare(
@@ -93,11 +92,13 @@ def compare(
 
 
 def _stores(given: list[Path] | None) -> list[Path]:
-    """By default this project's; in a folder that has none, such as TVM's, those of our own checkout."""
+    """By default this project's; in a folder that has none, such as TVM's, the shipped ones."""
+    from repro.store.shipped import SHIPPED
+
     for folder in given or ():
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
-    root = Path() if DEFAULT_STORE.is_dir() or HEALTHY.is_dir() else _CHECKOUT
+    root = Path() if DEFAULT_STORE.is_dir() or HEALTHY.is_dir() else SHIPPED
     return given or [root / DEFAULT_STORE, root / HEALTHY]
 
 

@@ -26,6 +26,10 @@ from repro.cli.output import BAD_INPUT, FAULT, NOT_CHECKED, emit_json, printable
 from repro.model.errors import InputError
 from repro.store import DEFAULT_STORE
 
+_NO_STORE = (
+    f"there is no {DEFAULT_STORE} here, so TVM's known defects will count as new. `repro init` copies them in"
+)
+
 
 def fuzz(
     cases: Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop after N cases.")] = None,
@@ -96,6 +100,8 @@ def fuzz(
                 arch=arch,
             )
         )
+        if store is None and not resume and not DEFAULT_STORE.exists():
+            print(f"repro: warning: {_NO_STORE}", file=sys.stderr)
         harness.workers.start_tvm()
         harness.require_executor()
         with open_ledger() as ledger:

@@ -15,6 +15,7 @@ from repro.cli.corpus import corpus
 from repro.cli.doctor import doctor
 from repro.cli.fuzz import fuzz
 from repro.cli.history import history
+from repro.cli.init import init
 from repro.cli.output import BAD_INPUT, BISECT_STATUS, NOT_CHECKED, emit_json, printable
 from repro.cli.report import report
 from repro.cli.run import run
@@ -30,7 +31,7 @@ app = typer.Typer(
 )
 _CHECKING = (run, fuzz, compare, shrink, report, bisect, triage)
 _KEEPING = (list_cases, mark, merge, rates, corpus, history)
-for command in (*_CHECKING, *_KEEPING, doctor):
+for command in (*_CHECKING, *_KEEPING, init, doctor):
     app.command(command.__name__.removesuffix("_cases"))(command)
 
 
