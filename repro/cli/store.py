@@ -223,5 +223,6 @@ def _with_causes(records: "dict[Path, Record]", tvm_python: str | None) -> "dict
 
 def _existing(store: Path) -> Path:
     if not store.is_dir():
-        raise InputError(f"{store}: no such folder")
+        remedy = "; `repro init` copies in the shipped cases" if store == DEFAULT_STORE else ""
+        raise InputError(f"{store}: no such folder{remedy}")
     return store

@@ -65,7 +65,7 @@ def test_a_duplicate_names_a_stored_case(name):
 def test_a_case_is_written_in_the_oldest_format_that_holds_it():
     with_cause, without = (
         encode_record(GUARD),
-        encode_record(replace(GUARD, cause=None, usual=(), targets={})),
+        encode_record(replace(GUARD, cause=None, related=None, usual=(), targets={})),
     )
     assert '"format": 2' in with_cause and '"format": 1' in without
     assert dataclasses.asdict(decode_record(with_cause).cause) == dataclasses.asdict(GUARD.cause)
