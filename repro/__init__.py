@@ -30,10 +30,17 @@ if TYPE_CHECKING:
     from repro.model.settings import Settings as Settings
     from repro.model.step import Step as Step
     from repro.model.workloads import AdaptivePool2d as AdaptivePool2d
+    from repro.model.workloads import BatchMatmul as BatchMatmul
+    from repro.model.workloads import Conv1d as Conv1d
     from repro.model.workloads import Conv2d as Conv2d
+    from repro.model.workloads import Conv3d as Conv3d
+    from repro.model.workloads import Dense as Dense
     from repro.model.workloads import DepthwiseConv2d as DepthwiseConv2d
     from repro.model.workloads import GlobalPool2d as GlobalPool2d
+    from repro.model.workloads import LayerNorm as LayerNorm
     from repro.model.workloads import Pool2d as Pool2d
+    from repro.model.workloads import RMSNorm as RMSNorm
+    from repro.model.workloads import Softmax as Softmax
     from repro.model.workloads import TransposedConv2d as TransposedConv2d
     from repro.model.workloads import TVMScript as TVMScript
     from repro.model.workloads import WinogradConv2d as WinogradConv2d
@@ -52,6 +59,7 @@ _MODULES = {
     "model.workloads": (
         *("Conv2d", "DepthwiseConv2d", "TransposedConv2d", "WinogradConv2d", "WinogradWeightTransform"),
         *("Pool2d", "AdaptivePool2d", "GlobalPool2d", "TVMScript"),
+        *("Conv1d", "Conv3d", "Dense", "BatchMatmul", "Softmax", "LayerNorm", "RMSNorm"),
     ),
 }
 

@@ -8,10 +8,14 @@ from typing import Any, TypeVar
 
 from generators.builder import Builder
 from repro.model.stages import stages
-from repro.model.workloads import Named
+from repro.model.workloads import BatchMatmul, Named
 
 T = TypeVar("T")
 Extent = int | None  # None where only TVM knows it, as after compute_at
+
+
+class Dynamic(int):
+    """An extent that is a variable to TVM, and has this value in the run. Only blocks can take such a loop."""
 
 
 @dataclass(eq=False)
@@ -98,13 +102,19 @@ class Nest:
         self.builder = Builder()
         self.pass_options: set[str] = set()
         self.blocks: list[Block] = []  # in program order
-        shapes = zip(("data", "weight", "bias"), workload.input_shapes, strict=False)
-        buffers = {name: Buffer([*shape]) for name, shape in shapes}
+        names = zip(("data", "weight", "bias"), workload.input_shapes, strict=False)
+        buffers = {name: Buffer([*shape]) for name, shape in names}
         buffers.setdefault("weight", buffers["data"])
+        if getattr(workload, "dynamic_batch", False):
+            for name in ("data", "weight") if isinstance(workload, BatchMatmul) else ("data",):
+                buffers[name].shape[0] = Dynamic(workload.input_shapes[0][0])
         for stage in stages(workload):
-            buffers[stage.name] = Buffer([*stage.spatial])
             reads = [buffers[name] for name in stage.reads]
-            block = Block(stage.name, [*stage.spatial], [*stage.reduction], reads, buffers[stage.name])
+            spatial: list[Extent] = [*stage.spatial]
+            if reads and isinstance(reads[0].shape[0], Dynamic):
+                spatial[0] = reads[0].shape[0]
+            buffers[stage.name] = Buffer([*spatial])
+            block = Block(stage.name, spatial, [*stage.reduction], reads, buffers[stage.name])
             block.nested = stage.nested
             block.pads = stage.name in ("pad_temp", "PaddedInput", "data_pad") and any(
                 getattr(workload, "padding", ())
@@ -166,6 +176,8 @@ class Nest:
         if not inner:
             return [loop]
         outer = None if loop.extent is None else math.ceil(loop.extent / math.prod(inner))
+        if outer and isinstance(loop.extent, Dynamic):
+            outer = Dynamic(outer)
         names = self.builder.split(loop.handle, [None, *inner])
         parts = [
             Loop(name, extent, loop.reduces) for name, extent in zip(names, [outer, *inner], strict=True)
@@ -182,6 +194,8 @@ class Nest:
         extents = [loop.extent for loop in loops if loop.extent is not None]
         name = self.builder.fuse([loop.handle for loop in loops], f"{loops[0].handle}f")
         fused = Loop(name, math.prod(extents) if len(extents) == len(loops) else None, loops[0].reduces)
+        if fused.extent and any(isinstance(extent, Dynamic) for extent in extents):
+            fused.extent = Dynamic(fused.extent)
         fused.fused, fused.ragged = True, any(loop.ragged for loop in loops)
         fused.uneven = any(loop.uneven for loop in loops)
         self._replace(loops, [fused])

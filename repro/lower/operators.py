@@ -5,6 +5,7 @@ The lowering worker runs the very lines that a bug report prints. Writing them n
 
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 Fields = dict[str, Any]
@@ -25,17 +26,22 @@ def operator_source(workload: Fields) -> str:
     """
     lines = _LINES[workload["operator"]](workload)
     if workload.get("bias"):
-        channels = workload.get("out_channels") or workload["channels"] * workload["multiplier"]
-        shape = (channels,) if workload.get("layout") == "NHWC" else (channels, 1, 1)
-        lines += [_placeholder("bias", shape, _accumulator(workload)), "out = topi.add(out, bias)"]
+        bias = _placeholder("bias", _bias_shape(workload), _accumulator(workload))
+        lines += [bias, "out = topi.add(out, bias)"]
     if workload.get("relu"):
         lines.append("out = topi.nn.relu(out)")
     inputs = [line.partition(" ")[0] for line in lines if " = te.placeholder(" in line]
-    return "\n".join([*lines, f"func = te.create_prim_func([{', '.join(inputs)}, out])", ""])
+    arguments = f"[{', '.join(inputs)}, out]"
+    if workload.get("dynamic_batch"):  # with 64-bit indices throughout, as Relax makes such a function
+        lines.insert(0, 'batch = te.var("batch", "int64")')
+        arguments += ', index_dtype_override="int64"'
+    return "\n".join([*lines, f"func = te.create_prim_func({arguments})", ""])
 
 
-def _conv2d(w: Fields) -> list[str]:
-    name, groups = ("group_conv2d", [w["groups"]]) if w["groups"] > 1 else ("conv2d", [])
+def _convolution(w: Fields) -> list[str]:
+    name, groups = w["operator"], [w["groups"]]
+    if name != "conv3d":  # which alone has no function of its own for groups
+        name, groups = (f"group_{name}", groups) if w["groups"] > 1 else (name, [])
     arguments = _literals(w["stride"], w["padding"], w["dilation"], *groups) + _out_dtype_option(w)
     call = f"out = topi.nn.{name}_{_suffix(w)}(data, weight, {arguments})"
     return [_data(w), _filters(w, w["in_channels"] // w["groups"], w["window"]), call]
@@ -97,8 +103,44 @@ def _global_pool2d(w: Fields) -> list[str]:
     return [_data(w), f"out = topi.nn.global_pool(data, {_literals(w['kind'])}{_layout_option(w)})"]
 
 
+def _dense(w: Fields) -> list[str]:
+    return [
+        _batched(w, "data", (w["in_features"],)),
+        _placeholder("weight", (w["out_features"], w["in_features"]), w["dtype"]),
+        f"out = topi.nn.dense(data, weight{_out_dtype_option(w)})",
+    ]
+
+
+def _batch_matmul(w: Fields) -> list[str]:
+    rows, columns, depth = w["rows"], w["columns"], w["depth"]
+    # Left to itself, TOPI gives the output a batch variable of its own.
+    options = f", oshape=(batch, {_literals(rows, columns)})" * bool(w["dynamic_batch"]) + _out_dtype_option(
+        w
+    )
+    options += ", transpose_a=True" * bool(w["transpose_a"]) + ", transpose_b=False" * (not w["transpose_b"])
+    return [
+        _batched(w, "data", (depth, rows) if w["transpose_a"] else (rows, depth)),
+        _batched(w, "weight", (columns, depth) if w["transpose_b"] else (depth, columns)),
+        f"out = topi.nn.batch_matmul(data, weight{options})",
+    ]
+
+
+def _softmax(w: Fields) -> list[str]:
+    data = _batched(w, "data", (w["rows"], w["columns"]))
+    return [data, f"out = topi.nn.softmax(data, axis={_literals(w['axis'])})"]
+
+
+def _norm(parameters: tuple[str, ...], w: Fields) -> list[str]:
+    shape = w["rows"], w["columns"]
+    return [
+        _batched(w, "data", shape),
+        *(_placeholder(name, (shape[w["axis"] - 1],), w["dtype"]) for name in parameters),
+        f"out = topi.nn.{w['operator']}(data, {', '.join(parameters)}, axis=[{_literals(w['axis'])}])",
+    ]
+
+
 _LINES: dict[str, Callable[[Fields], list[str]]] = {
-    "conv2d": _conv2d,
+    **dict.fromkeys(("conv1d", "conv2d", "conv3d"), _convolution),
     "depthwise_conv2d": _depthwise_conv2d,
     "transposed_conv2d": _transposed_conv2d,
     "winograd_conv2d": _winograd_conv2d,
@@ -106,20 +148,37 @@ _LINES: dict[str, Callable[[Fields], list[str]]] = {
     "pool2d": _pool2d,
     "adaptive_pool2d": _adaptive_pool2d,
     "global_pool2d": _global_pool2d,
+    "dense": _dense,
+    "batch_matmul": _batch_matmul,
+    "softmax": _softmax,
+    "layer_norm": partial(_norm, ("weight", "bias")),
+    "rms_norm": partial(_norm, ("weight",)),
 }
 
 
 def _data(w: Fields) -> str:
     channels = w.get("channels") or w["in_channels"]
-    shape = (channels, *w["size"]) if _suffix(w) == "nchw" else (*w["size"], channels)
-    return _placeholder("data", (w["batch"], *shape), w.get("dtype", "float32"))
+    return _batched(w, "data", (*w["size"], channels) if _is_channels_last(w) else (channels, *w["size"]))
 
 
-def _filters(w: Fields, depth: int, window: tuple[int, int]) -> str:
-    shape = (
-        (w["out_channels"], depth, *window) if _suffix(w) == "nchw" else (*window, depth, w["out_channels"])
-    )
+def _filters(w: Fields, depth: int, window: tuple[int, ...]) -> str:
+    count = w["out_channels"]
+    shape = (*window, depth, count) if _is_channels_last(w) else (count, depth, *window)
     return _placeholder("weight", shape, w.get("dtype", "float32"))
+
+
+def _bias_shape(w: Fields) -> tuple[int, ...]:
+    if w["operator"] == "dense":
+        return (w["out_features"],)
+    channels = w.get("out_channels") or w["channels"] * w["multiplier"]
+    return (channels,) if _is_channels_last(w) else (channels, *[1] * len(w["size"]))
+
+
+def _batched(w: Fields, name: str, shape: tuple[int, ...]) -> str:
+    """A placeholder for a batch of tensors of that shape."""
+    batch = "batch" if w.get("dynamic_batch") else int(w["batch"])
+    rest = _literals(w.get("dtype", "float32"), name)
+    return f"{name} = te.placeholder(({batch}, {_literals(*shape)}), {rest})"
 
 
 def _placeholder(name: str, shape: tuple[int, ...], dtype: str) -> str:
@@ -131,8 +190,14 @@ def _accumulator(w: Fields) -> str:
     return str(w.get("accumulator") or ("int32" if dtype == "int8" else dtype))
 
 
+def _is_channels_last(w: Fields) -> bool:
+    return w.get("layout") in ("NWC", "NHWC", "NDHWC")
+
+
 def _suffix(w: Fields) -> str:
-    return "nhwc" if w.get("layout") == "NHWC" else "nchw"
+    """The layout, as it ends the name of TOPI's function."""
+    axes = "dhw"[-len(w["size"]) :]
+    return f"n{axes}c" if _is_channels_last(w) else f"nc{axes}"
 
 
 def _out_dtype_option(w: Fields) -> str:

@@ -26,7 +26,15 @@ def stages(op: w.Named) -> tuple[Stage, ...]:
         )
     if isinstance(op, w.Pooling):
         return tuple(_pool(op) if isinstance(op, w.Pool2d) else _adaptive_pool(op))
-    found = _convolution(op)
+    if isinstance(op, w.Normalisation):
+        return _normalisation(op)
+    if isinstance(op, w.BatchMatmul):
+        name = f"T_batch_matmul_{'NT'[op.transpose_a]}{'NT'[op.transpose_b]}"
+        return (Stage(name, op.output_shape, (op.depth,), ("data", "weight")),)
+    if isinstance(op, w.Dense):
+        found = [Stage("T_matmul_NT", op.output_shape, (op.in_features,), ("data", "weight"))]
+    else:
+        found = _convolution(op)
     if op.bias:
         found.append(Stage("T_add", op.output_shape, (), (found[-1].name, "bias")))
     if op.relu:
@@ -36,7 +44,7 @@ def stages(op: w.Named) -> tuple[Stage, ...]:
 
 
 def main_stage(op: w.Named) -> Stage:
-    """The reduction that does the operator's work: for Winograd, the batched product."""
+    """The reduction that does the operator's work: for Winograd, the batched product; else the first."""
     name = "bgemm" if isinstance(op, w.WinogradConv2d) else None
     return next(s for s in stages(op) if (s.name == name if name else s.reduction or s.nested))
 
@@ -51,7 +59,7 @@ def _convolution(op: w.Convolution) -> list[Stage]:
         padded = laid_out(op.layout, op.batch, channels, padded_size(op.size, op.padding))
         return [Stage(pad, padded, (), ("data",)), Stage(name, op.output_shape, reduction, (pad, "weight"))]
     padded = laid_out(op.layout, op.batch, op.in_channels, padded_size(op.size, op.padding))
-    name = f"{'group_' * (op.groups > 1)}conv2d_{op.layout.lower()}"
+    name = f"{'group_' * (op.groups > 1)}conv{len(op.size)}d_{op.layout.lower()}"
     taps = laid_out(op.layout, 1, op.in_channels // op.groups, op.window)[1:]
     return [
         Stage("pad_temp", padded, (), ("data",)),
@@ -96,6 +104,34 @@ def _winograd(op: w.WinogradConv2d) -> list[Stage]:
         Stage("inverse", inverse, square, ("bgemm", "A")),
         Stage("conv2d_winograd", op.output_shape, (), ("inverse",)),
     ]
+
+
+def _normalisation(op: w.Normalisation) -> tuple[Stage, ...]:
+    whole, line = op.output_shape, (op.terms,)
+    lines = whole[: op.axis] + whole[op.axis + 1 :]
+    if isinstance(op, w.Softmax):
+        return (
+            Stage("T_softmax_maxelem", lines, line, ("data",)),
+            Stage("T_softmax_exp", whole, (), ("data", "T_softmax_maxelem")),
+            Stage("T_softmax_expsum", lines, line, ("T_softmax_exp",)),
+            Stage("T_softmax_norm", whole, (), ("T_softmax_exp", "T_softmax_expsum")),
+        )
+    if isinstance(op, w.LayerNorm):
+        return (
+            Stage("data_sum", lines, line, ("data",)),
+            Stage("data_mean", lines, (), ("data_sum",)),
+            Stage("data_var_sum", lines, line, ("data", "data_mean")),
+            Stage("T_layer_norm", whole, (), ("data", "data_mean", "data_var_sum", "weight", "bias")),
+        )
+    return (
+        Stage("T_cast", whole, (), ("data",)),
+        Stage("T_multiply", whole, (), ("T_cast",)),
+        Stage("T_multiply_red", lines, line, ("T_multiply",)),
+        Stage("rsqrt", lines, (), ("T_multiply_red",)),
+        Stage("T_cast_1", line, (), ("weight",)),
+        Stage("T_rms_norm", whole, (), ("rsqrt", "T_cast", "T_cast_1")),
+        Stage("T_cast_2", whole, (), ("T_rms_norm",)),
+    )
 
 
 def _pool(op: w.Pool2d) -> list[Stage]:

@@ -24,9 +24,12 @@ from repro.shrink.sketch import Sketch
 Fields = dict[str, Any]
 Proposals = Iterator[tuple[Hashable, type[w.Named], Fields]]
 
-_COUNTS = ("batch", "in_channels", "out_channels", "channels", "multiplier", "groups")
+_COUNTS = (
+    *("batch", "in_channels", "out_channels", "channels", "multiplier", "groups"),
+    *("in_features", "out_features", "rows", "columns", "depth"),
+)
 _STAGES_TRIED = 3  # those with the most steps: each costs a run in every round
-_SLIDING = (w.Conv2d, w.DepthwiseConv2d, w.Pool2d)
+_SLIDING = (w.Conv1d, w.Conv2d, w.Conv3d, w.DepthwiseConv2d, w.Pool2d)
 _PLAIN_WINDOW = {"window": 1, "stride": 1, "dilation": 1, "padding": 0, "output_padding": 0}
 
 
@@ -55,7 +58,9 @@ def plain_options(op: w.Named) -> Proposals:
     fields = msgspec.structs.asdict(op)
     defaults = {f.name: f.default for f in msgspec.structs.fields(op) if not f.required} | {"kind": "max"}
     options = {n: v for n, v in defaults.items() if n not in _PLAIN_WINDOW and fields.get(n, v) != v}
-    together = {name: value for name, value in options.items() if name not in ("layout", "output_size")}
+    together = {
+        name: value for name, value in options.items() if name not in ("layout", "output_size", "axis")
+    }
     yield "options", type(op), fields | together
     for name, value in options.items():
         yield name, type(op), fields | {name: value}
@@ -104,9 +109,19 @@ def smaller_window(op: w.Named) -> Proposals:
 @_over_workloads
 def simpler_operator(op: w.Named) -> Proposals:
     """A plain convolution; or a pooling, which has no padding stage to schedule."""
-    if isinstance(op, w.WinogradWeightTransform):
+    if isinstance(op, w.WinogradWeightTransform | w.Normalisation):
         return
     fields = msgspec.structs.asdict(op)
+    if isinstance(op, w.BatchMatmul):
+        yield (
+            "dense",
+            w.Dense,
+            fields | {"batch": op.rows, "in_features": op.depth, "out_features": op.columns},
+        )
+        return
+    if isinstance(op, w.Dense | w.Conv1d | w.Conv3d):
+        yield "convolution", w.Conv2d, fields | _in_two_dimensions(op)
+        return
     channels = fields.get("channels") or fields["in_channels"]
     window = (3, 3) if isinstance(op, w.WinogradConv2d) else op.size
     if isinstance(op, w.AdaptivePool2d):
@@ -119,6 +134,22 @@ def simpler_operator(op: w.Named) -> Proposals:
     if not isinstance(op, w.Pooling):
         yield "convolution", w.Conv2d, {"out_channels": op.out_channels} | shared
     yield "pooling", w.Pool2d, shared
+
+
+def _in_two_dimensions(op: w.Dense | w.Conv1d | w.Conv3d) -> Fields:
+    """The last two spatial axes, of which those that the operator lacks have one element."""
+    if isinstance(op, w.Dense):
+        return {
+            "in_channels": op.in_features,
+            "out_channels": op.out_features,
+            "size": (1, 1),
+            "window": (1, 1),
+        }
+    rank = len(op.size)
+    return {name: (1, *getattr(op, name))[-2:] for name in ("size", "window", "stride", "dilation")} | {
+        "padding": (0, *op.padding[:rank])[-2:] + (0, *op.padding[rank:])[-2:],
+        "layout": "NHWC" if w.is_channels_last(op.layout) else "NCHW",
+    }
 
 
 def one_tile(sketch: Sketch) -> Iterator[Edit[Sketch]]:
@@ -149,7 +180,10 @@ def _tiled(tiles: dict[object, int], op: w.Named) -> Proposals:
             for name, axis in names.items()
             if name in fields and axis in tiles
         }
-    positions = tuple(tiles.get(axis, count) for axis, count in zip("hw", _positions(op), strict=True))
+    counts = _positions(op)
+    positions = tuple(
+        tiles.get(axis, count) for axis, count in zip("dhw"[-len(counts) :], counts, strict=True)
+    )
     yield ("tile", *tiles), type(op), _with_positions(op, fields, positions)
 
 
@@ -195,9 +229,9 @@ def weights_as_data(sketch: Sketch) -> Iterator[Edit[Sketch]]:
 def _extents(op: w.Named, values: Callable[[int], list[int]]) -> Proposals:
     fields = msgspec.structs.asdict(op)
     groups = fields.get("groups", 1)
-    for name in _COUNTS:
+    for name in filter(fields.__contains__, _COUNTS):
         unit = groups if name.endswith("_channels") else 1
-        for value in values(fields.get(name, 1) // unit):
+        for value in values(fields[name] // unit):
             changed = fields | {name: value * unit}
             if name == "groups":
                 changed |= {n: fields[n] // groups * value for n in fields if n.endswith("_channels")}
@@ -214,7 +248,7 @@ def _extents(op: w.Named, values: Callable[[int], list[int]]) -> Proposals:
 def _positions(op: w.Named) -> tuple[int, ...]:
     """What the spatial loops run over: a sliding window's positions, or else the input."""
     if isinstance(op, (*_SLIDING, w.WinogradConv2d)):
-        return op.output_shape[2:] if op.layout == "NCHW" else op.output_shape[1:3]
+        return w.spatial_part(op.layout, op.output_shape)
     return getattr(op, "size", ())
 
 
@@ -222,7 +256,7 @@ def _with_positions(op: w.Named, fields: Fields, positions: tuple[int, ...]) -> 
     if not isinstance(op, (*_SLIDING, w.WinogradConv2d)):
         return fields | {"size": positions}
     window, stride, dilation = (fields.get(name) for name in ("window", "stride", "dilation"))
-    padding, size = w.padded_size((0, 0), fields["padding"]), []
+    padding, size = w.padded_size((0,) * len(positions), fields["padding"]), []
     for axis, count in enumerate(positions):
         reach = w.span(window[axis], dilation[axis]) if window and dilation else 3
         size.append(max(1, (count - 1) * (stride[axis] if stride else 1) + reach - padding[axis]))

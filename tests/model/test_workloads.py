@@ -65,5 +65,5 @@ def test_only_convolutions_widen_int8():
 @settings(max_examples=80, derandomize=True, deadline=None)
 @given(operators())
 def test_json_round_trip_with_and_without_defaults(op):
-    for form in (op, op.plain()):
+    for form in (op, {name: value for name, value in op.plain().items() if name != "sizes"}):
         assert msgspec.json.decode(msgspec.json.encode(form), type=w.Workload) == op

@@ -1,7 +1,8 @@
 """What all named operators share: their fields' types, their checks and the geometry of a window."""
 
+import functools
 import math
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
 import msgspec
 
@@ -12,19 +13,14 @@ from repro.model.kernel import ITEM_BYTES, Data
 Pair = tuple[int, int]
 Padding = tuple[int, int, int, int]  # top, left, bottom, right
 Shape = tuple[int, ...]
-Dtype = Literal["float32", "float16", "int8"]
-Accumulator = Literal["float32"] | None  # what products are summed in; by default the dtype itself
+Extents = TypeVar("Extents", bound=Shape)  # one number for each spatial axis
+Float = Literal["float32", "float16", "bfloat16"]
+Dtype = Literal["float32", "float16", "bfloat16", "int8"]
+Accumulator = Literal["float32", None]  # what products are summed in; by default the dtype itself
 Layout = Literal["NCHW", "NHWC"]
 PoolKind = Literal["max", "avg"]
 WinogradTile = Literal[2, 4]
 
-_CHOICES: dict[str, tuple[object, ...]] = {
-    "dtype": get_args(Dtype),
-    "accumulator": ("float32", None),
-    "layout": get_args(Layout),
-    "kind": get_args(PoolKind),
-    "tile": get_args(WinogradTile),
-}
 _MAY_BE_ZERO = ("padding", "output_padding")
 _PYTHON_LOOP = 1 << 16  # the references loop in Python over a window's taps, or along one axis
 
@@ -41,8 +37,8 @@ class Shaped(Operator, frozen=True):
     """An operator whose fields give its shapes. They are checked before anything is allocated."""
 
     def __post_init__(self) -> None:
-        for name, value in msgspec.structs.asdict(self).items():
-            _check_field(name, value)
+        for name, annotation in _annotations(type(self)):
+            _check_field(name, getattr(self, name), annotation)
         self._check()
         if min(self.output_shape) < 1:
             raise InputError("the output would be empty: the window must fit its padded input")
@@ -51,8 +47,12 @@ class Shaped(Operator, frozen=True):
         )
         size = elements * ITEM_BYTES[self.output_dtype]
         limits.require_at_most("the tensors' size in bytes", size, limits.TOTAL_BUFFER_BYTES)
-        work = math.prod(self.output_shape) * self.terms
-        limits.require_at_most("the number of multiply-adds", work, limits.MULTIPLY_ADDS)
+        limits.require_at_most("the number of multiply-adds", self.work, limits.MULTIPLY_ADDS)
+
+    def plain(self) -> dict[str, Any]:
+        """A dynamic batch adds `sizes`, the value of its variable, as a TVMScript function has."""
+        fields = super().plain()
+        return fields | {"sizes": {"batch": fields["batch"]}} if fields.get("dynamic_batch") else fields
 
     def _check(self) -> None:
         """Raise InputError where fields that are valid one by one do not go together."""
@@ -79,6 +79,11 @@ class Shaped(Operator, frozen=True):
         """The most terms that one output element is reduced from."""
         raise NotImplementedError
 
+    @property
+    def work(self) -> int:
+        """The terms of all reductions together."""
+        return math.prod(self.output_shape) * self.terms
+
 
 class SumOfProducts(Shaped, frozen=True):
     """A convolution or a matrix product. Its output and its bias have the type that it accumulates in."""
@@ -94,12 +99,21 @@ class SumOfProducts(Shaped, frozen=True):
         return getattr(self, "accumulator", None) or ("int32" if dtype == "int8" else dtype)
 
 
-def laid_out(layout: Layout, batch: int, channels: int, size: Pair) -> Shape:
-    return (batch, channels, *size) if layout == "NCHW" else (batch, *size, channels)
+def is_channels_last(layout: str) -> bool:
+    return layout.endswith("C")
 
 
-def padded_size(size: Pair, padding: Padding) -> Pair:
-    return padding[0] + size[0] + padding[2], padding[1] + size[1] + padding[3]
+def laid_out(layout: str, batch: int, channels: int, size: Shape) -> Shape:
+    return (batch, *size, channels) if is_channels_last(layout) else (batch, channels, *size)
+
+
+def spatial_part(layout: str, shape: Shape) -> Shape:
+    return shape[1:-1] if is_channels_last(layout) else shape[2:]
+
+
+def padded_size(size: Extents, padding: Shape) -> Extents:
+    """`padding` is what goes before each axis, then what goes after each."""
+    return cast(Extents, tuple(padding[i] + extent + padding[len(size) + i] for i, extent in enumerate(size)))
 
 
 def span(window: int, dilation: int) -> int:
@@ -107,17 +121,25 @@ def span(window: int, dilation: int) -> int:
     return (window - 1) * dilation + 1
 
 
-def positions(size: Pair, padding: Padding, window: Pair, stride: Pair, dilation: Pair) -> Pair:
+def positions(size: Shape, padding: Shape, window: Shape, stride: Shape, dilation: Shape) -> Shape:
     """How many places the window takes along each axis while it lies wholly in the padded input."""
     padded = padded_size(size, padding)
-    rows, columns = ((padded[i] - span(window[i], dilation[i])) // stride[i] + 1 for i in (0, 1))
-    return rows, columns
+    return tuple((extent - span(window[i], dilation[i])) // stride[i] + 1 for i, extent in enumerate(padded))
 
 
-def _check_field(name: str, value: Any) -> None:
-    if name in _CHOICES:
-        if value not in (choices := _CHOICES[name]):
-            raise InputError(f"{name} must be {' or '.join(map(str, choices))}, not {repr(value)[:40]}")
+@functools.cache
+def _annotations(operator: type[Shaped]) -> list[tuple[str, Any]]:
+    return [(field.name, field.type) for field in msgspec.structs.fields(operator)]
+
+
+def _check_field(name: str, value: Any, annotation: Any) -> None:
+    """msgspec holds a file to the annotations, but not a call from Python."""
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin is Literal:
+        if value not in parts:
+            raise InputError(f"{name} must be {' or '.join(map(str, parts))}, not {repr(value)[:40]}")
+    elif origin is tuple and (isinstance(value, int) or len(value) != len(parts)):
+        raise InputError(f"{name} must be a tuple of length {len(parts)}, not {repr(value)[:40]}")
     elif not isinstance(value, bool):
         numbers, least = (value,) if isinstance(value, int) else value, int(name not in _MAY_BE_ZERO)
         if min(numbers) < least:

@@ -1,6 +1,7 @@
 """Convolutions. Each may be followed by a bias for each output channel, then by a ReLU."""
 
 import math
+from typing import Literal
 
 from repro.model.errors import InputError
 from repro.model.workloads.base import (
@@ -13,29 +14,34 @@ from repro.model.workloads.base import (
     Shaped,
     SumOfProducts,
     WinogradTile,
+    is_channels_last,
     laid_out,
     padded_size,
     positions,
 )
 
 
-class Conv2d(SumOfProducts, frozen=True, tag="conv2d"):
-    """Weights are OIHW for NCHW data, and HWIO for NHWC."""
+class DirectConvolution(SumOfProducts, frozen=True):
+    """Weights are (out, in, *window), or (*window, in, out) where the data's channels come last.
+
+    A subclass says how many spatial axes there are.
+    """
 
     batch: int
     in_channels: int
     out_channels: int
-    size: Pair
-    window: Pair
-    stride: Pair = (1, 1)
-    padding: Padding = (0, 0, 0, 0)
-    dilation: Pair = (1, 1)
+    size: Shape
+    window: Shape
+    stride: Shape = ()
+    padding: Shape = ()
+    dilation: Shape = ()
     dtype: Dtype = "float32"
-    layout: Layout = "NCHW"
+    layout: str = ""
     groups: int = 1
     bias: bool = False
     relu: bool = False
     accumulator: Accumulator = None
+    dynamic_batch: bool = False
 
     def _check(self) -> None:
         if self.in_channels % self.groups or self.out_channels % self.groups:
@@ -63,6 +69,33 @@ class Conv2d(SumOfProducts, frozen=True, tag="conv2d"):
         return self.in_channels // self.groups * math.prod(self.window)
 
 
+class Conv1d(DirectConvolution, frozen=True, tag="conv1d"):
+    size: tuple[int]
+    window: tuple[int]
+    stride: tuple[int] = (1,)
+    padding: Pair = (0, 0)
+    dilation: tuple[int] = (1,)
+    layout: Literal["NCW", "NWC"] = "NCW"
+
+
+class Conv2d(DirectConvolution, frozen=True, tag="conv2d"):
+    size: Pair
+    window: Pair
+    stride: Pair = (1, 1)
+    padding: Padding = (0, 0, 0, 0)
+    dilation: Pair = (1, 1)
+    layout: Layout = "NCHW"
+
+
+class Conv3d(DirectConvolution, frozen=True, tag="conv3d"):
+    size: tuple[int, int, int]
+    window: tuple[int, int, int]
+    stride: tuple[int, int, int] = (1, 1, 1)
+    padding: tuple[int, int, int, int, int, int] = (0, 0, 0, 0, 0, 0)
+    dilation: tuple[int, int, int] = (1, 1, 1)
+    layout: Literal["NCDHW", "NDHWC"] = "NCDHW"
+
+
 class DepthwiseConv2d(SumOfProducts, frozen=True, tag="depthwise_conv2d"):
     """Weights are (channels, multiplier, *window) for NCHW data, and window first for NHWC."""
 
@@ -79,6 +112,7 @@ class DepthwiseConv2d(SumOfProducts, frozen=True, tag="depthwise_conv2d"):
     bias: bool = False
     relu: bool = False
     accumulator: Accumulator = None
+    dynamic_batch: bool = False
 
     @property
     def out_channels(self) -> int:
@@ -123,6 +157,7 @@ class TransposedConv2d(SumOfProducts, frozen=True, tag="transposed_conv2d"):
     bias: bool = False
     relu: bool = False
     accumulator: Accumulator = None
+    dynamic_batch: bool = False
 
     def _check(self) -> None:
         if any(self.output_padding[i] >= self.stride[i] for i in range(2)):
@@ -205,13 +240,17 @@ class WinogradWeightTransform(Shaped, frozen=True, tag="winograd_weight_transfor
         return 9
 
 
-Convolution = Conv2d | DepthwiseConv2d | TransposedConv2d | WinogradConv2d
+Convolution = Conv1d | Conv2d | Conv3d | DepthwiseConv2d | TransposedConv2d | WinogradConv2d
 
 
-def _convolution_inputs(op: Conv2d | WinogradConv2d, depth: int, window: Pair) -> tuple[Shape, ...]:
-    weight = (op.out_channels, depth, *window) if op.layout == "NCHW" else (*window, depth, op.out_channels)
+def _convolution_inputs(
+    op: DirectConvolution | WinogradConv2d, depth: int, window: Shape
+) -> tuple[Shape, ...]:
+    filters = op.out_channels
+    weight = (*window, depth, filters) if is_channels_last(op.layout) else (filters, depth, *window)
     return laid_out(op.layout, op.batch, op.in_channels, op.size), weight, *_bias_shapes(op)
 
 
-def _bias_shapes(op: Convolution) -> tuple[Shape, ...]:
-    return ((op.out_channels, 1, 1) if op.layout == "NCHW" else (op.out_channels,),) if op.bias else ()
+def _bias_shapes(op: DirectConvolution | Convolution) -> tuple[Shape, ...]:
+    units = () if is_channels_last(op.layout) else (1,) * len(op.size)
+    return ((op.out_channels, *units),) if op.bias else ()

@@ -18,7 +18,7 @@ from repro.model.workloads.base import (
     span,
 )
 
-_FLOAT16_AVERAGE_TERMS = 1 << 14  # beyond it, 1 / terms is subnormal
+_NARROW_AVERAGE_TERMS = 1 << 14  # beyond it, 1 / terms is subnormal in float16
 
 
 class _Pool(Shaped, frozen=True):
@@ -30,10 +30,9 @@ class _Pool(Shaped, frozen=True):
     def _check(self) -> None:
         if self.kind == "avg" and self.output_dtype == "int8":
             raise InputError("average pooling needs a float dtype: TOPI would sum int8 in int8")
-        if self.kind == "avg" and self.output_dtype == "float16":
-            limits.require_at_most(
-                "the size of a float16 average's window", self.terms, _FLOAT16_AVERAGE_TERMS
-            )
+        if self.kind == "avg" and self.output_dtype != "float32":
+            what = f"the size of a {self.output_dtype} average's window"
+            limits.require_at_most(what, self.terms, _NARROW_AVERAGE_TERMS)
 
 
 class Pool2d(_Pool, frozen=True, tag="pool2d"):
@@ -47,6 +46,7 @@ class Pool2d(_Pool, frozen=True, tag="pool2d"):
     layout: Layout = "NCHW"
     ceil_mode: bool = False
     count_include_pad: bool = False
+    dynamic_batch: bool = False
 
     def _check(self) -> None:
         super()._check()
@@ -87,6 +87,7 @@ class AdaptivePool2d(_Pool, frozen=True, tag="adaptive_pool2d"):
     output_size: Pair = (1, 1)
     dtype: Dtype = "float32"
     layout: Layout = "NCHW"
+    dynamic_batch: bool = False
 
     @property
     def input_shapes(self) -> tuple[Shape, ...]:
@@ -105,6 +106,7 @@ class AdaptivePool2d(_Pool, frozen=True, tag="adaptive_pool2d"):
 class GlobalPool2d(_Pool, frozen=True, tag="global_pool2d"):
     dtype: Dtype = "float32"
     layout: Layout = "NCHW"
+    dynamic_batch: bool = False
 
     @property
     def input_shapes(self) -> tuple[Shape, ...]:
