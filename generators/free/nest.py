@@ -15,7 +15,7 @@ Extent = int | None  # None where only TVM knows it, as after compute_at
 
 
 class Dynamic(int):
-    """An extent that is a variable to TVM, and has this value in the run. Only blocks can take such a loop."""
+    """An extent that is a variable to TVM, and has this value in the run. Only blockIdx can take it."""
 
 
 @dataclass(eq=False)
