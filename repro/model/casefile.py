@@ -22,6 +22,16 @@ _NESTED_NOT_IN_FORMAT_1 = {
     *("sizes", "inputs", "unscheduled", "by_tvm"),
     *("attributes", "pass_config", "disabled_passes", "required_passes", "opt_level"),
     *("divisor", "data", "slack", "in_place"),
+    *("accumulator", "dynamic_batch"),
+}
+_OPERATORS_NOT_IN_FORMAT_1 = {
+    "conv1d",
+    "conv3d",
+    "dense",
+    "batch_matmul",
+    "softmax",
+    "layer_norm",
+    "rms_norm",
 }
 SUFFIX = ".repro.json"
 _IMPORT = re.compile(r"^(?:import \w|from [\w.]+ import )", re.MULTILINE)  # no line of JSON begins so
@@ -100,10 +110,13 @@ def encode_record(record: Record) -> str:
 def _needs_format_2(document: dict[str, Any]) -> bool:
     kernels = [document[name] for name in ("kernel", "frozen") if name in document]
     buffers = [buffer for kernel in kernels for buffer in kernel["buffers"]]
-    parts = [document.get("workload"), document.get("target"), *buffers, *(b.get("values") for b in buffers)]
+    workload = document.get("workload", {})
+    parts = [workload, document.get("target"), *buffers, *(b.get("values") for b in buffers)]
     is_cuda = "kind" not in document.get("target", {})
     return (
         not is_cuda
+        or workload.get("operator") in _OPERATORS_NOT_IN_FORMAT_1
+        or workload.get("dtype") == "bfloat16"
         or bool(_NOT_IN_FORMAT_1 & document.keys())
         or any(_NESTED_NOT_IN_FORMAT_1 & part.keys() for part in parts if part)
     )

@@ -13,7 +13,7 @@ from repro.model.kernel import Data
 from repro.model.script_text import buffer_shapes
 from repro.model.step import transformations
 
-# Simplest first.
+# Simplest first. Any other operator comes after these, by the number of its axes.
 _OPERATORS = (
     w.Conv2d,
     w.Pool2d,
@@ -59,7 +59,9 @@ def _workload(workload: w.Workload | None) -> tuple[int, ...]:
     if isinstance(workload, w.TVMScript):
         return 0, 0, sum(_elements(workload)), _weight(workload.sizes)
     elements = sum(map(math.prod, (*workload.input_shapes, workload.output_shape)))
-    return _OPERATORS.index(type(workload)), _options(workload), elements, _weight(asdict(workload))
+    kind = type(workload)
+    rank = _OPERATORS.index(kind) if kind in _OPERATORS else len(_OPERATORS) + len(workload.output_shape)
+    return rank, _options(workload), elements, _weight(asdict(workload))
 
 
 def _elements(workload: w.TVMScript) -> list[int]:
