@@ -142,7 +142,7 @@ class OldTvm:
         processes: list[subprocess.Popen[bytes]] = []
 
         def launch(descriptors: list[int]) -> int:
-            *inherited, log = descriptors
+            *inherited, log, _ = descriptors  # it announces no stages
             command = [self._python, str(_ENTRY), *map(str, inherited)]
             try:
                 processes.append(

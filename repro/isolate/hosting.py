@@ -83,7 +83,7 @@ def main(control_descriptor: int, lifeline: int) -> None:
     children = _Children(setup["preload"])
     while True:
         control.send(json.dumps(reply).encode())
-        message, descriptors, _, _ = socket.recv_fds(control, 1 << 16, 3)
+        message, descriptors, _, _ = socket.recv_fds(control, 1 << 16, 4)
         if not message:
             break
         request = json.loads(message)

@@ -146,7 +146,7 @@ class Pool:
                 self._idle.append(worker)
             else:
                 self._count -= 1
-            self._changed.notify_all()
+            self._changed.notify()
 
 
 def _envelope(request: Request[Any]) -> dict[str, Any]:

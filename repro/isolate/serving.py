@@ -8,10 +8,11 @@ import traceback
 from multiprocessing.connection import Connection
 from typing import Any
 
+from repro.isolate.bulletin import post
 from repro.isolate.lifeline import die_with
 from repro.model.errors import HarnessError, InputError
 
-_channel: "Connection | None" = None
+_bulletin: int | None = None
 
 
 def announce(stage: str, starting_up: bool = False, at_most: float | None = None) -> None:
@@ -20,7 +21,7 @@ def announce(stage: str, starting_up: bool = False, at_most: float | None = None
     A stage that is only `starting_up` has as long as a worker's start, however short the call's deadline.
     `at_most` shortens the deadline for this stage alone.
     """
-    _send({"stage": stage, "starting_up": starting_up, "at_most": at_most})
+    _post({"stage": stage, "starting_up": starting_up, "at_most": at_most})
 
 
 def leave_note(note: Any) -> None:
@@ -28,12 +29,14 @@ def leave_note(note: Any) -> None:
 
     The last note counts. The deadline runs on.
     """
-    _send({"note": note})
+    _post({"note": note})
 
 
-def serve(channel: Connection, lifeline: Connection, log: Connection, preload: list[str]) -> None:
-    global _channel
-    _channel = channel
+def serve(
+    channel: Connection, lifeline: Connection, log: Connection, bulletin: Connection, preload: list[str]
+) -> None:
+    global _bulletin
+    _bulletin = bulletin.fileno()
     die_with(lifeline.fileno())
     os.set_inheritable(channel.fileno(), False)
     for stream in (1, 2):
@@ -41,13 +44,16 @@ def serve(channel: Connection, lifeline: Connection, log: Connection, preload: l
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # crashes are routine here
     for module in preload:
         importlib.import_module(module)
-    _send({"result": "ready"})
+    reply: dict[str, Any] = {"result": "ready"}
     while True:
+        message = json.dumps(reply, default=vars).encode()
+        os.ftruncate(_bulletin, 0)
+        channel.send_bytes(message)
         try:
             request = json.loads(channel.recv_bytes())
         except EOFError:
             os._exit(0)
-        _send(answer(request))
+        reply = answer(request)
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
@@ -72,6 +78,6 @@ def _named(address: str) -> Any:
     return getattr(importlib.import_module(module), name)
 
 
-def _send(message: dict[str, Any]) -> None:
-    if _channel is not None:
-        _channel.send_bytes(json.dumps(message, default=vars).encode())
+def _post(notice: dict[str, Any]) -> None:
+    if _bulletin is not None:
+        post(_bulletin, notice)

@@ -1,7 +1,9 @@
 """The harness's handle on one worker: a call, with a deadline for each stage and a cap on memory."""
 
+import contextlib
 import fcntl
 import os
+import select
 import signal
 import socket
 import tempfile
@@ -14,13 +16,14 @@ from typing import IO, Any
 
 import msgspec
 
+from repro.isolate.bulletin import Reader
 from repro.isolate.lifeline import kill_group
 from repro.isolate.memory import GIB, VARIABLE, memory_cap, resident_bytes
 from repro.model.errors import HarnessError, InputError
 
 START_SECONDS = 300  # importing TVM from a cold network disk can take minutes
 _LOG_TAIL_BYTES = 4000
-_LOOK_SECONDS = 0.1  # between looks at a busy worker's memory; most calls end before the first
+_LOOK_SECONDS = 0.1  # between looks at a busy worker's stage and memory; most calls end before the first
 _LONGEST_TURN_SECONDS = 1.0
 # A process raises these on itself. Any other signal came from outside and says nothing of the work.
 _CRASHES = frozenset(
@@ -80,11 +83,13 @@ class Worker:
         self.alive = True
         ours, theirs = socket.socketpair()
         self._channel = Connection(ours.detach())
-        self._log = open_log()
+        self._watcher = select.poll()
+        self._watcher.register(self._channel, select.POLLIN)
+        self._log, self._bulletin = open_log(), open_log()
         their_lifeline, self._lifeline = os.pipe()
         self.pid = 0
         try:
-            self.pid = launch([theirs.fileno(), their_lifeline, self._log.fileno()])
+            self.pid = launch([theirs.fileno(), their_lifeline, self._log.fileno(), self._bulletin.fileno()])
         except BaseException:
             self.close()
             raise
@@ -121,31 +126,28 @@ class Worker:
         self.kill()
         self._channel.close()
         self._log.close()
+        self._bulletin.close()
         self._on_closed(self)
 
     def _receive(self, deadline: float) -> Any:
         stage = note = None
         left = allowed = deadline
-        counted = looked = time.monotonic()
+        counted, notices = time.monotonic(), Reader(self._bulletin.fileno())
         while left > 0:
-            has_message = self._channel.poll(min(left, _LOOK_SECONDS))
+            if has_ended := bool(self._watcher.poll(1000 * min(left, _LOOK_SECONDS))):
+                with contextlib.suppress(EOFError, OSError):
+                    return result_of(msgspec.json.decode(self._channel.recv_bytes()))
             now = time.monotonic()
             # Time for which the harness itself stood still, as after Ctrl-Z, is not the worker's.
             left, counted = left - min(now - counted, _LONGEST_TURN_SECONDS), now
-            if has_message:
-                try:
-                    message = msgspec.json.decode(self._channel.recv_bytes())
-                except (EOFError, OSError):
-                    raise self._death(stage, note) from None
-                stage, note = message.get("stage", stage), message.get("note", note)
-                if "stage" in message:
-                    allowed = max(deadline, START_SECONDS) if message["starting_up"] else deadline
-                    left = allowed = min(allowed, message["at_most"] or allowed)
-                elif "note" not in message:
-                    return result_of(message)
-            if now - looked >= _LOOK_SECONDS:
-                looked = now
-                self._require_memory_under_cap(stage)
+            for notice in notices.news():
+                stage, note = notice.get("stage", stage), notice.get("note", note)
+                if "stage" in notice:
+                    allowed = max(deadline, START_SECONDS) if notice["starting_up"] else deadline
+                    left = allowed = min(allowed, notice["at_most"] or allowed)
+            if has_ended:
+                raise self._death(stage, note)
+            self._require_memory_under_cap(stage)
         self.kill()
         raise WorkerLost(f"no answer within {allowed:g} s", True, stage, note, log_tail(self._log))
 
