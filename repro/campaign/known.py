@@ -26,36 +26,43 @@ class Known:
         self._release = release
         self._lock = threading.Lock()
         self._numbers = itertools.count()
-        # A finding has a number for its key, since only the ledger knows where it is kept.
-        self._records: dict[str | int, Record] = {
-            path: record for path, record in stored.items() if still_fails(record, release) or record.targets
-        }
+        self._hold(
+            {
+                path: record
+                for path, record in stored.items()
+                if still_fails(record, release) or record.targets
+            }
+        )
 
     def learn(self, record: Record) -> None:
         with self._lock:
             if record not in self._records.values():
-                self._records = self._records | {next(self._numbers): record}
+                # A finding has a number for its key, since only the ledger knows where it is kept.
+                self._hold(self._records | {next(self._numbers): record})
 
     def forget(self, path: str) -> None:
         """It has been fixed, so whatever still has its cause is another defect."""
         with self._lock:
-            self._records = {key: record for key, record in self._records.items() if key != path}
+            self._hold({key: record for key, record in self._records.items() if key != path})
 
     def has_seen(self, symptom: Symptom) -> bool:
-        return any(symptom in symptoms_of(record) for record in self._failing())
+        return symptom in self._symptoms
 
     def may_trap(self, case: Case) -> bool:
         """Whether it has the primitives of a known misaligned access."""
         features = set(map(feature, case.steps))
-        return any(
-            record.case.workload
-            and _TRAP in symptoms_of(record)
-            and telling_features(record.case.steps) <= features
-            for record in self._failing()
-        )
+        return any(trapping <= features for trapping in self._trapping)
 
-    def _failing(self) -> list[Record]:
-        return [record for record in self._records.values() if still_fails(record, self._release)]
+    def _hold(self, records: dict[str | int, Record]) -> None:
+        """What every case asks about is worked out here, once."""
+        failing = [record for record in records.values() if still_fails(record, self._release)]
+        self._records = records
+        self._symptoms = {symptom for record in failing for symptom in symptoms_of(record)}
+        self._trapping = [
+            telling_features(record.case.steps)
+            for record in failing
+            if record.case.workload and _TRAP in symptoms_of(record)
+        ]
 
     def attribute(self, found: Checked | Record) -> Attributed | None:
         """The event that puts a failure down to a known defect, if it is one. It needs its cause by now."""

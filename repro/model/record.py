@@ -1,5 +1,6 @@
 """A case with what is known about it: the content of a `*.repro.json` file."""
 
+import functools
 import re
 from typing import Any, Literal, Self
 
@@ -146,6 +147,7 @@ def release_of(version: str) -> str:
     return "{}.{}".format(*release_order(version))
 
 
+@functools.lru_cache(maxsize=64)
 def release_order(version: str) -> tuple[int, int]:
     match = _RELEASE.match(version)
     if match is None:
