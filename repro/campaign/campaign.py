@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from generators.families import load_families
+from repro.campaign.drawer import Drawer
 from repro.campaign.drawing import Drawn, draw_forever, hypothesis_home, quick_thread_switches
 from repro.campaign.events import AnyEvent, Failed, Fixed, Joined, PassedOver, Plan, Remark, Returned
 from repro.campaign.investigation import Failure, Investigator
@@ -54,6 +55,7 @@ class Campaign:
         self._harness, self._plan, self._emit, self._stream = harness, plan, emit, stream
         harness.start_ahead()
         self._families = load_families(plan.families)
+        self._drawer = Drawer(harness.workers.fleet)
         harness.require_executor()
         traced = with_causes(harness, stored)
         self._traced_here = sum(traced[path].cause != record.cause for path, record in stored.items())
@@ -136,7 +138,11 @@ class Campaign:
 
     def _draw(self) -> None:
         source = draw_forever(
-            self._families, self._plan.seed, self._stream, lambda text: self._tell(Remark(text))
+            self._families,
+            self._plan.seed,
+            self._stream,
+            lambda text: self._tell(Remark(text)),
+            self._drawer.batch,
         )
         target = self._harness.target
         source = (it for it in source if not (it.family.is_built_in and why_not_for(it.draw.case, target)))

@@ -14,9 +14,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity, configuration
+from hypothesis.internal.conjecture import providers
 
 from generators.families import Family
 from repro.model.case import Case, Draw
@@ -41,6 +43,8 @@ _SETTINGS = hypothesis.settings(
     verbosity=Verbosity.quiet,
 )
 
+Batches = Callable[[Family, int], list[Draw]]  # from a batch's seed
+
 
 @dataclass(frozen=True)
 class Drawn:
@@ -59,10 +63,15 @@ class _Enough(BaseException):
 
 @contextlib.contextmanager
 def hypothesis_home(scratch: Path) -> Iterator[None]:
-    """Hypothesis caches files in the current folder unless it is given another."""
+    """Hypothesis leaves no file in the current folder, and what it draws depends on the seed alone.
+
+    It would otherwise mix in the constants of whatever modules this process has imported from a checkout.
+    """
     configuration.set_hypothesis_home_dir(scratch / "hypothesis")
     try:
-        yield
+        # No setting does this. Should the name go, `shrink_drawn` leaves more to the reducer.
+        with mock.patch.object(providers, "is_local_module_file", lambda path: False, create=True):
+            yield
     finally:
         configuration.set_hypothesis_home_dir(None)
 
@@ -78,8 +87,19 @@ def quick_thread_switches() -> Iterator[None]:
         sys.setswitchinterval(usual)
 
 
+def draw_batch(family: Family, batch_seed: int) -> list[Draw]:
+    """The same in any process. It raises InputError if the family does."""
+    draws: list[Draw] = []
+    _run_batch(family, batch_seed, draws.append)
+    return draws
+
+
 def draw_forever(
-    families: list[Family], seed: int, stream: str, remark: Callable[[str], object] = lambda text: None
+    families: list[Family],
+    seed: int,
+    stream: str,
+    remark: Callable[[str], object] = lambda text: None,
+    batches: Batches = draw_batch,
 ) -> Iterator[Drawn]:
     """Distinct cases from each family in turn, by its share, until all are used up.
 
@@ -88,7 +108,9 @@ def draw_forever(
     turns = sorted(
         (turn / f.share, position) for position, f in enumerate(families) for turn in range(f.share)
     )
-    sources = {position: _distinct(family, seed, stream, remark) for position, family in enumerate(families)}
+    sources = {
+        position: _distinct(family, seed, stream, remark, batches) for position, family in enumerate(families)
+    }
     for _, position in itertools.cycle(turns):
         if not sources:
             return
@@ -121,10 +143,12 @@ def shrink_drawn(drawn: Drawn, still_fails: Callable[[Case], bool], may_go_on: C
         _run_batch(drawn.family, drawn.batch_seed, test)
     except (_Interesting, _Enough):
         return best
-    return best  # the seed no longer leads there: an import can change Hypothesis's sequence
+    return best  # the seed no longer leads there
 
 
-def _distinct(family: Family, seed: int, stream: str, remark: Callable[[str], object]) -> Iterator[Drawn]:
+def _distinct(
+    family: Family, seed: int, stream: str, remark: Callable[[str], object], batches: Batches
+) -> Iterator[Drawn]:
     seen: OrderedDict[int, None] = OrderedDict()
     barren = 0
     for number in itertools.count():
@@ -133,7 +157,7 @@ def _distinct(family: Family, seed: int, stream: str, remark: Callable[[str], ob
         )
         draws: list[Draw] = []
         try:
-            _run_batch(family, batch_seed, draws.append)
+            draws = batches(family, batch_seed)
         except InputError as error:
             if not family.is_built_in:
                 raise
