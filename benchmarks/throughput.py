@@ -1,18 +1,25 @@
-"""Distinct kernels a second: a campaign, TVM's own way, and the limit that TVM's lowering sets.
+"""A campaign's speed against TVM's own way on the same cases, and where its time goes.
 
-python -m benchmarks.throughput --cases 2000
+python -m benchmarks.throughput --family tiled --family pooling
+
+Each run is a campaign with a seed of its own, and then the baseline on the cases that passed in it. Both
+count what ends within the time, after workers have been warmed on other cases.
 """
 
 import argparse
+import contextlib
+import itertools
 import os
+import statistics
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks.memory import MemoryWatch
+from benchmarks.profile import Profile
 from repro.campaign.campaign import Campaign
 from repro.campaign.events import AnyEvent, Plan, Ran
 from repro.campaign.ledger import Ledger
@@ -26,83 +33,81 @@ from repro.model.errors import HarnessError
 from repro.model.settings import Settings, usable_cores
 
 _DEADLINE = 300
-_SLICES = 5
+_WARMING_CASES_A_JOB = 6
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Each for one second."""
+
+    cases: float
+    kernels: float  # distinct ones, which ran in both cells and through every tool
+    baseline: float = 0
 
 
 class RecordingHarness(Harness):
-    """Keeps the sweep's cases, so that the baselines get the very same ones."""
+    """Keeps the sweep's new kernels that passed: TVM's way at its best, since a fault costs it a process."""
 
-    def __init__(self, settings: Settings, most: int) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self.swept: list[tuple[Case, bool]] = []  # each with whether a new kernel passed
-        self._most = most
+        self.passed: list[Case] = []
 
     def check(self, case: Case, **options: Any) -> Checked:
         checked = super().check(case, **options)
-        if "spare_gpu" in options and len(self.swept) < self._most:
-            self.swept.append((checked.case, checked.verdict.outcome == "pass" and not checked.repeated))
+        if "spare_gpu" in options and checked.verdict.outcome == "pass" and not checked.repeated:
+            self.passed.append(checked.case)
         return checked
 
 
-def campaign(harness: RecordingHarness, plan: Plan, known: Path) -> float:
-    """From the first case to the last, with the investigation of failures going on beside it."""
-    executed: list[float] = []
+def campaign(harness: RecordingHarness, plan: Plan, known: Path, profile: Profile) -> list[Ran]:
+    """What ended within the plan's time, with failures traced and investigated beside it."""
+    harness.passed.clear()
+    ran: list[Ran] = []
     with (
         tempfile.TemporaryDirectory() as out,
-        MemoryWatch() as memory,
         Ledger(plan, Path(out, "cases"), Path(out), also_known=known) as ledger,
+        contextlib.ExitStack() as recording,
     ):
+        end = time.monotonic() + (plan.seconds or _DEADLINE)
 
         def emit(event: AnyEvent) -> None:
             ledger.take(event)
-            if isinstance(event, Ran) and event.executed:
-                executed.append(time.monotonic())
+            if time.monotonic() > end:
+                recording.close()
+            elif isinstance(event, Ran):
+                ran.append(event)
 
-        fuzzer = Campaign(harness, plan, ledger.known, emit)
-        started, own_cpu = time.monotonic(), time.process_time()
-        fuzzer.run()
-        summary, own_cpu = ledger.summary(), time.process_time() - own_cpu
-    ended, totals = time.monotonic(), summary.totals
+        recording.enter_context(profile.recording())
+        Campaign(harness, plan, ledger.known, emit).run()
+        summary = ledger.summary()
     print(
-        f"campaign: {summary.cases} cases in {executed[-1] - started:.0f} s, over in {ended - started:.0f} s"
+        f"seed {plan.seed}: {summary.cases} cases, {summary.totals.faults} faults ({len(summary.new)} new), "
+        f"{summary.kernels_repeated} repeats, {summary.kernels_spared} known traps kept off the GPU"
     )
-    print(f"  {len(executed)} distinct kernels ran in both cells, and only these count")
-    print(f"  skipped: {summary.kernels_repeated} repeats, {summary.kernels_spared} known traps")
-    print(f"  {totals.faults} faults ({len(summary.new)} new, {summary.unexamined} unexamined)")
-    print(f"  {totals.rejected} rejected, {totals.not_checked} not checked")
-    # As for the baselines, one case for each job warms the workers and is not timed.
-    *_, started = executed[: harness.settings.jobs]
-    executed, seconds = executed[harness.settings.jobs :], executed[-1] - started
-    stages = {**summary.stage_seconds, "coordinator's CPU": own_cpu}
-    print(
-        "  ms a case: "
-        + ", ".join(f"{name} {1000 * total / summary.cases:.0f}" for name, total in stages.items())
-    )
-    for part in range(_SLICES):
-        start, end = (started + seconds * edge / _SLICES for edge in (part, part + 1))
-        rate = sum(start < at <= end for at in executed) / (end - start)
-        print(f"  part {part + 1} of {_SLICES}: {rate:.1f} kernels/s, peak {memory.peak(start, end):.0f} MiB")
-    return len(executed) / seconds
+    return ran
 
 
-def cases_a_second(
-    run: Callable[[Case], object], cases: Sequence[Case], jobs: int, warm_up: bool = True
-) -> float:
-    """With `warm_up`, one case for each job goes first and is not timed."""
+def cases_a_second(run: Callable[[Case], object], cases: Sequence[Case], jobs: int, seconds: float) -> float:
+    end, waiting = time.monotonic() + seconds, itertools.cycle(cases)
+
+    def work(job: int) -> int:
+        begun = 0
+        while time.monotonic() < end:
+            run(next(waiting))
+            begun += 1
+        return begun - 1  # the last ended too late
+
     with ThreadPoolExecutor(jobs) as threads:
-        if warm_up:
-            list(threads.map(run, cases[:jobs]))
-            cases = cases[jobs:]
-        started = time.monotonic()
-        list(threads.map(run, cases))
-        return len(cases) / (time.monotonic() - started)
+        return sum(threads.map(work, range(jobs))) / seconds
 
 
-def tvm_way(harness: Harness, cases: Sequence[Case], jobs: int, fresh: bool) -> float:
+@contextlib.contextmanager
+def tvm_way(harness: Harness) -> Iterator[Callable[[Case], None]]:
+    """`tvm.compile` and one run, in one warm process for each job."""
     root = Path(__file__).resolve().parents[1]
     environment = {"PYTHONPATH": f"{root}:{os.environ.get('PYTHONPATH', '')}", "CUDA_CACHE_DISABLE": "1"}
     host = Host(["benchmarks.tvm_way"], environment=environment)
-    pool = Pool(host, "spawn" if fresh else "fork", jobs, lifetime=len(cases))
+    pool = Pool(host, "fork", harness.settings.jobs, lifetime=1 << 30)
 
     def run(case: Case) -> None:
         assert case.workload is not None
@@ -110,61 +115,56 @@ def tvm_way(harness: Harness, cases: Sequence[Case], jobs: int, fresh: bool) -> 
             "workload": case.workload.plain(),
             "steps": case.steps,
             "options": case.target.pass_options,
+            "arch": harness.arch_for(case),
         }
-        arguments["arch"] = harness.arch_for(case)
         try:
-            pool.call("benchmarks.tvm_way:compile_and_run", _DEADLINE, fresh=fresh, **arguments)
+            pool.call("benchmarks.tvm_way:compile_and_run", _DEADLINE, **arguments)
         except (HarnessError, WorkerLost) as error:  # it still counts, in the baseline's favour
             print(f"TVM's way failed on a passing case: {str(error).strip().splitlines()[-1][:200]}")
 
-    try:
-        host.start("fork").close()
-        return cases_a_second(run, cases, jobs, warm_up=not fresh)
-    finally:
-        host.close()
-        pool.close()
+    with contextlib.closing(pool), contextlib.closing(host):
+        host.launch()
+        yield run
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    length = parser.add_mutually_exclusive_group()
-    length.add_argument("--cases", type=int, default=2000)
-    length.add_argument("--seconds", type=float)
-    parser.add_argument(
-        "--baseline-cases", type=int, default=400, help="the first so many; 0 for no baselines"
-    )
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=1, help="of the first run")
     parser.add_argument("--family", action="append", default=[])
     parser.add_argument("--known", type=Path, default=Path("suites/regressions"), help="a store; only read")
-    parser.add_argument("--shrink-seconds", type=float, default=60)
     parser.add_argument("--jobs", type=int, default=usable_cores())
+    parser.add_argument("--executor", choices=["auto", "cpu"], default="auto")
+    parser.add_argument("--no-baseline", action="store_true", help="without a GPU there is none")
     given = parser.parse_args()
-    cases = None if given.seconds else given.cases
-    plan = Plan(given.seed, tuple(given.family), cases, given.seconds, given.shrink_seconds)
+    families, seconds, profile = tuple(given.family), given.seconds, Profile()
 
-    with RecordingHarness(Settings(jobs=given.jobs), given.baseline_cases) as harness:
+    with contextlib.ExitStack() as held:
+        harness = held.enter_context(RecordingHarness(Settings(jobs=given.jobs, executor=given.executor)))
+        harness.start_ahead()
+        has_baseline = harness.runs_on_hardware and not given.no_baseline
+        baseline = held.enter_context(tvm_way(harness)) if has_baseline else None
         print(f"{given.jobs} jobs, {harness.describe()}")
-        rates = {
-            "(a) campaign: both cells, output checked, faults included": campaign(harness, plan, given.known)
-        }
-        # TVM's way at its best: a faulting case would cost it a process.
-        passing = [case for case, passed in harness.swept if passed]
-        if harness.runs_on_hardware and passing:
-            rates["(b) tvm.compile and run, warm processes"] = tvm_way(
-                harness, passing, given.jobs, fresh=False
-            )
-            few = passing[: 2 * given.jobs]
-            rates["(c) tvm.compile and run, a process a case"] = tvm_way(harness, few, given.jobs, fresh=True)
-        if passing:
-            rates["(d) TVM's scheduling and lowering alone"] = cases_a_second(
-                lambda case: harness.lowering.lower(case, harness.arch_for(case) or "", False),
-                passing,
-                given.jobs,
-            )
-    baseline = next((rate for name, rate in rates.items() if name.startswith("(b)")), None)
-    print("\n| pipeline | kernels a second | against (b) |\n| --- | ---: | ---: |")
-    for name, rate in rates.items():
-        print(f"| {name} | {rate:.1f} | {f'{rate / baseline:.1f}x' if baseline else 'needs a GPU'} |")
+        warming = Plan(0, families, _WARMING_CASES_A_JOB * given.jobs, shrink_seconds=0, recheck=False)
+        campaign(harness, warming, given.known, Profile())
+        if baseline:
+            with ThreadPoolExecutor(given.jobs) as threads:
+                list(threads.map(baseline, harness.passed[: given.jobs]))
+        runs, cases = list[Rates](), 0
+        for seed in range(given.seed, given.seed + given.runs):
+            ran = campaign(harness, Plan(seed, families, None, seconds, recheck=False), given.known, profile)
+            theirs = cases_a_second(baseline, harness.passed, given.jobs, seconds) if baseline else 0
+            runs.append(Rates(len(ran) / seconds, sum(each.executed for each in ran) / seconds, theirs))
+            cases += len(ran)
+
+    print("\n| run | cases a second | kernels a second | `tvm.compile` and run | ratio |")
+    print("| --- | ---: | ---: | ---: | ---: |")
+    rows = [(*astuple(run), run.baseline and run.kernels / run.baseline) for run in runs]
+    medians = tuple(map(statistics.median, zip(*rows, strict=True)))
+    for name, row in [*enumerate(rows, 1), ("median", medians)]:
+        print(f"| {name} | {' | '.join(f'{value:.1f}' if value else '-' for value in row)} |")
+    print(f"\n{profile.table(cases)}")
 
 
 if __name__ == "__main__":
