@@ -19,7 +19,7 @@ from repro.store.files import require_replaceable, update_record, write_record
 from repro.store.identity import defect_of
 from repro.store.recording import record_for
 
-_OF_THE_DEFECT = ("duplicate_of", "filed", "wont_fix", "usual", "changes")  # true of any of its cases
+_OF_THE_DEFECT = ("duplicate_of", "filed", "wont_fix", "related", "usual", "changes")  # true of all its cases
 
 
 @dataclass(frozen=True)

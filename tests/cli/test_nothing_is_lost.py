@@ -50,12 +50,12 @@ def test_shrink_refuses_what_is_no_earlier_output(processes, regressions, case, 
 
 
 def test_a_case_that_is_shrunk_onto_itself_keeps_its_expectations(processes, case, tmp_path):
-    update_record(case, before := replace(read_record(case), wont_fix=True))
+    update_record(case, before := replace(read_record(case), wont_fix=True, related=()))
     done = processes.repro("shrink", case, "-o", case, "--seconds", 0.01, *CPU)
     assert (done.returncode, done.stderr) == (0, "")
     after = read_record(case)
     assert (after.case, after.expect, after.description) == (before.case, before.expect, before.description)
-    assert (after.wont_fix, after.usual) == (True, before.usual)
+    assert (after.wont_fix, after.related, after.usual) == (True, (), before.usual)
     assert list(tmp_path.iterdir()) == [case]
 
 
