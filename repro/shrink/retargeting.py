@@ -31,12 +31,15 @@ def with_workload(sketch: Sketch, old: w.Named, new: w.Named, merge_epilogue: bo
 
 def as_pooling(sketch: Sketch, old: w.Named, stage: Stage, taps: Sequence[int]) -> Sketch:
     """One stage on its own, as a pooling with the same loops. `taps` are the reduced loops that stay."""
-    batch, channels, rows, columns = stage.spatial
+    batch, *others = stage.spatial
+    channels, rows, columns = (1, 1, 1, *others)[-3:]
     height, width = (1, 1, *(stage.reduction[tap] for tap in taps))[-2:]
     size = rows + height - 1, columns + width - 1
     new = w.Pool2d("max", batch, channels, size, (height, width), dtype=getattr(old, "dtype", "float32"))
+    new = replace(new, dynamic_batch=getattr(old, "dynamic_batch", False))
     blocks = dict.fromkeys(each.name for each in stages(old)) | {stage.name: main_stage(new).name}
-    axes = [*"nchw", *range(len(stage.reduction))], [*"nchw", *(None, None, *taps)[-2:]]
+    before = ["n", *"chw"[3 - len(others) :], *range(len(stage.reduction))]
+    axes = before, [*"nchw", *(None, None, *taps)[-2:]]
     return _carried(sketch, new, blocks, lambda name: axes)
 
 
@@ -78,11 +81,20 @@ def _with_loops_moved(sketch: Sketch, step: Step, before: Axes, after: Axes) -> 
 
 
 def axes_of(op: w.Named, block: str | None) -> Axes:
-    channels_last = getattr(op, "layout", "NCHW") == "NHWC"
-    taps = ["rh", "rw"]
-    if isinstance(op, w.Conv2d | w.TransposedConv2d):
-        taps = [*taps, "rc"] if channels_last else ["rc", *taps]
-    return [*("nhwc" if channels_last else "nchw"), *(taps if block == main_stage(op).name else ())]
+    """Loops that do the same work in two operators have the same label."""
+    if isinstance(op, w.Normalisation):
+        stage = next((each for each in stages(op) if each.name == block), stages(op)[-1])
+        lines = ["n", "hw"[2 - op.axis]]
+        return [*"nhw"] if len(stage.spatial) == 3 else [*lines, *["rc"] * len(stage.reduction)]
+    if isinstance(op, w.Matmul):
+        spatial, taps = [*"bnc"[-len(op.output_shape) :]], ["rc"]
+    else:
+        sliding = "dhw"[2 - len(op.output_shape) :]
+        channels_last = w.is_channels_last(getattr(op, "layout", "NCHW"))
+        spatial, taps = [*(f"n{sliding}c" if channels_last else f"nc{sliding}")], [f"r{a}" for a in sliding]
+        if isinstance(op, w.DirectConvolution | w.TransposedConv2d):
+            taps = [*taps, "rc"] if channels_last else ["rc", *taps]
+    return [*spatial, *(taps if block == main_stage(op).name else ())]
 
 
 def _without_defaults(op: w.Named) -> w.Named:

@@ -196,7 +196,7 @@ def one_stage(sketch: Sketch) -> Iterator[Edit[Sketch]]:
     work = Counter(names.get(sketch.stage_of(s.uses[0])) for s in transformations(sketch.steps) if s.uses)
     # An elementwise stage with one step is merely bound or inlined.
     busy = [
-        stage for stage in stages(op) if len(stage.spatial) == 4 and work[stage.name] > (not stage.reduction)
+        stage for stage in stages(op) if len(stage.spatial) <= 4 and work[stage.name] > (not stage.reduction)
     ]
     for stage in sorted(busy, key=lambda stage: -work[stage.name])[:_STAGES_TRIED]:
         for taps in combinations(range(len(stage.reduction)), min(2, len(stage.reduction))):

@@ -5,6 +5,7 @@ from typing import get_args
 from repro.lower.cause.examining import Findings
 from repro.lower.cause.history import OWES_BARRIERS, Snapshot
 from repro.lower.evaluator.machine import Damage
+from repro.lower.ir import Node, kind, launched_axis, op_name, walk
 from repro.model.cause import WRONG_ELEMENTS, Harm
 
 # A lost guard or a wrong bound gives any of these, by the shapes and by what is computed.
@@ -16,11 +17,12 @@ def gravest(findings: Findings) -> Damage:
     return next(findings[harm] for harm in get_args(Harm) if harm in findings)
 
 
-def damage_name(culprit: Snapshot, damage: Damage, operator: str) -> str:
+def damage_name(culprit: Snapshot, damage: Damage, operator: str, given: Snapshot) -> str:
+    """`given` is the program that the culprit was handed."""
     if culprit.kind == "workload":  # each operator is written by itself
         return f"{damage.harm} in {operator}"
     if damage.harm in _OF_ELEMENTS:
-        return WRONG_ELEMENTS
+        return "fragment-not-copied" if _must_copy_fragments(culprit, given) else WRONG_ELEMENTS
     if (culprit.name, damage.harm) == (OWES_BARRIERS, "shared-race"):
         # Each kind of conflict is found, or missed, by its own part of the pass.
         earlier, later = damage.sites
@@ -29,3 +31,20 @@ def damage_name(culprit: Snapshot, damage: Damage, operator: str) -> str:
         if str(earlier) == str(later):
             return "same-index-race"
     return damage.harm
+
+
+def _must_copy_fragments(culprit: Snapshot, given: Snapshot) -> bool:
+    """A pass that makes copies of buffers has code of its own for the wmma calls, which take no elements."""
+
+    def is_copied(statement: Node) -> bool:
+        if culprit.name == "s_tir.InjectVirtualThread":
+            return str(launched_axis(statement)).startswith("vthread")
+        is_pipelined = kind(statement) == "For" and "software_pipeline_stage" in statement.annotations
+        return is_pipelined and culprit.name == "s_tir.InjectSoftwarePipeline"
+
+    return any(
+        kind(each) == "Evaluate"
+        and op_name(each.value) == "tvm_fill_fragment"
+        and any(map(is_copied, around))
+        for each, around in walk(given.function.body)
+    )

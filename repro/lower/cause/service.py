@@ -205,7 +205,8 @@ class _Tracer:
         harmed, seen = snapshots[at], gravest(examine(snapshots[at]))
         culprit, damage = latent_flaw(snapshots[:at], harmed) or (harmed, seen)
         workload = self._request.workload
-        name = damage_name(culprit, damage, "tvmscript" if "source" in workload else workload["operator"])
+        operator = "tvmscript" if "source" in workload else workload["operator"]
+        name = damage_name(culprit, damage, operator, snapshots[max(at - 1, 0)])
         words = damage.words if culprit is harmed else f"{damage.words}. After {harmed.name}, {seen.words}"
         return self._blame(culprit, name, words, (harmed, seen))
 
