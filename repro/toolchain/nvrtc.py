@@ -1,12 +1,13 @@
 """Compiling with NVRTC, under the options that TVM's own runtime uses."""
 
+import contextlib
 import ctypes
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from repro.model.errors import HarnessError, InputError
+from repro.toolchain import precompiled
 from repro.toolchain.architectures import OLDEST_CAPABILITY_OF_ANY, capability, has_valid_suffix
 from repro.toolchain.headers import include_directories
 from repro.toolchain.libraries import fetch, load, strings
@@ -17,6 +18,7 @@ from repro.toolchain.toolkits import Toolkit, toolkit_for
 _DOES_NOT_COMPILE = 6  # NVRTC_ERROR_COMPILATION
 # Statistics, and CUDA 12's notice that old architectures are deprecated, would come before the error.
 _REMARKS = re.compile(r"^(?:ptxas (?:info|warning| +\.)|nvrtc: warning:) .*\n?", re.MULTILINE)
+_DRIVER_HEADER = "#include <cuda.h>"  # which NVRTC cannot include
 _MISSES_THE_HEADERS = re.compile(r"incomplete type|std::|cuda/std|has no member|is undefined|cannot open")
 
 
@@ -56,6 +58,10 @@ def compile_source(
     nvrtc = load(toolkit, "nvrtc")
     if slim:
         options = [*options_for(release, arch, image, slim=True), *ours]
+        if release >= precompiled.SINCE and (
+            built := _with_precompiled_preamble(nvrtc, source, image, options)
+        ):
+            return Compiled(built, "")
         compiled = _compile(nvrtc, source, image, options, SLIM_HEADERS)
         if compiled.image is not None or not _MISSES_THE_HEADERS.search(compiled.log):
             return compiled
@@ -67,11 +73,36 @@ def first_error_line(log: str) -> int | None:
     return int(found[1]) if found else None
 
 
+def _with_precompiled_preamble(
+    nvrtc: ctypes.CDLL, source: str, image: str, options: list[str]
+) -> bytes | None:
+    """None for any trouble, which the plain way then reports in the source's own terms."""
+    preamble, rest = precompiled.split(source.replace(_DRIVER_HEADER, ""))
+    preamble = prelude_for(source) + preamble
+    headers = SLIM_HEADERS | {precompiled.HEADER: preamble}
+    with contextlib.suppress(HarnessError), precompiled.option_for(preamble, options) as option:
+        return _build(nvrtc, rest, image, [*options, option], headers).image if option else None
+    return None
+
+
 def _compile(
     nvrtc: ctypes.CDLL, source: str, image: str, options: list[str], headers: dict[str, str]
 ) -> Compiled:
     # The directive keeps line numbers, in errors and in -lineinfo, those of the kernel's own source.
-    text = f"{prelude_for(source)}#line 1\n{source}".replace("#include <cuda.h>", "")
+    text = f"{prelude_for(source)}#line 1\n{source}".replace(_DRIVER_HEADER, "")
+    try:
+        compiled = _build(nvrtc, text, image, options, headers)
+    except HarnessError:
+        _require_usable(nvrtc, options, image)
+        raise
+    if compiled.image is None:
+        _require_usable(nvrtc, options, image)
+    return compiled
+
+
+def _build(
+    nvrtc: ctypes.CDLL, text: str, image: str, options: list[str], headers: dict[str, str]
+) -> Compiled:
     program, included = ctypes.c_void_p(), (len(headers), strings(headers.values()), strings(headers))
     status = nvrtc.nvrtcCreateProgram(ctypes.byref(program), text.encode(), b"kernel.cu", *included)
     _require_success(nvrtc, status)
@@ -79,8 +110,6 @@ def _compile(
         status = nvrtc.nvrtcCompileProgram(program, len(options), strings(options))
         log = fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog)
         message = _REMARKS.sub("", log.replace(b"\0", b"").decode(errors="replace")).strip()
-        if status and source and (variables := variables_in_force()):
-            _require_usable(nvrtc, options, image, variables)
         if status == _DOES_NOT_COMPILE:
             return Compiled(None, message)
         _require_success(nvrtc, status, message)
@@ -91,10 +120,12 @@ def _compile(
         nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
 
 
-def _require_usable(nvrtc: ctypes.CDLL, options: list[str], image: str, variables: Iterable[str]) -> None:
+def _require_usable(nvrtc: ctypes.CDLL, options: list[str], image: str) -> None:
     """Options that fail an empty source are the user's mistake, and no kernel's."""
+    if not (variables := variables_in_force()):
+        return
     try:
-        empty = _compile(nvrtc, "", image, options, SLIM_HEADERS)
+        empty = _build(nvrtc, prelude_for(""), image, options, SLIM_HEADERS)
     except HarnessError as error:
         empty = Compiled(None, str(error))
     if empty.image is None:

@@ -11,6 +11,7 @@ from generators.families import load_families
 from repro.campaign.drawing import draw_forever
 from repro.model.casefile import read_record
 from repro.model.errors import InputError
+from repro.toolchain import nvrtc, precompiled
 from repro.toolchain.architectures import exceeded_limit, resolve
 from repro.toolchain.nvrtc import compile_source, first_error_line
 from repro.toolchain.ptx import check_ptx
@@ -95,3 +96,33 @@ def test_line_information_leaves_the_machine_code_unchanged(regressions):
         plain = compile_source(source, "sm_90a", "cubin").image
         swept = compile_source(source, "sm_90a", "cubin", slim=True, line_info=True).image
         assert machine_code(plain) == machine_code(swept) != []
+
+
+HALF_PREAMBLE = "#include <cuda_fp16.h>\n__device__ half twice(half x) { return x + x; }\n"
+
+
+@pytest.mark.parametrize("image", ["cubin", "ptx"])
+def test_a_precompiled_preamble_changes_no_byte(image, monkeypatch):
+    sources = [
+        f'{HALF_PREAMBLE}extern "C" __global__ void k(half* a) {{\n a[{n}] = twice(a[0]); }}'
+        for n in range(4)
+    ]
+    logs, build = [], nvrtc._build
+    monkeypatch.setattr(nvrtc, "_build", lambda *given: logs.append(build(*given)) or logs[-1])
+    quick = [compile_source(source, "sm_90", image, slim=True, line_info=True).image for source in sources]
+    assert len(logs) == 4 and "using precompiled header" in logs[-1].log
+    monkeypatch.setattr(precompiled, "SINCE", (99, 0))
+    assert quick == [
+        compile_source(each, "sm_90", image, slim=True, line_info=True).image for each in sources
+    ]
+
+
+def test_an_error_after_a_precompiled_preamble_reads_the_same():
+    source = f'// a text of its own\n{HALF_PREAMBLE}extern "C" __global__ void k() {{\n 1 = 2; }}'
+    logs = {compile_source(source, "sm_90", "cubin", slim=True).log for _ in range(4)}
+    assert list(map(first_error_line, logs)) == [5]
+
+
+def test_a_source_that_cannot_be_cut_at_its_first_kernel_still_compiles():
+    source = '#if 1\nextern "C" __global__ void k(int* a) { *a = 1; }\n#endif\n'
+    assert all(compile_source(source, "sm_90", "cubin", slim=True).image for _ in range(4))
