@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from repro.execute.folder import CUBIN_WITH_LINES, IMAGE, write_kernel
+from repro.execute.folder import IMAGE, IMAGE_WITH_LINES, write_kernel
 from repro.execute.reference import with_reference
 from repro.isolate.serving import announce
 from repro.model.kernel import Kernel
@@ -30,15 +30,14 @@ def numpy_reference(request: NumpyReference) -> Kernel:
 
 def compile_kernel(request: Compile) -> Observation:
     announce("compile")
-    with_lines = request.quick and request.image == "cubin"
     compiled = nvrtc.compile_source(
-        request.kernel.source, request.arch, request.image, slim=request.quick, line_info=with_lines
+        request.kernel.source, request.arch, request.image, slim=request.quick, line_info=request.quick
     )
     if compiled.image is None:
         evidence = Evidence(compiled.log, line=nvrtc.first_error_line(compiled.log))
         return Observation("fault", "compile", evidence=evidence)
     write_kernel(request.folder, request.kernel)
-    for name in (IMAGE, *[CUBIN_WITH_LINES] * with_lines):
+    for name in (IMAGE, *[IMAGE_WITH_LINES] * request.quick):
         Path(request.folder, name).write_bytes(compiled.image)
     return Observation("pass")
 

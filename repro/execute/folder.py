@@ -7,7 +7,7 @@ import msgspec
 from repro.model.kernel import Kernel
 
 IMAGE = "image"  # NVRTC's cubin or PTX
-CUBIN_WITH_LINES = "lines.cubin"
+IMAGE_WITH_LINES = "image-with-lines"  # the sanitizer's
 HOST_PROGRAM = "host.json"
 _KERNEL = "kernel.json"
 

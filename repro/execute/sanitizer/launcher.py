@@ -11,14 +11,14 @@ import msgspec
 from repro.execute.cuda.errors import CUDA_ERRORS, in_words
 from repro.execute.cuda.launching import LoadedKernel, copy_to, initialise
 from repro.execute.cuda.memory import NoRoom
-from repro.execute.folder import CUBIN_WITH_LINES, read_kernel
+from repro.execute.folder import IMAGE_WITH_LINES, read_kernel
 from repro.execute.poison import initial_memory
 from repro.execute.sanitizer.messages import MARK, Finished, Placed
 from repro.model.messages.execution import GpuLaunch
 
 
 def launch(how: GpuLaunch) -> Finished:
-    kernel, image = read_kernel(how.folder), Path(how.folder, CUBIN_WITH_LINES).read_bytes()
+    kernel, image = read_kernel(how.folder), Path(how.folder, IMAGE_WITH_LINES).read_bytes()
     try:
         initialise()
         with LoadedKernel(kernel, image, how, sum(buffer.nbytes for buffer in kernel.buffers)) as loaded:

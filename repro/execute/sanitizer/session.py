@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 
 import repro
-from repro.execute.folder import CUBIN_WITH_LINES, read_kernel, write_kernel
+from repro.execute.folder import IMAGE_WITH_LINES, read_kernel, write_kernel
 from repro.execute.sanitizer.messages import MARK, Finished, Placed
 from repro.execute.sanitizer.reading import read_reports
 from repro.execute.sanitizer.tool import command_for
@@ -110,7 +110,7 @@ def _proven_session(sanitizer: Sanitizer) -> Session:
 
 
 def _sanitize(session: Session, sanitizer: Sanitizer, how: GpuLaunch) -> Sanitized:
-    kernel, cubin = read_kernel(how.folder), Path(how.folder, CUBIN_WITH_LINES)
+    kernel, cubin = read_kernel(how.folder), Path(how.folder, IMAGE_WITH_LINES)
     if not cubin.exists():
         compiled = compile_source(kernel.source, sanitizer.arch, "cubin", slim=True, line_info=True)
         if compiled.image is None:

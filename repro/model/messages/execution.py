@@ -54,7 +54,7 @@ class Compile(ModelRequest[Observation]):
     kernel: Kernel
     arch: str
     image: Literal["cubin", "ptx"]
-    quick: bool  # slim headers; and a cubin gets line information, so that it also serves the sanitizer
+    quick: bool  # slim headers; and line information, so that the image also serves the sanitizer
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from repro.execute.folder import CUBIN_WITH_LINES, write_kernel
+from repro.execute.folder import IMAGE_WITH_LINES, write_kernel
 from repro.execute.sanitizer.session import Session
 from repro.model.kernel import Buffer, Kernel, Launch
 from repro.model.messages.execution import GpuLaunch, Sanitizer
@@ -36,7 +36,7 @@ def output_of(tool, kernel):
     """The reports, and then a line for each buffer's address."""
     with tempfile.TemporaryDirectory() as folder:
         write_kernel(folder, kernel)
-        Path(folder, CUBIN_WITH_LINES).write_bytes(
+        Path(folder, IMAGE_WITH_LINES).write_bytes(
             compile_source(kernel.source, DEFAULT_ARCH, "cubin", line_info=True).image
         )
         session = Session(Sanitizer(tool, DEFAULT_ARCH, all_hazards=tool == "racecheck"))
