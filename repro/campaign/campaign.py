@@ -82,7 +82,7 @@ class Campaign:
         self._recheck()
         self._waiting = [Failure(event) for event in left_open]
         # A case that waits for the GPU uses no core.
-        lanes = self._jobs * (2 if self._harness.device.traits.is_hardware else 1)
+        lanes = self._jobs * (3 if self._harness.device.traits.is_hardware else 1)
         tasks = [self._draw, *[self._work] * lanes]
         threads = [threading.Thread(target=self._guarded, args=(task,), daemon=True) for task in tasks]
         with hypothesis_home(self._harness.workers.scratch.path), quick_thread_switches():

@@ -22,14 +22,12 @@ from repro.toolchain.toolkits import Toolkit, allowed, environment_for, toolkit_
 
 LIFETIME = 400  # calls; TVM and NVRTC grow slowly, and a fork is cheap
 SLOW_TOOL = 5  # times the deadline, for a host compiler or compute-sanitizer
-# By default glibc hands NVRTC's heap back after each kernel, and the next pays 1,700 page faults for it.
-_KEEP_THE_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(16 << 20)}
 
 
 def plain_host(fleet: Fleet, choosing: Mapping[str, str] | None = None) -> Host:
     """The parent of the workers that need neither TVM nor a driver. `choosing` picks their toolkit."""
     preload = ["repro.execute.building", "repro.execute.cpu.handlers"]
-    return fleet.host(("plain", *(choosing or {}).items()), preload, {**_KEEP_THE_HEAP, **(choosing or {})})
+    return fleet.host(("plain", *(choosing or {}).items()), preload, choosing or {})
 
 
 def build_pool(fleet: Fleet, jobs: int, choosing: Mapping[str, str] | None = None) -> Pool:

@@ -21,6 +21,8 @@ _ENTRY = Path(__file__).with_name("entry.py")
 _STOP_SECONDS = 15
 # A parent with threads is not safe to fork, and NumPy would start some.
 _SINGLE_THREADED = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "TVM_NUM_THREADS": "1"}
+# By default glibc hands TVM's or NVRTC's heap back after each case, and the next pays page faults for it.
+_KEEP_THE_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(16 << 20)}
 
 
 class Host:
@@ -38,7 +40,7 @@ class Host:
     ) -> None:
         self._setup = {"preload": list(preload), "call": setup}
         self._python = python or sys.executable
-        self._environment = {**_SINGLE_THREADED, **(environment or {})}
+        self._environment = {**_SINGLE_THREADED, **_KEEP_THE_HEAP, **(environment or {})}
         self._lock = threading.RLock()
         self._process: subprocess.Popen[bytes] | None = None
         self._ready = self._closed = False
