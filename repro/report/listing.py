@@ -1,6 +1,7 @@
 """A case as Python that a person might have written: the function, then the schedule."""
 
 import ast
+import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -61,7 +62,7 @@ def imports(case: Case) -> list[str]:
     found = [f"from tvm import {', '.join(modules)}", *(line for line in lines if line.startswith("from "))]
     if choice := _choice(case):
         found.append(_CHOOSERS[choice])
-    if any(step.op == "tensorize" for step in case.steps):
+    if any(step.op == "tensorize" or step.args.get("rules") == "cuda-tensorcore" for step in case.steps):
         found.append("from tvm.s_tir.tensor_intrin import cuda  # registers the intrinsics")
     return found
 
@@ -115,18 +116,23 @@ def _chosen_by_tvm(step: Step, function: str) -> list[str]:
     ]
     if step.op == "sample_design_space":
         seed = step.args["seed"] % (2**31 - 2) + 1
+        # Always named: left to itself, TuneContext takes the tensor-core rules for sm_90.
+        rules = json.dumps(step.args.get("rules", "cuda"))
         return [
             *lines,
-            'search = {"space_generator": "post-order-apply", "search_strategy": "replay-trace"}',
+            f'parts = {{"sch_rules": {rules}, "postprocs": {rules}, "mutator_probs": "cuda"}}',
+            "space = ms.space_generator.PostOrderApply(**parts)",
+            'search = {"space_generator": space, "search_strategy": "replay-trace"}',
             f"task = ms.TuneContext({function}, target=target, rand_state={seed}, num_threads=1, **search)",
             "task.pre_tuning(max_trials=1, num_trials_per_iter=1)",
             "sch = task.generate_measure_candidates()[0].sch",
         ]
     rule = step.args["rule"]
     names = ("Matmul", "GEMV", "Reduction", "GeneralReduction", "Fallback") if rule == "default" else (rule,)
+    module = "gpu.matmul" if rule.endswith("Tensorization") else "gpu"
     return [
         *lines,
-        f"rules = [{', '.join(f'gpu.{name}()' for name in names)}]",
+        f"rules = [{', '.join(f'{module}.{name}()' for name in names)}]",
         "with target:",
         f'    sch = s_tir.Schedule(ApplyDefaultSchedule(*rules)(tvm.IRModule({{"main": {function}}})))',
     ]

@@ -15,6 +15,7 @@ from repro.report.rendering import render
 from repro.report.script import context_arguments, run_of
 from repro.shrink.oracle import lets_tvm_choose
 
+_OF_VALUES = ("wrong-output", "unset-output")
 _TARGET = re.compile(r"T\.target\(\{[^()]*\}\)")  # as printed, with this machine's triple
 
 
@@ -27,6 +28,8 @@ def regression_test_for(report: Report, case: Case, kernel: Kernel | None, shown
         return None
     if probe and isinstance(case.workload, TVMScript) and _has_own_arguments(case.workload, kernel):
         return None
+    if probe and probe.harm in _OF_VALUES and "tvm_mma_sync" in probe.uses:
+        return None  # the interpreter passes over tensor cores, so its output would be wrong even after a fix
     if probe and probe.after is None and not lets_tvm_choose(case):
         case = replace(case, steps=case.steps[: probe.steps])
     # A wrong value needs the unscheduled function beside it.
@@ -46,6 +49,7 @@ def regression_test_for(report: Report, case: Case, kernel: Kernel | None, shown
         function_lines=lines[:first_step],
         step_lines=lines[first_step:],
         function=function_name(case),
+        batch=case.workload.plain().get("sizes", {}).get("batch") if case.workload else None,
         target=target,
         options=context_arguments(case.target),
         run=run_of(report, case, kernel) if kernel and report.test_needs_gpu else None,
@@ -53,7 +57,7 @@ def regression_test_for(report: Report, case: Case, kernel: Kernel | None, shown
 
 
 def _has_own_arguments(workload: TVMScript, kernel: Kernel | None) -> bool:
-    """The test's interpreter knows static shapes and random inputs only, and would fail for that reason."""
+    """The test's interpreter knows no sizes or inputs of a script, and would fail for that reason."""
     buffers = kernel.buffers if kernel else ()
     return bool(workload.sizes or workload.inputs) or any(
         buffer.in_place or (buffer.role == "input" and buffer.values.low >= 0) for buffer in buffers

@@ -9,7 +9,6 @@ from itertools import groupby
 from repro.model.arrays import Array, unpack
 from repro.model.case import Case, Target
 from repro.model.kernel import Buffer, Kernel
-from repro.model.workloads import TVMScript
 from repro.report.facts import SCRIPT, TEST, Report
 from repro.report.listing import WIDTH, function_name, imports, listing
 from repro.report.program import needs_infinity
@@ -79,7 +78,7 @@ def context_arguments(target: Target) -> str:
 def run_of(report: Report, case: Case, kernel: Kernel) -> dict[str, object]:
     """What the template of a run on the GPU needs."""
     unwritten = "np.inf" if needs_infinity(report, kernel) else "np.nan"
-    if isinstance(case.workload, TVMScript) and needs_same_inputs(case.workload, kernel):
+    if case.workload is not None and needs_same_inputs(case.workload, kernel):
         return run_on_same_inputs(case.workload, kernel, unwritten)
     parameters = [buffer for buffer in kernel.buffers if buffer.role != "workspace"]
     outputs = [position for position, buffer in enumerate(parameters) if buffer.role == "output"]

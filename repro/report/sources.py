@@ -33,6 +33,8 @@ _STEMS = {
     "InlineConstantScalars": "auto_inline",
     "ParallelizeVectorizeUnroll": "parallel_vectorize_unroll",
     "RMSNorm": "rmsnorm",
+    "MatmulTensorization": "matmul",
+    "MatmulInt8Tensorization": "matmul",
     **{
         f"{dtype}{part}Legalize": "unsupported_dtype_legalize"
         for dtype in ("BF16", "FP8")
@@ -40,8 +42,8 @@ _STEMS = {
     },
 }
 _OPERATORS = {
-    "conv2d": "conv2d",
-    "depthwise_conv2d": "depthwise_conv2d",
+    **{name: name for name in ("conv1d", "conv2d", "conv3d", "depthwise_conv2d", "dense", "batch_matmul")},
+    **{name: name for name in ("softmax", "layer_norm", "rms_norm")},
     "transposed_conv2d": "conv2d_transpose",
     "winograd_conv2d": "conv2d",
     **dict.fromkeys(("pool2d", "adaptive_pool2d", "global_pool2d"), "pooling"),

@@ -16,6 +16,8 @@ from repro.report.sources import source_files
         ("pass", "s_tir.InjectPTXAsyncCopy", "", "src/s_tir/transform/inject_ptx_async_copy.cc"),
         ("pass", "tirx.RemoveNoOp", "", "src/tirx/transform/remove_no_op.cc"),
         ("rule", "dlight.gpu.GEMV", "", "python/tvm/s_tir/dlight/gpu/gemv.py"),
+        ("rule", "dlight.gpu.MatmulInt8Tensorization", "", "python/tvm/s_tir/dlight/gpu/matmul.py"),
+        ("workload", "workload", "read-outside in rms_norm", "python/tvm/topi/nn/rms_norm.py"),
         ("rule", "meta_schedule.VerifyGPUCode", "", "src/s_tir/meta_schedule/postproc/verify_gpu_code.cc"),
         ("codegen", "codegen", "misaligned-write", "src/target/source/codegen_c.cc"),
         ("workload", "workload", "read-outside in winograd_conv2d", "python/tvm/topi/nn/conv2d.py"),

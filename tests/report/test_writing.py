@@ -119,8 +119,15 @@ def test_a_passing_case_writes_nothing(harness, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_run_time_bug_gets_a_test_that_fails_without_a_gpu_and_only_with_the_bug(harness, tmp_path):
-    report = write_report(harness, Record(MAXIMUM_RESTARTS), tmp_path).report
+def maximum_restarts(**options):
+    return replace(MAXIMUM_RESTARTS, workload=replace(MAXIMUM_RESTARTS.workload, **options))
+
+
+@pytest.mark.parametrize("options", [{}, {"batch": 2, "dynamic_batch": True}], ids=["static", "dynamic"])
+def test_a_run_time_bug_gets_a_test_that_fails_without_a_gpu_and_only_with_the_bug(
+    harness, tmp_path, options
+):
+    report = write_report(harness, Record(maximum_restarts(**options)), tmp_path).report
     assert report.title == "loop_partition: gives a wrong output"
     assert report.verified["test_regression.py"].result == "reproduced"
     issue, test = (tmp_path / "issue.md").read_text(), tmp_path / "test_regression.py"
@@ -131,13 +138,18 @@ def test_a_run_time_bug_gets_a_test_that_fails_without_a_gpu_and_only_with_the_b
 
 def test_a_wrong_result_script_fails_with_the_bug_and_passes_without(harness, tmp_path):
     """The scripts are pointed at LLVM, where this bug shows too. Each runs in one interpreter, in turn."""
-    checked = harness.check(MAXIMUM_RESTARTS, cells=[FORK])
-    assert checked.verdict.fault == "wrong_result"
     scripts = []
-    for fault in ("wrong_result", "launch_failure"):  # with NumPy's answer, and with the unscheduled function
+    for case, fault in (
+        (MAXIMUM_RESTARTS, "wrong_result"),  # with NumPy's answer
+        (MAXIMUM_RESTARTS, "launch_failure"),  # with the unscheduled function
+        (maximum_restarts(batch=2, dynamic_batch=True), "launch_failure"),
+        (maximum_restarts(dtype="bfloat16"), "wrong_result"),  # with the harness's own inputs
+    ):
+        checked = harness.check(case, cells=[FORK])
+        assert checked.verdict.fault == "wrong_result"
         report = Report("", checked.case.target, replace(checked.verdict, fault=fault))
-        for steps in (MAXIMUM_RESTARTS.steps, MAXIMUM_RESTARTS.steps[:-1]):
-            text = script_for(report, replace(MAXIMUM_RESTARTS, steps=steps), checked.kernel)
+        for steps in (case.steps, case.steps[:-1]):
+            text = script_for(report, replace(case, steps=steps), checked.kernel)
             text = text.replace("sch.bind(", "print(").replace("tvm.cuda()", "tvm.cpu()")
             scripts.append(text.replace('target="cuda"', 'target="llvm"'))
     driver = (
@@ -149,7 +161,7 @@ def test_a_wrong_result_script_fails_with_the_bug_and_passes_without(harness, tm
     done = subprocess.run(
         [sys.executable, "-c", driver], input=json.dumps(scripts), capture_output=True, text=True
     )
-    assert done.stderr.split() == ["wrong", "right", "wrong", "right"]
+    assert done.stderr.split() == ["wrong", "right"] * 4
 
 
 @pytest.mark.parametrize(
