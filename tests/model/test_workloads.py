@@ -37,6 +37,8 @@ def test_output_shape(op, shape):
         (lambda: w.Conv2d(1, 1, 1, (4, 4), (3, 3), dilation=(2, 1)), "window must fit"),
         (lambda: w.Conv2d(1, 4, 3, ONE, ONE, groups=2), "groups must divide"),
         (lambda: w.Conv2d(1, 1, 1, ONE, ONE, dtype="float8"), "dtype must be"),
+        (lambda: w.Conv2d(1, 1, 1, ONE, ONE, accumulator="float16"), "accumulator must be float32"),
+        (lambda: w.Conv2d(1, 1, 1, ONE, ONE, dtype="int8", accumulator="float32"), "always accumulates"),
         (lambda: w.Conv2d(1 << 40, 1, 1, ONE, ONE), "size in bytes"),
         (lambda: w.Conv2d(1, 1, 1, ONE, ONE, (60000, 60000), (30000,) * 4), "size in bytes"),
         (lambda: w.Conv2d(1, 2048, 2048, (64, 64), (3, 3)), "multiply-adds"),
@@ -63,5 +65,5 @@ def test_only_convolutions_widen_int8():
 @settings(max_examples=80, derandomize=True, deadline=None)
 @given(operators())
 def test_json_round_trip_with_and_without_defaults(op):
-    for form in (op, op.plain()):
+    for form in (op, {name: value for name, value in op.plain().items() if name != "sizes"}):
         assert msgspec.json.decode(msgspec.json.encode(form), type=w.Workload) == op

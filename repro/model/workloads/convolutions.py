@@ -1,46 +1,47 @@
 """Convolutions. Each may be followed by a bias for each output channel, then by a ReLU."""
 
 import math
+from typing import Literal
 
 from repro.model.errors import InputError
 from repro.model.workloads.base import (
+    Accumulator,
     Dtype,
     Layout,
     Padding,
     Pair,
     Shape,
     Shaped,
+    SumOfProducts,
     WinogradTile,
+    is_channels_last,
     laid_out,
     padded_size,
     positions,
 )
 
 
-class _Convolution(Shaped, frozen=True):
-    @property
-    def output_dtype(self) -> str:
-        """int8 accumulates in int32."""
-        dtype = super().output_dtype
-        return "int32" if dtype == "int8" else dtype
+class DirectConvolution(SumOfProducts, frozen=True):
+    """Weights are (out, in, *window), or (*window, in, out) where the data's channels come last.
 
-
-class Conv2d(_Convolution, frozen=True, tag="conv2d"):
-    """Weights are OIHW for NCHW data, and HWIO for NHWC."""
+    A subclass says how many spatial axes there are.
+    """
 
     batch: int
     in_channels: int
     out_channels: int
-    size: Pair
-    window: Pair
-    stride: Pair = (1, 1)
-    padding: Padding = (0, 0, 0, 0)
-    dilation: Pair = (1, 1)
+    size: Shape
+    window: Shape
+    stride: Shape = ()
+    padding: Shape = ()
+    dilation: Shape = ()
     dtype: Dtype = "float32"
-    layout: Layout = "NCHW"
+    layout: str = ""
     groups: int = 1
     bias: bool = False
     relu: bool = False
+    accumulator: Accumulator = None
+    dynamic_batch: bool = False
 
     def _check(self) -> None:
         if self.in_channels % self.groups or self.out_channels % self.groups:
@@ -68,7 +69,34 @@ class Conv2d(_Convolution, frozen=True, tag="conv2d"):
         return self.in_channels // self.groups * math.prod(self.window)
 
 
-class DepthwiseConv2d(_Convolution, frozen=True, tag="depthwise_conv2d"):
+class Conv1d(DirectConvolution, frozen=True, tag="conv1d"):
+    size: tuple[int]
+    window: tuple[int]
+    stride: tuple[int] = (1,)
+    padding: Pair = (0, 0)
+    dilation: tuple[int] = (1,)
+    layout: Literal["NCW", "NWC"] = "NCW"
+
+
+class Conv2d(DirectConvolution, frozen=True, tag="conv2d"):
+    size: Pair
+    window: Pair
+    stride: Pair = (1, 1)
+    padding: Padding = (0, 0, 0, 0)
+    dilation: Pair = (1, 1)
+    layout: Layout = "NCHW"
+
+
+class Conv3d(DirectConvolution, frozen=True, tag="conv3d"):
+    size: tuple[int, int, int]
+    window: tuple[int, int, int]
+    stride: tuple[int, int, int] = (1, 1, 1)
+    padding: tuple[int, int, int, int, int, int] = (0, 0, 0, 0, 0, 0)
+    dilation: tuple[int, int, int] = (1, 1, 1)
+    layout: Literal["NCDHW", "NDHWC"] = "NCDHW"
+
+
+class DepthwiseConv2d(SumOfProducts, frozen=True, tag="depthwise_conv2d"):
     """Weights are (channels, multiplier, *window) for NCHW data, and window first for NHWC."""
 
     batch: int
@@ -83,6 +111,8 @@ class DepthwiseConv2d(_Convolution, frozen=True, tag="depthwise_conv2d"):
     multiplier: int = 1
     bias: bool = False
     relu: bool = False
+    accumulator: Accumulator = None
+    dynamic_batch: bool = False
 
     @property
     def out_channels(self) -> int:
@@ -112,7 +142,7 @@ class DepthwiseConv2d(_Convolution, frozen=True, tag="depthwise_conv2d"):
         return math.prod(self.window)
 
 
-class TransposedConv2d(_Convolution, frozen=True, tag="transposed_conv2d"):
+class TransposedConv2d(SumOfProducts, frozen=True, tag="transposed_conv2d"):
     """NCHW data and IOHW weights. `padding` is cut off the output; `output_padding` is added to its end."""
 
     batch: int
@@ -126,6 +156,8 @@ class TransposedConv2d(_Convolution, frozen=True, tag="transposed_conv2d"):
     dtype: Dtype = "float32"
     bias: bool = False
     relu: bool = False
+    accumulator: Accumulator = None
+    dynamic_batch: bool = False
 
     def _check(self) -> None:
         if any(self.output_padding[i] >= self.stride[i] for i in range(2)):
@@ -157,7 +189,7 @@ class TransposedConv2d(_Convolution, frozen=True, tag="transposed_conv2d"):
         return self.in_channels * math.prod(self.window)
 
 
-class WinogradConv2d(_Convolution, frozen=True, tag="winograd_conv2d"):
+class WinogradConv2d(SumOfProducts, frozen=True, tag="winograd_conv2d"):
     """A 3x3 convolution of stride 1 in float32, computed in output tiles of `tile` x `tile`."""
 
     batch: int
@@ -208,13 +240,17 @@ class WinogradWeightTransform(Shaped, frozen=True, tag="winograd_weight_transfor
         return 9
 
 
-Convolution = Conv2d | DepthwiseConv2d | TransposedConv2d | WinogradConv2d
+Convolution = Conv1d | Conv2d | Conv3d | DepthwiseConv2d | TransposedConv2d | WinogradConv2d
 
 
-def _convolution_inputs(op: Conv2d | WinogradConv2d, depth: int, window: Pair) -> tuple[Shape, ...]:
-    weight = (op.out_channels, depth, *window) if op.layout == "NCHW" else (*window, depth, op.out_channels)
+def _convolution_inputs(
+    op: DirectConvolution | WinogradConv2d, depth: int, window: Shape
+) -> tuple[Shape, ...]:
+    filters = op.out_channels
+    weight = (*window, depth, filters) if is_channels_last(op.layout) else (filters, depth, *window)
     return laid_out(op.layout, op.batch, op.in_channels, op.size), weight, *_bias_shapes(op)
 
 
-def _bias_shapes(op: Convolution) -> tuple[Shape, ...]:
-    return ((op.out_channels, 1, 1) if op.layout == "NCHW" else (op.out_channels,),) if op.bias else ()
+def _bias_shapes(op: DirectConvolution | Convolution) -> tuple[Shape, ...]:
+    units = () if is_channels_last(op.layout) else (1,) * len(op.size)
+    return ((op.out_channels, *units),) if op.bias else ()
