@@ -11,6 +11,7 @@ from repro.execute.cpu.casts import with_saturating_casts
 from repro.execute.cpu.compiler import Rejected, compile_kernel, runtime_library
 from repro.execute.cpu.declarations import Declarations
 from repro.execute.cpu.inline_ptx import InlinePtx
+from repro.execute.cpu.interpreting import interpreted_program
 from repro.execute.cpu.layout import shared_layout
 from repro.execute.cpu.program import Program, Slot
 from repro.execute.folder import HOST_PROGRAM
@@ -40,16 +41,24 @@ _UNSUPPORTED = {
 }
 
 
-def build_program(kernel: Kernel, folder: Path, arch: str, by_tvm: bool = False) -> Observation:
-    """It passes when `folder` holds what `run_program` needs; otherwise it says why the kernel cannot run."""
+def build_program(
+    kernel: Kernel, folder: Path, arch: str, by_tvm: bool = False, quick: bool = False
+) -> Observation:
+    """It passes when `folder` holds what `run_program` needs; otherwise it says why the kernel cannot run.
+
+    With `quick`, a kernel `by_tvm` is left to the interpreter if that can run it.
+    """
     runtime = runtime_library()
-    source = lexing.without_comments(kernel.source.replace("\r\n", "\n"))
+    interpreted = interpreted_program(kernel, str(runtime), arch) if quick and by_tvm else None
+    source = kernel.source if interpreted else lexing.without_comments(kernel.source.replace("\r\n", "\n"))
     if not kernel.launches:
         return _not_checked("there is no launch to run")
     bounds = _launch_bounds(source)
     for launch in kernel.launches:
         if limit := exceeded_limit(launch, arch) or _exceeded_launch_bounds(launch, bounds):
             return Observation("fault", "launch", "launch-over-limit", Evidence(limit))
+    if interpreted:
+        return _saved(interpreted, folder)
     for pattern, construct in _UNSUPPORTED.items():
         if re.search(pattern, source):
             return _not_checked(f"the CPU executor does not run {construct}")
@@ -88,6 +97,10 @@ def build_program(kernel: Kernel, folder: Path, arch: str, by_tvm: bool = False)
         unsupported=tuple(ptx.unsupported),
         dynamic_alignment=declarations.dynamic_alignment,
     )
+    return _saved(program, folder)
+
+
+def _saved(program: Program, folder: Path) -> Observation:
     (folder / HOST_PROGRAM).write_bytes(msgspec.json.encode(program))
     return Observation("pass")
 

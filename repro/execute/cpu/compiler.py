@@ -18,7 +18,10 @@ from repro.toolchain.headers import include_directories
 _PACKAGE = Path(__file__).parent
 _INCLUDE, _RUNTIME = _PACKAGE / "include", _PACKAGE / "runtime"
 _COMMON_FLAGS = ("-std=gnu++17", "-fPIC", "-fvisibility=hidden", "-fno-exceptions", "-fno-rtti", "-pipe")
-_RUNTIME_FLAGS = ("-O2", "-shared", "-fno-strict-aliasing", "-U_FORTIFY_SOURCE")  # it forbids our longjmp
+_RUNTIME_FLAGS = (
+    *("-O2", "-shared", "-fno-strict-aliasing", "-fwrapv"),
+    "-U_FORTIFY_SOURCE",  # it forbids our longjmp
+)
 _KERNEL_FLAGS = (
     "-O0",  # an optimiser splits vector accesses and drops dead ones
     "-gdwarf-4",  # addr2line takes the wrong file name from version 5
@@ -149,7 +152,7 @@ def _runtime_key(command: tuple[str, ...]) -> str:
     program = Path(command[0]).stat()
     identity = (command, program.st_size, program.st_mtime, platform.machine(), _COMMON_FLAGS, _RUNTIME_FLAGS)
     digest = hashlib.sha256(repr(identity).encode())
-    for path in (*sorted(_RUNTIME.iterdir()), _INCLUDE / "hooks.h"):
+    for path in sorted([*_RUNTIME.rglob("*.*"), *_INCLUDE.iterdir()]):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 

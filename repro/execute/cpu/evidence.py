@@ -23,6 +23,7 @@ _RULES = {
     Kind.INPUT_WRITE: "out-of-bounds-write",  # as the guard bands name it on a GPU
 }
 _TVM_MARK = "TVM_ENABLE_L2_PREFETCH"
+_SITE_BITS = 12  # as in runtime/interpreter/tokens.h
 
 
 def describe(kind: Kind, finding: Finding, kernel: Kernel, program: Program) -> Observation:
@@ -124,9 +125,11 @@ def _unflatten(number: int, extent: Index3) -> Index3:
     return number % extent[0], number // extent[0] % extent[1], number // (extent[0] * extent[1])
 
 
-def _source_lines(library: str, return_addresses: list[int], from_tvm: bool) -> list[int | None]:
+def _source_lines(library: str | None, sites: list[int], from_tvm: bool) -> list[int | None]:
     """In TVM's source the line of the kernel itself says more than that of a helper inlined there."""
-    addresses = [hex(address - 1) for address in return_addresses]
+    if library is None:
+        return [site >> _SITE_BITS for site in sites]
+    addresses = [hex(return_address - 1) for return_address in sites]
     command = ["addr2line", "--addresses", "--inlines", "--exe", library, *addresses]
     try:
         output = subprocess.run(command, capture_output=True, text=True, errors="replace", check=True).stdout

@@ -17,7 +17,7 @@ class Slot(Data, frozen=True):
 
 
 class Program(Data, frozen=True):
-    library: str
+    library: str | None  # None where the source is interpreted
     runtime: str
     arch: str
     by_tvm: bool  # TVM lowered it, and would launch it
@@ -26,3 +26,4 @@ class Program(Data, frozen=True):
     functions: tuple[str, ...]  # function number N is entered through repro_entry_N
     unsupported: tuple[str, ...]  # the constructs that stop a run which reaches them
     dynamic_alignment: int
+    work_to_interpret: int = 0  # accesses and rounds of loops, past which compiling is the quicker way

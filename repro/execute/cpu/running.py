@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from repro.execute.compare import compare
 from repro.execute.cpu import session
+from repro.execute.cpu.build import build_program
 from repro.execute.cpu.evidence import about_a_loose_matrix, describe
+from repro.execute.cpu.interpreting import read_for_running
 from repro.execute.cpu.program import Program
 from repro.execute.cpu.session import Difference, Kind, NotLoaded, Report, Stop
 from repro.execute.folder import HOST_PROGRAM
@@ -29,6 +31,8 @@ def run_program(kernel: Kernel, folder: Path) -> Observation:
     """Only a kernel that read unwritten memory, or left some in an output, is run from the later poisons."""
     announce("load")
     program = msgspec.json.decode((folder / HOST_PROGRAM).read_bytes(), type=Program)
+    if program.library is None:
+        read_for_running(kernel, program.runtime)
     for poison in POISONS:
         announce("launch")
         try:
@@ -38,12 +42,21 @@ def run_program(kernel: Kernel, folder: Path) -> Observation:
                 report, memory = session.execute(kernel, program, poison, watch_inputs=True)
         except NotLoaded as error:
             return not_checked(f"the CPU executor lacks {error}", "load")
+        if program.library is None and report.stop == Stop.WORK_LIMIT:
+            return _run_compiled(kernel, folder, program)
         announce("compare")
         output = None if report.stop else compare(kernel, memory, poison, program.by_tvm)
         seen = _judged(report, output, kernel, program)
         if seen.outcome != "pass" or not report.read_unwritten:
             break
     return _noting(seen, about_a_loose_matrix(report.loose_matrix, program))
+
+
+def _run_compiled(kernel: Kernel, folder: Path, interpreted: Program) -> Observation:
+    """From the start, for a kernel that turned out too long to interpret."""
+    announce("load", starting_up=True)  # the compiler's time is not the kernel's
+    built = build_program(kernel, folder, interpreted.arch, interpreted.by_tvm)
+    return run_program(kernel, folder) if built.outcome == "pass" else built
 
 
 def _noting(seen: Observation, notes: tuple[str, ...]) -> Observation:

@@ -82,6 +82,12 @@ class NotLoaded(Exception):
     """The kernel's library uses something that the host lacks."""
 
 
+def read_kernels(runtime: str, source: str) -> str | None:
+    """Makes them the ones that are interpreted. Returns their arrays and functions, or None if it cannot."""
+    listing = _runtime(runtime).repro_read(source.encode())
+    return None if listing is None else str(listing.decode())
+
+
 def execute(
     kernel: Kernel, program: Program, poison: Poison, watch_inputs: bool
 ) -> tuple[Report, dict[str, Array]]:
@@ -91,10 +97,10 @@ def execute(
     alignment_of_32 = 16 if re.search(r"(long|double)4", kernel.source) else 1
     try:
         error = runtime.repro_open(
-            program.library.encode(),
+            program.library and program.library.encode(),
             ctypes.byref(report),
             len(program.slots),
-            WORK_LIMIT,
+            WORK_LIMIT if program.library else min(WORK_LIMIT, program.work_to_interpret),
             alignment_of_32,
             program.dynamic_alignment,
             poison.in_floats,
@@ -140,7 +146,7 @@ def _launch(runtime: ctypes.CDLL, program: Program, launch: Launch, addresses: d
     ]
     keeps_default = launch.dynamic_shared_bytes and not raises_shared_limit(launch, program.by_tvm)
     runtime.repro_launch(
-        f"repro_entry_{program.functions.index(launch.function)}".encode(),
+        program.functions.index(launch.function),
         (c_void_p * len(values))(*map(ctypes.addressof, values)),
         (c_uint * 3)(*launch.grid),
         (c_uint * 3)(*launch.block),
@@ -161,8 +167,9 @@ def _runtime(path: str) -> ctypes.CDLL:
         raise HarnessError(f"the CPU runtime does not load; delete it to have it rebuilt: {error}") from None
     runtime.repro_open.argtypes = (c_char_p, c_void_p, c_size_t, c_int64, c_size_t, c_size_t, c_int, c_int)
     runtime.repro_open.restype = c_char_p
+    runtime.repro_read.argtypes, runtime.repro_read.restype = (c_char_p,), c_char_p
     runtime.repro_global.argtypes = (c_size_t, c_size_t, c_int, c_int)
     runtime.repro_left_unwritten.argtypes = (c_size_t,)
     runtime.repro_global.restype = c_void_p
-    runtime.repro_launch.argtypes = (c_char_p, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t)
+    runtime.repro_launch.argtypes = (c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t)
     return runtime

@@ -62,15 +62,10 @@ inline float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 #define __double_as_longlong(x) repro_bits<long long, double>(x)
 #define __longlong_as_double(x) repro_bits<double, long long>(x)
 
-// CUDA's min and max drop a NaN, which would hide a read of unwritten memory. Poison is kept.
-inline bool repro_is_poison(float x) { return __float_as_int(x) == -1; }
-inline bool repro_is_poison(double x) { return __double_as_longlong(x) >> 29 == -1; }
-#define REPRO_PICK(name, T, better)                                        \
-  inline T name(T x, T y) {                                                \
-    if (x != x) return repro_is_poison(x) ? x : y;                         \
-    return y better x || (y != y && repro_is_poison(y)) ? y : x;           \
-  }
-REPRO_PICK(max, float, >) REPRO_PICK(max, double, >) REPRO_PICK(min, float, <) REPRO_PICK(min, double, <)
+inline float max(float x, float y) { return repro_extreme(x, y, true); }
+inline float min(float x, float y) { return repro_extreme(x, y, false); }
+inline double max(double x, double y) { return repro_extreme(x, y, true); }
+inline double min(double x, double y) { return repro_extreme(x, y, false); }
 inline float fmaxf(float x, float y) { return max(x, y); }
 inline float fminf(float x, float y) { return min(x, y); }
 #define fmax max

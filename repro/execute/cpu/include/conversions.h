@@ -1,19 +1,6 @@
 // From floating point to integers as a GPU does it: values out of range saturate, where a host's wrap.
 #pragma once
-
-template <class T, class F> REPRO_INLINE constexpr T repro_saturate(F x) {
-  constexpr bool is_signed = T(-1) < 0;
-  constexpr T top_bit = T(1ull << (8 * sizeof(T) - 1)), least = is_signed ? top_bit : 0, most = ~least;
-  if (x != x) return sizeof(T) == 8 || sizeof(F) == 8 ? top_bit : 0;  // as PTX defines `cvt` for NaN
-  return x <= F(least) ? least : x >= F(most) ? most : T(x);
-}
-
-// Narrow integers are cut from a 32-bit result.
-template <class T, class F> REPRO_INLINE constexpr T repro_convert(F x) {
-  if constexpr (sizeof(T) >= 4) return repro_saturate<T>(x);
-  else if constexpr (T(-1) < 0) return T(repro_saturate<int>(x));
-  else return T(repro_saturate<unsigned>(x));
-}
+#include "extremes.h"
 
 // `(int)x` becomes `(int)(ReproTo<int>)x`, which needs no knowledge of x's type or of where x ends.
 struct __half;

@@ -7,8 +7,10 @@ constexpr int kReproConvertsE8M0 = 0;  // the first of a Program's `unsupported`
 enum ReproElement { kReproChars, kReproBytes, kReproHalfs, kReproBfloats, kReproFloats, kReproInts };
 
 // A fragment's type as one number. `Form`, in the runtime's matrices.h, takes it apart.
-constexpr unsigned repro_form(ReproElement element, int rows, int columns, int held, bool is_factor,
-                              bool lines_are_columns) {
+constexpr unsigned repro_form(ReproElement element, bool is_a, bool is_b, int m, int n, int k) {
+  int rows = is_b ? k : m, columns = is_a ? k : n;
+  bool is_factor = is_a || is_b, lines_are_columns = is_b || (!is_a && m == 8);
+  int held = is_factor && element == kReproHalfs ? 16 : rows * columns / 32;  // such a share is repeated
   return element | is_factor << 3 | lines_are_columns << 4 | rows << 8 | columns << 16 | held << 24;
 }
 

@@ -19,13 +19,9 @@ REPRO_ELEMENT(__half, kReproHalfs) REPRO_ELEMENT(__nv_bfloat16, kReproBfloats) R
 REPRO_ELEMENT(signed char, kReproChars) REPRO_ELEMENT(unsigned char, kReproBytes) REPRO_ELEMENT(int, kReproInts)
 
 template <class Use, int m, int n, int k, class T, class Layout = void> struct alignas(8) fragment {
-  static constexpr bool is_a = cuda::std::is_same_v<Use, matrix_a>, is_b = cuda::std::is_same_v<Use, matrix_b>;
-  static constexpr int rows = is_b ? k : m, columns = is_a ? k : n;
-  // A lane's share of a matrix of halfs is repeated to fill 16 elements.
-  enum { num_elements = (is_a || is_b) && cuda::std::is_same_v<T, __half> ? 16 : rows * columns / 32 };
-  enum { num_storage_elements = num_elements };
-  static constexpr unsigned form =
-      repro_form(ReproElementOf<T>::value, rows, columns, num_elements, is_a || is_b, is_b || (!is_a && m == 8));
+  static constexpr unsigned form = repro_form(ReproElementOf<T>::value, cuda::std::is_same_v<Use, matrix_a>,
+                                              cuda::std::is_same_v<Use, matrix_b>, m, n, k);
+  enum { num_elements = form >> 24, num_storage_elements = num_elements };
   typedef T element_type;
   T x[num_elements];
 };

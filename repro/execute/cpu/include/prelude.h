@@ -3,11 +3,9 @@
 #include <math_constants.h>
 #include <vector_types.h>  // NVIDIA's own sizes and alignments
 
+#include "extremes.h"
 #include "hooks.h"
 
-// g++ checks neither the arguments nor the result of a call, as in `*(float4*)p = make_float4(...)`.
-// Inlined, they are ordinary loads and stores.
-#define REPRO_INLINE inline __attribute__((always_inline))
 #define REPRO_UNCHECKED __attribute__((no_sanitize("thread")))
 #define REPRO_ENTRY extern "C" __attribute__((visibility("default")))
 #define REPRO_LARGER(a, b) ((a) > (b) ? (a) : (b))

@@ -3,7 +3,7 @@
 
 #include "../include/hooks.h"
 #include "async_copy.h"
-#include "matrices.h"
+#include "interpreter/statements.h"
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
@@ -93,46 +93,15 @@ EXPORT void* repro_shared(int slot, size_t bytes, size_t alignment, int holds_fl
 
 EXPORT void* repro_dynamic_shared() { return buffers[kDynamicSlot].start; }
 
-EXPORT int repro_barrier(int vote) {
-  threads[running].offered = vote;
-  wait_as(kAtBarrier, CALL_SITE);
-  return barrier_votes;
-}
-
-static const Exchange* own_exchange() {
-  return &warps[running / kLanes].exchange[__builtin_ctz(threads[running].mask)];
-}
-
+EXPORT int repro_barrier(int vote) { return barrier(vote, CALL_SITE); }
 EXPORT unsigned repro_ballot(unsigned mask, int vote, int orders_memory) {
-  threads[running].offered = vote;
-  threads[running].orders_memory = orders_memory;
-  wait_as(kAtCollective, CALL_SITE, mask);
-  const Exchange* made = own_exchange();
-  unsigned votes = 0;
-  FOR_EACH_LANE(lane, made->lanes) votes |= unsigned(made->values[lane] != 0) << lane;
-  return votes;
+  return ballot(mask, vote, orders_memory, CALL_SITE);
 }
-
-// A lane that takes no part has no defined value, so it gives poison.
 EXPORT unsigned long long repro_shuffle(unsigned mask, unsigned long long value, ReproShuffle how, int operand,
                                         int width) {
-  threads[running].offered = value;
-  threads[running].orders_memory = false;
-  wait_as(kAtCollective, CALL_SITE, mask);
-  int lane = running % kLanes, first = lane & -width, source = first + (operand & (width - 1));
-  operand &= kLanes - 1;
-  if (how == kReproUp) source = lane - operand < first ? lane : lane - operand;
-  if (how == kReproDown) source = lane + operand >= first + width ? lane : lane + operand;
-  if (how == kReproXor) source = (lane ^ operand) >= first + width ? lane : lane ^ operand;
-  const Exchange* made = own_exchange();
-  return unsigned(source) < kLanes && made->lanes >> source & 1 ? made->values[source] : ~0ull;
+  return shuffle(mask, value, how, operand, width, CALL_SITE);
 }
-
-EXPORT unsigned repro_active_lanes() {
-  uint32_t site = CALL_SITE;
-  wait_as(kInLockstep, site, 0, site <= threads[running].site);
-  return threads[running].mask;
-}
+EXPORT unsigned repro_active_lanes() { return active_lanes(CALL_SITE); }
 
 EXPORT void repro_begin_atomic(int takes_a_guess) {
   settle_write();
@@ -187,7 +156,10 @@ EXPORT unsigned short repro_float_to_bfloat16(float value) { return float_to_bfl
 
 // ---- session.py
 
-// Returns null, or why the library did not load.
+// Returns a line for each array and function, or null if the source needs the compiler.
+EXPORT const char* repro_read(const char* source) { return read_kernels(source) ? slot_lines.c_str() : nullptr; }
+
+// Returns null, or why the library did not load. With no `path`, it runs what `repro_read` last read.
 EXPORT const char* repro_open(const char* path, Report* into, size_t slots, int64_t work,
                               size_t alignment_of_32, size_t dynamic_alignment, int float_poison,
                               int integer_poison) {
@@ -207,6 +179,7 @@ EXPORT const char* repro_open(const char* path, Report* into, size_t slots, int6
   if (!open_arena(slots)) stop(kNoMemory);
   if (dynamic_alignment < kLeastDynamicAlignment) dynamic_alignment = kLeastDynamicAlignment;
   place(kDynamicSlot, kShared, 0, dynamic_alignment, true);
+  if (!path) return nullptr;
   if (!(library = dlopen(path, RTLD_NOW | RTLD_LOCAL))) return dlerror();
   Dl_info owner;
   if (!dladdr(dlsym(library, "repro_entry_0"), &owner)) return "it has no entry point";
@@ -255,9 +228,13 @@ struct FlushingSubnormals {
 
 static void on_signal(int number) { stop(number == SIGFPE ? kDivisionByZero : kSignal, number); }
 
-EXPORT void repro_launch(const char* entry_name, void** values, const Index* grid, const Index* block,
+EXPORT void repro_launch(int function, void** values, const Index* grid, const Index* block,
                          size_t dynamic_bytes, size_t shared_limit) {
-  entry = reinterpret_cast<void (*)(void**)>(dlsym(library, entry_name));
+  if (library) {
+    entry = reinterpret_cast<void (*)(void**)>(dlsym(library, ("repro_entry_" + std::to_string(function)).c_str()));
+  } else {
+    entry = interpret, launched = &functions[function];
+  }
   arguments = values;
   gridDim = *grid;
   blockDim = *block;
