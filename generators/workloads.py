@@ -150,8 +150,8 @@ def neighbours() -> st.SearchStrategy[w.Named]:
 
 
 def operators() -> st.SearchStrategy[w.Named]:
-    mix = {convolutions(): 12, poolings(): 8, winograd_weight_transform(): 1}
-    return _mixed(mix)
+    mix = {convolutions(): 12, poolings(): 8, neighbours(): 10, winograd_weight_transform(): 1}
+    return _mixed(mix).flatmap(variations)
 
 
 @st.composite

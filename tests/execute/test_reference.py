@@ -25,14 +25,24 @@ def kernel_for(op):
     )
 
 
+def inputs_of(op):
+    return [array.astype(np.float64) for array in kernel_for(op).input_arrays().values()]
+
+
 def both(op):
     """The inputs, data in NCHW, and the reference's answer in NCHW."""
-    inputs = list(kernel_for(op).input_arrays().values())
-    answer, inputs = reference(op, inputs), [array.astype(np.float64) for array in inputs]
+    inputs = inputs_of(op)
+    answer = reference(op, inputs)
     assert answer.shape == op.output_shape
     if op.layout == "NHWC":
         inputs[0], answer = inputs[0].transpose(0, 3, 1, 2), answer.transpose(0, 3, 1, 2)
     return inputs, answer
+
+
+def ulps_away(array, ulps):
+    """Further from zero by that many representable numbers, or nearer if it is negative. Zeros stay."""
+    bits = array.view(f"int{8 * array.itemsize}")
+    return (bits + ulps * (array != 0)).astype(bits.dtype).view(array.dtype)
 
 
 def window(op, y, x):
@@ -70,6 +80,39 @@ def test_convolution(op):
                 weight = inputs[1][f, c, i, j] if op.layout == "NCHW" else inputs[1][i, j, c, f]
                 total += inputs[0][n, first + c, row, column] * weight
         assert answer[n, f, y, x] == finish(op, inputs, f, total)
+
+
+@settings(seeded, max_examples=20)
+@given(strategies.conv1d() | strategies.conv3d())
+def test_convolution_of_one_or_three_axes(op):
+    inputs = inputs_of(op)
+    data, weight, answer = inputs[0], inputs[1], reference(op, inputs)
+    if op.layout.endswith("C"):
+        data, answer = np.moveaxis(data, -1, 1), np.moveaxis(answer, -1, 1)
+        weight = weight.transpose(-1, -2, *range(len(op.size)))
+    depth = op.in_channels // op.groups
+    for n, f, *position in np.ndindex(answer.shape):
+        first, total = f // (op.out_channels // op.groups) * depth, 0
+        for tap in np.ndindex(op.window):
+            at = [p * op.stride[i] + tap[i] * op.dilation[i] - op.padding[i] for i, p in enumerate(position)]
+            if all(0 <= index < extent for index, extent in zip(at, op.size, strict=True)):
+                total += sum(data[n, first + c, *at] * weight[f, c, *tap] for c in range(depth))
+        assert answer[n, f, *position] == finish(op, inputs, f, total)
+
+
+def test_dense():
+    op = w.Dense(2, 5, 3, bias=True, relu=True)
+    data, weight, _ = inputs = inputs_of(op)
+    sums = [[finish(op, inputs, f, sum(data[n] * weight[f])) for f in range(3)] for n in range(2)]
+    assert reference(op, inputs).tolist() == sums
+
+
+@pytest.mark.parametrize("first", ["bik", "bki"])
+@pytest.mark.parametrize("second", ["bkj", "bjk"])
+def test_batch_matmul(first, second):
+    op = w.BatchMatmul(2, 3, 4, 5, transpose_a=first == "bki", transpose_b=second == "bjk")
+    inputs = inputs_of(op)
+    assert np.array_equal(reference(op, inputs), np.einsum(f"{first},{second}->bij", *inputs))
 
 
 @seeded
@@ -139,7 +182,9 @@ def test_winograd_weight_transform(tile, g):
         assert answer[a, b, f, c] == pytest.approx(total, abs=1e-12)
 
 
-@pytest.mark.parametrize(("dtype", "exact"), [("float16", 2**11), ("float32", 2**24), ("int8", 2**31 - 1)])
+@pytest.mark.parametrize(
+    ("dtype", "exact"), [("bfloat16", 2**8), ("float16", 2**11), ("float32", 2**24), ("int8", 2**31 - 1)]
+)
 @pytest.mark.parametrize("channels", [1, 7, 227, 512, 4096])
 def test_no_order_of_summation_can_round(dtype, exact, channels):
     op = w.Conv2d(1, channels, 2, (3, 3), (3, 3), dtype=dtype, bias=True)
@@ -155,14 +200,14 @@ def test_max_pooling_sees_a_stray_zero():
     assert len(np.unique(data)) > 200
 
 
-@pytest.mark.parametrize(("dtype", "ulps"), [("float32", 2), ("float16", 1)])
+@pytest.mark.parametrize(("dtype", "ulps"), [("float32", 2), ("float16", 1), ("bfloat16", 1)])
 @pytest.mark.parametrize("side", [1, 2, 3, 7, 16, 56])
 def test_an_average_may_round_but_its_sum_may_not_be_off_by_one(dtype, ulps, side):
     op = w.GlobalPool2d("avg", 1, 64, (side, side), dtype)
     kernel = kernel_for(op)
     exact = reference(op, list(kernel.input_arrays().values()))
     rounded = exact.astype(dtype)
-    assert compare(kernel, {"out": rounded + ulps * np.spacing(rounded) * (exact != 0)}).outcome == "pass"
+    assert compare(kernel, {"out": ulps_away(rounded, ulps)}).outcome == "pass"
     wrong = compare(kernel, {"out": (exact + 1 / side**2).astype(dtype)}).evidence.mismatch
     assert wrong.differing == wrong.total
 
@@ -171,3 +216,73 @@ def test_an_average_may_round_but_its_sum_may_not_be_off_by_one(dtype, ulps, sid
 def test_winograd_tolerates_less_than_one_wrong_term(channels):
     assert inputs_and_tolerance(w.WinogradConv2d(1, channels, 1, (6, 6), tile=2))[1].absolute == 0
     assert 0 < inputs_and_tolerance(w.WinogradConv2d(1, channels, 1, (6, 6), tile=4))[1].absolute <= 0.25
+
+
+def test_an_empty_window_has_no_maximum_in_bfloat16():
+    kernel = kernel_for(
+        w.Pool2d("max", 1, 1, (1, 1), (1, 2), padding=(0, 1, 0, 2), dilation=(1, 2), dtype="bfloat16")
+    )
+    (only,) = kernel.input_arrays()["in0"].ravel()
+    assert compare(kernel, {"out": np.array([-np.inf, only], "bfloat16")}).outcome == "pass"
+    assert compare(kernel, {"out": np.array([-np.inf, only + 1], "bfloat16")}).outcome == "fault"
+
+
+def as_a_gpu_might(op, inputs, sign=0, lost=None, one_pass=False):
+    """TOPI's formula, rounding each step, with each inexact function as far off as fast math allows.
+
+    `lost` is (which sum, counted in program order; which of its terms is left out).
+    """
+    data, *others = (np.moveaxis(inputs[0], op.axis, -1), *inputs[1:])
+    sums = itertools.count()
+
+    def total(terms):
+        if lost and lost[0] == next(sums):
+            terms = terms * (np.arange(op.terms) != lost[1]).astype(terms.dtype)
+        return np.add.accumulate(terms, -1)[..., -1:]
+
+    def off(array, ulps):
+        return ulps_away(array, sign * (ulps if array.dtype == "float32" else 0))
+
+    if isinstance(op, w.Softmax):
+        shifted = data - data.max(-1, keepdims=True)
+        powers = np.exp(shifted.astype(np.float64)).astype(op.dtype)
+        ulps = (shifted != 0) * (1 + np.abs(shifted).astype(int) * 1.2).astype(int)
+        out = off(off(powers, ulps) / total(off(powers, -ulps)), 1)
+    else:
+        data, count = data.astype(np.float32), np.float32(op.terms)
+        mean = off(total(data) / count, 1) if isinstance(op, w.LayerNorm) else np.float32(0)
+        spread = off(total(np.square(data if one_pass else data - mean)) / count, -1) - one_pass * mean**2
+        out = (data - mean) * off(1 / np.sqrt(spread + np.float32(1e-5)), 1)
+        out = (
+            out.astype(op.dtype) * others[0] + others[1] if others[1:] else out * others[0].astype(out.dtype)
+        )
+    return np.moveaxis(out.astype(op.dtype), -1, op.axis)
+
+
+NORMALISATIONS = [
+    kind(2, *((8, length) if axis == 2 else (length, 8)), dtype, axis)
+    for kind in (w.Softmax, w.LayerNorm, w.RMSNorm)
+    for dtype in ("float32", "float16", "bfloat16")
+    for length, axis in ((1, 2), (2, 1), (3, 2), (7, 1), (15, 2), (64, 2), (256, 2), (2048, 2))
+    if dtype != "bfloat16" or kind is w.RMSNorm or (kind is w.Softmax and length <= 256)
+]
+
+
+@pytest.mark.parametrize("op", NORMALISATIONS, ids=lambda op: f"{type(op).__name__}-{op.dtype}-{op.terms}")
+def test_a_normalisation_may_round_but_not_lose_a_term(op):
+    kernel = kernel_for(op)
+    inputs = list(kernel.input_arrays().values())
+
+    def outcome(**how):
+        with np.errstate(all="ignore"):
+            return compare(kernel, {"out": as_a_gpu_might(op, inputs, **how)}).outcome
+
+    for sign, one_pass in itertools.product((-1, 0, 1), (False, True)):
+        assert outcome(sign=sign, one_pass=one_pass) == "pass"
+    # Where inputs are thinned, only the terms that are not zero can be missed.
+    present = np.flatnonzero(np.moveaxis(inputs[0], op.axis, -1).any((0, 1)))
+    if op.terms > 1 and not (isinstance(op, w.LayerNorm) and op.dtype == "float16" and op.terms > 256):
+        for lost in itertools.product(
+            range(1 + isinstance(op, w.LayerNorm)), present[:: len(present) // 8 + 1]
+        ):
+            assert outcome(lost=lost) == "fault", lost

@@ -26,6 +26,13 @@ def test_the_sum_and_the_bias_have_the_accumulators_type():
     assert f'"{op.output_dtype}"' in bias
 
 
+def test_a_dynamic_batch_is_a_variable_whose_size_goes_beside_the_function():
+    fields = w.Dense(7, 3, 4, dynamic_batch=True).plain()
+    assert fields["sizes"] == {"batch": 7}
+    assert "7" not in operator_source(fields)
+    assert 'data = te.placeholder((batch, 3), "float32", "data")' in operator_source(fields)
+
+
 def test_a_field_cannot_become_code():
     fields, text = w.GlobalPool2d("max", 1, 1, (2, 2)).plain(), '"); print("'
     tree = ast.parse(operator_source(fields | {"kind": text}))

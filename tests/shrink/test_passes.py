@@ -121,6 +121,18 @@ def test_a_pipeline_loses_the_entry_of_a_stage_that_goes():
         ),
         (w.TransposedConv2d(2, 3, 4, (3, 3), (2, 2), (2, 2)), bool, w.Conv2d(1, 1, 1, (1, 1), (1, 1))),
         (w.WinogradConv2d(1, 4, 4, (8, 8), tile=4), bool, w.Conv2d(1, 1, 1, (1, 1), (1, 1))),
+        (w.Conv3d(2, 2, 2, (3, 4, 5), (2, 2, 2), layout="NDHWC"), bool, w.Conv2d(1, 1, 1, (1, 1), (1, 1))),
+        (w.BatchMatmul(2, 3, 4, 5), lambda op: op.terms > 2, w.Conv2d(1, 3, 1, (1, 1), (1, 1))),
+        (
+            w.Conv1d(2, 4, 4, (9,), (3,), (2,), (1, 1), dtype="bfloat16", accumulator="float32"),
+            lambda op: len(op.size) == 1 and op.window[0] > 1,
+            w.Conv1d(1, 1, 1, (2,), (2,)),
+        ),
+        (
+            w.Softmax(3, 8, 33, "float16", axis=1, dynamic_batch=True),
+            lambda op: isinstance(op, w.Softmax) and op.dynamic_batch and op.columns > 2,
+            w.Softmax(1, 1, 3, dynamic_batch=True),
+        ),
         (w.GlobalPool2d("avg", 2, 4, (6, 6)), bool, w.Pool2d("max", 1, 1, (1, 1), (1, 1))),
         (
             w.AdaptivePool2d("avg", 2, 4, (11, 9), (4, 3)),

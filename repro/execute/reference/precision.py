@@ -88,10 +88,11 @@ def _norm(op: w.LayerNorm | w.RMSNorm) -> Plan:
     if isinstance(op, w.LayerNorm):  # its variance is no exact sum, and it rounds twice more in the dtype
         roundings += 2 + op.terms / 2 * largest_exact(op.dtype) / largest_exact("float32")
     largest, one_in = exact_magnitude(op.dtype, math.ceil(4 * roundings * op.terms), 2)
-    data = Values(-largest, largest, one_in)
-    if isinstance(op, w.LayerNorm):  # a large bias would round the rest away
-        return [data, Values(-9, 9), Values(-2, 2)], Tolerance()
-    return [data, Values(-9, 9)], _relative(op.dtype, roundings)
+    if isinstance(op, w.RMSNorm):
+        return [Values(-largest, largest, one_in), Values(-9, 9)], _relative(op.dtype, roundings)
+    # Past 3, rounding could take a constant line's variance below -EPSILON. A large bias would hide the rest.
+    largest = min(largest, 3)
+    return [Values(-largest, largest, one_in), Values(-9, 9), Values(-2, 2)], Tolerance()
 
 
 def _layer_norm_slack(op: w.LayerNorm, inputs: Sequence[Array], answer: Array) -> Array:
