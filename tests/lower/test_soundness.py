@@ -302,6 +302,29 @@ def special_scope(wrong):
     return s
 
 
+def declared_region(wrong):
+    s = Conv(inline=False, bind=False)
+    s.bind(s.loops(s.pad, "c", "h", "w")[0], "blockIdx.x")
+    s.bind(s.f, "blockIdx.x")
+    ranges = f"lambda n, c, h, w: (n, c, h, (w + {int(wrong)}, w + 2))"
+    s.add("annotate_buffer_access", block=s.pad, buffer_index=0, buf_type="write", gen_new_ranges=ranges)
+    return s
+
+
+def hidden_read(wrong):
+    s = Conv()
+    if wrong:
+        s.add("unsafe_hide_buffer_access", block=s.conv, buf_type="read", buf_index_array=[0])
+    return s
+
+
+def cache_of_another_dtype(wrong):
+    s = Conv()
+    tile = s.cached("local", s.rc)
+    s.add("unsafe_set_dtype", block=tile, buffer_index=0, dtype="float16" if wrong else "float64")
+    return s
+
+
 RULES = [
     (shared_fed_from_local, "a local buffer belongs to one thread"),
     (cooperative_over_a_region_of_one_thread, "a stage may be spread over threadIdx.x only once"),
@@ -337,6 +360,9 @@ RULES = [
     (argument_relaid, "the caller decides the layout of an argument"),
     (unguarded_split, "disable_predication promises an exact split"),
     (layout_assumed_injective, "assume_injective_transform promises each element a place of its own"),
+    (declared_region, "a stage must declare all that it reads and writes"),
+    (hidden_read, "undecided: a stage must declare all that it reads and writes"),
+    (cache_of_another_dtype, "a buffer's new dtype must hold its values"),
     (unknown_annotation, "undecided: an annotation may promise something false"),
     (special_scope, "undecided: a special memory scope needs its tensor intrinsics"),
 ]
@@ -349,6 +375,28 @@ def test_a_rule_tells_a_wrong_schedule_from_its_twin(lower, schedule, rule):
     assert str(wrong.unsound[0]).startswith(rule)
     assert sound.kernel is not None, sound.stopped
     assert sound.unsound == ()
+
+
+@pytest.mark.parametrize(("epilogue", "broken"), [("T_add", 0), ("compute", 1)])
+def test_a_bias_may_be_fused_into_a_sum_and_a_relu_may_not(lower, epilogue, broken):
+    s = Conv(bind=False)
+    if epilogue == "compute":
+        s.inline("T_add")
+    s.add("fuse_reduction_epilogue", reduction_block=s.conv, epilogue_block=s.block(epilogue))
+    s.bind(s.f, "blockIdx.x")
+    lowered = lower(Case(Conv2d(1, 4, 4, (4, 4), (3, 3), bias=True, relu=bool(broken)), s.steps))
+    assert lowered.kernel is not None, lowered.stopped
+    rules = [each.rule for each in lowered.unsound]
+    assert rules == ["only a linear epilogue can be fused into a reduction"] * broken
+
+
+def test_a_partial_sum_may_be_cached_in_place(lower):
+    s = Conv()
+    s.add("decompose_reduction", "init", block=s.conv, loop=s.rc)
+    s.add("cache_inplace", "*_", block=s.conv, read_buffer_index=0, storage_scope="local")
+    lowered = lower(Case(CONV, s.steps))
+    assert lowered.stopped is None or lowered.stopped.stage == "lower"
+    assert lowered.unsound == ()
 
 
 def test_threads_may_store_the_same_value(lower):

@@ -92,7 +92,9 @@ def an_accumulator_has_one_owner(program: Program) -> Iterator[BrokenRule]:
 def sums_are_read_when_complete(program: Program) -> Iterator[BrokenRule]:
     for uses in program.buffers:
         for write, read in _handovers(uses):
-            is_update = any(hash(own.buffer) == hash(uses.buffer) for own in read.stage.writes)
+            # cache_inplace takes a partial sum out of a buffer, and puts it back.
+            homes = {hash(source.buffer) for each in uses.writes for source in each.stage.reads}
+            is_update = any(hash(own.buffer) in (hash(uses.buffer), *homes) for own in read.stage.writes)
             if not is_update and write.stage.reduction_loops.intersection(read.stage.loops):
                 yield BrokenRule(
                     "a sum should be read only when it is complete",

@@ -4,9 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from repro.lower.ir import parameter_buffers
+from repro.lower.ir import (
+    LOADS,
+    Node,
+    dtype_of,
+    kind,
+    operands,
+    parameter_buffers,
+    region_buffer,
+    subexpressions,
+)
 from repro.lower.soundness.elements import Grid
-from repro.lower.soundness.nest import SPATIAL, Program
+from repro.lower.soundness.nest import SPATIAL, Access, Program, Undecidable
 from repro.model.soundness import BrokenRule
 
 # These ask for an optimisation and promise nothing, or have rules of their own.
@@ -16,6 +25,14 @@ _KNOWN_ANNOTATIONS = (
     *("auto_copy", "vector_bytes", "local_stage", "warp_execution", "permuted_layout"),
     *("tirx.manifest_shared_memory_local_stage", "s_tir.manifest_shared_memory_local_stage"),
 )
+_WIDER_TYPES = {
+    **dict.fromkeys(["float16", "bfloat16"], ("float32", "float64")),
+    "float32": ("float64",),
+    "int8": ("int16", "int32", "int64", "float16", "float32", "float64"),
+    "uint8": ("int16", "uint16", "int32", "uint32", "int64", "uint64", "float16", "float32", "float64"),
+    "int16": ("int32", "int64", "float32", "float64"),
+    "int32": ("int64", "float64"),
+}
 
 
 def arguments_keep_their_layout(program: Program) -> Iterator[BrokenRule]:
@@ -65,6 +82,72 @@ def assumed_layouts_are_injective(program: Program) -> Iterator[BrokenRule]:
                 )
 
 
+def declared_regions_hold_the_accesses(program: Program) -> Iterator[BrokenRule]:
+    rule = "a stage must declare all that it reads and writes"
+    for _ in program.steps_named("unsafe_hide_buffer_access"):
+        yield BrokenRule(rule, "unsafe_hide_buffer_access hides a buffer from TVM", undecided=True)
+    for stage in program.stages:
+        for verb, accesses in (("read", stage.reads), ("write", stage.writes)):
+            for index in stage.block.annotations.get(f"explicit_{verb}_region", ()):
+                if _leaves_its_region(access := accesses[int(index)], verb):
+                    yield BrokenRule(
+                        rule,
+                        f"{stage.name} {verb}s {access.buffer.name} outside the annotated region",
+                        undecided=verb == "read" and "if_then_else" in str(stage.block.body),
+                    )
+
+
+def _leaves_its_region(access: Access, verb: str) -> bool:
+    """A read counts even where a condition in the stage's own expression skips it."""
+    store = access.stage.block.body
+    if kind(store) != "BufferStore":
+        raise Undecidable(f"{access.stage.name} has an annotated region, and is more than one store")
+    loads = (node for node in subexpressions(store.value) if kind(node) in LOADS)
+    uses = [store] if verb == "write" else [it for it in loads if region_buffer(it).same_as(access.buffer)]
+    for use in uses:
+        grid, outside = Grid(access.stage.program), np.False_
+        grid.conditions += [grid.value(predicate) for predicate in access.stage.predicates]
+        for index, (start, extent) in zip(use.indices, access.spans, strict=True):
+            offset = grid.value(index) - grid.value(start)
+            outside = outside | (offset < 0) | (offset >= (1 if extent is None else grid.value(extent)))
+        if grid.where_valid(outside)[0].any():
+            return True
+    return False
+
+
+def new_dtypes_hold_the_values(program: Program) -> Iterator[BrokenRule]:
+    """unsafe_set_dtype casts each value that is stored."""
+    wanted = {arguments["dtype"] for arguments in program.steps_named("unsafe_set_dtype")}
+    for stage in program.stages if wanted else ():
+        store = stage.block.body
+        if kind(store) == "BufferStore" and kind(store.value) == "Cast" and dtype_of(store.buffer) in wanted:
+            old, new = dtype_of(store.value.value), dtype_of(store.buffer)
+            if new not in _WIDER_TYPES.get(old, ()):
+                yield BrokenRule(
+                    "a buffer's new dtype must hold its values", f"{stage.name} stores {old} as {new}"
+                )
+
+
+def fused_epilogues_are_linear(program: Program) -> Iterator[BrokenRule]:
+    """As its documentation warns, fuse_reduction_epilogue clips each partial sum."""
+    if not any(program.steps_named("fuse_reduction_epilogue")):
+        return
+    for stage in program.stages:
+        store = stage.block.body
+        if stage.accumulates and kind(store) == "BufferStore" and _clips_a_sum(store.value, store.buffer):
+            yield BrokenRule(
+                "only a linear epilogue can be fused into a reduction", f"{stage.name} clips its partial sums"
+            )
+
+
+def _clips_a_sum(value: Node, accumulator: Node) -> bool:
+    def holds_the_sum(node: Node) -> bool:
+        loads = (each for each in subexpressions(node) if kind(each) in LOADS)
+        return kind(node) not in LOADS and any(region_buffer(load).same_as(accumulator) for load in loads)
+
+    return kind(value) in ("Min", "Max") and any(map(holds_the_sum, operands(value)))
+
+
 def annotations_are_known(program: Program) -> Iterator[BrokenRule]:
     for arguments in program.steps_named("annotate"):
         if not (key := arguments["ann_key"]).startswith(_KNOWN_ANNOTATIONS):
@@ -77,5 +160,8 @@ RULES = (
     arguments_keep_their_layout,
     unguarded_splits_divide,
     assumed_layouts_are_injective,
+    declared_regions_hold_the_accesses,
+    new_dtypes_hold_the_values,
+    fused_epilogues_are_linear,
     annotations_are_known,
 )
