@@ -7,27 +7,30 @@ from hypothesis import strategies as st
 
 from generators import workloads
 from generators.choices import weighted
-from generators.free import buffer_moves, loop_moves, placing, rewrites
+from generators.free import auto_copies, buffer_moves, closing_moves, loop_moves, placing, rewrites, windows
 from generators.free.nest import Move, Nest
 from repro.model.case import Case, Draw, Target
 from repro.model.stages import stages
 from repro.model.workloads import Named
 
-_BEFORE_TILING = rewrites.MOVES
-_IN_ANY_ORDER = {**placing.MOVES, **loop_moves.MOVES, **buffer_moves.MOVES}
-# After one of these, TVM refuses most primitives or the model no longer knows the loops.
-_LAST = loop_moves.LAST_MOVES
+_BEFORE_TILING = {**rewrites.MOVES, **windows.MOVES}
+_IN_ANY_ORDER = {**placing.MOVES, **loop_moves.MOVES, **buffer_moves.MOVES, **auto_copies.MOVES}
+_LAST = loop_moves.LAST_MOVES  # after one of these, TVM refuses most primitives
 
 # How often a batch switches each feature on. Those that are not moves change how loops are tiled and placed.
 FEATURES = {
-    **dict.fromkeys([*_BEFORE_TILING, *_IN_ANY_ORDER, *_LAST], 0.3),
+    **dict.fromkeys([*_BEFORE_TILING, *_IN_ANY_ORDER, *_LAST, *closing_moves.MOVES], 0.3),
     **dict.fromkeys(["cache_read", "shared"], 0.85),
-    **dict.fromkeys(["vectorize", "imperfect", "unrolled_runs"], 0.6),
+    **dict.fromkeys(["vectorize", "imperfect", "unrolled_runs", "merge"], 0.6),
     **dict.fromkeys(["cache_write", "software_pipeline", "decompose_reduction", "fused_tiles"], 0.4),
     **dict.fromkeys(["vthread", "cross_thread", "odd_order", "async_copy"], 0.35),
-    **dict.fromkeys(["shared.dyn", "decompose_padding", "merge_static_smem"], 0.2),
+    **dict.fromkeys(["shared.dyn", "decompose_padding", "merge_static_smem", "blockize"], 0.2),
+    # These seldom change the kernel.
+    **dict.fromkeys(["parallel", "unit_loop", "reorder_block_iter_var", "widen", "declare_access"], 0.12),
     # These fail so often that they would hide what they are mixed with.
     **dict.fromkeys(["loop_partition", "rfactor", "cache_in_place", "ragged_write_back"], 0.12),
+    **dict.fromkeys(["read_at", "write_at"], 0.12),
+    "cache_inplace": 0.05,
 }
 _FEWEST_OPERATIONS = 48  # below it most loops have one iteration
 _MOST_OPERATIONS = 12_000  # keeps a run on the CPU executor well under the time to compile it
@@ -69,6 +72,8 @@ def schedule(workload: Named, features: frozenset[str], moves: int, seed: int) -
     for move in _enabled(nest, _LAST):
         if nest.chance(0.6):
             move(nest)
+    if not windows.roll(nest) and nest.chance(0.6):
+        _make_one(nest, _enabled(nest, closing_moves.MOVES))
     case = Case(workload, nest.builder.steps, Target(pass_options=tuple(sorted(nest.pass_options))))
     return Draw(case, {"features": sorted(features), "moves": moves, "seed": seed})
 

@@ -1,4 +1,4 @@
-"""Moves that change how an intermediate buffer lies in memory."""
+"""Moves that change how an intermediate buffer lies in memory, or what TVM is told of it."""
 
 from generators.free.nest import Block, Move, Nest
 from generators.free.rewrites import index_map, tiled_axis
@@ -43,6 +43,23 @@ def double_buffer(nest: Nest) -> None:
         block.doubled = True
 
 
+def widen(nest: Nest) -> None:
+    """`unsafe_set_dtype` to a type that holds every value of the old one, so the result stays the same."""
+    block = nest.any_of(block for block in _cached(nest) if not (block.reduces or block.decomposed))
+    if block is not None:
+        dtype = nest.workload.output_dtype
+        wider = "int32" if dtype.startswith("int") else "float64" if dtype == "float32" else "float32"
+        nest.apply("unsafe_set_dtype", block, buffer_index=0, dtype=wider)
+
+
+def declare_access(nest: Nest) -> None:
+    """`annotate_buffer_access` with the truth: a copy writes the element that its axes name."""
+    block = nest.any_of(b for b in _cached(nest) if not (b.reduces or b.decomposed or b.relaid))
+    if block is not None:
+        text = index_map(block.output.rank, [f"i{axis}" for axis in range(block.output.rank)])
+        nest.apply("annotate_buffer_access", block, buffer_index=0, buf_type="write", gen_new_ranges=text)
+
+
 def _cached(nest: Nest) -> list[Block]:
     return [block for block in nest.blocks if block.output.scope != "global" and not block.nested]
 
@@ -51,4 +68,6 @@ MOVES: dict[str, Move] = {
     "storage_align": storage_align,
     "transform_layout": transform_layout,
     "double_buffer": double_buffer,
+    "widen": widen,
+    "declare_access": declare_access,
 }

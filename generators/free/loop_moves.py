@@ -34,7 +34,7 @@ def vectorize(nest: Nest) -> None:
     for block in nest.blocks:
         if block.reduces_across_threads or any(o.kind == "vectorize" for o in block.loops):
             continue
-        inner = _inside_threads(block, nest.own_loops(block))
+        inner = inner_loops(nest, block)
         loops = [loop for loop in inner if loop.is_plain and not loop.reduces and loop.extent != 1]
         options += loops[-1:] * 6 + loops[-3:]
     loop = nest.any_of(options)
@@ -57,7 +57,7 @@ def unroll(nest: Nest) -> None:
 def unrolled_run(nest: Nest) -> None:
     """Of a copy that each thread makes for itself; `tiling` has the runs of those that threads share."""
     copies = (block for block in nest.blocks if not block.reduces)
-    nests = (_inside_threads(block, nest.own_loops(block)) for block in copies)
+    nests = (inner_loops(nest, block) for block in copies)
     loops = nest.any_of(loops for loops in nests if len(loops) > 1 and all(o.is_plain for o in loops))
     if loops is not None:
         nest.unroll(nest.split(nest.fuse(loops), [nest.random.choice(RUN_LENGTHS)])[1])
@@ -76,6 +76,43 @@ def partition_hint(nest: Nest) -> None:
     loop = nest.any_of(loop for loop in nest.kernel_loops() if not loop.annotated and loop.extent != 1)
     if loop is not None:
         nest.annotate(loop, "pragma_loop_partition_hint", 1)
+
+
+def parallel(nest: Nest) -> None:
+    """Left over from a schedule for the CPU. In a kernel the loop runs serially."""
+    blocks = (block for block in nest.blocks if not (block.nested or block.reduces_across_threads))
+    loops = (loop for block in blocks for loop in inner_loops(nest, block))
+    loop = nest.any_of(loop for loop in loops if loop.is_plain and not loop.reduces)
+    if loop is not None:
+        nest.builder.add("parallel", loop=loop.handle)
+        loop.kind = "parallel"
+
+
+def unit_loop(nest: Nest) -> None:
+    """Around a block. The other moves pass such loops over, so this one also marks it."""
+    blocks = (block for block in nest.blocks if not (block.nested or block.reduces_across_threads))
+    block = nest.any_of(
+        b for b in blocks if nest.own_loops(b) and all(o.kind != "vectorize" for o in b.loops)
+    )
+    if block is None:
+        return
+    loop = Loop(nest.builder.add("add_unit_loop", "unit", block_or_loop=nest.handle(block))[0], 1)
+    block.loops = [*block.loops, loop]
+    if nest.chance(0.4, "vectorize"):
+        nest.builder.add("vectorize", loop=loop.handle)
+        loop.kind = "vectorize"
+    elif nest.chance(0.4, "unroll"):
+        nest.unroll(loop)
+    if nest.chance(0.5, "partition_hint"):
+        nest.annotate(loop, "pragma_loop_partition_hint", 1)
+
+
+def reorder_block_iter_var(nest: Nest) -> None:
+    block = nest.any_of(b for b in nest.blocks if not (b.nested or b.decomposed or b.relaid))
+    if block is not None:
+        count = len(block.spatial) + len(block.reduction)
+        nest.apply("reorder_block_iter_var", block, new_order=nest.random.sample(range(count), count))
+        block.relaid = True
 
 
 def decompose_reduction(nest: Nest) -> None:
@@ -116,18 +153,6 @@ def software_pipeline(nest: Nest) -> None:
         nest.pass_options.add("tirx.use_async_copy")
 
 
-def loop_partition(nest: Nest) -> None:
-    """Nearly always of a loop around one block: TVM crashes on any other, and that would mask the rest."""
-    alone = nest.chance(0.97)
-    loops = (loop for loop in nest.kernel_loops() if loop.is_plain and loop.extent and loop.extent > 1)
-    if nest.chance(0.8):
-        loops = (loop for loop in loops if not loop.reduces)
-    loop = nest.any_of(loop for loop in loops if (len(nest.under(loop)) == 1) == alone)
-    if loop is not None and loop.extent:
-        factors = [nest.random.randrange(1, loop.extent), None]
-        nest.builder.add("loop_partition", "*_", loop=loop.handle, factors=factors)
-
-
 def _is_free_to_reorder(nest: Nest, chain: list[Loop]) -> bool:
     blocks = nest.under(chain[0])
     return not any(block.reduces_across_threads for block in blocks) and (
@@ -135,9 +160,10 @@ def _is_free_to_reorder(nest: Nest, chain: list[Loop]) -> bool:
     )
 
 
-def _inside_threads(block: Block, loops: list[Loop]) -> list[Loop]:
+def inner_loops(nest: Nest, block: Block) -> list[Loop]:
+    """Those of its own that lie inside all bound loops."""
     last = max((i for i, loop in enumerate(block.loops) if loop.is_bound), default=len(block.loops))
-    return [loop for loop in loops if block.loops.index(loop) > last]
+    return [loop for loop in nest.own_loops(block) if block.loops.index(loop) > last]
 
 
 def _chains(nest: Nest) -> list[list[Loop]]:
@@ -185,9 +211,11 @@ MOVES: dict[str, Move] = {
     "unrolled_runs": unrolled_run,
     "unroll_pragma": unroll_pragma,
     "partition_hint": partition_hint,
+    "parallel": parallel,
+    "unit_loop": unit_loop,
+    "reorder_block_iter_var": reorder_block_iter_var,
 }
 LAST_MOVES: dict[str, Move] = {
     "decompose_reduction": decompose_reduction,
     "software_pipeline": software_pipeline,
-    "loop_partition": loop_partition,
 }

@@ -20,7 +20,7 @@ def place_all(nest: Nest) -> None:
             _attach_producer(nest, block, consumers[0])
         elif source and is_epilogue and not source.relaid and nest.chance(0.5):
             tiling.make_kernel(nest, source)
-            if _write_back_hosts(source, "local"):
+            if write_back_hosts(source, "local"):
                 _attach_consumer(nest, block, source)
             else:
                 _set_scope(nest, source, "global")
@@ -45,7 +45,7 @@ def cache_read(nest: Nest, in_serial_loop: bool = False) -> None:
     source = reader.reads[index]
     inside = source.writer is not None and source.writer.threads is reader.threads
     # What one thread wrote can be cached only by that thread.
-    scope = "local" if inside and not source.is_shared else _scope(nest)
+    scope = "local" if inside and not source.is_shared else any_scope(nest)
     hosts, meeting = _hosts(reader), None
     if source.writer and inside:
         meeting = [loop for loop in reader.loops if loop in source.writer.loops][-1]
@@ -70,22 +70,27 @@ def cache_read(nest: Nest, in_serial_loop: bool = False) -> None:
 
 def cache_write(nest: Nest) -> None:
     """Of a block that has its own kernel; `rewrites` has the cache that the block is computed under."""
-    block = nest.any_of(
+    block = nest.any_of(cacheable_results(nest))
+    if block is not None:
+        _attach_consumer(nest, add_write_back(nest, block, result_scope(nest, block)), block)
+
+
+def cacheable_results(nest: Nest) -> list[Block]:
+    """The blocks that write global memory, and have a loop under which a write-back can run."""
+    return [
         block
         for block in nest.blocks
         if block.output.scope == "global"
         and not (block.nested or block.decomposed or block.relaid)
         and None not in block.spatial
-        and _write_back_hosts(block, "local")
+        and write_back_hosts(block, "local")
         and ("ragged_write_back" in nest.features or not any(loop.ragged for loop in block.loops))
         and not any(other.threads is block.threads for other in nest.consumers(block.output))
-    )
-    if block is not None:
-        _attach_consumer(nest, add_write_back(nest, block, _result_scope(nest, block)), block)
+    ]
 
 
-def add_write_back(nest: Nest, block: Block, scope: str) -> Block:
-    (handle,) = nest.apply("cache_write", block, "store", write_buffer_index=0, storage_scope=scope)
+def add_write_back(nest: Nest, block: Block, scope: str, op: str = "cache_write", **args: str) -> Block:
+    (handle,) = nest.apply(op, block, "store", write_buffer_index=0, storage_scope=scope, **args)
     result, block.output = block.output, Buffer([*block.output.shape], scope, block)
     result.writer = None
     store = Block(handle, list(block.spatial), [], [block.output], result, handle)
@@ -102,7 +107,7 @@ def _attach_producer(nest: Nest, block: Block, consumer: Block) -> None:
     virtual = any(loop.kind.startswith("vthread") for loop in consumer.loops)
     scope = block.output.scope
     if scope == "global":
-        scope = "local" if block.reduces and (virtual or nest.chance(0.6)) else _scope(nest)
+        scope = "local" if block.reduces and (virtual or nest.chance(0.6)) else any_scope(nest)
     if block.reduces and scope == "local":
         hosts = hosts[hosts.index(bound[-1]) :]
     # A stage that is placed while still global gets one thread's region, and must not be spread further.
@@ -134,9 +139,9 @@ def _decompose_padding(nest: Nest, block: Block) -> tuple[Block, Block]:
 
 def _attach_consumer(nest: Nest, block: Block, source: Block) -> None:
     scope = source.output.scope
-    scope = _result_scope(nest, source) if scope == "global" else scope
+    scope = result_scope(nest, source) if scope == "global" else scope
     _set_scope(nest, source, scope)
-    host = nest.random.choice(_write_back_hosts(source, scope))
+    host = nest.random.choice(write_back_hosts(source, scope))
     nest.apply("reverse_compute_at", block, loop=host.handle, preserve_unit_loops=True)
     nest.blocks.remove(block)
     nest.blocks.insert(nest.blocks.index(nest.under(host)[-1]) + 1, block)
@@ -166,6 +171,10 @@ def _enter(nest: Nest, block: Block, neighbour: Block, host: Loop) -> None:
         loop.uneven = uneven
 
 
+def producer_hosts(consumer: Block, scope: str) -> list[Loop]:
+    return _usable(_hosts(consumer), scope)
+
+
 def _usable(hosts: list[Loop], scope: str) -> list[Loop]:
     """All threads must meet at a shared stage's barriers."""
     return list(takewhile(lambda loop: not loop.uneven, hosts)) if scope.startswith("shared") else hosts
@@ -176,7 +185,7 @@ def _hosts(consumer: Block) -> list[Loop]:
     return list(takewhile(lambda loop: loop.kind != "vectorize", consumer.kernel_loops))
 
 
-def _write_back_hosts(source: Block, scope: str) -> list[Loop]:
+def write_back_hosts(source: Block, scope: str) -> list[Loop]:
     """Outside the reduction, inside every loop that the scope cannot cross, and around a box of results."""
     shared = scope.startswith("shared")
 
@@ -193,12 +202,14 @@ def _write_back_hosts(source: Block, scope: str) -> list[Loop]:
     return list(filter(fits, takewhile(lambda loop: not loop.reduces, _hosts(source))))
 
 
-def _result_scope(nest: Nest, block: Block) -> str:
+def result_scope(nest: Nest, block: Block) -> str:
     virtual = any(loop.kind.startswith("vthread") for loop in block.loops)
-    return "local" if virtual or not _write_back_hosts(block, "shared") or nest.chance(0.6) else _scope(nest)
+    return (
+        "local" if virtual or not write_back_hosts(block, "shared") or nest.chance(0.6) else any_scope(nest)
+    )
 
 
-def _scope(nest: Nest) -> str:
+def any_scope(nest: Nest) -> str:
     shared = [scope for scope in ("shared", "shared.dyn") if scope in nest.features]
     if shared and nest.chance(0.1, "merge_static_smem"):
         nest.pass_options.add("tirx.merge_static_smem")

@@ -29,6 +29,47 @@ def cache_write(nest: Nest) -> None:
         add_write_back(nest, last, "local")
 
 
+def fuse_epilogue(nest: Nest) -> None:
+    """Only a bias, which becomes the initial value. TVM would apply a ReLU to every partial sum."""
+    bias = next((block for block in nest.blocks if block.name == "T_add"), None)
+    block = bias.reads[0].writer if bias else None
+    if bias is None or block is None or not block.has_terms or block.spatial != bias.spatial:
+        return
+    nest.builder.add(
+        "fuse_reduction_epilogue", reduction_block=nest.handle(block), epilogue_block=nest.handle(bias)
+    )
+    nest.blocks.remove(bias)
+    block.reads, block.output, block.relaid = [*bias.reads[1:], *block.reads], bias.output, True
+    block.output.writer = block
+
+
+def reindex_cache_read(nest: Nest) -> None:
+    """Of a convolution's filters, which its own axes index, with those in any order."""
+    block = _a_plain_convolution(nest)
+    if block is None or block.adds_partials or block.reads[1].writer:
+        return
+    axes = nest.random.sample([3 if getattr(nest.workload, "layout", None) == "NHWC" else 1, 4, 5, 6], 4)
+    text = index_map(7, [f"i{axis}" for axis in axes])
+    (handle,) = nest.apply(
+        "reindex_cache_read", block, "filters", read_buffer_index=1, storage_scope="local", index_map=text
+    )
+    copy = Block(handle, [None] * 4, [], [block.reads[1]], Buffer([None] * 4, "local"), handle, relaid=True)
+    block.reads[1] = copy.output
+    nest.blocks.insert(nest.blocks.index(block), copy)
+
+
+def reindex_cache_write(nest: Nest) -> None:
+    """The result is summed in a local buffer whose axes are in another order."""
+    block = nest.blocks[-1]
+    if not block.reduction or block.nested or block.relaid:
+        return
+    order = nest.random.sample(range(len(block.spatial)), len(block.spatial))
+    text = index_map(len(order) + len(block.reduction), [f"i{axis}" for axis in order])
+    add_write_back(nest, block, "local", "reindex_cache_write", index_map=text)
+    block.output.shape = [block.output.shape[axis] for axis in order]
+    block.relaid = True
+
+
 def rfactor(nest: Nest) -> None:
     block = _a_reduction(nest)
     if block is None or not block.has_terms:
@@ -149,10 +190,13 @@ def _a_plain_convolution(nest: Nest) -> Block | None:
 
 
 MOVES: dict[str, Move] = {
+    "fuse_epilogue": fuse_epilogue,
     "pad_einsum": pad_einsum,
     "reindex": reindex,
+    "reindex_cache_read": reindex_cache_read,
     "pad_layout": pad_layout,
     "transform_block_layout": transform_block_layout,
+    "reindex_cache_write": reindex_cache_write,
     "cache_write": cache_write,
     "rfactor": rfactor,
 }

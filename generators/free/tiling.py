@@ -47,9 +47,9 @@ def make_kernel(nest: Nest, block: Block) -> None:
     nest.reorder(sorted(roles, key=roles.__getitem__))
     axes = list("xyz")
     for loop in _having(roles, Role.CROSS_THREAD):
-        _bind_threads(nest, block, loop, axes.pop(0 if nest.chance(0.8) else 1))
+        bind_threads(nest, block, loop, axes.pop(0 if nest.chance(0.8) else 1))
     for loop, axis in _spread(nest, _having(roles, Role.THREAD), axes):
-        _bind_threads(nest, block, loop, axis)
+        bind_threads(nest, block, loop, axis)
     for role, name in ((Role.BLOCK, "blockIdx"), (Role.VIRTUAL, "vthread")):
         for loop, axis in _spread(nest, _having(roles, role), list("xyz")):
             nest.bind(loop, f"{name}.{axis}")
@@ -60,7 +60,7 @@ def make_flat_kernel(nest: Nest, block: Block) -> None:
     fused = nest.fuse([loop for loop in nest.look_up_loops(block) if not loop.reduces])
     blocks, threads, *run = nest.split(fused, [nest.random.choice([4, 8, 32]), *_unrolled_run(nest)])
     nest.bind(blocks, "blockIdx.x")
-    _bind_threads(nest, block, threads, "x")
+    bind_threads(nest, block, threads, "x")
     for loop in run:
         nest.unroll(loop)
 
@@ -92,7 +92,7 @@ def reduce_across_new_axis(nest: Nest, block: Block) -> None:
     room = _MOST_THREADS // math.prod(block.threads.values())
     if axis and room > 1 and block.has_terms and block.loops[-1].reduces:
         fused = nest.fuse([loop for loop in nest.own_loops(block) if loop.reduces])
-        _bind_threads(nest, block, nest.split(fused, [_reduction_width(nest, room)])[1], axis)
+        bind_threads(nest, block, nest.split(fused, [_reduction_width(nest, room)])[1], axis)
 
 
 def _unrolled_run(nest: Nest) -> list[int]:
@@ -169,7 +169,7 @@ def _spread(nest: Nest, loops: list[Loop], axes: list[str]) -> list[tuple[Loop, 
     return list(zip(reversed([nest.fuse(loops[:cut]), *loops[cut:]]), axes, strict=False))
 
 
-def _bind_threads(nest: Nest, block: Block, loop: Loop, axis: str) -> None:
+def bind_threads(nest: Nest, block: Block, loop: Loop, axis: str) -> None:
     assert loop.extent is not None
     nest.bind(loop, f"threadIdx.{axis}")
     block.threads[loop.kind] = loop.extent

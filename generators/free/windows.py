@@ -1,0 +1,89 @@
+"""Rewrites of a stage that slides a window over its input."""
+
+from generators.free import tiling
+from generators.free.nest import Block, Buffer, Move, Nest
+from repro.model.stages import main_stage
+from repro.model.workloads import Conv2d, DepthwiseConv2d, Pool2d
+
+_WINDOW = "window"
+
+
+def cache_index(nest: Nest) -> None:
+    """`position + tap` becomes a table for each of the two axes, which a kernel of its own fills."""
+    block = _sliding_stage(nest)
+    if block is None:
+        return
+    positions, taps = [block.spatial[axis] for axis in _axes(nest)], _sliding(nest).window
+    if 1 in (*positions, *taps):
+        return
+    handles = nest.apply("cache_index", block, "rows", "columns", storage_scope="global")
+    for handle, *shape in zip(handles, positions, taps, strict=True):
+        nest.blocks.insert(nest.blocks.index(block), Block(handle, shape, [], [], Buffer([*shape]), handle))
+    block.nested = True  # its reads no longer have the indices that the model gives them
+
+
+def walk_over_tiles(nest: Nest) -> None:
+    """Each thread walks over the tiles of one image, and caches each. `roll` ends such a schedule."""
+    block = _sliding_stage(nest)
+    if block is None or block.output.scope != "global":
+        return
+    op, axes = _sliding(nest), _axes(nest)
+    extents = [block.spatial[axis] or 1 for axis in axes]
+    depths = [i for i in (0, 1) if (op.window[i] - 1) * op.dilation[i] >= op.stride[i] and extents[i] > 1]
+    if not depths:
+        return
+    loops = nest.look_up_loops(block)
+    tiles = [
+        nest.split(loops[axis], [nest.factor(extent, extent - 1)])
+        for axis, extent in zip(axes, extents, strict=True)
+    ]
+    batch, channels = (loop for axis, loop in enumerate(loops[:4]) if axis not in axes)
+    nest.reorder([batch, channels, *(parts[i] for i in (0, 1) for parts in tiles)])
+    nest.bind(batch, "blockIdx.x")
+    tiling.bind_threads(nest, block, channels, "x")
+    host = tiles[nest.random.randint(depths[0], 1)][0]
+    source, outer = block.reads[0], block.loops[: block.loops.index(host) + 1]
+    handle = nest.builder.cache_read(nest.handle(block), 0, "local", _WINDOW)
+    nest.builder.compute_at(handle, host.handle)
+    block.reads[0], block.relaid = Buffer([*source.shape], "local"), True
+    window = Block(_WINDOW, [], [], [source], block.reads[0], handle, outer, block.threads, nested=True)
+    nest.blocks.insert(nest.blocks.index(block), window)
+    for loop in outer[2:]:
+        loop.annotated = True  # keeps other moves off them: TVM rolls only along `loop * stride`
+
+
+def roll(nest: Nest) -> bool:
+    """Keeps what a cached tile shares with the one before. TVM refuses most primitives after it."""
+    windows = [block for block in nest.blocks if block.name == _WINDOW]
+    for window in windows:
+        nest.apply("rolling_buffer", window, write_buffer_index=0)
+    return bool(windows)
+
+
+def _sliding_stage(nest: Nest) -> Block | None:
+    """Of a two-dimensional window, while each index that it reads is still an axis or `position + tap`."""
+    if not isinstance(nest.workload, Conv2d | DepthwiseConv2d | Pool2d):
+        return None
+    if getattr(nest.workload, "groups", 1) > 1 or getattr(nest.workload, "multiplier", 1) > 1:
+        return None
+    stage = main_stage(nest.workload)
+    block = next(block for block in nest.blocks if block.name == stage.name)
+    is_changed = block.nested or block.relaid or block.adds_partials or len(block.reads) != len(stage.reads)
+    has_inlined_padding = block.reads[0].writer is None and any(nest.workload.padding)
+    return (
+        None
+        if is_changed or has_inlined_padding or block.reads[0].rank != 4 or None in block.reads[0].shape
+        else block
+    )
+
+
+def _sliding(nest: Nest) -> Conv2d | DepthwiseConv2d | Pool2d:
+    assert isinstance(nest.workload, Conv2d | DepthwiseConv2d | Pool2d)
+    return nest.workload
+
+
+def _axes(nest: Nest) -> tuple[int, int]:
+    return (1, 2) if _sliding(nest).layout == "NHWC" else (2, 3)
+
+
+MOVES: dict[str, Move] = {"cache_index": cache_index, "rolling_buffer": walk_over_tiles}
