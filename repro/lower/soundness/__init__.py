@@ -9,11 +9,11 @@ from typing import Any
 
 from repro.lower.constants import Number
 from repro.lower.ir import Node
-from repro.lower.soundness import dataflow, pipelines, promises, threads
+from repro.lower.soundness import dataflow, fragments, pipelines, promises, threads
 from repro.lower.soundness.nest import Program, Undecidable
 from repro.model.soundness import BrokenRule
 
-_RULES = (*threads.RULES, *dataflow.RULES, *pipelines.RULES, *promises.RULES)
+_RULES = (*threads.RULES, *dataflow.RULES, *pipelines.RULES, *promises.RULES, *fragments.RULES)
 
 
 def broken_rules(

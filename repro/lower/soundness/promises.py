@@ -64,8 +64,10 @@ def unguarded_splits_divide(program: Program) -> Iterator[BrokenRule]:
 def assumed_layouts_are_injective(program: Program) -> Iterator[BrokenRule]:
     if not any(a.get("assume_injective_transform") for a in program.steps_named("transform_layout")):
         return
+    # An argument keeps its layout. Padding that is inlined into its writer is left out by a guard.
+    arguments = set(map(hash, parameter_buffers(program.function)))
     for stage in program.stages:
-        for write in stage.writes:
+        for write in (write for write in stage.writes if hash(write.buffer) not in arguments):
             grid, element, point = Grid(program), 0, 0
             for variable in (v for v in stage.block.iter_vars if int(v.iter_type) == SPATIAL):
                 extent = grid.value(variable.dom.extent)
