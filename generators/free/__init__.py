@@ -43,6 +43,7 @@ _OPERATORS: dict[st.SearchStrategy[Named], int] = {
     workloads.pool2d(): 6,
     workloads.adaptive_pool2d(): 2,
     workloads.global_pool2d(): 2,
+    workloads.neighbours(): 8,
     workloads.winograd_conv2d(): 1,
     workloads.winograd_weight_transform(): 1,
 }
@@ -52,6 +53,7 @@ def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
     """Each batch has its own features, so that a common fault does not mask the rare ones."""
     features = frozenset(name for name, share in FEATURES.items() if batch.random() < share)
     sized = weighted(_OPERATORS).flatmap(lambda operator: operator).filter(_is_worth_scheduling)
+    sized = sized.flatmap(workloads.variations)
     seeds = st.integers(0, 1 << 32)
     return st.builds(schedule, sized, st.just(features), _MOVE_COUNTS, seeds)
 

@@ -41,7 +41,7 @@ def vectorize(nest: Nest) -> None:
     if loop is None:
         return
     # CUDA has no vector of three halves, and TVM refuses a loop whose extent may not be constant.
-    lanes = [2, 2, 2, 2, 4, 4, 4, 8, *[3] * (getattr(nest.workload, "dtype", "") != "float16")]
+    lanes = [2, 2, 2, 2, 4, 4, 4, 8, *[3] * ("16" not in getattr(nest.workload, "dtype", ""))]
     if not nest.chance(0.8 * (loop.extent in lanes)):
         loop = nest.split(loop, [nest.random.choice(lanes)])[1]
     nest.builder.add("vectorize", loop=loop.handle)

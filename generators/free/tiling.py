@@ -3,7 +3,7 @@
 import math
 from enum import IntEnum
 
-from generators.free.nest import Block, Loop, Nest
+from generators.free.nest import Block, Dynamic, Loop, Nest
 
 _MOST_THREADS = 128
 _MOST_VIRTUAL_THREADS = 4  # TVM unrolls them
@@ -129,7 +129,8 @@ def _tile_spatial(nest: Nest, loop: Loop, taken: Roles) -> Roles:
     for role in reversed(roles[1:]):
         left = math.ceil(loop.extent / math.prod(factors))
         factors.insert(0, nest.factor(left, min(room.get(role, 8), 32)))
-    if math.ceil(loop.extent / math.prod(factors)) > room.get(roles[0], loop.extent):
+    outermost = math.ceil(loop.extent / math.prod(factors))
+    if isinstance(loop.extent, Dynamic) or outermost > room.get(roles[0], loop.extent):
         roles[0] = Role.BLOCK
     return dict(zip(nest.split(loop, factors), roles, strict=True))
 
