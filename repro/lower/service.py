@@ -14,6 +14,7 @@ from repro.lower.functions import arguments_of, calls_another_function, function
 from repro.lower.ir import Node, describe, target_from
 from repro.lower.pipeline import PassWatcher, lower_module, pass_context, unbound_blocks
 from repro.lower.soundness import broken_rules
+from repro.lower.tensor_cores import why_not_on
 from repro.lower.tiles import most_shared_read
 from repro.model.errors import HarnessError, InputError
 from repro.model.messages.lowering import Lower, LowerReply, Stop, TvmFolder, TvmVersions
@@ -54,6 +55,8 @@ def lower(request: Lower) -> LowerReply:
     target = target_from(request.target)
     try:
         announce("schedule")
+        if why := why_not_on(request.target, steps):
+            raise Unsupported(why)
         function = _build(request.workload)
         if request.workload["operator"] == "saved" and calls_another_function(function):
             raise Unsupported("it calls another function of its module")
