@@ -42,7 +42,7 @@ def product(factors="float16", sums="float32", shape=(16, 16, 16), edit=("", "")
     types = {name: C_TYPES[dtype] for name, dtype in dtypes.items()}
     places = dict.fromkeys("abcd", Place()) | places
     staged = [name for name, place in places.items() if place.space == "shared"]
-    each = f"for (int i = t; i < {ROOM}; i += {threads})"
+    each = f"for (int i = t; i < {ROOM}; i = i + {threads})"
 
     def matrix(name):
         place = places[name]
@@ -51,12 +51,12 @@ def product(factors="float16", sums="float32", shape=(16, 16, 16), edit=("", "")
     lines = [
         f"#include <cuda_{'bf16' if factors == 'bfloat16' else 'fp16'}.h>",
         "#include <mma.h>",
-        "using namespace nvcuda;",
+        "",
         f'extern "C" __global__ void k({", ".join(f"{types[name]}* {name}" for name in "abcd")}) {{',
         "int t = threadIdx.x;",
-        f"{each} d[i] = 0.f;",
+        f"{each} {{ d[i] = 0; }}",
         *(f"__shared__ alignas(64) {types[name]} {name}_tile[{ROOM}];" for name in staged),
-        *(f"{each} {name}_tile[i] = {name}[i];" for name in staged),
+        *(f"{each} {{ {name}_tile[i] = {name}[i]; }}" for name in staged),
         "__syncthreads();",
         f"wmma::fragment<wmma::matrix_a, {mnk}, {types['a']}, wmma::{places['a'].major}_major> fa[1];",
         f"wmma::fragment<wmma::matrix_b, {mnk}, {types['b']}, wmma::{places['b'].major}_major> fb[1];",
@@ -66,15 +66,16 @@ def product(factors="float16", sums="float32", shape=(16, 16, 16), edit=("", "")
         "wmma::load_matrix_sync(fc[0], {}, {}, wmma::mem_{}_major);".format(*matrix("c"), places["c"].major),
         "wmma::mma_sync(fc[0], fa[0], fb[0], fc[0]);",
         "wmma::store_matrix_sync({}, fc[0], {}, wmma::mem_{}_major);".format(*matrix("d"), places["d"].major),
-        *[f"__syncthreads(); {each} d[i] = d_tile[i];"] * ("d" in staged),
+        *[f"__syncthreads(); {each} {{ d[i] = d_tile[i]; }}"] * ("d" in staged),
         "}",
     ]
     source = "\n".join(lines)
     assert edit[0] in source
+    source = source.replace(*edit).replace("wmma::", "nvcuda::wmma::")  # as TVM spells it
     values = Values(1, 200) if factors == "uint8" else Values(-9, 9)
     buffers = [Buffer(name, "input", dtypes[name], (ROOM,), values) for name in "abc"]
     launch = Launch("k", tuple("abcd"), block=(threads, 1, 1))
-    kernel = Kernel(source.replace(*edit), (*buffers, Buffer("d", "output", sums, (ROOM,))), (launch,))
+    kernel = Kernel(source, (*buffers, Buffer("d", "output", sums, (ROOM,))), (launch,))
     inputs = kernel.input_arrays()
     a, b, c = (inputs[x].astype(float).take(places[x].indices(*sides[x]), mode="wrap") for x in "abc")
     d = np.zeros(ROOM)

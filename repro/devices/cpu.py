@@ -1,4 +1,4 @@
-"""The host as a Device: the CUDA source itself, built by a C++ compiler, with every access checked."""
+"""The host as a Device: the CUDA source itself, interpreted or compiled, with every access checked."""
 
 from repro.devices.losses import observe
 from repro.devices.nvrtc import LIFETIME, SLOW_TOOL, NvrtcDevice, plain_host
@@ -8,11 +8,15 @@ from repro.isolate.worker import WorkerLost
 from repro.model.cell import Cell
 from repro.model.machine import Unavailable
 from repro.model.messages.execution import PrepareForCpu, RunOnCpu
+from repro.model.messages.interpreting import PrepareQuicklyForCpu
 from repro.model.verdict import Observation, not_checked
 
 
 class CpuDevice(NvrtcDevice):
-    """It survives every fault, and cannot show one that needs a driver or NVIDIA's compiler."""
+    """It survives every fault, and cannot show one that needs a driver or NVIDIA's compiler.
+
+    A fresh job is always compiled, so nothing is stored or reported on the interpreter's word alone.
+    """
 
     name = "cpu"
     traits = Traits("CPU executor", sees_the_source=True)
@@ -24,7 +28,7 @@ class CpuDevice(NvrtcDevice):
     def prepare(self, job: Job) -> Observation:
         if (loaded := self.load_without_a_driver(job)).outcome != "pass":
             return loaded
-        request = PrepareForCpu(job.folder, job.arch, job.by_tvm)
+        request = (PrepareForCpu if job.fresh else PrepareQuicklyForCpu)(job.folder, job.arch, job.by_tvm)
         try:
             return self.building.ask(request, SLOW_TOOL * self.settings.timeout)
         except WorkerLost as lost:

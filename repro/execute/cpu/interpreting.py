@@ -8,7 +8,10 @@ from repro.model.kernel import Kernel
 
 _FIRST_KERNEL = 'extern "C" __global__'
 # The interpreter skips TVM's prelude, and has these built in. A TVM that defines one otherwise is compiled.
-_PAIR = "{ unsigned v0 = *((unsigned short *)&x); unsigned v1 = *((unsigned short *)&y); return (v1 << 16) | v0; }"
+_PAIR = (
+    "{ unsigned v0 = *((unsigned short *)&x); unsigned v1 = *((unsigned short *)&y); "
+    "return (v1 << 16) | v0; }"
+)
 _BUILT_IN = {
     "#define uint ": "#define uint unsigned int #define uchar unsigned char #define ushort unsigned short",
     "half max(": "half max(half a, half b) { return __hgt(__half(a), __half(b)) ? a : b; }",
