@@ -88,7 +88,8 @@ static void move_matrix(char* fragment, Form form, char* matrix, unsigned ldm, b
     Buffer& buffer = buffers[slot];
     size_t width = access_width(form, buffer.space, along_lines);
     uintptr_t start = reinterpret_cast<uintptr_t>(matrix) | buffer.alignment;
-    if ((start % kPromisedPointerBytes || stride % kPromisedStrideBytes) && !report->loose_matrix.found) {
+    size_t promised = bytes == 1 ? kPromisedStrideBytes : kPromisedPointerBytes;  // PTX asks less of integers
+    if ((start % promised || stride % kPromisedStrideBytes) && !report->loose_matrix.found) {
       report->loose_matrix = {1, launch_number, int64_t(slot), matrix - buffer.start, int64_t(stride), 0,
                               {code, running_block, running, flags, int64_t(width)}, {}};
     }

@@ -116,7 +116,9 @@ static Node* filled_fragment(const Expression& fragment, const Arguments& given)
     }
     return 0;
   };
-  return sited(node(run, {fragment.node, given.as(1, fragment.type.scalar)}, fragment.type.form));
+  bool is_zero = !given[1].node->run && !given[1].node->value;  // TVM writes a float's, for integers too
+  Node* value = converted(given[1], fragment.type.scalar, is_zero).node;
+  return sited(node(run, {fragment.node, value}, fragment.type.form));
 }
 
 static Expression called(Text name, const Arguments& given) {
