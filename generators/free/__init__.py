@@ -26,7 +26,9 @@ FEATURES = {
     **dict.fromkeys(["vthread", "cross_thread", "odd_order", "async_copy"], 0.35),
     **dict.fromkeys(["shared.dyn", "decompose_padding", "merge_static_smem", "blockize"], 0.2),
     # These seldom change the kernel.
-    **dict.fromkeys(["parallel", "unit_loop", "reorder_block_iter_var", "widen", "declare_access"], 0.12),
+    **dict.fromkeys(
+        ["parallel", "unannotate", "unit_loop", "reorder_block_iter_var", "widen", "declare_access"], 0.12
+    ),
     # These fail so often that they would hide what they are mixed with.
     **dict.fromkeys(["loop_partition", "rfactor", "cache_in_place", "ragged_write_back"], 0.12),
     **dict.fromkeys(["read_at", "write_at"], 0.12),

@@ -78,6 +78,13 @@ def partition_hint(nest: Nest) -> None:
         nest.annotate(loop, "pragma_loop_partition_hint", 1)
 
 
+def unannotate(nest: Nest) -> None:
+    """Takes back a pragma of the step before."""
+    step = nest.builder.steps[-1]
+    if step.args.get("ann_key", "").startswith("pragma_"):
+        nest.builder.add("unannotate", block_or_loop=step.args["block_or_loop"], ann_key=step.args["ann_key"])
+
+
 def parallel(nest: Nest) -> None:
     """Left over from a schedule for the CPU. In a kernel the loop runs serially."""
     blocks = (block for block in nest.blocks if not (block.nested or block.reduces_across_threads))
@@ -211,6 +218,7 @@ MOVES: dict[str, Move] = {
     "unrolled_runs": unrolled_run,
     "unroll_pragma": unroll_pragma,
     "partition_hint": partition_hint,
+    "unannotate": unannotate,
     "parallel": parallel,
     "unit_loop": unit_loop,
     "reorder_block_iter_var": reorder_block_iter_var,

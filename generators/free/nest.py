@@ -23,7 +23,7 @@ class Loop:
     handle: str
     extent: Extent
     reduces: bool = False
-    kind: str = "serial"  # or "unroll", "vectorize" or a thread axis
+    kind: str = "serial"  # or "unroll", "vectorize", "parallel" or a thread axis
     annotated: bool = False
     fused: bool = False
     uneven: bool = False  # its extent may differ from thread to thread
@@ -72,6 +72,7 @@ class Block:
     decomposed: bool = False
     doubled: bool = False
     adds_partials: bool = False  # rfactor makes the reduction its first axis
+    starts_from_bias: bool = False  # TVM reduces across threads only from the reducer's own initial value
     relaid: bool = False  # its buffer is no longer indexed by its own axes
 
     def __post_init__(self) -> None:
@@ -85,6 +86,10 @@ class Block:
     def has_terms(self) -> bool:
         """TVM folds a reduction axis of one element away."""
         return any(extent != 1 for extent in self.reduction)
+
+    @property
+    def can_reduce_across_threads(self) -> bool:
+        return self.has_terms and not (self.nested or self.starts_from_bias)
 
     @property
     def kernel_loops(self) -> list[Loop]:

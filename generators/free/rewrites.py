@@ -40,6 +40,18 @@ def fuse_epilogue(nest: Nest) -> None:
     )
     nest.blocks.remove(bias)
     block.reads, block.output, block.relaid = [*bias.reads[1:], *block.reads], bias.output, True
+    block.output.writer, block.starts_from_bias = block, True
+
+
+def reverse_inline(nest: Nest) -> None:
+    """The last stage goes into the one before it, where both work element by element."""
+    last = nest.blocks[-1]
+    block = last.reads[0].writer if len(last.reads) == 1 and not last.reduces else None
+    if block is None or block.reduces or block.spatial != last.spatial:
+        return
+    nest.apply("reverse_compute_inline", last)
+    nest.blocks.remove(last)
+    block.output = last.output
     block.output.writer = block
 
 
@@ -191,6 +203,7 @@ def _a_plain_convolution(nest: Nest) -> Block | None:
 
 MOVES: dict[str, Move] = {
     "fuse_epilogue": fuse_epilogue,
+    "reverse_inline": reverse_inline,
     "pad_einsum": pad_einsum,
     "reindex": reindex,
     "reindex_cache_read": reindex_cache_read,

@@ -90,7 +90,7 @@ def reduce_across_new_axis(nest: Nest, block: Block) -> None:
     """The rest of the kernel runs once more for each thread of the new axis, and stores the same values."""
     axis = next((axis for axis in "xyz" if f"threadIdx.{axis}" not in block.threads), None)
     room = _MOST_THREADS // math.prod(block.threads.values())
-    if axis and room > 1 and block.has_terms and block.loops[-1].reduces:
+    if axis and room > 1 and block.can_reduce_across_threads and block.loops[-1].reduces:
         fused = nest.fuse([loop for loop in nest.own_loops(block) if loop.reduces])
         bind_threads(nest, block, nest.split(fused, [_reduction_width(nest, room)])[1], axis)
 
@@ -136,7 +136,7 @@ def _tile_spatial(nest: Nest, loop: Loop, taken: Roles) -> Roles:
 
 
 def _tile_reductions(nest: Nest, block: Block, loops: list[Loop], room: int) -> Roles:
-    if block.has_terms and room > 1 and not block.nested and nest.chance(0.7, "cross_thread"):
+    if block.can_reduce_across_threads and room > 1 and nest.chance(0.7, "cross_thread"):
         loops = [nest.fuse(loops)] if nest.chance(0.6) else loops
         roles = dict.fromkeys(loops, Role.OUTER_REDUCTION)
         chosen = max(loops, key=lambda loop: loop.extent or 0)

@@ -101,8 +101,11 @@ def rolling_buffers_roll_in_one_thread(program: Program) -> Iterator[BrokenRule]
     if not any(step["op"] == "rolling_buffer" for step in program.steps):
         return
     for uses in (uses for uses in program.buffers if len(uses.stages) > 1):
-        for stage in (write.stage for write in uses.writes):
-            rolling = stage.loops_feeding(OPAQUE)
+        # TVM makes the rolling axis opaque in every block, and folds it only in the buffer that rolls.
+        for write in uses.writes:
+            folded = [start for start, _ in write.spans if kind(start) == "FloorMod"]
+            stage = write.stage
+            rolling = stage.loops_feeding(OPAQUE) & program.loops_behind(folded, through_bounds=False)
             if axes := [loop.axis for loop in stage.loops if loop.axis and loop in rolling]:
                 yield BrokenRule(
                     "a rolling buffer reuses what the last iteration left",
