@@ -15,7 +15,6 @@ from repro.report.rendering import render
 from repro.report.script import context_arguments, run_of
 from repro.shrink.oracle import lets_tvm_choose
 
-_OF_VALUES = ("wrong-output", "unset-output")
 _TARGET = re.compile(r"T\.target\(\{[^()]*\}\)")  # as printed, with this machine's triple
 
 
@@ -28,8 +27,8 @@ def regression_test_for(report: Report, case: Case, kernel: Kernel | None, shown
         return None
     if probe and isinstance(case.workload, TVMScript) and _has_own_arguments(case.workload, kernel):
         return None
-    if probe and probe.harm in _OF_VALUES and "tvm_mma_sync" in probe.uses:
-        return None  # the interpreter passes over tensor cores, so its output would be wrong even after a fix
+    if probe and ("match_buffer" in probe.uses or probe.harm == "misaligned-fragment"):
+        return None  # the interpreter knows neither views nor alignment, so the test could not show a fix
     if probe and probe.after is None and not lets_tvm_choose(case):
         case = replace(case, steps=case.steps[: probe.steps])
     # A wrong value needs the unscheduled function beside it.

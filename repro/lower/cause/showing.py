@@ -37,6 +37,7 @@ def show(history: History, culprit: Snapshot, probe: Probe | None, context: Mapp
 def probe_of(history: History, harmed: Snapshot, damage: Damage, examiner: Examiner) -> Probe:
     statements = [statement for statement, _ in walk(harmed.function.body)]
     attributes = {str(each.attr_key) for each in statements if kind(each) == "AttrStmt"}
+    attributes |= {"match_buffer" for each in statements if kind(each) == "SBlock" and each.match_buffers}
     uses = tuple(sorted(examiner.program(harmed).calls | attributes | set(map(kind, statements))))
     after = harmed.name if harmed.kind == "pass" else None
     steps = (history.scheduling[-1] if after else harmed).step or 0
