@@ -51,8 +51,9 @@ COMPILER_RULES = (
         "cross-thread-reduction-refused",
         "compiler_error",
         "a reduction across threads in a form that TVM does not lower",
-        "Make the reduction's loops the innermost ones, with no other stage after the reduction inside them.",
-        r"Cross-thread reduction (requires|cannot)",
+        "Make the reduction's loops the innermost ones, with no other stage after the reduction inside them. "
+        "Keep the reducer's own initial value.",
+        r"Cross-thread reduction (requires|cannot)|No matched reducer for the identity",
         "schedule",
     ),
     Rule(
@@ -121,6 +122,35 @@ COMPILER_RULES = (
         "Give the stage a shared or local scope, or bind the kernel's outermost loop to blockIdx.",
         r"Cannot allocate global memory when targeting CUDA",
         "schedule",
+    ),
+    Rule(
+        "fragment-address-of-another-type",
+        "compiler_error",
+        "a fragment's memory was merged with a buffer of another type",
+        f"Set the pass option tirx.disable_storage_rewrite. {REPORT_IT}",
+        r"tvm_access_ptr element type must match the source buffer",
+    ),
+    Rule(
+        "pipeline-loses-fragment",
+        "compiler_error",
+        "nested software pipelines lose the shape of a fragment",
+        f"Take the pipeline off the inner loop. {REPORT_IT}",
+        r"it != fragment_info_\.end\(\)",
+    ),
+    Rule(
+        "fragment-not-tensorized",
+        "compiler_error",
+        "a wmma buffer is used without its intrinsics",
+        "Tensorize each stage that reads or writes a wmma scope: the fill, both loads, the product and the store.",
+        r"Cannot find shape of the wmma fragment|Tensorecore fragment \S{1,200} must be filled",
+        "schedule",
+    ),
+    Rule(
+        "not-a-stage-pipeline",
+        "compiler_error",
+        "a step is refused, since an earlier one left a consumer uncovered",
+        f"Move the stage before its consumer is inlined, or pad the operator to whole tiles. {REPORT_IT}",
+        r"The scope \S{1,40} is not a stage pipeline",
     ),
     # NVRTC has the same words for other defects of the code generator.
     Rule(

@@ -21,7 +21,8 @@ CUDA_RULES = (
         "misaligned_address",
         "misaligned address",
         "A vector access is not aligned to its width. Drop `vectorize` on that stage, or make its row "
-        "stride (`storage_align`, tile width) a multiple of the lanes. The CUDA context is lost with it.",
+        "stride (`storage_align`, tile width) a multiple of the lanes; under a wmma load or store, of "
+        "16 bytes. The CUDA context is lost with it.",
         r"misaligned address|Misaligned Address|MISALIGNED_ADDRESS|cudaErrorMisalignedAddress|is misaligned",
         signed_by_primitives=True,
     ),
@@ -66,7 +67,7 @@ CUDA_RULES = (
         "barrier-divergence",
         "data_race",
         "threads do not all reach the same barrier",
-        f"A barrier sits under a condition that differs between threads. {_FIND_THE_STEP}",
+        f"A barrier or a wmma call sits under a condition that differs between threads. {_FIND_THE_STEP}",
         signed_by_primitives=True,
     ),
     Rule(

@@ -37,6 +37,8 @@ def apply_step(schedule: Node, step: dict[str, Any], handles: dict[str, Node]) -
 
 def is_refusal(error: Exception) -> bool:
     """TVM's deliberate answer to a bad request, as opposed to a failed internal check."""
+    if "mismatched types" in str(error):  # an internal check on two expressions, raised as a TypeError
+        return False
     return isinstance(error, Refused | s_tir.ScheduleError | TypeError | ValueError | AssertionError)
 
 

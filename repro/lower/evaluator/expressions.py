@@ -137,7 +137,7 @@ class Expressions:
     def strides(self, buffer: Node) -> list[str]:
         """In elements, with one more in front: that of the whole buffer."""
         shape, strides = (list(map(self.scalar, row)) for row in (buffer.shape, buffer.strides))
-        if strides:
+        if strides and len(strides) == len(shape):  # cache_index gives a table of any rank one stride
             return [f"{shape[0]}*{strides[0]}", *strides]
         return ["*".join(["1", *shape[axis:]]) for axis in range(len(shape) + 1)]
 
