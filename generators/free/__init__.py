@@ -23,7 +23,7 @@ FEATURES = {
     **dict.fromkeys(["cache_read", "shared"], 0.85),
     **dict.fromkeys(["vectorize", "imperfect", "unrolled_runs", "merge"], 0.6),
     **dict.fromkeys(["cache_write", "software_pipeline", "decompose_reduction", "fused_tiles"], 0.4),
-    **dict.fromkeys(["vthread", "cross_thread", "odd_order", "async_copy"], 0.35),
+    **dict.fromkeys(["vthread", "cross_thread", "odd_order", "async_copy", "emulated_bfloat16"], 0.35),
     **dict.fromkeys(["shared.dyn", "decompose_padding", "merge_static_smem", "blockize"], 0.2),
     # These seldom change the kernel.
     **dict.fromkeys(
@@ -78,8 +78,19 @@ def schedule(workload: Named, features: frozenset[str], moves: int, seed: int) -
             move(nest)
     if not windows.roll(nest) and nest.chance(0.6):
         _make_one(nest, _enabled(nest, closing_moves.MOVES))
-    case = Case(workload, nest.builder.steps, Target(pass_options=tuple(sorted(nest.pass_options))))
+    case = Case(workload, nest.builder.steps, _target(nest))
     return Draw(case, {"features": sorted(features), "moves": moves, "seed": seed})
+
+
+def _target(nest: Nest) -> Target:
+    """For a GPU that has no bfloat16, TVM computes it in float32 and stores it as integers."""
+    is_emulated = (
+        "emulated_bfloat16" in nest.features
+        and getattr(nest.workload, "dtype", "") == "bfloat16"
+        and "tirx.use_async_copy" not in nest.pass_options
+    )
+    attributes: dict[str, int | str] = {"arch": "sm_75"} if is_emulated else {}
+    return Target(pass_options=tuple(sorted(nest.pass_options)), attributes=attributes)
 
 
 def _enabled(nest: Nest, moves: dict[str, Move]) -> list[Move]:
