@@ -3,7 +3,7 @@
 from repro.devices.losses import observe
 from repro.devices.nvrtc import LIFETIME, SLOW_TOOL, NvrtcDevice, plain_host
 from repro.devices.protocol import Job, Traits
-from repro.execute.cpu.compiler import missing_compiler
+from repro.execute.cpu.compiler import missing_compiler, runtime_library
 from repro.isolate.worker import WorkerLost
 from repro.model.cell import Cell
 from repro.model.machine import Unavailable
@@ -24,6 +24,9 @@ class CpuDevice(NvrtcDevice):
     def unavailable(self) -> Unavailable | None:
         advice = missing_compiler()
         return Unavailable(advice) if advice else None
+
+    def start_ahead(self) -> None:
+        runtime_library()
 
     def prepare(self, job: Job) -> Observation:
         if (loaded := self.load_without_a_driver(job)).outcome != "pass":

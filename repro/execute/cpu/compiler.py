@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from repro.isolate.serving import announce
 from repro.model.errors import HarnessError
 from repro.toolchain.headers import include_directories
 
@@ -90,11 +91,12 @@ def compile_kernel(source: Path, library: Path, defines: dict[str, int]) -> None
 
 def runtime_library() -> Path:
     """Built on first use. Workers that start together wait for one of them."""
-    from filelock import FileLock
-
     library = _cache_directory() / f"cpu-runtime-{_runtime_key(_required_command())}.so"
     if library.exists():
         return library
+    from filelock import FileLock
+
+    announce("load", starting_up=True)  # the wait is no kernel's
     with FileLock(library.with_suffix(".lock")):
         if not library.exists():
             unfinished = library.with_suffix(".part")
