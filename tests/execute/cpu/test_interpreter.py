@@ -186,7 +186,7 @@ def test_it_computes_random_expressions_as_the_compiled_kernel_does(tmp_path, se
         copying("int whole = a[i]; b[i] = whole;"),
         copying("__shared__ float loose[64]; loose[t] = a[i]; b[i] = loose[t];"),
         copying("b[i] = a[i]; if (t < 0) { int i = 0; b[i] = 0; }"),
-        copying("b[i] = " + "(" * 500 + "a[i]" + ")" * 500 + ";"),
+        copying("b[i] = " + "(" * 220 + "a[i]" + ")" * 220 + ";"),
         copying("b[i] = (float)max((half)a[i], (half)99);", PRELUDE.replace("__hgt(__half", "__hlt(__half")),
     ],
     ids=["operator", "comment", "no cast", "alignment", "shadow", "deep", "another prelude"],

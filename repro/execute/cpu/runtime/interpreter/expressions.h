@@ -6,7 +6,7 @@
 
 static std::unordered_map<Text, Expression> variables;  // those in scope
 
-constexpr int kDeepestNesting = 400;  // of brackets and blocks together; a thread's stack must hold it
+constexpr int kDeepestNesting = 200;  // of brackets and blocks together; a thread's stack must hold it
 static int nesting;
 
 static Expression read_expression();
