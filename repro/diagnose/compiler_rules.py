@@ -141,7 +141,7 @@ COMPILER_RULES = (
         "fragment-not-tensorized",
         "compiler_error",
         "a wmma buffer is used without its intrinsics",
-        "Tensorize each stage that reads or writes a wmma scope: the fill, both loads, the product and the store.",
+        "Tensorize each stage that uses a wmma scope: the fill, both loads, the product and the store.",
         r"Cannot find shape of the wmma fragment|Tensorecore fragment \S{1,200} must be filled",
         "schedule",
     ),
