@@ -16,5 +16,7 @@ def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
 
 @st.composite
 def _cases(draw: st.DrawFn) -> Draw:
-    op, knobs = draw(workloads.operators()), {"seed": draw(st.integers(0, 9999))}
+    # MetaSchedule gives no candidate for a dynamic shape.
+    op = draw(workloads.operators().filter(lambda op: not getattr(op, "dynamic_batch", False)))
+    knobs = {"seed": draw(st.integers(0, 9999))}
     return Draw(Case(op, (Step("sample_design_space", knobs),), draw(TARGETS), scheduled_by_tvm=True), knobs)

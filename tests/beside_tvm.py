@@ -37,7 +37,8 @@ def harm_at_each_step(workload, steps, options, parameters, seed, tolerance):
     history = History(function_for(workload))
     history.record(steps, cuda_target("sm_90"), {"config": dict.fromkeys(options, True)})
     assert history.error is None, history.error
-    examiner = Examiner(history.snapshots[0], parameters, seed, tolerance, "tirx.use_async_copy" in options)
+    asynchronous, sizes = "tirx.use_async_copy" in options, workload.get("sizes")
+    examiner = Examiner(history.snapshots[0], parameters, seed, tolerance, asynchronous, sizes)
     try:
         return [
             (each.name, {harm: damage.words for harm, damage in examiner.harm(each).items()})

@@ -81,7 +81,7 @@ def partition_hint(nest: Nest) -> None:
 def unannotate(nest: Nest) -> None:
     """Takes back a pragma of the step before."""
     step = nest.builder.steps[-1]
-    if step.args.get("ann_key", "").startswith("pragma_"):
+    if step.op == "annotate" and step.args["ann_key"].startswith("pragma_"):
         nest.builder.add("unannotate", block_or_loop=step.args["block_or_loop"], ann_key=step.args["ann_key"])
 
 

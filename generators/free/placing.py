@@ -55,7 +55,10 @@ def cache_read(nest: Nest, in_serial_loop: bool = False) -> None:
         hosts = [loop for loop in hosts if loop is not meeting]
     if not hosts or (source.writer and source.writer.decomposed):
         return
-    (handle,) = nest.apply("cache_read", reader, "cache", read_buffer_index=index, storage_scope=scope)
+    only = [nest.handle(reader)] if len(nest.consumers(source)) > 1 else None  # TVM would redirect them all
+    (handle,) = nest.apply(
+        "cache_read", reader, "cache", read_buffer_index=index, storage_scope=scope, consumer_blocks=only
+    )
     cache = Block(handle, [None] * source.rank, [], [source], Buffer([*source.shape], scope), handle)
     reader.reads[index] = cache.output
     nest.blocks.insert(nest.blocks.index(reader), cache)

@@ -96,7 +96,23 @@ COMPILER_RULES = (
         r"|even lane for \w{1,60} type with",
         "schedule",
     ),
-    # A primitive that raises these two was given nothing that it could refuse.
+    Rule(
+        "size-not-constant",
+        "compiler_error",
+        "a shared or local buffer has no constant size",
+        "Cache a tile within one element of the dynamic axis, or pad that axis to whole tiles: `pad_einsum`.",
+        r"Can only handle constant size stack allocation",
+        "schedule",
+    ),
+    # A primitive that raises one of the next three was given nothing that it could refuse.
+    Rule(
+        "index-widths-mixed",
+        "compiler_error",
+        "mixes 32-bit and 64-bit indices",
+        f"Schedule the function with static shapes and 32-bit indices. {REPORT_IT}",
+        r"mismatched types\. int(32|64) vs\. int(32|64)|e_ty\.bits\(\) <= loop_var_ty\.bits\(\)",
+        "compiler",
+    ),
     Rule(
         "check failed: intset.HasLowerBound() && intset.HasUpperBound()",
         "compiler_error",

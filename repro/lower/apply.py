@@ -39,6 +39,8 @@ def is_refusal(error: Exception) -> bool:
     """TVM's deliberate answer to a bad request, as opposed to a failed internal check."""
     if "mismatched types" in str(error):  # an internal check on two expressions, raised as a TypeError
         return False
+    if "Cannot find annotation key" in str(error):  # unannotate's refusal, raised as an IndexError
+        return True
     return isinstance(error, Refused | s_tir.ScheduleError | TypeError | ValueError | AssertionError)
 
 

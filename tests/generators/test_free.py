@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from generators import free
+from repro.campaign.drawing import hypothesis_home
 from repro.check.harness import Harness
 from repro.model.settings import Settings
 from repro.model.workloads import Conv2d
@@ -38,8 +39,9 @@ def draw_batch(number, size):
 
 
 @pytest.fixture(scope="module")
-def batches():
-    return [draw_batch(number, 10) for number in range(60)]
+def batches(tmp_path_factory):
+    with hypothesis_home(tmp_path_factory.mktemp("hypothesis")):
+        return [draw_batch(number, 10) for number in range(60)]
 
 
 def test_every_primitive_is_drawn(batches):

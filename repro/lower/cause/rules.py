@@ -37,8 +37,8 @@ def expand_or_blame(
         return expand(function, step, target)
     except Unsupported as error:
         raise Undecided(str(error)) from None
-    except Exception:
-        return _first_to_raise(function, step, target)
+    except Exception as error:
+        return _first_to_raise(str(error), function, step, target)
 
 
 def rule_that_gives(function: Node, scheduled: Node, target: Node) -> str | None:
@@ -54,16 +54,18 @@ def rule_that_gives(function: Node, scheduled: Node, target: Node) -> str | None
     return None
 
 
-def _first_to_raise(function: Node, step: dict[str, Any], target: Node) -> str:
-    """MetaSchedule runs its rules and then its postprocessors in order, so they are added one by one."""
+def _first_to_raise(message: str, function: Node, step: dict[str, Any], target: Node) -> str:
+    """MetaSchedule runs its rules and then its postprocessors in order, so they are added one by one.
+
+    Fewer rules can fail in another way, which says nothing about this error.
+    """
     with target:
         rules, postprocs = design_space(step)
         parts, seed = rules + postprocs, step["args"]["seed"]
         for count, part in enumerate(parts, 1):
             try:
                 sample(function, seed, target, rules[:count], parts[len(rules) : count])
-            except Unsupported:
-                continue
-            except Exception:
-                return f"meta_schedule.{kind(part)}"
+            except Exception as error:
+                if str(error).partition("\n")[0] == message.partition("\n")[0]:
+                    return f"meta_schedule.{kind(part)}"
     raise Undecided("MetaSchedule did not raise the error again")

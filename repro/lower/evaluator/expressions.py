@@ -216,4 +216,6 @@ class Expressions:
         if function := FUNCTIONS.get(name) or (plain and FUNCTIONS.get(plain[1])):
             rows = zip(*map(self.lanes, arguments), strict=True)
             return [f"{self._scope.constant(function)}({', '.join(row)})" for row in rows]
+        for argument in arguments:  # it cannot be run, but an undefined variable in it is still noted
+            self.lanes(argument)
         return [self.unknown(name)] * Dtype.of(node).lanes
