@@ -59,15 +59,11 @@ class RecordingHarness(Harness):
         return checked
 
 
-def campaign(harness: RecordingHarness, plan: Plan, known: Path, profile: Profile) -> list[Ran]:
+def campaign(harness: RecordingHarness, plan: Plan, known: Path, out: Path, profile: Profile) -> list[Ran]:
     """What ended within the plan's time, with failures traced and investigated beside it."""
     harness.passed.clear()
     ran: list[Ran] = []
-    with (
-        tempfile.TemporaryDirectory() as out,
-        Ledger(plan, Path(out, "cases"), Path(out), also_known=known) as ledger,
-        contextlib.ExitStack() as recording,
-    ):
+    with Ledger(plan, out / "cases", out, also_known=known) as ledger, contextlib.ExitStack() as recording:
         end = time.monotonic() + (plan.seconds or _DEADLINE)
 
         def emit(event: AnyEvent) -> None:
@@ -115,7 +111,7 @@ def tvm_way(harness: Harness) -> Iterator[Callable[[Case], None]]:
             "workload": case.workload.plain(),
             "steps": case.steps,
             "options": case.target.pass_options,
-            "arch": harness.arch_for(case),
+            "arch": harness.arch_for(Case(case.workload)),  # TVM builds a cubin, for this GPU alone
         }
         try:
             pool.call("benchmarks.tvm_way:compile_and_run", _DEADLINE, **arguments)
@@ -137,23 +133,26 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=usable_cores())
     parser.add_argument("--executor", choices=["auto", "cpu"], default="auto")
     parser.add_argument("--no-baseline", action="store_true", help="without a GPU there is none")
+    parser.add_argument("--out", type=Path, help="keeps each run's files, and the faults that were new")
     given = parser.parse_args()
     families, seconds, profile = tuple(given.family), given.seconds, Profile()
 
     with contextlib.ExitStack() as held:
         harness = held.enter_context(RecordingHarness(Settings(jobs=given.jobs, executor=given.executor)))
         harness.start_ahead()
+        out = given.out or Path(held.enter_context(tempfile.TemporaryDirectory()))
         has_baseline = harness.runs_on_hardware and not given.no_baseline
         baseline = held.enter_context(tvm_way(harness)) if has_baseline else None
         print(f"{given.jobs} jobs, {harness.describe()}")
         warming = Plan(0, families, _WARMING_CASES_A_JOB * given.jobs, shrink_seconds=0, recheck=False)
-        campaign(harness, warming, given.known, Profile())
+        campaign(harness, warming, given.known, out / "warming", Profile())
         if baseline:
             with ThreadPoolExecutor(given.jobs) as threads:
                 list(threads.map(baseline, harness.passed[: given.jobs]))
         runs, cases = list[Rates](), 0
         for seed in range(given.seed, given.seed + given.runs):
-            ran = campaign(harness, Plan(seed, families, None, seconds, recheck=False), given.known, profile)
+            plan = Plan(seed, families, None, seconds, recheck=False)
+            ran = campaign(harness, plan, given.known, out / str(seed), profile)
             theirs = cases_a_second(baseline, harness.passed, given.jobs, seconds) if baseline else 0
             runs.append(Rates(len(ran) / seconds, sum(each.executed for each in ran) / seconds, theirs))
             cases += len(ran)

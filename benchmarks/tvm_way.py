@@ -22,8 +22,6 @@ def compile_and_run(
         apply_step(schedule, step, handles)
     with pass_context({"config": dict.fromkeys(options, True)}, None):
         executable = tvm.compile(schedule.mod, target=cuda_target(arch))
-    device = tvm.cuda(0)
-    executable(
-        *(tvm.runtime.tensor(np.ones(b["shape"], b["dtype"]), device) for b in parameters_of(function))
-    )
+    device, buffers = tvm.cuda(0), parameters_of(function, workload.get("sizes", {}))
+    executable(*(tvm.runtime.tensor(np.ones(each["shape"], each["dtype"]), device) for each in buffers))
     device.sync()
