@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 
-from repro.model import limits
+from repro.model import limits, syntax
 from repro.model.errors import InputError
 
 # These annotations carry source code that TVM compiles into the module.
@@ -78,7 +78,7 @@ def parse_within_limits(text: str, what: str) -> ast.Module:
     """The syntax tree of untrusted text, shallow enough to walk recursively."""
     limits.require_at_most(f"the length of {what}", len(text), limits.TVMSCRIPT_BYTES)
     try:
-        tree = ast.parse(text)
+        tree = syntax.parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise InputError(f"{what} is not valid Python: {error}") from None
     level: list[ast.AST] = [tree]

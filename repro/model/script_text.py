@@ -4,12 +4,14 @@ import ast
 import functools
 from collections.abc import Iterator
 
+from repro.model import syntax
+
 # The position of the shape among each call's arguments.
 _SHAPE_AT = {"Buffer": 0, "match_buffer": 1, "sblock_alloc_buffer": 0, "alloc_buffer": 0, "alloc_shared": 0}
 
 
 def function_in(source: str) -> ast.FunctionDef:
-    return next(node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef))
+    return next(node for node in ast.walk(syntax.parse(source)) if isinstance(node, ast.FunctionDef))
 
 
 def scalar_parameters(source: str) -> dict[int, str]:

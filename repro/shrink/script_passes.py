@@ -11,6 +11,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from repro.model import syntax
 from repro.model.script_text import buffer_shapes
 from repro.model.workloads import SavedFunction, TVMScript
 from repro.shrink.argument_passes import smaller
@@ -64,7 +65,7 @@ def _has_arrays(workload: TVMScript) -> bool:
 
 def _resized(sketch: Sketch, workload: TVMScript, extent: int, less: int, share: Share) -> Sketch:
     def rewrite(source: str) -> str:
-        tree = ast.parse(source)
+        tree = syntax.parse(source)
         for node in ast.walk(tree):
             if isinstance(node, ast.Constant) and type(node.value) is int and node.value > 1:
                 node.value -= share(extent, node.value) * (extent - less)
