@@ -40,14 +40,15 @@ def _cases(draw: st.DrawFn) -> Draw:
     if author == "template":
         return _by_template(draw)
     of_any_shape = _convolution(weighted({1: 1, 2: 1, 3: 1, 4: 4}))
-    op = _one_of(draw, {of_any_shape: 3, _dense(): 1, _batch_matmul(): 1})
+    op, target = _one_of(draw, {of_any_shape: 3, _dense(): 1, _batch_matmul(): 1}), draw(TARGETS)
     if author == "metaschedule":
         step = Step("sample_design_space", {"seed": draw(st.integers(0, 9999)), "rules": "cuda-tensorcore"})
     else:
         step = Step("apply_dlight", {"rule": f"Matmul{'Int8' * (op.dtype == 'int8')}Tensorization"})
+        target = replace(target, arch="native")  # its fixed tiles take 72 KiB, and sm_75 has 64
         if not isinstance(op, Conv2d):
             op = replace(op, dynamic_batch=draw(st.booleans()))
-    return Draw(Case(op, (step,), draw(TARGETS), scheduled_by_tvm=True), step.args)
+    return Draw(Case(op, (step,), target, scheduled_by_tvm=True), step.args)
 
 
 def _one_of(draw: st.DrawFn, weights: dict[st.SearchStrategy[Any], int]) -> Any:

@@ -43,8 +43,8 @@ COMPILER_RULES = (
         "odd-half-lanes",
         "compiler_error",
         "an odd number of float16 lanes",
-        "Vectorise float16 by 2, 4 or 8.",
-        r"even number of lanes for half type",
+        "Vectorise float16 and bfloat16 by 2, 4 or 8.",
+        r"even number of lanes for half type|even lane for bfloat16 type",
         "schedule",
     ),
     Rule(

@@ -60,8 +60,9 @@ def test_each_pass_changes_the_ir_or_is_excused(cases, repro_harness):
     idle = excused("Passes that change nothing")
     covering = choose({case: traits(case) for case in cases}, [], lambda case: True)
     asynchronous = (case for case in cases if "tirx.use_async_copy" in case.target.pass_options)
+    winograd = next(draw_forever(load_families(["autotvm_winograd"]), 0, "reach")).draw.case  # for RemoveNoOp
     changes = {}
-    for case in itertools.islice(itertools.chain(covering, asynchronous), MOST_LOWERED):
+    for case in itertools.islice(itertools.chain([winograd], covering, asynchronous), MOST_LOWERED):
         for name, changed in passes_of(repro_harness, case).items():
             short = name.rpartition(".")[2]
             changes[short] = changes.get(short, False) or changed

@@ -32,7 +32,7 @@ def step_over_limit(history: History, error: str) -> tuple[Snapshot, str]:
     scheduling = history.scheduling
     if error == "launch-over-limit":
         if not (words := _too_many_threads(scheduling[-1].function)):
-            raise Undecided("the launch needs more registers or local memory than any one step explains")
+            raise Undecided("the launch needs more registers or memory than any one step explains")
         return since(scheduling, lambda snapshot: bool(_too_many_threads(snapshot.function))), words
     sizing = next((each for each in history.snapshots if each.name == _SIZES_BUFFERS), scheduling[-1])
     if not (sizes := _shared_elements(sizing.function)):
