@@ -150,3 +150,21 @@ def test_a_rule_that_trips_over_a_wrong_functions_empty_loop_is_not_the_culprit(
     verdict = traced(Case(workload, (Step("apply_dlight", {"rule": "default"}),)))
     assert "Divide by zero" in verdict.evidence.message
     assert verdict.cause == BUGS["winograd-partial-tile-reads-past-input"].cause
+
+
+def test_an_undefined_variable_is_seen_inside_a_call_that_cannot_be_evaluated(traced):
+    # Emulated bfloat16 wraps each load in `reinterpret`, until CommonSubexprElim hoists the index out.
+    verdict = traced(read_record(Path(__file__).with_name("undefined_under_reinterpret.json")).case)
+    assert verdict.cause == Cause("pass", "s_tir.CompactBufferAllocation", "undefined-variable")
+
+
+def test_a_rule_that_raises_another_error_by_itself_is_not_the_culprit(traced):
+    assert traced(stored("metaschedule-tiles-a-dynamic-loop")).cause.name == "meta_schedule.MultiLevelTiling"
+
+
+def test_taking_off_an_annotation_that_is_not_there_is_refused(traced):
+    steps = (
+        Step("get_sblock", {"name": "pool_max"}, ("pool",)),
+        Step("unannotate", {"block_or_loop": "pool", "ann_key": "double_buffer_scope"}),
+    )
+    assert traced(Case(Pool2d("max", 1, 1, (2, 2), (2, 2)), steps)).outcome == "rejected"
