@@ -93,7 +93,7 @@ COMPILER_RULES = (
         "a vector type that CUDA does not have",
         "Vectorise by 2, 4 or 8 lanes, and by at most 16 bytes.",
         r"Cannot convert type \S{1,60}x\d+ to CUDA type|Ramp of more than 4 lanes"
-        r"|even lane for \w{1,60} type with",
+        r"|even lane for \w{1,60} type with|!type_name\.empty\(\)",  # the last: eight 64-bit indices
         "schedule",
     ),
     Rule(

@@ -10,6 +10,7 @@ Harm = Literal[
     "stray-annotation",
     "variable-extent",
     "foreign-call",
+    "index-widths-mixed",
     "undeclared-access",
     "oversized-buffer",
     "write-outside",

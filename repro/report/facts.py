@@ -23,7 +23,13 @@ FACTS, ISSUE, SCRIPT, PROGRAM = "report.json", "issue.md", "repro.py", "repro.cu
 TEST = "test_regression.py"
 RUNNABLE = (TEST, SCRIPT, PROGRAM)
 # A later pass raises on these, so a test only has to compile the schedule.
-_RAISED_ON = ("undefined-variable", "stray-annotation", "variable-extent", "foreign-call")
+_RAISED_ON = (
+    "undefined-variable",
+    "stray-annotation",
+    "variable-extent",
+    "foreign-call",
+    "index-widths-mixed",
+)
 _SHORT_SENTENCE = 100  # characters of a description's first sentence, for it to be the title
 CANNOT_TEST = 125  # a reproducer's exit status where it could not try; `git bisect run` skips on it
 

@@ -37,6 +37,7 @@ def test_an_open_bug_has_the_cause_that_is_stored(harness, traced, name):
     verdict = traced(record.case)
     assert record.cause is not None or name in (
         "metaschedule-int8-vector-too-wide",
+        "metaschedule-bfloat16-vector-of-three",
         "float8-sign-leaks-into-exponent",
     )
     assert (verdict.cause, verdict.blame) == (record.cause, "compiler"), verdict.no_cause

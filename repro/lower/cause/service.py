@@ -15,13 +15,14 @@ from repro.lower.cause.showing import probe_of, show
 from repro.lower.constants import Unsupported, value_at
 from repro.lower.evaluator.machine import Damage, Undecided
 from repro.lower.functions import function_for, parameters_of
-from repro.lower.ir import Node, kind, target_from, thread_axis, walk
-from repro.model.cause import HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause
+from repro.lower.ir import Node, dtype_of, kind, target_from, thread_axis, walk
+from repro.model.cause import HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause, Harm
 from repro.model.messages.lowering import Trace, Traced
 from repro.model.primitives import EXPANDED
 
 _CODEGEN = Snapshot("codegen", "codegen", None)
 _MISALIGNED = ("misaligned-copy", "misaligned-fragment")
+_MIXED: Harm = "index-widths-mixed"
 _LOWERINGS = 12  # LoopPartition, for one, makes other choices from run to run
 
 
@@ -147,6 +148,9 @@ class _Tracer:
                 found["foreign-call"] = Damage(
                     "foreign-call", f"it calls {call}, which the target does not have"
                 )
+        if self._request.error == _MIXED and (pair := program(snapshot).mixed_operands()):
+            words = " and ".join(f"the {dtype_of(operand)} {operand}" for operand in pair)
+            found[_MIXED] = Damage(_MIXED, f"one operation joins {words}")
         return found
 
     def _of_refusal(self) -> Traced:

@@ -23,7 +23,7 @@ from repro.lower.evaluator.machine import (
 from repro.lower.evaluator.memory import Watched
 from repro.lower.evaluator.scope import Storage
 from repro.lower.evaluator.statements import Translator
-from repro.lower.ir import Node
+from repro.lower.ir import Node, dtype_of
 from repro.model.arrays import Array
 from repro.model.cause import Harm
 
@@ -58,6 +58,11 @@ class Program:
             raise Undecided("the IR nests too deeply to evaluate") from None
         self._rules = rules
         self.undefined, self.calls = self._translated.scope.undefined, self._translated.scope.calls
+
+    def mixed_operands(self) -> tuple[Node, Node] | None:
+        """The first two operands that differ in type, where their operation wants one."""
+        pairs = self._translated.scope.operand_pairs
+        return next(((a, b) for a, b in pairs if dtype_of(a) != dtype_of(b)), None)
 
     def run(
         self, inputs: Mapping[int, Array], shapes: Sequence[Sequence[int]], written: Sequence[int] = ()

@@ -175,6 +175,8 @@ class Expressions:
 
     def _binary(self, name: str, node: Node, a: Node, b: Node) -> list[str]:
         dtype = Dtype.of(node)
+        if "shift" not in name.lower():
+            self._scope.operand_pairs.append((a, b))
         if name in _INFIX:
             form = f"({{}} {_INFIX[name]} {{}})"
         else:

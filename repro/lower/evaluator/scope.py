@@ -63,6 +63,7 @@ class Scope:
         self.constants: dict[str, Any] = {}  # objects that the code refers to
         self.undefined: list[str] = []
         self.calls: set[str] = set()
+        self.operand_pairs: list[tuple[Node, Node]] = []  # of each operation that wants one type
         self.touched: list[tuple[Storage, bool]] = []  # by the statement being translated; True for a write
         self.indexed_by_element: set[Storage] = set()
         self.indexed_by_fragment: set[Storage] = set()
