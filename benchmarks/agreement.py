@@ -77,8 +77,8 @@ class Comparison:
         )
         self._out, self._deadline, self._lock = out, time.monotonic() + seconds, threading.Lock()
 
-    def compare(self, harness: Harness, kernels: int, seed: int) -> None:
-        draws = draw_forever(load_families([]), seed, f"agreement from {len(self.results.pairs)}")
+    def compare(self, harness: Harness, families: list[str], kernels: int, seed: int) -> None:
+        draws = draw_forever(load_families(families), seed, f"agreement from {len(self.results.pairs)}")
 
         def work() -> None:
             while time.monotonic() < self._deadline and len(self.results.pairs) < kernels:
@@ -130,6 +130,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=900, help="start nothing after this long")
     parser.add_argument("--timeout", type=float, default=20, help="for a stage; some kernels hang a GPU")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--family", action="append", default=[])
     parser.add_argument("--jobs", type=int, default=usable_cores())
     parser.add_argument("--out", type=Path, required=True, help="for all verdicts and each disagreeing case")
     options = parser.parse_args()
@@ -138,7 +139,7 @@ def main() -> int:
         if (gpu := harness.gpu) is None:
             parser.exit(3, "This benchmark needs a GPU.\n")
         comparison = Comparison(options.out, gpu.name, options.seconds)
-        comparison.compare(harness, options.kernels, options.seed)
+        comparison.compare(harness, options.family, options.kernels, options.seed)
     print(comparison.results.tables())
     pairs = comparison.results.pairs
     return int(len(pairs) < options.kernels or any(pair.disagreement == "gpu-only" for pair in pairs))
