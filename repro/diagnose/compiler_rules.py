@@ -104,7 +104,15 @@ COMPILER_RULES = (
         r"Can only handle constant size stack allocation",
         "schedule",
     ),
-    # A primitive that raises one of the next three was given nothing that it could refuse.
+    # A primitive that raises one of the next four was given nothing that it could refuse.
+    Rule(
+        "map-key-missing",
+        "compiler_error",
+        "looks up a key that its map lacks",
+        REPORT_IT,
+        r"key is not in Map",
+        "compiler",
+    ),
     Rule(
         "index-widths-mixed",
         "compiler_error",

@@ -8,6 +8,7 @@ _DAMAGE = {
     "stray-annotation": "leaves an annotation on a buffer that it does not fit",
     "variable-extent": "gives a vectorised or unrolled loop a variable extent",
     "foreign-call": "emits a call that CUDA does not have",
+    "thread-extents-differ": "binds one thread axis with two extents",
     "undeclared-access": "makes blocks that declare none of their reads and writes",
     "oversized-buffer": "makes a buffer larger than its whole tensor",
     "write-outside": "writes outside a buffer",

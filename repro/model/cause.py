@@ -11,6 +11,7 @@ Harm = Literal[
     "variable-extent",
     "foreign-call",
     "index-widths-mixed",
+    "thread-extents-differ",
     "undeclared-access",
     "oversized-buffer",
     "write-outside",

@@ -29,6 +29,7 @@ _RAISED_ON = (
     "variable-extent",
     "foreign-call",
     "index-widths-mixed",
+    "thread-extents-differ",
 )
 _SHORT_SENTENCE = 100  # characters of a description's first sentence, for it to be the title
 CANNOT_TEST = 125  # a reproducer's exit status where it could not try; `git bisect run` skips on it

@@ -121,6 +121,12 @@ def test_an_interrupt_leaves_the_best_case_so_far(harness, misaligned, tmp_path)
     assert harness.check(saved.case, cells=[FORK]).verdict.symptom == misaligned.verdict.symptom
 
 
+def test_a_finished_search_takes_off_a_campaigns_mark_that_it_was_cut_short(harness, misaligned, tmp_path):
+    record = Record(MISALIGNED, provenance={"seed": 1, "shrinking_cut_short": True})
+    assert saving.shrink_to_file(harness, record, misaligned, tmp_path / "out", 600, print).finished
+    assert read_record(tmp_path / "out").provenance.keys() & record.provenance.keys() == {"seed"}
+
+
 def test_a_case_that_passes_is_not_written(shrink):
     status, printed, output = shrink(Record(Case(POOL, (*LOOPS, bind("n", "blockIdx.x")))))
     assert (status, printed["outcome"], printed["case"], output.exists()) == (1, "pass", None, False)

@@ -12,17 +12,17 @@ from repro.lower.cause.history import History, Snapshot
 from repro.lower.cause.latent import latent_flaw
 from repro.lower.cause.search import distinct, last_turn
 from repro.lower.cause.showing import probe_of, show
+from repro.lower.cause.suspected import suspected_flaws
 from repro.lower.constants import Unsupported, value_at
 from repro.lower.evaluator.machine import Damage, Undecided
 from repro.lower.functions import function_for, parameters_of
-from repro.lower.ir import Node, dtype_of, kind, target_from, thread_axis, walk
-from repro.model.cause import HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause, Harm
+from repro.lower.ir import Node, kind, target_from, thread_axis, walk
+from repro.model.cause import HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause
 from repro.model.messages.lowering import Trace, Traced
 from repro.model.primitives import EXPANDED
 
 _CODEGEN = Snapshot("codegen", "codegen", None)
 _MISALIGNED = ("misaligned-copy", "misaligned-fragment")
-_MIXED: Harm = "index-widths-mixed"
 _LOWERINGS = 12  # LoopPartition, for one, makes other choices from run to run
 
 
@@ -142,16 +142,9 @@ class _Tracer:
     def _fatal_flaws(self, snapshot: Snapshot) -> Findings:
         found = dict(self._examiner.flaws(snapshot))
         found.pop("variable-extent", None)  # later passes may yet fold it to a constant
-        message, program = str(self._history.error), self._examiner.program
-        for call in program(snapshot).calls - program(self._snapshots[0]).calls:
-            if "Unresolved call" in message and f'.{call}"' in message:
-                found["foreign-call"] = Damage(
-                    "foreign-call", f"it calls {call}, which the target does not have"
-                )
-        if self._request.error == _MIXED and (pair := program(snapshot).mixed_operands()):
-            words = " and ".join(f"the {dtype_of(operand)} {operand}" for operand in pair)
-            found[_MIXED] = Damage(_MIXED, f"one operation joins {words}")
-        return found
+        program, first = self._examiner.program(snapshot), self._examiner.program(self._snapshots[0])
+        suspected = suspected_flaws(str(self._history.error), snapshot.function, program, first)
+        return found | {damage.harm: damage for damage in suspected}
 
     def _of_refusal(self) -> Traced:
         """The refusing step is named, unless a pass made the form that it refuses."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from repro.lower.evaluator.scope import Dtype
 from repro.lower.ir import Node, kind, op_name, region_buffer
 from repro.lower.soundness.nest import Program
-from repro.model.kernel import ITEM_BYTES
 from repro.model.soundness import BrokenRule
 
 _ROW_BYTES = 16
@@ -15,7 +15,7 @@ def fragment_rows_are_aligned(program: Program) -> Iterator[BrokenRule]:
     for uses in program.buffers:
         if uses.scope == "wmma" or not any(_moves_fragments(stage.block) for stage in uses.stages):
             continue
-        width = ITEM_BYTES.get(str(uses.buffer.dtype), _ROW_BYTES)
+        width = Dtype.of(uses.buffer).width
         for block in (realize.block for stage in uses.stages for realize in stage.realizes):
             for index, _, factor, offset in block.annotations.get("buffer_dim_align", ()):
                 is_padded = region_buffer(block.writes[int(index)]).same_as(uses.buffer)
