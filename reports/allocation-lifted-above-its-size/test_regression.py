@@ -1,0 +1,28 @@
+"""tirx.StorageRewrite: an allocation is lifted out of the loop on which its size depends"""
+
+import tvm
+import tvm.testing
+from tvm import s_tir, te, topi
+
+
+def test_storage_rewrite_undefined_variable():
+    batch = te.var("batch", "int64")
+    data = te.placeholder((batch, 4, 3, 2), "float32", "data")
+    weight = te.placeholder((2, 2, 1, 1), "float32", "weight")
+    out = topi.nn.group_conv2d_nchw(data, weight, (1, 1), (0, 0, 0, 0), (1, 1), 2, out_dtype="float32")
+    func = te.create_prim_func([data, weight, out], index_dtype_override="int64")
+
+    sch = s_tir.Schedule(func)
+    i, j, k, l, m, n, *_ = sch.get_loops(sch.get_sblock("group_conv2d_nchw"))
+    sch.bind(sch.split(sch.fuse(i, j, k, l), [None, 6])[-1], "threadIdx.x")
+    pad = sch.get_sblock("pad_temp")
+    sch.set_scope(pad, 0, "shared")
+    sch.compute_at(pad, n)
+    sch.unroll(m)
+    sch.annotate(pad, "tirx.manifest_shared_memory_local_stage", 1)
+
+    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})
+
+
+if __name__ == "__main__":
+    tvm.testing.main()

@@ -1,0 +1,22 @@
+"""meta_schedule.MultiLevelTilingTensorCore: a ScheduleError escapes on a padded float16 convolution …"""
+
+import tvm
+from tvm import s_tir, te, topi
+from tvm.s_tir import meta_schedule as ms
+from tvm.s_tir.tensor_intrin import cuda  # registers the intrinsics
+
+data = te.placeholder((1, 2, 2, 3), "float16", "data")
+weight = te.placeholder((1, 2, 1, 1), "float16", "weight")
+out = topi.nn.conv2d_nchw(data, weight, (1, 1), (0, 0, 0, 0), (1, 1), out_dtype="float16")
+bias = te.placeholder((1, 1, 1), "float16", "bias")
+out = topi.add(out, bias)
+func = te.create_prim_func([data, weight, bias, out])
+
+limits = {"max_threads_per_block": 1024, "max_shared_memory_per_block": 49152}
+target = tvm.target.Target({"kind": "cuda", "arch": "sm_90", **limits})
+parts = {"sch_rules": "cuda-tensorcore", "postprocs": "cuda-tensorcore", "mutator_probs": "cuda"}
+space = ms.space_generator.PostOrderApply(**parts)
+search = {"space_generator": space, "search_strategy": "replay-trace"}
+task = ms.TuneContext(func, target=target, rand_state=1, num_threads=1, **search)
+task.pre_tuning(max_trials=1, num_trials_per_iter=1)
+sch = task.generate_measure_candidates()[0].sch

@@ -1,0 +1,36 @@
+"""read_at: the copy covers a region that reaches outside the tensor"""
+import shutil
+import subprocess
+import sys
+import numpy as np
+import tvm
+from tvm import s_tir, te, topi
+data = te.placeholder((1, 1, 1, 1), "float32", "data")
+out = topi.nn.pool2d(data, (2, 2), (1, 1), (1, 1), (1, 0, 0, 1), "max")
+func = te.create_prim_func([data, out])
+sch = s_tir.Schedule(func)
+i = sch.get_loops(sch.get_sblock("pool_max"))[0]
+sch.bind(i, "blockIdx.x")
+pad = sch.get_sblock("pad_temp")
+sch.set_scope(pad, 0, "shared")
+sch.compute_at(pad, i)
+sch.read_at(i, pad, 0, "shared")
+lib = tvm.compile(sch.mod, target="cuda")
+print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "data_shared_ptr[(((ax0_ax1_ax2_ax3_fused_0 + 1) >> 1) - 1)] = data_ptr" in x][:1])
+if not tvm.cuda().exist:
+    print("not tested: this needs a GPU")
+    raise SystemExit(125)
+rng = np.random.default_rng(0)
+arrays = [rng.integers(-16777216, 0, (1, 1, 1, 1)).astype("float32")]
+arrays += [np.full((1, 1, 1, 1), np.nan, "float32")]
+got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.cuda(), tvm.cpu()))
+lib(*got)
+tvm.compile(func, target="llvm")(*want)
+np.testing.assert_allclose(got[1].numpy(), want[1].numpy(), rtol=0, atol=0)
+if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+    tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
+    status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
+    if status in (0, 1):
+        raise SystemExit(status)
+    print("not tested: a plain run passes, and compute-sanitizer did not run")
+    raise SystemExit(125)

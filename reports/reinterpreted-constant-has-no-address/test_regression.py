@@ -1,0 +1,22 @@
+"""CUDA codegen: a reinterpreted constant does not compile"""
+
+import tvm
+import tvm.testing
+from tvm import s_tir, te, topi
+from tvm.support import nvcc
+
+
+def test_codegen_expression_must_be_an_lvalue_or_a_function_designator():
+    data = te.placeholder((1, 1, 1, 1), "bfloat16", "data")
+    out = topi.nn.pool2d(data, (1, 1), (1, 1), (1, 1), (0, 0, 0, 0), "max")
+    func = te.create_prim_func([data, out])
+
+    sch = s_tir.Schedule(func)
+    sch.bind(sch.get_loops(sch.get_sblock("pool_max"))[0], "blockIdx.x")
+
+    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_75"})
+    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_75")
+
+
+if __name__ == "__main__":
+    tvm.testing.main()
