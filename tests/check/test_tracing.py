@@ -146,6 +146,12 @@ def test_the_pass_that_makes_a_stray_write_land_on_its_neighbour_is_not_the_culp
     assert verdict.cause == BUGS["cross-thread-store-loses-guard"].cause
 
 
+def test_the_pass_that_stops_earlier_turns_from_hiding_a_wrong_tile_is_not_the_culprit(traced):
+    verdict = traced(read_record(Path(__file__).with_name("blockized_overlapping_tiles.json")).case)
+    assert verdict.cause == BUGS["blockize-drops-a-negative-offset"].cause
+    assert "After s_tir.PlanAndUpdateBufferAllocationLocation" in verdict.cause.detail
+
+
 def test_a_rule_that_trips_over_a_wrong_functions_empty_loop_is_not_the_culprit(traced):
     workload = WinogradConv2d(1, 1, 1, (8, 2), padding=(1, 1, 1, 1), tile=4, layout="NHWC")
     verdict = traced(Case(workload, (Step("apply_dlight", {"rule": "default"}),)))

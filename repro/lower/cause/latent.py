@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from tvm import s_tir
 from tvm.tirx.analysis import undefined_vars
 
 from repro.lower.cause.history import OWES_LOCK_STEP, Snapshot
@@ -12,6 +13,8 @@ from repro.lower.ir import REDUCTION_AXIS, Node, kind, walk
 
 def latent_flaw(earlier: Sequence[Snapshot], harming: Snapshot) -> tuple[Snapshot, Damage] | None:
     """The step that made a flaw which `harming` was handed and relies on, and that flaw."""
+    if harming.name == "s_tir.PlanAndUpdateBufferAllocationLocation":
+        return _lost_cover([each for each in earlier if each.kind != "pass"])
     find = {"s_tir.InjectSoftwarePipeline": _undeclared_access, OWES_LOCK_STEP: _cut_reduction}.get(
         harming.name
     )
@@ -19,6 +22,27 @@ def latent_flaw(earlier: Sequence[Snapshot], harming: Snapshot) -> tuple[Snapsho
         return None
     maker = since(earlier, lambda snapshot: any(find(snapshot.function)))
     return maker, next(find(maker.function))
+
+
+def _lost_cover(scheduling: Sequence[Snapshot]) -> tuple[Snapshot, Damage] | None:
+    """A buffer is allocated anew in each turn of the loop around its uses, which must write all it reads."""
+    # What TVM could not prove of the unscheduled function is no primitive's doing.
+    if not (lost := _uncovered(scheduling[-1].function) - _uncovered(scheduling[0].function)):
+        return None
+    reader = min(lost)
+    maker = since(scheduling, lambda snapshot: reader in _uncovered(snapshot.function))
+    return maker, Damage("wrong-output", f"{reader} reads elements that another turn of its loop writes")
+
+
+def _uncovered(function: Node) -> set[str]:
+    """The blocks whose reads TVM cannot prove to be written under the loops shared with the writers."""
+    state = s_tir.ScheduleState(function)
+    blocks = (block for block, _ in walk(function.body) if kind(block) == "SBlock")
+    return {
+        str(block.name_hint)
+        for block in blocks
+        if not state._get_cached_flags(state.get_sref(block)).region_cover
+    }
 
 
 def _undeclared_access(function: Node) -> Iterator[Damage]:
