@@ -52,8 +52,9 @@ COMPILER_RULES = (
         "compiler_error",
         "a reduction across threads in a form that TVM does not lower",
         "Make the reduction's loops the innermost ones, with no other stage after the reduction inside them. "
-        "Keep the reducer's own initial value.",
-        r"Cross-thread reduction (requires|cannot)|No matched reducer for the identity",
+        "Keep the reducer's own initial value, and give every thread axis a constant extent.",
+        r"Cross-thread reduction (requires|cannot)|No matched reducer for the identity"
+        r"|Need constant extent for reduce set",
         "schedule",
     ),
     Rule(

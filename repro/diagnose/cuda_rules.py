@@ -110,6 +110,13 @@ CUDA_RULES = (
         blame="schedule",
     ),
     Rule(
+        "ptx-async-copy-needs-newer-arch",
+        "invalid_ptx",
+        "PTX with an asynchronous copy, for an architecture that has none",
+        "Take `tirx.use_async_copy` off, or build for sm_80 or later.",
+        blame="schedule",
+    ),
+    Rule(
         "async-copy-needs-newer-arch",
         "invalid_source",
         "an asynchronous copy, on an architecture that has none",

@@ -37,6 +37,8 @@ def check_ptx(ptx: bytes, device_arch: str) -> Observation:
             return Observation("fault", "load", "ptx-too-much-shared-memory", Evidence(log, notes=(note,)))
         reason = f"{note}. Above 48 KiB nvJitLink refuses what a driver may run, so only a GPU can tell"
         return Observation("not_checked", "load", evidence=Evidence(reason))
+    if "Feature 'cp.async" in log:
+        return Observation("fault", "load", "ptx-async-copy-needs-newer-arch", Evidence(log))
     rule = "ptx-version-too-new" if "Unsupported .version" in log else "invalid-ptx"
     return Observation("fault", "load", rule, Evidence(log))
 

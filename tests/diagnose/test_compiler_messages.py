@@ -33,6 +33,11 @@ OPERATOR = 'InternalError: Unresolved call ir.Op(span=None, ty=ir.Type(span=None
             "cross-thread-reduction-refused",
             "schedule",
         ),
+        (
+            "Check failed: (ptr) is false: Need constant extent for reduce set T.iter_var(threadIdx_y, ...)",
+            "cross-thread-reduction-refused",
+            "schedule",
+        ),
     ],
 )
 def test_a_message_has_its_rule_and_blame(message, rule, blame):

@@ -67,6 +67,12 @@ def test_ptx_without_a_gpu(kib, arch, outcome, rule):
     assert (seen.outcome, seen.rule) == (outcome, rule)
 
 
+@pytest.mark.parametrize(("arch", "rule"), [("sm_75", "ptx-async-copy-needs-newer-arch"), ("sm_80", None)])
+def test_ptx_with_an_asynchronous_copy_needs_sm_80(arch, rule):
+    source = 'extern "C" __global__ void k() { asm volatile("cp.async.commit_group;"); }'
+    assert check_ptx(compile_source(source, arch, "ptx").image, "sm_90").rule == rule
+
+
 def test_newer_follows_the_device():
     assert [resolve("newer", device) for device in ("sm_86", "sm_90", "sm_121")] == ["sm_90", "sm_100", None]
 
