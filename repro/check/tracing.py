@@ -133,6 +133,8 @@ def _beyond_tracing(failing: Checked) -> str | None:
         return "a ready kernel has no steps to trace"
     if verdict.blame == "environment":
         return "the fault lies in the environment, whatever the kernel"
+    if verdict.rule in ("async-copy-needs-newer-arch", "ptx-async-copy-needs-newer-arch"):
+        return "no step is wrong: the architecture lacks what the schedule asks for"
     if verdict.rule == "shared-limit-not-raised":
         return "the fault lies in TVM's runtime, after every step of compilation"
     if verdict.fault == "misaligned_address" and case.target.unaligned_shared:

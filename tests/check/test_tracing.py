@@ -39,6 +39,7 @@ def test_an_open_bug_has_the_cause_that_is_stored(harness, traced, name):
         "metaschedule-int8-vector-too-wide",
         "metaschedule-bfloat16-vector-of-three",
         "float8-sign-leaks-into-exponent",
+        "dlight-tiles-exceed-shared-memory",
     )
     assert (verdict.cause, verdict.blame) == (record.cause, "compiler"), verdict.no_cause
 
@@ -86,6 +87,14 @@ def test_a_refusal_on_purpose_is_the_schedules(traced, name):
 def test_a_fault_with_no_guilty_step_says_why(traced, name, why):
     verdict = traced(stored(name))
     assert verdict.cause is None and why in verdict.no_cause
+
+
+@pytest.mark.parametrize("image", ["cubin", "ptx"])
+def test_an_asynchronous_copy_for_sm_75_is_no_steps_doing(traced, image):
+    case = stored("async-copy-read-too-early")
+    verdict = traced(replace(case, target=replace(case.target, arch="sm_75", image=image)))
+    assert (verdict.blame, verdict.cause) == ("schedule", None)
+    assert "the architecture lacks" in verdict.no_cause
 
 
 def test_a_case_that_is_too_large_to_evaluate_gets_no_guess(traced):
