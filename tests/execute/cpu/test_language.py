@@ -17,6 +17,8 @@ LANE = np.arange(128) % 32
         ("__shfl_down_sync(__activemask(), in[i], 5)", lambda v: np.where(LANE < 27, np.roll(v, -5), v)),
         ("__shfl_up_sync(~0u, in[i], 2, 16)", lambda v: np.where(LANE % 16 < 2, v, np.roll(v, 2))),
         ("__shfl_xor_sync(~0u, in[i], 9)", lambda v: v[np.arange(128) ^ 9]),
+        ("__shfl(in[i], 3, 8)", lambda v: v[np.arange(128) // 8 * 8 + 3]),
+        ("__shfl_down(in[i], 5, 32)", lambda v: np.where(LANE < 27, np.roll(v, -5), v)),
         ("t % 4 ? 0 : __popc(__activemask())", lambda v: np.where(LANE % 4, 0, 8)),
         ("__popc(__ballot_sync(~0u, in[i] > 0))", lambda v: np.repeat((v > 0).reshape(4, 32).sum(1), 32)),
         ("__syncthreads_count(in[i] > 0)", lambda v: np.repeat((v > 0).reshape(2, 64).sum(1), 64)),

@@ -12,12 +12,16 @@ REPRO_INLINE unsigned __ballot_sync(unsigned mask, int vote) { return repro_ball
 REPRO_INLINE int __any_sync(unsigned mask, int vote) { return repro_ballot(mask, vote) != 0; }
 REPRO_INLINE int __all_sync(unsigned mask, int vote) { return repro_ballot(mask, !vote) == 0; }
 
-#define REPRO_SHUFFLE(name, how)                                                                        \
-  template <class T> REPRO_INLINE T name(unsigned mask, T value, int operand, int width = 32) {         \
+// Before sm_70, TVM's prelude turns each shuffle into the form with no mask.
+#define REPRO_SHUFFLE(name, how)                                                                           \
+  template <class T> REPRO_INLINE T name##_sync(unsigned mask, T value, int operand, int width = 32) {     \
     return repro_bits<T>(repro_shuffle(mask, repro_bits<unsigned long long>(value), how, operand, width)); \
+  }                                                                                                        \
+  template <class T> REPRO_INLINE T name(T value, int operand, int width = 32) {                           \
+    return name##_sync(__activemask(), value, operand, width);                                             \
   }
-REPRO_SHUFFLE(__shfl_sync, kReproIndexed) REPRO_SHUFFLE(__shfl_up_sync, kReproUp)
-REPRO_SHUFFLE(__shfl_down_sync, kReproDown) REPRO_SHUFFLE(__shfl_xor_sync, kReproXor)
+REPRO_SHUFFLE(__shfl, kReproIndexed) REPRO_SHUFFLE(__shfl_up, kReproUp)
+REPRO_SHUFFLE(__shfl_down, kReproDown) REPRO_SHUFFLE(__shfl_xor, kReproXor)
 
 #define REPRO_OVER_LANES(name, Result, first, next)                          \
   template <class T> REPRO_INLINE Result name(unsigned mask, T value) {      \
