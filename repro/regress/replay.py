@@ -1,5 +1,6 @@
 """Replaying a stored case, and holding the result against its expectation."""
 
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from repro.model.checked import Checked
 from repro.model.record import Expectation, Record, expectations_of, release_order
 from repro.model.retargeting import record_on, why_not_for
 from repro.model.verdict import Verdict
+from repro.toolchain.architectures import capability
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,23 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
         return Ruling(
             "inapplicable", f"for {harness.settings.arch} it does not fail as stored: {now}"
         ), checked
+    if ruling.result in ("fail", "warn") and (lack := _lacking_before_sm_80(record.case, verdict)):
+        return Ruling("inapplicable", f"{verdict.ran_on['arch']} lacks {lack}"), checked
     return _with_other_cells(ruling, checked.verdict), checked
+
+
+def _lacking_before_sm_80(case: Case, verdict: Verdict) -> str | None:
+    """What explains that a case which names no architecture does otherwise on an older GPU."""
+    target, arch = case.target, verdict.ran_on.get("arch", "")
+    if target.arch != "native" or "arch" in target.attributes or case.workload is None:
+        return None
+    if not arch.startswith("sm_") or capability(arch) >= 80:
+        return None
+    if verdict.rule in ("async-copy-needs-newer-arch", "ptx-async-copy-needs-newer-arch"):
+        return "asynchronous copies"
+    if narrow := re.search("bfloat16|float8", str(case.workload.plain())):
+        return f"{narrow[0]}, which TVM then emulates"
+    return "the resources for this kernel" if verdict.fault == "resource_limit" else None
 
 
 def _why_inapplicable(harness: Harness, record: Record, path: Path) -> str | None:

@@ -1,4 +1,4 @@
-"""How a replay is held against its expectation. The verdicts here are made up."""
+"""How a replay is held against its expectation. Most verdicts here are made up."""
 
 from pathlib import Path
 
@@ -104,3 +104,24 @@ def test_a_stored_limit_of_ptxas_still_holds_where_tvm_would_pick_a_laxer_archit
         verdict = harness.check(record.case).verdict
         assert (verdict.ran_on["arch"], verdict.outcome) == ("sm_90a", "pass")
         assert replay(harness, record, Path("a"))[0].result == "xfail"
+
+
+@pytest.fixture(scope="module")
+def for_sm_75():
+    with Harness(Settings(arch="sm_75", executor="cpu", jobs=1)) as harness:
+        yield harness
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "words"),
+    [
+        ("healthy/near-async-copy-ignores-stride", "inapplicable", "sm_75 lacks asynchronous copies"),
+        ("healthy/near-reinterpreted-constant-has-no-address", "inapplicable", "sm_75 lacks bfloat16"),
+        ("healthy/tensor-core-batch-matmul-c9a68c", "inapplicable", "sm_75 lacks the resources"),
+        ("regressions/misaligned-vector-store", "fail", "must pass: misaligned_address"),
+    ],
+)
+def test_an_older_gpu_excuses_only_what_it_lacks(for_sm_75, name, result, words):
+    path = Path(__file__).parents[2] / f"suites/{name}.repro.json"
+    found, _ = replay(for_sm_75, Record(read_record(path).case), path)
+    assert (found.result, words in found.message) == (result, True), found.message
