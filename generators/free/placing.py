@@ -1,6 +1,6 @@
 """Where each block runs: in a kernel of its own, or under a loop of its neighbour."""
 
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from generators.free import tiling
 from generators.free.nest import Block, Buffer, Loop, Move, Nest
@@ -184,8 +184,9 @@ def _usable(hosts: list[Loop], scope: str) -> list[Loop]:
 
 
 def _hosts(consumer: Block) -> list[Loop]:
-    """The loops under which a producer can run."""
-    return list(takewhile(lambda loop: loop.kind != "vectorize", consumer.kernel_loops))
+    """The loops under which a producer can run. Under virtual threads alone it would be host code."""
+    loops = dropwhile(lambda loop: loop.kind.startswith("vthread"), consumer.kernel_loops)
+    return list(takewhile(lambda loop: loop.kind != "vectorize", loops))
 
 
 def write_back_hosts(source: Block, scope: str) -> list[Loop]:

@@ -35,9 +35,11 @@ def test_it_agrees_with_the_reference_at_every_step(repro_harness, call, family)
     assert len(evaluated) == CASES
     for case, history in evaluated:
         assert history[0][0] == "workload" and "s_tir.ThreadSync" in dict(history)
-        # A cache stage can read past its tensor, harmlessly, until compute_at narrows it.
+        # A cache stage can copy past its tensor, harmlessly, until compute_at narrows it.
         lowering = [name for name, _ in history].index("tirx.BindTarget")
-        assert [step for step in history[:lowering] if step[1].keys() - {"read-outside"}] == [], case
+        for name, harm in history[:lowering]:
+            harmless = {"read-outside", "write-outside"} if name == "cache_read" else {"read-outside"}
+            assert harm.keys() <= harmless, (name, case)
         assert [step for step in history[lowering:] if step[1]] == [], case
 
 
