@@ -39,7 +39,7 @@ def lowered_as_far_as(name, mod):
 
     try:
         with tvm.transform.PassContext(config={}, instruments=[Watch()]):
-            tvm.compile(mod, target={"kind": "cuda", "arch": "sm_90"})
+            tvm.compile(mod, target={"kind": "cuda", "arch": "sm_90a"})
     except Exception:  # a later pass may trip over the damage
         if not seen:
             raise

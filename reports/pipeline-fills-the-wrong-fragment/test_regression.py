@@ -14,7 +14,7 @@ from tvm.script import tirx as T
 def test_inject_software_pipeline_fragment_not_copied():
     @T.prim_func(s_tir=True)
     def main(data: T.Buffer((32, 16), "float16"), weight: T.Buffer((16, 16), "float16"), T_matmul_NT: T.Buffer((32, 16), "float16")):
-        T.func_attr({"layout_free_buffers": [1], "target": T.target({"kind": "cuda", "arch": "sm_90"}, host="llvm"), "tirx.noalias": True})
+        T.func_attr({"layout_free_buffers": [1], "target": T.target({"kind": "cuda", "arch": "sm_90a"}, host="llvm"), "tirx.noalias": True})
         # with T.sblock("root"):
         for blockIdx_x in T.thread_binding(1, thread="blockIdx.x"):
             for threadIdx_x in T.thread_binding(32, thread="threadIdx.x"):
@@ -250,7 +250,9 @@ class Interpreter:
             self.run(stmt.then_case, then)
             self.run(stmt.else_case, otherwise)
         elif kind == "BufferStore":
-            self.store(stmt.buffer, stmt.indices, threads, values(stmt.value))
+            for thread in threads:  # nothing makes them all read before one writes
+                row = [self.value(stmt.value, thread, lane) for lane in range(lanes(stmt.value))]
+                self.store(stmt.buffer, stmt.indices, [thread], [row])
         elif kind == "Bind":
             for thread, row in zip(threads, values(stmt.value)):
                 thread[key(stmt.var)] = row

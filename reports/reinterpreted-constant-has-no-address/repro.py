@@ -13,7 +13,7 @@ sch.bind(sch.get_loops(sch.get_sblock("pool_max"))[0], "blockIdx.x")
 
 lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_75"})
 try:  # with no GPU, tvm.compile only generates the source
-    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_75")
+    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90a")
 except RuntimeError as error:
     print(error)
     raise SystemExit(1 if "compilation failed" in str(error) else 125)  # 125: no toolkit

@@ -15,7 +15,7 @@ def test_codegen_expression_must_be_an_lvalue_or_a_function_designator():
     sch.bind(sch.get_loops(sch.get_sblock("pool_max"))[0], "blockIdx.x")
 
     lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_75"})
-    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_75")
+    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90a")
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def lowered_as_far_as(name, mod):
 
     try:
         with tvm.transform.PassContext(config={}, instruments=[Watch()]):
-            tvm.compile(mod, target={"kind": "cuda", "arch": "sm_90"})
+            tvm.compile(mod, target={"kind": "cuda", "arch": "sm_90a"})
     except Exception:  # a later pass may trip over the damage
         if not seen:
             raise
@@ -247,7 +247,9 @@ class Interpreter:
             self.run(stmt.then_case, then)
             self.run(stmt.else_case, otherwise)
         elif kind == "BufferStore":
-            self.store(stmt.buffer, stmt.indices, threads, values(stmt.value))
+            for thread in threads:  # nothing makes them all read before one writes
+                row = [self.value(stmt.value, thread, lane) for lane in range(lanes(stmt.value))]
+                self.store(stmt.buffer, stmt.indices, [thread], [row])
         elif kind == "Bind":
             for thread, row in zip(threads, values(stmt.value)):
                 thread[key(stmt.var)] = row

@@ -71,6 +71,9 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
         return Ruling(
             "inapplicable", f"for {harness.settings.arch} it does not fail as stored: {now}"
         ), checked
+    arch = record.case.target.arch
+    if ruling.result == "fail" and verdict.rule == "cubin-for-other-arch" and arch.startswith("sm_"):
+        return Ruling("inapplicable", f"the case is for {arch}, whose cubin this GPU does not run"), checked
     if ruling.result in ("fail", "warn") and (lack := _lacking_before_sm_80(record.case, verdict)):
         return Ruling("inapplicable", f"{verdict.ran_on['arch']} lacks {lack}"), checked
     return _with_other_cells(ruling, checked.verdict), checked

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from repro import Harness, Settings
 from repro.model.case import Case, Target
 from repro.model.casefile import read_record
+from repro.model.checked import Checked
 from repro.model.machine import Gpu
 from repro.model.record import Expectation, Record
 from repro.model.verdict import Symptom, Verdict
@@ -19,6 +20,7 @@ from repro.regress.replay import replay, rule_on
 RACE = Symptom("data_race", "launch", "shared-race")
 WRONG = Symptom("wrong_result", "compare", "wrong-values")
 ERROR = Symptom("compiler_error", "lower", "odd-half-lanes")
+NO_BINARY = Symptom("no_binary_for_gpu", "load", "cubin-for-other-arch")
 PASS, UNCHECKED = "pass", "not_checked"
 
 
@@ -95,6 +97,17 @@ def test_a_case_for_a_newer_architecture_does_not_apply_to_the_newest(fake_harne
     fake_harness.device.hardware = lambda: Gpu("card", "sm_121", (13, 0), 1, "0")
     record = Record(replace(case(), target=Target("newer", "ptx")))
     assert replay(fake_harness, record, Path("a"))[0].result == "inapplicable"
+
+
+@pytest.mark.parametrize(
+    ("arch", "stored", "result"),
+    [("sm_75", WRONG, "inapplicable"), ("sm_75", NO_BINARY, "xfail"), ("native", WRONG, "fail")],
+)
+def test_a_case_for_another_gpu_does_not_apply_to_this_one(harness, monkeypatch, arch, stored, result):
+    foreign = replace(case(), target=Target(arch))
+    monkeypatch.setattr(harness, "confirm", lambda *_, **__: Checked(foreign, verdict(NO_BINARY, "gpu")))
+    record = Record(foreign, expect={harness.tvm_release: is_open(gpu=(stored,))})
+    assert replay(harness, record, Path("a"))[0].result == result
 
 
 def test_a_stored_limit_of_ptxas_still_holds_where_tvm_would_pick_a_laxer_architecture(regressions):
