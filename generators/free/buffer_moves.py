@@ -1,6 +1,6 @@
 """Moves that change how an intermediate buffer lies in memory, or what TVM is told of it."""
 
-from generators.free.nest import Block, Move, Nest
+from generators.free.nest import Block, Dynamic, Move, Nest
 from generators.free.rewrites import index_map, tiled_axis
 
 
@@ -25,7 +25,7 @@ def transform_layout(nest: Nest) -> None:
         (axis, extent, factor), innermost = tile, nest.chance(0.5)
         text, shape[axis] = tiled_axis(rank, axis, factor, innermost), extent // factor
         shape.insert(rank if innermost else axis + 1, factor)
-    elif rank > 1 and shape[-1] and nest.chance(0.3):
+    elif rank > 1 and shape[-1] and not isinstance(shape[-1], Dynamic) and nest.chance(0.3):
         outer = [f"i{axis}" for axis in range(rank - 2)]
         text = index_map(rank, [*outer, f"i{rank - 2} * {shape[-1]} + i{rank - 1}"])
         shape[-2:] = [None]

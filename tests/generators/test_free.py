@@ -8,7 +8,7 @@ from generators import free
 from repro.campaign.drawing import hypothesis_home
 from repro.check.harness import Harness
 from repro.model.settings import Settings
-from repro.model.workloads import Conv2d
+from repro.model.workloads import Conv2d, Pool2d
 
 PRIMITIVES = {
     *("split", "fuse", "reorder", "bind", "vthread.x", "vectorize", "unroll", "pragma_auto_unroll_max_step"),
@@ -98,3 +98,14 @@ def test_schedules_are_accepted_bound_and_sound(batches):
     assert not [each for each in lowered if each.stopped and (each.stopped.rule or "").startswith("unbound")]
     # The generator does not know the extents that TVM derives, so a rare case crosses a rule.
     assert sum(bool(each.unsound) for each in lowered) <= 2
+
+
+def test_a_layout_is_never_joined_over_a_dynamic_batch():
+    # Only the batch has the extent 7, which TVM does not know.
+    def joins(dynamic_batch):
+        pool = Pool2d("avg", 7, 2, (4, 4), (3, 3), padding=(1, 1, 1, 1), dynamic_batch=dynamic_batch)
+        cases = (free.schedule(pool, frozenset({"transform_layout"}), 7, n).case for n in range(200))
+        return [step for case in cases for step in case.steps if "* 7 +" in step.args.get("index_map", "")]
+
+    assert joins(dynamic_batch=False)
+    assert not joins(dynamic_batch=True)
