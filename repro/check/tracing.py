@@ -9,6 +9,7 @@ from repro.check import opinions
 from repro.check.judge import author_of
 from repro.check.workers import Workers
 from repro.devices import traits_of
+from repro.diagnose.cuda_rules import NO_ASYNC_COPY
 from repro.diagnose.gist import gist
 from repro.diagnose.opencl_forms import wrong_form
 from repro.diagnose.table import rule_named
@@ -133,7 +134,7 @@ def _beyond_tracing(failing: Checked) -> str | None:
         return "a ready kernel has no steps to trace"
     if verdict.blame == "environment":
         return "the fault lies in the environment, whatever the kernel"
-    if verdict.rule in ("async-copy-needs-newer-arch", "ptx-async-copy-needs-newer-arch"):
+    if verdict.rule in NO_ASYNC_COPY:
         return "no step is wrong: the architecture lacks what the schedule asks for"
     if verdict.rule == "shared-limit-not-raised":
         return "the fault lies in TVM's runtime, after every step of compilation"

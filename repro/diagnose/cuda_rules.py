@@ -4,6 +4,9 @@ from repro.diagnose.rule import Rule
 
 _FIND_THE_STEP = "`repro shrink` finds the steps that matter."
 
+# One lack, met when a cubin is built or when PTX is loaded.
+NO_ASYNC_COPY = ("async-copy-needs-newer-arch", "ptx-async-copy-needs-newer-arch")
+
 CUDA_RULES = (
     Rule(
         "init-after-fork",

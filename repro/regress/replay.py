@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from repro.check import opinions
 from repro.check.harness import Harness
 from repro.devices import traits_of
+from repro.diagnose.cuda_rules import NO_ASYNC_COPY
 from repro.model.case import Case
 from repro.model.cell import ALL_CELLS, FORK, SWEEP_CELLS
 from repro.model.checked import Checked
@@ -66,17 +67,25 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
     )
     if ruling.result == "unchecked" and kind != harness.target:  # nobody asked for a device of that kind
         return Ruling("inapplicable", f"the case is for {kind}: {ruling.message}"), checked
-    if harness.settings.arch and listed[1].fails and ruling.result in ("fail", "warn"):
-        now = verdict.signature or verdict.outcome
-        return Ruling(
-            "inapplicable", f"for {harness.settings.arch} it does not fail as stored: {now}"
-        ), checked
-    arch = record.case.target.arch
-    if ruling.result == "fail" and verdict.rule == "cubin-for-other-arch" and arch.startswith("sm_"):
-        return Ruling("inapplicable", f"the case is for {arch}, whose cubin this GPU does not run"), checked
-    if ruling.result in ("fail", "warn") and (lack := _lacking_before_sm_80(record.case, verdict)):
-        return Ruling("inapplicable", f"{verdict.ran_on['arch']} lacks {lack}"), checked
+    if why := _excuse_of_architecture(ruling, record.case, listed[1], verdict, harness.settings.arch):
+        return Ruling("inapplicable", why), checked
     return _with_other_cells(ruling, checked.verdict), checked
+
+
+def _excuse_of_architecture(
+    ruling: Ruling, case: Case, expected: Expectation, verdict: Verdict, asked_arch: str | None
+) -> str | None:
+    """Why a case that did not do as stored says nothing here, where the architecture is the reason."""
+    if ruling.result not in ("fail", "warn"):
+        return None
+    if asked_arch and expected.fails:
+        return f"for {asked_arch} it does not fail as stored: {verdict.signature or verdict.outcome}"
+    arch = case.target.arch
+    if ruling.result == "fail" and verdict.rule == "cubin-for-other-arch" and arch.startswith("sm_"):
+        return f"the case is for {arch}, whose cubin this GPU does not run"
+    if lack := _lacking_before_sm_80(case, verdict):
+        return f"{verdict.ran_on['arch']} lacks {lack}"
+    return None
 
 
 def _lacking_before_sm_80(case: Case, verdict: Verdict) -> str | None:
@@ -86,7 +95,7 @@ def _lacking_before_sm_80(case: Case, verdict: Verdict) -> str | None:
         return None
     if not arch.startswith("sm_") or capability(arch) >= 80:
         return None
-    if verdict.rule in ("async-copy-needs-newer-arch", "ptx-async-copy-needs-newer-arch"):
+    if verdict.rule in NO_ASYNC_COPY:
         return "asynchronous copies"
     if narrow := re.search("bfloat16|float8", str(case.workload.plain())):
         return f"{narrow[0]}, which TVM then emulates"
