@@ -8,6 +8,7 @@ from repro.model.checked import Checked
 from repro.model.record import Expectation, Record, expectations_of, release_order
 from repro.model.retargeting import record_on, why_not_for, with_record_on
 from repro.model.verdict import Verdict, is_run_time
+from repro.regress.other_gpus import why_not_comparable
 from repro.regress.replay import as_it_was_stored
 from repro.store.life import with_expectation
 from repro.store.recording import expectation_from
@@ -28,6 +29,8 @@ def _observe(harness: Harness, record: Record) -> tuple[Record | None, Verdict]:
     case = as_it_was_stored(harness, record.case, listed[1]) if listed else record.case
     checked = harness.confirm(case, explain=False, run_timeout=seconds)
     verdict = checked.verdict
+    if listed and (why := why_not_comparable(record, listed[1], verdict)):
+        return None, replace(verdict, outcome="not_checked", reason=why)
     run_time = opinions.sightings_in(expectations_of(record), [verdict])
     verdicts = opinions.together(verdict, harness.second_opinion(record.case) if run_time else None)
     verdict = opinions.blind_pass(verdicts, sightings) or verdict

@@ -1,6 +1,5 @@
 """Replaying a stored case, and holding the result against its expectation."""
 
-import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,14 +10,13 @@ from msgspec.structs import replace
 from repro.check import opinions
 from repro.check.harness import Harness
 from repro.devices import traits_of
-from repro.diagnose.cuda_rules import NO_ASYNC_COPY
 from repro.model.case import Case
 from repro.model.cell import ALL_CELLS, FORK, SWEEP_CELLS
 from repro.model.checked import Checked
 from repro.model.record import Expectation, Record, expectations_of, release_order
 from repro.model.retargeting import record_on, why_not_for
 from repro.model.verdict import Verdict
-from repro.toolchain.architectures import capability
+from repro.regress.other_gpus import why_not_comparable
 
 
 @dataclass(frozen=True)
@@ -67,39 +65,25 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
     )
     if ruling.result == "unchecked" and kind != harness.target:  # nobody asked for a device of that kind
         return Ruling("inapplicable", f"the case is for {kind}: {ruling.message}"), checked
-    if why := _excuse_of_architecture(ruling, record.case, listed[1], verdict, harness.settings.arch):
+    if why := _excuse_of_architecture(ruling, record, listed[1], verdict, harness.settings.arch):
         return Ruling("inapplicable", why), checked
     return _with_other_cells(ruling, checked.verdict), checked
 
 
 def _excuse_of_architecture(
-    ruling: Ruling, case: Case, expected: Expectation, verdict: Verdict, asked_arch: str | None
+    ruling: Ruling, record: Record, expected: Expectation, verdict: Verdict, asked_arch: str | None
 ) -> str | None:
     """Why a case that did not do as stored says nothing here, where the architecture is the reason."""
+    if ruling.result == "unchecked" and verdict.stage == "lower":
+        return why_not_comparable(record, expected, verdict)
     if ruling.result not in ("fail", "warn"):
         return None
     if asked_arch and expected.fails:
         return f"for {asked_arch} it does not fail as stored: {verdict.signature or verdict.outcome}"
-    arch = case.target.arch
+    arch = record.case.target.arch
     if ruling.result == "fail" and verdict.rule == "cubin-for-other-arch" and arch.startswith("sm_"):
         return f"the case is for {arch}, whose cubin this GPU does not run"
-    if lack := _lacking_before_sm_80(case, verdict):
-        return f"{verdict.ran_on['arch']} lacks {lack}"
-    return None
-
-
-def _lacking_before_sm_80(case: Case, verdict: Verdict) -> str | None:
-    """What explains that a case which names no architecture does otherwise on an older GPU."""
-    target, arch = case.target, verdict.ran_on.get("arch", "")
-    if target.arch != "native" or "arch" in target.attributes or case.workload is None:
-        return None
-    if not arch.startswith("sm_") or capability(arch) >= 80:
-        return None
-    if verdict.rule in NO_ASYNC_COPY:
-        return "asynchronous copies"
-    if narrow := re.search("bfloat16|float8", str(case.workload.plain())):
-        return f"{narrow[0]}, which TVM then emulates"
-    return "the resources for this kernel" if verdict.fault == "resource_limit" else None
+    return why_not_comparable(record, expected, verdict)
 
 
 def _why_inapplicable(harness: Harness, record: Record, path: Path) -> str | None:
