@@ -13,11 +13,17 @@ def cache_index(nest: Nest) -> None:
     block = _sliding_stage(nest)
     if block is None:
         return
-    positions, taps = [block.spatial[axis] for axis in _axes(nest)], _sliding(nest).window
+    op = _sliding(nest)
+    positions, taps = [block.spatial[axis] for axis in _axes(nest)], op.window
     if 1 in (*positions, *taps):
         return
-    handles = nest.apply("cache_index", block, "rows", "columns", storage_scope="global")
-    for handle, *shape in zip(handles, positions, taps, strict=True):
+    # TVM makes the table of the longer expression first, and gives a table's first axis to the larger factor.
+    order = sorted((0, 1), key=lambda i: (op.stride[i] == 1) + (op.dilation[i] == 1))
+    names = (("rows", "columns")[i] for i in order)
+    for i, handle in zip(
+        order, nest.apply("cache_index", block, *names, storage_scope="global"), strict=True
+    ):
+        shape = [taps[i], positions[i]] if op.dilation[i] > op.stride[i] else [positions[i], taps[i]]
         nest.blocks.insert(nest.blocks.index(block), Block(handle, shape, [], [], Buffer([*shape]), handle))
     block.nested = True  # its reads no longer have the indices that the model gives them
 

@@ -109,3 +109,21 @@ def test_a_layout_is_never_joined_over_a_dynamic_batch():
 
     assert joins(dynamic_batch=False)
     assert not joins(dynamic_batch=True)
+
+
+@pytest.mark.parametrize(
+    ("stride", "dilation"), [((1, 1), (1, 1)), ((1, 3), (1, 2)), ((2, 1), (1, 2)), ((2, 3), (3, 2))]
+)
+def test_the_tables_of_indices_are_relaid_with_the_shapes_that_tvm_gives_them(harness, stride, dilation):
+    pool = Pool2d("max", 1, 1, (15, 24), (3, 2), stride=stride, dilation=dilation)
+    features = frozenset({"cache_index", "cache_write", "transform_layout"})
+    drawn = (free.schedule(pool, features, 7, number).case for number in range(300))
+    cases = [
+        case
+        for case in drawn
+        if any(s.args.get("index_map", "").startswith("lambda i0, i1: (i0 *") for s in case.steps)
+    ]
+    assert len(cases) >= 5
+    for case in cases[:12]:
+        stopped = harness.lowering.lower(case, "sm_90", fresh=False).stopped
+        assert stopped is None or stopped.stage != "schedule", stopped
