@@ -6,7 +6,7 @@ only effects. These rules rest on each device's Traits, never on its name:
 - A fault on any device is a fault. The one that sees the source tells its cause best.
 - A pass says that a known fault is gone only on a device that has shown that fault, with the tools that it
   took. Elsewhere the pass is blind, and is `not_checked`.
-- A wrong result or race on hardware, from source that the second device finds right, may be the toolchain's.
+- A wrong result, race or bad address on hardware may be the toolchain's, if the second device passes it.
 - A load that overruns or races in such source, and that only an inspection sees, is no fault.
 - Nor is a race on a device that ignores what is written, where the output and TVM's last IR are right.
 """
@@ -41,6 +41,7 @@ Sightings = set[tuple[ExecutorName, Symptom]]  # the run-time symptoms that each
 Standing = Literal["same", "same_on_second", "kindred", "blind", "different", "gone"]
 
 _UP_TO_THE_MAKER = frozenset({"invalid_source", "resource_limit"})
+_A_TOOLCHAIN_CAN_CAUSE = frozenset({"wrong_result", "data_race", "illegal_address", "misaligned_address"})
 QUICK_SECONDS = 5.0  # hardware takes milliseconds over any kernel that a host can get through
 
 # ---- Which device runs what
@@ -173,7 +174,7 @@ def users_would_meet(verdict: Verdict) -> bool:
 
 
 def doubting_the_toolchain(verdict: Verdict, ask_second: AskSecond) -> Verdict:
-    is_tvms = verdict.fault in ("wrong_result", "data_race") and verdict.blame == "compiler"
+    is_tvms = verdict.fault in _A_TOOLCHAIN_CAN_CAUSE and verdict.blame == "compiler"
     second = ask_second() if is_tvms and traits_of(verdict.executor).is_hardware else None
     if second is None or second.outcome != "pass":
         return verdict

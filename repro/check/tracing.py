@@ -18,8 +18,11 @@ from repro.model.case import Case
 from repro.model.cause import HUGE_PROGRAM, IN_OPENCL, SLOW_PROGRAM_CHARACTERS, Cause
 from repro.model.checked import Checked
 from repro.model.messages.lowering import Sign, Trace, Traced
-from repro.model.verdict import Verdict, is_run_time
+from repro.model.verdict import Fault, Verdict, is_run_time
 from repro.model.workloads import TVMScript
+
+# Not a race or a misaligned access: those can rest on what the source leaves open.
+_MISCOMPILED: dict[Fault | None, str] = {"wrong_result": "wrong-output", "illegal_address": "wrong-address"}
 
 
 class Tracing:
@@ -98,6 +101,8 @@ def with_trace(verdict: Verdict, traced: Traced, case: Case) -> Verdict:
     is_scheduled_already = isinstance(case.workload, TVMScript) and case.workload.unscheduled
     if traced.cause and traced.cause.kind == "workload" and isinstance(case.workload, TVMScript):
         blame = blame if is_scheduled_already else author_of(case)
+    if traced.cause and traced.cause.kind == "toolchain" and is_run_time(verdict.symptom):
+        blame = "unknown"
     if traced.is_too_large and verdict.fault == "timeout" and verdict.stage != "launch":
         blame = "schedule"
     return replace(verdict, cause=traced.cause, no_cause=traced.no_cause, blame=blame)
@@ -173,10 +178,9 @@ def _sign(verdict: Verdict) -> Sign:
 def _after_the_ir(verdict: Verdict, ask_second: opinions.AskSecond) -> Traced:
     """The last IR is right, so the CUDA source tells the code generator from NVIDIA's toolchain."""
     seen = opinions.of_the_source(verdict, ask_second)
-    if seen is not None and seen.outcome == "pass" and verdict.fault == "wrong_result":
-        return Traced(
-            Cause("toolchain", traits_of(verdict.executor).compiler, "wrong-output", verdict.evidence.message)
-        )
+    if seen is not None and seen.outcome == "pass" and (miscompiled := _MISCOMPILED.get(verdict.fault)):
+        compiler = traits_of(verdict.executor).compiler
+        return Traced(Cause("toolchain", compiler, miscompiled, verdict.evidence.message))
     if seen is None or seen.fault == "timeout" or not is_run_time(seen.symptom):
         return Traced(no_cause="the last IR is right, and nothing here shows a fault in the kernel's source")
     damage, accesses = str(seen.rule), seen.evidence.accesses

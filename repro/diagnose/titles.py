@@ -24,6 +24,7 @@ _DAMAGE = {
     "global-race": "leaves a race on global memory",
     "unset-output": "computes the output from memory that nothing wrote",
     "wrong-output": "gives a wrong output",
+    "wrong-address": "computes an address outside its buffer",
     WRONG_ELEMENTS: "reads, writes or computes the wrong elements",
     "fragment-not-copied": "does not give each copy of a tile its own wmma fragment",
     "misaligned-fragment": "misaligns a wmma load or store",

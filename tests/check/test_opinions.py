@@ -10,6 +10,8 @@ from repro.model.verdict import Symptom, Verdict
 
 RACE = Symptom("data_race", "launch", "shared-race")
 WRONG = Symptom("wrong_result", "compare", "wrong-values")
+ILLEGAL = Symptom("illegal_address", "launch", "illegal-access")
+MISALIGNED = Symptom("misaligned_address", "launch", "misaligned-access")
 HANG = Symptom("timeout", "launch", "deadline")
 ERROR = Symptom("compiler_error", "lower", "odd-half-lanes")
 PASS, UNCHECKED = "pass", "not_checked"
@@ -140,6 +142,9 @@ def test_whose_verdict_leads(fake_harness, first, second, deciding, clearest, re
         ("board", WRONG, None, "compiler"),
         ("board", RACE, PASS, "unknown"),
         ("board", RACE, RACE, "compiler"),
+        ("board", ILLEGAL, PASS, "unknown"),
+        ("board", ILLEGAL, ILLEGAL, "compiler"),
+        ("board", MISALIGNED, PASS, "unknown"),
         ("board", HANG, PASS, "compiler"),
         ("host", WRONG, PASS, "compiler"),
     ],
