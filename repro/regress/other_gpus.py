@@ -1,4 +1,4 @@
-"""When a run on one architecture says nothing of a case that was stored on another."""
+"""When a run with one GPU and NVRTC says nothing of a case that was stored with others."""
 
 import re
 
@@ -13,20 +13,23 @@ _ARCH = re.compile(r"sm_\d{2,3}[af]?")
 
 
 def why_not_comparable(record: Record, expected: Expectation, verdict: Verdict) -> str | None:
-    """What sets this run's architecture apart from the stored one, for this case; None if nothing does.
+    """What sets this run apart from the one that was stored, for this case; None if nothing does.
 
-    Only a case that names no architecture can have such a reason, and never on the one it was stored on.
+    A case has no such reason if it names its architecture, or on the one and the NVRTC it was stored with.
     """
-    case, arch, stored_arch = record.case, verdict.ran_on.get("arch", ""), _stored_on(record)
+    case, arch, then = record.case, verdict.ran_on.get("arch", ""), _stored_on(record)
     if case.target.arch != "native" or "arch" in case.target.attributes or not _ARCH.fullmatch(arch):
         return None
+    stored_arch = then["arch"] if _ARCH.fullmatch(then.get("arch", "")) else DEFAULT_ARCH
     here, stored = capability(arch), capability(stored_arch)
-    if here == stored:
+    if expected.fails and verdict.outcome == "pass" and _rests_on_nvrtc(record):
+        nvrtc = verdict.ran_on.get("nvrtc")
+        if here != stored:
+            return f"it fails as NVRTC builds it for {stored_arch}, but passes for {arch}"
+        if then.get("nvrtc", nvrtc) != nvrtc:
+            return f"it fails as NVRTC {then['nvrtc']} builds it, but passes with {nvrtc}"
+    if here == stored or case.workload is None:
         return None
-    if case.workload is None:
-        # The text cannot have been mended, so the compiler made the difference, as by where it puts an array.
-        is_latent = expected.fails and verdict.outcome == "pass"
-        return f"this ready kernel fails for {stored_arch}, but passes for {arch}" if is_latent else None
     if case.scheduled_by_tvm and (verdict.outcome, verdict.stage) == ("not_checked", "lower"):
         return f"for {arch}, TVM's rules give no schedule: {verdict.reason}"
     is_before_ampere = here < _AMPERE <= stored
@@ -43,7 +46,11 @@ def why_not_comparable(record: Record, expected: Expectation, verdict: Verdict) 
     return None
 
 
-def _stored_on(record: Record) -> str:
+def _rests_on_nvrtc(record: Record) -> bool:
+    """No change to TVM mends a ready kernel. Whether it traps can depend on where its arrays are put."""
+    return record.case.workload is None or (record.cause is not None and record.cause.kind == "toolchain")
+
+
+def _stored_on(record: Record) -> dict[str, str]:
     ran_on = record.provenance.get("ran_on")
-    arch = str(ran_on.get("arch")) if isinstance(ran_on, dict) else ""
-    return arch if _ARCH.fullmatch(arch) else DEFAULT_ARCH
+    return {name: str(value) for name, value in ran_on.items()} if isinstance(ran_on, dict) else {}

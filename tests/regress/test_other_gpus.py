@@ -9,13 +9,15 @@ from repro import Harness, Settings
 from repro.model.casefile import read_record
 from repro.model.machine import Gpu
 from repro.model.record import Expectation
-from repro.model.verdict import Symptom
+from repro.model.verdict import Symptom, Verdict
 from repro.regress.marking import observe_and_mark
+from repro.regress.other_gpus import why_not_comparable
 from repro.regress.rechecking import recheck
 from repro.regress.replay import replay
 
 BFLOAT16 = "metaschedule-bfloat16-vector-of-three"
 FLOAT8 = "float8-sum-has-no-operator"
+MISCOMPILED = "int8-depthwise-wrong-only-on-gpu"
 READY = "ansor-vector-fetch-behind-odd-array"
 
 
@@ -45,8 +47,8 @@ def stored(regressions):
         (BFLOAT16, "sm_75", "sm_75 lacks bfloat16"),
         (FLOAT8, "sm_80", "sm_80 lacks float8"),
         (FLOAT8, "sm_86", "sm_86 lacks float8"),
-        (READY, "sm_100", "fails for sm_90, but passes for sm_100a"),
-        (READY, "sm_120", "fails for sm_90, but passes for sm_120a"),
+        (READY, "sm_100", "for sm_90, but passes for sm_100a"),
+        (READY, "sm_120", "for sm_90, but passes for sm_120a"),
     ],
 )
 def test_another_architecture_neither_fails_a_case_nor_rewrites_it(on, stored, name, arch, words):
@@ -93,3 +95,18 @@ def test_a_defect_of_emulation_says_nothing_where_the_type_is_native(on, stored)
 @pytest.mark.parametrize("ran_on", [None, "sm_75", {"arch": 75}, {"arch": "sm_"}, {}])
 def test_a_provenance_that_names_no_architecture_stands_for_the_default(on, stored, ran_on):
     assert replay(on("sm_86"), stored(FLOAT8, ran_on=ran_on), Path("a"))[0].result == "inapplicable"
+
+
+@pytest.mark.parametrize(
+    ("name", "arch", "nvrtc", "why"),
+    [
+        (MISCOMPILED, "sm_80", "13.0", "it fails as NVRTC builds it for sm_90a, but passes for sm_80"),
+        (MISCOMPILED, "sm_90a", "12.8", "it fails as NVRTC 13.0 builds it, but passes with 12.8"),
+        (READY, "sm_90a", "12.8", "it fails as NVRTC 13.0 builds it, but passes with 12.8"),
+        (MISCOMPILED, "sm_90a", "13.0", None),
+        ("misaligned-vector-store", "sm_80", "12.8", None),
+    ],
+)
+def test_a_pass_by_another_nvrtc_excuses_only_what_rests_on_it(stored, name, arch, nvrtc, why):
+    record, made_up = stored(name), Verdict("pass", ran_on={"arch": arch, "nvrtc": nvrtc})
+    assert why_not_comparable(record, record.expect["0.27"], made_up) == why
