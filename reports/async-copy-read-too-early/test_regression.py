@@ -80,7 +80,7 @@ def axis_of(stmt):
 class Interpreter:
     """Runs a PrimFunc with no GPU, the threads of each block in step. Unwritten memory holds NaN.
 
-    It asserts that nothing is read while an asynchronous copy to it is in flight. A thread is a dict of its variables.
+    It asserts that nothing is read or changed while an asynchronous copy to it is in flight. A thread is a dict of its variables.
     """
 
     def __init__(self, func, seed=0):
@@ -106,6 +106,10 @@ class Interpreter:
         owner = thread.get(scope)
         return storage, owner, offset * lanes(buffer) + lane % lanes(buffer)
 
+    def require_landed(self, cell, buffer, thread, done):
+        in_flight = any(cell in group for each in thread.get("team", []) for group in each["copies"])
+        assert not in_flight, f"{buffer.name}[{cell[2]}] is {done} while its copy is in flight"
+
     def value(self, expr, thread, lane=0):
         def of(operand, lane=lane):
             return self.value(operand, thread, lane)
@@ -115,8 +119,7 @@ class Interpreter:
             return OPERATORS[kind](of(expr.a), of(expr.b))
         if kind in ("BufferLoad", "TensorLoad"):
             cell = self.cell(buffer_of(expr), expr.indices, thread, lane, "reads")
-            in_flight = any(cell in group for each in thread.get("team", []) for group in each["copies"])
-            assert not in_flight, f"{buffer_of(expr).name}[{cell[2]}] is read while its copy is in flight"
+            self.require_landed(cell, buffer_of(expr), thread, "read")
             return self.memory.get(cell, math.nan)
         return {
             "IntImm": lambda: expr.value,
@@ -135,6 +138,8 @@ class Interpreter:
         for thread, row in zip(threads, values):
             for lane, value in enumerate(row):
                 cell = self.cell(buffer, indices, thread, lane, "writes")
+                if self.memory.get(cell) != value:
+                    self.require_landed(cell, buffer, thread, "changed")
                 if "async_scope" in thread:
                     thread["copies"][-1].append(cell)
                 self.memory[cell] = value
@@ -195,7 +200,9 @@ class Interpreter:
             self.run(stmt.then_case, then)
             self.run(stmt.else_case, otherwise)
         elif kind == "BufferStore":
-            self.store(stmt.buffer, stmt.indices, threads, values(stmt.value))
+            for thread in threads:  # nothing makes them all read before one writes
+                row = [self.value(stmt.value, thread, lane) for lane in range(lanes(stmt.value))]
+                self.store(stmt.buffer, stmt.indices, [thread], [row])
         elif kind == "Bind":
             for thread, row in zip(threads, values(stmt.value)):
                 thread[key(stmt.var)] = row
