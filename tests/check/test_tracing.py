@@ -6,10 +6,12 @@ import pytest
 from msgspec.structs import replace
 
 from repro import Case, Pool2d, Step, WinogradConv2d
+from repro.check.tracing import with_trace
 from repro.model.casefile import name_of, read_record
 from repro.model.cause import HUGE_PROGRAM, Cause
 from repro.model.cell import FORK
 from repro.model.checked import Checked
+from repro.model.verdict import Verdict
 from repro.store.folder import Store
 
 STORE = Path(__file__).parents[2] / "suites/regressions"
@@ -184,3 +186,18 @@ def test_taking_off_an_annotation_that_is_not_there_is_refused(traced):
         Step("unannotate", {"block_or_loop": "pool", "ann_key": "double_buffer_scope"}),
     )
     assert traced(Case(Pool2d("max", 1, 1, (2, 2), (2, 2)), steps)).outcome == "rejected"
+
+
+@pytest.mark.parametrize("name", ["int8-depthwise-wrong-only-on-gpu", "pipelined-index-wraps-in-eight-bits"])
+def test_what_only_a_gpu_shows_of_a_right_source_is_nvrtcs(harness, name):
+    """The GPU's verdict is the stored one. The IR and the source are examined afresh."""
+    record = read_record(STORE / f"{name}.repro.json")
+    (seen,) = record.expect["0.27"].symptoms["gpu"]
+    on_cpu = harness.check(record.case, executor="cpu", cells=[FORK])
+    assert on_cpu.verdict.outcome == "pass"
+    on_gpu = Verdict(
+        "fault", seen.fault, seen.stage, seen.rule, "compiler", executor="gpu", ran_on=on_cpu.verdict.ran_on
+    )
+    traced = harness.tracing.trace(Checked(record.case, on_gpu, on_cpu.kernel), lambda: on_cpu.verdict)
+    verdict = with_trace(on_gpu, traced, record.case)
+    assert (verdict.cause, verdict.cause.kind, verdict.blame) == (record.cause, "toolchain", "unknown")
