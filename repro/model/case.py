@@ -10,11 +10,11 @@ from repro.model.errors import InputError
 from repro.model.kernel import Data, Kernel
 from repro.model.passes import PASS_OPTIONS as PASS_OPTIONS
 from repro.model.passes import TARGET_ATTRIBUTES
-from repro.model.settings import TargetKind
+from repro.model.settings import ARCH_PATTERN, TargetKind
 from repro.model.step import Step, check_steps
 from repro.model.workloads import Workload
 
-_ARCH = re.compile(r"native|newer|sm_\d{2,3}[af]?")
+_ARCH = re.compile(f"native|newer|{ARCH_PATTERN}")
 _DOTTED_NAME = re.compile(r"[A-Za-z_][\w.]{0,99}", re.ASCII)
 
 
@@ -53,7 +53,7 @@ class Target(Data, frozen=True):
         if unknown := set(self.pass_options) - PASS_OPTIONS:
             raise InputError(f"{min(unknown)[:60]!r} is not one of {', '.join(sorted(PASS_OPTIONS))}")
         for name, value in self.attributes.items():
-            is_valid = re.fullmatch(r"sm_\d{2,3}[af]?", str(value)) if name == "arch" else type(value) is int
+            is_valid = re.fullmatch(ARCH_PATTERN, str(value)) if name == "arch" else type(value) is int
             if name not in TARGET_ATTRIBUTES or not is_valid:
                 raise InputError(f"{name[:60]!r}: {str(value)[:40]!r} is no attribute of a CUDA target")
         for name in (*self.pass_config, *self.disabled_passes, *self.required_passes):

@@ -13,6 +13,7 @@ ExecutorName = Literal["gpu", "cpu", "opencl", "oclgrind"]
 
 TargetKind = Literal["cuda", "opencl"]
 
+ARCH_PATTERN = r"sm_\d{2,3}[af]?"
 DEFAULT_TIMEOUT = 60.0
 TARGET_CHOICES = get_args(TargetKind)
 EXECUTOR_CHOICES = ("auto", *get_args(ExecutorName))
@@ -55,7 +56,7 @@ class Settings:
             raise InputError(f"cannot run the interpreter {self.tvm_python}: there is no such program")
         if self.target not in (None, *TARGET_CHOICES):
             raise InputError(f"the target must be one of {', '.join(TARGET_CHOICES)}, not {self.target!r}")
-        if self.arch is not None and not re.fullmatch(r"sm_\d{2,3}[af]?", self.arch, re.ASCII):
+        if self.arch is not None and not re.fullmatch(ARCH_PATTERN, self.arch, re.ASCII):
             raise InputError(f"the architecture must be a name like sm_80, not {self.arch[:40]!r}")
         if self.rpc is not None:
             host_and_port(self.rpc)

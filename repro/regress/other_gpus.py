@@ -4,12 +4,13 @@ import re
 
 from repro.diagnose.cuda_rules import NO_ASYNC_COPY
 from repro.model.record import Expectation, Record
+from repro.model.settings import ARCH_PATTERN
 from repro.model.verdict import Verdict
 from repro.toolchain.architectures import DEFAULT_ARCH, capability
 
 _EMULATED_BEFORE = {"bfloat16": 80, "float8": 89}  # as TVM's have_bf16 and have_fp8 say
 _AMPERE = 80
-_ARCH = re.compile(r"sm_\d{2,3}[af]?")
+_ARCH = re.compile(ARCH_PATTERN)
 
 
 def why_not_comparable(record: Record, expected: Expectation, verdict: Verdict) -> str | None:
