@@ -20,9 +20,8 @@ def cache_index(nest: Nest) -> None:
     # TVM makes the table of the longer expression first, and gives a table's first axis to the larger factor.
     order = sorted((0, 1), key=lambda i: (op.stride[i] == 1) + (op.dilation[i] == 1))
     names = (("rows", "columns")[i] for i in order)
-    for i, handle in zip(
-        order, nest.apply("cache_index", block, *names, storage_scope="global"), strict=True
-    ):
+    handles = nest.apply("cache_index", block, *names, storage_scope="global")
+    for i, handle in zip(order, handles, strict=True):
         shape = [taps[i], positions[i]] if op.dilation[i] > op.stride[i] else [positions[i], taps[i]]
         nest.blocks.insert(nest.blocks.index(block), Block(handle, shape, [], [], Buffer([*shape]), handle))
     block.nested = True  # its reads no longer have the indices that the model gives them
