@@ -26,6 +26,7 @@ class Watched(dict[int, object]):
         self._overwritten: dict[int, list[Touch]] = {}  # the write and reads of the value before the latest
         self._reads: dict[int, list[Touch]] = {}  # the first that is still unordered, and the latest
         self._in_flight: dict[int, Touch] = {}
+        self._rewrites_in_flight: dict[int, Touch] = {}  # safe to read under, but they can undo a change
 
     def load(self, at: int, width: int, site: Site) -> object:
         value = self._load(at, site)
@@ -45,6 +46,9 @@ class Watched(dict[int, object]):
         if self._in_flight.get(at) is touch:
             del self._in_flight[at]
             self._writes[at] = touch[0], self._machine.now, touch[2]
+        elif self._rewrites_in_flight.get(at) is touch:
+            del self._rewrites_in_flight[at]
+            self._rewrites[at] = touch[0], self._machine.now, touch[2]
 
     def _load(self, at: int, site: Site) -> object:
         machine = self._machine
@@ -68,13 +72,21 @@ class Watched(dict[int, object]):
         thread = self._machine.running
         touch = thread, self._machine.now, site
         self[at] = value
-        if not changes:
+        if changes:
+            self._change(at, touch)
+        else:
             self._rewrites[at] = touch
             for other in filter(self._races, self._overwritten.get(at, ())):
                 self._race(other, site)
-            return
-        if at in self._in_flight:
-            self._too_early(self._in_flight.pop(at), site)
+        if is_async and thread is not None:
+            (self._in_flight if changes else self._rewrites_in_flight)[at] = touch
+            thread.queued.append((self, at, touch))
+
+    def _change(self, at: int, touch: Touch) -> None:
+        thread, _, site = touch
+        for copies in (self._in_flight, self._rewrites_in_flight):
+            if at in copies:
+                self._too_early(copies.pop(at), site)
         if self._finds_races:
             for earlier in (*self._reads.get(at, ()), self._writes.get(at), self._rewrites.pop(at, None)):
                 if earlier is not None and earlier[0] is not thread and self._races(earlier):
@@ -82,9 +94,6 @@ class Watched(dict[int, object]):
             if at in self._writes:
                 self._overwritten[at] = [self._writes[at], *self._reads.get(at, ())]
             self._writes[at] = touch
-        if is_async and thread is not None:
-            self._in_flight[at] = touch
-            thread.queued.append((self, at, touch))
 
     def _races(self, earlier: Touch) -> bool:
         machine, (thread, time, _) = self._machine, earlier
