@@ -119,7 +119,8 @@ COMPILER_RULES = (
         "compiler_error",
         "mixes 32-bit and 64-bit indices",
         f"Schedule the function with static shapes and 32-bit indices. {REPORT_IT}",
-        r"mismatched types\. int(32|64) vs\. int(32|64)|e_ty\.bits\(\) <= loop_var_ty\.bits\(\)",
+        r"mismatched types\. int(32|64) vs\. int(32|64)|e_ty\.bits\(\) <= loop_var_ty\.bits\(\)"
+        r"|extent of an IterVar \(int(32|64)\) must match",
         "compiler",
     ),
     Rule(
@@ -137,6 +138,15 @@ COMPILER_RULES = (
         "fused loops of a variable extent fail the index analysis",
         f"Do not fuse the loops of a stage whose tile differs from place to place. {REPORT_IT}",
         r"CanProveDivisible\(info\.padding_factor, divisor\)",
+        "compiler",
+        is_in_shared_code=True,
+    ),
+    Rule(
+        "check failed: !divisor.is_const(N)",
+        "compiler_error",
+        "the analysis of bounds takes a divisor for zero",
+        f"Do not fuse the loops of a stage whose tile differs from place to place. {REPORT_IT}",
+        r"!divisor\.is_const\(0\)",
         "compiler",
         is_in_shared_code=True,
     ),

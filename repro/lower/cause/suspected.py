@@ -16,8 +16,21 @@ def suspected_flaws(error: str, function: Node, program: Program, unscheduled: P
     elif "mismatched types. int" in error and (pair := program.mixed_operands()):
         words = " and ".join(f"the {dtype_of(operand)} {operand}" for operand in pair)
         yield Damage("index-widths-mixed", f"one operation joins {words}")
+    elif "mismatched types. int" in error or "extent of an IterVar" in error:
+        yield from _mixed_bindings(function)
     elif "should have the same extent" in error:
         yield from _differing_extents(function)
+
+
+def _mixed_bindings(function: Node) -> Iterator[Damage]:
+    """A step that builds on such a block takes one width from its loops, and another from its axes."""
+    for realize, _ in walk(function.body):
+        if kind(realize) != "SBlockRealize":
+            continue
+        for axis, value in zip(realize.block.iter_vars, realize.iter_values, strict=True):
+            if kind(value) != "IntImm" and dtype_of(value) != dtype_of(axis.var):
+                words = f"the {dtype_of(axis.var)} axis {axis.var} to the {dtype_of(value)} {value}"
+                yield Damage("index-widths-mixed", f"{realize.block.name_hint} binds {words}")
 
 
 def _differing_extents(function: Node) -> Iterator[Damage]:
