@@ -163,6 +163,17 @@ def test_the_pass_that_stops_earlier_turns_from_hiding_a_wrong_tile_is_not_the_c
     assert "After s_tir.PlanAndUpdateBufferAllocationLocation" in verdict.cause.detail
 
 
+def test_a_lost_wait_for_a_copy_of_the_same_value_is_not_the_code_generators(traced):
+    verdict = traced(read_record(Path(__file__).with_name("copy_of_the_same_value_in_flight.json")).case)
+    assert verdict.cause == BUGS["async-copy-read-too-early"].cause
+
+
+@pytest.mark.parametrize("name", ["cache_of_an_index_table", "tiled_index_table"])
+def test_the_step_that_trips_over_a_tables_narrow_loops_is_not_the_culprit(traced, name):
+    verdict = traced(read_record(Path(__file__).with_name(f"{name}.json")).case)
+    assert verdict.cause == Cause("primitive", "cache_index", "index-widths-mixed")
+
+
 def test_a_rule_that_trips_over_a_wrong_functions_empty_loop_is_not_the_culprit(traced):
     workload = WinogradConv2d(1, 1, 1, (8, 2), padding=(1, 1, 1, 1), tile=4, layout="NHWC")
     verdict = traced(Case(workload, (Step("apply_dlight", {"rule": "default"}),)))
