@@ -74,6 +74,16 @@ COMPILER_RULES = (
         "schedule",
     ),
     Rule(
+        "local-stage-refused",
+        "compiler_error",
+        "a copy through registers in a form that TVM does not lower",
+        "Put manifest_shared_memory_local_stage only on a single store to shared memory. Up to its "
+        "buffer's allocation, the loops around it must be serial or vectorised, and hold nothing else.",
+        r"Expect the ancestor loops to|Expect the shared memory allocation to be in the parent block"
+        r"|Expect the body of the block to be BufferStore to shared memory",
+        "schedule",
+    ),
+    Rule(
         "async-copy-as-dma",
         "compiler_error",
         "an asynchronous copy is lowered to a DMA call that CUDA does not have",

@@ -38,6 +38,13 @@ OPERATOR = 'InternalError: Unresolved call ir.Op(span=None, ty=ir.Type(span=None
             "cross-thread-reduction-refused",
             "schedule",
         ),
+        (
+            "ValueError: Check failed: (ancestor_loop->kind == ForKind::kSerial || ancestor_loop->kind == "
+            "ForKind::kVectorized) is false: Expect the ancestor loops to be serial or vectorized, got "
+            "launch_thread",
+            "local-stage-refused",
+            "schedule",
+        ),
     ],
 )
 def test_a_message_has_its_rule_and_blame(message, rule, blame):
