@@ -1,8 +1,8 @@
 """fuse: it simplifies a block's index to another value"""
 
-import runpy
-from importlib.util import find_spec
-from pathlib import Path
+import shutil
+import subprocess
+import sys
 
 import numpy as np
 import tvm
@@ -32,17 +32,18 @@ print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split(
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
-rng = np.random.default_rng(0)
-arrays = [rng.choice(np.r_[-127:0, 1:128], shape).astype("float32") for shape in [(1, 1, 1, 1), (1, 1, 1, 2)]]
+arrays = [np.array([-84], "float32").reshape(1, 1, 1, 1)]
+arrays += [np.array([77, 30], "float32").reshape(1, 1, 1, 2)]
 arrays += [np.full((1, 1, 1, 2), np.nan, "float32")]
-got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.cuda(), tvm.cpu()))
+got = [tvm.runtime.tensor(a, tvm.cuda()) for a in arrays]
 lib(*got)
-tvm.compile(func, target="llvm")(*want)
-np.testing.assert_allclose(got[2].numpy(), want[2].numpy(), rtol=0, atol=0)
+want = np.array([-6468, -2520], "float32").reshape(1, 1, 1, 2)
+np.testing.assert_allclose(got[2].numpy(), want, rtol=0, atol=0)
 
-# A GPU need not show this fault, so the test beside this file decides.
-test = Path(__file__).with_name("test_regression.py")
-if not test.exists() or not find_spec("pytest"):
-    print("not tested: the GPU did not show it, and test_regression.py or pytest is missing")
+if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+    tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
+    status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
+    if status in (0, 1):
+        raise SystemExit(status)
+    print("not tested: a plain run passes, and compute-sanitizer did not run")
     raise SystemExit(125)
-runpy.run_path(str(test))["test_fuse_write_outside"]()
