@@ -13,7 +13,7 @@ from repro.diagnose.table import RULES, diagnose
 from repro.model.case import Case
 from repro.model.cell import Cell
 from repro.model.kernel import Kernel
-from repro.model.messages.lowering import RightAnswer
+from repro.model.messages.reference import RightAnswer
 from repro.model.soundness import BrokenRule
 from repro.model.verdict import Blame, CellResult, Observation, Symptom, Verdict, is_run_time, not_checked
 from repro.model.workloads import TVMScript

@@ -19,7 +19,7 @@ from repro.model.casefile import read_record
 from repro.model.cause import Cause
 from repro.model.cell import FORK, Cell
 from repro.model.errors import InputError
-from repro.model.messages.lowering import Captured, CaptureScript
+from repro.model.messages.capture import Captured, CaptureScript
 from repro.model.record import Record
 from repro.model.retargeting import record_on
 from repro.model.text import read_text, without_fence

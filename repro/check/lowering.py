@@ -15,16 +15,8 @@ from repro.model.cell import FORK, Cell
 from repro.model.errors import HarnessError
 from repro.model.kernel import Buffer, Kernel, Tolerance
 from repro.model.messages.execution import NumpyReference
-from repro.model.messages.lowering import (
-    ListStages,
-    Lower,
-    LowerReply,
-    Plain,
-    RightAnswer,
-    RunUnscheduled,
-    Stages,
-    Stop,
-)
+from repro.model.messages.lowering import ListStages, Lower, LowerReply, Plain, Stages, Stop
+from repro.model.messages.reference import RightAnswer, RunUnscheduled
 from repro.model.settings import Settings
 from repro.model.soundness import BrokenRule
 from repro.model.step import Step

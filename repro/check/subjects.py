@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from repro.model.case import Case
 from repro.model.errors import InputError
 from repro.model.kernel import Scalar, Values
-from repro.model.messages.lowering import Function
+from repro.model.messages.capture import Function
 from repro.model.record import Record
 from repro.model.workloads import SavedFunction, TVMScript
 

@@ -10,7 +10,7 @@ from repro.metaschedule.candidates import Candidate
 from repro.metaschedule.layouts import in_layout_of
 from repro.model.errors import HarnessError, InputError
 from repro.model.kernel import Kernel
-from repro.model.messages.lowering import RunUnscheduled
+from repro.model.messages.reference import RunUnscheduled
 
 _UNSCHEDULED_IS_SLOW = 10  # times the deadline
 

@@ -30,7 +30,7 @@ from repro.lower.pipeline import unbound_blocks
 from repro.lower.plan import buffer_description
 from repro.lower.printed_trace import lambda_text
 from repro.model.errors import InputError
-from repro.model.messages.lowering import Function
+from repro.model.messages.capture import Function
 from repro.model.primitives import PRIMITIVES
 
 Plain = dict[str, Any]

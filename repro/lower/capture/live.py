@@ -8,7 +8,7 @@ from repro.lower.capture.lineage import Lineage, Origin, functions_by_name
 from repro.lower.capture.settings import Settings, is_cuda
 from repro.lower.ir import Node, kind
 from repro.model.errors import InputError
-from repro.model.messages.lowering import Function
+from repro.model.messages.capture import Function
 
 
 def functions_of(left: Node, unscheduled: Node | None, target: Node | None) -> list[Function]:

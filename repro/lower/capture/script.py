@@ -17,7 +17,7 @@ from repro.lower.capture.describing import Describer
 from repro.lower.capture.recording import Recorder
 from repro.lower.ir import Node, describe
 from repro.model.errors import InputError
-from repro.model.messages.lowering import Captured, CaptureScript
+from repro.model.messages.capture import Captured, CaptureScript
 from repro.model.raising import own_frames
 
 _LEFT_IN = {"sch": s_tir.Schedule, "mod": tvm.IRModule, "func": tvm.tirx.PrimFunc}

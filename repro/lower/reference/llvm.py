@@ -8,7 +8,7 @@ import tvm
 from repro.lower.constants import Unsupported
 from repro.lower.ir import Node, describe, has_threads
 from repro.model.arrays import Array, input_array, pack
-from repro.model.messages.lowering import RightAnswer
+from repro.model.messages.reference import RightAnswer
 
 # A few units in the last place, of an element and of the largest one: fast math and reordered sums.
 _ROUNDING = {"float16": 2e-3, "float32": 2e-5, "float64": 1e-12}

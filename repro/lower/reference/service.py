@@ -17,7 +17,7 @@ from repro.lower.reference.statements import Translator
 from repro.model.arrays import input_array, pack
 from repro.model.cause import Cause
 from repro.model.errors import InputError
-from repro.model.messages.lowering import RightAnswer, RunUnscheduled
+from repro.model.messages.reference import RightAnswer, RunUnscheduled
 from repro.model.soundness import UNDEFINED
 
 Plain = dict[str, Any]
