@@ -21,6 +21,17 @@ class Execution:
     executor: ExecutorName | None = None  # the device whose runs these are
     checks: tuple[str, ...] = ()  # as in a Verdict
     is_doubtful: bool = False  # a warm run hung or died, and nothing shows that the kernel is the cause
+    deciding_set: int = 0  # among the kernel's input sets: the one that these runs had
+    skipped_sets: dict[int, str] = field(default_factory=dict)  # those that gave no answer, with why
+
+    @property
+    def is_clean(self) -> bool:
+        """Whether the runs passed, and no inspection found a fault."""
+        return self.deciding().outcome == "pass" and not self.has_fault
+
+    @property
+    def has_fault(self) -> bool:
+        return any(seen.outcome == "fault" for seen in (self.deciding(), *self.inspections.values()))
 
     def deciding(self, selected: str | None = None) -> Observation:
         """The worst run of the selected cell; with none, of all cells but the one that always fails."""

@@ -4,22 +4,21 @@ import contextlib
 import copy
 import dataclasses
 import functools
-import hashlib
 import tempfile
 import threading
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, Self
 
-import msgspec
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from repro.check import opinions
 from repro.check.execution import Execution
-from repro.check.judge import has_oversized_cache, judge, knowing_the_function
+from repro.check.judge import has_oversized_cache, judge, knowing_the_function, naming_the_inputs
 from repro.check.known_good import known_good
-from repro.check.lowering import Lowered, Lowering
-from repro.check.matrix import Plan, execute, in_each_cell, timed
+from repro.check.lowering import Lowered, Lowering, Referenced
+from repro.check.matrix import Plan, execute_on_each_set, in_each_cell, timed
+from repro.check.memo import Memo
 from repro.check.recovery import Recovery
 from repro.check.tracing import Tracing, with_trace
 from repro.check.workers import Workers
@@ -29,7 +28,6 @@ from repro.model.case import Case
 from repro.model.cell import ALL_CELLS, FORK, SWEEP_CELLS, Cell
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError, InputError
-from repro.model.kernel import Kernel
 from repro.model.machine import Gpu
 from repro.model.messages.lowering import Traced, TvmVersions
 from repro.model.messages.toolkits import VersionOfNvrtc
@@ -37,12 +35,10 @@ from repro.model.record import release_of
 from repro.model.retargeting import retargeted
 from repro.model.settings import Settings, TargetKind
 from repro.model.validation import valid_case
-from repro.model.verdict import ExecutorName, Observation, Reference, Verdict, not_checked
+from repro.model.verdict import ExecutorName, Observation, Verdict, not_checked
 from repro.model.workloads import SavedFunction
 from repro.toolchain.architectures import DEFAULT_ARCH, as_tvm_names, newer_than
 from repro.toolchain.toolkits import toolkit_for, why_cannot_build
-
-_REMEMBERED_KERNELS = 8192  # a few hundred bytes each
 
 
 class Harness:
@@ -55,8 +51,7 @@ class Harness:
         self._use_tvm_of(settings or Settings())
         self.devices = [kind(self.workers.fleet, self.settings) for kind in kinds_for(self.settings)]
         self._recovery = Recovery(self._free_devices, self.workers.fleet.closed)
-        self._seen: OrderedDict[bytes, Execution] = OrderedDict()
-        self._seen_lock = threading.Lock()
+        self._memo = Memo()
 
     def __enter__(self) -> Self:
         return self
@@ -313,27 +308,31 @@ class Harness:
         if is_oversized and case.target.arch == "native":
             # Code for one GPU alone may pass 48 KiB, which would hide a tile that fails on every other.
             arch = arch.removesuffix("a")
-        reference: Reference | None = None
-        answer = None
+        given = None
         if kernel is None:
             execution = self._stopped(case, arch, lowered, plan, skip_passes)
         elif not kernel.launches:
             execution = Execution(not_checked("the kernel has no launches"))
         else:
             with timed(seconds, "reference"):
-                kernel, reference, answer = astuple(self.lowering.with_reference(kernel, case.workload))
-            if answer and answer.is_undefined:
-                execution = Execution(not_checked(answer.why_none))
+                given = self.lowering.with_reference(kernel, case.workload)
+            if given.answer and given.answer.is_undefined:
+                execution = Execution(not_checked(given.answer.why_none or ""))
             else:
-                execution, repeated = self._remembering(kernel, case, arch, plan, seconds)
+                execution, repeated = self._remembering(given, case, arch, plan, seconds)
+            kernel = given.kernel_for(execution.deciding_set)
         device = self.device_for(case, execution.executor or plan.device.name)
         ran_on = {"arch": arch} | device.facts() | (self.workers.tvm_versions if case.workload else {})
         verdict = judge(case, execution, lowered.unsound, kernel, plan.must_inspect, lowered.shared_read)
-        verdict = knowing_the_function(verdict, case, answer) if answer else verdict
-        verdict = replace(verdict, executor=device.name, reference=reference, ran_on=ran_on)
+        verdict = replace(verdict, executor=device.name, ran_on=ran_on)
+        verdict = replace(verdict, reference=given.reference) if given else verdict
         if opinions.may_be_a_harmless_race(verdict) and self.tracing.is_right(Checked(case, verdict, kernel)):
             verdict = opinions.as_a_harmless_race(verdict)
-        checked = Checked(case, verdict, kernel, repeated, seconds, is_confirmed=plan.fresh)
+        sets = given.sets if given else ()
+        verdict = naming_the_inputs(verdict, sets, execution)
+        if given and given.answer:
+            verdict = knowing_the_function(verdict, case, given.answer)
+        checked = Checked(case, verdict, kernel, repeated, seconds, is_confirmed=plan.fresh, input_sets=sets)
         return checked, execution.is_doubtful and not repeated
 
     def _stopped(
@@ -358,45 +357,34 @@ class Harness:
         )
 
     def _remembering(
-        self, kernel: Kernel, case: Case, arch: str, plan: Plan, seconds: Counter[str]
+        self, given: Referenced, case: Case, arch: str, plan: Plan, seconds: Counter[str]
     ) -> tuple[Execution, bool]:
         """The execution, and whether it is an earlier warm one of the very same kernel."""
         if plan.fresh:
-            return self._execute(kernel, case, arch, plan, seconds), False
-        asked = (
-            kernel,
-            case.target,
-            case.workload is None,
-            plan.device.name,
-            plan.cells,
-            plan.screen,
-            plan.audit,
-        )
-        key = hashlib.blake2b(msgspec.json.encode(asked)).digest()
-        with self._seen_lock:
-            if key in self._seen:
-                return self._seen[key], True
+            return self._execute(given, case, arch, plan, seconds), False
+        how = case.target, case.workload is None, plan.device.name, plan.cells, plan.screen, plan.audit
+        key = Memo.key(given.kernel, given.sets[1:], *how)
+        if earlier := self._memo.get(key):
+            return earlier, True
         if plan.device.traits.is_hardware and not plan.is_retry:  # a hang holds one of its few warm workers
             plan = dataclasses.replace(
                 plan, launch_seconds=min(self.settings.timeout, opinions.QUICK_SECONDS)
             )
-        execution = self._execute(kernel, case, arch, plan, seconds)
+        execution = self._execute(given, case, arch, plan, seconds)
         # What was not checked for want of room may be next time.
-        if (plan.is_retry or not execution.is_doubtful) and execution.deciding(
-            case.cell
-        ).outcome != "not_checked":
-            with self._seen_lock:
-                self._seen[key] = execution
-                if len(self._seen) > _REMEMBERED_KERNELS:
-                    self._seen.popitem(last=False)
+        was_checked = execution.deciding(case.cell).outcome != "not_checked" and not execution.skipped_sets
+        if was_checked and (plan.is_retry or not execution.is_doubtful):
+            self._memo.keep(key, execution)
         return execution, False
 
-    def _execute(self, kernel: Kernel, case: Case, arch: str, plan: Plan, seconds: Counter[str]) -> Execution:
+    def _execute(
+        self, given: Referenced, case: Case, arch: str, plan: Plan, seconds: Counter[str]
+    ) -> Execution:
         with tempfile.TemporaryDirectory(dir=self.workers.scratch.path, ignore_cleanup_errors=True) as folder:
             native = self._native_arch if case.target.kind == "cuda" else arch
             by_tvm = case.workload is not None
-            job = Job(folder, kernel, case.target, arch, native, by_tvm, plan.fresh, plan.is_retry)
-            return execute(job, plan, seconds)
+            job = Job(folder, given.kernel, case.target, arch, native, by_tvm, plan.fresh, plan.is_retry)
+            return execute_on_each_set(job, given.sets, plan, seconds)
 
 
 def _cells_for(case: Case, cells: Sequence[Cell]) -> Sequence[Cell]:

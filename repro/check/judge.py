@@ -12,6 +12,7 @@ from repro.diagnose.signature import signature
 from repro.diagnose.table import RULES, diagnose
 from repro.model.case import Case
 from repro.model.cell import Cell
+from repro.model.input_sets import InputSet
 from repro.model.kernel import Kernel
 from repro.model.messages.reference import RightAnswer
 from repro.model.soundness import BrokenRule
@@ -73,6 +74,20 @@ def judge(
     )
 
 
+def naming_the_inputs(verdict: Verdict, sets: Sequence[InputSet], execution: Execution) -> Verdict:
+    """The verdict with the input sets that it rests on, and with those that gave no answer."""
+    if not sets or not execution.checks:
+        return verdict
+    if verdict.outcome != "pass":
+        return replace(verdict, inputs=(sets[execution.deciding_set].purpose,))
+    skipped = execution.skipped_sets
+    return replace(
+        verdict,
+        inputs=tuple(each.purpose for number, each in enumerate(sets) if number not in skipped),
+        unexercised=tuple(f"it was not run on {sets[at].purpose}: {why}" for at, why in skipped.items()),
+    )
+
+
 def knowing_the_function(verdict: Verdict, case: Case, answer: RightAnswer) -> Verdict:
     """The verdict on a TIR function, with what its run on the host showed."""
     notes = answer.notes
@@ -101,7 +116,11 @@ def author_of(case: Case) -> Blame:
 
 
 def _takes_integers(answer: RightAnswer) -> bool:
-    return any(buffer["role"] == "input" and "int" in buffer["dtype"] for buffer in answer.buffers)
+    return any(
+        buffer["role"] == "input" and "int" in buffer["dtype"]
+        for each in answer.sets
+        for buffer in each["buffers"]
+    )
 
 
 def _with_inspections(seen: Observation, inspections: dict[str, Observation], required: bool) -> Observation:

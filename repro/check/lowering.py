@@ -13,7 +13,8 @@ from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.cell import FORK, Cell
 from repro.model.errors import HarnessError
-from repro.model.kernel import Buffer, Kernel, Tolerance
+from repro.model.input_sets import InputSet
+from repro.model.kernel import Kernel
 from repro.model.messages.execution import NumpyReference
 from repro.model.messages.lowering import ListStages, Lower, LowerReply, Plain, Stages, Stop
 from repro.model.messages.reference import RightAnswer, RunUnscheduled
@@ -37,11 +38,15 @@ class Lowered(msgspec.Struct, frozen=True):
 
 
 class Referenced(msgspec.Struct, frozen=True):
-    """A kernel with its inputs and right answer. For a TIR function, `answer` has what else is known."""
+    """A kernel that holds the first of its input `sets`. For a TIR function, `answer` says more."""
 
     kernel: Kernel
     reference: Reference
+    sets: tuple[InputSet, ...] = ()  # none for a ready kernel, which brings its own inputs
     answer: RightAnswer | None = None
+
+    def kernel_for(self, number: int) -> Kernel:
+        return self.sets[number].applied_to(self.kernel) if number else self.kernel
 
 
 class Lowering:
@@ -92,15 +97,14 @@ class Lowering:
             return Referenced(kernel, "stored" if kernel.has_reference else "none")
         if not isinstance(workload, TVMScript):
             try:
-                request = NumpyReference(kernel, workload)
-                return Referenced(self._workers.building.ask(request, 10 * self._timeout), "numpy")
+                sets = self._workers.building.ask(NumpyReference(kernel, workload), 10 * self._timeout)
             except WorkerLost as lost:
                 raise HarnessError(f"the NumPy reference failed: {lost.cause}") from None
+            return Referenced(sets[0].applied_to(kernel), "numpy", sets)
         answer = self.right_answer(workload, kernel.seed)
-        parameters = msgspec.convert(answer.buffers, tuple[Buffer, ...])
-        buffers = parameters + kernel.buffers[len(parameters) :]
-        kernel = replace(kernel, buffers=buffers, tolerance=Tolerance(**answer.tolerance))
-        return Referenced(kernel, "none" if answer.why_none else "unscheduled", answer)
+        sets = msgspec.convert(answer.sets, tuple[InputSet, ...])
+        kernel = sets[0].applied_to(kernel) if sets else kernel
+        return Referenced(kernel, "none" if answer.why_none else "unscheduled", sets, answer)
 
     def _run_unscheduled(self, workload: TVMScript, seed: int) -> RightAnswer:
         """In a fresh worker, since each function is a library that it would never unload."""

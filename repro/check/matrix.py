@@ -11,8 +11,10 @@ from typing import Literal
 from repro.check import opinions
 from repro.check.execution import Execution
 from repro.devices.protocol import Device, Job, Runs
+from repro.execute.folder import write_kernel
 from repro.model.cell import FORK, Cell
 from repro.model.errors import HarnessError
+from repro.model.input_sets import InputSet
 from repro.model.verdict import Observation, has_run, is_lost_run, not_checked
 
 _REFUSED = ("launch-over-limit", "shared-limit-not-raised")
@@ -59,6 +61,34 @@ def in_each_cell(plan: Plan, run: Callable[[Cell], Observation]) -> Runs:
     return runs
 
 
+def execute_on_each_set(job: Job, sets: Sequence[InputSet], plan: Plan, seconds: Counter[str]) -> Execution:
+    """The execution on the first set that shows a fault, or else on the first of all, which the job holds.
+
+    The cells differ in how CUDA starts, and not in what it computes. So a further set has one warm run of the
+    same compiled code, and goes through the whole plan only if it fails there.
+    """
+    first = execute(job, plan, seconds)
+    if not first.is_clean:
+        return first
+    for number, inputs in enumerate(sets[1:], 1):
+        job = replace(job, kernel=inputs.applied_to(job.kernel))
+        write_kernel(job.folder, job.kernel)
+        once = replace(plan, cells=[FORK], fresh=False, runs=1, inspect=plan.inspect and "warm")
+        if not inputs.steers:
+            once = replace(once, inspect=None, second=None, screen=False)
+        tried = execute(replace(job, fresh=False), once, seconds)
+        if tried.has_fault:
+            whole = execute(job, plan, seconds)
+            if whole.has_fault:
+                return replace(whole, deciding_set=number)
+            if not is_lost_run(tried.deciding()):  # a race need not show every time
+                runs = whole.runs | {FORK: whole.runs.get(FORK, []) + tried.runs.get(FORK, [])}
+                return replace(tried, runs=runs, deciding_set=number)
+        elif not tried.is_clean:
+            first.skipped_sets[number] = tried.deciding().evidence.message
+    return first
+
+
 def execute(job: Job, plan: Plan, seconds: Counter[str]) -> Execution:
     """The runs are the second device's where it spared the first a trap, or alone showed a fault."""
     with timed(seconds, "compile"):
@@ -76,7 +106,7 @@ def execute(job: Job, plan: Plan, seconds: Counter[str]) -> Execution:
     with timed(seconds, "inspect"):
         _inspect(job, plan, own)
     is_lost = not plan.fresh and any(is_lost_run(each) for row in own.runs.values() for each in row)
-    is_clean = seen.outcome == "pass" and all(found.outcome != "fault" for found in own.inspections.values())
+    is_clean = own.is_clean
     suspect = [name for name, found in own.inspections.items() if opinions.may_be_an_added_load(seen, found)]
     is_audited = plan.audit or opinions.is_checked_by_second(plan.device)
     if other is None and (is_lost or suspect or (is_audited and is_clean)):
@@ -92,9 +122,11 @@ def execute(job: Job, plan: Plan, seconds: Counter[str]) -> Execution:
 
 def _on_device(job: Job, plan: Plan) -> Execution:
     device = plan.device
-    for step in (device.compile, device.prepare):
-        if (seen := step(job)).outcome != "pass":
-            return Execution(seen, executor=device.name)
+    if device.name not in job.prepared:
+        for step in (device.compile, device.prepare):
+            if (seen := step(job)).outcome != "pass":
+                return Execution(seen, executor=device.name)
+        job.prepared.add(device.name)
     runs = in_each_cell(plan, lambda cell: device.run(job, cell, plan.launch_seconds))
     ran = any(has_run(seen) for row in runs.values() for seen in row)
     return Execution(runs=runs, executor=device.name, checks=(device.name,) * ran)

@@ -50,6 +50,7 @@ class Job:
     is_retry: bool = False  # it may hang again, so it must not hold a worker that other kernels wait for
     compiled: Observation | None = None  # kept, so that a second device need not compile again
     built: dict[str, Observation] = field(default_factory=dict)  # by device, where each has its own compiler
+    prepared: set[str] = field(default_factory=set)  # the devices that can run it, on any inputs
 
 
 class Device(ABC):

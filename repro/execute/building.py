@@ -5,7 +5,7 @@ from pathlib import Path
 from repro.execute.folder import IMAGE, IMAGE_WITH_LINES, write_kernel
 from repro.execute.reference import with_reference
 from repro.isolate.serving import announce
-from repro.model.kernel import Kernel
+from repro.model.input_sets import InputSet
 from repro.model.messages.execution import Compile, LinkPtx, NumpyReference, NvrtcVersion
 from repro.model.messages.toolkits import VersionOfNvrtc
 from repro.model.verdict import Evidence, Observation
@@ -24,9 +24,10 @@ def version_of_nvrtc(request: VersionOfNvrtc) -> tuple[int, int]:
     return nvrtc.version(next(toolkit for toolkit in installed() if toolkit.major == request.major))
 
 
-def numpy_reference(request: NumpyReference) -> Kernel:
+def numpy_reference(request: NumpyReference) -> tuple[InputSet, ...]:
     assert not isinstance(request.workload, TVMScript)
-    return with_reference(request.kernel, request.workload)
+    kernel = with_reference(request.kernel, request.workload)
+    return (InputSet("whole numbers", kernel.buffers, kernel.tolerance),)
 
 
 def compile_kernel(request: Compile) -> Observation:

@@ -9,6 +9,7 @@ from repro.lower.constants import Unsupported
 from repro.metaschedule.candidates import Candidate
 from repro.metaschedule.layouts import in_layout_of
 from repro.model.errors import HarnessError, InputError
+from repro.model.input_sets import InputSet
 from repro.model.kernel import Kernel
 from repro.model.messages.reference import RunUnscheduled
 
@@ -46,8 +47,7 @@ class References:
                 return found.why_none
             if found.flaw:  # no schedule could be relied on to give the same output
                 return f"the unscheduled function is itself at fault: {found.flaw.detail}"
-            fields = {"source": "", "buffers": found.buffers, "launches": [], "tolerance": found.tolerance}
-            return msgspec.convert(fields, Kernel)
+            return msgspec.convert(found.sets[0], InputSet).applied_to(Kernel("", (), ()))
         except WorkerLost as lost:
             return f"the unscheduled function ended with {lost.cause}"
         except (InputError, HarnessError, msgspec.ValidationError) as error:

@@ -152,6 +152,8 @@ class Verdict(Data, frozen=True, omit_defaults=False):
     unanswered: dict[str, str] = {}  # noqa: RUF012 (the tools that were asked and gave none, with why)
     cause: Cause | None = None
     no_cause: str | None = None  # why a fault that was traced has none
+    inputs: tuple[str, ...] = ()  # the purpose of each input set that passed, or of the one that failed
+    unexercised: tuple[str, ...] = ()  # what a pass says nothing about, in words
 
     @property
     def symptom(self) -> Symptom | None:

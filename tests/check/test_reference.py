@@ -135,5 +135,5 @@ def test_with_no_compiler_llvm_answers_and_says_so(harness, monkeypatch):
         'T.thread_binding(8, thread="threadIdx.x")', "range(8)"
     )
     answer = harness.lowering.right_answer(TVMScript(source), 0)
-    assert unpack(answer.buffers[1]["expected"], (8,), "int32").tolist() == [7] * 8
+    assert unpack(answer.sets[0]["buffers"][1]["expected"], (8,), "int32").tolist() == [7] * 8
     assert "LLVM" in answer.notes[0]

@@ -35,7 +35,9 @@ def reference(function: Node, buffers: list[dict[str, Any]], seed: int) -> Right
         if buffer["role"] == "output":
             outputs.append(tensor.numpy())
             buffer["expected"] = pack(outputs[-1])
-    return RightAnswer(buffers, _tolerance(outputs), notes=(_NOTE,))
+    return RightAnswer(
+        [{"purpose": "whole numbers", "buffers": buffers, "tolerance": _tolerance(outputs)}], notes=(_NOTE,)
+    )
 
 
 def _tolerance(outputs: list[Array]) -> dict[str, float]:

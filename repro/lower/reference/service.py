@@ -141,7 +141,11 @@ def _answer(buffers: list[Plain], result: Result) -> RightAnswer:
     if result.invalid:
         words = result.invalid.words
         why = f"an index that comes from the data leaves {words}" if words.startswith("axis") else words
-        return RightAnswer(buffers, why_none=f"{UNDEFINED}: {why}", is_undefined=True)
+        return RightAnswer(
+            [{"purpose": "whole numbers", "buffers": buffers}],
+            why_none=f"{UNDEFINED}: {why}",
+            is_undefined=True,
+        )
     for position in result.expected:
         if position in result.read_first:
             buffers[position]["in_place"] = True
@@ -150,11 +154,15 @@ def _answer(buffers: list[Plain], result: Result) -> RightAnswer:
     if result.written and not result.compared:
         why = "is NaN or overflows" if result.met_undefined else "rests on rounding or on unwritten memory"
         return RightAnswer(
-            buffers, why_none=f"every output {why}, on each input that was tried", flaw=result.flaw
+            [{"purpose": "whole numbers", "buffers": buffers}],
+            why_none=f"every output {why}, on each input that was tried",
+            flaw=result.flaw,
         )
     if result.looseness >= 1:
         return RightAnswer(
-            buffers, why_none="rounding can move its output by as much as its size", flaw=result.flaw
+            [{"purpose": "whole numbers", "buffers": buffers}],
+            why_none="rounding can move its output by as much as its size",
+            flaw=result.flaw,
         )
     is_exact = not any(slack.any() for slack in result.slack.values())
     for position, expected in result.expected.items():
@@ -166,7 +174,11 @@ def _answer(buffers: list[Plain], result: Result) -> RightAnswer:
     )
     unsure = result.written - result.compared
     note = f"{unsure:,} of {result.written:,} elements are undefined or rest on rounding: not compared"
-    return RightAnswer(buffers, {"absolute": widest}, flaw=result.flaw, notes=(note,) * bool(unsure))
+    return RightAnswer(
+        [{"purpose": "whole numbers", "buffers": buffers, "tolerance": {"absolute": widest}}],
+        flaw=result.flaw,
+        notes=(note,) * bool(unsure),
+    )
 
 
 def _without_compiler(
@@ -183,4 +195,4 @@ def _with_cautious_inputs(buffers: list[Plain], given: Plain, why: str) -> Right
     for buffer in buffers:
         if "int" in buffer["dtype"] and buffer["name"] not in given:
             buffer["values"] = {"low": 1, "high": 1}
-    return RightAnswer(buffers, why_none=why)
+    return RightAnswer([{"purpose": "whole numbers", "buffers": buffers}], why_none=why)

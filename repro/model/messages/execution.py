@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from repro.model.input_sets import InputSet
 from repro.model.kernel import Kernel
 from repro.model.machine import Gpu, Unavailable
 from repro.model.messages import Reply, Request
@@ -35,8 +36,8 @@ class NvrtcVersion(ModelRequest[tuple[int, int]]):
 
 
 @dataclass(frozen=True)
-class NumpyReference(ModelRequest[Kernel]):
-    """The kernel again, with a named operator's inputs, right answer and tolerance."""
+class NumpyReference(ModelRequest[tuple[InputSet, ...]]):
+    """The input sets for a named operator's kernel, each with its right answer. There is at least one."""
 
     handler = "repro.execute.building:numpy_reference"
 

@@ -1,6 +1,6 @@
 """The messages that ask for a TIR function's inputs and right answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from repro.model.cause import Cause
 from repro.model.messages import Request
@@ -11,12 +11,12 @@ from repro.model.messages.lowering import Plain
 class RightAnswer:
     """What a function should compute, as far as that can be said."""
 
-    buffers: list[Plain]  # the parameters with their values; the outputs with what is expected of them
-    tolerance: dict[str, float] = field(default_factory=dict)
+    sets: list[Plain]  # InputSets: the parameters with their values, and what is expected of the outputs
     why_none: str | None = None  # why nothing is expected
     is_undefined: bool = False  # no valid inputs were found, so a run would show nothing
     flaw: Cause | None = None  # the function itself leaves a buffer, or races
     notes: tuple[str, ...] = ()
+    unexercised: tuple[str, ...] = ()  # what none of the sets reaches, in words
     scatters: bool = False  # its data decides where it writes
 
 
