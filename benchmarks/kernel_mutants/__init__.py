@@ -1,0 +1,1 @@
+"""Small mistakes, planted in the kernels of real models, that a verdict must catch."""
