@@ -14,13 +14,19 @@ from msgspec.structs import replace
 
 from repro.check import opinions
 from repro.check.execution import Execution
-from repro.check.judge import has_oversized_cache, judge, knowing_the_function, naming_the_inputs
+from repro.check.judge import (
+    has_oversized_cache,
+    judge,
+    knowing_the_function,
+    naming_the_inputs,
+    with_own_flaw,
+)
 from repro.check.known_good import known_good
 from repro.check.lowering import Lowered, Lowering, Referenced
 from repro.check.matrix import Plan, execute_on_each_set, in_each_cell, timed
 from repro.check.memo import Memo
 from repro.check.recovery import Recovery
-from repro.check.tracing import Tracing, with_trace
+from repro.check.tracing import Tracing, beside_stock, with_trace
 from repro.check.workers import Workers
 from repro.devices import kinds_for
 from repro.devices.protocol import Device, Job
@@ -228,6 +234,9 @@ class Harness:
         verdict = checked.verdict
         if verdict.outcome != "fault" or verdict.cause or verdict.no_cause:
             return checked
+        if isinstance(workload := checked.case.workload, SavedFunction) and workload.built:
+            stock = self.check(replace(checked.case, workload=replace(workload, built=None)), cells=[FORK])
+            return dataclasses.replace(checked, verdict=beside_stock(verdict, self.with_cause(stock).verdict))
         return dataclasses.replace(checked, verdict=with_trace(verdict, self.trace(checked), checked.case))
 
     def trace(self, failing: Checked, show: bool = False) -> Traced:
@@ -320,6 +329,7 @@ class Harness:
                 execution = Execution(not_checked(given.answer.why_none or ""))
             else:
                 execution, repeated = self._remembering(given, case, arch, plan, seconds)
+            execution = with_own_flaw(execution, given.answer) if given.answer else execution
             kernel = given.kernel_for(execution.deciding_set)
         device = self.device_for(case, execution.executor or plan.device.name)
         ran_on = {"arch": arch} | device.facts() | (self.workers.tvm_versions if case.workload else {})

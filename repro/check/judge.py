@@ -1,5 +1,6 @@
 """From observations to a Verdict: which cell decides, what the fault is, and whose."""
 
+import dataclasses
 import math
 import re
 from collections.abc import Sequence
@@ -15,8 +16,17 @@ from repro.model.cell import Cell
 from repro.model.input_sets import InputSet
 from repro.model.kernel import Kernel
 from repro.model.messages.reference import RightAnswer
-from repro.model.soundness import BrokenRule
-from repro.model.verdict import Blame, CellResult, Observation, Symptom, Verdict, is_run_time, not_checked
+from repro.model.soundness import UNDEFINED, WRITES_NOTHING, BrokenRule
+from repro.model.verdict import (
+    Blame,
+    CellResult,
+    Evidence,
+    Observation,
+    Symptom,
+    Verdict,
+    is_run_time,
+    not_checked,
+)
 from repro.model.workloads import TVMScript
 
 _ONLY_INSPECTED = "the fault is real in the source, but the GPU run did not show it: compute-sanitizer did"
@@ -88,9 +98,20 @@ def naming_the_inputs(verdict: Verdict, sets: Sequence[InputSet], execution: Exe
     )
 
 
+def with_own_flaw(execution: Execution, answer: RightAnswer) -> Execution:
+    """Where the function is wrong whatever a run happens to give, that flaw is what was observed."""
+    if answer.flaw is None or answer.flaw_rule is None or not execution.checks:
+        return execution
+    seen = _with_inspections(execution.deciding(), execution.inspections, False)
+    if seen.outcome == "fault" and seen.stage != "compare":
+        return execution
+    flawed = Observation("fault", "launch", answer.flaw_rule, Evidence(answer.flaw.detail))
+    return dataclasses.replace(execution, stopped=flawed, deciding_set=0)
+
+
 def knowing_the_function(verdict: Verdict, case: Case, answer: RightAnswer) -> Verdict:
     """The verdict on a TIR function, with what its run on the host showed."""
-    notes = answer.notes
+    notes, is_wrong = answer.notes, verdict.fault in ("data_race", "wrong_result")
     if verdict.outcome == "not_checked" and verdict.stage == "compare" and answer.why_none:
         verdict = replace(
             verdict, reason=f"it ran with no fault, but its output was not compared: {answer.why_none}"
@@ -99,15 +120,24 @@ def knowing_the_function(verdict: Verdict, case: Case, answer: RightAnswer) -> V
         verdict = replace(verdict, cause=answer.flaw, blame=author_of(case))
     elif answer.flaw:
         notes = (*notes, answer.flaw.detail)
-    elif answer.scatters and verdict.rule == "global-race":
-        why = (
-            "the function's data decides where it writes, and our inputs may send two threads to one element"
-        )
-        verdict = replace(verdict, blame="unknown", no_cause=why)
+    elif answer.precondition and is_wrong and verdict.rule != "shared-race":
+        verdict = as_not_checked(verdict, f"{UNDEFINED}: {answer.precondition}")
     elif answer.why_none and verdict.fault == "illegal_address" and _takes_integers(answer):
         notes = (*notes, f"its integer inputs may not be valid: {answer.why_none}")
         verdict = replace(verdict, blame="unknown")
+    elif answer.barriers_by and verdict.rule in ("shared-race", "barrier-divergence"):
+        why = "TVM adds no barrier to a TIRx kernel, except within a tile primitive"
+        verdict = replace(verdict, blame=answer.barriers_by, no_cause=why)
+    if verdict.outcome == "pass":
+        verdict = replace(verdict, unexercised=(*answer.unexercised, *verdict.unexercised))
+        verdict = as_not_checked(verdict, WRITES_NOTHING) if answer.writes_nothing else verdict
     return replace(verdict, evidence=replace(verdict.evidence, notes=(*verdict.evidence.notes, *notes)))
+
+
+def as_not_checked(verdict: Verdict, reason: str) -> Verdict:
+    """It keeps only where the kernel ran."""
+    kept = {name: getattr(verdict, name) for name in ("executor", "ran_on", "reference", "checks")}
+    return Verdict("not_checked", reason=reason, **kept)
 
 
 def author_of(case: Case) -> Blame:

@@ -1,6 +1,7 @@
 """Reading a CASE argument: a case file, or a script that leaves a schedule, a module or a function."""
 
 import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,7 +20,7 @@ from repro.model.casefile import read_record
 from repro.model.cause import Cause
 from repro.model.cell import FORK, Cell
 from repro.model.errors import InputError
-from repro.model.messages.capture import Captured, CaptureScript
+from repro.model.messages.capture import Captured, CaptureScript, Failure
 from repro.model.record import Record
 from repro.model.retargeting import record_on
 from repro.model.text import read_text, without_fence
@@ -28,11 +29,14 @@ from repro.model.workloads import SavedFunction
 
 
 class ScriptFault(InputError):
-    """A script met a fault that no case gives again, so there is a verdict but no case."""
+    """A script met a fault that no case gives again, so there is a verdict but no case.
 
-    def __init__(self, path: Path, verdict: Verdict) -> None:
-        super().__init__(f"{path}: the script fails before it has a schedule ({verdict.signature})")
-        self.verdict = verdict
+    `rows` has each such fault by name, and `subjects` the script's functions that can still be checked.
+    """
+
+    def __init__(self, path: Path, rows: dict[str, Verdict], subjects: Sequence[Subject] = ()) -> None:
+        self.rows, self.subjects, self.verdict = rows, subjects, next(iter(rows.values()))
+        super().__init__(f"{path}: the script fails before it has a schedule ({self.verdict.signature})")
 
 
 def load(path: Path, harness: Harness, cell: Cell | None = None, choices: Choices | None = None) -> Record:
@@ -61,50 +65,71 @@ def load_all(
     path: Path, harness: Harness, cell: Cell | None = None, choices: Choices | None = None
 ) -> list[Subject]:
     """Each function at each size; a case file holds one."""
-    choices = choices or Choices()
+    choices, rows = choices or Choices(), dict[str, Verdict]()
     if path.suffix == ".py":
-        subjects = _run_script(path, harness, cell or FORK, choices)
+        subjects, rows = _run_script(path, harness, cell or FORK, choices)
     else:
         subjects = [choices.applied_to(read_record(path))]
     if cell is not None:
         subjects = [subject.with_case(cell=str(cell)) for subject in subjects]
     try:
-        return [
+        subjects = [
             dataclasses.replace(each, record=record_on(each.record, harness.settings.target))
             for each in subjects
         ]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    if rows and not choices.functions:
+        raise ScriptFault(path, rows, subjects)
+    return subjects
 
 
-def _run_script(path: Path, harness: Harness, cell: Cell, choices: Choices) -> list[Subject]:
+def _run_script(
+    path: Path, harness: Harness, cell: Cell, choices: Choices
+) -> tuple[list[Subject], dict[str, Verdict]]:
     source = without_fence(read_text(path, limits.TVMSCRIPT_BYTES))
     if cell.parent == "cuda" and harness.gpu is None:
         cell = FORK  # the kernel's run in that cell will say that it was not checked
     try:
         captured, lost = _capture(harness, cell, CaptureScript(str(path), source))
         if captured.error is None:
-            return subjects_of(captured.functions, choices, {"script": path.name})
+            subjects = subjects_of(captured.functions, choices.over(captured), {"script": path.name})
+            return subjects, verdicts_on(captured.failures, harness, cell)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     if subject := _ending_in_the_error(captured, harness, path):
-        return [subject]
+        return [subject], {}
     if lost is not None:
-        raise ScriptFault(path, _verdict(observe_loss(lost), cell, harness))
+        raise ScriptFault(path, {path.name: _verdict(observe_loss(lost), cell, harness)})
     evidence, rule = (
         Evidence(captured.error, notes=(f"raised in the builder, at {captured.place}",)),
         match(captured.error),
     )
     if rule is not None and rule.fault == "init_after_fork":
         raise ScriptFault(
-            path, _verdict(Observation("fault", "schedule", rule.name, evidence), cell, harness)
+            path, {path.name: _verdict(Observation("fault", "schedule", rule.name, evidence), cell, harness)}
         )
     if captured.rule is not None or captured.in_metaschedule:
         verdict = _verdict(Observation("fault", "schedule", evidence=evidence), cell, harness)
         cause = Cause("rule", captured.rule, str(verdict.rule)) if captured.rule else None
         why = None if cause else "MetaSchedule's error does not say which of its rules raised it"
-        raise ScriptFault(path, replace(verdict, blame="compiler", cause=cause, no_cause=why))
+        raise ScriptFault(path, {path.name: replace(verdict, blame="compiler", cause=cause, no_cause=why)})
     raise InputError(f"{captured.place}: {captured.error[:1000]}")
+
+
+def verdicts_on(failures: Sequence[Failure], harness: Harness, cell: Cell = FORK) -> dict[str, Verdict]:
+    rows = {}
+    for each in failures:
+        rule = "not-legalized" if each.damage else None
+        verdict = _verdict(Observation("fault", "lower", rule, Evidence(each.message)), cell, harness)
+        if each.culprit is None:
+            rows[each.name] = replace(
+                verdict, no_cause="the script's build fails, and no pass is known to be why"
+            )
+        else:
+            cause = Cause("pass", each.culprit, each.damage or str(verdict.rule))
+            rows[each.name] = replace(verdict, blame="compiler", cause=cause)
+    return rows
 
 
 def _capture(harness: Harness, cell: Cell, request: CaptureScript) -> tuple[Captured, WorkerLost | None]:
@@ -119,7 +144,7 @@ def _capture(harness: Harness, cell: Cell, request: CaptureScript) -> tuple[Capt
         if lost.note is None or request.stop_at or (lost.timed_out and lost.note[1] > timeout / 2):
             return Captured(error=lost.cause), lost
         again, _ = _capture(harness, cell, CaptureScript(request.path, request.source, lost.note[0]))
-        return Captured(again.functions if again.error else [], lost.cause), lost
+        return Captured(again.functions if again.error else [], error=lost.cause), lost
 
 
 def _ending_in_the_error(captured: Captured, harness: Harness, path: Path) -> Subject | None:

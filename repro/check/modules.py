@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from repro.check.harness import Harness
+from repro.check.loading import verdicts_on
 from repro.check.subjects import Choices, subjects_of
-from repro.check.survey import Surveyed, survey
+from repro.check.survey import rows_of, survey
 from repro.model.errors import InputError
+from repro.model.rows import Row
 from repro.model.verdict import Verdict
 from repro.render.functions import table
 from repro.render.verdicts import details, headline
@@ -29,7 +31,7 @@ def check_module(
     current one, and the current PassContext is kept. `inputs` are Values or arrays, by buffer.
     """
     found = _surveyed(module, unscheduled, target, sizes, inputs, harness)
-    return {each.subject.name: each.checked.verdict for each in found}
+    return {row.name: row.verdict for row in found}
 
 
 def assert_correct(
@@ -44,12 +46,9 @@ def assert_correct(
     """Raise AssertionError unless every function passes `check_module`. One that was not checked does not."""
     __tracebackhide__ = True  # pytest then shows the user's line
     found = _surveyed(module, unscheduled, target, sizes, inputs, harness)
-    name, worst = found[0].subject.name, found[0].checked
-    if worst.verdict.outcome != "pass":
-        rows = table([(each.subject.name, each.checked.verdict) for each in found])
-        raise AssertionError(
-            f"{name}: {headline(worst.verdict)}\n{details(worst.verdict, worst.kernel)}\n\n{rows}"
-        )
+    if (worst := found[0]).verdict.outcome != "pass":
+        explained = f"{headline(worst.verdict)}\n{details(worst.verdict, worst.kernel)}"
+        raise AssertionError(f"{worst.name}: {explained}\n\n{table(found)}")
 
 
 def _surveyed(
@@ -59,12 +58,13 @@ def _surveyed(
     sizes: Mapping[str, Any] | None,
     inputs: Mapping[str, Any] | None,
     harness: Harness | None,
-) -> list[Surveyed]:
+) -> list[Row]:
     from repro.lower.capture.live import functions_of  # it imports TVM, which the caller has done
 
     rows = {name: list(row) if isinstance(row, Sequence) else [row] for name, row in (sizes or {}).items()}
     if not all(rows.values()):
         raise InputError("a list of sizes is empty")
-    subjects = subjects_of(functions_of(module, unscheduled, target), Choices((), rows, inputs or {}), {})
+    captured = functions_of(module, unscheduled, target)
+    subjects = subjects_of(captured.functions, Choices((), rows, inputs or {}), {})
     with Harness() if harness is None else contextlib.nullcontext(harness) as running:
-        return survey(running, subjects)
+        return rows_of(survey(running, subjects), verdicts_on(captured.failures, running))

@@ -1,9 +1,9 @@
 """What there is to check in a script or a module: each function at each size, as the user chose."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from repro.model.case import Case
 from repro.model.errors import InputError
 from repro.model.kernel import Scalar, Values
-from repro.model.messages.capture import Function
+from repro.model.messages.capture import Captured, Function, Trial
 from repro.model.record import Record
 from repro.model.workloads import SavedFunction, TVMScript
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from repro.model.arrays import Array
 
 Sizes = dict[str, int | float]
+Given = TypeVar("Given")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,18 @@ class Subject:
     record: Record
     is_guess: bool = False  # some of the sizes are ours, and the function need not allow them
     is_asked_for: bool = False  # some are the user's
+    shapes: Mapping[str, str] = field(
+        default_factory=dict
+    )  # by buffer, as in float16[n, 64]. Only from a script
+
+    @property
+    def scheduled_by(self) -> str | None:
+        """For a script's function: `dlight` or `TVM` where the script left the choice to them."""
+        case = self.record.case
+        if not self.shapes:
+            return None
+        is_default = any(step.op == "apply_dlight" for step in case.steps)
+        return "dlight" if is_default else "TVM" if case.scheduled_by_tvm else "script"
 
     @property
     def sizes(self) -> Sizes:
@@ -50,12 +63,18 @@ class Subject:
 class Choices:
     """Only these `functions`, if any are named; these `sizes` in place of ours; these `inputs`, by buffer.
 
+    A name such as `softmax.x` concerns one function alone.
     The variables' first sizes go together, then their second, and so on. A shorter list repeats its last.
     """
 
     functions: Sequence[str] = ()
     sizes: Mapping[str, Sequence[int | float]] = field(default_factory=dict)
     inputs: Mapping[str, "Values | Array"] = field(default_factory=dict)
+
+    def over(self, captured: Captured) -> "Choices":
+        """With what a script asks for, wherever these say nothing."""
+        asked = {name: _wished(given) for name, given in captured.inputs.items()}
+        return Choices(self.functions, captured.sizes | dict(self.sizes), asked | dict(self.inputs))
 
     def applied_to(self, record: Record) -> Subject:
         """For a case file, which has one function at one size."""
@@ -78,30 +97,55 @@ def subjects_of(functions: Sequence[Function], choices: Choices, provenance: dic
     """It raises InputError for a choice that concerns no function."""
     _require_known("function", choices.functions, [function.name for function in functions])
     chosen = [each for each in functions if not choices.functions or each.name in choices.functions]
-    _require_known("size", choices.sizes, [name for each in chosen for name in each.variables])
-    _require_known("input", choices.inputs, [name for each in chosen for name in each.buffers])
+    _require_known("size", choices.sizes, _names(functions, lambda each: each.variables))
+    _require_known("input", choices.inputs, _names(functions, lambda each: each.buffers))
     subjects = []
     for function in chosen:
-        case = _case(function)
+        case, given = _case(function), _for(function, function.buffers, choices.inputs)
         assert isinstance(case.workload, TVMScript)
-        inputs = {
-            name: _values(given, function.buffers[name], name)
-            for name, given in choices.inputs.items()
-            if name in function.buffers
-        }
+        inputs = {name: _values(each, function.buffers[name], name) for name, each in given.items()}
+        asked = _sizes_of_arrays(function, given) | _for(function, function.variables, choices.sizes)
         told = provenance | ({"function": function.name} if len(functions) > 1 else {})
-        is_asked_for = bool(choices.sizes.keys() & function.variables.keys())
-        for sizes, is_guess in _trials(function, choices):
-            workload = replace(case.workload, sizes=sizes, inputs=inputs)
-            subjects.append(
-                Subject(
-                    function.name,
-                    Record(replace(case, workload=workload), provenance=told),
-                    is_guess,
-                    is_asked_for,
-                )
-            )
+        shapes = {
+            name: f"{function.buffers[name]}[{','.join(shape)}]" for name, shape in function.shapes.items()
+        }
+        for trial in _trials(function, asked):
+            workload = replace(case.workload, sizes=trial.sizes, inputs=inputs)
+            record = Record(replace(case, workload=workload), provenance=told)
+            subjects.append(Subject(function.name, record, trial.is_guess, bool(asked), shapes))
     return subjects
+
+
+def _names(functions: Sequence[Function], of: Callable[[Function], Iterable[str]]) -> list[str]:
+    plain = [name for each in functions for name in of(each)]
+    return plain + [f"{each.name}.{name}" for each in functions for name in of(each)]
+
+
+def _for(function: Function, names: Iterable[str], given: Mapping[str, Given]) -> dict[str, Given]:
+    return {name: given[key] for name in names for key in (name, f"{function.name}.{name}") if key in given}
+
+
+def _sizes_of_arrays(
+    function: Function, inputs: Mapping[str, "Values | Array"]
+) -> dict[str, Sequence[int | float]]:
+    """An array says what the variables in its buffer's shape are."""
+    found: dict[str, Sequence[int | float]] = {}
+    for name, array in inputs.items():
+        if len(shape := getattr(array, "shape", ())) == len(function.shapes[name]):
+            found |= {
+                text: [n]
+                for text, n in zip(function.shapes[name], shape, strict=True)
+                if text in function.variables
+            }
+    return found
+
+
+def _wished(given: dict[str, Any]) -> "Values | Array":
+    if "packed" not in given:
+        return Values(**given)
+    from repro.model.arrays import unpack  # NumPy would slow every command's start
+
+    return unpack(given["packed"], given["shape"], given["dtype"])
 
 
 def _case(function: Function) -> Case:
@@ -121,12 +165,12 @@ def _case(function: Function) -> Case:
     return _case(Function(function.name, function.case | {"workload": function.whole, "steps": []}))
 
 
-def _trials(function: Function, choices: Choices) -> Iterator[tuple[Sizes, bool]]:
-    given = {name: row for name, row in choices.sizes.items() if name in function.variables}
+def _trials(function: Function, given: Mapping[str, Sequence[int | float]]) -> Iterator[Trial]:
+    trials = function.trials or [Trial({})]
     if not given:
-        yield from zip(function.sizes or [{}], function.guessed or [False], strict=True)
+        yield from trials
         return
-    others = function.sizes[min(1, len(function.sizes) - 1)]
+    others = trials[min(1, len(trials) - 1)].sizes
     for number in range(max(map(len, given.values()))):
         sizes = {name: row[min(number, len(row) - 1)] for name, row in given.items()}
         for name, value in sizes.items():
@@ -134,9 +178,8 @@ def _trials(function: Function, choices: Choices) -> Iterator[tuple[Sizes, bool]
                 Scalar(function.variables[name], value)
             except InputError as error:
                 raise InputError(f"the size {name}: {error}") from None
-        yield (
-            others | sizes,
-            any("int" in dtype for name, dtype in function.variables.items() if name not in given),
+        yield Trial(
+            others | sizes, any("int" in function.variables[name] for name in others if name not in given)
         )
 
 
@@ -155,8 +198,9 @@ def _values(given: "Values | Array", dtype: str, name: str) -> Values:
 
 
 def _require_known(what: str, asked: Iterable[str], known: Iterable[str]) -> None:
-    names = list(dict.fromkeys(known))
-    if unknown := [name for name in asked if name not in names]:
+    known = list(known)
+    names = [name for name in dict.fromkeys(known) if "." not in name]
+    if unknown := [name for name in asked if name not in known]:
         raise InputError(
             f"there is no {what} {unknown[0]!r}; there is {', '.join(names[:40]) or 'none at all'}"
         )

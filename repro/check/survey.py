@@ -6,7 +6,7 @@ import functools
 import queue
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -14,11 +14,13 @@ from msgspec.structs import replace
 
 from repro.check.execution import WORST_FIRST
 from repro.check.harness import Harness
+from repro.check.judge import as_not_checked
 from repro.check.subjects import Subject
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.errors import CaseError
-from repro.model.soundness import UNDEFINED
+from repro.model.rows import Row
+from repro.model.soundness import UNDEFINED, WRITES_NOTHING
 from repro.model.verdict import Verdict
 
 _BLAMES = ("compiler", "unknown", "schedule", "environment", None)
@@ -28,6 +30,12 @@ _BLAMES = ("compiler", "unknown", "schedule", "environment", None)
 class Surveyed:
     subject: Subject
     checked: Checked
+
+    @property
+    def row(self) -> Row:
+        subject = self.subject
+        said = subject.function, subject.sizes, subject.shapes, subject.scheduled_by
+        return Row(subject.name, self.checked.verdict, self.checked.kernel, *said)
 
 
 class Survey:
@@ -88,18 +96,26 @@ class Survey:
     def results(self) -> list[Surveyed]:
         """A row for each subject, the worst first. One that has no verdict yet is `not_checked`.
 
-        Sizes of our own choosing that a function does not allow are left out, unless it allows none of them.
+        Sizes of our own choosing that a function does not allow, or at which it does nothing, have no row. Its
+        other rows list them as unexercised. If it has no others, they are `not_checked`.
         """
         found = [self._so_far(at) for at in range(len(self._subjects))]
-        allowed = {each.subject.function for each in found if not _is_not_allowed(each.subject, each.checked)}
-        kept = [
-            _as_unchecked(each) if _is_not_allowed(each.subject, each.checked) else each
-            for each in found
-            if each.subject.is_asked_for
-            or each.subject.function not in allowed
-            or not _is_not_allowed(each.subject, each.checked)
-        ]
-        return sorted(kept, key=lambda each: _rank(each.checked.verdict))
+        judged = {each.subject.function for each in found if not _why_untried(each.subject, each.checked)}
+        kept, untried = [], defaultdict[str, list[str]](list)
+        for each in found:
+            subject, why = each.subject, _why_untried(each.subject, each.checked)
+            if why and subject.function in judged and not subject.is_asked_for:
+                untried[subject.function].append(
+                    f"{subject.name.removeprefix(subject.function)} is untried: {why}"
+                )
+            else:
+                kept.append(_with(each, as_not_checked(each.checked.verdict, why)) if why else each)
+        for at, each in enumerate(kept):
+            verdict = each.checked.verdict
+            kept[at] = _with(
+                each, replace(verdict, unexercised=(*verdict.unexercised, *untried[each.subject.function]))
+            )
+        return sorted(kept, key=lambda each: rank(each.checked.verdict))
 
     def _work_on(self, at: int, work: Callable[[Subject], Surveyed], is_last: bool) -> None:
         self._running[at] = time.monotonic()
@@ -123,7 +139,7 @@ class Survey:
         for at in positions:
             found = self._found[at]
             fault = found.checked.verdict.fault
-            if fault is None or _is_not_allowed(found.subject, found.checked):
+            if fault is None or _why_untried(found.subject, found.checked):
                 self._settled.add(at)
             else:
                 yield at, functools.partial(self._settle, found.checked, fault not in confirmed)
@@ -157,6 +173,15 @@ def survey(harness: Harness, subjects: Sequence[Subject]) -> list[Surveyed]:
     return Survey(harness, subjects).run()
 
 
+def rows_of(found: Sequence[Surveyed], failures: Mapping[str, Verdict]) -> list[Row]:
+    """With a row for each of a script's faults that has no case, the worst first."""
+    rows = [
+        *(Row(name, verdict, function=name) for name, verdict in failures.items()),
+        *(each.row for each in found),
+    ]
+    return sorted(rows, key=lambda row: rank(row.verdict))
+
+
 def _guarded(subject: Subject, check: Callable[[], Checked]) -> Surveyed:
     """The harness's trouble with one function must not cost the others their verdicts."""
     try:
@@ -166,25 +191,19 @@ def _guarded(subject: Subject, check: Callable[[], Checked]) -> Surveyed:
         return Surveyed(subject, Checked(subject.record.case, verdict))
 
 
-def _is_not_allowed(subject: Subject, checked: Checked) -> bool:
-    verdict = checked.verdict
-    overruns = verdict.cause is not None and verdict.cause.damage.endswith("outside in tvmscript")
-    return bool(subject.sizes) and (
-        (verdict.reason or "").startswith(UNDEFINED) or (subject.is_guess and overruns)
-    )
+def _why_untried(subject: Subject, checked: Checked) -> str | None:
+    verdict, reason = checked.verdict, checked.verdict.reason or ""
+    if not subject.sizes:
+        return None
+    if subject.is_guess and verdict.cause and verdict.cause.damage.endswith("outside in tvmscript"):
+        return f"{UNDEFINED}: {verdict.cause.detail}"
+    return reason if reason.startswith((UNDEFINED, WRITES_NOTHING)) else None
 
 
-def _as_unchecked(each: Surveyed) -> Surveyed:
-    verdict = each.checked.verdict
-    why = verdict.reason if verdict.cause is None else f"{UNDEFINED}: {verdict.cause.detail}"
-    unchecked = Verdict(
-        "not_checked",
-        reason=f"{why}. Give sizes that it allows",
-        executor=verdict.executor,
-        ran_on=verdict.ran_on,
-    )
-    return Surveyed(each.subject, dataclasses.replace(each.checked, verdict=unchecked))
+def _with(each: Surveyed, verdict: Verdict) -> Surveyed:
+    return Surveyed(each.subject, dataclasses.replace(each.checked, verdict=verdict))
 
 
-def _rank(verdict: Verdict) -> tuple[int, int]:
+def rank(verdict: Verdict) -> tuple[int, int]:
+    """The worst comes first."""
     return WORST_FIRST.index(verdict.outcome), _BLAMES.index(verdict.blame)

@@ -24,6 +24,7 @@ from repro.model.workloads import TVMScript
 
 # Not a race or a misaligned access: those can rest on what the source leaves open.
 _MISCOMPILED: dict[Fault | None, str] = {"wrong_result": "wrong-output", "illegal_address": "wrong-address"}
+_WRONG_AS_GIVEN = "the function was wrong once scheduled, and its steps are not known"
 
 
 class Tracing:
@@ -93,7 +94,7 @@ class Tracing:
         )
         if is_value and verdict.reference == "unscheduled":
             if isinstance(case.workload, TVMScript) and case.workload.unscheduled:
-                return Traced(no_cause="the function was wrong once scheduled, and its steps are not known")
+                return Traced(no_cause=_WRONG_AS_GIVEN)
             return Traced(no_cause="the evaluator and the reference disagree about the unscheduled function")
         return traced
 
@@ -106,9 +107,21 @@ def with_trace(verdict: Verdict, traced: Traced, case: Case) -> Verdict:
         blame = blame if is_scheduled_already else author_of(case)
     if traced.cause and traced.cause.kind == "toolchain" and is_run_time(verdict.symptom):
         blame = "unknown"
+    if traced.no_cause == _WRONG_AS_GIVEN and not case.scheduled_by_tvm:
+        blame = "unknown"
     if traced.is_too_large and verdict.fault == "timeout" and verdict.stage != "launch":
         blame = "schedule"
     return replace(verdict, cause=traced.cause, no_cause=traced.no_cause, blame=blame)
+
+
+def beside_stock(verdict: Verdict, stock: Verdict) -> Verdict:
+    """For a kernel that a script lowered with passes of its own. `stock` is of TVM's pipeline alone."""
+    if stock.symptom == verdict.symptom:
+        return replace(verdict, cause=stock.cause, no_cause=stock.no_cause, blame=stock.blame)
+    if stock.outcome == "pass":
+        why = "the script lowers with passes of its own, and without them the kernel passes"
+        return replace(verdict, no_cause=why, blame="schedule")
+    return replace(verdict, no_cause="the script lowers with passes of its own", blame="unknown")
 
 
 def _damage(verdict: Verdict) -> str:

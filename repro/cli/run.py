@@ -1,5 +1,7 @@
 """`repro run`."""
 
+import dataclasses
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,6 +29,7 @@ from repro.model.settings import DEFAULT_TIMEOUT
 if TYPE_CHECKING:
     from repro.check.subjects import Subject
     from repro.check.survey import Survey, Surveyed
+    from repro.model.rows import Row
     from repro.model.verdict import Verdict
 
 _SLOW_SECONDS = 10  # from then on, the progress line names the function
@@ -55,6 +58,12 @@ def run(
     function: FunctionOption = None,
     size: SizeOption = None,
     given: InputOption = None,
+    save_inputs: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Write each set of inputs, and the expected outputs, as .npy files."
+        ),
+    ] = None,
     jobs: JobsOption = None,
     target: TargetOption = None,
     arch: ArchOption = None,
@@ -64,7 +73,8 @@ def run(
     """Run a case, or every GPU function of a script, and explain the verdict."""
     from repro.check.loading import ScriptFault, load_all
     from repro.check.opinions import noting_latent_fault
-    from repro.check.survey import Survey, Surveyed
+    from repro.check.survey import Survey, Surveyed, rows_of
+    from repro.cli.verdicts import print_rows
     from repro.model.cell import Cell
     from repro.regress.bisecting import standing_of
     from repro.regress.causes import stored_twin
@@ -78,33 +88,38 @@ def run(
     standing, why = "skip", "the script fails before it has a schedule"
     survey: Survey | None = None
     found: list[Surveyed] = []
-    twins: list[str | None] = []
+    failures: dict[str, Verdict] = {}
     with open_harness(
         executor, tvm_python, timeout, jobs, sanitize, target=target, arch=arch, rpc=rpc, rpc_key=rpc_key
     ) as harness:
         try:
-            subjects = load_all(case, harness, selected, choices)
+            try:
+                subjects = load_all(case, harness, selected, choices)
+            except ScriptFault as fault:
+                subjects, failures = list(fault.subjects), fault.rows
             if len(subjects) == 1:
                 found = [Surveyed(subjects[0], harness.confirm(subjects[0].record.case, runs=runs))]
-            else:
+            elif subjects:
                 survey = Survey(harness, subjects, runs)
                 found = _run_with_progress(survey, subjects)
-            record, checked = found[0].subject.record, found[0].checked
-            verdict = noting_latent_fault(checked.verdict, lambda: opinion_on_stored(harness, record))
-            twins = [stored_twin(harness, each.checked, stored) for each in found]
-            if bisect:
-                standing, why = standing_of(harness, record, checked)
-        except ScriptFault as fault:
-            verdict = fault.verdict
+            rows = rows_of(found, failures)
+            if not failures:
+                record, checked = found[0].subject.record, found[0].checked
+                noted = noting_latent_fault(checked.verdict, lambda: opinion_on_stored(harness, record))
+                rows[0] = dataclasses.replace(rows[0], verdict=noted)
+                standing, why = standing_of(harness, record, checked) if bisect else (standing, why)
+            twins = {each.subject.name: stored_twin(harness, each.checked, stored) for each in found}
         except BaseException:
-            if found := survey.results() if survey else found:
-                _show_unfinished(found, as_json)
+            if rows := rows_of(survey.results() if survey else found, failures):
+                _show_unfinished(rows, as_json)
             raise
-    known = twins[0] if twins else None
+    if save_inputs is not None:
+        _save_inputs(found, save_inputs)
+    verdict, known = rows[0].verdict, twins.get(rows[0].name)
     if as_json:
-        emit_json(_as_json(verdict, found, twins) | {"known": known, "bisect": standing if bisect else None})
+        emit_json(_as_json(rows, twins) | {"known": known, "bisect": standing if bisect else None})
     else:
-        _print(verdict, found)
+        print_rows(rows)
         if store is not None and verdict.outcome == "fault":
             is_untraced = verdict.no_cause is not None and verdict.blame == "compiler"
             unknown = (
@@ -133,33 +148,39 @@ def _run_with_progress(survey: "Survey", subjects: "list[Subject]") -> "list[Sur
         return survey.run(show)
 
 
-def _show_unfinished(found: "list[Surveyed]", as_json: bool) -> None:
+def _show_unfinished(rows: "list[Row]", as_json: bool) -> None:
     """Give the verdicts of a command that is about to fail. In JSON they join its error."""
-    verdict = found[0].checked.verdict
+    from repro.cli.verdicts import print_rows
+
     if as_json:
-        keep_for_error(_as_json(verdict, found, [None] * len(found)))
+        keep_for_error(_as_json(rows, {}))
     else:
-        _print(verdict, found)
+        print_rows(rows)
 
 
-def _print(verdict: "Verdict", found: "list[Surveyed]") -> None:
-    from repro.cli.verdicts import print_table, print_verdict
+def _save_inputs(found: "list[Surveyed]", folder: Path) -> None:
+    from repro.check.saving import save_inputs
 
-    is_table = len(found) > 1 or any(each.subject.sizes for each in found)
-    if is_table:
-        print_table([(each.subject.name, each.checked.verdict) for each in found])
-    if not is_table or verdict.outcome != "pass":
-        print_verdict(verdict, found[0].checked.kernel if found else None)
+    try:
+        for each in found:
+            save_inputs(
+                each.checked,
+                folder / re.sub(r"[^\w=.,-]+", "_", each.subject.name.replace(" ", ""))[:200].strip("_."),
+            )
+    except OSError as error:
+        raise InputError(f"--save-inputs: {error}") from None
 
 
-def _as_json(verdict: "Verdict", found: "list[Surveyed]", twins: list[str | None]) -> dict[str, object]:
+def _as_json(rows: "list[Row]", twins: dict[str, str | None]) -> dict[str, object]:
     import msgspec
 
-    return msgspec.structs.asdict(verdict) | {"functions": list(map(_row, found, twins))}
+    return msgspec.structs.asdict(rows[0].verdict) | {
+        "functions": [_row(row, twins.get(row.name)) for row in rows]
+    }
 
 
-def _row(each: "Surveyed", known: str | None) -> dict[str, object]:
-    subject, verdict = each.subject, each.checked.verdict
+def _row(row: "Row", known: str | None) -> dict[str, object]:
+    named = ("name", "function", "sizes", "shapes", "scheduled_by")
     said = ("outcome", "fault", "blame", "stage", "signature", "cause", "reason", "reference", "evidence")
-    named = {"name": subject.name, "function": subject.function, "sizes": subject.sizes}
-    return named | {name: getattr(verdict, name) for name in said} | {"known": known}
+    of_verdict = {name: getattr(row.verdict, name) for name in (*said, "inputs", "unexercised")}
+    return {name: getattr(row, name) for name in named} | of_verdict | {"known": known}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from repro.cli.output import console, printable
 from repro.model.kernel import Kernel
+from repro.model.rows import Row
 from repro.model.verdict import Verdict
 from repro.render.functions import table
 from repro.render.verdicts import details, headline
@@ -17,7 +18,13 @@ def print_verdict(verdict: Verdict, kernel: Kernel | None = None) -> None:
     terminal.print(details(verdict, kernel), soft_wrap=True)
 
 
-def print_table(rows: Sequence[tuple[str, Verdict]]) -> None:
-    """Unless all pass, it ends in a heading for the first one's verdict."""
-    name, worst = rows[0]
-    console().print(table(rows) + printable(f"\n\n{name}:") * (worst.outcome != "pass"), soft_wrap=True)
+def print_rows(rows: Sequence[Row]) -> None:
+    """A table where there are several or they have sizes, and then the first one's verdict unless all pass."""
+    worst, is_table = rows[0], len(rows) > 1 or bool(rows[0].sizes)
+    is_explained = not is_table or worst.verdict.outcome != "pass"
+    if is_table:
+        console().print(table(rows) + printable(f"\n\n{worst.name}:") * is_explained, soft_wrap=True)
+    if is_explained:
+        print_verdict(worst.verdict, worst.kernel)
+    if not is_table and worst.scheduled_by == "dlight":
+        console().print(f"  {'note':<8}the script gives no schedule, so dlight's default rules chose one")

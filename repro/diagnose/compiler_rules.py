@@ -9,6 +9,13 @@ REPORT_IT = "If the schedule is sound this is TVM's bug: `repro report` writes a
 
 COMPILER_RULES = (
     Rule(
+        "not-legalized",
+        "compiler_error",
+        "an operator that is never legalised",
+        "Give the operator a layout and attributes that TVM has a function for, or write it with `emit_te`.",
+        blame="compiler",
+    ),
+    Rule(
         "unbound-refused",
         "missing_thread_binding",
         "work with no thread binding, which TVM refuses",

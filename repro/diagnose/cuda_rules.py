@@ -80,6 +80,12 @@ CUDA_RULES = (
         command=_FIND_THE_STEP,
     ),
     Rule(
+        "unwritten-memory",
+        "wrong_result",
+        "an output made from unwritten memory",
+        "Set the buffer before it is read: a GPU leaves in it whatever was there.",
+    ),
+    Rule(
         "wrong-values",
         "wrong_result",
         "wrong result",

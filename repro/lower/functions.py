@@ -22,8 +22,10 @@ from repro.lower.ir import (
     region_buffer,
     storage_key,
     subexpressions,
+    viewed_buffer,
     walk,
 )
+from repro.lower.layout import layout_of, layout_variables, narrow_alignment
 from repro.lower.operators import build_operator
 from repro.lower.plan import buffer_description
 from repro.model.allowlist import check_tvmscript
@@ -70,35 +72,26 @@ def size_variables(function: Node) -> dict[str, Node]:
 
 
 def bound_variables(function: Node, sizes: Mapping[str, Number]) -> list[tuple[Node, Number]]:
-    """Each variable that the parameters define, with its value for dense buffers of these sizes."""
+    """Each variable that the parameters define, with its value at these sizes."""
     bound = [(variable, value_at(variable, sizes)) for variable in size_variables(function).values()]
     for buffer in parameter_buffers(function):
-        if buffer is None:
-            continue
-        if kind(buffer.elem_offset) in VARIABLES:
-            bound.append((buffer.elem_offset, 0))
-        elements: Number = 1
-        for extent, stride in reversed(list(zip(buffer.shape, buffer.strides, strict=False))):
-            if kind(stride) in VARIABLES:
-                bound.append((stride, elements))
-            elements *= value_at(extent, sizes)
+        if buffer is not None:
+            bound += layout_variables(buffer, layout_of(buffer, sizes))
     return bound
 
 
 def arguments_of(function: Node, sizes: Mapping[str, Number]) -> list[dict[str, Any] | None]:
     """Each parameter as a Kernel's buffer, or None for a scalar. One that may be written is an output."""
     written, taken = _written(function), set[str]()
-    return [
-        None
-        if buffer is None
-        else buffer_description(
-            buffer,
-            "output" if storage_key(buffer) in written else "input",
-            taken,
-            lambda extent: value_at(extent, sizes),
-        )
-        for buffer in parameter_buffers(function)
-    ]
+
+    def described(buffer: Node) -> dict[str, Any]:
+        role = "output" if storage_key(buffer) in written else "input"
+        found = buffer_description(buffer, role, taken, lambda extent: value_at(extent, sizes))
+        found["shape"][: len(buffer.shape)] = layout_of(buffer, sizes).storage_shape
+        alignment = narrow_alignment(buffer)
+        return found | ({"alignment": alignment} if alignment else {})
+
+    return [None if buffer is None else described(buffer) for buffer in parameter_buffers(function)]
 
 
 def parameters_of(function: Node, sizes: Mapping[str, Number] | None = None) -> list[dict[str, Any]]:
@@ -122,8 +115,10 @@ def _written(function: Node) -> set[int]:
         elif name == "SBlock":
             written += map(region_buffer, statement.writes)
             views += [(view.buffer, region_buffer(view.source)) for view in statement.match_buffers]
-        elif name == "DeclBuffer" and op_name(getattr(statement, "data", None)) == "buffer_data":
-            views.append((statement.buffer, statement.data.args[0]))
+        elif name == "DeclBuffer":
+            views.append((statement.buffer, viewed_buffer(statement)))
+        elif name == "TilePrimitiveCall":
+            written.append(region_buffer(statement.args[0]))
         if name in _HOLD_A_VALUE:  # an atomic function takes an element's address
             places = (
                 call.args[0] for call in subexpressions(statement.value) if op_name(call) == "address_of"

@@ -56,7 +56,12 @@ def launched_axis(statement: Node) -> str | None:
 
 
 def has_threads(function: Node) -> bool:
-    return any(launched_axis(statement) for statement, _ in walk(function.body))
+    return any(launched_axis(statement) for statement, _ in walk(function.body)) or is_tirx(function)
+
+
+def is_tirx(function: Node) -> bool:
+    """Whether it is written for TVM's `tirx` pipeline, which schedules nothing and adds no barrier."""
+    return any(getattr(each, "attr_key", None) == "tirx.device_entry" for each, _ in walk(function.body))
 
 
 def is_hand_threaded(function: Node) -> bool:
@@ -87,6 +92,12 @@ def parameter_buffers(function: Node) -> list[Node | None]:
 
 def region_buffer(region: Node) -> Node:
     return region.buffer if hasattr(region, "buffer") else region.source
+
+
+def viewed_buffer(declaration: Node) -> Node:
+    """The buffer whose memory a DeclBuffer shares. Up to 0.25 it is known only through its own `data`."""
+    data = getattr(declaration, "data", None)
+    return data.args[0] if data is not None and op_name(data) == "buffer_data" else declaration.buffer
 
 
 def target_from(attributes: dict[str, Any]) -> Node:

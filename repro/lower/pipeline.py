@@ -1,6 +1,6 @@
 """TVM's lowering pipeline, as `tvm.compile` runs it, up to CUDA source and without compiling the host."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import tvm
@@ -9,31 +9,34 @@ from tvm.tirx.build import codegen_build, split_host_device_mods
 
 from repro.isolate.serving import leave_note
 from repro.lower.constants import Number
-from repro.lower.functions import bound_variables
-from repro.lower.ir import Node, kind, launched_axis, walk
+from repro.lower.ir import Node, is_tirx, kind, launched_axis, walk
 from repro.lower.plan import HostProgram
 from repro.model.messages.lowering import LowerReply
 
 
-def lower_module(
-    module: Node,
-    target: Node,
-    arguments: list[dict[str, Any] | None],
-    sizes: Mapping[str, Number],
-    context: Node,
-) -> tuple[HostProgram, str]:
-    """The host's plan and the CUDA source, which is empty where there is no kernel."""
-    named = {str(variable.name): value for variable, value in bound_variables(module["main"], sizes)}
-    with context:
-        pipeline, _, finalize_device = tirx.get_tir_pipeline("default")
-        host, devices = split_host_device_mods(pipeline(tirx.transform.BindTarget(target)(module)))
-        kernels = {name.name_hint: f for device in devices.values() for name, f in device.functions.items()}
-        (entry,) = host.functions.values()
-        program = HostProgram(entry, kernels, arguments, named)
-        if program.stores_in_host_code or not kernels:
-            return program, ""
-        ((device_target, device),) = devices.items()
-        return program, str(codegen_build(finalize_device()(device), device_target).inspect_source())
+def lower_module(module: Node, target: Node, pipeline: str | None = None) -> tuple[Node, Callable[[], str]]:
+    """The host function with its kernels, and what gives their source. Call both in one PassContext."""
+    passes, _, finalize_device = tirx.get_tir_pipeline(pipeline or pipeline_for(module))
+    lowered = passes(tirx.transform.BindTarget(target)(module))
+
+    def source() -> str:
+        ((device_target, device),) = split_host_device_mods(lowered)[1].items()
+        return str(codegen_build(finalize_device()(device), device_target).inspect_source())
+
+    return lowered, source
+
+
+def pipeline_for(module: Node) -> str:
+    return "tirx" if any(map(is_tirx, module.functions.values())) else "default"
+
+
+def host_program(
+    lowered: Node, arguments: list[dict[str, Any] | None], sizes: Mapping[str, Number]
+) -> HostProgram:
+    host, devices = split_host_device_mods(lowered)
+    kernels = {name.name_hint: f for device in devices.values() for name, f in device.functions.items()}
+    (entry,) = host.functions.values()
+    return HostProgram(entry, kernels, arguments, sizes)
 
 
 def pass_context(arguments: Mapping[str, Any], watcher: "PassWatcher | None") -> Node:
@@ -44,13 +47,14 @@ def pass_context(arguments: Mapping[str, Any], watcher: "PassWatcher | None") ->
 class PassWatcher:
     """Leaves out the named passes, and keeps in `reply` those that ran and the one that is running."""
 
-    def __init__(self, skipped: Sequence[str], reply: LowerReply) -> None:
-        self._skipped, self._reply = skipped, reply
+    def __init__(self, skipped: Sequence[str], reply: LowerReply, leaves_notes: bool = True) -> None:
+        self._skipped, self._reply, self._leaves_notes = skipped, reply, leaves_notes
         self._running: list[str] = []
 
     def _note(self) -> None:
         self._reply.running_pass = self._running[-1] if self._running else None
-        leave_note(self._reply)
+        if self._leaves_notes:
+            leave_note(self._reply)
 
     def instrument(self) -> Node:
         watcher = self

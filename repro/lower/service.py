@@ -1,6 +1,7 @@
 """The handlers of a lowering worker: from a workload and steps to a kernel, or to why there is none."""
 
 import importlib.metadata
+import math
 import sys
 from typing import Any, Literal
 
@@ -11,9 +12,10 @@ from repro.isolate.serving import announce, leave_note
 from repro.lower.apply import apply_step, is_refusal
 from repro.lower.constants import Unsupported
 from repro.lower.expand import expand
-from repro.lower.functions import arguments_of, calls_another_function, function_for
-from repro.lower.ir import Node, describe, target_from
-from repro.lower.pipeline import PassWatcher, lower_module, pass_context, unbound_blocks
+from repro.lower.functions import arguments_of, bound_variables, calls_another_function, function_for
+from repro.lower.ir import Node, describe, is_tirx, target_from
+from repro.lower.launches import passed_limit
+from repro.lower.pipeline import PassWatcher, host_program, lower_module, pass_context, unbound_blocks
 from repro.lower.soundness import broken_rules
 from repro.lower.tensor_cores import why_not_on
 from repro.lower.tiles import most_shared_read
@@ -21,6 +23,8 @@ from repro.model.errors import HarnessError, InputError
 from repro.model.messages.lowering import Lower, LowerReply, PackageVersions, Stop, TvmFolder, TvmVersions
 from repro.model.primitives import EXPANDED
 from repro.model.soundness import BrokenRule
+
+_WORTH_ALLOCATING = 1 << 22  # elements, only to hear a device refuse the launch
 
 
 class _Stopped(Exception):
@@ -78,15 +82,25 @@ def lower(request: Lower) -> LowerReply:
         if "source" in request.workload:
             reply.shared_read = most_shared_read(module["main"])
         leave_note(reply)
+        if (
+            sizes
+            and _elements(arguments) > _WORTH_ALLOCATING
+            and (words := passed_limit(module["main"], sizes))
+        ):
+            notes = ("it was not launched, since no device would take it",)
+            raise _Stopped(Stop("fault", "launch", words, "launch-over-limit", notes))
         announce("lower")
-        reply.kernel = _lower(
-            module, target, arguments, sizes, pass_context(request.context, watcher), reply.unsound
-        )
+        context = pass_context(request.context, watcher)
+        reply.kernel = _lower(module, target, arguments, request.workload, context, reply.unsound)
     except _Stopped as stopped:
         reply.stopped = stopped.stop
     except Unsupported as error:
         reply.stopped = Stop("not_checked", "lower", str(error))
     return reply
+
+
+def _elements(arguments: list[dict[str, Any] | None]) -> int:
+    return sum(math.prod(each["shape"]) for each in arguments if each)
 
 
 def _build(workload: dict[str, Any]) -> Node:
@@ -112,6 +126,8 @@ def _expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str
 
 
 def _schedule(function: Node, steps: list[dict[str, Any]]) -> Node:
+    if is_tirx(function) and not steps:
+        return tvm.IRModule({"main": function})
     schedule = s_tir.Schedule(function)
     handles: dict[str, Node] = {}
     for number, step in enumerate(steps, 1):
@@ -130,7 +146,7 @@ def _lower(
     module: Node,
     target: Node,
     arguments: list[dict[str, Any] | None],
-    sizes: dict[str, Any],
+    workload: dict[str, Any],
     context: Node,
     unsound: list[BrokenRule],
 ) -> dict[str, Any]:
@@ -141,18 +157,26 @@ def _lower(
         )
 
     try:
-        program, source = lower_module(module, target, arguments, sizes, context)
+        sizes = workload.get("sizes", {})
+        named = {str(variable.name): value for variable, value in bound_variables(module["main"], sizes)}
+        with context:
+            built = workload.get("built")
+            lowered, generate = (
+                (tvm.ir.load_json(built[0]), lambda: built[1]) if built else lower_module(module, target)
+            )
+            program = host_program(lowered, arguments, named)
+            source = generate() if program.launches and not program.stores_in_host_code else ""
     except Unsupported:
         raise
     except Exception as error:
         if unbound_blocks(module["main"]):
             raise unbound("unbound-refused", describe(error), "TVM refused to build it") from None
         raise _Stopped(Stop("fault", "lower", describe(error))) from None
-    built = f"TVM {tvm.__version__} built it without complaint"
+    note = f"TVM {tvm.__version__} built it without complaint"
     if program.stores_in_host_code and program.launches:
-        raise unbound("unbound-stage", "part of the work is left in host code, on device memory", built)
+        raise unbound("unbound-stage", "part of the work is left in host code, on device memory", note)
     if program.stores_in_host_code:
-        raise unbound("unbound-no-kernel", "all of the work is left in host code: there is no kernel", built)
+        raise unbound("unbound-no-kernel", "all of the work is left in host code: there is no kernel", note)
     unsound.extend(
         BrokenRule("a shared or local buffer must live inside a kernel", f"{name} is allocated in host code")
         for name in dict.fromkeys(program.device_scopes_in_host_code)

@@ -16,7 +16,7 @@ from repro.model.record import Record
 from repro.model.text import read_text, without_fence
 from repro.model.workloads import SavedFunction
 
-FORMAT = 2
+FORMAT = 3
 _NOT_IN_FORMAT_1 = {"cause", "duplicate_of", "filed", "wont_fix", "related", "changes", "usual", "targets"}
 _NESTED_NOT_IN_FORMAT_1 = {
     *("sizes", "inputs", "unscheduled", "by_tvm"),
@@ -102,7 +102,7 @@ def encode_record(record: Record) -> str:
     document = msgspec.to_builtins(record)
     # The oldest that can hold it, so that as many releases as possible open the file.
     document |= document.pop("case")
-    document["format"] = FORMAT if _needs_format_2(document) else 1
+    document["format"] = _oldest_format(document)
     if record.case.kernel is None:
         document.setdefault("steps", [])
     _convert_sources(document, lambda source: source.split("\n"))
@@ -110,13 +110,15 @@ def encode_record(record: Record) -> str:
     return _layout(ordered, "") + "\n"
 
 
-def _needs_format_2(document: dict[str, Any]) -> bool:
+def _oldest_format(document: dict[str, Any]) -> int:
     kernels = [document[name] for name in ("kernel", "frozen") if name in document]
     buffers = [buffer for kernel in kernels for buffer in kernel["buffers"]]
+    if any("alignment" in buffer for buffer in buffers):
+        return 3
     workload = document.get("workload", {})
     parts = [workload, document.get("target"), *buffers, *(b.get("values") for b in buffers)]
     is_cuda = "kind" not in document.get("target", {})
-    return (
+    return 1 + (
         not is_cuda
         or workload.get("operator") in _OPERATORS_NOT_IN_FORMAT_1
         or workload.get("dtype") == "bfloat16"

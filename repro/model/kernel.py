@@ -75,7 +75,10 @@ class Buffer(Data, frozen=True):
     expected: str | None = None  # outputs only: `arrays.pack` of the right answer
     # In place of the tolerance: how far off each element may be, as packed float32. Infinity: not compared.
     slack: str | None = None
-    in_place: bool = False  # an output that is read before it is written
+    in_place: bool = False  # an output that is read before it is written, or is written only in part
+    alignment: Literal[1, 2, 4, 8] | None = (
+        None  # bytes, where its function allows less than cudaMalloc gives
+    )
 
     def __post_init__(self) -> None:
         _require_identifier("buffer", self.name)
@@ -88,6 +91,11 @@ class Buffer(Data, frozen=True):
     def is_filled(self) -> bool:
         """Whether it holds `values` before the first launch. Any other buffer holds poison."""
         return self.role == "input" or self.in_place
+
+    @property
+    def misalignment(self) -> int:
+        """The bytes by which it is moved off a fresh allocation, so that it has only its `alignment`."""
+        return max(self.alignment, ITEM_BYTES[self.dtype]) if self.alignment else 0
 
     @property
     def nbytes(self) -> int:

@@ -15,6 +15,10 @@ BUFFERS = 256
 TOTAL_BUFFER_BYTES = 1024 * MIB  # several workers hold a copy at once
 MULTIPLY_ADDS = 1 << 34  # keeps the NumPy reference under about a minute
 
+# Of a launch, on every CUDA device.
+THREADS_PER_BLOCK = 1024
+LONGEST_AXES = {"threadIdx.z": 64, "blockIdx.y": 65_535, "blockIdx.z": 65_535}
+
 
 def nests_deeper(data: object, depth: int) -> bool:
     """Whether plain data has more than `depth` levels of lists and dictionaries. It does not recurse."""

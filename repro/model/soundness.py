@@ -6,6 +6,7 @@ from dataclasses import dataclass
 UNDEFINED = (
     "the function is not defined for these arguments"  # begins the reason why such a case is not checked
 )
+WRITES_NOTHING = "the function writes nothing on any input that was tried, so a run shows little"
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,62 @@
 """The verdicts on many functions, as a table."""
 
-from collections import Counter
-from collections.abc import Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
-from repro.model.verdict import Verdict
+from repro.model.rows import Row
 from repro.render.text import printable
 
 _NAME_WIDTH = 48  # a longer name pushes only its own row
+_SHAPES_WIDTH = 90
+_MOST_GAPS = 4  # for each function
 
 
-def table(rows: Sequence[tuple[str, Verdict]]) -> str:
-    """A line for each, in the order given, and then the counts."""
-    cells = [("function", "outcome", "blame", "")]
-    cells += [(name, it.outcome.replace("_", " "), it.blame or "", _remark(it)) for name, it in rows]
+def table(rows: Sequence[Row]) -> str:
+    """A line for each, in the order given; then what the passes say nothing about, and the counts."""
+    cells = [("function", "outcome", "blame", "schedule", "")]
+    cells += [
+        (
+            row.name,
+            row.verdict.outcome.replace("_", " "),
+            row.verdict.blame or "",
+            row.scheduled_by or "",
+            _remark(row),
+        )
+        for row in rows
+    ]
     width = min(max(len(name) for name, *_ in cells), _NAME_WIDTH)
     lines = [
-        f"{name:<{width}}  {outcome:<11}  {blame:<8}  {remark}".rstrip()
-        for name, outcome, blame, remark in cells
+        f"{name:<{width}}  {outcome:<11}  {blame:<8}  {schedule:<8}  {remark}".rstrip()
+        for name, outcome, blame, schedule, remark in cells
     ]
     counts = Counter(outcome for _, outcome, *_ in cells[1:])
+    gaps = list(_gaps(rows))
+    lines += ["", "not exercised:", *gaps] * bool(gaps)
     return printable(
         "\n".join([*lines, "", ", ".join(f"{count} {outcome}" for outcome, count in counts.items())])
     )
 
 
-def _remark(verdict: Verdict) -> str:
+def _remark(row: Row) -> str:
+    verdict = row.verdict
+    shapes = " ".join(re.sub(r"^(b?f|i|u)(?:loat|nt|int)", r"\1", each) for each in row.shapes.values())
+    shapes = shapes if len(shapes) <= _SHAPES_WIDTH else f"{shapes[:_SHAPES_WIDTH].rpartition(' ')[0]} …"
     if verdict.outcome == "fault":
-        return str(verdict.fault) + (f", caused by {verdict.cause.name}" if verdict.cause else "")
-    return (verdict.reason or "").partition("\n")[0]
+        said = str(verdict.fault) + (f", caused by {verdict.cause.name}" if verdict.cause else "")
+    else:
+        said = (verdict.reason or "").partition("\n")[0]
+    return "  ".join(filter(None, (shapes, said)))
+
+
+def _gaps(rows: Sequence[Row]) -> Iterator[str]:
+    """What a function leaves unexercised at every size that passes."""
+    passing: defaultdict[str, list[tuple[str, ...]]] = defaultdict(list)
+    for row in rows:
+        if row.verdict.outcome == "pass":
+            passing[row.function].append(row.verdict.unexercised)
+    for function, (first, *others) in passing.items():
+        common = [gap for gap in first if all(gap in each for each in others)]
+        yield from (f"  {function}: {gap}" for gap in common[:_MOST_GAPS])
+        if more := common[_MOST_GAPS:]:
+            yield f"  {function}: {len(more)} more, which --json lists"

@@ -30,6 +30,8 @@ def details(verdict: Verdict, kernel: Kernel | None = None) -> str:
         rows.append(("error", "\n".join(message[:_MESSAGE_LINES] + ["…"] * (len(message) > _MESSAGE_LINES))))
     rows += [("access", describe_access(access)) for access in evidence.accesses]
     rows += [("note", note) for note in evidence.notes if verdict.outcome != "rejected"]
+    rows += [("inputs", "; ".join(verdict.inputs))] * bool(verdict.inputs)
+    rows += [("untried", gap) for gap in verdict.unexercised if verdict.outcome == "pass"]
     rows += [("unsound", rule) for rule in verdict.unsound]
     if kernel is not None and evidence.source_line is not None:
         lines = {evidence.source_line, *(access.line for access in evidence.accesses if access.line)}

@@ -10,7 +10,12 @@ _ASM = re.compile(r"\b(?:asm|__asm|__asm__)\s*(?:(?:volatile|__volatile__)\s*)?\
 _SECOND_SPELLING = re.compile(r"#\s*else\b.*?#\s*endif", re.DOTALL)
 _VALUE = r"(%\d+|\d+)"
 _COPY = rf"cp\.async\.c[ag]\.shared(?:::cta)?\.global(?:\.L2::\d+B)? \[{_VALUE}\], \[{_VALUE}\], {_VALUE}"
-_STORE = rf"st\.shared\.(?:v\d\.)?[ub]32 \[{_VALUE}\], "
+# A plain load or store, of one value or a vector. Cache hints change nothing that can be seen.
+_ACCESS = re.compile(
+    r"(?P<verb>ld|st)(?:\.volatile)?\.(?P<space>global|shared)(?:::cta)?(?:\.(?:nc|c[agsv]|lu|w[bt]|L[12]::\w+))*"
+    r"(?:\.v[248])?\.(?P<type>[ubsf])(?P<bits>8|16|32|64) (?P<operands>.*)"
+)
+_TYPES = {"8": "char", "16": "short", "32": "int", "64": "long long"}
 _INSTRUCTIONS = (
     (_COPY, r"repro_copy_async(\1, (const void*)\2, \3, \3)"),
     (rf"{_COPY}, {_VALUE}", r"repro_copy_async(\1, (const void*)\2, \3, \4)"),
@@ -23,9 +28,6 @@ _INSTRUCTIONS = (
     (rf"setp\.ne\.[bus]32 (\w+), {_VALUE}, {_VALUE}", r"ptx_\1 = \2 != \3"),
     (rf"cvta\.to\.shared\.u64 (\w+), {_VALUE}", r"ptx_\1 = repro_shared_address((const void*)\2)"),
     (r"cvt\.u32\.u64 (%\d+), (\w+)", r"\1 = ptx_\2"),
-    (rf"{_STORE}{_VALUE}", r"*(unsigned*)repro_shared_pointer(\1) = \2"),
-    (rf"{_STORE}{_VALUE}, {_VALUE}", r"*(uint2*)repro_shared_pointer(\1) = make_uint2(\2, \3)"),
-    (_STORE + ", ".join([_VALUE] * 4), r"*(uint4*)repro_shared_pointer(\1) = make_uint4(\2, \3, \4, \5)"),
     (r"trap", "repro_trap()"),
 )
 
@@ -71,7 +73,27 @@ def _statement(instruction: str) -> str | None:
     if guarded := re.fullmatch(r"@(!?)(\w+) (.*)", instruction):
         statement = _statement(guarded[3])
         return statement and f"if ({guarded[1]}ptx_{guarded[2]}) {statement}"
+    if access := _ACCESS.fullmatch(instruction):
+        return _access(access)
     for pattern, call in _INSTRUCTIONS:
         if found := re.fullmatch(pattern, instruction):
             return found.expand(call)
     return None
+
+
+def _access(found: re.Match[str]) -> str | None:
+    """As one access of the whole vector, which must be aligned to its size."""
+    address = re.search(rf"\[{_VALUE}\]", found["operands"])
+    if address is None:
+        return None
+    values = re.findall(_VALUE, found["operands"].replace(address[0], ""))
+    lane = f"{'signed' if found['type'] == 's' else 'unsigned'} {_TYPES[found['bits']]}"
+    lane = {"f32": "float", "f64": "double"}.get(found["type"] + found["bits"], lane)
+    pointer = f"repro_shared_pointer({address[1]})" if found["space"] == "shared" else address[1]
+    size = len(values) * int(found["bits"]) // 8
+    vector = f"struct alignas({size}) ptx_vector {{ {lane} at[{len(values)}]; }}"
+    if found["verb"] == "st":
+        lanes = ", ".join(f"({lane})({value})" for value in values)
+        return f"{{ {vector}; ptx_vector ptx_all = {{{{{lanes}}}}}; *(ptx_vector*)({pointer}) = ptx_all; }}"
+    lanes = " ".join(f"{value} = ptx_all.at[{at}];" for at, value in enumerate(values))
+    return f"{{ {vector}; ptx_vector ptx_all = *(const ptx_vector*)({pointer}); {lanes} }}"

@@ -126,7 +126,7 @@ def execute(
             if not report.stop:
                 is_input = buffer.role == "input"
                 addresses[buffer.name] = runtime.repro_global(
-                    slot, buffer.nbytes, watch_inputs or not is_input, is_input
+                    slot, buffer.nbytes, watch_inputs or not is_input, is_input, buffer.misalignment
                 )
             if report.stop:
                 return report, {}
@@ -201,7 +201,7 @@ def _runtime(path: str) -> ctypes.CDLL:
     runtime.repro_open.argtypes = (c_char_p, c_void_p, c_size_t, c_int64, c_size_t, c_size_t, *[c_int] * 3)
     runtime.repro_open.restype = c_char_p
     runtime.repro_read.argtypes, runtime.repro_read.restype = (c_char_p,), c_char_p
-    runtime.repro_global.argtypes = (c_size_t, c_size_t, c_int, c_int)
+    runtime.repro_global.argtypes = (c_size_t, c_size_t, c_int, c_int, c_size_t)
     runtime.repro_left_unwritten.argtypes = (c_size_t,)
     runtime.repro_global.restype = c_void_p
     runtime.repro_launch.argtypes = (c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t)

@@ -42,7 +42,8 @@ class GuardedMemory:
 
     def addresses(self, base: int) -> dict[str, int]:
         return {
-            b.name: base + edge + GUARD_BYTES for b, edge in zip(self._buffers, self._edges, strict=False)
+            b.name: base + edge + GUARD_BYTES + b.misalignment
+            for b, edge in zip(self._buffers, self._edges, strict=False)
         }
 
     def arrays(self, block: Array) -> dict[str, Array]:

@@ -2,35 +2,41 @@
 
 import contextlib
 import dataclasses
+import re
 from typing import Any
 
 import tvm
 import tvm_ffi
-from tvm import relax, s_tir
+from tvm import s_tir
 
 from repro.isolate.serving import announce
 from repro.lower.apply import apply_step
-from repro.lower.capture.lineage import Lineage, Origin, Steps, functions_by_name, joined, steps_on
+from repro.lower.capture.builds import Build
+from repro.lower.capture.calls import calls_in
+from repro.lower.capture.lineage import Lineage, Origin, Steps, functions_by_name, joined, module_of, steps_on
+from repro.lower.capture.models import is_model, legalized
 from repro.lower.capture.recording import Attempt
-from repro.lower.capture.settings import Settings, is_cuda, is_opencl
+from repro.lower.capture.settings import Settings, is_for_gpu
 from repro.lower.capture.sizes import sizes_to_try
+from repro.lower.constants import Unsupported
 from repro.lower.expand import apply_dlight, is_same
 from repro.lower.functions import function_for, size_variables
 from repro.lower.ir import (
+    VARIABLES,
     Node,
-    describe,
     dtype_of,
     has_threads,
     is_hand_threaded,
     kind,
     parameter_buffers,
     script_of,
+    walk,
 )
 from repro.lower.pipeline import unbound_blocks
 from repro.lower.plan import buffer_description
 from repro.lower.printed_trace import lambda_text
 from repro.model.errors import InputError
-from repro.model.messages.capture import Function
+from repro.model.messages.capture import Captured, Failure, Function
 from repro.model.primitives import PRIMITIVES
 
 Plain = dict[str, Any]
@@ -47,31 +53,50 @@ class Describer:
         self._lineage, self._settings = lineage, settings
         self._made_by, self._tuned = lineage.origins(), set(lineage.tuned)
 
-    def functions_of(self, left: Node) -> list[Function]:
-        """`left` is a Schedule, an IRModule or a PrimFunc."""
-        schedule = left if isinstance(left, s_tir.Schedule) else None
-        module = left.mod if schedule else left
-        if kind(module) == "PrimFunc":
-            module = tvm.IRModule({str(module.attrs.get("global_symbol", "main")): module})
-        is_model = any(isinstance(each, relax.Function) for each in module.functions.values())
-        if is_model:
-            given, module = functions_by_name(module), self._legalized(module)
+    def functions_of(self, left: Node) -> Captured:
+        """`left` is a Schedule, an IRModule or a PrimFunc, of which TVM has yet to make what it builds."""
+        schedule, module = left if isinstance(left, s_tir.Schedule) else None, module_of(left)
+        failures: list[Failure] = []
+        if is_a_model := is_model(module):
+            given, (module, failures) = functions_by_name(module), legalized(module, self._settings)
+            self._lineage.calls |= calls_in(module)
             if not given:
                 self._lineage.bodies_of_tvm |= {each.body for each in functions_by_name(module).values()}
-        functions = {name: each for name, each in functions_by_name(module).items() if _is_for_gpu(each)}
-        if not functions:
+        functions = _for_gpu(module)
+        if not functions and not failures:
             raise InputError("the module has no function for a GPU")
         # Beside scheduled functions, and in a Schedule, one with no threads is a binding that was forgotten.
         is_untouched = not schedule and not any(
             has_threads(f) or f.body in self._made_by for f in functions.values()
         )
         described = []
-        for name, function in sorted(functions.items()):
+        for name, function in functions.items():
             announce("schedule")  # each has the whole deadline
-            if (is_model or is_untouched) and not has_threads(function) and not _is_marked(function):
-                described.append(self._left_to_dlight(name, function))
+            is_open = (is_a_model or is_untouched) and not _is_marked(function)
+            by_dlight = self._left_to_dlight(name, function) if is_open else None
+            described.append(
+                by_dlight or self._scheduled(name, function, self._origins(function, schedule, name))
+            )
+        return Captured(described, failures)
+
+    def built(self, build: Build) -> list[Function]:
+        """The functions exactly as they were handed to `tirx.build`."""
+        described = []
+        for name, function in _for_gpu(build.module).items():
+            announce("schedule")
+            origins = self._origins(function, None, name)
+            if name in build.own:
+                earlier = next(
+                    (o.function for o in origins if _signature(o.function) == _signature(function)), None
+                )
+                by_tvm = self._lineage.is_made_by_tvm(earlier or function)
+                workload = _saved(function, earlier) | {"by_tvm": by_tvm, "built": build.own[name]}
+                described.append(self._function(name, function, workload, [], False, function))
+            elif build.is_of_model and not has_threads(function) and self._lineage.is_made_by_tvm(function):
+                # TVM made it and left it on the host.
+                described.append(self._function(name, function, self._workload(function), [], True))
             else:
-                described.append(self._scheduled(name, function, self._origins(function, schedule, name)))
+                described.append(self._scheduled(name, function, origins))
         return described
 
     def attempted(self, attempt: Attempt) -> Function:
@@ -86,22 +111,6 @@ class Describer:
         assert origin.steps is not None
         steps = origin.steps + _as_steps(attempt)
         return self._function(name, origin.function, self._workload(origin.function), steps, False)
-
-    def _legalized(self, module: Node) -> Node:
-        """TVM's default pipeline, up to where it schedules. Scheduled functions are not fused again."""
-        from tvm.relax.backend.cuda import pipeline
-
-        target = self._settings.for_rules()
-        legalize, *fuse, _ = pipeline.legalize_passes(target)
-        is_scheduled = any(map(has_threads, functions_by_name(module).values()))
-        passes = [*pipeline.library_dispatch_passes(target), legalize, *([] if is_scheduled else fuse)]
-        try:
-            with target, self._settings.context or contextlib.nullcontext():
-                return tvm.transform.Sequential(passes)(module)
-        except Exception as error:
-            raise InputError(
-                f"TVM's default CUDA pipeline fails on the model: {describe(error)[:1000]}"
-            ) from None
 
     def _origins(self, function: Node, schedule: Node | None, name: str) -> list[Origin]:
         """Those to try, the likeliest first."""
@@ -140,13 +149,26 @@ class Describer:
             name, function, workload, [], bool(known and known.by_tvm), function_for(workload)
         )
 
-    def _left_to_dlight(self, name: str, function: Node) -> Function:
-        """The rules run in the workers that check, side by side. Only a tile's edges are needed here."""
-        workload = self._workload(function)
-        scheduled = function_for(workload)
-        if size_variables(scheduled):
-            with contextlib.suppress(Exception), self._settings.for_rules() as target:
-                scheduled = apply_dlight(scheduled, "default", target).mod["main"]
+    def _left_to_dlight(self, name: str, function: Node) -> Function | None:
+        """None for one with threads that the rules leave as it is.
+
+        The rules run in the workers that check, side by side. They run here too only where they may not
+        apply, or a tile's edges are needed.
+        """
+        origin = self._origin_of(function)
+        earlier = origin.function if origin and _signature(origin.function) == _signature(function) else None
+        workload, is_bound = self._workload(function, earlier), has_threads(function)
+        given = scheduled = function_for(workload)
+        if size_variables(given) or is_bound or not _has_spatial_block(given):
+            try:
+                with self._settings.for_rules() as target:
+                    scheduled = apply_dlight(given, "default", target).mod["main"]
+            except Unsupported:
+                pass
+            except Exception:  # the worker will meet it too, and say so
+                return self._function(name, function, workload, _DEFAULT_SCHEDULE, True)
+            if tvm_ffi.structural_equal(scheduled.body, given.body, map_free_vars=True):
+                return None if is_bound else self._function(name, function, workload, [], workload["by_tvm"])
         return self._function(name, function, workload, _DEFAULT_SCHEDULE, True, scheduled)
 
     def _workload(self, function: Node, unscheduled: Node = None) -> Plain:
@@ -167,22 +189,41 @@ class Describer:
         case = {"workload": workload, "steps": steps, "target": settings.plain(), "scheduled_by_tvm": by_tvm}
         taken: set[str] = set()
         buffers = [buffer for buffer in parameter_buffers(parsed) if buffer is not None]
-        trials = sizes_to_try(parsed)
+        names = [buffer_description(buffer, "input", taken, lambda _: 1)["name"] for buffer in buffers]
         return Function(
             name,
             case,
-            {buffer_description(b, "input", taken, lambda _: 1)["name"]: str(b.dtype) for b in buffers},
-            {variable: dtype_of(node) for variable, node in size_variables(parsed).items()},
-            [sizes for sizes, _ in trials],
-            [is_guess for _, is_guess in trials],
+            {name: str(buffer.dtype) for name, buffer in zip(names, buffers, strict=True)},
+            {
+                name: list(map(_extent_text, buffer.shape))
+                for name, buffer in zip(names, buffers, strict=True)
+            },
+            {variable: dtype_of(node) for variable, node in _variables(parsed).items()},
+            sizes_to_try(parsed, self._lineage.calls.get(name, []), workload["by_tvm"]),
         )
 
 
-def _is_for_gpu(function: Node) -> bool:
-    target = function.attrs.get("target")
-    return not function.attrs.get("tirx.is_host_func") and (
-        target is None or is_cuda(target) or is_opencl(target)
+def _for_gpu(module: Node) -> dict[str, Node]:
+    return {name: each for name, each in sorted(functions_by_name(module).items()) if is_for_gpu(each)}
+
+
+def _variables(function: Node) -> dict[str, Node]:
+    """With those of strides and offsets, which a user may give too."""
+    buffers = (buffer for buffer in parameter_buffers(function) if buffer is not None)
+    in_layouts = (each for buffer in buffers for each in (buffer.elem_offset, *buffer.strides))
+    return size_variables(function) | {str(each.name): each for each in in_layouts if kind(each) in VARIABLES}
+
+
+def _extent_text(extent: Node) -> str:
+    if kind(extent) == "IntImm":
+        return str(int(extent))
+    return (
+        str(extent.name) if kind(extent) in VARIABLES else re.sub(r"T\.int\d+\((\d+)\)| ", r"\1", str(extent))
     )
+
+
+def _has_spatial_block(function: Node) -> bool:
+    return any(kind(each) == "SBlock" and len(each.iter_vars) for each, _ in walk(function.body))
 
 
 def _is_marked(function: Node) -> bool:
@@ -221,13 +262,13 @@ def _signature(function: Node) -> list[str]:
 
 def _replayed(workload: Plain, steps: Steps | None, scheduled: Node) -> Node | None:
     """What the steps make of the workload, if that is the scheduled function."""
-    if steps is None:
-        return None
+    if not steps:
+        return None if steps is None else function_for(workload)
     with contextlib.suppress(Exception):
         schedule, handles = s_tir.Schedule(function_for(workload)), dict[str, Node]()
         for step in steps:
             apply_step(schedule, step, handles)
-        if not steps or is_same(schedule.mod, tvm.IRModule({"main": _bare(scheduled)})):
+        if is_same(schedule.mod, tvm.IRModule({"main": _bare(scheduled)})):
             return schedule.mod["main"]
     return None
 

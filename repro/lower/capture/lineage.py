@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+import tvm
+
+from repro.lower.capture.calls import Call
 from repro.lower.ir import Node, kind, walk
 from repro.lower.printed_trace import printed_lines, steps_from_printed
 from repro.lower.rewiring import rewired
@@ -36,6 +39,7 @@ class Lineage:
     bodies_of_tvm: set[Node] = field(default_factory=set)
     blocks_of_tvm: set[str] = field(default_factory=set)  # as `stem_of` gives them
     blocks_of_user: set[str] = field(default_factory=set)
+    calls: dict[str, list[Call]] = field(default_factory=dict)  # of models that have since been lowered
     _origins_in: dict[Node, dict[str, Origin]] = field(default_factory=dict)  # by schedule, then by name
 
     def begin(self, schedule: Node, module: Node) -> None:
@@ -50,6 +54,17 @@ class Lineage:
             for name, function in functions_by_name(schedule.mod).items()
             if name in before and not function.body.same_as(before[name].body)
         }
+
+    def forebears(self, body: Node, made_by: dict[Node, tuple[Node, str]]) -> list[Node]:
+        """A function's body, and then those that it was made from. `made_by` is from `origins`."""
+        found = [body]
+        while (last := found[-1]) in made_by or last in self.replaced:
+            schedule, name = made_by.get(last, (None, ""))
+            earlier = self.replaced[last].function if schedule is None else self.started_from[schedule][name]
+            if any(earlier.body.same_as(each) for each in found):
+                break
+            found.append(earlier.body)
+        return found
 
     def origin_in(self, schedule: Node, name: str) -> Origin:
         """How a finished schedule made one of its functions. Its trace is read once, for all of them."""
@@ -75,6 +90,13 @@ def block_names(function: Node) -> set[str]:
 
 def functions_by_name(module: Node) -> dict[str, Node]:
     return {str(name.name_hint): each for name, each in module.functions.items() if kind(each) == "PrimFunc"}
+
+
+def module_of(left: Node) -> Node:
+    """Of a Schedule, an IRModule or a PrimFunc."""
+    if kind(left) == "PrimFunc":
+        return tvm.IRModule({str(left.attrs.get("global_symbol", "main")): left})
+    return left if kind(left) == "IRModule" else left.mod
 
 
 def stem_of(block: str) -> str:

@@ -8,10 +8,10 @@ from repro.lower.capture.lineage import Lineage, Origin, functions_by_name
 from repro.lower.capture.settings import Settings, is_cuda
 from repro.lower.ir import Node, kind
 from repro.model.errors import InputError
-from repro.model.messages.capture import Function
+from repro.model.messages.capture import Captured
 
 
-def functions_of(left: Node, unscheduled: Node | None, target: Node | None) -> list[Function]:
+def functions_of(left: Node, unscheduled: Node | None, target: Node | None) -> Captured:
     is_schedule = isinstance(left, s_tir.Schedule)
     if not is_schedule and kind(left) not in ("IRModule", "PrimFunc"):
         raise InputError(f"a Schedule, an IRModule or a PrimFunc is needed, not {kind(left)}")

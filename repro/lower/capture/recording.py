@@ -1,6 +1,5 @@
 """Watching a script use TVM: its schedules, rules, operators, target and PassContext."""
 
-import functools
 import inspect
 import sys
 import time
@@ -15,11 +14,10 @@ from tvm.script import tirx as T
 
 from repro.isolate.serving import leave_note
 from repro.lower.capture.lineage import Lineage, Origin, block_names, functions_by_name, stem_of, steps_on
+from repro.lower.capture.patching import Original, is_same_error, patch
 from repro.lower.capture.settings import Settings, is_cuda, is_opencl
 from repro.lower.ir import Node, has_threads, kind
 from repro.model.primitives import EXPANDED, PRIMITIVES
-
-Call = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -57,9 +55,7 @@ class Recorder:
         self._depth += 1
 
     def attempt_that_raised(self, error: BaseException) -> Attempt | None:
-        # An exception that passes through TVM's C++ may come out as a copy.
-        is_same = self._failed and (type(error), str(error)) == (type(self._failed[0]), str(self._failed[0]))
-        return self._failed[1] if self._failed and is_same else None
+        return self._failed[1] if self._failed and is_same_error(error, self._failed[0]) else None
 
     def settings(self, names: dict[str, Any]) -> Settings:
         """Those of the script's last build for CUDA or OpenCL; or else the last that it entered or named."""
@@ -67,17 +63,17 @@ class Recorder:
         return self._built_with or Settings(target, self._context)
 
     def _watch_schedules(self) -> None:
-        def construct(original: Call, schedule: Node, *args: Any, **kwargs: Any) -> None:
+        def construct(original: Original, schedule: Node, *args: Any, **kwargs: Any) -> None:
             original(schedule, *args, **kwargs)
             self.lineage.begin(schedule, schedule.mod)
 
-        def copy(original: Call, schedule: Node) -> Node:
+        def copy(original: Original, schedule: Node) -> Node:
             made = original(schedule)
             if schedule in self.lineage.started_from:
                 self.lineage.started_from[made] = self.lineage.started_from[schedule]
             return made
 
-        def primitive(original: Call, *args: Any, **kwargs: Any) -> Any:
+        def primitive(original: Original, *args: Any, **kwargs: Any) -> Any:
             def attempt() -> Attempt:
                 given = inspect.signature(original).bind(*args, **kwargs).arguments
                 return Attempt(args[0], original.__name__, dict(given))
@@ -85,7 +81,7 @@ class Recorder:
             return self._watched(lambda: original(*args, **kwargs), attempt)
 
         def apply_rule(
-            original: Call, rule: Node, func: Node, target: Node, *args: Any, **kwargs: Any
+            original: Original, rule: Node, func: Node, target: Node, *args: Any, **kwargs: Any
         ) -> Any:
             self._note_target(target)
             attempt = Attempt(func, "apply_dlight", {"rule": kind(rule)}, f"dlight.gpu.{kind(rule)}")
@@ -94,14 +90,14 @@ class Recorder:
                 self.lineage.chosen_by_tvm[schedule] = len(schedule.trace.insts)
             return found
 
-        _patch(s_tir.Schedule, "__init__", construct)
-        _patch(s_tir.Schedule, "copy", copy)
+        patch(s_tir.Schedule, "__init__", construct)
+        patch(s_tir.Schedule, "copy", copy)
         for op in PRIMITIVES.keys() - EXPANDED:
             if hasattr(s_tir.Schedule, op):
-                _patch(s_tir.Schedule, op, primitive)
+                patch(s_tir.Schedule, op, primitive)
         for rule in vars(dlight.gpu).values():
             if inspect.isclass(rule) and "apply" in vars(rule):
-                _patch(rule, "apply", apply_rule)
+                patch(rule, "apply", apply_rule)
 
     def _watched(self, call: Callable[[], Any], attempt: Callable[[], Attempt]) -> Any:
         if self._depth:
@@ -123,7 +119,7 @@ class Recorder:
     def _watch_tuning(self) -> None:
         """These make their schedules in C++, where no constructor of Python's sees them."""
 
-        def given_a_module(original: Call, owner: Node, *args: Any, **kwargs: Any) -> Any:
+        def given_a_module(original: Original, owner: Node, *args: Any, **kwargs: Any) -> Any:
             module = args[0] if args else kwargs.get("mod")
             if kind(module) in ("IRModule", "PrimFunc"):
                 self.lineage.tuned += (
@@ -131,7 +127,7 @@ class Recorder:
                 )
             return original(owner, *args, **kwargs)
 
-        def scheduling_pass(original: Call, *args: Any, **kwargs: Any) -> Node:
+        def scheduling_pass(original: Original, *args: Any, **kwargs: Any) -> Node:
             real, folder = original(*args, **kwargs), args[0] if args else kwargs.get("work_dir")
 
             def transform(module: Node, context: Node) -> Node:
@@ -141,10 +137,10 @@ class Recorder:
 
             return tvm.transform.module_pass(transform, opt_level=0, name=real.info.name)
 
-        _patch(meta_schedule.TuneContext, "__init__", given_a_module)
-        _patch(meta_schedule.Database, "query_schedule", given_a_module)
-        _patch(relax.transform, "MetaScheduleApplyDatabase", scheduling_pass)
-        _patch(s_tir.transform, "DefaultGPUSchedule", scheduling_pass)
+        patch(meta_schedule.TuneContext, "__init__", given_a_module)
+        patch(meta_schedule.Database, "query_schedule", given_a_module)
+        patch(relax.transform, "MetaScheduleApplyDatabase", scheduling_pass)
+        patch(s_tir.transform, "DefaultGPUSchedule", scheduling_pass)
 
     def _note_replaced(self, before: dict[str, Node], after: dict[str, Node], folder: str | None) -> None:
         database = meta_schedule.Database.current()
@@ -158,60 +154,49 @@ class Recorder:
                 self.lineage.replaced[function.body] = Origin(before[name], steps, by_tvm=True)
 
     def _watch_settings(self) -> None:
-        def enter_target(original: Call, target: Node) -> Any:
+        def enter_target(original: Original, target: Node) -> Any:
             self._note_target(target)
             return original(target)
 
-        def enter_context(original: Call, context: Node) -> Any:
+        def enter_context(original: Original, context: Node) -> Any:
             self._context = self._context if _is_called_by_tvm() else context
             return original(context)
 
-        def bind_target(original: Call, target: Node) -> Any:
+        def bind_target(original: Original, target: Node) -> Any:
             if is_cuda(target) or is_opencl(target):
                 self._built_with = Settings(target, tvm.transform.PassContext.current())
             return original(target)
 
-        _patch(tvm.target.Target, "__enter__", enter_target)
-        _patch(tvm.transform.PassContext, "__enter__", enter_context)
-        _patch(tvm.tirx.transform, "BindTarget", bind_target)
+        patch(tvm.target.Target, "__enter__", enter_target)
+        patch(tvm.transform.PassContext, "__enter__", enter_context)
+        patch(tvm.tirx.transform, "BindTarget", bind_target)
 
     def _note_target(self, target: Node) -> None:
         self._target = target if is_cuda(target) else self._target
 
     def _watch_operators(self) -> None:
-        def define(original: Call, *args: Any, **kwargs: Any) -> Any:
+        def define(original: Original, *args: Any, **kwargs: Any) -> Any:
             made = original(*args, **kwargs)
             if not _is_called_by_tvm():
                 tensor = made if kind(made) == "Tensor" else made[0]
                 self.lineage.blocks_of_user.add(stem_of(str(tensor.op.name)))
             return made
 
-        def create(original: Call, *args: Any) -> Node:
+        def create(original: Original, *args: Any) -> Node:
             function = original(*args)
             self.lineage.blocks_of_tvm.update(map(stem_of, block_names(function)))
             return function
 
-        def parse(original: Call, *args: Any, **kwargs: Any) -> Node:
+        def parse(original: Original, *args: Any, **kwargs: Any) -> Node:
             parsed = original(*args, **kwargs)
             if inspect.isfunction(args[0]) and args[0].__module__.startswith("tvm."):
                 self.lineage.bodies_of_tvm.add(parsed.body)
             return parsed
 
-        _patch(sys.modules[T.prim_func.__module__], "parse", parse)
-        _patch(te, "compute", define)
-        _patch(te, "extern", define)
-        _patch(te.operation._ffi_api, "CreatePrimFunc", create)
-
-
-def _patch(owner: Any, name: str, replacement: Call) -> None:
-    """`replacement` takes the original first."""
-    original = getattr(owner, name)
-
-    @functools.wraps(original)
-    def patched(*args: Any, **kwargs: Any) -> Any:
-        return replacement(original, *args, **kwargs)
-
-    setattr(owner, name, patched)
+        patch(sys.modules[T.prim_func.__module__], "parse", parse)
+        patch(te, "compute", define)
+        patch(te, "extern", define)
+        patch(te.operation._ffi_api, "CreatePrimFunc", create)
 
 
 def _is_called_by_tvm() -> bool:

@@ -1,7 +1,9 @@
 """The handler of CaptureScript: run a script as Python would, and describe what it leaves."""
 
 import contextlib
+import dataclasses
 import io
+import itertools
 import linecache
 import sys
 import traceback
@@ -13,20 +15,23 @@ import tvm
 from tvm import s_tir
 
 from repro.isolate.serving import announce
+from repro.lower.capture.builds import BuildWatcher
+from repro.lower.capture.choosing import left_beside, left_in
 from repro.lower.capture.describing import Describer
 from repro.lower.capture.recording import Recorder
-from repro.lower.ir import Node, describe
+from repro.lower.capture.wishes import wished_inputs, wished_sizes
+from repro.lower.ir import describe
 from repro.model.errors import InputError
-from repro.model.messages.capture import Captured, CaptureScript
+from repro.model.messages.capture import Captured, CaptureScript, Function
 from repro.model.raising import own_frames
 
-_LEFT_IN = {"sch": s_tir.Schedule, "mod": tvm.IRModule, "func": tvm.tirx.PrimFunc}
 # MetaSchedule's rules are C++, so an error of theirs comes out of the Python function that ran them.
 _RUNS_RULES = ("apply", "generate_design_space", "pre_tuning", "generate_measure_candidates")
 
 
 def capture(request: CaptureScript) -> Captured:
     recorder, complaints = Recorder(request.stop_at), io.StringIO()
+    watcher, has_ended = BuildWatcher(recorder.lineage), True
     main = _as_main(request.path, request.source)
     announce("schedule")
     try:
@@ -34,11 +39,38 @@ def capture(request: CaptureScript) -> Captured:
             exec(compile(request.source, request.path, "exec", dont_inherit=True), vars(main))
     except BaseException as error:
         if not (isinstance(error, SystemExit) and not error.code):
-            return _failure(error, recorder, request.path, complaints.getvalue())
+            is_of_a_call = recorder.attempt_that_raised(error) and not watcher.unbuilt
+            if is_of_a_call or not watcher.explain(error):
+                return _failure(error, recorder, request.path, complaints.getvalue())
+            has_ended = False
     finally:
         recorder.stop()
-    left = _left_in(vars(main))
-    return Captured(Describer(recorder.lineage, recorder.settings(vars(main))).functions_of(left))
+        watcher.stop()
+    return dataclasses.replace(
+        _described(vars(main), recorder, watcher, has_ended),
+        sizes=wished_sizes(vars(main)),
+        inputs=wished_inputs(vars(main)),
+    )
+
+
+def _described(names: dict[str, Any], recorder: Recorder, watcher: BuildWatcher, has_ended: bool) -> Captured:
+    """Each function that the script built for a GPU, and what it left to be checked and did not build."""
+    lineage, builds = recorder.lineage, watcher.builds
+    parts = [Captured(Describer(lineage, build.settings).built(build)) for build in builds]
+    if has_ended:
+        left = left_beside(builds, names, lineage) if builds else left_in(names, lineage)
+        parts += [Describer(lineage, recorder.settings(names)).functions_of(left)] if left is not None else []
+    elif watcher.unbuilt:
+        parts.append(Describer(lineage, watcher.unbuilt.settings).functions_of(watcher.unbuilt.module))
+    functions: dict[str, Function] = {}
+    for function in {str(each): each for part in parts for each in part.functions}.values():
+        numbered = (f"{function.name}_{number}" for number in itertools.count(2))
+        name = next(name for name in itertools.chain([function.name], numbered) if name not in functions)
+        functions[name] = dataclasses.replace(function, name=name)
+    failures = [*watcher.failures, *(each for part in parts for each in part.failures)]
+    if not functions and not failures:
+        raise InputError("the script builds no function for a GPU")
+    return Captured(list(functions.values()), failures)
 
 
 def _as_main(path: str, source: str) -> types.ModuleType:
@@ -51,23 +83,6 @@ def _as_main(path: str, source: str) -> types.ModuleType:
     return main
 
 
-def _left_in(names: dict[str, Any]) -> Node:
-    for name, of_type in _LEFT_IN.items():
-        if isinstance(names.get(name), of_type):
-            return names[name]
-    for of_type in _LEFT_IN.values():
-        found = {hash(value): name for name, value in names.items() if isinstance(value, of_type)}
-        if len(found) == 1:
-            return names[found.popitem()[1]]
-        if found:
-            raise InputError(
-                f"the script defines {', '.join(found.values())}: leave one in `sch`, `mod` or `func`"
-            )
-    raise InputError(
-        "the script must leave a tvm.s_tir.Schedule in `sch`, an IRModule in `mod` or a PrimFunc in `func`"
-    )
-
-
 def _failure(error: BaseException, recorder: Recorder, path: str, complaints: str) -> Captured:
     frames = traceback.extract_tb(error.__traceback__)
     words, place = describe(error), _place(error, path)
@@ -76,7 +91,7 @@ def _failure(error: BaseException, recorder: Recorder, path: str, complaints: st
     describer = Describer(recorder.lineage, recorder.settings({}))
     if attempt := recorder.attempt_that_raised(error):
         with contextlib.suppress(Exception):  # its arguments cannot be written down
-            return Captured([describer.attempted(attempt)], words, place, attempt.rule)
+            return Captured([describer.attempted(attempt)], error=words, place=place, rule=attempt.rule)
     rule = attempt.rule if attempt else None
     return Captured(error=words, place=place, rule=rule, in_metaschedule=_is_metaschedules(error, frames))
 

@@ -18,6 +18,13 @@ def is_opencl(target: Any) -> bool:
     return kind(target) == "Target" and target.kind.name == "opencl"
 
 
+def is_for_gpu(function: Node) -> bool:
+    target = function.attrs.get("target")
+    return not function.attrs.get("tirx.is_host_func") and (
+        target is None or is_cuda(target) or is_opencl(target)
+    )
+
+
 @dataclass(frozen=True)
 class Settings:
     """Either may be None, for the defaults."""
@@ -36,7 +43,7 @@ class Settings:
         config = {
             str(name): _plain(str(name), value)
             for name, value in self.context.config.items()
-            if not name.startswith("relax.")
+            if not name.startswith("relax.") and not name.endswith("add_lower_pass")
         }
         options = sorted(name for name in config.keys() & PASS_OPTIONS if config[name] is True)
         return {

@@ -1,17 +1,17 @@
 """The step at which a schedule's author made a mistake: broke a soundness rule, or passed a limit."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from repro.lower.cause.history import History, Snapshot
 from repro.lower.cause.search import since
+from repro.lower.constants import Number
 from repro.lower.evaluator.machine import Undecided
-from repro.lower.ir import Node, kind, thread_axis, walk
+from repro.lower.ir import Node, kind, walk
+from repro.lower.launches import passed_limit
 from repro.lower.soundness import broken_rules
 
-_MOST_THREADS = 1024
-_LONGEST_AXES = {"threadIdx.z": 64, "blockIdx.y": 65535, "blockIdx.z": 65535}
 _SIZES_BUFFERS = "s_tir.CompactBufferAllocation"
 
 
@@ -28,36 +28,24 @@ def unsound_step(scheduling: Sequence[Snapshot], steps: list[dict[str, Any]]) ->
     return since(scheduling, lambda snapshot: rule in broken(snapshot)), words
 
 
-def step_over_limit(history: History, error: str) -> tuple[Snapshot, str]:
+def step_over_limit(history: History, error: str, sizes: Mapping[str, Number]) -> tuple[Snapshot, str]:
     scheduling = history.scheduling
     if error == "launch-over-limit":
-        if not (words := _too_many_threads(scheduling[-1].function)):
+        if not (words := passed_limit(scheduling[-1].function, sizes)):
             raise Undecided("the launch needs more registers or memory than any one step explains")
-        return since(scheduling, lambda snapshot: bool(_too_many_threads(snapshot.function))), words
+        return since(scheduling, lambda snapshot: bool(passed_limit(snapshot.function, sizes))), words
     sizing = next((each for each in history.snapshots if each.name == _SIZES_BUFFERS), scheduling[-1])
-    if not (sizes := _shared_elements(sizing.function)):
+    if not (elements := _shared_elements(sizing.function)):
         raise Undecided("the schedule itself has no shared buffer")
-    name = max(sizes, key=sizes.__getitem__)
+    name = max(elements, key=elements.__getitem__)
     declared = _shared_elements(scheduling[-1].function).get(name, math.inf)
-    if sizes[name] > declared:
-        return sizing, f"{name} is given {sizes[name]:,} elements, though the whole tensor has {declared:,}"
-    step = since(scheduling, lambda snapshot: name in _shared_elements(snapshot.function))
-    return step, f"{name} takes {sizes[name]:,} elements of shared memory"
-
-
-def _too_many_threads(function: Node) -> str | None:
-    for statement, ancestors in walk(function.body):
-        loops = (
-            loop for loop in (*ancestors, statement) if thread_axis(loop) and kind(loop.extent) == "IntImm"
+    if elements[name] > declared:
+        return (
+            sizing,
+            f"{name} is given {elements[name]:,} elements, though the whole tensor has {declared:,}",
         )
-        extents = {str(thread_axis(loop)): int(loop.extent) for loop in loops}
-        for axis, limit in _LONGEST_AXES.items():
-            if extents.get(axis, 1) > limit:
-                return f"{axis} has the extent {extents[axis]:,}, and the limit is {limit:,}"
-        threads = math.prod(extent for axis, extent in extents.items() if axis.startswith("threadIdx"))
-        if threads > _MOST_THREADS:
-            return f"a block has {threads:,} threads, and the limit is {_MOST_THREADS:,}"
-    return None
+    step = since(scheduling, lambda snapshot: name in _shared_elements(snapshot.function))
+    return step, f"{name} takes {elements[name]:,} elements of shared memory"
 
 
 def _shared_elements(function: Node) -> dict[str, int]:

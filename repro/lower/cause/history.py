@@ -11,7 +11,8 @@ from tvm.tirx.build import codegen_build, split_host_device_mods
 
 from repro.lower.apply import apply_step
 from repro.lower.evaluator.machine import Threads
-from repro.lower.ir import Node, is_hand_threaded
+from repro.lower.ir import Node, is_hand_threaded, is_tirx
+from repro.lower.pipeline import pipeline_for
 from repro.model.cause import CauseKind
 from repro.model.passes import is_single_pass
 from repro.model.primitives import LOOKUPS
@@ -86,6 +87,8 @@ class History:
         return self.running
 
     def _schedule(self, steps: Sequence[dict[str, Any]]) -> Node:
+        if is_tirx(self.snapshots[0].function) and not steps:
+            return tvm.IRModule({"main": self.snapshots[0].function})
         schedule = s_tir.Schedule(self.snapshots[0].function)
         handles: dict[str, Node] = {}
         for number, step in enumerate(steps, 1):
@@ -111,7 +114,7 @@ class History:
 
         instruments = [tvm.ir.instrument.pass_instrument(Instrument)(), *watchers]
         with tvm.transform.PassContext(**context, instruments=instruments):
-            pipeline, _, finalize_device = tirx.get_tir_pipeline("default")
+            pipeline, _, finalize_device = tirx.get_tir_pipeline(pipeline_for(module))
             _, devices = split_host_device_mods(pipeline(tirx.transform.BindTarget(target)(module)))
             for device_target, device in devices.items():
                 finalized = finalize_device()(device)

@@ -187,7 +187,8 @@ class _Tracer:
         return False
 
     def _of_limit(self) -> Traced:
-        snapshot, words = choices.step_over_limit(self._history, self._request.error)
+        sizes = self._request.workload.get("sizes", {})
+        snapshot, words = choices.step_over_limit(self._history, self._request.error, sizes)
         if snapshot.kind == "pass":
             return self._blame(
                 snapshot, "oversized-buffer", words, (snapshot, Damage("oversized-buffer", words))
@@ -221,6 +222,8 @@ class _Tracer:
         """For a mistake of the schedule. Where TVM chose the steps, it is the rule's that chose them."""
         if not self._request.by_tvm:
             return traced
+        if not self._steps:
+            return Traced(no_cause="TVM made this function, and none of its rules schedules it")
         scheduling = self._history.scheduling
         name = rules.rule_that_gives(scheduling[0].function, scheduling[-1].function, self._target)
         if name is None:

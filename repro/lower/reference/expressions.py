@@ -1,12 +1,14 @@
 """TIR expressions as C++ over numbers.h and memory.h."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
-from repro.lower.constants import Number, Unsupported, value_at
+from repro.lower.constants import Number, Unsupported
 from repro.lower.ir import LOADS, VARIABLES, Node, dtype_of, kind, loaded_buffer, op_name, storage_key
+from repro.lower.reference.sites import Site, SiteKind
 
 _FORMATS = ("float64", "float32", "bfloat16", "float16", "float8_e4m3fn", "float8_e5m2")
 _INTEGERS = {"bool": "bool"} | {
@@ -23,17 +25,23 @@ _OF_REALS = {"Add": "add", "Sub": "subtract", "Mul": "multiply", "Div": "divide"
 # These are calls up to 0.26.
 _AS_NODES = {"shift_left": "LShift", "shift_right": "RShift", "bitwise_not": "BitwiseNot"}
 _AS_NODES |= {f"bitwise_{name}": f"Bitwise{name.title()}" for name in ("and", "or", "xor")}
-_NEED_POSITIVES = ("sqrt", "rsqrt", "log", "log2", "log10", "log1p", "pow")
+_CHECKED = {"Add": "plus", "Sub": "minus", "Mul": "times"}
+_TRANSPARENT = ("likely", "ignore_loop_partition", "tvm_thread_invariant")
+# The lane that each reads from, in a group of `width` lanes.
+_SHUFFLES = {
+    "tvm_warp_shuffle": "by % width",
+    "tvm_warp_shuffle_down": "lane + by < width ? lane + by : lane",
+    "tvm_warp_shuffle_up": "lane >= by ? lane - by : lane",
+    "tvm_warp_shuffle_xor": "(lane ^ by) < width ? lane ^ by : lane",
+}
 _STEPPED = ("floor", "ceil", "trunc", "nearbyint", "round")
 # The relative and absolute error under --use_fast_math, at x: two to four times what CUDA's guide gives.
-_PRECISE, _OF_ANGLE = ("0x1p-21", "0"), ("0", "0x1p-20 * (1 + size(x))")
+_PRECISE, _OF_ANGLE = ("0x1p-21", "0"), "0x1p-20 * (1 + size(a.value))"
 _SMOOTH = {
     **dict.fromkeys(("exp", "exp2", "exp10", "sinh", "cosh"), ("0x1p-21 * (1 + size(x))", "0")),
     **dict.fromkeys(("log", "log2", "log10", "log1p"), ("0x1p-21", "0x1p-20")),
     **dict.fromkeys(("sqrt", "rsqrt", "erf", "asin", "acos", "atan"), _PRECISE),
     **dict.fromkeys(("asinh", "acosh", "atanh"), ("0x1p-20", "0x1p-20")),
-    "sin": _OF_ANGLE,
-    "cos": _OF_ANGLE,
     "tan": ("0", "0x1p-19 * (1 + size(x)) / __builtin_pow(__builtin_cos(x), 2)"),
     "tanh": ("0x1p-10", "0"),
     # It is computed as 1 / (1 + exp(-x)), which is zero once that overflows.
@@ -49,6 +57,8 @@ class Storage:
     name: str
     is_private: bool = False
     sources: set[int] = field(default_factory=set)
+    is_read: bool = False
+    is_scattered: bool = False  # data decides whether, or where, it is written
 
 
 @dataclass(frozen=True)
@@ -67,23 +77,6 @@ class Variable:
     sources: frozenset[int] = frozenset()
 
 
-@dataclass(frozen=True)
-class Site:
-    """A place that can go wrong: one index of an access, or an operation such as a division."""
-
-    words: str
-    writes: bool = False
-    sources: frozenset[int] = frozenset()  # the parameters whose data has a say in it
-
-
-@dataclass
-class IndexUse:
-    """How a parameter's values are used as indices: the shortest axis, and whether they place a store."""
-
-    extent: int
-    writes: bool
-
-
 def is_real(node: Node) -> bool:
     return c_type(node) == "Real"
 
@@ -98,17 +91,16 @@ def c_type(node: Node) -> str:
 class Expressions:
     """Translates expressions, and follows which parameters' data reaches each index.
 
-    What it has no translation for raises Unsupported. In the code, `t` is the running thread.
+    What it has no translation for raises Unsupported. In the code, `t` is the running thread. `in_each_thread`
+    has all threads evaluate some code before the statement, and names the array of their values.
     """
 
-    def __init__(self, sizes: Mapping[str, Number]) -> None:
+    def __init__(self, in_each_thread: Callable[[str, str], str]) -> None:
         self.variables: dict[int, Variable] = {}
         self.views: dict[int, View] = {}
-        self.sites = [Site("")]  # numbered from 1
-        self.index_uses: dict[int, IndexUse] = {}
-        self.under_roots: set[int] = set()  # the parameters whose data reaches a root or a logarithm
+        self.sites = [Site("requirement", "")]  # numbered from 1
         self.steered_by: frozenset[int] = frozenset()  # the sources of the conditions around the statement
-        self._sizes = sizes
+        self._in_each_thread = in_each_thread
         self._sources: set[int] = set()
 
     @contextmanager
@@ -116,11 +108,18 @@ class Expressions:
         """Collects the parameters whose data reaches what is translated inside."""
         outer, self._sources = self._sources, set()
         yield self._sources
-        self._sources = outer | self._sources
+        outer |= self._sources
+        self._sources = outer
 
-    def site(self, words: str, writes: bool = False, sources: Iterable[int] = ()) -> int:
-        self.sites.append(Site(words, writes, frozenset(sources) or self.steered_by))
+    def site(self, of_kind: SiteKind, subject: Node, sources: Iterable[int] = (), **more: Any) -> int:
+        self.sites.append(Site(of_kind, subject, frozenset(sources), self.steered_by, **more))
         return len(self.sites) - 1
+
+    def condition(self, node: Node) -> str:
+        """Its code, which notes the way that it goes if data decides that."""
+        with self.sources() as sources:
+            code = self.code(node)
+        return f"went({code}, {self.site('branch', node, sources)})" if sources else code
 
     def code(self, node: Node) -> str:
         name = kind(node)
@@ -130,11 +129,7 @@ class Expressions:
             self._sources |= self.variables[hash(node)].sources
             return self.variables[hash(node)].code
         if name in LOADS:
-            view = self.view(buffer := loaded_buffer(node))
-            self._sources |= view.storage.sources
-            return (
-                f"from_cell<{c_type(node)}>({view.storage.name}.load({self.place(buffer, node.indices)}, t))"
-            )
+            return self._load(node)
         match name:
             case "IntImm" | "FloatImm":
                 return literal(node, node.value)
@@ -159,28 +154,34 @@ class Expressions:
             raise Unsupported(f"nothing allocates {buffer.name}")
         return found
 
-    def place(self, buffer: Node, indices: list[Node], writes: bool = False) -> str:
-        """The offset of an element in its storage."""
+    def place(self, buffer: Node, indices: list[Node], writes: bool = False) -> tuple[str, int]:
+        """The offset of an element in its storage, and the access's site as races.h takes it."""
         view = self.view(buffer)
         terms = [view.offset]
-        for axis, index in enumerate(indices):
-            with self.sources() as sources:
-                code = self.code(index)
-            for source in sources:
-                with suppress(Unsupported):
-                    extent = int(value_at(buffer.shape[axis], self._sizes))
-                    use = self.index_uses.setdefault(source, IndexUse(extent, writes))
-                    use.extent, use.writes = min(use.extent, extent), use.writes or writes
-            site = self.site(f"axis {axis} of {buffer.name}", writes, sources)
-            by_data = int(bool(sources or self.steered_by))
-            terms.append(f"along({code}, {view.shape[axis]}, {site}, {by_data}) * {view.strides[axis]}")
-        return " + ".join(terms)
+        with self.sources() as of_all:
+            for axis, index in enumerate(indices):
+                with self.sources() as sources:
+                    code = self.code(index)
+                site = self.site("index", buffer.name, sources, axis=axis, writes=writes)
+                by_data = int(bool(sources or self.steered_by))
+                terms.append(f"along({code}, {view.shape[axis]}, {site}, {by_data}) * {view.strides[axis]}")
+        site = self.site("store" if writes else "load", buffer.name, of_all)
+        return " + ".join(terms), -site if of_all or self.steered_by else site
+
+    def _load(self, node: Node) -> str:
+        storage = self.view(buffer := loaded_buffer(node)).storage
+        self._sources |= storage.sources
+        storage.is_read = True
+        place, site = self.place(buffer, node.indices)
+        return f"from_cell<{c_type(node)}>({storage.name}.load({place}, t, {site}))"
 
     def _operation(self, node: Node, name: str, operands: list[Node]) -> str:
-        codes, result = list(map(self.code, operands[:-1])), c_type(node)
-        with self.sources() as of_last:
-            codes.append(self.code(operands[-1]))
+        with self.sources() as sources:
+            codes, result = list(map(self.code, operands[:-1])), c_type(node)
+            with self.sources() as of_last:
+                codes.append(self.code(operands[-1]))
         if name in ("Min", "Max"):
+            codes += [str(self.site("branch", node, sources))] if sources else []
             return f"{'least' if name == 'Min' else 'greatest'}({', '.join(codes)})"
         if name in _COMPARISONS:
             a, b = (f"order({', '.join(codes)})", "0") if is_real(operands[0]) else codes
@@ -189,13 +190,14 @@ class Expressions:
             return _of_reals(name, dtype_of(node), codes)
         if name in ("Not", "BitwiseNot"):
             return f"({result})({'!' if result == 'bool' else '~'}{codes[0]})"
+        if sources and name in _CHECKED and dtype_of(node) in ("int32", "int64"):
+            return f"{_CHECKED[name]}<{result}>({', '.join(codes)})"
         if name in _INFIX:
             return f"({result})({codes[0]} {_INFIX[name]} {codes[1]})"
         if name not in _PARTIAL:
             raise Unsupported(f"it holds a {name}")
-        site = self.site(
-            "a shift is out of range" if "Shift" in name else "an integer is divided by zero", sources=of_last
-        )
+        words = "a shift is out of range" if "Shift" in name else "an integer is divided by zero"
+        site = self.site("requirement", words, of_last)
         return f"{_PARTIAL[name]}<{result}>({', '.join(codes)}, {site})"
 
     def _cast(self, node: Node, value: Node) -> str:
@@ -208,7 +210,7 @@ class Expressions:
 
     def _choice(self, condition: Node, then: Node, otherwise: Node) -> str:
         with self.sources() as sources:
-            test = self.code(condition)
+            test = self.condition(condition)
         outer, self.steered_by = self.steered_by, self.steered_by | sources
         code = f"({test} ? {self.code(then)} : {self.code(otherwise)})"
         self.steered_by = outer
@@ -219,19 +221,20 @@ class Expressions:
             return self._operation(node, _AS_NODES[name], arguments)
         if name == "if_then_else":
             return self._choice(*arguments)
-        if name in ("likely", "ignore_loop_partition"):
+        if name in _TRANSPARENT:
             return self.code(arguments[0])
+        if name in _SHUFFLES:
+            _, value, by, width = map(self.code, arguments[:4])
+            held = self._in_each_thread(c_type(node), value)
+            lane = f"int width = {width}, lane = t % width, by = {by};"
+            return f"[&] {{ {lane} return {held}[t - lane + ({_SHUFFLES[name]})]; }}()"
         if name == "isnan":
             return f"__builtin_isnan(certain({self.code(arguments[0])}))"
         if name == "popcount" and dtype_of(node).startswith("uint"):
             return f"({c_type(node)})__builtin_popcountll({self.code(arguments[0])})"
-        if name not in (*_STEPPED, *_SMOOTH, "fabs", "fma", "fmod", "pow") or not is_real(node):
+        if name not in (*_STEPPED, *_SMOOTH, "sin", "cos", "fabs", "fma", "fmod", "pow") or not is_real(node):
             raise Unsupported(f"it calls {name}")
-        with self.sources() as sources:
-            first = self.code(arguments[0])
-        if name in _NEED_POSITIVES:
-            self.under_roots |= sources
-        return _of_reals(name, dtype_of(node), [first, *map(self.code, arguments[1:])])
+        return _of_reals(name, dtype_of(node), list(map(self.code, arguments)))
 
 
 def literal(typed: Node, value: Number) -> str:
@@ -252,6 +255,8 @@ def _of_reals(name: str, dtype: str, codes: list[str]) -> str:
         return f"[](Real a) {{ return {is_tie} ? unknown() : stepped({function}, a); }}({codes[0]})"
     if name in _STEPPED:
         return f"stepped({function}, {codes[0]})"
+    if name in ("sin", "cos"):
+        return f"[](Real a) {{ return periodic<{dtype}>({function}, a, {_OF_ANGLE}); }}({codes[0]})"
     if name in _SMOOTH:
         errors = ", ".join(_SMOOTH[name]).format(format=dtype) + ", true" * (name == "log2")
         body = f"double x = a.value; return smooth<{dtype}>({function}, a, {errors});"

@@ -1,16 +1,28 @@
 // Buffers whose every access is checked, and the threads of a block that run in lock step.
 #pragma once
-#include "numbers.h"
+#include "coverage.h"
+#include "races.h"
 
 constexpr int kMostThreads = 1024;
 // A larger local buffer is a whole tensor that no pass has yet cut up, and each element has one owner anyway.
 constexpr Whole kMostPrivate = 1 << 16;
+constexpr Whole kMostWatched = 1 << 25;  // elements of one output, for races
+constexpr Whole kMostTurns = 1 << 28;    // of a `while` loop
+static int filling;                      // what unwritten memory holds. With 0, nothing can be said of it
+
+template <class T> static T* zeros(Whole count) {
+  T* memory = (T*)__builtin_calloc(count + 1, sizeof(T));
+  if (!memory) __builtin_abort();
+  return memory;
+}
 
 // An index that is out of range is noted. Its access goes on, as it would on a GPU, if it stays in the buffer.
 INLINE Whole along(Whole index, Whole extent, int site, bool depends_on_data) {
-  if ((unsigned long long)index >= (unsigned long long)extent && !doubt) {
-    if (depends_on_data) holds(false, site);
-    else if (!notes.site) notes.site = site, notes.index = index, notes.extent = extent;
+  if ((unsigned long long)index < (unsigned long long)extent) {
+    if (depends_on_data) reached(site);
+  } else if (!doubt) {
+    Whole* note = depends_on_data ? &notes.invalid_site : &notes.overrun_site;
+    if (!note[0]) note[0] = site, note[1] = index, note[2] = extent;
   }
   return index;
 }
@@ -33,49 +45,90 @@ template <class T> INLINE Real given(T whole) { return to_cell(whole); }
 template <class T> struct Input {
   const T* values;
   Whole count;
-  METHOD Real load(Whole at, int) const { return 0 <= at && at < count ? given(values[at]) : unknown(); }
+  METHOD Real load(Whole at, int, int) const { return 0 <= at && at < count ? given(values[at]) : unknown(); }
 };
 
-static int claimed_at;
+// No barrier can come between the reads and the write of one statement, so no other thread may read its target.
+struct Claims {
+  short* writers = nullptr;  // by element: the thread that is about to write it, from 1
+  int site;
+  ~Claims() { __builtin_free(writers); }
+  void claim(Whole at, Whole count, int thread, int at_site) {
+    if (!writers) writers = zeros<short>(count);
+    if (0 <= at && at < count) writers[at] = thread + 1, site = at_site;
+  }
+  METHOD void check(Whole at, int thread) {
+    if (writers && writers[at] && writers[at] != thread + 1 && !notes.statement_race_site)
+      notes.statement_race_site = site;
+  }
+  METHOD void release(Whole at) { if (writers) writers[at] = 0; }
+};
 
-struct Cells {
-  Real* cells;
-  Whole count, stride;  // between the threads' copies
-  METHOD Real load(Whole at, int thread) const {
-    if (at < 0 || at >= count) return unknown();
-    Real cell = cells[thread * stride + at];
-    if (cell.writer && cell.writer != thread + 1 && !notes.race_site) notes.race_site = claimed_at;
-    cell.writer = 0;
-    return cell.is_written ? cell : unknown();
-  }
-  // No barrier can come between the reads and the write of one statement, so no other thread may read this.
-  void claim(Whole at, int thread, int site) {
-    if (0 <= at && at < count) cells[at].writer = thread + 1, claimed_at = site;
-  }
-  METHOD void store(Whole at, int thread, Real value) {
-    if (doubt) value.error = kInfinity;
-    if (0 <= at && at < count) cells[thread * stride + at] = value;
+// Half of a Real, for an output that is never read. Mirrored in running.py.
+struct Written {
+  union { double value; Whole whole; };
+  float error;
+  int terms;
+  METHOD void operator=(Real real) {
+    whole = real.whole, terms = 1, error = real.error ? greatest(real.error * 1.000001, 1e-37) : 0;
   }
 };
 
-template <class T> struct Output : Cells {
+template <class T, class Cell, bool is_watched> struct Output {
+  Cell* cells;
   Input<T> initial;
   char* is_read_first;
-  METHOD Real load(Whole at, int thread) const {
-    Real cell = Cells::load(at, thread);
-    if (at < 0 || at >= count || cells[at].is_written) return cell;
+  Whole count = initial.count;
+  History* histories = is_watched && count <= kMostWatched ? zeros<History>(count) : nullptr;
+  Claims claims;
+  ~Output() { __builtin_free(histories); }
+
+  METHOD Real load(Whole at, int thread, int site) {
+    if (at < 0 || at >= count) return unknown();
+    claims.check(at, thread);
+    if (is_watched && histories && actor.launch) histories[at].read(site);
+    if (cells[at].terms) return cells[at];
     *is_read_first = 1;
-    return initial.load(at, 0);
+    return initial.load(at, 0, 0);
+  }
+  METHOD void store(Whole at, int, Real value, int site) {
+    if (doubt) value.error = kInfinity;
+    if (at < 0 || at >= count) return;
+    if (is_watched && histories && actor.launch) {
+      Whole old = cells[at].terms || !*is_read_first ? cells[at].whole : initial.load(at, 0, 0).whole;
+      histories[at].write(site, old != value.whole);
+    }
+    claims.release(at);
+    cells[at] = value;
   }
 };
 
-struct Allocation : Cells {
-  Allocation(Whole elements, int copies) {
-    count = greatest(elements, 0ll), stride = copies > 1 && count <= kMostPrivate ? count : 0;
-    cells = (Real*)__builtin_calloc(stride ? stride * copies : count + 1, sizeof(Real));
-    if (!cells) __builtin_abort();
-  }
+struct Allocation {
+  Whole count, stride;  // between the threads' copies
+  Real* cells;
+  Real filler;
+  int own_site;
+  Claims claims;
+  Allocation(Whole elements, int copies, bool holds_reals, int site)
+      : count(greatest(elements, 0ll)), stride(copies > 1 && count <= kMostPrivate ? count : 0),
+        cells(zeros<Real>(stride ? stride * copies : count)),
+        filler(!filling ? unknown() : holds_reals ? exactly(filling) : to_cell(filling)), own_site(site) {}
   ~Allocation() { __builtin_free(cells); }
+
+  METHOD Real load(Whole at, int thread, int) {
+    if (at < 0 || at >= count) return unknown();
+    claims.check(at, thread);
+    Real cell = cells[thread * stride + at];
+    if (cell.terms) return cell;
+    reached(own_site);
+    return filler;
+  }
+  METHOD void store(Whole at, int thread, Real value, int) {
+    if (doubt) value.error = kInfinity;
+    if (at < 0 || at >= count) return;
+    claims.release(at);
+    cells[thread * stride + at] = value;
+  }
 };
 
 // For a value that decides which statements run, or where one writes.
@@ -90,4 +143,14 @@ struct Threads {
   void add(int thread) { numbers[count++] = thread; }
   const short* begin() const { return numbers; }
   const short* end() const { return numbers + count; }
+};
+
+// Mirrored by `_Run` in running.py. The arrays go by buffer, by site and by sum.
+struct Run {
+  void **values, **cells;
+  char* is_read_first;
+  unsigned char* seen;
+  Sum* sums;
+  Whole filling, is_mirrored;
+  Notes notes;
 };

@@ -12,19 +12,23 @@ typedef long long Whole;
 constexpr double kInfinity = __builtin_inf();
 constexpr int kGrainOfZero = 4096;
 
+// Mirrored by `Notes` in running.py. A site is a number from 1, and 0 stands for none.
+struct Notes {
+  Whole work, met_undefined, lost_control;
+  Whole overrun_site, overrun_index, overrun_extent;  // whatever the inputs
+  Whole invalid_site, invalid_index, invalid_extent;  // for these inputs
+  Whole statement_race_site, race_site, collision_site;
+};
+static Notes notes;
+static bool doubt;  // rounding or an overflow may have decided a choice in the statement that is running
+
 struct Real {
   union { double value; Whole whole; };
   double error;  // infinite where nothing can be said
-  double mass;   // the sum of its terms' magnitudes, which bounds every partial sum in any order
+  double mass;   // the sum of its terms' magnitudes
   int grain;     // every term is a multiple of 2 to this power
-  short is_written;
-  short writer;  // the thread that is about to write it, from 1
+  int terms;     // how many it is the running sum of. Zero in memory that nothing wrote
 };
-
-// Mirrored by `_Notes` in running.py.
-struct Notes { Whole site, index, extent, invalid_site, met_undefined, lost_control, race_site; };
-static Notes notes;
-static bool doubt;  // rounding may have decided a choice in the statement that is running
 
 template <int Precision, int Finest> struct Format {
   static constexpr int precision = Precision, finest = Finest;
@@ -58,11 +62,14 @@ template <class F> INLINE double half_ulp(double magnitude) {
   return power;
 }
 
+// The greater of the sums of the positive and of the negative terms. No partial sum, in any order, is beyond it.
+INLINE double reach(double value, double mass) { return (mass + size(value)) / 2; }
+
 // Where a format holds every partial sum, the result is exact. Otherwise it rounds by `at_most` or less.
 template <class F> INLINE Real rounded(double value, double error, double mass, int grain, double at_most = kInfinity) {
-  if (!(size(value) + error < F::largest)) return is_finite(error) ? undefined() : unknown();
-  bool is_exact = !error && grain >= F::finest && exponent_of(mass) - grain < F::precision;
-  return {{value}, is_exact ? 0 : error + least(at_most, half_ulp<F>(mass + error)), mass, grain, 1};
+  if (!(reach(value, mass) + error < F::largest)) return is_finite(error) ? undefined() : unknown();
+  bool is_exact = !error && grain >= F::finest && exponent_of(reach(value, mass)) - grain < F::precision;
+  return {{value}, is_exact ? 0 : error + least(at_most, half_ulp<F>(reach(value, mass) + error)), mass, grain, 1};
 }
 
 // An infinity that the function itself names, such as a mask, is exact. One that arithmetic makes is not.
@@ -115,7 +122,8 @@ template <class F> INLINE Real divide(Real a, Real b) {
   if (!is_finite(a.value) || !is_finite(b.value)) return with_infinity(value, 0);
   if (!b.error && exactly(b.value).grain == exponent_of(b.value)) return multiply<F>(a, exactly(1 / b.value));
   if (!a.value && !a.error) return a;
-  return approximate<F>(value, (a.error + size(value) * b.error) / (size(b.value) - b.error), 0);
+  double flushed = F::precision < 53 && size(b.value) > 0x1p125 ? size(value) : 0;  // by a fast division
+  return approximate<F>(value, (a.error + size(value) * b.error) / (size(b.value) - b.error), flushed);
 }
 
 INLINE bool may_swap(Real a, Real b) {
@@ -126,12 +134,12 @@ INLINE bool may_swap(Real a, Real b) {
 INLINE Real extreme(Real a, Real b, bool takes_a) {
   Real taken = takes_a ? a : b;
   if (may_swap(a, b)) taken.error = greatest(a.error, b.error);
-  taken.mass = size(taken.value);
+  taken.mass = size(taken.value), taken.terms = 1;
   return taken;
 }
 INLINE Real least(Real a, Real b) { return extreme(a, b, a.value < b.value); }
 INLINE Real greatest(Real a, Real b) { return extreme(a, b, a.value > b.value); }
-INLINE Real absolute(Real a) { a.value = size(a.value); return a; }
+INLINE Real absolute(Real a) { a.value = a.mass = size(a.value); return a; }
 
 // -1, 0 or 1.
 INLINE int order(Real a, Real b) {
@@ -173,6 +181,15 @@ template <class F, class Function> INLINE Real smooth(
   return approximate<F>(value, moved, scale * (relative * size(value) + absolute));
 }
 
+// The two ends of an interval say nothing of what a sine does between them.
+template <class F, class Function> INLINE Real periodic(Function f, Real a, double absolute) {
+  Real centre = a;
+  if (is_finite(a.error)) centre.error = 0;
+  Real found = smooth<F>(f, centre, 0, absolute, false);
+  found.error += a.error;
+  return found;
+}
+
 template <class F> INLINE Real power(Real a, Real b) {
   if (!is_finite(a.error + b.error)) return unknown();
   if (a.value <= 2 * a.error) return undefined();  // fast math takes the logarithm, whatever the exponent
@@ -188,8 +205,16 @@ INLINE bool holds(bool condition, int site) {
   if (!condition && !doubt && !notes.invalid_site) notes.invalid_site = site;
   return condition;
 }
+// TVM takes it that signed integers of 32 and 64 bits do not overflow. All others wrap.
+#define CHECKED(name, operation) \
+  template <class T> INLINE T name(T a, T b) { doubt |= __builtin_##operation##_overflow(a, b, &a); return a; }
+CHECKED(plus, add) CHECKED(minus, sub) CHECKED(times, mul)
+
 template <class T> INLINE T quotient(T a, T b, int site) {
-  return !holds(b, site) ? 0 : T(-1) < 0 && b == T(-1) ? T(-a) : T(a / b);
+  if (!holds(b, site)) return 0;
+  if (T(-1) > 0 || b != T(-1)) return T(a / b);
+  doubt |= sizeof(T) >= 4 && a && T(-a) == a;
+  return T(-a);
 }
 template <class T> INLINE T rest(T a, T b, int site) { return a - quotient(a, b, site) * b; }
 template <class T> INLINE T floor_quotient(T a, T b, int site) {

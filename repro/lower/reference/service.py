@@ -2,197 +2,204 @@
 
 import contextlib
 import dataclasses
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from repro.isolate.serving import announce
 from repro.lower.constants import Unsupported
 from repro.lower.functions import function_for, parameters_of
-from repro.lower.ir import Node
-from repro.lower.reference import llvm
-from repro.lower.reference.inputs import float_choices, integer_choices, telling_values
-from repro.lower.reference.running import Result, Runner
+from repro.lower.ir import Node, is_tirx, kind, parameter_buffers, walk
+from repro.lower.layout import layout_of
+from repro.lower.reference import floats, llvm
+from repro.lower.reference.flaws import flaw_in
+from repro.lower.reference.parameters import Draw, Parameter
+from repro.lower.reference.running import Runner
+from repro.lower.reference.sets import Sets
 from repro.lower.reference.statements import Translator
-from repro.model.arrays import input_array, pack
-from repro.model.cause import Cause
+from repro.lower.reference.tirx import as_plain_loops
+from repro.lower.reference.trials import Trial, Trials
+from repro.lower.uses import Uses
+from repro.model.arrays import pack
 from repro.model.errors import InputError
 from repro.model.messages.reference import RightAnswer, RunUnscheduled
 from repro.model.soundness import UNDEFINED
 
 Plain = dict[str, Any]
-_TIGHT = 1 / 16  # with more slack than this, other inputs may show a lost term better
 
 
 def right_answer(request: RunUnscheduled) -> RightAnswer:
-    workload, sizes = request.workload, request.workload["sizes"]
-    buffers = parameters_of(function_for(workload), sizes)
+    workload = request.workload
     function = function_for(workload | {"source": workload["unscheduled"] or workload["source"]})
-    if _signature(parameters_of(function, sizes)) != _signature(buffers):
+    answer = _on_the_host(function, request)
+    if not is_tirx(function):
+        return answer
+    has_tiles = any(kind(statement) == "TilePrimitiveCall" for statement, _ in walk(function.body))
+    return dataclasses.replace(answer, barriers_by="unknown" if has_tiles else "schedule")
+
+
+def _on_the_host(function: Node, request: RunUnscheduled) -> RightAnswer:
+    workload, sizes = request.workload, request.workload["sizes"]
+    buffers = _buffers(function_for(workload), function, workload)
+    given = {
+        at: workload["inputs"][b["name"]] for at, b in enumerate(buffers) if b["name"] in workload["inputs"]
+    }
+    uses, plain = Uses(function), function
+    parameters = _parameters(function, uses, buffers, request)
+    try:
+        if is_tirx(function):
+            uses = Uses(plain := as_plain_loops(function))
+            parameters = _parameters(function, uses, buffers, request)
+        translated = Translator(plain, sizes, {at for at, b in enumerate(buffers) if b["role"] == "output"})
+        if not request.compiler:
+            return _without_compiler(function, buffers, parameters, given, request)
+        trials = Trials(translated, Runner(translated, buffers, request.compiler), parameters, given)
+    except (Unsupported, RecursionError) as reason:
+        # What the integers are used for is unknown, and 1 is most often a valid index, divisor and length.
+        cautious = _filled(buffers, parameters, _plainly(parameters, {"low": 1, "high": 1}) | given)
+        return RightAnswer([cautious], why_none=f"the function cannot be run on the host: {reason}")
+    return _answer(trials, buffers, uses)
+
+
+def _buffers(scheduled: Node, unscheduled: Node, workload: Plain) -> list[Plain]:
+    """What either function may write is an output."""
+    buffers, earlier = (parameters_of(each, workload["sizes"]) for each in (scheduled, unscheduled))
+    if [(b["dtype"], b["shape"]) for b in buffers] != [(b["dtype"], b["shape"]) for b in earlier]:
         raise InputError("the unscheduled function has other parameters than the scheduled one")
     if unknown := workload["inputs"].keys() - {buffer["name"] for buffer in buffers}:
         raise InputError(f"values are given for {min(unknown)!r}, which is no buffer of the function")
-    for buffer in buffers:
-        buffer["values"] = workload["inputs"].get(buffer["name"]) or telling_values(
-            function, sizes, buffer["dtype"]
-        )
-    try:
-        translated = Translator(
-            function, sizes, {at for at, b in enumerate(buffers) if b["role"] == "output"}
-        )
-        if not request.compiler:
-            return _without_compiler(function, buffers, request, translated)
-        runner = Runner(translated, buffers, request.compiler)
-    except (Unsupported, RecursionError) as reason:
-        return _with_cautious_inputs(
-            buffers, workload["inputs"], f"the function cannot be run on the host: {reason}"
-        )
-    answer = _answer(buffers, _Search(runner, translated, buffers, request).best())
-    if translated.misplaced:
-        detail = (
-            f"{translated.misplaced} is local but allocated outside the kernel, so all threads get one copy"
-        )
-        answer = dataclasses.replace(
-            answer, flaw=Cause("workload", "workload", "local buffer outside its kernel in tvmscript", detail)
-        )
+    return [
+        b | {"role": "output"} if a["role"] == "output" else b for a, b in zip(earlier, buffers, strict=True)
+    ]
+
+
+def _parameters(function: Node, uses: Uses, buffers: list[Plain], request: RunUnscheduled) -> list[Parameter]:
+    sizes, found = request.workload["sizes"], []
+    for at, node in enumerate(each for each in parameter_buffers(function) if each is not None):
+        layout, name, dtype = layout_of(node, sizes), buffers[at]["name"], buffers[at]["dtype"]
+        if layout.storage_shape != tuple(buffers[at]["shape"]):  # each element is a vector
+            layout = layout.dense(tuple(buffers[at]["shape"]))
+        found.append(Parameter(at, name, dtype, layout, uses.of[at], uses.of[at].bound(sizes), request.seed))
+    return found
+
+
+def _answer(trials: Trials, buffers: list[Plain], uses: Uses) -> RightAnswer:
+    first, parameters = trials.first(), trials.parameters
+    flaw = flaw_in(first, trials)
+    if first.invalid and first is not trials.overrun:
+        site = first.invalid
+        why = f"an index leaves axis {site.axis} of {site.text}" if site.kind == "index" else site.text
+        why = f"{UNDEFINED}: {why}{_settled_by(site.suspects, parameters)}"
+        return RightAnswer([_filled(buffers, parameters, first.draw)], why_none=why, is_undefined=True)
+    sets = None if flaw or first.collision else Sets(trials, first, uses.small_constants)
+    chosen = sets.chosen if sets else [("whole numbers", first)]
+    if racing := next((pair for pair in chosen if pair[1].result.notes.race_site), None):
+        flaw = flaw or flaw_in(racing[1], trials)
+        chosen = [racing, *(pair for pair in chosen if pair is not racing)]
+    answer = RightAnswer([], flaw=flaw and flaw.cause, flaw_rule=flaw and flaw.rule)
+    if first.collision:
+        where = f"two threads write, or read and write, one element of {first.collision.text} on every input that was tried"
+        settled = _settled_by(first.collision.sources | first.collision.steered_by, parameters)
+        answer = dataclasses.replace(answer, precondition=where + settled)
+    telling = [(purpose, trial) for purpose, trial in chosen if not _why_nothing_shows(trial)]
+    if not any(trial.result.written for _, trial in telling) and (why := _why_nothing_shows(first)):
+        return dataclasses.replace(answer, sets=[_filled(buffers, parameters, first.draw)], why_none=why)
+    steering = [each.position for each in parameters if each.use.steers or each.use.places_stores]
     return dataclasses.replace(
-        answer, scatters=any(use.writes for use in translated.expressions.index_uses.values())
+        answer,
+        sets=[
+            _expecting(buffers, parameters, trial)
+            | {"purpose": purpose, "steers": _steers(trial, telling[0][1], steering, trials)}
+            for purpose, trial in telling
+        ],
+        notes=tuple(_notes([trial for _, trial in telling])),
+        unexercised=tuple(dict.fromkeys(_gaps(sets, trials))) if sets else (),
+        writes_nothing=not any(trial.result.written for _, trial in telling),
     )
 
 
-class _Search:
-    """Integers are chosen so that every index and divisor is valid; then floats, so that most is defined."""
+def _why_nothing_shows(trial: Trial) -> str | None:
+    result = trial.result
+    if result.notes.lost_control or (result.written and not result.compared):
+        why = (
+            "is NaN or overflows"
+            if result.notes.met_undefined
+            else "rests on rounding or on unwritten memory"
+        )
+        return f"every output {'rests on a tie' if trial.tied else why}, on each input that was tried"
+    if result.looseness >= 1 and not any(each.tight for each in result.outputs.values()):
+        return "rounding can move its output by as much as its size"
+    return None
 
-    def __init__(
-        self, runner: Runner, translated: Translator, buffers: list[Plain], request: RunUnscheduled
-    ) -> None:
-        self._runner, self._buffers, self._seed = runner, buffers, request.seed
-        self._floats: dict[int, list[Plain]] = {}
-        self._integers: dict[int, list[Plain]] = {}
-        for position, buffer in enumerate(buffers):
-            if buffer["name"] in request.workload["inputs"]:
-                continue
-            if "float" in buffer["dtype"]:
-                self._floats[position] = float_choices(buffer["values"], max(buffer["shape"], default=1))
-                # Such as a variance. What is summed first is most often squared, and may have either sign.
-                if position in translated.expressions.under_roots - translated.summed:
-                    self._floats[position][0] = self._floats[position][1]
-            else:
-                use = translated.expressions.index_uses.get(position)
-                self._integers[position] = integer_choices(buffer["values"], buffer, use)
 
-    def best(self) -> Result:
-        """It leaves the values that gave the result in the buffers."""
-        tried = []
-        for floats in _rounds(self._floats):
-            result, values = self._valid_run(floats)
-            tried.append((result, values))
-            is_all_defined = result.compared == result.written or not result.met_undefined
-            if not result.invalid and is_all_defined and result.looseness <= _TIGHT:
-                break
-        result, values = max(tried, key=lambda pair: _merit(pair[0]))
-        self._take(values)
-        return result
+def _steers(trial: Trial, first: Trial, steering: list[int], trials: Trials) -> bool:
+    """Whether it may lead to other addresses: by other indices, or by reaching other accesses."""
+    if any(trial.draw[at] is not first.draw[at] for at in steering):
+        return True
+    reached = np.flatnonzero(trial.result.seen & ~first.result.seen)
+    return any(trials.translated.sites[site].kind in ("index", "store") for site in reached)
 
-    def _valid_run(self, floats: dict[int, Plain]) -> tuple[Result, dict[int, Plain]]:
-        """Only the integers that have a say where the function goes wrong move on to their next choice."""
-        left = dict(self._integers)
-        while True:
-            values = floats | {position: row[0] for position, row in left.items()}
-            result = self._run(values)
-            suspects = [at for at in left if result.invalid and at in result.invalid.sources and left[at][1:]]
-            if not suspects:
-                return result, values
-            left |= {position: left[position][1:] for position in suspects}
 
-    def _take(self, values: dict[int, Plain]) -> None:
-        for position, chosen in values.items():
-            self._buffers[position]["values"] = chosen
+def _notes(chosen: list[Trial]) -> Iterator[str]:
+    best = min(chosen, key=lambda trial: trial.result.written - trial.result.compared)
+    if unsure := best.result.written - best.result.compared:
+        why = "rest on a tie" if best.tied == unsure else "are undefined or rest on rounding"
+        yield f"{unsure:,} of {best.result.written:,} elements {why}: not compared"
 
-    def _run(self, values: dict[int, Plain]) -> Result:
-        announce("reference")
-        self._take(values)
-        return self._runner.run(
-            [
-                input_array(self._seed, position, buffer["shape"], buffer["dtype"], **buffer["values"])
-                for position, buffer in enumerate(self._buffers)
-            ]
+
+def _gaps(sets: Sets, trials: Trials) -> Iterator[str]:
+    yield from sets.coverage.gaps()
+    for each in trials.narrowed:
+        yield f"{each.name} was kept below {each.bound}, since the function leaves a buffer if it runs to that end"
+    if sets.left_out:
+        yield f"it is too large to be run on {', '.join(sets.left_out[:3])}" + " and more" * bool(
+            sets.left_out[3:]
         )
 
 
-def _merit(result: Result) -> tuple[bool, bool, int, float]:
-    return (
-        not result.invalid,
-        result.compared > 0 and result.looseness < 1,
-        result.compared,
-        -result.looseness,
-    )
+def _settled_by(positions: Iterable[int], parameters: list[Parameter]) -> str:
+    names = ", ".join(parameters[at].name for at in sorted(positions))
+    return f". Valid values for {names} would settle it" if names else ""
 
 
-def _rounds(choices: dict[int, list[Plain]]) -> list[dict[int, Plain]]:
-    return [dict(zip(choices, row, strict=True)) for row in zip(*choices.values(), strict=True)] or [{}]
+def _plainly(parameters: list[Parameter], for_integers: Plain) -> Draw:
+    return {
+        each.position: floats.whole_numbers(each)
+        if each.is_float
+        else for_integers | ({"low": 0, "high": 1} if each.dtype == "bool" else {})
+        for each in parameters
+    }
 
 
-def _signature(buffers: list[Plain]) -> list[tuple[str, list[int]]]:
-    return [(buffer["dtype"], buffer["shape"]) for buffer in buffers]
+def _filled(buffers: list[Plain], parameters: list[Parameter], draw: Draw) -> Plain:
+    """An InputSet that expects nothing. An output may be read, so it has values too."""
+    filled = [b | {"values": p.values(draw[p.position])} for b, p in zip(buffers, parameters, strict=True)]
+    in_place = [b | {"in_place": True} if b["role"] == "output" else b for b in filled]
+    return {"purpose": "whole numbers", "buffers": in_place}
 
 
-def _answer(buffers: list[Plain], result: Result) -> RightAnswer:
-    if result.invalid:
-        words = result.invalid.words
-        why = f"an index that comes from the data leaves {words}" if words.startswith("axis") else words
-        return RightAnswer(
-            [{"purpose": "whole numbers", "buffers": buffers}],
-            why_none=f"{UNDEFINED}: {why}",
-            is_undefined=True,
-        )
-    for position in result.expected:
-        if position in result.read_first:
-            buffers[position]["in_place"] = True
-        else:
-            del buffers[position]["values"]
-    if result.written and not result.compared:
-        why = "is NaN or overflows" if result.met_undefined else "rests on rounding or on unwritten memory"
-        return RightAnswer(
-            [{"purpose": "whole numbers", "buffers": buffers}],
-            why_none=f"every output {why}, on each input that was tried",
-            flaw=result.flaw,
-        )
-    if result.looseness >= 1:
-        return RightAnswer(
-            [{"purpose": "whole numbers", "buffers": buffers}],
-            why_none="rounding can move its output by as much as its size",
-            flaw=result.flaw,
-        )
-    is_exact = not any(slack.any() for slack in result.slack.values())
-    for position, expected in result.expected.items():
-        buffers[position]["expected"] = pack(expected)
-        if not is_exact:
-            buffers[position]["slack"] = pack(result.slack[position].astype(np.float32))
-    widest = max(
-        (float(slack[np.isfinite(slack)].max(initial=0)) for slack in result.slack.values()), default=0
-    )
-    unsure = result.written - result.compared
-    note = f"{unsure:,} of {result.written:,} elements are undefined or rest on rounding: not compared"
-    return RightAnswer(
-        [{"purpose": "whole numbers", "buffers": buffers, "tolerance": {"absolute": widest}}],
-        flaw=result.flaw,
-        notes=(note,) * bool(unsure),
-    )
+def _expecting(buffers: list[Plain], parameters: list[Parameter], trial: Trial) -> Plain:
+    outputs, described = trial.result.outputs, []
+    is_exact = all(output.is_exact for output in outputs.values())
+    for at, buffer in enumerate(map(dict, buffers)):
+        if at not in outputs or outputs[at].is_in_place:
+            buffer["values"] = parameters[at].values(trial.draw[at])
+        if at in outputs:
+            buffer |= {"expected": pack(outputs[at].expected), "in_place": outputs[at].is_in_place}
+            buffer |= {} if is_exact else {"slack": pack(outputs[at].slack)}
+        described.append(buffer)
+    widest = max((output.widest for output in outputs.values()), default=0.0)
+    return {"buffers": described, "tolerance": {"absolute": widest}}
 
 
 def _without_compiler(
-    function: Node, buffers: list[Plain], request: RunUnscheduled, translated: Translator
+    function: Node, buffers: list[Plain], parameters: list[Parameter], given: Draw, request: RunUnscheduled
 ) -> RightAnswer:
-    if not request.workload["sizes"] and not translated.expressions.index_uses:
+    if not request.workload["sizes"] and not any(each.use.steers for each in parameters):
+        draw = _plainly(parameters, {"low": 1, "high": 9}) | given
+        filled = [
+            b | {"values": p.values(draw[p.position])} for b, p in zip(buffers, parameters, strict=True)
+        ]
         with contextlib.suppress(Unsupported):
-            return llvm.reference(function, buffers, request.seed)
+            return llvm.reference(function, filled, request.seed)
     raise Unsupported("there is no C++ compiler")
-
-
-def _with_cautious_inputs(buffers: list[Plain], given: Plain, why: str) -> RightAnswer:
-    """What the integers are used for is unknown, and 1 is most often a valid index, divisor and length."""
-    for buffer in buffers:
-        if "int" in buffer["dtype"] and buffer["name"] not in given:
-            buffer["values"] = {"low": 1, "high": 1}
-    return RightAnswer([{"purpose": "whole numbers", "buffers": buffers}], why_none=why)

@@ -1,29 +1,35 @@
 """A TIR function as a C++ function."""
 
-import contextlib
-import itertools
-from collections.abc import Callable, Iterator, Mapping
+import functools
+from collections.abc import Mapping
 
 from repro.lower.constants import Number, Unsupported
 from repro.lower.functions import bound_variables
 from repro.lower.ir import (
-    REDUCTION_AXIS,
+    LOADS,
     Node,
     dtype_of,
     has_threads,
-    is_hand_threaded,
     kind,
     launched_axis,
+    loaded_buffer,
     op_name,
     parameter_buffers,
     region_buffer,
     storage_key,
-    walk,
+    viewed_buffer,
 )
-from repro.lower.reference.expressions import Expressions, Storage, Variable, View, c_type, is_real, literal
+from repro.lower.reference.control import Control
+from repro.lower.reference.cooperation import leaves_order_to_tvm, may_tie, needs_lock_step, reduction_axes
+from repro.lower.reference.expressions import Storage, Variable, View, c_type, is_real, literal
+from repro.lower.reference.sites import Site
+from repro.lower.reference.tirx import ONCE_IN
 from repro.lower.soundness.nest import Program
 
-_BLOCK_AXES, _THREAD_AXES = ([f"{level}Idx.{axis}" for axis in "xyz"] for level in ("block", "thread"))
+_HEAD = """#include "memory.h"
+extern "C" void run(Run* run) {
+notes = {}, actor = {}, launches = %d, threads_are_ordered = %d, seen = run->seen, filling = run->filling;
+int t = 0;"""
 
 
 def host_dtype(dtype: str) -> str:
@@ -32,42 +38,54 @@ def host_dtype(dtype: str) -> str:
 
 
 class Translator:
-    """`source` defines `run(values, cells, is_read_first, notes)`, whose arrays go by buffer.
+    """`source` defines `run`, which takes memory.h's Run. It raises Unsupported for what it cannot say.
 
-    Loops run one after another, threads among them. Only where threads can talk through shared memory do
-    those of a block run in lock step: each statement by all before the next, as TVM's barriers ensure.
+    Only where threads can talk to each other do those of a block run in lock step, as barriers make them.
     """
 
     def __init__(self, function: Node, sizes: Mapping[str, Number], outputs: set[int]) -> None:
-        self.expressions = Expressions(sizes)
+        self._control = Control()
+        self._expressions, self._lines = self._control.expressions, self._control.lines
+        self.sites = self._expressions.sites
+        self.sums: list[Site] = []  # the stores that add to a running sum, with the sources of their terms
         self.misplaced: str | None = None  # a thread's own buffer that is allocated outside its kernel
-        self.summed: set[int] = set()  # the parameters whose data reaches a reduction
+        self.may_tie = False  # some reduction runs backwards in a mirrored run
+        self.has_threads = has_threads(function)
+        self._parameters: list[Storage] = []
+        self._allocations: dict[int, Storage] = {}  # by site: those that are known to start unwritten
         self._on_the_host: set[Storage] = set()
-        self._lines: list[str] = []
-        self._numbers = itertools.count()
-        self._threads: str | None = None  # those that run the statement, inside a kernel in lock step
-        self._positions: dict[str, str] = {}  # in that kernel, along each axis
-        self._bound_axes: frozenset[str] = frozenset()
-        self._in_lock_step = is_hand_threaded(function) or (has_threads(function) and _shares(function))
+        self._reducer: Node = None
+        self._scatters = 0
+        self._in_lock_step = needs_lock_step(function)
         stages = Program(function, [], None).stages if self._in_lock_step else []
         # Several threads add to such a buffer, though it is called local.
         self._common = {
             hash(w.buffer) for stage in stages if stage.reduces_across_threads for w in stage.writes
         }
         for variable, value in bound_variables(function, sizes):
-            self.expressions.variables[hash(variable)] = Variable(literal(variable, value))
-        for position, buffer in enumerate(b for b in parameter_buffers(function) if b is not None):
-            self._parameter(buffer, position, position in outputs)
+            self._expressions.variables[hash(variable)] = Variable(literal(variable, value))
+        buffers = [buffer for buffer in parameter_buffers(function) if buffer is not None]
+        spans = [self._parameter(buffer, position) for position, buffer in enumerate(buffers)]
         self._statement(function.body)
-        head = 'extern "C" void run(void** values, Real** cells, char* is_read_first, Notes* told) {'
+        self.read = {at for at, storage in enumerate(self._parameters) if storage.is_read}
         self.source = "\n".join(
-            ['#include "memory.h"', head, "notes = {};", "int t = 0;", *self._lines, "*told = notes;", "}"]
+            [
+                _HEAD % (len(self._lines), self.has_threads and leaves_order_to_tvm(function)),
+                *(self._declared(at, buffers[at], span, at in outputs) for at, span in enumerate(spans)),
+                *self._lines,
+                "run->notes = notes; }",
+            ]
         )
 
+    @property
+    def must_be_written(self) -> list[int]:
+        """The sites of the allocations whose stores no data steers, so that no input excuses a gap."""
+        return [site for site, storage in self._allocations.items() if not storage.is_scattered]
+
     def _statement(self, node: Node) -> None:
-        if self._in_lock_step and self._threads is None and "Idx" in (launched_axis(node) or ""):
-            return self._kernel(node)
-        code = self.expressions.code
+        control, expressions = self._control, self._expressions
+        if self._in_lock_step and control.threads is None and "Idx" in (launched_axis(node) or ""):
+            return control.kernel(node, lambda: self._statement(node))
         match kind(node):
             case "SeqStmt":
                 for statement in node.seq:
@@ -75,29 +93,33 @@ class Translator:
             case "For":
                 if getattr(node, "step", None) is not None and not _is_one(node.step):
                     raise Unsupported("a loop has a step")
-                self._loop(node.loop_var, node.min, node.extent, launched_axis(node), node.body)
-            case "AttrStmt" if axis := launched_axis(node):
-                self._loop(node.node.var, None, node.value, axis, node.body)
+                body = functools.partial(self._statement, node.body)
+                control.loop(node.loop_var, node.min, node.extent, launched_axis(node), body)
             case "AttrStmt":
-                self._statement(node.body)
+                self._attribute(node)
             case "While":
-                with self._repeated(lambda: code(node.condition)):
-                    self._statement(node.body)
+                control.repeat_while(node.condition, lambda: self._statement(node.body))
             case "IfThenElse":
-                self._branch(lambda: code(node.condition), node.then_case, node.else_case)
+                control.branch(
+                    lambda: expressions.condition(node.condition),
+                    lambda: self._statement(node.then_case),
+                    None if node.else_case is None else lambda: self._statement(node.else_case),
+                )
             case "SBlockRealize":
-                with self._only_if(lambda: code(node.predicate)):
+                with control.only_if(lambda: expressions.condition(node.predicate)):
                     self._block(node)
             case "BufferStore":
-                self._store(node)
+                self._store(node.buffer, list(node.indices), node.value)
             case "Bind":
                 self._bind(node.var, node.value)
             case "AllocBuffer":
                 self._allocate(node.buffer)
-                if self._threads is None:  # unlike a block's buffers, no pass moves it
-                    self._on_the_host.add(self.expressions.view(node.buffer).storage)
+                if control.threads is None:  # unlike a block's buffers, no pass moves it
+                    self._on_the_host.add(expressions.view(node.buffer).storage)
             case "DeclBuffer":
-                self._declare(node)
+                if dtype_of(source := viewed_buffer(node)) != dtype_of(node.buffer):
+                    raise Unsupported(f"it reads {source.name} as another type")
+                self._place(node.buffer, expressions.view(source).storage)
             case "AssertStmt":
                 self._require(node.condition)
             case "Evaluate":
@@ -106,233 +128,190 @@ class Translator:
                 raise Unsupported(f"it holds a {other}")
         return None
 
+    def _attribute(self, node: Node) -> None:
+        control, body = self._control, functools.partial(self._statement, node.body)
+        if axis := launched_axis(node):
+            control.loop(node.node.var, None, node.value, axis, body)
+        elif node.attr_key == ONCE_IN:
+            group = int(node.value)
+            control.branch(lambda: f"(t - {control.threads}.numbers[0]) % {group} == 0", body)
+        else:
+            self._reducer = node.node if node.attr_key == "reduce_scope" else self._reducer
+            body()
+
     def _evaluate(self, call: Node) -> None:
         name = op_name(call)
         if name == "assume":
             self._require(call.args[0])
-        elif name in ("break_loop", "continue_loop") and self._threads is None:
+        elif name in ("break_loop", "continue_loop") and self._control.threads is None:
             self._lines.append(f"{name.removesuffix('_loop')};")
-        elif name not in (None, "tvm_storage_sync"):
+        elif name == "tvm_thread_allreduce":
+            self._all_reduce(list(call.args))
+        elif name is not None and name.endswith(("storage_sync", "cta_sync", "warp_sync")):
+            self._lines.append("++actor.phase;")
+        elif name is not None:
             raise Unsupported(f"it calls {name}")
 
     def _require(self, condition: Node) -> None:
-        site = self.expressions.site(f"it requires {condition}")
-        self._each(f"holds({self.expressions.code(condition)}, {site});")
+        with self._expressions.sources() as sources:
+            code = self._expressions.code(condition)
+        site = self._expressions.site("requirement", f"it requires {condition}", sources)
+        self._control.each(f"holds({code}, {site});")
+
+    def _all_reduce(self, arguments: list[Node]) -> None:
+        """The arguments are 1, a value, whether it takes part, where the result goes, and the threads."""
+        control, expressions, reducer = self._control, self._expressions, self._reducer
+        if reducer is None or not _is_one(arguments[0]):
+            raise Unsupported("it reduces several values across threads at once")
+        _, value, takes_part, result, *threads = arguments
+        first = control.first_along([control.axis_of.get(hash(each), "") for each in threads])
+        totals = control.in_each_thread(c_type(value), expressions.code(reducer.identity_element[0]))
+        with expressions.sources() as sources:
+            own = expressions.code(value)
+        total = Variable(f"{totals}[{first}]", frozenset(sources))
+        expressions.variables |= {
+            hash(reducer.lhs[0]): total,
+            hash(reducer.rhs[0]): Variable(own, total.sources),
+        }
+        control.each(
+            f"if ({expressions.code(takes_part)}) {total.code} = {expressions.code(reducer.result[0])};"
+        )
+        self._store(loaded_buffer(result), list(result.indices), reducer.lhs[0])
 
     # ---- Variables and memory
 
-    def _fresh(self, stem: str) -> str:
-        return f"{stem}{next(self._numbers)}"
-
-    def _each(self, code: str) -> None:
-        """Run it in every thread that has come this way."""
-        loop = f"for (int t : {self._threads}) " if self._threads else ""
-        self._lines.append(f"{loop}{{ doubt = false; {code} }}")
-
-    def _variable(self, of_type: str) -> str:
-        name = self._fresh("v")
-        self._lines.append(f"{of_type} {name}{'[kMostThreads]' if self._threads else ''};")
-        return f"{name}[t]" if self._threads else name
-
-    def _bind(self, variable: Node, value: Node) -> None:
-        with self.expressions.sources() as sources:
-            code = self.expressions.code(value)
+    def _bind(self, variable: Node, value: Node, mirrored: str | None = None) -> None:
+        """In a mirrored run the variable is `mirrored` less the value."""
+        control = self._control
+        with self._expressions.sources() as sources:
+            code = self._expressions.code(value)
+        code = f"(run->is_mirrored ? {mirrored} - {code} : {code})" if mirrored else code
         if not sources and not is_real(variable):
-            name = use = self._variable(c_type(variable))
-            self._each(f"{name} = steering({code});")
+            name = use = control.variable(c_type(variable))
+            control.each(f"{name} = steering({code});")
         else:
-            name = self._variable("Real")
+            name = control.variable("Real")
             use = f"from_cell<{c_type(variable)}>({name})"
-            self._each(f"{name} = to_cell({code}); if (doubt) {name}.error = kInfinity;")
-        self.expressions.variables[hash(variable)] = Variable(use, frozenset(sources))
+            control.each(f"{name} = to_cell({code}); if (doubt) {name}.error = kInfinity;")
+        self._expressions.variables[hash(variable)] = Variable(use, frozenset(sources))
+        if hash(value) in control.axis_of:
+            control.axis_of[hash(variable)] = control.axis_of[hash(value)]
 
-    def _place(self, buffer: Node, storage: Storage, offset: str = "0") -> str:
-        """Define a buffer in its storage, and give the elements that it spans."""
+    def _place(self, buffer: Node, storage: Storage) -> str:
+        """Define a buffer in its storage, and give the elements of that storage up to its end."""
         c_type(buffer)
-        shape = [f"Whole({self.expressions.code(extent)})" for extent in buffer.shape]
+        code, views = self._expressions.code, self._expressions.views
+        shape, offset = [f"Whole({code(extent)})" for extent in buffer.shape], code(buffer.elem_offset)
         dense = ["*".join(["1", *shape[axis:]]) for axis in range(len(shape) + 1)]
-        strides = list(map(self.expressions.code, buffer.strides)) or dense[1:]
-        self.expressions.views[hash(buffer)] = View(storage, shape, strides, offset)
-        self.expressions.views.setdefault(storage_key(buffer), self.expressions.views[hash(buffer)])
-        return f"{shape[0]} * {strides[0]}" if buffer.strides else dense[0]
+        strides = list(map(code, buffer.strides)) or dense[1:]
+        views[hash(buffer)] = View(storage, shape, strides, offset)
+        views.setdefault(storage_key(buffer), views[hash(buffer)])
+        last = "".join(f" + ({extent} - 1) * {stride}" for extent, stride in zip(shape, strides, strict=True))
+        return f"({dense[0]} > 0 ? {offset} + 1{last} : 0)"
 
-    def _parameter(self, buffer: Node, position: int, is_output: bool) -> None:
-        storage = Storage(self._fresh("m"), sources={position})
-        count = self._place(buffer, storage)
+    def _parameter(self, buffer: Node, position: int) -> str:
+        self._parameters.append(Storage(self._control.fresh("m"), sources={position}))
+        return self._place(buffer, self._parameters[-1])
+
+    def _declared(self, position: int, buffer: Node, span: str, is_output: bool) -> str:
+        storage = self._parameters[position]
         of_type = {"float32": "float", "float64": "double"}.get(host_dtype(dtype_of(buffer)), c_type(buffer))
-        given = f"{{({of_type}*)values[{position}], {count}}}"
-        if is_output:
-            fields = f"{{{{cells[{position}], {count}, 0}}, {given}, is_read_first + {position}}}"
-            self._lines.append(f"Output<{of_type}> {storage.name} = {fields};")
-        else:
-            self._lines.append(f"Input<{of_type}> {storage.name} = {given};")
+        given = f"{{({of_type}*)run->values[{position}], {span}}}"
+        if not is_output:
+            return f"Input<{of_type}> {storage.name} = {given};"
+        cell, is_watched = "Real" if storage.is_read else "Written", self.has_threads or storage.is_scattered
+        fields = f"({cell}*)run->cells[{position}], {given}, run->is_read_first + {position}"
+        return f"Output<{of_type}, {cell}, {int(is_watched)}> {storage.name} = {{{fields}}};"
 
     def _allocate(self, buffer: Node) -> None:
+        control, site = self._control, self._expressions.site("allocation", buffer.name)
         is_private = self._in_lock_step and buffer.scope() == "local" and hash(buffer) not in self._common
-        storage = Storage(self._fresh("m"), is_private)
-        copies = ("threads" if self._threads else "kMostThreads") if is_private else "1"
-        self._lines.append(f"Allocation {storage.name}({self._place(buffer, storage)}, {copies});")
-
-    def _declare(self, node: Node) -> None:
-        data, buffer = getattr(node, "data", None), node.buffer
-        source = data.args[0] if op_name(data) == "buffer_data" else buffer  # type: ignore[union-attr]
-        if dtype_of(source) != dtype_of(buffer):
-            raise Unsupported(f"it reads {source.name} as another type")
-        self._place(buffer, self.expressions.view(source).storage, self.expressions.code(buffer.elem_offset))
+        storage = Storage(control.fresh("m"), is_private)
+        # Outside the threads' loops, only TVM's passes will say whose copy is whose.
+        if not is_private or (control.threads and not control.once()):
+            self._allocations[site] = storage
+        copies = ("threads" if control.threads else "kMostThreads") if is_private else "1"
+        span = self._place(buffer, storage)
+        self._lines.append(f"Allocation {storage.name}({span}, {copies}, {int(is_real(buffer))}, {site});")
 
     def _match(self, buffer: Node, region: Node) -> None:
-        source = region_buffer(region)
-        whole, corner = self.expressions.view(source), [span.min for span in region.region]
-        shape = list(map(self.expressions.code, buffer.shape))
+        expressions, source = self._expressions, region_buffer(region)
+        whole, corner = expressions.view(source), [span.min for span in region.region]
+        shape = list(map(expressions.code, buffer.shape))
         strides = whole.strides[len(whole.strides) - len(shape) :]
-        offset = f"({self.expressions.place(source, corner)})"
-        self.expressions.views[hash(buffer)] = View(whole.storage, shape, strides, offset)
+        offset = f"({expressions.place(source, corner)[0]})"
+        expressions.views[hash(buffer)] = View(whole.storage, shape, strides, offset)
 
-    def _store(self, node: Node) -> None:
-        expressions, storage = self.expressions, self.expressions.view(node.buffer).storage
-        place = expressions.place(node.buffer, list(node.indices), writes=True)
+    def _store(self, buffer: Node, indices: list[Node], stored: Node) -> None:
+        control, expressions, storage = (
+            self._control,
+            self._expressions,
+            self._expressions.view(buffer).storage,
+        )
+        place, site = expressions.place(buffer, indices, writes=True)
         with expressions.sources() as sources:
-            value = expressions.code(node.value)
-        storage.sources |= sources
-        if f"{storage.name}.load(" in value:
-            self.summed |= sources
-        if self._threads and storage.is_private and storage in self._on_the_host:
-            self.misplaced = str(node.buffer.name) or "a variable"
-        # Threads along an axis that no loop here binds all do the same, which must count once.
-        unbound = [at for axis, at in self._positions.items() if axis in set(_THREAD_AXES) - self._bound_axes]
-        once = "" if storage.is_private else "".join(f"if (!({position})) " for position in unbound)
-        if self._threads is None or storage.is_private or hash(node.buffer) in self._common:
-            store = f"{storage.name}.store(at, t, to_cell({value}));"
-            return self._each(f"{once}{{ Whole at = steering({place}); {store} }}")
+            value = self._value(buffer, stored)
+        storage.sources |= sources | (set() if storage in self._parameters else expressions.steered_by)
+        storage.is_scattered |= site < 0
+        self._scatters += site < 0 and storage in self._parameters
+        if control.threads and storage.is_private and storage in self._on_the_host:
+            self.misplaced = str(buffer.name) or "a variable"
+        once, counted = "" if storage.is_private else control.once(), f"++notes.work, reached({abs(site)});"
+        if control.threads is None or storage.is_private or hash(buffer) in self._common:
+            store = f"{storage.name}.store(at, t, to_cell({value}), {site});"
+            return control.each(f"{once}{{ Whole at = steering({place}); {counted} {store} }}")
         # All threads read before any writes.
-        at, held = self._variable("Whole"), self._variable("Real")
-        site = expressions.site(str(node.buffer.name))
-        self._each(f"{once}{storage.name}.claim({at} = steering({place}), t, {site});")
-        self._each(f"{once}{{ {held} = to_cell({value}); if (doubt) {held}.error = kInfinity; }}")
-        return self._each(f"{once}{storage.name}.store({at}, t, {held});")
+        at, held = control.variable("Whole"), control.variable("Real")
+        claim = f"{at} = steering({place}), {storage.name}.count, t, {abs(site)}"
+        control.each(f"{once}{storage.name}.claims.claim({claim});")
+        control.each(f"{once}{{ {held} = to_cell({value}); if (doubt) {held}.error = kInfinity; }}")
+        control.each(f"{once}{{ {counted} {storage.name}.store({at}, t, {held}, {site}); }}")
+        if buffer.scope().startswith("shared"):  # TVM may put a barrier after it
+            self._lines.append("++actor.phase;")
+        return None
+
+    def _value(self, buffer: Node, value: Node) -> str:
+        """The code for what is stored, which counts its terms if it adds one to the buffer's own content."""
+        expressions = self._expressions
+        if kind(value) in ("Add", "Sub") and is_real(value):
+            for total, term in [(value.a, value.b), *[(value.b, value.a)] * (kind(value) == "Add")]:
+                if kind(total) in LOADS and loaded_buffer(total).same_as(buffer):
+                    with expressions.sources() as sources:
+                        added = expressions.code(term)
+                    self.sums.append(Site("store", buffer.name, frozenset(sources)))
+                    counting = f"run->sums[{len(self.sums) - 1}], {int(kind(value) == 'Sub')}"
+                    return f"accumulate<{dtype_of(value)}>({expressions.code(total)}, {added}, {counting})"
+        return expressions.code(value)
 
     def _block(self, realize: Node) -> None:
-        block, code = realize.block, self.expressions.code
+        block, code, ties = realize.block, self._expressions.code, may_tie(realize.block)
+        self.may_tie |= ties
+        firsts, spatial = [], []
         for axis, value in zip(block.iter_vars, realize.iter_values, strict=True):
-            self._bind(axis.var, value)
+            is_reduced = any(axis.same_as(each) for each in reduction_axes(block))
+            ends = (
+                f"(2 * {code(axis.dom.min)} + {code(axis.dom.extent)} - 1)" if ties and is_reduced else None
+            )
+            self._bind(axis.var, value, ends)
+            if is_reduced:
+                firsts.append(f"{code(value)} == {code(axis.dom.min)}")
+            else:
+                spatial.append(code(axis.var))
         for buffer in block.alloc_buffers:
             self._allocate(buffer)
         for view in block.match_buffers:
             self._match(view.buffer, view.source)
+        start, scatters = len(self._lines), self._scatters
         if block.init is not None:
-            reduced = [axis for axis in block.iter_vars if axis.iter_type == REDUCTION_AXIS]
-            firsts = " && ".join(f"{code(axis.var)} == {code(axis.dom.min)}" for axis in reduced)
-            self._branch(lambda: firsts or "true", block.init, None)
+            self._control.branch(lambda: " && ".join(firsts) or "true", lambda: self._statement(block.init))
         self._statement(block.body)
-
-    # ---- Control
-
-    @contextlib.contextmanager
-    def _steered(self, condition: Callable[[], str]) -> Iterator[str]:
-        """A C++ scope, in which it is known whose data decides what runs."""
-        expressions, around = self.expressions, (self._threads, self.expressions.steered_by)
-        with expressions.sources() as sources:
-            test = f"steering({condition()})"
-        expressions.steered_by |= sources
-        self._lines.append("{")
-        yield test
-        self._lines.append("}")
-        self._threads, expressions.steered_by = around
-
-    def _narrow(self, test: str) -> str:
-        """Go on with the threads that pass the test, and give code for whether there are any."""
-        if self._threads is None:
-            return f"(doubt = false, {test})"
-        name = self._fresh("active")
-        self._lines.append(f"Threads {name};")
-        self._each(f"if ({test}) {name}.add(t);")
-        self._threads = name
-        return f"{name}.count"
-
-    @contextlib.contextmanager
-    def _only_if(self, condition: Callable[[], str]) -> Iterator[None]:
-        with self._steered(condition) as test:
-            self._lines.append(f"if ({self._narrow(test)}) {{")
-            yield
-            self._lines.append("}")
-
-    @contextlib.contextmanager
-    def _repeated(self, condition: Callable[[], str], advance: str = "") -> Iterator[None]:
-        with self._steered(condition) as test:
-            goes_on = self._variable("bool")
-            self._each(f"{goes_on} = true;")
-            self._lines.append(f"for (;; {'' if self._threads else advance}) {{")
-            self._lines.append(f"if (!{self._narrow(f'({goes_on} = {goes_on} && {test})')}) break;")
-            yield
-            if self._threads:
-                self._each(f"{advance};")
-            self._lines.append("}")
-
-    def _branch(self, condition: Callable[[], str], then: Node, otherwise: Node | None) -> None:
-        with self._steered(condition) as test:
-            taken = self._variable("bool")
-            self._each(f"{taken} = {test};")
-            for side, body in ((taken, then), (f"!{taken}", otherwise)):
-                if body is not None:
-                    with self._only_if(side.__str__):
-                        self._statement(body)
-
-    def _loop(self, variable: Node, first: Node | None, extent: Node, axis: str | None, body: Node) -> None:
-        expressions, around = self.expressions, self._bound_axes
-        with expressions.sources() as sources:
-            start = "0" if first is None else expressions.code(first)
-            count = expressions.code(extent)
-        index, end = self._variable(c_type(variable)), self._variable("Whole")
-        position = self._positions.get(axis or "")
-        self._each(f"{index} = steering({start}) + {position or 0}; {end} = {start} + steering({count});")
-        expressions.variables[hash(variable)] = Variable(index, frozenset(sources))
-        self._bound_axes |= {axis} if axis else set()
-
-        def is_inside() -> str:
-            return f"{expressions.code(variable)} < {end}"
-
-        with self._only_if(is_inside) if position else self._repeated(is_inside, f"++{index}"):
-            self._statement(body)
-        self._bound_axes = around
-
-    def _kernel(self, root: Node) -> None:
-        extents: dict[str, str] = {}
-        for statement, _ in walk(root):
-            if (axis := launched_axis(statement)) in (*_BLOCK_AXES, *_THREAD_AXES):
-                extent = self.expressions.code(
-                    statement.extent if kind(statement) == "For" else statement.value
-                )
-                extents[axis] = f"greatest<Whole>({extents.get(axis, 0)}, {extent})"
-        self._lines += ["{", "Whole threads = 1;"]
-        for axis in (axis for axis in _THREAD_AXES if axis in extents):
-            stride, count = self._fresh("stride"), self._fresh("count")
-            self._lines.append(
-                f"const Whole {stride} = threads, {count} = {extents[axis]}; threads *= {count};"
-            )
-            self._positions[axis] = f"int(t) / int({stride}) % int({count})"
-        self._lines.append("if (threads > kMostThreads) notes.lost_control = 1, threads = 0;")
-        self._lines.append("Threads all; for (int t = 0; t < threads; ++t) all.add(t);")
-        for axis in (axis for axis in _BLOCK_AXES if axis in extents):
-            self._positions[axis] = block = self._fresh("block")
-            self._lines.append(f"for (Whole {block} = 0; {block} < {extents[axis]}; ++{block})")
-        self._threads = "all"
-        self._lines.append("{")
-        self._statement(root)
-        self._lines.append("}}")
-        self._threads, self._positions = None, {}
+        if spatial and self._scatters > scatters and not self.has_threads:
+            # A schedule may give each point of the spatial axes a thread of its own.
+            point = functools.reduce(lambda outer, inner: f"({outer}) * 0x9E3779B1u + {inner}", spatial)
+            self._lines.insert(start, f"actor = {{{start}u, unsigned({point})}};")
+            self._lines.append("actor = {};")
+            self._scatters = scatters
 
 
 def _is_one(node: Node) -> bool:
     return kind(node) == "IntImm" and int(node) == 1
-
-
-def _shares(function: Node) -> bool:
-    for statement, _ in walk(function.body):
-        buffers = (
-            [statement.buffer]
-            if kind(statement) == "AllocBuffer"
-            else getattr(statement, "alloc_buffers", ())
-        )
-        if any(buffer.scope().startswith("shared") for buffer in buffers):
-            return True
-    return False

@@ -8,7 +8,8 @@ from repro.model.soundness import BrokenRule
 
 
 def extents_are_positive(program: Program) -> Iterator[BrokenRule]:
-    for loop in program.loops:
+    """Of the loops over a stage's axes. A loop that is written by hand may well be empty."""
+    for loop in (loop for stage in program.stages if len(stage.block.iter_vars) for loop in stage.loops):
         if loop.extent is not None and loop.extent < 0:
             yield BrokenRule(
                 "a window must fit its input", f"the loop {loop.name} has the extent {loop.extent}"

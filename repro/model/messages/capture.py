@@ -7,15 +7,35 @@ from repro.model.messages.lowering import Plain
 
 
 @dataclass(frozen=True)
+class Trial:
+    """Values for a function's variables."""
+
+    sizes: dict[str, int | float]
+    is_guess: bool = (
+        False  # they assume something of how the variables relate, which the function may not allow
+    )
+
+
+@dataclass(frozen=True)
+class Failure:
+    """TVM fails where no one function's case would show it. `name` is that of its row."""
+
+    name: str
+    message: str
+    culprit: str | None = None  # the pass, where one of TVM's own is known to be at fault
+    damage: str | None = None  # where the message does not name it
+
+
+@dataclass(frozen=True)
 class Function:
-    """One GPU function of a script or a module, as a case. `sizes` are worth trying, where it has any."""
+    """One GPU function of a script or a module, as a case, with the `trials` that are worth making."""
 
     name: str
     case: Plain
     buffers: dict[str, str] = field(default_factory=dict)  # the dtype of each
+    shapes: dict[str, list[str]] = field(default_factory=dict)  # by buffer: numbers, variables or arithmetic
     variables: dict[str, str] = field(default_factory=dict)  # the dtype of each size
-    sizes: list[dict[str, int | float]] = field(default_factory=list)
-    guessed: list[bool] = field(default_factory=list)  # for each of `sizes`: the function may not allow it
+    trials: list[Trial] = field(default_factory=list)
     whole: Plain | None = None  # the scheduled function as a workload, should no case admit the steps
 
 
@@ -27,6 +47,9 @@ class Captured:
     """
 
     functions: list[Function] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    sizes: dict[str, list[int | float]] = field(default_factory=dict)  # these two as the script asks for them
+    inputs: dict[str, Plain] = field(default_factory=dict)
     error: str | None = None
     place: str | None = None  # the file and line that raised it
     rule: str | None = None  # the dlight rule that raised it

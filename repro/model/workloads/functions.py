@@ -15,7 +15,7 @@ class TVMScript(Operator, frozen=True, tag="tvmscript"):
     """A function as TVMScript. Its right answer is what `unscheduled`, or else `source`, means."""
 
     source: str
-    sizes: dict[str, int | float] = {}  # noqa: RUF012 (for the variables in shapes, and scalar parameters)
+    sizes: dict[str, int | float] = {}  # noqa: RUF012 (for scalars, and the variables in buffers)
     inputs: dict[str, Values] = {}  # noqa: RUF012 (by buffer; any other input is given valid values)
     unscheduled: str | None = None  # where `source` is scheduled already, by steps that are not known
     by_tvm: bool = False  # it is made of TVM's own operators, so a flaw in it is the compiler's
@@ -40,6 +40,9 @@ class SavedFunction(TVMScript, frozen=True, tag="saved"):
 
     No case file holds one: only the same TVM can read it, and it may carry code.
     """
+
+    # Where the script lowers with passes of its own: the JSON of the module that they gave, and its source.
+    built: tuple[str, str] | None = None
 
     def _check_text(self, text: str) -> None:
         pass

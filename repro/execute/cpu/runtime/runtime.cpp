@@ -191,9 +191,9 @@ EXPORT const char* repro_open(const char* path, Report* into, size_t slots, int6
   return nullptr;
 }
 
-EXPORT void* repro_global(size_t slot, size_t bytes, int tracked, int is_input) {
+EXPORT void* repro_global(size_t slot, size_t bytes, int tracked, int is_input, size_t misalignment) {
   if (sigsetjmp(end_of_launch, 0)) return nullptr;
-  place(slot, kGlobal, bytes, kMallocAlignment, false);
+  place(slot, kGlobal, bytes, misalignment ? misalignment : kMallocAlignment, false);
   buffers[slot].is_input = is_input;
   if (!is_input) memset(unwritten(buffers[slot].start), 1, bytes);
   if (tracked) track(buffers[slot]);

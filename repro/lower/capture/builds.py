@@ -1,0 +1,208 @@
+"""Watching what a script hands to TVM's passes and to `tvm.compile`."""
+
+import sys
+from dataclasses import dataclass, field
+from typing import Any
+
+import tvm
+import tvm_ffi
+from tvm import relax, s_tir, tirx
+
+from repro.lower.capture.calls import calls_in
+from repro.lower.capture.lineage import Lineage, Origin, functions_by_name
+from repro.lower.capture.models import is_model, never_legalized
+from repro.lower.capture.passes import failure_of, lacks_only_a_target
+from repro.lower.capture.patching import Original, is_same_error, patch
+from repro.lower.capture.settings import Settings, is_cuda, is_for_gpu, is_opencl
+from repro.lower.ir import Node, describe, has_threads, kind
+from repro.lower.pipeline import lower_module, pipeline_for
+from repro.model.messages.capture import Failure
+from repro.model.raising import own_frames
+
+_REWRITES_SOURCE = ("tvm_callback_cuda_postproc", "tvm_callback_opencl_postproc")
+
+
+@dataclass
+class Build:
+    """A module of TIR functions that was built for a GPU."""
+
+    module: Node
+    settings: Settings
+    is_of_model: bool = False
+    # By function, where the lowering was not TVM's own: as a SavedFunction's `built`.
+    own: dict[str, tuple[str, str]] = field(default_factory=dict)
+
+
+class BuildWatcher:
+    """It patches TVM for the rest of the process.
+
+    `failures` are TVM's errors in which no function has a part. `unbuilt` is a model whose default pipeline
+    raised before there were functions to build.
+    """
+
+    def __init__(self, lineage: Lineage) -> None:
+        self.builds: list[Build] = []
+        self.failures: list[Failure] = []
+        self.unbuilt: Build | None = None
+        self._lineage, self._depth = lineage, 0
+        self._model_target: Node = None
+        self._explained: BaseException | None = None
+        self._raised_in_pass: tuple[BaseException, Failure] | None = None
+        patch(tirx, "build", self._build)
+        patch(relax, "build", self._build_model)
+        patch(relax.vm_build, "_vmcodegen", self._generate_code)
+        patch(relax.transform, "CallTIRRewrite", self._rewrite_calls)
+        patch(tvm.transform.Pass, "__call__", self._run_pass)
+        self._stock = _parts_of_lowering()
+
+    def stop(self) -> None:
+        self._depth += 1
+
+    def explain(self, error: BaseException) -> bool:
+        """Say whether checking the builds and reporting the failures covers the error that ended the script."""
+        if self._explained is not None and is_same_error(error, self._explained):
+            return True
+        self.unbuilt, self.failures = None, []
+        if self._raised_in_pass and is_same_error(error, self._raised_in_pass[0]):
+            self.failures = [self._raised_in_pass[1]]
+        return bool(self.failures)
+
+    def _build(self, original: Original, mod: Node, target: Node = None, pipeline: Any = "default") -> Any:
+        module = tvm.IRModule.from_expr(mod) if kind(mod) == "PrimFunc" else mod
+        bound = _gpu_target(target, module)
+        if bound is None:
+            return original(mod, target, pipeline)
+        build = Build(module, _settings(bound), self._model_target is not None)
+        self.builds.append(build)
+        self._depth += 1
+        try:
+            if self._is_own_lowering(module, pipeline):
+                self._lower_each(build, pipeline)
+            return original(mod, target, pipeline)
+        except Exception as error:
+            if not own_frames(error):
+                self._explained = error
+                if not self.failures and not self._lower_each(
+                    Build(module, build.settings), pipeline, quietly=True
+                ):
+                    self.failures.append(Failure("tvm.compile", describe(error)))
+            raise
+        finally:
+            self._depth -= 1
+
+    def _is_own_lowering(self, module: Node, pipeline: Any) -> bool:
+        context, now = tvm.transform.PassContext.current(), _parts_of_lowering()
+        return (
+            {None: "default", "s_tir": "default"}.get(pipeline, pipeline) != pipeline_for(module)
+            or any(now.get(name) is not part for name, part in self._stock.items())
+            or bool(context.instruments)
+            or any(name.endswith("add_lower_pass") for name in context.config)
+            or any(tvm_ffi.get_global_func(name, allow_missing=True) for name in _REWRITES_SOURCE)
+        )
+
+    def _lower_each(self, build: Build, pipeline: Any, quietly: bool = False) -> bool:
+        """Lower each function as the script would now, and say whether any raised."""
+        raised, target = False, build.settings.target
+        for name, function in functions_by_name(build.module).items():
+            if is_for_gpu(function):
+                alone = tvm.IRModule({"main": function.with_attr("global_symbol", "main")})
+                try:
+                    lowered, generate = lower_module(alone, target.with_host("llvm"), pipeline or "default")
+                    build.own[name] = (
+                        str(tvm.ir.save_json(lowered)),
+                        generate() if has_threads(function) else "",
+                    )
+                except Exception as error:
+                    if own_frames(error):
+                        raise
+                    raised = True
+                    self.failures += [] if quietly else [Failure(name, describe(error))]
+        return raised
+
+    def _build_model(
+        self, original: Original, mod: Node, target: Node = None, *args: Any, **kwargs: Any
+    ) -> Any:
+        self._model_target, before = _gpu_target(target, mod), len(self.builds)
+        is_default = kwargs.get("relax_pipeline", args[1] if args[1:] else "default") == "default"
+        try:
+            return original(mod, target, *args, **kwargs)
+        except Exception as error:
+            if is_default and self._model_target and len(self.builds) == before and not own_frames(error):
+                self.unbuilt, self._explained = Build(mod, _settings(self._model_target), True), error
+                self.failures = []  # they are met again, one pass at a time
+            raise
+        finally:
+            self._model_target = None
+
+    def _generate_code(self, original: Original, builder: Node, mod: Node, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return original(builder, mod, *args, **kwargs)
+        except Exception as error:
+            if self._model_target is not None:
+                self.builds.append(
+                    Build(tvm.IRModule(functions_by_name(mod)), _settings(self._model_target), True)
+                )
+                self.failures += never_legalized(mod) or [Failure("tvm.compile", describe(error))]
+                self._explained = error
+            raise
+
+    def _rewrite_calls(self, original: Original) -> Node:
+        """After this pass, the model no longer says at which sizes it calls."""
+        real = original()
+
+        def transform(module: Node, context: Node) -> Node:
+            self._lineage.calls |= calls_in(module)
+            return real(module)
+
+        return tvm.transform.module_pass(transform, opt_level=0, name=real.info.name)
+
+    def _run_pass(self, original: Original, outermost: Node, module: Node) -> Node:
+        if self._depth:
+            return original(outermost, module)
+        before = functions_by_name(module)
+        self._depth += 1
+        try:
+            after = original(outermost, module)
+        except Exception as error:
+            is_refusal = isinstance(error, ValueError | TypeError) and not isinstance(
+                error, s_tir.ScheduleError
+            )
+            if not (is_refusal or own_frames(error) or lacks_only_a_target(outermost, module)):
+                self._raised_in_pass = error, failure_of(outermost, module, error)
+            raise
+        finally:
+            self._depth -= 1
+        self._note_made(module, before, functions_by_name(after))
+        return after
+
+    def _note_made(self, module: Node, before: dict[str, Node], after: dict[str, Node]) -> None:
+        """A pass must keep the meaning of a function that has threads. What it makes of operators is TVM's."""
+        lineage = self._lineage
+        if not before and is_model(module):
+            made_by = lineage.origins()
+            lineage.bodies_of_tvm |= {lineage.forebears(each.body, made_by)[-1] for each in after.values()}
+        for name, function in after.items():
+            if name in before and not function.body.same_as(before[name].body) and has_threads(before[name]):
+                lineage.replaced.setdefault(function.body, Origin(before[name], None))
+
+
+def _gpu_target(given: Any, module: Node) -> Node | None:
+    own = (each.attrs.get("target") for each in functions_by_name(module).values())
+    target = (
+        tvm.target.Target(given) if given else tvm.target.Target.current() or next(filter(None, own), None)
+    )
+    return target if is_cuda(target) or is_opencl(target) else None
+
+
+def _settings(target: Node) -> Settings:
+    return Settings(target, tvm.transform.PassContext.current())
+
+
+def _parts_of_lowering() -> dict[tuple[str, str], Any]:
+    """All that a script could replace to change what `tirx.build` does."""
+    pipelines = sys.modules[tirx.get_tir_pipeline.__module__]
+    tables = {"tirx": vars(tirx.transform), "s_tir": vars(s_tir.transform), "named": pipelines.PIPELINE_MAP}
+    parts = {
+        (table, name): part for table, row in tables.items() for name, part in row.items() if callable(part)
+    }
+    return parts | {("", "get_tir_pipeline"): tirx.get_tir_pipeline}

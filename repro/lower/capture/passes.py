@@ -1,0 +1,36 @@
+"""Which of TVM's passes raised, and whether that is TVM's fault."""
+
+import contextlib
+
+import tvm
+
+from repro.lower.ir import Node, cuda_target, describe
+from repro.lower.pipeline import PassWatcher
+from repro.model.messages.capture import Failure
+from repro.model.messages.lowering import LowerReply
+
+
+def failure_of(outermost: Node, module: Node, error: BaseException) -> Failure:
+    """The pass is run once more under watch, since it may be a sequence of many."""
+    current, reply = tvm.transform.PassContext.current(), LowerReply()
+    watching = tvm.transform.PassContext(
+        current.opt_level,
+        list(current.required_pass),
+        list(current.disabled_pass),
+        [PassWatcher((), reply, leaves_notes=False).instrument()],
+        dict(current.config.items()),
+    )
+    with contextlib.suppress(Exception), watching:
+        outermost(module)
+    name = reply.running_pass or str(outermost.info.name)
+    return Failure(name, describe(error), name)
+
+
+def lacks_only_a_target(outermost: Node, module: Node) -> bool:
+    """Whether a pass that raised goes through once a target is entered, which was the script's job."""
+    if tvm.target.Target.current() is not None:
+        return False
+    with contextlib.suppress(Exception), cuda_target("sm_90"):
+        outermost(module)
+        return True
+    return False

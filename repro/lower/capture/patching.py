@@ -1,0 +1,23 @@
+"""Putting a watcher around one of TVM's functions, for the rest of the process."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+Original = Callable[..., Any]
+
+
+def patch(owner: Any, name: str, replacement: Original) -> None:
+    """`replacement` takes the original first."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def patched(*args: Any, **kwargs: Any) -> Any:
+        return replacement(original, *args, **kwargs)
+
+    setattr(owner, name, patched)
+
+
+def is_same_error(one: BaseException, other: BaseException) -> bool:
+    """An exception that passes through TVM's C++ may come out as a copy."""
+    return (type(one), str(one)) == (type(other), str(other))
