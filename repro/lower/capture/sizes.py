@@ -106,7 +106,7 @@ class _Guesses:
 
     def _alike(self, size: int, count: int) -> Sizes:
         """Each scalar that may be an index has a value of its own, below the extents."""
-        indices = [name for name in self._steering if self._uses.of[name].axes]
+        indices = [name for name in self._steering if any(scale == () for _, scale in self._uses.of[name].axes)]
         counts = {
             name: max(count - 1 - indices.index(name), 0) if name in indices else count
             for name in self._steering

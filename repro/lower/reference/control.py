@@ -51,6 +51,19 @@ class Control:
         self.each(f"{held} = {code};")
         return held.removesuffix("[t]")
 
+    @property
+    def is_in_kernel(self) -> bool:
+        """Of one that runs in lock step."""
+        return bool(self._positions)
+
+    def for_all(self, body: Body) -> None:
+        """The first thread runs what all would run alike."""
+        threads, self.threads = self.threads, None
+        self.lines.append("{ actor.thread = 0;")
+        body()
+        self.lines.append("++actor.phase; }")
+        self.threads = threads
+
     def once(self) -> str:
         """A guard by which the threads along an axis that no loop here binds, and all do the same, count once."""
         unbound = (self._positions[axis] for axis in self._strides if axis not in self.bound_axes)

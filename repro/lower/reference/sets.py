@@ -26,7 +26,7 @@ class Sets:
         self.chosen: list[tuple[str, Trial]] = []
         self.left_out: list[str] = []
         self.coverage = Coverage(trials.translated)
-        self._trials, self._first, self._runs = trials, first, 0
+        self._trials, self._first, self._runs = trials, first, 1
         overwritten = {at for at, output in first.result.outputs.items() if not output.is_in_place}
         read = [
             each
@@ -154,12 +154,12 @@ class Sets:
         if any(purpose == each for each, _ in self.chosen):
             return False
         for draw in filter(None, draws):
-            if self.chosen and (self._runs + 1) * self._cost > (
+            if (self._runs + 1) * self._cost > (
                 _FOR_NEEDED_SETS if is_needed else _FOR_OTHER_SETS
             ):
                 self.left_out += [purpose] * (is_needed and not must_gain and best is None)
                 break
-            trial = self._trials.run(self._first.draw | draw)
+            trial, self._runs = self._trials.run(self._first.draw | draw), self._runs + 1
             if trial.tells and (best is None or trial.result.compared > best.result.compared):
                 best = trial
             if best and 2 * best.result.compared >= best.result.written:
@@ -172,7 +172,6 @@ class Sets:
     def _keep(self, purpose: str, trial: Trial) -> None:
         self.chosen.append((purpose, trial))
         self.coverage.add(trial.result)
-        self._runs += 1
 
     def _between(self, low: float, high: float) -> Draw:
         return _each(self._floats, lambda each: floats.fractions(each, low, high))

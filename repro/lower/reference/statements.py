@@ -24,6 +24,7 @@ from repro.lower.reference.cooperation import leaves_order_to_tvm, may_tie, need
 from repro.lower.reference.expressions import Storage, Variable, View, c_type, is_real, literal
 from repro.lower.reference.sites import Site
 from repro.lower.reference.tirx import ONCE_IN
+from repro.lower.reference.uniformity import Uniformity
 from repro.lower.soundness.nest import Program
 
 _HEAD = """#include "memory.h"
@@ -57,6 +58,7 @@ class Translator:
         self._reducer: Node = None
         self._scatters = 0
         self._in_lock_step = needs_lock_step(function)
+        self._uniformity = Uniformity(function if self._in_lock_step else None)
         stages = Program(function, [], None).stages if self._in_lock_step else []
         # Several threads add to such a buffer, though it is called local.
         self._common = {
@@ -84,8 +86,10 @@ class Translator:
 
     def _statement(self, node: Node) -> None:
         control, expressions = self._control, self._expressions
-        if self._in_lock_step and control.threads is None and "Idx" in (launched_axis(node) or ""):
+        if self._in_lock_step and not control.is_in_kernel and "Idx" in (launched_axis(node) or ""):
             return control.kernel(node, lambda: self._statement(node))
+        if control.threads and kind(node) in ("For", "BufferStore") and self._uniformity.is_uniform(node):
+            return control.for_all(lambda: self._statement(node))
         match kind(node):
             case "SeqStmt":
                 for statement in node.seq:
@@ -114,7 +118,7 @@ class Translator:
                 self._bind(node.var, node.value)
             case "AllocBuffer":
                 self._allocate(node.buffer)
-                if control.threads is None:  # unlike a block's buffers, no pass moves it
+                if not control.is_in_kernel:  # unlike a block's buffers, no pass moves it
                     self._on_the_host.add(expressions.view(node.buffer).storage)
             case "DeclBuffer":
                 if dtype_of(source := viewed_buffer(node)) != dtype_of(node.buffer):
@@ -225,7 +229,8 @@ class Translator:
 
     def _allocate(self, buffer: Node) -> None:
         control, site = self._control, self._expressions.site("allocation", buffer.name)
-        is_private = self._in_lock_step and buffer.scope() == "local" and hash(buffer) not in self._common
+        is_own = self._in_lock_step and buffer.scope() == "local" and hash(buffer) not in self._common
+        is_private = is_own and self._uniformity.varies(buffer)
         storage = Storage(control.fresh("m"), is_private)
         # Outside the threads' loops, only TVM's passes will say whose copy is whose.
         if not is_private or (control.threads and not control.once()):

@@ -50,6 +50,7 @@ class Trials:
         self.extents = sorted({extent for each in parameters for extent in each.shape})
         self.overrun: Trial | None = None  # it leaves a buffer wherever the inputs let it reach some access
         self.narrowed: list[Parameter] = []  # indices that the function does not allow up to their bound
+        self._valid: Trial | None = None  # its integers will most often do for other floats too
         self._runner, self._given = runner, given
 
     def run(self, draw: Draw, filling: int = 0) -> Trial:
@@ -104,6 +105,8 @@ class Trials:
         whole = [each for each in self.free if not each.is_float]
         ladders = {each: integers.choices(each, self.extents) for each in whole}
         draw: dict[int, Content] = {each.position: next(ladder) for each, ladder in ladders.items()}
+        if self._valid is not None and not (again := self.run(self._valid.draw | chosen)).obstacle:
+            return again
         tried, moved = [self.run(chosen | draw)], set[Parameter]()
         while (site := tried[-1].obstacle) and len(tried) < _MOST_STEPS:
             suspects = [each for each in ladders if each.position in site.suspects]
@@ -119,7 +122,9 @@ class Trials:
             tried.append(self.run(chosen | draw))
         self.narrowed = [each for each in whole if each in moved and each.bound and each.use.is_offsets]
         self._note_overrun(tried)
-        return max(tried, key=lambda each: (not each.invalid, not each.collision))
+        best = max(tried, key=lambda each: (not each.invalid, not each.collision))
+        self._valid = None if best.obstacle else best
+        return best
 
     def _note_overrun(self, tried: list[Trial]) -> None:
         """An index that no data reaches is wrong by itself, unless some valid inputs let it be used."""
