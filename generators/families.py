@@ -28,6 +28,7 @@ SHARES = {
     "metaschedule": 1,
     "dlight": 1,
     "tensor_core": 1,
+    "arithmetic": 1,
 }
 
 

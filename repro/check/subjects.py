@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from repro.model.case import Case
 from repro.model.errors import InputError
 from repro.model.kernel import Scalar, Values
-from repro.model.messages.capture import Captured, Function, Trial
+from repro.model.messages.capture import Captured, Function, Trial, usual_among
 from repro.model.record import Record
 from repro.model.workloads import SavedFunction, TVMScript
 
@@ -170,7 +170,7 @@ def _trials(function: Function, given: Mapping[str, Sequence[int | float]]) -> I
     if not given:
         yield from trials
         return
-    others = trials[min(1, len(trials) - 1)].sizes
+    others = usual_among(trials).sizes
     for number in range(max(map(len, given.values()))):
         sizes = {name: row[min(number, len(row) - 1)] for name, row in given.items()}
         for name, value in sizes.items():

@@ -41,7 +41,7 @@ class Tracing:
         if traced.is_right and form:  # the source itself shows it, with no device to check that source
             traced = Traced(Cause("codegen", "codegen", form, verdict.evidence.message), shown=traced.shown)
         elif traced.is_right:
-            traced = dataclasses.replace(_after_the_ir(verdict, ask_second), shown=traced.shown)
+            traced = dataclasses.replace(_after_the_ir(verdict, ask_second, traced.form), shown=traced.shown)
         if is_cuda or traced.cause is None or traced.cause.kind != "codegen":
             return traced
         damage = (form or traced.cause.damage) + IN_OPENCL
@@ -191,7 +191,7 @@ def _sign(verdict: Verdict) -> Sign:
     return "misaligned" if verdict.fault == "misaligned_address" else "run"
 
 
-def _after_the_ir(verdict: Verdict, ask_second: opinions.AskSecond) -> Traced:
+def _after_the_ir(verdict: Verdict, ask_second: opinions.AskSecond, form: str | None) -> Traced:
     """The last IR is right, so the CUDA source tells the code generator from NVIDIA's toolchain."""
     seen = opinions.of_the_source(verdict, ask_second)
     if seen is not None and seen.outcome == "pass" and (miscompiled := _MISCOMPILED.get(verdict.fault)):
@@ -200,6 +200,8 @@ def _after_the_ir(verdict: Verdict, ask_second: opinions.AskSecond) -> Traced:
     if seen is None or seen.fault == "timeout" or not is_run_time(seen.symptom):
         return Traced(no_cause="the last IR is right, and nothing here shows a fault in the kernel's source")
     damage, accesses = str(seen.rule), seen.evidence.accesses
+    if seen.fault == "wrong_result" and form:
+        damage = form
     if seen.fault == "misaligned_address" and accesses:
         damage = f"misaligned-{accesses[0].kind}"
     return Traced(Cause("codegen", "codegen", damage, seen.evidence.message))

@@ -28,6 +28,7 @@ _DAMAGE = {
     WRONG_ELEMENTS: "reads, writes or computes the wrong elements",
     "fragment-not-copied": "does not give each copy of a tile its own wmma fragment",
     "misaligned-fragment": "misaligns a wmma load or store",
+    "narrow-integers-not-wrapped": "does not wrap arithmetic on 8 and 16 bits",
     "packed-int8-lanes": "packs gathered int8 lanes into one integer",
     "select-by-top-bit": "selects vector lanes by a condition whose top bit is clear",
     "dynamic-shared-as-private": "gives each work-item its own copy of a shared.dyn buffer",

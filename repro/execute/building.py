@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from repro.execute.folder import IMAGE, IMAGE_WITH_LINES, write_kernel
-from repro.execute.reference import with_reference
+from repro.execute.reference import input_sets
 from repro.isolate.serving import announce
 from repro.model.input_sets import InputSet
 from repro.model.messages.execution import Compile, LinkPtx, NumpyReference, NvrtcVersion
@@ -26,8 +26,7 @@ def version_of_nvrtc(request: VersionOfNvrtc) -> tuple[int, int]:
 
 def numpy_reference(request: NumpyReference) -> tuple[InputSet, ...]:
     assert not isinstance(request.workload, TVMScript)
-    kernel = with_reference(request.kernel, request.workload)
-    return (InputSet("whole numbers", kernel.buffers, kernel.tolerance),)
+    return input_sets(request.kernel, request.workload)
 
 
 def compile_kernel(request: Compile) -> Observation:

@@ -1,5 +1,6 @@
 """A workload as a TIR function, and that function's parameters."""
 
+import copy
 import functools
 import json
 from collections.abc import Mapping
@@ -14,6 +15,7 @@ from repro.lower.ir import (
     LOADS,
     VARIABLES,
     Node,
+    can_change_in_place,
     describe,
     kind,
     loaded_buffer,
@@ -37,17 +39,18 @@ _HOLD_A_VALUE = ("BufferStore", "Evaluate", "Bind")
 def function_for(workload: dict[str, Any]) -> Node:
     if "source" in workload:
         workload = {name: workload[name] for name in ("operator", "source")}
-    return _function_for(json.dumps(workload))
+    function, is_fragile = _function_for(json.dumps(workload))
+    return copy.deepcopy(function) if is_fragile else function
 
 
 @functools.lru_cache(maxsize=32)
-def _function_for(encoded: str) -> Node:
+def _function_for(encoded: str) -> tuple[Node, bool]:
     workload = json.loads(encoded)
     if "source" not in workload:
         function = build_operator(workload)
     else:
         function = (_parse if workload["operator"] == "tvmscript" else tvm.ir.load_json)(workload["source"])
-    return function.with_attr("global_symbol", "main")
+    return function.with_attr("global_symbol", "main"), "source" in workload and can_change_in_place(function)
 
 
 def _parse(source: str) -> Node:

@@ -59,6 +59,17 @@ def has_threads(function: Node) -> bool:
     return any(launched_axis(statement) for statement, _ in walk(function.body)) or is_tirx(function)
 
 
+def can_change_in_place(function: Node) -> bool:
+    """Whether scheduling it may rewrite the original too.
+
+    A Schedule copies a loop or a block only if that has a second owner, and overlooks an `if` or a `while` that has.
+    """
+    return any(
+        kind(statement) == "SBlock" and any(kind(each) in ("IfThenElse", "While") for each in ancestors)
+        for statement, ancestors in walk(function.body)
+    )
+
+
 def is_tirx(function: Node) -> bool:
     """Whether it is written for TVM's `tirx` pipeline, which schedules nothing and adds no barrier."""
     return any(getattr(each, "attr_key", None) == "tirx.device_entry" for each, _ in walk(function.body))

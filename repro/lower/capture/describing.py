@@ -90,7 +90,10 @@ class Describer:
                     (o.function for o in origins if _signature(o.function) == _signature(function)), None
                 )
                 by_tvm = self._lineage.is_made_by_tvm(earlier or function)
-                workload = _saved(function, earlier) | {"by_tvm": by_tvm, "built": build.own[name]}
+                workload = _saved(function, earlier and self._lineage.as_it_was(earlier)) | {
+                    "by_tvm": by_tvm,
+                    "built": build.own[name],
+                }
                 described.append(self._function(name, function, workload, [], False, function))
             elif build.is_of_model and not has_threads(function) and self._lineage.is_made_by_tvm(function):
                 # TVM made it and left it on the host.
@@ -138,7 +141,9 @@ class Describer:
                 described = self._function(
                     name, function, workload, origin.steps or [], origin.by_tvm, replayed
                 )
-                whole = _saved(function, origin.function) | {"by_tvm": workload["by_tvm"]}
+                whole = _saved(function, self._lineage.as_it_was(origin.function)) | {
+                    "by_tvm": workload["by_tvm"]
+                }
                 return dataclasses.replace(described, whole=whole)
         if known is not None and known.function.body.same_as(function.body):
             known = None
@@ -162,7 +167,7 @@ class Describer:
         if size_variables(given) or is_bound or not _has_spatial_block(given):
             try:
                 with self._settings.for_rules() as target:
-                    scheduled = apply_dlight(given, "default", target).mod["main"]
+                    scheduled = apply_dlight(function_for(workload), "default", target).mod["main"]
             except Unsupported:
                 pass
             except Exception:  # the worker will meet it too, and say so
@@ -172,11 +177,13 @@ class Describer:
         return self._function(name, function, workload, _DEFAULT_SCHEDULE, True, scheduled)
 
     def _workload(self, function: Node, unscheduled: Node = None) -> Plain:
+        by_tvm = self._lineage.is_made_by_tvm(unscheduled or function)
+        function, unscheduled = (each and self._lineage.as_it_was(each) for each in (function, unscheduled))
         source, earlier = _script(function), unscheduled and _script(unscheduled)
         workload = {"operator": "tvmscript", "source": source, "unscheduled": earlier}
         if source is None or (unscheduled and earlier is None):
             workload = _saved(function, unscheduled)
-        return workload | {"by_tvm": self._lineage.is_made_by_tvm(unscheduled or function)}
+        return workload | {"by_tvm": by_tvm}
 
     def _function(
         self, name: str, original: Node, workload: Plain, steps: Steps, by_tvm: bool, scheduled: Node = None

@@ -1,6 +1,7 @@
 """Where a scheduled function came from, as far as anyone saw."""
 
 import contextlib
+import copy
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,7 +11,7 @@ from typing import Any
 import tvm
 
 from repro.lower.capture.calls import Call
-from repro.lower.ir import Node, kind, walk
+from repro.lower.ir import Node, can_change_in_place, kind, walk
 from repro.lower.printed_trace import printed_lines, steps_from_printed
 from repro.lower.rewiring import rewired
 from repro.model.errors import InputError
@@ -40,11 +41,19 @@ class Lineage:
     blocks_of_tvm: set[str] = field(default_factory=set)  # as `stem_of` gives them
     blocks_of_user: set[str] = field(default_factory=set)
     calls: dict[str, list[Call]] = field(default_factory=dict)  # of models that have since been lowered
+    _copies: dict[Node, Node] = field(default_factory=dict)  # by body
     _origins_in: dict[Node, dict[str, Origin]] = field(default_factory=dict)  # by schedule, then by name
 
     def begin(self, schedule: Node, module: Node) -> None:
-        # Held here, the functions cannot be rewritten in place.
+        # Held here, most functions cannot be rewritten in place.
         self.started_from[schedule] = functions_by_name(module)
+        for function in self.started_from[schedule].values():
+            if function.body not in self._copies and can_change_in_place(function):
+                self._copies[function.body] = copy.deepcopy(function)
+
+    def as_it_was(self, function: Node) -> Node:
+        """Before any schedule worked on it."""
+        return self._copies.get(function.body, function)
 
     def origins(self) -> dict[Node, tuple[Node, str]]:
         """By a function's body: the schedule that gave it, and its name there."""

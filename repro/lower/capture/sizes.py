@@ -22,7 +22,7 @@ from repro.lower.ir import (
 from repro.lower.launches import passed_limit
 from repro.lower.layout import as_a_view
 from repro.lower.uses import Uses
-from repro.model.messages.capture import Trial
+from repro.model.messages.capture import Trial, usual_among
 
 Sizes = dict[str, Number]
 _PRIMES = (7, 5, 11, 3, 13)
@@ -45,7 +45,7 @@ def sizes_to_try(function: Node, calls: Sequence[Call], by_tvm: bool) -> list[Tr
                 found.setdefault(str(sorted(trial.sizes.items())), trial)
         trials = list(found.values()) or trials
     # Relax passes whole tensors. Any other caller may pass a view, where the function takes one.
-    usual = trials[min(1, len(trials) - 1)]
+    usual = usual_among(trials)
     with contextlib.suppress(Unsupported):
         if view := {name: n for buffer in buffers for name, n in as_a_view(buffer, usual.sizes).items()}:
             return [*trials, Trial(usual.sizes | view, usual.is_guess)] if not calls else trials
@@ -106,7 +106,9 @@ class _Guesses:
 
     def _alike(self, size: int, count: int) -> Sizes:
         """Each scalar that may be an index has a value of its own, below the extents."""
-        indices = [name for name in self._steering if any(scale == () for _, scale in self._uses.of[name].axes)]
+        indices = [
+            name for name in self._steering if any(scale == () for _, scale in self._uses.of[name].axes)
+        ]
         counts = {
             name: max(count - 1 - indices.index(name), 0) if name in indices else count
             for name in self._steering
@@ -159,18 +161,15 @@ class _Guesses:
 
     def _edges(self) -> Iterator[int]:
         """For each loop over tiles, the largest size that its first count of tiles holds."""
-        for statement, _ in walk(self._function.body):
-            if kind(statement) == "For" or launched_axis(statement):
-                extent = statement.extent if kind(statement) == "For" else statement.value
+        for extent in filter(_names_in, _counts_in(self._function)):
 
-                def count(size: int, extent: Node = extent) -> Number:
-                    return value_at(extent, self._resolved(self._alike(size, size)))
+            def count(size: int, extent: Node = extent) -> Number:
+                return value_at(extent, self._resolved(self._alike(size, size)))
 
-                with contextlib.suppress(Unsupported):
-                    if _names_in(extent):
-                        edge = bisect.bisect_right(range(1, _FARTHEST_EDGE + 2), max(count(1), 1), key=count)
-                        if 1 < edge <= _FARTHEST_EDGE:
-                            yield edge
+            with contextlib.suppress(Unsupported):
+                edge = bisect.bisect_right(range(1, _FARTHEST_EDGE + 2), max(count(1), 1), key=count)
+                if 1 < edge <= _FARTHEST_EDGE:
+                    yield edge
 
     def _past_a_limit(self) -> Iterator[tuple[Sizes, bool]]:
         """One variable grows while the others are 1, or else all grow together."""
@@ -187,6 +186,15 @@ class _Guesses:
                 if is_past(_FARTHEST_LIMIT):
                     yield row(1 + bisect.bisect_left(range(1, _FARTHEST_LIMIT), True, key=is_past)), False
                     return
+
+
+def _counts_in(function: Node) -> Iterator[Node]:
+    """The extent of each loop, and each quotient that a `while` goes by."""
+    for statement, _ in walk(function.body):
+        if kind(statement) == "For" or launched_axis(statement):
+            yield statement.extent if kind(statement) == "For" else statement.value
+        elif kind(statement) == "While":
+            yield from (node for node in subexpressions(statement.condition) if kind(node) == "FloorDiv")
 
 
 def _names_in(expression: Node) -> list[str]:

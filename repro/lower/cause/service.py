@@ -13,6 +13,7 @@ from repro.lower.cause.latent import latent_flaw
 from repro.lower.cause.search import distinct, last_turn
 from repro.lower.cause.showing import probe_of, show
 from repro.lower.cause.suspected import suspected_flaws
+from repro.lower.cause.wrapping import NOT_WRAPPED, rests_on_wrapping
 from repro.lower.constants import Unsupported, value_at
 from repro.lower.evaluator.machine import Damage, Undecided
 from repro.lower.functions import function_for, parameters_of
@@ -177,7 +178,8 @@ class _Tracer:
             raise _LoweredOtherwise
         if self._launches_nothing():
             return Traced(no_cause="the fault lies in TVM's runtime, which launches an extent of 0 as 1")
-        return Traced(is_right=True, shown=self._blame(_CODEGEN, "").shown)
+        form = NOT_WRAPPED if rests_on_wrapping(self._history.scheduling[-1].function) else None
+        return Traced(is_right=True, shown=self._blame(_CODEGEN, "").shown, form=form)
 
     def _launches_nothing(self) -> bool:
         for loop, _ in walk(self._history.scheduling[-1].function.body):
@@ -223,7 +225,11 @@ class _Tracer:
         if not self._request.by_tvm:
             return traced
         if not self._steps:
-            return Traced(no_cause="TVM made this function, and none of its rules schedules it")
+            return (
+                traced
+                if traced.cause
+                else Traced(no_cause="TVM made this function, and none of its rules schedules it")
+            )
         scheduling = self._history.scheduling
         name = rules.rule_that_gives(scheduling[0].function, scheduling[-1].function, self._target)
         if name is None:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import random
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -16,7 +17,7 @@ from repro.lower.reference.trials import Trial, Trials
 _FOR_NEEDED_SETS, _FOR_OTHER_SETS = 1_500_000_000, 60_000_000
 _OF_A_RUN, _OF_AN_ELEMENT = 1_500_000, 4
 _FEW_TERMS = 4
-_REDRAWS = 4
+_REDRAWS, _MOST_REDRAWS = 4, 24
 
 
 class Sets:
@@ -43,8 +44,8 @@ class Sets:
         self._wide_integers()
         self._fractions()
         self._extremes(small_constants)
-        self._for_paths()
         self._for_terms()
+        self._for_paths()
 
     # ---- The purposes
 
@@ -72,7 +73,8 @@ class Sets:
             self._try(f"other indices, draw {number}", [redrawn])
         ragged = [each for each in self._steering if each.use.is_offsets and each.shape[-1] > 2]
         ends = {each: int(each.elements(self._first.draw[each.position]).max()) for each in ragged}
-        self._try("empty runs", [_each(ragged, lambda p: integers.offsets(p, ends[p], with_empty_runs=True))])
+        emptied = _each(ragged, lambda p: integers.offsets(p, ends[p], with_empty_runs=True))
+        self._try("empty runs", [emptied], is_needed=True)
 
     def _wide_integers(self) -> None:
         """A divisor or a shift keeps its values, if those of every size are not valid."""
@@ -124,10 +126,21 @@ class Sets:
                 self._try(f"spikes in {each.name}, part {number} of {spikes.count}", [draw])
 
     def _for_paths(self) -> None:
-        for number in range(2, 2 + _REDRAWS):
-            if self.coverage.misses_paths:
-                draw = self._between(-200, 200) if number == 3 else self._edges(number)
-                self._try(f"redraw {number - 1}", [draw], is_needed=number < 4, must_gain=True)
+        """Each input takes one kind of values, in another combination each time."""
+        for number in range(1, _MOST_REDRAWS + 1):
+            if not self.coverage.misses_paths or (number > 2 and not self._can_afford(_FOR_OTHER_SETS)):
+                break
+            kinds = [
+                self._edges(number + 1),
+                _each(self._floats, floats.ascending),
+                self._between(-200, 200),
+                self._between(1 / 32, 1),
+                {},
+            ]
+            picks = random.Random(number).choices(kinds, k=len(self._trials.parameters))
+            mixed = {at: kind[at] for at, kind in enumerate(picks) if at in kind}
+            draw = kinds[2 * number - 2] if number <= 2 else mixed
+            self._try(f"redraw {number}", [draw], is_needed=number <= 2, must_gain=True)
 
     def _for_terms(self) -> None:
         """Among zeros, a few peaks each have a large share of their sum."""
@@ -154,9 +167,7 @@ class Sets:
         if any(purpose == each for each, _ in self.chosen):
             return False
         for draw in filter(None, draws):
-            if (self._runs + 1) * self._cost > (
-                _FOR_NEEDED_SETS if is_needed else _FOR_OTHER_SETS
-            ):
+            if not self._can_afford(_FOR_NEEDED_SETS if is_needed else _FOR_OTHER_SETS):
                 self.left_out += [purpose] * (is_needed and not must_gain and best is None)
                 break
             trial, self._runs = self._trials.run(self._first.draw | draw), self._runs + 1
@@ -168,6 +179,9 @@ class Sets:
             return False
         self._keep(purpose, best)
         return True
+
+    def _can_afford(self, budget: int) -> bool:
+        return (self._runs + 1) * self._cost <= budget
 
     def _keep(self, purpose: str, trial: Trial) -> None:
         self.chosen.append((purpose, trial))

@@ -40,7 +40,9 @@ class Uniformity:
         """Whether the statement is uniform. `is_divergent`: only some threads may come to it."""
         name, is_own_uniform = kind(node), True
         if name == "For" or launched_axis(node):
-            variable, bounds = (node.loop_var, [node.min, node.extent]) if name == "For" else (node.node.var, [])
+            variable, bounds = (
+                (node.loop_var, [node.min, node.extent]) if name == "For" else (node.node.var, [])
+            )
             is_divergent |= any(map(self._differs, bounds))
             is_own_uniform = not launched_axis(node)
             self._mark(hash(variable), is_divergent or "threadIdx" in (launched_axis(node) or ""))
@@ -73,7 +75,10 @@ class Uniformity:
         return is_uniform
 
     def _is_uniform_store(self, store: Node, is_divergent: bool) -> bool:
-        key, differs = storage_key(store.buffer), is_divergent or any(map(self._differs, [store.value, *store.indices]))
+        key, differs = (
+            storage_key(store.buffer),
+            is_divergent or any(map(self._differs, [store.value, *store.indices])),
+        )
         if store.buffer.scope() == "local":
             return not self._mark(key, differs)
         # If all threads update one place in memory that they share, they race, and must be seen to.
@@ -86,7 +91,11 @@ class Uniformity:
 
     def _differs(self, expression: Node) -> bool:
         return any(
-            (hash(node) in self._varying if kind(node) in VARIABLES else (op_name(node) or "").startswith(_EXCHANGES))
+            (
+                hash(node) in self._varying
+                if kind(node) in VARIABLES
+                else (op_name(node) or "").startswith(_EXCHANGES)
+            )
             or (kind(node) in LOADS and self.varies(loaded_buffer(node)))
             for node in subexpressions(expression)
         )

@@ -16,6 +16,11 @@ class Trial:
     )
 
 
+def usual_among(trials: list[Trial]) -> Trial:
+    """The one whose sizes are neither degenerate nor large."""
+    return min(trials, key=lambda each: (each.is_guess, sum(abs(size - 7) for size in each.sizes.values())))
+
+
 @dataclass(frozen=True)
 class Failure:
     """TVM fails where no one function's case would show it. `name` is that of its row."""

@@ -81,6 +81,7 @@ class Traced:
     is_right: bool = False
     is_too_large: bool = False  # a smaller case of the same fault may be traced
     shown: Shown | None = None
+    form: str | None = None  # with `is_right`: the damage, if the source then turns out to compute wrongly
 
 
 @dataclass(frozen=True)
