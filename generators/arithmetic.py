@@ -1,4 +1,4 @@
-"""The `arithmetic` family: short elementwise formulas in every scalar type, as in a quantised model's epilogues."""
+"""The `arithmetic` family: short elementwise formulas in many types, as in a quantised model's epilogues."""
 
 import random
 

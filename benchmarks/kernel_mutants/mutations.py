@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 KINDS = ("term", "guard", "index", "constant", "operator", "type")
 _OPERATORS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Add, ast.Div: ast.Mult}
-_OPERATORS |= {ast.BitAnd: ast.BitOr, ast.RShift: ast.LShift}  # type: ignore[dict-item]
+_OPERATORS |= {ast.BitAnd: ast.BitOr, ast.RShift: ast.LShift}
 _GUARDS = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt, ast.Eq: ast.NotEq}
 _CALLS = {"max": "min", "min": "max", "exp": "exp2", "sqrt": "rsqrt", "rsqrt": "sqrt", "erf": "tanh"}
 _CALLS |= {"tanh": "erf", "sigmoid": "tanh", "floor": "ceil", "round": "floor", "nearbyint": "trunc"}
@@ -77,7 +77,7 @@ def _changes(node: ast.AST, dtypes: dict[str, str]) -> Iterator[tuple[str, ast.e
 
 def _declarations(tree: ast.AST) -> tuple[dict[str, str], dict[str, int]]:
     """The dtype of each buffer, and the extent of each reduction's axis."""
-    dtypes, loops, extents = {}, {}, {}
+    dtypes, loops, extents = dict[str, str](), dict[str, int](), dict[str, int]()
     for node in ast.walk(tree):
         match node:
             case ast.arg(name, ast.Call() as call) | ast.Assign([ast.Name(name)], ast.Call() as call) if (

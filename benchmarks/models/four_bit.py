@@ -1,4 +1,4 @@
-"""Products with weights of 4 bits, packed eight to a word with a scale for 32, as a script for `repro run`."""
+"""Products with 4-bit weights, eight to a word and with a scale for 32, as a script for `repro run`."""
 
 from typing import Any
 

@@ -38,7 +38,7 @@ class Operators(nn.Module):  # type: ignore[misc]
 
 
 def rotation_by_offset() -> Any:
-    """The function of `llama_rope`. TVM 0.27 calls it with its arguments out of order, so no model exports."""
+    """The function of `llama_rope`. TVM 0.27 passes it its arguments out of order, so no model exports."""
     builder, shape = relax.BlockBuilder(), (1, 5, HEADS + 2 * KV_HEADS, WIDTH)
     qkv = nn.Tensor.placeholder(shape, "float32")
     with builder.function("main", [qkv._expr]):

@@ -96,8 +96,8 @@ class Survey:
     def results(self) -> list[Surveyed]:
         """A row for each subject, the worst first. One that has no verdict yet is `not_checked`.
 
-        Sizes of our own choosing that a function does not allow, or at which it does nothing, have no row. Its
-        other rows list them as unexercised. If it has no others, they are `not_checked`.
+        Sizes of our own choosing that a function does not allow, or at which it does nothing, have no row.
+        Its other rows list them as unexercised. If it has no others, they are `not_checked`.
         """
         found = [self._so_far(at) for at in range(len(self._subjects))]
         judged = {each.subject.function for each in found if not _why_untried(each.subject, each.checked)}

@@ -19,7 +19,7 @@ def print_verdict(verdict: Verdict, kernel: Kernel | None = None) -> None:
 
 
 def print_rows(rows: Sequence[Row]) -> None:
-    """A table where there are several or they have sizes, and then the first one's verdict unless all pass."""
+    """A table where there are several or they have sizes, and the first one's verdict unless all pass."""
     worst, is_table = rows[0], len(rows) > 1 or bool(rows[0].sizes)
     is_explained = not is_table or worst.verdict.outcome != "pass"
     if is_table:

@@ -62,7 +62,7 @@ def has_threads(function: Node) -> bool:
 def can_change_in_place(function: Node) -> bool:
     """Whether scheduling it may rewrite the original too.
 
-    A Schedule copies a loop or a block only if that has a second owner, and overlooks an `if` or a `while` that has.
+    A Schedule copies a block only if that has a second owner, and overlooks the owners of an `if` around it.
     """
     return any(
         kind(statement) == "SBlock" and any(kind(each) in ("IfThenElse", "While") for each in ancestors)

@@ -1,4 +1,4 @@
-"""What a function does with the values of each parameter, read from its text. Sizes and inputs follow from it."""
+"""What a function does with each parameter, read from its text. Sizes and inputs follow from that."""
 
 import contextlib
 from collections import defaultdict
@@ -96,7 +96,7 @@ class Uses:
         self._statement(function.body)
 
     def least_extent(self, name: str, sizes: Mapping[str, Number]) -> int | None:
-        """What the axes of that extent need to hold the accesses that do not adapt to it, if there are any."""
+        """What the axes of that extent need for the accesses that do not adapt to it, if there are any."""
 
         def last(variable: Node) -> Number:
             known = self._last.get(hash(variable))

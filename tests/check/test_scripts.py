@@ -118,7 +118,7 @@ def main(A: T.Buffer((8,), "float32"), B: T.Buffer((8,), "float32")):
 
 
 def test_topis_sort_is_compared_with_what_its_threads_compute(repro_harness, subjects):
-    (found,) = subjects("""
+    found, _as_a_view = subjects("""
 x = te.placeholder((2, 16), name="x")
 with target:
     func = te.create_prim_func([x, topi.gpu.sort(x)])

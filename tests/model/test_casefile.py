@@ -88,7 +88,7 @@ BAD = {
     "invalid JSON": "<<<<<<< HEAD\n" + FORMAT_1,
     "one JSON object": "[]",
     'needs "format"': changed(format="1"),
-    "format 3 is newer": changed(format=3, novelty=1),
+    "format 4 is newer": changed(format=4, novelty=1),
     "unknown field `stesp`": changed(stesp=[]),
     "appears twice": '{"format": 1, "steps": [], "steps": []}',
     "nests too deeply": "[" * 100_000,

@@ -18,7 +18,7 @@ _ROUNDINGS = 12  # beside those of a sum: the products, a division, the bias and
 
 
 def parts_of_the_terms(values: Values, seed: int, shape: tuple[int, ...], dtype: str) -> Iterator[Values]:
-    """For an input that was thinned to keep sums exact: as many others, in which each element is there once."""
+    """For an input that was thinned to keep sums exact: as many others, which hold each element once."""
     if 1 < values.one_in <= _MOST_PARTS:
         dense = input_array(seed, 0, shape, dtype, values.low, values.high)
         part = input_array(seed + 1, 0, shape, "int32", 0, values.one_in - 1)
@@ -36,7 +36,7 @@ def whole_range(op: w.Named, first: list[Values]) -> list[Values] | None:
 
 
 def fractions(op: w.Named, count: int) -> list[Values] | None:
-    """For pools and plain sums of products. Most terms are zero, so that the sum's error hides no narrowed type."""
+    """For pools and plain sums of products. Most terms are zero, or the sum's error would hide much."""
     if (
         isinstance(op, w.WinogradConv2d)
         or not isinstance(op, SumOfProducts | w.Pooling)
@@ -51,7 +51,7 @@ def fractions(op: w.Named, count: int) -> list[Values] | None:
 
 
 def slack_of_fractions(op: w.Named, inputs: list[Array]) -> Array | None:
-    """Each term that is not zero may cost two roundings of all terms' magnitudes, since tensor cores truncate."""
+    """A term that is not zero may cost two roundings of the whole mass, since tensor cores truncate."""
     if getattr(op, "kind", None) == "max":
         return None
     mass = reference(op, [np.abs(each) for each in inputs])

@@ -59,7 +59,7 @@ class BuildWatcher:
         self._depth += 1
 
     def explain(self, error: BaseException) -> bool:
-        """Say whether checking the builds and reporting the failures covers the error that ended the script."""
+        """Say whether the builds and the failures account for the error that ended the script."""
         if self._explained is not None and is_same_error(error, self._explained):
             return True
         self.unbuilt, self.failures = None, []
@@ -176,7 +176,7 @@ class BuildWatcher:
         return after
 
     def _note_made(self, module: Node, before: dict[str, Node], after: dict[str, Node]) -> None:
-        """A pass must keep the meaning of a function that has threads. What it makes of operators is TVM's."""
+        """A pass must keep the meaning of a function that has threads. A model's are TVM's work."""
         lineage = self._lineage
         if not before and is_model(module):
             made_by = lineage.origins()

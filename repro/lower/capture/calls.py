@@ -12,7 +12,7 @@ _CALLS = ("relax.call_tir", "relax.call_tir_inplace", "relax.call_tir_with_grad"
 
 @dataclass(frozen=True)
 class Call:
-    """`given` has the function's variables by name, as expressions in the model's. The bounds are the model's."""
+    """`given` has the function's variables as expressions in the model's, whose bounds these are."""
 
     given: dict[str, Node] = field(default_factory=dict)
     least: dict[str, int] = field(default_factory=dict)

@@ -27,8 +27,8 @@ def left_in(names: dict[str, Any], lineage: Lineage) -> Node:
                 break
         else:
             raise InputError(
-                "the script must build for a GPU, or leave a tvm.s_tir.Schedule in `sch`, an IRModule in `mod` "
-                "or a PrimFunc in `func`"
+                "the script must build for a GPU, or leave a tvm.s_tir.Schedule in `sch`, "
+                "an IRModule in `mod` or a PrimFunc in `func`"
             )
     if _is_scheduled(left):
         return left

@@ -275,7 +275,9 @@ def _replayed(workload: Plain, steps: Steps | None, scheduled: Node) -> Node | N
         schedule, handles = s_tir.Schedule(function_for(workload)), dict[str, Node]()
         for step in steps:
             apply_step(schedule, step, handles)
-        if is_same(schedule.mod, tvm.IRModule({"main": _bare(scheduled)})):
+        # Relax's passes annotate a function after it is scheduled too.
+        both = (_bare(each).without_attr("op_pattern") for each in (schedule.mod["main"], scheduled))
+        if is_same(*(tvm.IRModule({"main": each}) for each in both)):
             return schedule.mod["main"]
     return None
 

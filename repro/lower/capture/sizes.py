@@ -1,4 +1,4 @@
-"""Values for a function's variable sizes and scalars: those of its calls, and guesses that are likely to hurt."""
+"""Values for a function's sizes and scalars: those of its calls, and guesses that are likely to hurt."""
 
 import bisect
 import contextlib
@@ -53,7 +53,7 @@ def sizes_to_try(function: Node, calls: Sequence[Call], by_tvm: bool) -> list[Tr
 
 
 class _Guesses:
-    """For the variables that one call leaves open: the model's own, and any of the function's that it omits."""
+    """For the variables that one call leaves open: the model's, and the function's that it omits."""
 
     def __init__(self, function: Node, uses: Uses, call: Call, by_tvm: bool) -> None:
         self._function, self._uses, self._by_tvm = function, uses, by_tvm
@@ -87,7 +87,7 @@ class _Guesses:
         alike = sorted({1, _PRIMES[0], *(edge + step for edge in edges for step in (-1, 0, 1))})
         rows = [(self._alike(size, count), bool(self._steering)) for size in alike for count in (size, 1)]
         rows.append((self._alike(_PRIMES[0], 0), bool(self._steering)))
-        differing = dict(zip(self._extents + self._steering, itertools.cycle(_PRIMES)))
+        differing: Sizes = dict(zip(self._extents + self._steering, itertools.cycle(_PRIMES)))
         rows.append((differing, len(differing) > 1 and not self._given))
         if runs := self._counts_of_runs():
             rows.append((self._alike(_MANY_ROWS, _FEW_RUNS) | dict.fromkeys(runs, _FEW_RUNS), True))
@@ -133,7 +133,7 @@ class _Guesses:
         return sizes
 
     def _fitted(self, sizes: Sizes) -> Sizes:
-        """With room for the accesses that do not adapt to an extent. TVM calls its own functions no other way."""
+        """With room for the accesses that do not adapt to an extent, as TVM calls its own functions."""
         fitted = dict(sizes)
         for name in (name for name in self._extents if name in self._own and name not in self._given):
             if (needed := self._uses.least_extent(name, fitted)) is not None:

@@ -13,7 +13,7 @@ _PASS_IT_ON = ("Select", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "bitwise_and",
 
 
 def rests_on_wrapping(function: Node) -> bool:
-    """Whether some narrow result that may have wrapped is shifted, divided, compared or widened before it is stored."""
+    """Whether a narrow result that may wrap is shifted, divided, compared or widened before it is stored."""
     values = (each.value for each, _ in walk(function.body) if kind(each) in ("BufferStore", "Bind"))
     nodes = (node for value in values for node in subexpressions(value))
     return any(_name(node) in _SEE_THE_CARRY and any(map(_may_carry, operands(node))) for node in nodes)

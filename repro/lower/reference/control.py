@@ -65,7 +65,7 @@ class Control:
         self.threads = threads
 
     def once(self) -> str:
-        """A guard by which the threads along an axis that no loop here binds, and all do the same, count once."""
+        """A guard by which the threads along an axis that no loop here binds count as one."""
         unbound = (self._positions[axis] for axis in self._strides if axis not in self.bound_axes)
         return "".join(f"if (!({position})) " for position in unbound)
 

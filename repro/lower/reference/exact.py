@@ -15,14 +15,14 @@ _ROOM = 1.25  # one part's sum may be larger than another's
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    """`values` for one input, shared out among `count` draws: each element is in one, and zero in the others."""
+    """`values` for one input, shared out among `count` draws: each is in one, and zero in the others."""
 
     parameter: Parameter
     values: Array
     count: int
 
     def __iter__(self) -> Iterator[tuple[int, Draw]]:
-        """Each part with its number. The first and the last term are the likeliest to be lost, so they lead."""
+        """Each part with its number. The first and the last term are the likeliest lost, so they lead."""
         count, phases = self.count, self.parameter.diagonals() % self.count
         stride = next(n for n in range(round(count * 0.618), 2 * count + 2) if math.gcd(n, count) == 1)
         for phase in dict.fromkeys([0, int(phases.flat[-1]), *(n * stride % count for n in range(count))]):
@@ -61,7 +61,9 @@ class Sums:
         """For a sum that even ones would make inexact."""
         excess, number = self._most_inexact(result)
         operand = self.operand(number, result) if 0 < excess * _ROOM <= _MOST_PARTS else None
-        return operand and Parts(operand, operand.elements(draw[operand.position]), math.ceil(excess * _ROOM))
+        if operand is None:
+            return None
+        return Parts(operand, operand.elements(draw[operand.position]), math.ceil(excess * _ROOM))
 
     def _most_inexact(self, result: Result) -> tuple[float, int]:
         """Of the sums whose terms are exact, the one that is furthest from it: its excess, and its number."""

@@ -91,8 +91,8 @@ def c_type(node: Node) -> str:
 class Expressions:
     """Translates expressions, and follows which parameters' data reaches each index.
 
-    What it has no translation for raises Unsupported. In the code, `t` is the running thread. `in_each_thread`
-    has all threads evaluate some code before the statement, and names the array of their values.
+    What it has no translation for raises Unsupported. In the code, `t` is the running thread.
+    `in_each_thread` has all threads evaluate some code before the statement, and names the array of values.
     """
 
     def __init__(self, in_each_thread: Callable[[str, str], str]) -> None:

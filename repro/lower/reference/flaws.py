@@ -31,7 +31,7 @@ def flaw_in(trial: Trial, trials: Trials) -> Flaw | None:
         return _overrun(sites[notes.invalid_site], notes.invalid_index, notes.invalid_extent)
     if notes.race_site:
         name, who = sites[notes.race_site].text, "threads" if translated.has_threads else "spatial iterations"
-        detail = f"two of the function's own {who} touch one element of {name} in no fixed order, and one writes it"
+        detail = f"two of its own {who} use one element of {name} in no fixed order, and one writes it"
         return _flaw(f"race on {name}", detail, "global-race" if translated.has_threads else None)
     return _unwritten_read(trial, trials)
 
@@ -46,14 +46,15 @@ def _unwritten_read(trial: Trial, trials: Trials) -> Flaw | None:
     for at, output in one.result.outputs.items() if one.tells and other.tells else ():
         if count := int(output.differs_from(other.result.outputs[at]).sum()):
             name, memory = trials.parameters[at].name, " or ".join(dict.fromkeys(read))
-            detail = f"the function itself computes {count:,} elements of {name} from {memory}, before writing that"
+            detail = f"{count:,} elements of {name} come from {memory}, which it reads before writing"
             return _flaw("unset-output", detail, "unwritten-memory")
     return None
 
 
 def _overrun(site: Site, index: int, extent: int) -> Flaw:
     verb = "write" if site.writes else "read"
-    detail = f"the function itself {verb}s at {index} along axis {site.axis} of {site.text}, whose extent is {extent}"
+    axis = f"axis {site.axis} of {site.text}"
+    detail = f"the function itself {verb}s at {index} along {axis}, whose extent is {extent}"
     return _flaw(f"{verb}-outside", detail)
 
 

@@ -40,14 +40,14 @@ def choices(parameter: Parameter, extents: Sequence[int]) -> Iterator[Content]:
 
 
 def offsets(parameter: Parameter, end: int, with_empty_runs: bool = False) -> Array:
-    """They ascend from 0 to `end` in uneven runs, alike for all buffers of one length, since those go together."""
+    """They ascend from 0 to `end` in uneven runs, alike for all buffers of one length: those go together."""
     runs = max(parameter.shape[-1] - 1, 1)
     weights = np.arange(runs) * 5 % 7 + 1
     least = (np.arange(runs) % 2 == 0) | (not with_empty_runs)
     least &= end >= runs
     weights *= least | (end < runs)
     cuts = np.cumsum(least) + np.cumsum(weights) * (end - least.sum()) // weights.sum()
-    return np.broadcast_to(np.concatenate([[0], cuts])[: parameter.shape[-1]], parameter.shape)
+    return np.asarray(np.broadcast_to(np.concatenate([[0], cuts])[: parameter.shape[-1]], parameter.shape))
 
 
 def distinct(parameter: Parameter, count: int) -> Array:
@@ -79,7 +79,7 @@ def colliding(current: Array) -> Array:
 
 
 def with_sentinels(parameter: Parameter, current: Array) -> Iterator[Array]:
-    """`current` with each value at or beside a constant that it is compared with: in many places, then in one."""
+    """`current` with each value at or beside a constant that it is compared with, in many places or one."""
     for value in _around_constants(parameter, sorted(parameter.use.constants)[:_MOST_CONSTANTS]):
         for every in dict.fromkeys((3, max(current.size, 3))):
             changed = current.copy()
@@ -109,7 +109,7 @@ def of_every_size(parameter: Parameter, bits: int) -> Content:
     shifts = np.maximum(parameter.random(-width // 2, width - 1, 3), 0).astype(parameter.dtype)
     values = np.array(parameter.elements(whole_range(parameter)) >> shifts)
     values.reshape(-1)[1:3] = np.array([highest, lowest], parameter.dtype)[: max(values.size - 1, 0)]
-    return values
+    return np.asarray(values)
 
 
 def edges(parameter: Parameter, extents: Sequence[int], draw: int) -> Array:

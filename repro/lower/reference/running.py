@@ -107,7 +107,7 @@ class Runner:
             self._run = ctypes.CDLL(str(library)).run
 
     def run(self, content: Callable[[int], Array], filling: int = 0, is_mirrored: bool = False) -> Result:
-        """`content` gives what a buffer holds at the start, and `filling` what the function's own memory does."""
+        """`content` gives what a buffer holds at the start, and `filling` what an allocation does."""
         translated, unused = self._translated, np.empty(0)
         given = [
             np.ascontiguousarray(content(at), host_dtype(buffer["dtype"]))

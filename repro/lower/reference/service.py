@@ -96,14 +96,14 @@ def _answer(trials: Trials, buffers: list[Plain], uses: Uses) -> RightAnswer:
     if racing := next((pair for pair in chosen if pair[1].result.notes.race_site), None):
         flaw = flaw or flaw_in(racing[1], trials)
         chosen = [racing, *(pair for pair in chosen if pair is not racing)]
-    answer = RightAnswer([], flaw=flaw and flaw.cause, flaw_rule=flaw and flaw.rule)
+    answer = RightAnswer([], flaw=flaw.cause, flaw_rule=flaw.rule) if flaw else RightAnswer([])
     if first.collision:
-        where = f"two threads write, or read and write, one element of {first.collision.text} on every input that was tried"
+        where = f"two threads meet at one element of {first.collision.text} on every input that was tried"
         settled = _settled_by(first.collision.sources | first.collision.steered_by, parameters)
         answer = dataclasses.replace(answer, precondition=where + settled)
     telling = [(purpose, trial) for purpose, trial in chosen if not _why_nothing_shows(trial)]
-    if not any(trial.result.written for _, trial in telling) and (why := _why_nothing_shows(first)):
-        return dataclasses.replace(answer, sets=[_filled(buffers, parameters, first.draw)], why_none=why)
+    if not any(trial.result.written for _, trial in telling) and (lack := _why_nothing_shows(first)):
+        return dataclasses.replace(answer, sets=[_filled(buffers, parameters, first.draw)], why_none=lack)
     steering = [each.position for each in parameters if each.use.steers or each.use.places_stores]
     return dataclasses.replace(
         answer,
@@ -150,7 +150,7 @@ def _notes(chosen: list[Trial]) -> Iterator[str]:
 def _gaps(sets: Sets, trials: Trials) -> Iterator[str]:
     yield from sets.coverage.gaps()
     for each in trials.narrowed:
-        yield f"{each.name} was kept below {each.bound}, since the function leaves a buffer if it runs to that end"
+        yield f"{each.name} was kept below {each.bound}, at which the function leaves a buffer"
     if sets.left_out:
         yield f"it is too large to be run on {', '.join(sets.left_out[:3])}" + " and more" * bool(
             sets.left_out[3:]

@@ -38,7 +38,7 @@ class Sets:
         self._steering = [each for each in read if not each.is_float and each.use.steers]
         self._numbers = [each for each in read if not each.is_float and not each.use.steers]
         elements = sum(each.size for each in trials.parameters)
-        self._cost = first.result.notes.work + _OF_AN_ELEMENT * elements + _OF_A_RUN
+        self._cost: int = first.result.notes.work + _OF_AN_ELEMENT * elements + _OF_A_RUN
         self._exact_sums()
         self._indices()
         self._wide_integers()
@@ -61,7 +61,7 @@ class Sets:
         for each in self._steering:
             current = each.elements(self._first.draw[each.position])
             if each.use.places_updates and not each.use.is_offsets:
-                draw = {each.position: integers.colliding(current)}
+                draw: Draw = {each.position: integers.colliding(current)}
                 self._try(f"repeated indices in {each.name}", [draw], is_needed=True)
             for changed in () if each.use.is_offsets else integers.with_sentinels(each, current):
                 purpose = f"{each.name} holding {changed.flat[min(1, each.size - 1)]}"

@@ -71,7 +71,7 @@ class Trials:
         return Trial(draw, result, sites[notes.invalid_site] if notes.invalid_site else None, collision, tied)
 
     def first(self) -> Trial:
-        """Integers are chosen so that every index and divisor is valid; then floats, so that most is defined."""
+        """Integers are chosen so that each index and divisor is valid; floats so that most is defined."""
         tried: list[Trial] = []
         for chosen in self._float_rounds(lambda: all(each.collision for each in tried)):
             tried.append(trial := self._made_exact(self._with_valid_integers(chosen)))

@@ -35,7 +35,7 @@ class Stop:
     """Why lowering gave no kernel."""
 
     outcome: Literal["fault", "rejected", "not_checked"]
-    stage: Literal["schedule", "lower"]
+    stage: Literal["schedule", "lower", "launch"]
     message: str
     rule: str | None = None
     notes: tuple[str, ...] = ()
