@@ -53,7 +53,7 @@ def offsets(parameter: Parameter, end: int, with_empty_runs: bool = False) -> Ar
 def distinct(parameter: Parameter, count: int) -> Array:
     """Indices below `count`: all different if there are enough, and otherwise different along each axis."""
     if parameter.size > count:
-        return count - 1 - parameter.diagonals() % count
+        return np.asarray(count - 1 - parameter.diagonals() % count)
     spread = np.linspace(count - 1, 0, parameter.size).astype(np.int64)
     return np.asarray(
         spread[np.argsort(parameter.random(0, 1 << 30), None, "stable")].reshape(parameter.shape)
@@ -95,7 +95,7 @@ def whole_range(parameter: Parameter) -> Content:
     if highest < 1 << 32:  # the negative ones wrap
         return {"low": -(1 << 31), "high": (1 << 31) - 1}
     upper, lower = (parameter.random(0, (1 << 32) - 1, draw) for draw in (1, 2))
-    return (upper << 32 | lower).astype(parameter.dtype)
+    return np.asarray(upper << 32 | lower).astype(parameter.dtype)
 
 
 def of_every_size(parameter: Parameter, bits: int) -> Content:
