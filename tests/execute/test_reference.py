@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from generators import workloads as strategies
 from repro.execute.compare import compare
-from repro.execute.reference import inputs_and_tolerance, reference, with_reference
+from repro.execute.reference import input_sets, inputs_and_tolerance, reference, with_reference
 from repro.model import workloads as w
 from repro.model.kernel import Buffer, Kernel
 
@@ -286,3 +286,28 @@ def test_a_normalisation_may_round_but_not_lose_a_term(op):
             range(1 + isinstance(op, w.LayerNorm)), present[:: len(present) // 8 + 1]
         ):
             assert outcome(lost=lost) == "fault", lost
+
+
+def sets_of(op):
+    kernel = kernel_for(op)
+    return {each.purpose: each.applied_to(kernel) for each in input_sets(kernel, op)}
+
+
+def test_every_term_of_a_thinned_sum_is_in_one_part():
+    parts = [
+        next(iter(kernel.input_arrays().values()))
+        for purpose, kernel in sets_of(w.Dense(1, 500, 2, dtype="bfloat16")).items()
+        if "part" in purpose
+    ]
+    assert len(parts) > 1
+    assert (sum(each != 0 for each in parts) == 1).all()
+
+
+def test_fractions_show_a_narrowed_product_and_excuse_a_rounded_one():
+    kernel = sets_of(w.Dense(4, 64, 4))["fractions"]
+    data, weight = kernel.input_arrays().values()
+    outcomes = [
+        compare(kernel, {kernel.outputs[0].name: each.astype("float32") @ weight.T}).outcome
+        for each in (data, data.astype("float16"))
+    ]
+    assert outcomes == ["pass", "fault"]

@@ -22,6 +22,9 @@ from repro.model.kernel import Kernel
 from repro.model.verdict import Evidence, Observation, not_checked
 from repro.toolchain.architectures import shared_bytes_per_block
 
+_UNWATCHED = (
+    "The outputs are too large for the CPU executor to watch: races on global memory were not checked."
+)
 _DIFFERENCES = {
     Difference.CONVERSION: "converts a float to an integer that cannot hold it, with no cast",
     Difference.SHIFT: "shifts an integer by its width or more",
@@ -37,13 +40,17 @@ def run_program(kernel: Kernel, folder: Path, seconds: float = math.inf) -> Obse
     program = msgspec.json.decode((folder / HOST_PROGRAM).read_bytes(), type=Program)
     if program.library is None:
         read_for_running(kernel, program.runtime)
+    watched: tuple[str, ...] = ("output", "workspace")
     for poison in POISONS:
         announce("launch")
         try:
             # Watching inputs for races is slow, and pointless unless the kernel writes to one.
-            report, memory = session.execute(kernel, program, poison, watch_inputs=False, seconds=seconds)
-            if report.input_written and not report.stop:
-                report, memory = session.execute(kernel, program, poison, watch_inputs=True, seconds=seconds)
+            report, memory = session.execute(kernel, program, poison, watched, seconds)
+            if report.stop == Stop.TOO_LARGE:
+                watched = ()
+                report, memory = session.execute(kernel, program, poison, watched, seconds)
+            elif report.input_written and not report.stop:
+                report, memory = session.execute(kernel, program, poison, (*watched, "input"), seconds)
         except NotLoaded as error:
             return not_checked(f"the CPU executor lacks {error}", "load")
         if program.library is None and report.stop == Stop.WORK_LIMIT:
@@ -53,6 +60,7 @@ def run_program(kernel: Kernel, folder: Path, seconds: float = math.inf) -> Obse
         seen = _judged(report, output, kernel, program)
         if seen.outcome != "pass" or not report.read_unwritten:
             break
+    seen = _noting(seen, () if watched else (_UNWATCHED,))
     return _noting(seen, about_a_loose_matrix(report.loose_matrix, program))
 
 
@@ -133,7 +141,7 @@ def _why_it_stopped(report: Report, program: Program) -> str:
             name = program.slots[int(report.detail)].name
             return f"the CPU executor does not run a template that declares {name} with two sizes"
         case Stop.TOO_LARGE:
-            return "the outputs and workspaces are too large for the CPU executor to watch for races"
+            return "the buffers are too large for the CPU executor to watch for races"
         case Stop.WAITS_FOR_BLOCK:
             return "a block seems to wait for another, and the CPU executor runs one block at a time"
         case Stop.SIGNAL:

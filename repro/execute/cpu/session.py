@@ -8,7 +8,7 @@ import math
 import re
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from ctypes import c_char_p, c_int, c_int64, c_size_t, c_uint, c_void_p
 from typing import Any
 
@@ -98,9 +98,12 @@ def read_kernels(runtime: str, source: str) -> str | None:
 
 
 def execute(
-    kernel: Kernel, program: Program, poison: Poison, watch_inputs: bool, seconds: float = math.inf
+    kernel: Kernel, program: Program, poison: Poison, watched: Collection[str], seconds: float = math.inf
 ) -> tuple[Report, dict[str, Array]]:
-    """Run every launch, and return what was found with the outputs. No block begins after `seconds`."""
+    """Run every launch, and return what was found with the outputs. No block begins after `seconds`.
+
+    Races are looked for in the buffers whose roles are `watched`.
+    """
     runtime, report = _runtime(program.runtime), Report()
     # The compiler does not say how a 32-byte value is aligned: CUDA's vectors to 16, a user's struct to less.
     alignment_of_32 = 16 if re.search(r"(long|double)4", kernel.source) else 1
@@ -126,7 +129,7 @@ def execute(
             if not report.stop:
                 is_input = buffer.role == "input"
                 addresses[buffer.name] = runtime.repro_global(
-                    slot, buffer.nbytes, watch_inputs or not is_input, is_input, buffer.misalignment
+                    slot, buffer.nbytes, buffer.role in watched, is_input, buffer.misalignment
                 )
             if report.stop:
                 return report, {}

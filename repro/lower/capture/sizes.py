@@ -123,7 +123,7 @@ class _Guesses:
                 values[(number >> at) % len(values)] if self._uses.of[name].constants else values[0] + 2 * at
             )
         for name in self._open.keys() - self._floats:
-            chosen[name] = max(self._least.get(name, chosen[name]), min(chosen[name], self._highest(name)))
+            chosen[name] = max(self._least.get(name, 0), min(chosen[name], self._highest(name)))
         sizes = {
             name: value_at(self._given[name], chosen) if name in self._given else chosen[name]
             for name in self._own

@@ -195,7 +195,8 @@ class _Tracer:
             return self._blame(
                 snapshot, "oversized-buffer", words, (snapshot, Damage("oversized-buffer", words))
             )
-        return self._chosen(self._blame(snapshot, self._request.error, words))
+        is_own = snapshot.kind == "workload" and "source" in self._request.workload
+        return self._chosen(self._blame(snapshot, self._request.error + " in tvmscript" * is_own, words))
 
     def _turn(self, snapshots: Sequence[Snapshot], examine: Callable[[Snapshot], Findings]) -> Traced | None:
         """None where the last snapshot is right."""

@@ -10,7 +10,7 @@ from repro.lower.reference.sites import Site
 from repro.model.arrays import Array
 
 _MOST_PARTS = 64
-_ROOM = 1.25  # one part's sum may be larger than another's
+_ROOM = 1.5  # one part's sum may be larger than another's
 
 
 @dataclass(frozen=True, eq=False)

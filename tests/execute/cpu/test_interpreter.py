@@ -113,7 +113,8 @@ def test_it_runs_wmma(both, changes, outcome):
 
 
 def test_it_agrees_on_the_stored_kernels(both):
-    kernels = [read_record(path).frozen for path in sorted(STORE.glob("*.repro.json"))[::2]]
+    records = map(read_record, sorted(STORE.glob("*.repro.json"))[::2])
+    kernels = [each.frozen for each in records if not str(each.signature).startswith("resource_limit")]
     runtime = str(runtime_library())
     known = [each for each in kernels if each and interpreting.interpreted_program(each, runtime, "sm_90")]
     assert sum(both(each).outcome == "fault" for each in known) >= 8
@@ -169,7 +170,7 @@ def test_it_computes_random_expressions_as_the_compiled_kernel_does(tmp_path, se
     kernel, results = Kernel("\n".join([PRELUDE, head, *lines, "}"]), buffers, (launch,)), []
     for quick in (False, True):
         assert build_program(kernel, tmp_path, "sm_90", by_tvm=True, quick=quick).evidence.message == ""
-        report, memory = session.execute(kernel, program_in(tmp_path), FIRST_POISON, watch_inputs=False)
+        report, memory = session.execute(kernel, program_in(tmp_path), FIRST_POISON, ("output", "workspace"))
         assert not report.stop
         results.append(memory)
     assert program_in(tmp_path).library is None

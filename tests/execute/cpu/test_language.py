@@ -115,10 +115,14 @@ def test_an_endless_kernel_stops_at_the_work_limit(run_body, monkeypatch):
     assert (seen.outcome, "10,000 memory accesses" in seen.evidence.message) == ("not_checked", True)
 
 
-def test_buffers_too_large_to_watch_are_not_checked(execute):
-    buffers = (Buffer("huge", "workspace", "float32", (1 << 25,)),)
-    seen = execute(Kernel('extern "C" __global__ void idle() {}', buffers, (Launch("idle", ()),)))
-    assert (seen.outcome, "too large" in seen.evidence.message) == ("not_checked", True)
+def test_buffers_too_large_to_watch_for_races_are_still_compared(execute):
+    buffers = (Buffer("huge", "workspace", "float32", (1 << 25,)), Buffer("out", "output", "int32", (1,)))
+    kernel = Kernel(
+        'extern "C" __global__ void one(int* out) { *out = 1; }', buffers, (Launch("one", ("out",)),)
+    )
+    right, wrong = (execute(kernel.expecting([np.array([n])])) for n in (1, 2))
+    assert (right.outcome, wrong.rule) == ("pass", "wrong-values")
+    assert "races on global memory were not checked" in right.evidence.notes[0]
 
 
 def test_a_failed_assertion_is_a_failed_launch(run_body):

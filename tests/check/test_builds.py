@@ -1,0 +1,170 @@
+"""What is checked of a script: its builds, its own schedule, and the sizes of its model's calls."""
+
+import json
+
+import pytest
+
+from repro import InputError, ScriptFault
+from repro.check.loading import load_all
+from repro.check.survey import survey
+
+IMPORTS = """
+import numpy as np, tvm, tvm_ffi
+from tvm import relax, s_tir, te, tirx, topi
+from tvm.script import ir as I, relax as R, tirx as T
+target = tvm.target.Target({"kind": "cuda", "arch": "sm_80"})
+"""
+RELU = """
+a = te.placeholder((8,), name="a")
+func = te.create_prim_func([a, te.compute((8,), lambda i: te.max(a[i], 0.0), name="relu")])
+def bound(axis):
+    made = s_tir.Schedule(func)
+    made.bind(made.get_loops("relu")[0], axis)
+    return made
+"""
+CALLS = """
+@I.ir_module(s_tir=True)
+class Model:
+    @T.prim_func(private=True, s_tir=True)
+    def copy(a: T.handle, b: T.handle):
+        T.func_attr({"tirx.is_scheduled": True})
+        width = T.int64()
+        A, B = T.match_buffer(a, (width,)), T.match_buffer(b, (width,))
+        for i in T.thread_binding(width, thread="threadIdx.x"):
+            B[i] = A[i]
+
+    @R.function
+    def main(x: R.Tensor((48,), "float32"), y: R.Tensor(("n",), "float32"), z: R.Tensor(("n * 2",), "float32")):
+        R.func_attr({"tir_var_upper_bound": {"n": BOUND}})
+        n = T.int64()
+        first = R.call_tir(Model.copy, (x,), R.Tensor((48,), "float32"))
+        return first, R.call_tir(Model.copy, (z,), R.Tensor((n * 2,), "float32"))
+"""
+TILES = """
+from tvm.script.tirx import tile as Tx
+@T.prim_func
+def func(A: T.Buffer((32, 8), "float32"), B: T.Buffer((32, 8), "float32")):
+    T.device_entry()
+    block, lane = T.cta_id([1]), T.thread_id([32])
+    row = T.alloc_buffer((8,), "float32", scope="local")
+    Tx.copy(row, A[lane, :])
+    Tx.mul(row, row, T.float32(3))
+    Tx.copy(B[lane, :], row)
+"""
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(text):
+        (tmp_path / "script.py").write_text(IMPORTS + text)
+        return tmp_path / "script.py"
+
+    return write
+
+
+@pytest.fixture
+def subjects(repro_harness, written):
+    return lambda text: load_all(written(text), repro_harness)
+
+
+def axes(found):
+    return [each.record.case.steps[-1].args.get("thread_axis") for each in found]
+
+
+def test_a_schedule_under_any_name_is_not_passed_over_for_dlights(subjects):
+    assert axes(subjects(f'{RELU}s = bound("threadIdx.y")')) == ["threadIdx.y"]
+    assert subjects(RELU)[0].scheduled_by == "dlight"
+    with pytest.raises(InputError, match="defines one, other: leave one"):
+        subjects(f'{RELU}one, other = bound("threadIdx.y"), bound("blockIdx.x")')
+
+
+def test_each_build_is_checked_and_so_is_a_schedule_that_was_not_built(subjects):
+    found = subjects(f"""{RELU}
+for axis in ("threadIdx.y", "blockIdx.x"):
+    tvm.compile(bound(axis).mod, target)
+sch = bound("threadIdx.x")
+""")
+    assert [each.function for each in found] == ["main", "main_2", "main_3"]
+    assert axes(found) == ["threadIdx.y", "blockIdx.x", "threadIdx.x"]
+
+
+def test_what_the_scripts_own_lowering_breaks_is_the_scripts(repro_harness, subjects):
+    (found,) = subjects(f"""{RELU}
+tvm_ffi.register_global_func("tvm_callback_cuda_postproc", lambda code, target: code.replace("max(", "min("))
+tvm.compile(bound("threadIdx.x").mod, target)
+""")
+    verdict = repro_harness.with_cause(repro_harness.check(found.record.case)).verdict
+    assert (verdict.fault, verdict.blame) == ("wrong_result", "schedule")
+
+
+def test_a_pass_that_raises_is_tvms_fault_unless_it_only_lacks_a_target(subjects):
+    script = """
+x = te.placeholder((8, 8), name="x")
+mod = tvm.IRModule({"main": te.create_prim_func([x, %s])})
+"""
+    with pytest.raises(ScriptFault) as raised:
+        subjects(
+            script % "topi.nn.relu(topi.exp(x))" + "with target: s_tir.transform.DefaultGPUSchedule()(mod)"
+        )
+    assert (raised.value.verdict.blame, raised.value.verdict.cause.name) == ("compiler", "DefaultGPUSchedule")
+    with pytest.raises(InputError, match="target is missing") as raised:
+        subjects(script % "topi.exp(x)" + "s_tir.transform.DefaultGPUSchedule()(mod)")
+    assert not isinstance(raised.value, ScriptFault)
+
+
+def test_an_operator_that_is_never_legalised_has_a_row_beside_the_functions(cli, written):
+    script = written("""
+@I.ir_module
+class Model:
+    @R.function
+    def main(x: R.Tensor((1, 5, 5, 4), "float32"), w: R.Tensor((4, 2, 3, 3), "float32")):
+        return R.nn.relu(R.nn.conv2d_transpose(x, w, data_layout="NHWC"))
+tvm.compile(Model, target)
+""")
+    rows = json.loads(cli("run", script, "--json", "--executor", "cpu").stdout)["functions"]
+    assert [(row["name"], row["outcome"], row["blame"]) for row in rows] == [
+        ("relax.nn.conv2d_transpose", "fault", "compiler"),
+        ("relu", "pass", None),
+    ]
+    assert list(rows[1]["shapes"].values()) == ["float32[1,7,7,2]"] * 2
+
+
+@pytest.mark.parametrize(("bound", "widths"), [(5, {48, 2, 10}), (9999, {48, 2, 14, 1026})])
+def test_sizes_are_those_of_the_calls_within_the_bounds_up_to_a_launch_limit(subjects, bound, widths):
+    assert {each.sizes["width"] for each in subjects(CALLS.replace("BOUND", str(bound)))} == widths
+
+
+def test_a_script_gives_inputs_and_their_shapes_give_the_sizes(repro_harness, subjects):
+    (found,) = subjects(CALLS.replace("BOUND", "5") + 'repro_inputs = {"copy.A": np.arange(3)}')
+    kernel = repro_harness.check(found.record.case).kernel
+    assert (found.sizes, kernel.input_arrays()["A"].tolist()) == ({"width": 3}, [0, 1, 2])
+
+
+def test_a_guess_that_overruns_is_listed_as_untried_and_scalars_differ(repro_harness, subjects):
+    found = subjects("""
+@T.prim_func(s_tir=True)
+def func(A: T.Buffer((4,)), B: T.Buffer((4,)), count: T.int32, scale: T.float32, shift: T.float32):
+    for i in T.thread_binding(1, thread="threadIdx.x"):
+        for k in range(count):
+            B[k] = A[k] * scale + shift
+""")
+    (row,) = survey(repro_harness, found)
+    assert row.subject.sizes["scale"] != row.subject.sizes["shift"]
+    assert any("count=7" in gap and "extent is 4" in gap for gap in row.checked.verdict.unexercised)
+
+
+def test_tile_primitives_of_tirx_are_compared_with_their_meaning(repro_harness, subjects):
+    checked = repro_harness.check(subjects(TILES)[0].record.case)
+    assert (checked.verdict.outcome, "ld.global" in checked.kernel.source) == ("pass", True)
+    assert checked.kernel == checked.kernel.expecting([3 * checked.kernel.input_arrays()["A"]])
+
+
+def test_decode_attention_gets_a_valid_page_table_and_passes(repro_harness, subjects):
+    (found,) = subjects("""
+from tvm.relax.frontend.nn.llm._decode_kernels import _attention_decode
+func = _attention_decode(1, 1, 16, "float16", False, {}, tvm.target.Target({"kind": "cuda", "max_num_threads": 32}))
+repro_sizes = {"B": 2, "nnz_pages": 3, "max_num_pages": 4, "rotary_mode": 0}
+""")
+    checked = repro_harness.check(found.record.case)
+    assert (checked.verdict.outcome, checked.verdict.reference) == ("pass", "unscheduled")
+    assert checked.kernel.input_arrays()["page_table_indptr"].tolist() == [0, 1, 3]

@@ -1,0 +1,149 @@
+"""The sets of inputs for a TIR function: what each shows, and what is left unexercised."""
+
+import numpy as np
+import pytest
+
+from repro import Case, TVMScript, Values
+from repro.check.saving import save_inputs
+from repro.lower.layout import Layout
+from repro.model.casefile import decode_record, encode_record
+from repro.model.record import Record
+
+
+def function(body, threads=8, **buffers):
+    """The body runs once in each thread `i`. A buffer is a dtype, or a dtype with a length."""
+    typed = {name: each if isinstance(each, tuple) else (each, 8) for name, each in buffers.items()}
+    parameters = ", ".join(f'{name}: T.Buffer(({n},), "{dtype}")' for name, (dtype, n) in typed.items())
+    lines = "".join(f"\n        {line}" for line in body.strip().split("\n"))
+    loop = f'for i in T.thread_binding({threads}, thread="threadIdx.x"):'
+    return f"@T.prim_func(s_tir=True)\ndef main({parameters}):\n    {loop}{lines}\n"
+
+
+FLOATS = {"A": "float32", "B": "float32"}
+RAGGED = {"A": ("float32", 20), "starts": ("int32", 9), "B": "float32"}
+DOT = "B[i] = T.float16(0)\nfor k in range(9000):\n    if k != {lost}:\n        B[i] = B[i] + A[k] * W[k]"
+NIBBLE = 'B[i] = T.Cast("float32", T.bitwise_and(T.shift_right(A[i], T.uint32({by})), T.uint32(15)))'
+RUN = "B[i] = T.float32(0)\nfor k in range(starts[i + 1] - starts[i]):\n    B[i] = B[i] + A[starts[i] + {k}]"
+MISTAKES = {
+    "one term of a long float16 sum": (
+        DOT.format(lost=-1),
+        DOT.format(lost=5555),
+        {"A": ("float16", 9000), "W": ("float16", 9000), "B": "float16"},
+        "whole numbers, part",
+    ),
+    "an upper nibble": (NIBBLE.format(by=28), NIBBLE.format(by=24), {"A": "uint32", "B": "float32"}, "whole"),
+    "a rounding": ("B[i] = T.floor(A[i])", "B[i] = T.ceil(A[i])", FLOATS, "fractions"),
+    "a narrowed integer": (
+        "B[i] = A[i]",
+        'B[i] = T.Cast("int64", T.Cast("int32", A[i]))',
+        {"A": "int64", "B": "int64"},
+        "integers of every size",
+    ),
+    "a comparison at its constant": (
+        "B[i] = T.Select(A[i] < T.float32(77), A[i], T.float32(0))",
+        "B[i] = T.Select(A[i] <= T.float32(77), A[i], T.float32(0))",
+        FLOATS,
+        "zeros, ties and constants",
+    ),
+    "a sentinel": (
+        "B[i] = T.if_then_else(at[i] == -1, T.float32(0), A[at[i]])",
+        "B[i] = A[T.max(at[i], 0)]",
+        FLOATS | {"at": "int32"},
+        "at holding -1",
+    ),
+    "a ragged run": (RUN.format(k="k"), RUN.format(k=0), RAGGED, "whole numbers"),
+    "memory that must not be written": ("if i < 5:\n    B[i] = A[i]", "B[i] = A[i]", FLOATS, "whole numbers"),
+    "an output that is never written": (
+        "B[i] = A[i]\nC[i] = A[i]",
+        "B[i] = A[i]",
+        FLOATS | {"C": "float32"},
+        "whole",
+    ),
+}
+
+
+@pytest.fixture
+def check(repro_harness):
+    return lambda source, **fields: repro_harness.check(Case(TVMScript(source, **fields)))
+
+
+@pytest.mark.parametrize("name", MISTAKES)
+def test_an_ordinary_mistake_is_shown_by_the_set_for_it(check, name):
+    right, wrong, buffers, purpose = MISTAKES[name]
+    verdict = check(function(wrong, **buffers), unscheduled=function(right, **buffers)).verdict
+    assert verdict.fault in ("wrong_result", "illegal_address")
+    assert verdict.inputs[0].startswith(purpose)
+
+
+def test_offsets_ascend_to_the_end_and_then_leave_runs_empty(check):
+    checked = check(function(RUN.format(k="k"), **RAGGED))
+    starts = {s.purpose: s.applied_to(checked.kernel).input_arrays()["starts"] for s in checked.input_sets}
+    assert (checked.verdict.outcome, checked.verdict.unexercised) == ("pass", ())
+    assert (starts["whole numbers"][[0, -1]].tolist(), np.diff(starts["whole numbers"]).min()) == ([0, 20], 1)
+    assert np.diff(starts["empty runs"]).min() == 0
+
+
+def test_a_pass_says_what_no_input_reached(check):
+    verdict = check(function("B[i] = A[i]\nif A[i] * A[i] < T.float32(-1):\n    B[i] = 0", **FLOATS)).verdict
+    assert verdict.outcome == "pass"
+    assert verdict.unexercised == (
+        "`A[i] * A[i] < T.float32(-1.0)` is always false",
+        "a store to B is never reached",
+    )
+
+
+def test_a_run_that_writes_nothing_is_not_checked(check):
+    verdict = check(function("if A[i] > 0:\n    B[i] = A[i]", **FLOATS), inputs={"A": Values(-3, -1)}).verdict
+    assert (verdict.outcome, "writes nothing" in verdict.reason) == ("not_checked", True)
+
+
+@pytest.mark.parametrize(
+    ("body", "buffers", "fault", "damage"),
+    [
+        ("B[at[i]] = B[at[i]] + 1", {"at": "int32", "B": "int32"}, "data_race", "race on B"),
+        (
+            'S = T.alloc_buffer((1,), "float32", scope="local")\nB[i] = T.max(S[0], A[i])',
+            FLOATS,
+            "wrong_result",
+            "unset-output",
+        ),
+        (RUN.format(k="k] * B[i + 9"), RAGGED, "illegal_address", "read-outside"),
+    ],
+)
+def test_a_flaw_that_only_some_inputs_show_is_its_authors(check, body, buffers, fault, damage):
+    verdict = check(function(body, **buffers)).verdict
+    assert (verdict.fault, verdict.blame, verdict.cause.damage) == (
+        fault,
+        "schedule",
+        f"{damage} in tvmscript",
+    )
+
+
+def test_a_race_that_rests_on_our_inputs_is_no_fault_and_names_the_input(check):
+    verdict = check(function("B[at[i]] = A[i]", A="float32", at="int32", B=("float32", 3))).verdict
+    assert (verdict.outcome, verdict.blame) == ("not_checked", None)
+    assert "Valid values for at would settle it" in verdict.reason
+
+
+def test_the_inputs_can_be_saved(check, tmp_path):
+    checked = check(function("B[i] = A[i] + A[i]", **FLOATS))
+    save_inputs(checked, tmp_path)
+    assert len(list(tmp_path.iterdir())) == len(checked.verdict.inputs) > 1
+    given, expected = (np.load(tmp_path / "02-fractions" / name) for name in ("A.npy", "B.expected.npy"))
+    assert given.any() and np.array_equal(2 * given, expected)
+
+
+def test_a_declared_alignment_is_all_that_a_buffer_gets(check):
+    vector = "for k in T.vectorized(4):\n    B[4 * i + k] = A[4 * i + k]"
+    source = function(vector, threads=2, **FLOATS).replace('"float32")', '"float32", align=4)', 1)
+    checked = check(source)
+    assert (checked.verdict.fault, checked.verdict.evidence.accesses[0].buffer) == ("misaligned_address", "A")
+    stored = encode_record(Record(Case(kernel=checked.kernel)))
+    assert '"format": 3' in stored
+    assert decode_record(stored).case.kernel == checked.kernel
+
+
+def test_a_layout_places_each_element_by_its_strides():
+    layout = Layout((2, 2), (3, 1), offset=1)
+    assert layout.stored(np.array([[5, 6], [7, 8]])).tolist() == [1, 5, 6, 1, 7, 8]
+    assert Layout((1, 4), (99, 1)).storage_shape == (1, 4)
