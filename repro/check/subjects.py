@@ -33,6 +33,7 @@ class Subject:
     shapes: Mapping[str, str] = field(
         default_factory=dict
     )  # by buffer, as in float16[n, 64]. Only from a script
+    extents: int | None = None  # as in its Trial
 
     @property
     def scheduled_by(self) -> str | None:
@@ -112,7 +113,9 @@ def subjects_of(functions: Sequence[Function], choices: Choices, provenance: dic
         for trial in _trials(function, asked):
             workload = replace(case.workload, sizes=trial.sizes, inputs=inputs)
             record = Record(replace(case, workload=workload), provenance=told)
-            subjects.append(Subject(function.name, record, trial.is_guess, bool(asked), shapes))
+            subjects.append(
+                Subject(function.name, record, trial.is_guess, bool(asked), shapes, trial.extents)
+            )
     return subjects
 
 

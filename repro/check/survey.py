@@ -16,7 +16,7 @@ from repro.check.execution import WORST_FIRST
 from repro.check.harness import Harness
 from repro.check.judge import as_not_checked
 from repro.check.subjects import Subject
-from repro.model.cell import FORK
+from repro.model.cell import FORK, SWEEP_CELLS
 from repro.model.checked import Checked
 from repro.model.errors import CaseError
 from repro.model.rows import Row
@@ -100,10 +100,11 @@ class Survey:
         Its other rows list them as unexercised. If it has no others, they are `not_checked`.
         """
         found = [self._so_far(at) for at in range(len(self._subjects))]
-        judged = {each.subject.function for each in found if not _why_untried(each.subject, each.checked)}
+        reasons = list(_reasons_untried(found))
+        judged = {each.subject.function for each, why in zip(found, reasons, strict=True) if not why}
         kept, untried = [], defaultdict[str, list[str]](list)
-        for each in found:
-            subject, why = each.subject, _why_untried(each.subject, each.checked)
+        for each, why in zip(found, reasons, strict=True):
+            subject = each.subject
             if why and subject.function in judged and not subject.is_asked_for:
                 untried[subject.function].append(
                     f"{subject.name.removeprefix(subject.function)} is untried: {why}"
@@ -128,18 +129,19 @@ class Survey:
 
     def _check(self, subject: Subject) -> Surveyed:
         harness, case = self._harness, subject.record.case
-        return _guarded(
-            subject,
-            lambda: harness.confirm(case, runs=self._runs) if self._is_thorough else harness.check(case),
-        )
+        if self._is_thorough:
+            return _guarded(subject, lambda: harness.confirm(case, runs=self._runs))
+        # The cells differ only in how CUDA starts, and a large layer takes seconds on the host.
+        cells = SWEEP_CELLS if harness.device_for(case).traits.is_hardware else [FORK]
+        return _guarded(subject, lambda: harness.check(case, cells=cells))
 
     def _settling(self, positions: list[int]) -> Iterator[tuple[int, Callable[[Subject], Surveyed]]]:
         """The work that is left for each fault of one function, once all of its sizes are checked."""
         confirmed = set()
-        for at in positions:
+        for at, why in zip(positions, _reasons_untried([self._found[at] for at in positions]), strict=True):
             found = self._found[at]
             fault = found.checked.verdict.fault
-            if fault is None or _why_untried(found.subject, found.checked):
+            if fault is None or why:
                 self._settled.add(at)
             else:
                 yield at, functools.partial(self._settle, found.checked, fault not in confirmed)
@@ -191,13 +193,27 @@ def _guarded(subject: Subject, check: Callable[[], Checked]) -> Surveyed:
         return Surveyed(subject, Checked(subject.record.case, verdict))
 
 
-def _why_untried(subject: Subject, checked: Checked) -> str | None:
-    verdict, reason = checked.verdict, checked.verdict.reason or ""
-    if not subject.sizes:
-        return None
-    if subject.is_guess and verdict.cause and verdict.cause.damage.endswith("outside in tvmscript"):
-        return f"{UNDEFINED}: {verdict.cause.detail}"
-    return reason if reason.startswith((UNDEFINED, WRITES_NOTHING)) else None
+def _reasons_untried(found: Sequence[Surveyed]) -> Iterator[str | None]:
+    """For each, why its sizes do not count.
+
+    An overrun at guessed scalars counts if all scalars overrun at those extents, and some pass at others.
+    """
+    passing = {each.subject.function for each in found if each.checked.verdict.outcome == "pass"}
+    groups: defaultdict[tuple[str, int | None], list[bool]] = defaultdict(list)
+    for each in found:
+        groups[each.subject.function, each.subject.extents].append(_overruns(each.checked.verdict))
+    for each in found:
+        subject, verdict, reason = each.subject, each.checked.verdict, each.checked.verdict.reason or ""
+        alike = groups[subject.function, subject.extents]
+        is_certain = subject.extents and len(alike) > 1 and all(alike) and subject.function in passing
+        if subject.is_guess and verdict.cause and _overruns(verdict) and not is_certain:
+            yield f"{UNDEFINED}: {verdict.cause.detail}"
+        else:
+            yield reason if subject.sizes and reason.startswith((UNDEFINED, WRITES_NOTHING)) else None
+
+
+def _overruns(verdict: Verdict) -> bool:
+    return verdict.cause is not None and verdict.cause.damage.endswith("outside in tvmscript")
 
 
 def _with(each: Surveyed, verdict: Verdict) -> Surveyed:

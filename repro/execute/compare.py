@@ -28,6 +28,9 @@ def compare(
     for buffer in kernel.outputs:
         expected = unpack(buffer.expected or "", buffer.shape, buffer.dtype)
         got = memory[buffer.name].reshape(buffer.shape)
+        is_nan_throughout = "float" in buffer.dtype and expected.size and _is_all_nan(expected)
+        if not is_nan_throughout and np.array_equal(_bits(expected), _bits(got)):
+            continue  # most outputs are exact, and widening a large one takes seconds
         slack = None if buffer.slack is None else unpack(buffer.slack, buffer.shape, "float32")
         wrong = ~_agrees(expected, got, kernel.tolerance, slack)
         if by_tvm and is_later_run and "float" in buffer.dtype:
@@ -44,12 +47,20 @@ def compare(
             return Observation(
                 "fault", "compare", "wrong-values", Evidence(message, mismatch=first, notes=notes)
             )
-        if "float" in buffer.dtype and expected.size and np.isnan(expected).all():
+        if is_nan_throughout:
             reason = (
                 f"the reference for {buffer.name} is NaN throughout, like an output that was never written"
             )
             return Observation("not_checked", "compare", evidence=Evidence(reason))
     return Observation("pass")
+
+
+def _is_all_nan(array: Array) -> bool:
+    return bool(np.isnan(array.flat[0]) and np.isnan(array).all())
+
+
+def _bits(array: Array) -> Array:
+    return array.view(f"u{array.itemsize}")
 
 
 def _agrees(expected: Array, got: Array, tolerance: Tolerance, slack: Array | None) -> Array:

@@ -46,7 +46,8 @@ class Use:
     places_stores: bool = False
     places_updates: bool = False  # which read the element that they write
     bounds_loops: bool = False
-    meets_variables: bool = False  # it is compared with something that is no constant
+    is_whole_index: bool = False  # some index is nothing but this value
+    meets_positions: bool = False  # it is compared with something that is neither a constant nor data
     has_corners: bool = False  # it reaches a comparison, an extreme or a rounding
     is_divisor: bool = False  # or the width of a shift
     is_packed: bool = False  # its bits are taken apart
@@ -164,7 +165,8 @@ class Uses:
             flow = self._flow(index)
             for key, scale in flow.items():
                 self.of[key].axes.append((extent, scale))
-            if not any(isinstance(key, int) for key in flow):
+                self.of[key].is_whole_index |= kind(index) in VARIABLES and str(index.name) == key
+            if not _has_data(flow):
                 self._accesses.append((extent, index))
             found |= flow
         return found
@@ -215,7 +217,7 @@ class Uses:
                 if name in (*_COMPARISONS, "Min", "Max"):
                     constant = _constant(nodes[1 - at])
                     use.constants |= set() if constant is None else {constant}
-                    use.meets_variables |= constant is None
+                    use.meets_positions |= constant is None and not _has_data(flows[1 - at])
                 use.has_corners |= name in (*_COMPARISONS, "Min", "Max", *_STEPPED, *_DIVISIONS[1:])
                 use.is_divisor |= at == 1 and name in (*_SHIFTS, *_DIVISIONS)
                 use.is_packed |= name in _BITWISE
@@ -226,6 +228,10 @@ class Uses:
 
     def _uses(self, flow: Flow) -> Iterator[Use]:
         return (self.of[key] for key in flow)
+
+
+def _has_data(flow: Flow) -> bool:
+    return any(isinstance(key, int) for key in flow)
 
 
 def _constant(node: Node) -> Number | None:

@@ -76,9 +76,7 @@ class Buffer(Data, frozen=True):
     # In place of the tolerance: how far off each element may be, as packed float32. Infinity: not compared.
     slack: str | None = None
     in_place: bool = False  # an output that is read before it is written, or is written only in part
-    alignment: Literal[1, 2, 4, 8] | None = (
-        None  # bytes, where its function allows less than cudaMalloc gives
-    )
+    alignment: Literal[1, 2, 4, 8] | None = None  # bytes, where its function allows so few
 
     def __post_init__(self) -> None:
         _require_identifier("buffer", self.name)

@@ -69,6 +69,8 @@ def _shows(symptom: Symptom, ran: Ran, text: str) -> bool:
         return diagnose(text, symptom.stage).fault == symptom.fault
     if symptom.stage in ("schedule", "lower", "compile"):
         return diagnose(text, symptom.stage).name == symptom.rule
+    if symptom.rule == "launch-over-limit" and "cudaErrorInvalidValue" in text:  # as CUDA 13 refuses a grid
+        return True
     rule = match(text)
     seen = next((fault for pattern, fault in _SANITIZER if re.search(pattern, text)), rule and rule.fault)
     if (symptom.rule, seen) == ("ptx-for-newer-arch", "no_binary_for_gpu"):

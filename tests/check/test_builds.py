@@ -34,7 +34,7 @@ class Model:
             B[i] = A[i]
 
     @R.function
-    def main(x: R.Tensor((48,), "float32"), y: R.Tensor(("n",), "float32"), z: R.Tensor(("n * 2",), "float32")):
+    def main(x: R.Tensor((48,), "float32"), y: R.Tensor(("n",)), z: R.Tensor(("n * 2",), "float32")):
         R.func_attr({"tir_var_upper_bound": {"n": BOUND}})
         n = T.int64()
         first = R.call_tir(Model.copy, (x,), R.Tensor((48,), "float32"))
@@ -162,9 +162,25 @@ def test_tile_primitives_of_tirx_are_compared_with_their_meaning(repro_harness, 
 def test_decode_attention_gets_a_valid_page_table_and_passes(repro_harness, subjects):
     (found,) = subjects("""
 from tvm.relax.frontend.nn.llm._decode_kernels import _attention_decode
-func = _attention_decode(1, 1, 16, "float16", False, {}, tvm.target.Target({"kind": "cuda", "max_num_threads": 32}))
+small = tvm.target.Target({"kind": "cuda", "max_num_threads": 32})
+func = _attention_decode(1, 1, 16, "float16", False, {}, small)
 repro_sizes = {"B": 2, "nnz_pages": 3, "max_num_pages": 4, "rotary_mode": 0}
 """)
     checked = repro_harness.check(found.record.case)
     assert (checked.verdict.outcome, checked.verdict.reference) == ("pass", "unscheduled")
     assert checked.kernel.input_arrays()["page_table_indptr"].tolist() == [0, 1, 3]
+
+
+def test_an_overrun_at_every_scalar_is_a_fault(repro_harness, subjects):
+    found = subjects("""
+@T.prim_func(s_tir=True)
+def func(a: T.handle, b: T.handle, first: T.int32):
+    n = T.int32()
+    A, B = T.match_buffer(a, (n,)), T.match_buffer(b, (n,))
+    for block in T.thread_binding((n + 3) // 4, thread="blockIdx.x"):
+        for i in T.thread_binding(4, thread="threadIdx.x"):
+            B[block * 4 + i] = T.Select(i < first, A[block * 4 + i], T.float32(0))
+""")
+    found = [each for each in found if each.sizes["n"] in (4, 5)]
+    rows = {(each.subject.sizes["n"], each.checked.verdict.fault) for each in survey(repro_harness, found)}
+    assert rows == {(5, "illegal_address"), (4, None)}

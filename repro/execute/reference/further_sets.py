@@ -57,7 +57,6 @@ def slack_of_fractions(op: w.Named, inputs: list[Array]) -> Array | None:
     mass = reference(op, [np.abs(each) for each in inputs])
     # Of terms that are each there by chance, more than this many are never met.
     terms = min(op.terms, 8 * _FEW_TERMS)
-    smallest = (
-        2.0**-14 if op.output_dtype == "float16" else 0.0
-    )  # below it, float16 rounds by as much as there
+    # Below this, float16 rounds by as much as there.
+    smallest = 2.0**-14 if op.output_dtype == "float16" else 0.0
     return np.asarray((2 * terms + _ROUNDINGS) * (mass + smallest) / largest_exact(op.output_dtype))

@@ -1,5 +1,6 @@
 """Watching what a script hands to TVM's passes and to `tvm.compile`."""
 
+import os
 import sys
 from dataclasses import dataclass, field
 from typing import Any
@@ -80,7 +81,7 @@ class BuildWatcher:
                 self._lower_each(build, pipeline)
             return original(mod, target, pipeline)
         except Exception as error:
-            if not own_frames(error):
+            if not _is_users(error):
                 self._explained = error
                 if not self.failures and not self._lower_each(
                     Build(module, build.settings), pipeline, quietly=True
@@ -113,7 +114,7 @@ class BuildWatcher:
                         generate() if has_threads(function) else "",
                     )
                 except Exception as error:
-                    if own_frames(error):
+                    if _is_users(error):
                         raise
                     raised = True
                     self.failures += [] if quietly else [Failure(name, describe(error))]
@@ -127,7 +128,7 @@ class BuildWatcher:
         try:
             return original(mod, target, *args, **kwargs)
         except Exception as error:
-            if is_default and self._model_target and len(self.builds) == before and not own_frames(error):
+            if is_default and self._model_target and len(self.builds) == before and not _is_users(error):
                 self.unbuilt, self._explained = Build(mod, _settings(self._model_target), True), error
                 self.failures = []  # they are met again, one pass at a time
             raise
@@ -167,7 +168,7 @@ class BuildWatcher:
             is_refusal = isinstance(error, ValueError | TypeError) and not isinstance(
                 error, s_tir.ScheduleError
             )
-            if not (is_refusal or own_frames(error) or lacks_only_a_target(outermost, module)):
+            if not (is_refusal or _is_users(error) or lacks_only_a_target(outermost, module)):
                 self._raised_in_pass = error, failure_of(outermost, module, error)
             raise
         finally:
@@ -184,6 +185,12 @@ class BuildWatcher:
         for name, function in after.items():
             if name in before and not function.body.same_as(before[name].body) and has_threads(before[name]):
                 lineage.replaced.setdefault(function.body, Origin(before[name], None))
+
+
+def _is_users(error: BaseException) -> bool:
+    """Whether it came out of the user's code. A TVM that was built from source lies among that."""
+    tvms = tuple(package.__path__[0] + os.sep for package in (tvm, tvm_ffi))
+    return any(not frame.filename.startswith(tvms) for frame in own_frames(error))
 
 
 def _gpu_target(given: Any, module: Node) -> Node | None:

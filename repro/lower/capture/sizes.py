@@ -76,6 +76,7 @@ class _Guesses:
         self._extents = [name for name in self._open if name not in (*self._scalars, *self._floats)]
         # Such a scalar may be a count, like the extents, or an index. Others are only computed with.
         self._steering = [name for name in self._scalars if self._steers(name)]
+        self._indices = [name for name in self._steering if uses.of[name].is_whole_index]
         self._flags = {n: self._around_constants(n) for n in self._scalars if n not in self._steering}
 
     def trials(self) -> Iterator[Trial]:
@@ -99,16 +100,16 @@ class _Guesses:
             with contextlib.suppress(Unsupported):
                 sizes = self._resolved(row, number)
                 fitted = self._fitted(sizes)
+                extents = {row[name] for name in self._extents}
+                common = int(extents.pop()) if len(extents) == 1 else None
                 if not self._by_tvm:
-                    yield Trial(sizes, is_guess)
+                    yield Trial(sizes, is_guess, common)
                 if self._by_tvm or (number == 1 % len(rows)):
-                    yield Trial(fitted, is_guess)
+                    yield Trial(fitted, is_guess, common)
 
     def _alike(self, size: int, count: int) -> Sizes:
-        """Each scalar that may be an index has a value of its own, below the extents."""
-        indices = [
-            name for name in self._steering if any(scale == () for _, scale in self._uses.of[name].axes)
-        ]
+        """Each scalar that is an index has a value of its own, below the extents."""
+        indices = self._indices
         counts = {
             name: max(count - 1 - indices.index(name), 0) if name in indices else count
             for name in self._steering
@@ -128,7 +129,7 @@ class _Guesses:
             name: value_at(self._given[name], chosen) if name in self._given else chosen[name]
             for name in self._own
         }
-        for name in self._steering:
+        for name in self._indices:
             sizes[name] = min(sizes[name], (self._uses.of[name].bound(sizes) or math.inf) - 1)
         return sizes
 
@@ -144,7 +145,7 @@ class _Guesses:
         return self._most.get(name, _MOST_OF_TYPE.get(dtype_of(self._open[name]), _FARTHEST_LIMIT))
 
     def _steers(self, name: str) -> bool:
-        return self._uses.of[name].steers or self._uses.of[name].meets_variables
+        return self._uses.of[name].steers or self._uses.of[name].meets_positions
 
     def _around_constants(self, name: str) -> list[int]:
         """A flag takes each side of what it is compared with."""

@@ -1,5 +1,7 @@
 """What a function's text says of how its threads work together."""
 
+from collections import defaultdict
+
 from repro.lower.ir import (
     LOADS,
     REDUCTION_AXIS,
@@ -37,6 +39,18 @@ def leaves_order_to_tvm(function: Node) -> bool:
             if missing and any(launched_axis(each) in missing for each, _ in walk(kernel)):
                 return True
     return False
+
+
+def shared_by_kernels(function: Node) -> set[int]:
+    """The buffers that several kernels use, which no pass can give each block or thread a copy of."""
+    users: defaultdict[int, set[int]] = defaultdict(set)
+    for statement, ancestors in walk(function.body):
+        kernel = next(filter(launched_axis, ancestors), None)
+        if kind(statement) == "BufferStore" and kernel is not None:
+            loads = (loaded_buffer(node) for node in subexpressions(statement.value) if kind(node) in LOADS)
+            for buffer in (statement.buffer, *loads):
+                users[hash(buffer)].add(hash(kernel))
+    return {buffer for buffer, kernels in users.items() if len(kernels) > 1}
 
 
 def reduction_axes(block: Node) -> list[Node]:

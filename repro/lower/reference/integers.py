@@ -36,6 +36,7 @@ def choices(parameter: Parameter, extents: Sequence[int]) -> Iterator[Content]:
             yield distinct(parameter, count) if use.places_stores else _below(parameter, count)
     else:
         yield {"low": max(lowest, -9), "high": 9}
+        yield np.minimum(parameter.diagonals(), highest)  # for a search in a sorted row
     yield from ({"low": low, "high": high} for low, high in _SMALL)
 
 
@@ -114,7 +115,7 @@ def of_every_size(parameter: Parameter, bits: int) -> Content:
 
 def edges(parameter: Parameter, extents: Sequence[int], draw: int) -> Array:
     """Zeros, ones, and the values at and beside what it is compared with."""
-    compared = [*sorted(parameter.use.constants), *(extents if parameter.use.meets_variables else ())]
+    compared = [*sorted(parameter.use.constants), *(extents if parameter.use.meets_positions else ())]
     return parameter.one_of(np.array(_around_constants(parameter, [0, *compared]), parameter.dtype), draw)
 
 

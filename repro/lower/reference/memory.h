@@ -103,29 +103,32 @@ template <class T, class Cell, bool is_watched> struct Output {
   }
 };
 
-struct Allocation {
+template <bool is_watched> struct Allocation {
   Whole count, stride;  // between the threads' copies
   Real* cells;
   Real filler;
   int own_site;
   Claims claims;
+  History* histories = is_watched && count <= kMostWatched ? zeros<History>(count) : nullptr;
   Allocation(Whole elements, int copies, bool holds_reals, int site)
       : count(greatest(elements, 0ll)), stride(copies > 1 && count <= kMostPrivate ? count : 0),
         cells(zeros<Real>(stride ? stride * copies : count)),
         filler(!filling ? unknown() : holds_reals ? exactly(filling) : to_cell(filling)), own_site(site) {}
-  ~Allocation() { __builtin_free(cells); }
+  ~Allocation() { __builtin_free(cells), __builtin_free(histories); }
 
-  METHOD Real load(Whole at, int thread, int) {
+  METHOD Real load(Whole at, int thread, int site) {
     if (at < 0 || at >= count) return unknown();
     claims.check(at, thread);
+    if (is_watched && histories && actor.launch) histories[at].read(site);
     Real cell = cells[thread * stride + at];
     if (cell.terms) return cell;
     reached(own_site);
     return filler;
   }
-  METHOD void store(Whole at, int thread, Real value, int) {
+  METHOD void store(Whole at, int thread, Real value, int site) {
     if (doubt) value.error = kInfinity;
     if (at < 0 || at >= count) return;
+    if (is_watched && histories && actor.launch) histories[at].write(site, cells[at].whole != value.whole);
     claims.release(at);
     cells[thread * stride + at] = value;
   }

@@ -1,4 +1,4 @@
-// Two threads that touch one element of a parameter in no fixed order.
+// Two threads that touch one element of global memory in no fixed order.
 #pragma once
 #include "numbers.h"
 

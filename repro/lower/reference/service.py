@@ -91,7 +91,7 @@ def _answer(trials: Trials, buffers: list[Plain], uses: Uses) -> RightAnswer:
         why = f"an index leaves axis {site.axis} of {site.text}" if site.kind == "index" else site.text
         why = f"{UNDEFINED}: {why}{_settled_by(site.suspects, parameters)}"
         return RightAnswer([_filled(buffers, parameters, first.draw)], why_none=why, is_undefined=True)
-    sets = None if flaw or first.collision else Sets(trials, first, uses.small_constants)
+    sets = None if first.obstacle or (flaw and flaw.rule) else Sets(trials, first, uses.small_constants)
     chosen = sets.chosen if sets else [("whole numbers", first)]
     if racing := next((pair for pair in chosen if pair[1].result.notes.race_site), None):
         flaw = flaw or flaw_in(racing[1], trials)

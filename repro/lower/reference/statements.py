@@ -20,7 +20,13 @@ from repro.lower.ir import (
     viewed_buffer,
 )
 from repro.lower.reference.control import Control
-from repro.lower.reference.cooperation import leaves_order_to_tvm, may_tie, needs_lock_step, reduction_axes
+from repro.lower.reference.cooperation import (
+    leaves_order_to_tvm,
+    may_tie,
+    needs_lock_step,
+    reduction_axes,
+    shared_by_kernels,
+)
 from repro.lower.reference.expressions import Storage, Variable, View, c_type, is_real, literal
 from repro.lower.reference.sites import Site
 from repro.lower.reference.tirx import ONCE_IN
@@ -58,6 +64,7 @@ class Translator:
         self._reducer: Node = None
         self._scatters = 0
         self._in_lock_step = needs_lock_step(function)
+        self._handed_on = shared_by_kernels(function) if self.has_threads else set()
         self._uniformity = Uniformity(function if self._in_lock_step else None)
         stages = Program(function, [], None).stages if self._in_lock_step else []
         # Several threads add to such a buffer, though it is called local.
@@ -237,7 +244,9 @@ class Translator:
             self._allocations[site] = storage
         copies = ("threads" if control.threads else "kMostThreads") if is_private else "1"
         span = self._place(buffer, storage)
-        self._lines.append(f"Allocation {storage.name}({span}, {copies}, {int(is_real(buffer))}, {site});")
+        is_watched = hash(buffer) in self._handed_on and buffer.scope() == "global"
+        fields = f"{span}, {copies}, {int(is_real(buffer))}, {site}"
+        self._lines.append(f"Allocation<{int(is_watched)}> {storage.name}({fields});")
 
     def _match(self, buffer: Node, region: Node) -> None:
         expressions, source = self._expressions, region_buffer(region)

@@ -11,9 +11,8 @@ class Trial:
     """Values for a function's variables."""
 
     sizes: dict[str, int | float]
-    is_guess: bool = (
-        False  # they assume something of how the variables relate, which the function may not allow
-    )
+    is_guess: bool = False  # they assume how the variables relate, which the function may not allow
+    extents: int | None = None  # the value that all guessed extents have, if they are alike
 
 
 def usual_among(trials: list[Trial]) -> Trial:
