@@ -1,9 +1,5 @@
 """transform_block_layout: drops an `if` between a block and its loops"""
 
-import runpy
-from importlib.util import find_spec
-from pathlib import Path
-
 import numpy as np
 import tvm
 from tvm import s_tir
@@ -37,10 +33,3 @@ got = [tvm.runtime.tensor(a, tvm.cuda()) for a in arrays]
 lib(*got)
 want = np.array([0, 0, 0, 0, -9, 0, 0, -5], "float32").reshape(8)
 np.testing.assert_allclose(got[1].numpy(), want, rtol=0, atol=0)
-
-# A GPU need not show this fault, so the test beside this file decides.
-test = Path(__file__).with_name("test_regression.py")
-if not test.exists() or not find_spec("pytest"):
-    print("not tested: the GPU did not show it, and test_regression.py or pytest is missing")
-    raise SystemExit(125)
-runpy.run_path(str(test))["test_transform_block_layout_wrong_output"]()

@@ -24,7 +24,7 @@ def main(x: T.Buffer((T.int64(6), T.int64(4)), "float32", elem_offset=elem_offse
 sch = s_tir.Schedule(main)
 
 try:
-    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})
+    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
 except Exception as error:
     print("refused, as it should be:", error)
 else:

@@ -69,18 +69,17 @@
   #define uchar unsigned char
   #define ushort unsigned short
 #endif
-extern "C" __global__ void main_kernel(float* __restrict__ b_ptr);
-extern "C" __global__ void main_kernel_1(float* __restrict__ a_ptr, float* __restrict__ b_ptr);
-extern "C" __global__ void main_kernel(float* __restrict__ b_ptr) {
-  b_ptr[0] = 0x0p+0f/*0.000000e+00*/;
+extern "C" __global__ void __launch_bounds__(8) main_kernel(float* __restrict__ b_ptr);
+extern "C" __global__ void __launch_bounds__(3) main_kernel_1(float* __restrict__ a_ptr, float* __restrict__ b_ptr, int i_0);
+extern "C" __global__ void __launch_bounds__(8) main_kernel(float* __restrict__ b_ptr) {
+  b_ptr[((int)threadIdx.x)] = 0x0p+0f/*0.000000e+00*/;
 }
 
-extern "C" __global__ void main_kernel_1(float* __restrict__ a_ptr, float* __restrict__ b_ptr) {
-  for (int i_1 = 0; i_1 < 2; ++i_1) {
-    if (0x0p+0f/*0.000000e+00*/ < a_ptr[i_1]) {  // <-- the fault is here
-      if (i_1 < 1) {
-        b_ptr[0] = a_ptr[0];
-      }
+extern "C" __global__ void __launch_bounds__(3) main_kernel_1(float* __restrict__ a_ptr, float* __restrict__ b_ptr, int i_0) {
+  int cse_v1 = ((i_0 * 3) + ((int)threadIdx.x));
+  if (0x0p+0f/*0.000000e+00*/ < a_ptr[((i_0 * 3) + ((int)threadIdx.x))]) {  // <-- the fault is here
+    if (((i_0 * 3) + ((int)threadIdx.x)) < 8) {
+      b_ptr[((i_0 * 3) + ((int)threadIdx.x))] = a_ptr[((i_0 * 3) + ((int)threadIdx.x))];
     }
   }
 }
@@ -144,7 +143,7 @@ bool differs(const char* name, T* device, const double (&expected)[N], size_t fi
 }
 
 const double expected_b[] = {
-    1
+    1, 6, 2, 2, 0, 2, 6, 0
 };
 
 }  // namespace host
@@ -154,10 +153,12 @@ int main(int argc, char** argv) {
     puts("not tested: this needs a GPU");
     return 125;
   }
-  auto d_a = host::input<float>(1, 0, -9, 9, 1);
-  auto d_b = host::allocate<float>(1);
-  host::launch(main_kernel, dim3(1, 1, 1), dim3(1, 1, 1), 0, d_b);
-  host::launch(main_kernel_1, dim3(1, 1, 1), dim3(1, 1, 1), 0, d_a, d_b);
+  auto d_a = host::input<float>(8, 0, -9, 9, 1);
+  auto d_b = host::allocate<float>(8);
+  host::launch(main_kernel, dim3(1, 1, 1), dim3(8, 1, 1), 0, d_b);
+  host::launch(main_kernel_1, dim3(1, 1, 1), dim3(3, 1, 1), 0, d_a, d_b, int32_t(0));
+  host::launch(main_kernel_1, dim3(1, 1, 1), dim3(3, 1, 1), 0, d_a, d_b, int32_t(1));
+  host::launch(main_kernel_1, dim3(1, 1, 1), dim3(3, 1, 1), 0, d_a, d_b, int32_t(2));
   host::check(cudaDeviceSynchronize());
   if (host::differs("b", d_b, host::expected_b, 0, 1)) return 1;
   puts("the output is right");

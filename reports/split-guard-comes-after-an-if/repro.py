@@ -10,30 +10,30 @@ from tvm import s_tir
 from tvm.script import tirx as T
 
 @T.prim_func(s_tir=True)
-def main(a: T.Buffer((1,), "float32"), b: T.Buffer((1,), "float32")):
-    for i in range(1):
+def main(a: T.Buffer((8,), "float32"), b: T.Buffer((8,), "float32")):
+    for i in range(8):
         with T.sblock("zero"):
-            v = T.axis.spatial(1, i)
+            v = T.axis.spatial(8, i)
             b[v] = T.float32(0.0)
-    for i in range(1):
+    for i in range(8):
         if a[i] > T.float32(0.0):
             with T.sblock("keep"):
-                v = T.axis.spatial(1, i)
+                v = T.axis.spatial(8, i)
                 b[v] = a[v]
 
 sch = s_tir.Schedule(main)
-i_outer = sch.split(sch.get_loops(sch.get_sblock("keep"))[-1], [None, 2])[0]
-sch.bind(sch.get_loops(sch.get_sblock("zero"))[-1], "blockIdx.x")
-sch.bind(i_outer, "blockIdx.x")
+sch.bind(sch.get_loops(sch.get_sblock("zero"))[0], "threadIdx.x")
+l5 = sch.split(sch.get_loops(sch.get_sblock("keep"))[0], [None, 3])[-1]
+sch.bind(l5, "threadIdx.x")
 
 lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "if (0x0p+0f/*0.000000e+00*/ < a_ptr[i_1]) {" in x][:1])
+print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "if (0x0p+0f/*0.000000e+00*/ < a_ptr[((i_0 * 3) + ((int)threadIdx.x))])" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
 rng = np.random.default_rng(0)
-arrays = [rng.choice(np.r_[-9:0, 1:10], (1,)).astype("float32")]
-arrays += [np.full((1,), np.nan, "float32")]
+arrays = [rng.choice(np.r_[-9:0, 1:10], (8,)).astype("float32")]
+arrays += [np.full((8,), np.nan, "float32")]
 got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.cuda(), tvm.cpu()))
 lib(*got)
 tvm.compile(main, target="llvm")(*want)

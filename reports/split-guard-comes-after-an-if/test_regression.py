@@ -13,20 +13,21 @@ from tvm.script import tirx as T
 
 def test_split_read_outside():
     @T.prim_func(s_tir=True)
-    def main(a: T.Buffer((1,), "float32"), b: T.Buffer((1,), "float32")):
-        for i in range(1):
+    def main(a: T.Buffer((8,), "float32"), b: T.Buffer((8,), "float32")):
+        for i in range(8):
             with T.sblock("zero"):
-                v = T.axis.spatial(1, i)
+                v = T.axis.spatial(8, i)
                 b[v] = T.float32(0.0)
-        for i in range(1):
+        for i in range(8):
             if a[i] > T.float32(0.0):
                 with T.sblock("keep"):
-                    v = T.axis.spatial(1, i)
+                    v = T.axis.spatial(8, i)
                     b[v] = a[v]
 
     sch = s_tir.Schedule(main)
     try:
-        sch.split(sch.get_loops(sch.get_sblock("keep"))[-1], [None, 2])
+        sch.bind(sch.get_loops(sch.get_sblock("zero"))[0], "threadIdx.x")
+        sch.split(sch.get_loops(sch.get_sblock("keep"))[0], [None, 3])
     except s_tir.ScheduleError:
         return  # refusing the step is a fix too
     mod = sch.mod

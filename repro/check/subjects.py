@@ -188,6 +188,8 @@ def _trials(function: Function, given: Mapping[str, Sequence[int | float]]) -> I
 
 def _values(given: "Values | Array", dtype: str, name: str) -> Values:
     if isinstance(given, Values):
+        if given.divisor > 1 and "float" not in dtype:
+            raise InputError(f"the input {name} is given fractions, which its dtype, {dtype}, cannot hold")
         return given
     import numpy as np  # it would slow every command's start
 

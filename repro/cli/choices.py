@@ -1,5 +1,6 @@
 """The options that choose among a script's functions, sizes and inputs."""
 
+import math
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from repro.check.subjects import Choices
     from repro.model.arrays import Array
     from repro.model.kernel import Values
+
+_STEPS = 1 << 23  # of a range of fractions, which then use all of a float32's bits
 
 FunctionOption = Annotated[
     list[str] | None,
@@ -65,10 +68,14 @@ def _input(text: str) -> "Values | Array":
 
     if found := re.fullmatch(r"(-?\d+)\.\.(-?\d+)", text):
         return Values(int(found[1]), int(found[2]))
+    if found := re.fullmatch(r"(-?\d+(?:\.\d+)?)\.\.(-?\d+(?:\.\d+)?)", text):
+        low, high = float(found[1]), float(found[2])
+        divisor = max(int(_STEPS / max(abs(low), abs(high), 1)), 1)
+        return Values(math.ceil(low * divisor), math.floor(high * divisor), divisor=divisor)
     try:
         limits.require_at_most("its size", Path(text).stat().st_size, limits.TOTAL_BUFFER_BYTES)
         return np.lib.format.open_memmap(text, mode="r")
     except (OSError, ValueError, EOFError) as error:
         raise InputError(
-            f"--input: {text} is neither a range like 0..9 nor a readable .npy file: {error}"
+            f"--input: {text} is neither a range like 0..9 or 0.0..1.0 nor a readable .npy file: {error}"
         ) from None

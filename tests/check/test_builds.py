@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from repro import InputError, ScriptFault
@@ -184,3 +185,13 @@ def func(a: T.handle, b: T.handle, first: T.int32):
     found = [each for each in found if each.sizes["n"] in (4, 5)]
     rows = {(each.subject.sizes["n"], each.checked.verdict.fault) for each in survey(repro_harness, found)}
     assert rows == {(5, "illegal_address"), (4, None)}
+
+
+def test_a_range_of_fractions_is_taken_and_can_be_looked_at(cli, written, tmp_path):
+    script = written(f'{RELU}sch = bound("threadIdx.x")')
+    done = cli(
+        "run", script, "--executor", "cpu", "--input", "a=0.25..0.5", "--save-inputs", tmp_path / "seen"
+    )
+    (saved,) = (np.load(path) for path in (tmp_path / "seen").glob("main/*/a.npy"))
+    assert done.returncode == 0
+    assert 0.25 <= saved.min() < saved.max() <= 0.5
