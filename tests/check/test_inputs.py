@@ -6,6 +6,7 @@ import pytest
 from repro import Case, TVMScript, Values
 from repro.check.saving import save_inputs
 from repro.lower.layout import Layout
+from repro.model.arrays import pack, unpack
 from repro.model.casefile import decode_record, encode_record
 from repro.model.record import Record
 
@@ -147,3 +148,17 @@ def test_a_layout_places_each_element_by_its_strides():
     layout = Layout((2, 2), (3, 1), offset=1)
     assert layout.stored(np.array([[5, 6], [7, 8]])).tolist() == [1, 5, 6, 1, 7, 8]
     assert Layout((1, 4), (99, 1)).storage_shape == (1, 4)
+
+
+def test_a_block_does_not_inherit_what_another_left_in_a_local(repro_harness):
+    source = """@T.prim_func(s_tir=True)
+def main(A: T.Buffer((2,), "float32"), B: T.Buffer((2,), "float32")):
+    kept = T.sblock_alloc_buffer((1,), "float32", scope="local")
+    for i in T.thread_binding(2, thread="blockIdx.x"):
+        if A[i] > T.float32(0):
+            kept[0] = A[i]
+        B[i] = kept[0]
+"""
+    given = {"A": Values(0, 0, data=pack(np.array([1, -1], "float32")))}
+    (only,) = repro_harness.lowering.right_answer(TVMScript(source, inputs=given), 0).sets
+    assert unpack(only["buffers"][1]["slack"], (2,), "float32").tolist() == [0, np.inf]

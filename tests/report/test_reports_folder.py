@@ -7,6 +7,7 @@ import pytest
 
 from repro.bisect.environments import PINS
 from repro.model.casefile import name_of
+from repro.model.cause import ADDS_OVERFLOW
 from repro.report.facts import ISSUE, RUNNABLE, TEST, digest_of, read_report, report_folders
 from repro.report.gathering import with_marks_of
 from repro.report.pages import INDEX, index_for, issue_for
@@ -20,8 +21,9 @@ BUGS = {name_of(path): record for path, record in bugs_to_report(STORED, list(PI
 
 
 def has_a_guilty_step(name):
-    """A function that TVM ships with its threads is stored as text, which names no file."""
-    return BUGS[name].cause is not None and not BUGS[name].cause.damage.endswith(" in tvmscript")
+    """A function that TVM ships with its threads names no file, and a test's interpreter never overflows."""
+    cause = BUGS[name].cause
+    return cause is not None and not cause.damage.endswith((" in tvmscript", ADDS_OVERFLOW))
 
 
 def test_each_open_defect_has_a_report_and_nothing_else_does():

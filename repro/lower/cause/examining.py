@@ -23,7 +23,7 @@ class Examiner:
     """Runs the snapshots of one function on the same inputs, each at most once.
 
     `parameters` are in a Kernel's form. Outputs are held to their `expected` where they have it, and
-    otherwise to what `unscheduled` gives.
+    otherwise to what `unscheduled` gives. With `wraps`, every integer overflows as it does on a GPU.
     """
 
     def __init__(
@@ -34,8 +34,9 @@ class Examiner:
         tolerance: Mapping[str, float],
         asynchronous: bool,
         sizes: Mapping[str, int | float] | None = None,
+        wraps: bool = False,
     ) -> None:
-        self._sizes = sizes or {}
+        self._sizes, self._wraps = sizes or {}, wraps
         self._unscheduled, self._parameters, self._tolerance = unscheduled, parameters, tolerance
         self._seed, self._asynchronous = seed, asynchronous
         self.outputs = tuple(at for at, each in enumerate(parameters) if each["role"] == "output")
@@ -60,7 +61,14 @@ class Examiner:
         return evaluation.damage | {damage.harm: damage for damage in self._wrong_outputs(evaluation)}
 
     def _program(self, snapshot: Snapshot) -> Program:
-        return Program(snapshot.function, snapshot.kernels, snapshot.threads, self._asynchronous, self._sizes)
+        return Program(
+            snapshot.function,
+            snapshot.kernels,
+            snapshot.threads,
+            self._asynchronous,
+            self._sizes,
+            self._wraps,
+        )
 
     def _evaluation(self, snapshot: Snapshot) -> Evaluation:
         """Many steps, such as `unroll`, change nothing that runs, so a run with no damage is reused."""

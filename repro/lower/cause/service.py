@@ -1,6 +1,8 @@
 """The handler of a Trace: from a case and the sign that it gave, to its Cause or to why there is none."""
 
 import contextlib
+import dataclasses
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,7 +20,7 @@ from repro.lower.constants import Unsupported, value_at
 from repro.lower.evaluator.machine import Damage, Undecided
 from repro.lower.functions import function_for, parameters_of
 from repro.lower.ir import Node, kind, target_from, thread_axis, walk
-from repro.model.cause import HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause
+from repro.model.cause import ADDS_OVERFLOW, HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause
 from repro.model.messages.lowering import Trace, Traced
 from repro.model.primitives import EXPANDED
 
@@ -87,7 +89,8 @@ class _Tracer:
         self._request, self._history, self._steps, self._target = request, history, steps, target
         self._snapshots = distinct(history.snapshots)
         first, sizes = history.snapshots[0], request.workload.get("sizes", {})
-        self._examiner = Examiner(
+        self._examiner_that = functools.partial(
+            Examiner,
             first,
             request.parameters or parameters_of(first.function, sizes),
             request.seed,
@@ -95,6 +98,7 @@ class _Tracer:
             asynchronous=bool(request.context.get("config", {}).get("tirx.use_async_copy")),
             sizes=sizes,
         )
+        self._examiner = self._examiner_that()
 
     def trace(self) -> Traced:
         request, history = self._request, self._history
@@ -113,7 +117,11 @@ class _Tracer:
             case "misaligned":
                 return self._of_misalignment()
             case "run":
-                return self._turn(self._snapshots, self._examiner.harm) or self._after_the_ir()
+                return (
+                    self._turn(self._snapshots, self._examiner.harm)
+                    or self._of_overflow()
+                    or self._after_the_ir()
+                )
             case "limit":
                 return self._of_limit()
             case "unsound":
@@ -169,6 +177,16 @@ class _Tracer:
             return {harm: it for harm, it in self._examiner.harm(snapshot).items() if harm in _MISALIGNED}
 
         return self._turn(self._snapshots, copies) or self._after_the_ir()
+
+    def _of_overflow(self) -> Traced | None:
+        """The step whose result is right for unbounded integers, and wrong for those of a GPU."""
+        dtypes = {each["dtype"] for each in self._request.parameters if each["role"] == "input"}
+        if "source" not in self._request.workload or dtypes.isdisjoint(("int32", "int64")):
+            return None
+        found = self._turn(self._snapshots, self._examiner_that(wraps=True).harm)
+        if found is None or found.cause is None or found.cause.kind == "workload":
+            return None
+        return dataclasses.replace(found, cause=dataclasses.replace(found.cause, damage=ADDS_OVERFLOW))
 
     def _after_the_ir(self) -> Traced:
         # Kernels are printed in no fixed order.

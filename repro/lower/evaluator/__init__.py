@@ -52,9 +52,10 @@ class Program:
         rules: Threads = Threads.SERIAL,
         asynchronous: bool = False,
         sizes: Mapping[str, int | float] | None = None,
+        wraps: bool = False,
     ) -> None:
         try:
-            self._translated = Translator(function, kernels or {}, rules, asynchronous, sizes or {})
+            self._translated = Translator(function, kernels or {}, rules, asynchronous, sizes or {}, wraps)
         except RecursionError:
             raise Undecided("the IR nests too deeply to evaluate") from None
         self._rules = rules

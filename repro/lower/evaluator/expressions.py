@@ -184,7 +184,7 @@ class Expressions:
         if name not in ("Add", "Sub", "Mul"):
             return codes
         dtype = Dtype.of(node)
-        wraps = dtype.bits < 32 or dtype.family == "uint"
+        wraps = dtype.bits < 32 or dtype.family == "uint" or self._scope.wraps
         return [self._as(dtype, code) for code in codes] if wraps else codes
 
     def _as(self, dtype: Dtype, code: str) -> str:

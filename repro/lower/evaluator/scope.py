@@ -63,8 +63,9 @@ class Pointer:
 class Scope:
     """Names for one translation. A use of something that is not in scope is noted, and not raised."""
 
-    def __init__(self, threads: Threads) -> None:
+    def __init__(self, threads: Threads, wraps: bool = False) -> None:
         self.threads = threads
+        self.wraps = wraps  # signed integers of 32 and 64 bits too, which TVM takes to have no bounds
         self.constants: dict[str, Any] = {}  # objects that the code refers to
         self.undefined: list[str] = []
         self.calls: set[str] = set()

@@ -77,8 +77,9 @@ class Translator:
         threads: Threads,
         asynchronous: bool,
         sizes: Mapping[str, int | float],
+        wraps: bool = False,
     ) -> None:
-        self.scope = Scope(threads)
+        self.scope = Scope(threads, wraps)
         self._expressions = Expressions(self.scope)
         self._kernels, self._asynchronous = kernels, asynchronous
         self._in_async_scope = False

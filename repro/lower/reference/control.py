@@ -25,6 +25,7 @@ class Control:
         self.threads: str | None = None  # those that run the statement, in lock step
         self.bound_axes: frozenset[str] = frozenset()
         self.axis_of: dict[int, str] = {}  # by a loop's variable
+        self.on_chip: list[str] = []  # allocations around a kernel, of which each block gets a fresh one
         self._positions: dict[str, str] = {}  # in lock step, along each axis
         self._strides: dict[str, str] = {}
         self._numbers = itertools.count()
@@ -129,6 +130,7 @@ class Control:
             self.lines.append("if (!actor.launch) actor.launch = ++launches;")
             with self._repeated(is_inside, f"++{index}"):
                 self.lines.append(f"actor.{field} = {outer}.{field} + {index} * {_MIXERS[axis[-1]]}u;")
+                self.lines += [] if around else [f"{name}.forget();" for name in self.on_chip]
                 body()
             self.lines.append(f"actor = {outer};")
         else:
@@ -157,7 +159,7 @@ class Control:
             self._positions[axis] = block = self.fresh("block")
             self.lines.append(f"for (Whole {block} = 0; {block} < {extents[axis]}; ++{block})")
         self.threads = "all"
-        self.lines.append("{ ++actor.block;")
+        self.lines += ["{ ++actor.block;", *(f"{name}.forget();" for name in self.on_chip)]
         body()
         self.lines.append("} actor = {}; }")
         self.threads, self._positions, self._strides = None, {}, {}

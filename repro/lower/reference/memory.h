@@ -116,6 +116,11 @@ template <bool is_watched> struct Allocation {
         filler(!filling ? unknown() : holds_reals ? exactly(filling) : to_cell(filling)), own_site(site) {}
   ~Allocation() { __builtin_free(cells), __builtin_free(histories); }
 
+  // A large one is a whole tensor, of which each block has its own part.
+  void forget() {
+    Whole all = stride ? stride * kMostThreads : count;
+    for (Whole at = 0; at < all && all <= kMostPrivate; ++at) cells[at].terms = 0;
+  }
   METHOD Real load(Whole at, int thread, int site) {
     if (at < 0 || at >= count) return unknown();
     claims.check(at, thread);

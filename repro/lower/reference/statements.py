@@ -311,14 +311,18 @@ class Translator:
                 firsts.append(f"{code(value)} == {code(axis.dom.min)}")
             else:
                 spatial.append(code(axis.var))
+        control, around = self._control, list(self._control.on_chip)
         for buffer in block.alloc_buffers:
             self._allocate(buffer)
+            if buffer.scope() != "global" and not control.bound_axes:  # a pass will move it into its kernel
+                control.on_chip.append(self._expressions.view(buffer).storage.name)
         for view in block.match_buffers:
             self._match(view.buffer, view.source)
         start, scatters = len(self._lines), self._scatters
         if block.init is not None:
             self._control.branch(lambda: " && ".join(firsts) or "true", lambda: self._statement(block.init))
         self._statement(block.body)
+        control.on_chip = around
         if spatial and self._scatters > scatters and not self.has_threads:
             # A schedule may give each point of the spatial axes a thread of its own.
             point = functools.reduce(lambda outer, inner: f"({outer}) * 0x9E3779B1u + {inner}", spatial)
