@@ -195,3 +195,19 @@ def test_a_range_of_fractions_is_taken_and_can_be_looked_at(cli, written, tmp_pa
     (saved,) = (np.load(path) for path in (tmp_path / "seen").glob("main/*/a.npy"))
     assert done.returncode == 0
     assert 0.25 <= saved.min() < saved.max() <= 0.5
+
+
+def test_a_late_pass_that_ends_a_models_build_has_a_row_beside_the_functions(subjects):
+    with pytest.raises(ScriptFault) as raised:
+        subjects("""
+@I.ir_module
+class Model:
+    @R.function
+    def main(x: R.Tensor((4,), "float32")):
+        return R.nn.relu(x)
+# As it is, this pass of TVM's needs a target on each function.
+relax.transform.VMShapeLower = lambda: tirx.transform.LowerIntrin()
+tvm.compile(Model, target)
+""")
+    assert [each.function for each in raised.value.subjects] == ["relu"]
+    assert [name.rpartition(".")[2] for name in raised.value.rows] == ["LowerIntrin"]

@@ -130,7 +130,13 @@ class BuildWatcher:
         except Exception as error:
             if is_default and self._model_target and len(self.builds) == before and not _is_users(error):
                 self.unbuilt, self._explained = Build(mod, _settings(self._model_target), True), error
-                self.failures = []  # they are met again, one pass at a time
+                failure = (
+                    self._raised_in_pass[1]
+                    if self._raised_in_pass
+                    else Failure("tvm.compile", describe(error))
+                )
+                # A rule of dlight raises again in the row of its function.
+                self.failures = [] if failure.culprit == "ApplyDefaultSchedule" else [failure]
             raise
         finally:
             self._model_target = None

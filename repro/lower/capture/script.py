@@ -67,7 +67,8 @@ def _described(names: dict[str, Any], recorder: Recorder, watcher: BuildWatcher,
         numbered = (f"{function.name}_{number}" for number in itertools.count(2))
         name = next(name for name in itertools.chain([function.name], numbered) if name not in functions)
         functions[name] = dataclasses.replace(function, name=name)
-    failures = [*watcher.failures, *(each for part in parts for each in part.failures)]
+    met = [*watcher.failures, *(each for part in parts for each in part.failures)]
+    failures = list({each.name: each for each in met}.values())
     if not functions and not failures:
         raise InputError("the script builds no function for a GPU")
     return Captured(list(functions.values()), failures)

@@ -152,9 +152,8 @@ def _gaps(sets: Sets, trials: Trials) -> Iterator[str]:
     for each in trials.narrowed:
         yield f"{each.name} was kept below {each.bound}, at which the function leaves a buffer"
     if sets.left_out:
-        yield f"it is too large to be run on {', '.join(sets.left_out[:3])}" + " and more" * bool(
-            sets.left_out[3:]
-        )
+        more = " and more" if sets.left_out[3:] else ""
+        yield f"it is too large to be run on {', '.join(sets.left_out[:3])}{more}"
 
 
 def _settled_by(positions: Iterable[int], parameters: list[Parameter]) -> str:

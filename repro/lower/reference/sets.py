@@ -50,12 +50,13 @@ class Sets:
     # ---- The purposes
 
     def _exact_sums(self) -> None:
-        parts = self._first.parts
-        names = (f"{_name_of(self._first, self._floats)}" + ", part {} of {}" * bool(parts)).format
-        self._keep(names(1, parts and parts.count), self._first)
-        for number, draw in parts or ():
-            if number > 1:
-                self._try(names(number, parts and parts.count), [draw], is_needed=True)
+        name, parts = _name_of(self._first, self._floats), self._first.parts
+        if parts is None:
+            self._keep(name, self._first)
+            return
+        self._keep(f"{name}, part 1 of {parts.count}", self._first)
+        for number, draw in itertools.islice(parts, 1, None):
+            self._try(f"{name}, part {number} of {parts.count}", [draw], is_needed=True)
 
     def _indices(self) -> None:
         for each in self._steering:
@@ -69,7 +70,9 @@ class Sets:
                     self._try(purpose, [{each.position: changed}], is_needed=True, must_gain=True)
         few = [each for each in self._steering if each.size < (each.bound or 0) and not each.use.is_offsets]
         for number in range(1, 3):
-            redrawn = _each(few, lambda p, n=number: integers.redrawn(p, self._first.draw[p.position], n))  # type: ignore[misc]
+            redrawn: Draw = {
+                p.position: integers.redrawn(p, self._first.draw[p.position], number) for p in few
+            }
             self._try(f"other indices, draw {number}", [redrawn])
         ragged = [each for each in self._steering if each.use.is_offsets and each.shape[-1] > 2]
         ends = {each: int(each.elements(self._first.draw[each.position]).max()) for each in ragged}
@@ -81,7 +84,7 @@ class Sets:
         numbers = [each for each in self._numbers if each.dtype != "bool"]
         groups = dict.fromkeys([tuple(numbers), tuple(each for each in numbers if not each.use.is_divisor)])
         draws = (
-            _each(group, lambda p, bits=bits: integers.of_every_size(p, bits))  # type: ignore[misc]
+            {each.position: integers.of_every_size(each, bits) for each in group}
             for bits in (64, 20, 10)
             for group in groups
         )
