@@ -68,6 +68,7 @@ def test_an_open_bug_has_the_cause_that_is_stored(harness, traced, name):
         "metaschedule-bfloat16-vector-of-three",
         "float8-sign-leaks-into-exponent",
         "dlight-tiles-exceed-shared-memory",
+        "index-put-has-no-kernel",
     )
     assert (verdict.cause, verdict.blame) == (record.cause, "compiler"), verdict.no_cause
 
