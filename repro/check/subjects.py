@@ -30,9 +30,8 @@ class Subject:
     record: Record
     is_guess: bool = False  # some of the sizes are ours, and the function need not allow them
     is_asked_for: bool = False  # some are the user's
-    shapes: Mapping[str, str] = field(
-        default_factory=dict
-    )  # by buffer, as in float16[n, 64]. Only from a script
+    # By buffer, as in float16[n, 64]. Only from a script.
+    shapes: Mapping[str, str] = field(default_factory=dict)
     extents: int | None = None  # as in its Trial
 
     @property

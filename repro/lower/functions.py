@@ -13,7 +13,6 @@ from tvm.script import tirx as T
 from repro.lower.constants import Number, value_at
 from repro.lower.ir import (
     LOADS,
-    VARIABLES,
     Node,
     can_change_in_place,
     describe,
@@ -24,6 +23,7 @@ from repro.lower.ir import (
     region_buffer,
     storage_key,
     subexpressions,
+    variables_in,
     viewed_buffer,
     walk,
 )
@@ -70,7 +70,7 @@ def size_variables(function: Node) -> dict[str, Node]:
     found: dict[str, Node] = {}
     for parameter, buffer in zip(function.params, parameter_buffers(function), strict=True):
         for extent in [parameter] if buffer is None else buffer.shape:
-            found |= {str(node.name): node for node in subexpressions(extent) if kind(node) in VARIABLES}
+            found |= {str(node.name): node for node in variables_in(extent)}
     return found
 
 

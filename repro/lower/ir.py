@@ -55,6 +55,11 @@ def launched_axis(statement: Node) -> str | None:
     return thread_axis(statement)
 
 
+def extent_of(statement: Node) -> Node:
+    """The extent of a loop, or of a thread that is launched with no loop."""
+    return statement.extent if kind(statement) == "For" else statement.value
+
+
 def has_threads(function: Node) -> bool:
     return any(launched_axis(statement) for statement, _ in walk(function.body)) or is_tirx(function)
 
@@ -158,6 +163,11 @@ def subexpressions(expression: Node) -> Iterator[Node]:
     yield expression
     for operand in operands(expression):
         yield from subexpressions(operand)
+
+
+def variables_in(expression: Node) -> Iterator[Node]:
+    """Each variable that the expression names, once for each use."""
+    return (node for node in subexpressions(expression) if kind(node) in VARIABLES)
 
 
 def op_name(value: Node) -> str | None:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 
 from repro.lower.constants import Number, Unsupported, value_at
-from repro.lower.ir import Node, kind, launched_axis, walk
+from repro.lower.ir import Node, extent_of, launched_axis, walk
 from repro.model.limits import LONGEST_AXES, THREADS_PER_BLOCK
 
 
@@ -16,8 +16,7 @@ def passed_limit(function: Node, sizes: Mapping[str, Number]) -> str | None:
             extents: dict[str, int] = {}
             for loop in filter(launched_axis, (*ancestors, statement)):
                 with contextlib.suppress(Unsupported):
-                    extent = loop.extent if kind(loop) == "For" else loop.value
-                    extents[str(launched_axis(loop))] = int(value_at(extent, sizes))
+                    extents[str(launched_axis(loop))] = int(value_at(extent_of(loop), sizes))
             for axis, limit in LONGEST_AXES.items():
                 if extents.get(axis, 1) > limit:
                     return f"{axis} has the extent {extents[axis]:,}, and the limit is {limit:,}"

@@ -126,7 +126,7 @@ def _expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str
 
 
 def _schedule(function: Node, steps: list[dict[str, Any]]) -> Node:
-    if is_tirx(function) and not steps:
+    if not steps and is_tirx(function):
         return tvm.IRModule({"main": function})
     schedule = s_tir.Schedule(function)
     handles: dict[str, Node] = {}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from generators import workloads as strategies
 from repro.execute.compare import compare
-from repro.execute.reference import input_sets, inputs_and_tolerance, reference, with_reference
+from repro.execute.reference import input_sets, inputs_and_tolerance, reference
 from repro.model import workloads as w
 from repro.model.kernel import Buffer, Kernel
 
@@ -20,9 +20,8 @@ seeded = settings(max_examples=40, derandomize=True, deadline=None)
 def kernel_for(op):
     dtypes = [getattr(op, "dtype", "float32")] * 2 + [op.output_dtype]
     inputs = [Buffer(f"in{i}", "input", dtypes[i], shape) for i, shape in enumerate(op.input_shapes)]
-    return with_reference(
-        Kernel("", (*inputs, Buffer("out", "output", op.output_dtype, op.output_shape)), ()), op
-    )
+    kernel = Kernel("", (*inputs, Buffer("out", "output", op.output_dtype, op.output_shape)), ())
+    return input_sets(kernel, op)[0].applied_to(kernel)
 
 
 def inputs_of(op):

@@ -13,14 +13,14 @@ from repro.model.arrays import Array, pack
 from repro.model.input_sets import InputSet
 from repro.model.kernel import Kernel, Tolerance, Values
 
-__all__ = ["input_sets", "inputs_and_tolerance", "reference", "with_reference"]
+__all__ = ["input_sets", "inputs_and_tolerance", "reference"]
 _MOST_WORK = 1 << 28  # terms. Beyond it, further sets would take longer than all else
 
 
 def input_sets(kernel: Kernel, workload: w.Named) -> tuple[InputSet, ...]:
     """Whole numbers first. `kernel` has the operator's inputs as its first buffers."""
     values, tolerance = inputs_and_tolerance(workload)
-    found = {"whole numbers": with_reference(kernel, workload)}
+    found = {"whole numbers": _expecting(kernel, workload, values, tolerance)}
     if workload.work <= _MOST_WORK:
         data = kernel.buffers[0]
         for at, part in enumerate(
@@ -37,11 +37,6 @@ def input_sets(kernel: Kernel, workload: w.Named) -> tuple[InputSet, ...]:
     return tuple(InputSet(purpose, each.buffers, each.tolerance) for purpose, each in found.items())
 
 
-def with_reference(kernel: Kernel, workload: w.Named) -> Kernel:
-    """`kernel` with whole numbers as inputs, the expected output and the tolerance."""
-    return _expecting(kernel, workload, *inputs_and_tolerance(workload))
-
-
 def _expecting(
     kernel: Kernel,
     workload: w.Named,
@@ -54,7 +49,9 @@ def _expecting(
     inputs = list(kernel.input_arrays().values())
     answer = reference(workload, inputs)
     allowed = rounding(workload, inputs) if rounding else None
-    if (allowed := slack(workload, inputs, answer) if allowed is None else allowed) is not None:
+    if allowed is None:
+        allowed = slack(workload, inputs, answer)
+    if allowed is not None:
         packed = pack(allowed.astype(np.float32))
         buffers = (replace(b, slack=packed) if b.role == "output" else b for b in kernel.buffers)
         kernel = replace(kernel, buffers=tuple(buffers))

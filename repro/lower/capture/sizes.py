@@ -10,13 +10,14 @@ from repro.lower.capture.calls import Call, bounds_of
 from repro.lower.constants import Number, Unsupported, value_at
 from repro.lower.functions import size_variables
 from repro.lower.ir import (
-    VARIABLES,
     Node,
     dtype_of,
+    extent_of,
     kind,
     launched_axis,
     parameter_buffers,
     subexpressions,
+    variables_in,
     walk,
 )
 from repro.lower.launches import passed_limit
@@ -44,11 +45,12 @@ def sizes_to_try(function: Node, calls: Sequence[Call], by_tvm: bool) -> list[Tr
             for trial in _Guesses(function, uses, call, by_tvm).trials():
                 found.setdefault(str(sorted(trial.sizes.items())), trial)
         trials = list(found.values()) or trials
-    # Relax passes whole tensors. Any other caller may pass a view, where the function takes one.
+    if calls:  # Relax passes whole tensors. Any other caller may pass a view, where the function takes one
+        return trials
     usual = usual_among(trials)
     with contextlib.suppress(Unsupported):
         if view := {name: n for buffer in buffers for name, n in as_a_view(buffer, usual.sizes).items()}:
-            return [*trials, Trial(usual.sizes | view, usual.is_guess)] if not calls else trials
+            return [*trials, Trial(usual.sizes | view, usual.is_guess)]
     return trials
 
 
@@ -63,7 +65,7 @@ class _Guesses:
         }
         self._open = {name: variable for name, variable in own.items() if name not in self._given}
         for value in self._given.values():
-            self._open |= {str(node.name): node for node in subexpressions(value) if kind(node) in VARIABLES}
+            self._open |= {str(node.name): node for node in variables_in(value)}
         self._own = own
         self._least = call.least | bounds_of(function, "lower")
         self._most = call.most | bounds_of(function, "upper")
@@ -193,13 +195,13 @@ def _counts_in(function: Node) -> Iterator[Node]:
     """The extent of each loop, and each quotient that a `while` goes by."""
     for statement, _ in walk(function.body):
         if kind(statement) == "For" or launched_axis(statement):
-            yield statement.extent if kind(statement) == "For" else statement.value
+            yield extent_of(statement)
         elif kind(statement) == "While":
             yield from (node for node in subexpressions(statement.condition) if kind(node) == "FloorDiv")
 
 
 def _names_in(expression: Node) -> list[str]:
-    return [str(node.name) for node in subexpressions(expression) if kind(node) in VARIABLES]
+    return [str(node.name) for node in variables_in(expression)]
 
 
 def _is_arithmetic(value: Node) -> bool:

@@ -87,7 +87,7 @@ class History:
         return self.running
 
     def _schedule(self, steps: Sequence[dict[str, Any]]) -> Node:
-        if is_tirx(self.snapshots[0].function) and not steps:
+        if not steps and is_tirx(self.snapshots[0].function):
             return tvm.IRModule({"main": self.snapshots[0].function})
         schedule = s_tir.Schedule(self.snapshots[0].function)
         handles: dict[str, Node] = {}

@@ -15,12 +15,12 @@ from repro.lower.cause.latent import latent_flaw
 from repro.lower.cause.search import distinct, last_turn
 from repro.lower.cause.showing import probe_of, show
 from repro.lower.cause.suspected import suspected_flaws
-from repro.lower.cause.wrapping import NOT_WRAPPED, rests_on_wrapping
+from repro.lower.cause.wrapping import rests_on_wrapping
 from repro.lower.constants import Unsupported, value_at
 from repro.lower.evaluator.machine import Damage, Undecided
 from repro.lower.functions import function_for, parameters_of
 from repro.lower.ir import Node, kind, target_from, thread_axis, walk
-from repro.model.cause import ADDS_OVERFLOW, HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause
+from repro.model.cause import ADDS_OVERFLOW, HUGE_PROGRAM, NOT_WRAPPED, SLOW_PROGRAM_CHARACTERS, Cause
 from repro.model.messages.lowering import Trace, Traced
 from repro.model.primitives import EXPANDED
 

@@ -2,7 +2,6 @@
 
 from repro.lower.ir import Node, dtype_of, kind, op_name, operands, subexpressions, walk
 
-NOT_WRAPPED = "narrow-integers-not-wrapped"
 _NARROW = ("int8", "uint8", "int16", "uint16")
 _CAN_CARRY = ("Add", "Sub", "Mul", "LShift", "shift_left", "BitwiseNot", "bitwise_not")
 _SEE_THE_CARRY = (

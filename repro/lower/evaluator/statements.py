@@ -14,14 +14,15 @@ from repro.lower.ir import (
     REDUCTION_AXIS,
     VARIABLES,
     Node,
+    extent_of,
     kind,
     launched_axis,
     loaded_buffer,
     op_name,
     parameter_buffers,
     region_buffer,
-    subexpressions,
     thread_axis,
+    variables_in,
     walk,
 )
 from repro.lower.plan import LAUNCH_OPS
@@ -297,12 +298,11 @@ class Translator:
         extents: dict[str, str] = {}
         for statement, _ in walk(kernel):
             if (axis := launched_axis(statement)) in _AXES:
-                extent = statement.extent if kind(statement) == "For" else statement.value
+                extent = extent_of(statement)
                 try:
                     count = int(value_at(extent, self._sizes))
                 except Unsupported:
-                    used = (node for node in subexpressions(extent) if kind(node) in VARIABLES)
-                    if axis not in extents and all(map(self.scope.knows, used)):
+                    if axis not in extents and all(map(self.scope.knows, variables_in(extent))):
                         extents[axis] = self._expressions.scalar(extent)
                     else:
                         extents[axis] = self._expressions.unknown("a thread extent that is no constant")

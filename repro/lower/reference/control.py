@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterator
 
 from repro.lower.constants import Unsupported
-from repro.lower.ir import Node, kind, launched_axis, walk
+from repro.lower.ir import Node, extent_of, launched_axis, walk
 from repro.lower.reference.expressions import Expressions, Variable, c_type
 
 Body = Callable[[], None]  # it emits the statements inside
@@ -142,9 +142,7 @@ class Control:
         extents: dict[str, str] = {}
         for statement, _ in walk(root):
             if (axis := launched_axis(statement)) in (*_BLOCK_AXES, *_THREAD_AXES):
-                extent = self.expressions.code(
-                    statement.extent if kind(statement) == "For" else statement.value
-                )
+                extent = self.expressions.code(extent_of(statement))
                 extents[axis] = f"greatest<Whole>({extents.get(axis, 0)}, {extent})"
         self.lines += ["{", "Whole threads = 1;", "actor.launch = ++launches;"]
         for axis in (axis for axis in _THREAD_AXES if axis in extents):

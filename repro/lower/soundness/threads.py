@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from repro.lower.ir import VARIABLES, kind, subexpressions
+from repro.lower.ir import kind, variables_in
 from repro.lower.soundness.nest import OPAQUE, SPATIAL, VECTORIZED, Loop, Program
 from repro.model.soundness import BrokenRule
 
@@ -33,7 +33,7 @@ def an_axis_has_one_extent(program: Program) -> Iterator[BrokenRule]:
 
 def _is_known_at_launch(loop: Loop, program: Program) -> bool:
     """Whether its extent is made of the function's own sizes."""
-    used = {hash(node) for node in subexpressions(loop.node.extent) if kind(node) in VARIABLES}
+    used = {hash(node) for node in variables_in(loop.node.extent)}
     return bool(used) and not used & program.definitions.keys()
 
 
