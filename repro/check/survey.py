@@ -110,13 +110,14 @@ class Survey:
                     f"{subject.name.removeprefix(subject.function)} is untried: {why}"
                 )
             else:
-                kept.append(_with(each, as_not_checked(each.checked.verdict, why)) if why else each)
+                advised = f"{why}. Give sizes that it allows" if why and why.startswith(UNDEFINED) else why
+                kept.append(_with(each, as_not_checked(each.checked.verdict, advised)) if advised else each)
         for at, each in enumerate(kept):
             verdict = each.checked.verdict
             kept[at] = _with(
                 each, replace(verdict, unexercised=(*verdict.unexercised, *untried[each.subject.function]))
             )
-        return sorted(kept, key=lambda each: rank(each.checked.verdict))
+        return sorted(kept, key=lambda each: _rank(each.checked.verdict))
 
     def _work_on(self, at: int, work: Callable[[Subject], Surveyed], is_last: bool) -> None:
         self._running[at] = time.monotonic()
@@ -181,7 +182,7 @@ def rows_of(found: Sequence[Surveyed], failures: Mapping[str, Verdict]) -> list[
         *(Row(name, verdict, function=name) for name, verdict in failures.items()),
         *(each.row for each in found),
     ]
-    return sorted(rows, key=lambda row: rank(row.verdict))
+    return sorted(rows, key=lambda row: _rank(row.verdict))
 
 
 def _guarded(subject: Subject, check: Callable[[], Checked]) -> Surveyed:
@@ -220,6 +221,6 @@ def _with(each: Surveyed, verdict: Verdict) -> Surveyed:
     return Surveyed(each.subject, dataclasses.replace(each.checked, verdict=verdict))
 
 
-def rank(verdict: Verdict) -> tuple[int, int]:
+def _rank(verdict: Verdict) -> tuple[int, int]:
     """The worst comes first."""
     return WORST_FIRST.index(verdict.outcome), _BLAMES.index(verdict.blame)

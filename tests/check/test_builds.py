@@ -154,6 +154,18 @@ def func(A: T.Buffer((4,)), B: T.Buffer((4,)), count: T.int32, scale: T.float32,
     assert any("count=7" in gap and "extent is 4" in gap for gap in row.checked.verdict.unexercised)
 
 
+def test_a_function_that_allows_no_guess_asks_for_sizes(repro_harness, subjects):
+    found = subjects("""
+@T.prim_func(s_tir=True)
+def func(A: T.Buffer((4,)), B: T.Buffer((4,)), start: T.int32):
+    for i in T.thread_binding(4, thread="threadIdx.x"):
+        B[i] = A[start - 100_000 + i]
+""")
+    verdicts = [row.checked.verdict for row in survey(repro_harness, found)]
+    assert {verdict.outcome for verdict in verdicts} == {"not_checked"}
+    assert all(verdict.reason.endswith("Give sizes that it allows") for verdict in verdicts)
+
+
 def test_tile_primitives_of_tirx_are_compared_with_their_meaning(repro_harness, subjects):
     checked = repro_harness.check(subjects(TILES)[0].record.case)
     assert (checked.verdict.outcome, "ld.global" in checked.kernel.source) == ("pass", True)
