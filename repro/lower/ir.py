@@ -106,6 +106,11 @@ def parameter_buffers(function: Node) -> list[Node | None]:
     return [parameter if hasattr(parameter, "shape") else None for parameter in function.params]
 
 
+def buffers_of(function: Node) -> list[Node]:
+    """The buffers among the parameters, in their order."""
+    return [buffer for buffer in parameter_buffers(function) if buffer is not None]
+
+
 def region_buffer(region: Node) -> Node:
     return region.buffer if hasattr(region, "buffer") else region.source
 
@@ -163,6 +168,11 @@ def subexpressions(expression: Node) -> Iterator[Node]:
     yield expression
     for operand in operands(expression):
         yield from subexpressions(operand)
+
+
+def is_one(expression: Node) -> bool:
+    """Whether it is the integer constant 1."""
+    return kind(expression) == "IntImm" and int(expression) == 1
 
 
 def variables_in(expression: Node) -> Iterator[Node]:

@@ -13,13 +13,13 @@ from repro.lower.ir import (
     LOADS,
     VARIABLES,
     Node,
+    buffers_of,
     children,
     kind,
     launched_axis,
     loaded_buffer,
     op_name,
     operands,
-    parameter_buffers,
     region_buffer,
     storage_key,
     subexpressions,
@@ -91,7 +91,7 @@ class Uses:
         self._accesses: list[tuple[Node, Node]] = []  # extents, with indices that no data reaches
         self._loaded: defaultdict[int, list[Node]] = defaultdict(list)  # indices, by storage
         self._positions: dict[int, int] = {}
-        for position, buffer in enumerate(b for b in parameter_buffers(function) if b is not None):
+        for position, buffer in enumerate(buffers_of(function)):
             self._flows[storage_key(buffer)] = {position: ()}
             self._positions[storage_key(buffer)] = position
         self._statement(function.body)

@@ -24,6 +24,7 @@ from repro.lower.functions import function_for, size_variables
 from repro.lower.ir import (
     VARIABLES,
     Node,
+    buffers_of,
     dtype_of,
     has_threads,
     is_hand_threaded,
@@ -195,7 +196,7 @@ class Describer:
         by_tvm |= workload["by_tvm"] and not steps and has_own_threads and not unbound_blocks(original)
         case = {"workload": workload, "steps": steps, "target": settings.plain(), "scheduled_by_tvm": by_tvm}
         taken: set[str] = set()
-        buffers = [buffer for buffer in parameter_buffers(parsed) if buffer is not None]
+        buffers = buffers_of(parsed)
         names = [buffer_description(buffer, "input", taken, lambda _: 1)["name"] for buffer in buffers]
         return Function(
             name,
@@ -216,7 +217,7 @@ def _for_gpu(module: Node) -> dict[str, Node]:
 
 def _variables(function: Node) -> dict[str, Node]:
     """With those of strides and offsets, which a user may give too."""
-    buffers = (buffer for buffer in parameter_buffers(function) if buffer is not None)
+    buffers = buffers_of(function)
     in_layouts = (each for buffer in buffers for each in (buffer.elem_offset, *buffer.strides))
     return size_variables(function) | {str(each.name): each for each in in_layouts if kind(each) in VARIABLES}
 

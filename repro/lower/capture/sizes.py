@@ -11,11 +11,11 @@ from repro.lower.constants import Number, Unsupported, value_at
 from repro.lower.functions import size_variables
 from repro.lower.ir import (
     Node,
+    buffers_of,
     dtype_of,
     extent_of,
     kind,
     launched_axis,
-    parameter_buffers,
     subexpressions,
     variables_in,
     walk,
@@ -37,7 +37,7 @@ _MOST_OF_TYPE = {"bool": 1, "int8": 127, "uint8": 255, "int16": 32_767, "uint16"
 
 def sizes_to_try(function: Node, calls: Sequence[Call], by_tvm: bool) -> list[Trial]:
     """For a scheduled function. With no calls, all of its variables are open. `by_tvm`: TVM wrote it."""
-    buffers = [buffer for buffer in parameter_buffers(function) if buffer is not None]
+    buffers = buffers_of(function)
     trials = [Trial({})]
     if size_variables(function):
         uses, found = Uses(function), dict[str, Trial]()
@@ -69,7 +69,7 @@ class _Guesses:
         self._own = own
         self._least = call.least | bounds_of(function, "lower")
         self._most = call.most | bounds_of(function, "upper")
-        self._buffers = [buffer for buffer in parameter_buffers(function) if buffer is not None]
+        self._buffers = buffers_of(function)
         in_shapes = {
             name for buffer in self._buffers for extent in buffer.shape for name in _names_in(extent)
         }

@@ -14,12 +14,12 @@ from repro.lower.ir import (
     REDUCTION_AXIS,
     VARIABLES,
     Node,
+    buffers_of,
     extent_of,
     kind,
     launched_axis,
     loaded_buffer,
     op_name,
-    parameter_buffers,
     region_buffer,
     thread_axis,
     variables_in,
@@ -95,7 +95,7 @@ class Translator:
         self._sizes = sizes
         for variable, value in bound_variables(function, sizes):
             self.scope.define(variable, [repr(value)])
-        buffers = (buffer for buffer in parameter_buffers(function) if buffer is not None)
+        buffers = buffers_of(function)
         self.parameters = [self._storage(buffer, "global") for buffer in buffers]
         names = ", ".join(storage.name for storage in self.parameters)
         body = self._body(function.body)

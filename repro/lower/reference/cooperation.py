@@ -17,6 +17,8 @@ from repro.lower.ir import (
     walk,
 )
 
+EXCHANGES = ("tvm_thread_allreduce", "tvm_warp_shuffle")  # prefixes of intrinsics that join threads
+
 
 def needs_lock_step(function: Node) -> bool:
     """Whether threads can talk to each other, so that running them one after another would not do."""
@@ -31,7 +33,7 @@ def leaves_order_to_tvm(function: Node) -> bool:
     statements = list(walk(function.body))
     axes = set(filter(None, (launched_axis(each) for each, _ in statements)))
     for statement, ancestors in statements:
-        if kind(statement) == "SBlock" and reduction_axes(statement):
+        if kind(statement) == "SBlock" and _reduction_axes(statement):
             return True
         kernel = next((each for each in ancestors if launched_axis(each)), None)
         if kind(statement) == "BufferStore" and kernel is not None and statement.buffer.scope() == "global":
@@ -53,13 +55,13 @@ def shared_by_kernels(function: Node) -> set[int]:
     return {buffer for buffer, kernels in users.items() if len(kernels) > 1}
 
 
-def reduction_axes(block: Node) -> list[Node]:
+def _reduction_axes(block: Node) -> list[Node]:
     return [axis for axis in block.iter_vars if axis.iter_type == REDUCTION_AXIS]
 
 
 def may_tie(block: Node) -> bool:
     """Whether it is a reduction that chooses by what it has so far, as an argmax does."""
-    if not reduction_axes(block):
+    if not _reduction_axes(block):
         return False
     written, conditions = {hash(region_buffer(each)) for each in block.writes}, []
     for statement, _ in walk(block.body):
@@ -79,6 +81,6 @@ def _talks(function: Node) -> bool:
         if any(buffer.scope().startswith("shared") for buffer in buffers):
             return True
         for node in subexpressions(statement.value) if name in ("BufferStore", "Bind", "Evaluate") else ():
-            if (op_name(node) or "").startswith(("tvm_thread_allreduce", "tvm_warp_shuffle")):
+            if (op_name(node) or "").startswith(EXCHANGES):
                 return True
     return False

@@ -9,7 +9,7 @@ import numpy as np
 
 from repro.lower.constants import Unsupported
 from repro.lower.functions import function_for, parameters_of
-from repro.lower.ir import Node, is_tirx, kind, parameter_buffers, walk
+from repro.lower.ir import Node, buffers_of, is_tirx, kind, walk
 from repro.lower.layout import layout_of
 from repro.lower.reference import floats, llvm
 from repro.lower.reference.flaws import flaw_in
@@ -75,7 +75,7 @@ def _buffers(scheduled: Node, unscheduled: Node, workload: Plain) -> list[Plain]
 
 def _parameters(function: Node, uses: Uses, buffers: list[Plain], request: RunUnscheduled) -> list[Parameter]:
     sizes, found = request.workload["sizes"], []
-    for at, node in enumerate(each for each in parameter_buffers(function) if each is not None):
+    for at, node in enumerate(buffers_of(function)):
         layout, name, dtype = layout_of(node, sizes), buffers[at]["name"], buffers[at]["dtype"]
         if layout.storage_shape != tuple(buffers[at]["shape"]):  # each element is a vector
             layout = layout.dense(tuple(buffers[at]["shape"]))
@@ -170,9 +170,13 @@ def _plainly(parameters: list[Parameter], for_integers: Plain) -> Draw:
     }
 
 
+def _with_values(buffers: list[Plain], parameters: list[Parameter], draw: Draw) -> list[Plain]:
+    return [b | {"values": p.values(draw[p.position])} for b, p in zip(buffers, parameters, strict=True)]
+
+
 def _filled(buffers: list[Plain], parameters: list[Parameter], draw: Draw) -> Plain:
     """An InputSet that expects nothing. An output may be read, so it has values too."""
-    filled = [b | {"values": p.values(draw[p.position])} for b, p in zip(buffers, parameters, strict=True)]
+    filled = _with_values(buffers, parameters, draw)
     in_place = [b | {"in_place": True} if b["role"] == "output" else b for b in filled]
     return {"purpose": "whole numbers", "buffers": in_place}
 
@@ -196,9 +200,7 @@ def _without_compiler(
 ) -> RightAnswer:
     if not request.workload["sizes"] and not any(each.use.steers for each in parameters):
         draw = _plainly(parameters, {"low": 1, "high": 9}) | given
-        filled = [
-            b | {"values": p.values(draw[p.position])} for b, p in zip(buffers, parameters, strict=True)
-        ]
+        filled = _with_values(buffers, parameters, draw)
         with contextlib.suppress(Unsupported):
             return llvm.reference(function, filled, request.seed)
     raise Unsupported("there is no C++ compiler")

@@ -7,14 +7,16 @@ from repro.lower.constants import Number, Unsupported
 from repro.lower.functions import bound_variables
 from repro.lower.ir import (
     LOADS,
+    REDUCTION_AXIS,
     Node,
+    buffers_of,
     dtype_of,
     has_threads,
+    is_one,
     kind,
     launched_axis,
     loaded_buffer,
     op_name,
-    parameter_buffers,
     region_buffer,
     storage_key,
     viewed_buffer,
@@ -24,7 +26,6 @@ from repro.lower.reference.cooperation import (
     leaves_order_to_tvm,
     may_tie,
     needs_lock_step,
-    reduction_axes,
     shared_by_kernels,
 )
 from repro.lower.reference.expressions import Storage, Variable, View, c_type, is_real, literal
@@ -73,7 +74,7 @@ class Translator:
         }
         for variable, value in bound_variables(function, sizes):
             self._expressions.variables[hash(variable)] = Variable(literal(variable, value))
-        buffers = [buffer for buffer in parameter_buffers(function) if buffer is not None]
+        buffers = buffers_of(function)
         spans = [self._parameter(buffer, position) for position, buffer in enumerate(buffers)]
         self._statement(function.body)
         self.read = {at for at, storage in enumerate(self._parameters) if storage.is_read}
@@ -102,7 +103,7 @@ class Translator:
                 for statement in node.seq:
                     self._statement(statement)
             case "For":
-                if getattr(node, "step", None) is not None and not _is_one(node.step):
+                if getattr(node, "step", None) is not None and not is_one(node.step):
                     raise Unsupported("a loop has a step")
                 body = functools.partial(self._statement, node.body)
                 control.loop(node.loop_var, node.min, node.extent, launched_axis(node), body)
@@ -172,7 +173,7 @@ class Translator:
     def _all_reduce(self, arguments: list[Node]) -> None:
         """The arguments are 1, a value, whether it takes part, where the result goes, and the threads."""
         control, expressions, reducer = self._control, self._expressions, self._reducer
-        if reducer is None or not _is_one(arguments[0]):
+        if reducer is None or not is_one(arguments[0]):
             raise Unsupported("it reduces several values across threads at once")
         _, value, takes_part, result, *threads = arguments
         first = control.first_along([control.axis_of.get(hash(each), "") for each in threads])
@@ -302,7 +303,7 @@ class Translator:
         self.may_tie |= ties
         firsts, spatial = [], []
         for axis, value in zip(block.iter_vars, realize.iter_values, strict=True):
-            is_reduced = any(axis.same_as(each) for each in reduction_axes(block))
+            is_reduced = axis.iter_type == REDUCTION_AXIS
             ends = (
                 f"(2 * {code(axis.dom.min)} + {code(axis.dom.extent)} - 1)" if ties and is_reduced else None
             )
@@ -329,7 +330,3 @@ class Translator:
             self._lines.insert(start, f"actor = {{{start}u, unsigned({point})}};")
             self._lines.append("actor = {};")
             self._scatters = scatters
-
-
-def _is_one(node: Node) -> bool:
-    return kind(node) == "IntImm" and int(node) == 1

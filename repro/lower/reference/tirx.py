@@ -8,7 +8,7 @@ import tvm_ffi
 from tvm import tirx
 
 from repro.lower.constants import Unsupported
-from repro.lower.ir import Node, cuda_target, describe, dtype_of, kind, region_buffer
+from repro.lower.ir import Node, cuda_target, describe, dtype_of, is_one, region_buffer
 
 ONCE_IN = "repro.once_in"  # an attribute: of each so many threads, only one runs the statement
 _THREADS = {"warp": 32, "warpgroup": 128, "cta": 1024}
@@ -73,7 +73,7 @@ def _reduction(name: str, target: Node, source: Node, along: Any, accumulates: A
     combine, identity = _REDUCTIONS[name]
     reduced = {int(axis) % len(source.region) for axis in along}
     every = [(tirx.Var("i", "int32"), span.extent) for span in source.region]
-    kept = [axis for at, axis in enumerate(every) if at not in reduced and not _is_unit(axis[1])]
+    kept = [axis for at, axis in enumerate(every) if at not in reduced and not is_one(axis[1])]
     element = region_buffer(source)[tuple(s.min + i for s, (i, _) in zip(source.region, every, strict=True))]
     adding = _nest(every, _stored(target, kept, combine(_element(target, kept), element)))
     if accumulates:
@@ -86,16 +86,16 @@ Axes = list[tuple[Node, Node]]  # a variable with its extent
 
 
 def _axes(region: Node) -> Axes:
-    return [(tirx.Var("i", "int32"), span.extent) for span in region.region if not _is_unit(span.extent)]
+    return [(tirx.Var("i", "int32"), span.extent) for span in region.region if not is_one(span.extent)]
 
 
 def _indices(region: Node, axes: Axes) -> list[Node]:
     """Axes of extent 1 do not count, as in TVM. A region of one element is that element everywhere."""
-    extents = [str(span.extent) for span in region.region if not _is_unit(span.extent)]
+    extents = [str(span.extent) for span in region.region if not is_one(span.extent)]
     if extents and extents != [str(extent) for _, extent in axes]:
         raise Unsupported("a tile primitive has regions of different shapes")
     variables = (variable for variable, _ in axes)
-    return [span.min if _is_unit(span.extent) else span.min + next(variables) for span in region.region]
+    return [span.min if is_one(span.extent) else span.min + next(variables) for span in region.region]
 
 
 def _element(region: Node, axes: Axes) -> Node:
@@ -113,7 +113,3 @@ def _nest(axes: Axes, body: Node) -> Node:
     for variable, extent in reversed(axes):
         body = tirx.For(variable, 0, extent, tirx.ForKind.SERIAL, body)
     return body
-
-
-def _is_unit(extent: Node) -> bool:
-    return kind(extent) == "IntImm" and int(extent) == 1

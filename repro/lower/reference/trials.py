@@ -102,11 +102,11 @@ class Trials:
 
         Offsets are the surest guess, so they move last.
         """
+        if self._valid is not None and not (again := self.run(self._valid.draw | chosen)).obstacle:
+            return again
         whole = [each for each in self.free if not each.is_float]
         ladders = {each: integers.choices(each, self.extents) for each in whole}
         draw: dict[int, Content] = {each.position: next(ladder) for each, ladder in ladders.items()}
-        if self._valid is not None and not (again := self.run(self._valid.draw | chosen)).obstacle:
-            return again
         tried, moved = [self.run(chosen | draw)], set[Parameter]()
         while (site := tried[-1].obstacle) and len(tried) < _MOST_STEPS:
             suspects = [each for each in ladders if each.position in site.suspects]

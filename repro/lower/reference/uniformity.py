@@ -17,8 +17,7 @@ from repro.lower.ir import (
     subexpressions,
     viewed_buffer,
 )
-
-_EXCHANGES = ("tvm_thread_allreduce", "tvm_warp_shuffle")
+from repro.lower.reference.cooperation import EXCHANGES
 
 
 class Uniformity:
@@ -94,7 +93,7 @@ class Uniformity:
             (
                 hash(node) in self._varying
                 if kind(node) in VARIABLES
-                else (op_name(node) or "").startswith(_EXCHANGES)
+                else (op_name(node) or "").startswith(EXCHANGES)
             )
             or (kind(node) in LOADS and self.varies(loaded_buffer(node)))
             for node in subexpressions(expression)
