@@ -21,6 +21,7 @@ def function(body, threads=8, **buffers):
 
 
 FLOATS = {"A": "float32", "B": "float32"}
+WIDE = {"threads": 64, "A": ("float32", 64), "B": ("float32", 64)}
 RAGGED = {"A": ("float32", 20), "starts": ("int32", 9), "B": "float32"}
 DOT = "B[i] = T.float16(0)\nfor k in range(9000):\n    if k != {lost}:\n        B[i] = B[i] + A[k] * W[k]"
 NIBBLE = 'B[i] = T.Cast("float32", T.bitwise_and(T.shift_right(A[i], T.uint32({by})), T.uint32(15)))'
@@ -34,6 +35,7 @@ MISTAKES = {
     ),
     "an upper nibble": (NIBBLE.format(by=28), NIBBLE.format(by=24), {"A": "uint32", "B": "float32"}, "whole"),
     "a rounding": ("B[i] = T.floor(A[i])", "B[i] = T.ceil(A[i])", FLOATS, "fractions"),
+    "a tie rounded up": ("B[i] = T.round(A[i])", "B[i] = T.floor(A[i] + 0.5)", WIDE, "zeros, ties"),
     "a narrowed integer": (
         "B[i] = A[i]",
         'B[i] = T.Cast("int64", T.Cast("int32", A[i]))',

@@ -131,9 +131,17 @@ class _Printer:
         if kind == "Let":
             self._names[node.var] = self._text(node.value)
             return self._text(node.body)
+        if kind == "Call" and node.op.name == "tir.round" and node.dtype in ("float32", "float64"):
+            return _rounded_away_from_zero(self._text(node.args[0]))
         if kind == "Call":
             return f"T.{node.op.name.rpartition('.')[2]}({self._all(node.args)})"
         raise Refused(f"it holds a {kind} expression, which is not translated")
+
+
+def _rounded_away_from_zero(value: str) -> str:
+    """What `round` meant on CUDA before 0.24, for all but 16-bit floats. Today a tie goes to even."""
+    fraction = f"({value} - T.trunc({value}))"
+    return f"T.Select(T.fabs({fraction}) == 0.5, {value} + {fraction}, T.round({value}))"
 
 
 def _shape_and_type(operation: Any) -> str:

@@ -47,7 +47,11 @@ _SMOOTH = {
     # It is computed as 1 / (1 + exp(-x)), which is zero once that overflows.
     "sigmoid": ("0x1p-21 * (1 + size(x)) + 8 * half_ulp<{format}>(1)", "2 / {format}::largest"),
 }
-_SPELLED_OUT = {"rsqrt": "1 / __builtin_sqrt(x)", "sigmoid": "1 / (1 + __builtin_exp(-x))"}
+_SPELLED_OUT = {
+    "rsqrt": "1 / __builtin_sqrt(x)",
+    "sigmoid": "1 / (1 + __builtin_exp(-x))",
+    "round": "__builtin_nearbyint(x)",  # since 0.24, TVM takes a tie to the even number on every target
+}
 
 
 @dataclass(eq=False)
@@ -250,9 +254,6 @@ def _of_reals(name: str, dtype: str, codes: list[str]) -> str:
     function = f"[](double x) {{ return {_SPELLED_OUT.get(name, f'__builtin_{name}(x)')}; }}"
     if name in _OF_REALS:
         return f"{_OF_REALS[name]}<{dtype}>({', '.join(codes)})"
-    if name == "round":  # releases differ on which way a tie goes
-        is_tie = "size(a.value - __builtin_trunc(a.value)) == 0.5"
-        return f"[](Real a) {{ return {is_tie} ? unknown() : stepped({function}, a); }}({codes[0]})"
     if name in _STEPPED:
         return f"stepped({function}, {codes[0]})"
     if name in ("sin", "cos"):

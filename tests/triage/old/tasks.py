@@ -55,7 +55,12 @@ def staged_product(rows, columns, depth):
 @autotvm.template("elementwise")
 def elementwise(function, dtype):
     a = te.placeholder((32,), dtype, "a")
-    apply = {"tanh": te.tanh, "power": lambda x: te.power(x, x), "double": lambda x: x + x}[function]
+    apply = {
+        "tanh": te.tanh,
+        "power": lambda x: te.power(x, x),
+        "double": lambda x: x + x,
+        "round": lambda x: te.round(x * 0.5),
+    }[function]
     b = te.compute((32,), lambda i: apply(a[i]), name="b")
     schedule = te.create_schedule(b.op)
     schedule[b].bind(b.op.axis[0], te.thread_axis("threadIdx.x"))

@@ -4,11 +4,13 @@ import itertools
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from repro import Buffer, Case, Kernel, Launch
 from repro.check.old_tvm_doctor import check_tuner
+from repro.model.arrays import unpack
 from repro.model.casefile import read_record
 from repro.model.kernel import Scalar
 from repro.model.record import release_order
@@ -113,6 +115,15 @@ def test_autotvms_first_format_goes_through_todays_template(replayed, write):
 def test_sixteen_bit_floats_run_with_the_helpers_of_an_old_prelude(replayed, records, arguments):
     replay = replayed(records.autotvm("elementwise", arguments)).successes[0].replay
     assert (replay.verdict.outcome, replay.verdict.reference) == ("pass", "stored")
+
+
+def test_an_old_tvm_rounds_a_tie_away_from_zero(replayed, records):
+    replay = replayed(records.autotvm("elementwise", ["round", "float32"])).successes[0].replay
+    kernel = case_at(replay.case).kernel
+    (given,), (output,) = kernel.input_arrays().values(), kernel.outputs
+    assert replay.verdict.outcome == "pass"
+    assert np.array_equal(unpack(output.expected, (32,), "float32"), np.trunc((given + np.sign(given)) / 2))
+    assert (given % 4 == 1).any()
 
 
 def test_a_record_for_tensor_cores_passes(replayed, records):
