@@ -48,6 +48,12 @@ MISTAKES = {
         FLOATS,
         "zeros, ties and constants",
     ),
+    "a clip behind a scale": (
+        "B[i] = T.min(A[i] * T.float32(1e-5), T.float32(127))",
+        "B[i] = A[i] * T.float32(1e-5)",
+        WIDE,
+        "floats of every size",
+    ),
     "a sentinel": (
         "B[i] = T.if_then_else(at[i] == -1, T.float32(0), A[at[i]])",
         "B[i] = A[T.max(at[i], 0)]",

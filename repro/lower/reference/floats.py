@@ -11,6 +11,7 @@ from repro.model.arrays import Array, largest_exact
 # Small enough that one missing term stays far above any rounding, and that exp() stays finite.
 _LARGEST = 9
 _STEPS = 2_097_143  # a prime, so that no type holds a fraction of it exactly
+_WIDEST = 40  # as a power of two. A product of three such numbers is still a float32
 _PEAKS = 6  # in a row
 PEAK = {"low": 10, "high": 12}
 _HALVES = (0, 0, 0.5, -0.5, 1, -1, 1.5, -1.5, 2.5, -2.5)
@@ -62,6 +63,14 @@ def edges(parameter: Parameter, draw: int) -> Array:
         if constant and abs(constant) < _highest(parameter) / 2:
             pool += [constant, constant, constant * (1 - step), constant * (1 + step), constant * 1.5]
     return parameter.one_of(np.array(pool), draw)
+
+
+def of_every_size(parameter: Parameter, draw: int) -> Array:
+    """Each power of two is as likely as the next, so some pass a threshold however they are scaled first."""
+    widest = min(_WIDEST, int(math.log2(_highest(parameter))) - 1)
+    values = parameter.random(-_STEPS, _STEPS, 2 * draw) / _STEPS
+    values = np.ldexp(values, parameter.random(-widest, widest, 2 * draw + 1))
+    return np.asarray(np.abs(values) if _is_positive(parameter) else values)
 
 
 def ascending(parameter: Parameter) -> Array:

@@ -45,6 +45,7 @@ class Sets:
         self._fractions()
         self._extremes(small_constants)
         self._for_terms()
+        self._for_thresholds()
         self._for_paths()
 
     # ---- The purposes
@@ -127,6 +128,13 @@ class Sets:
             spikes = Parts(each, each.one_of(np.array([200, 200, 200, -200])), max(each.shape, default=1))
             for number, draw in itertools.islice(spikes, _REDRAWS):
                 self._try(f"spikes in {each.name}, part {number} of {spikes.count}", [draw])
+
+    def _for_thresholds(self) -> None:
+        """A value may be scaled or shifted before it is compared, so that its constant is no guide."""
+        for number in range(1, 3):
+            if self.coverage.misses_paths and self._can_afford(_FOR_OTHER_SETS):
+                draw: Draw = {each.position: floats.of_every_size(each, number) for each in self._floats}
+                self._try(f"floats of every size, draw {number}", [draw], must_gain=True)
 
     def _for_paths(self) -> None:
         """Each input takes one kind of values, in another combination each time."""
