@@ -1,6 +1,7 @@
 """What a function does with each parameter, read from its text. Sizes and inputs follow from that."""
 
 import contextlib
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -49,6 +50,7 @@ class Use:
     is_whole_index: bool = False  # some index is nothing but this value
     meets_positions: bool = False  # it is compared with something that is neither a constant nor data
     has_corners: bool = False  # it reaches a comparison, an extreme or a rounding
+    is_tested_for_nan: bool = False  # or for an infinity
     is_divisor: bool = False  # or the width of a shift
     is_packed: bool = False  # its bits are taken apart
     is_read_in_pairs: bool = False  # at i and at i + 1
@@ -219,6 +221,7 @@ class Uses:
                     use.constants |= set() if constant is None else {constant}
                     use.meets_positions |= constant is None and not _has_data(flows[1 - at])
                 use.has_corners |= name in (*_COMPARISONS, "Min", "Max", *_STEPPED, *_DIVISIONS[1:])
+                use.is_tested_for_nan |= _tests_for_nan(name, nodes)
                 use.is_divisor |= at == 1 and name in (*_SHIFTS, *_DIVISIONS)
                 use.is_packed |= name in _BITWISE
                 use.is_under_root |= at == 0 and name in _NEED_POSITIVES
@@ -239,6 +242,15 @@ def _constant(node: Node) -> Number | None:
         if not any(kind(each) in (*VARIABLES, *LOADS) for each in subexpressions(node)):
             return value_at(node, {})
     return None
+
+
+def _tests_for_nan(name: str, nodes: list[Node]) -> bool:
+    """TVM writes `isinf` as a comparison with an infinity, and people write `isnan` as `x != x`."""
+    if name not in _COMPARISONS:
+        return name == "isnan"
+    return any(kind(each) == "FloatImm" and math.isinf(each.value) for each in nodes) or (
+        name in ("EQ", "NE") and structural_equal(*nodes)
+    )
 
 
 def _scaled(flow: Flow, factor: Node, power: int) -> Flow:

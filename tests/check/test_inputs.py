@@ -54,6 +54,13 @@ MISTAKES = {
         WIDE,
         "floats of every size",
     ),
+    "a test for NaN": ("B[i] = T.isnan(A[i])", "B[i] = False", FLOATS | {"B": "bool"}, "A holding nan"),
+    "a test for one infinity": (
+        "B[i] = T.Select(T.isfinite(A[i]), A[i], T.float32(0))",
+        'B[i] = T.Select(T.isnan(A[i]) or A[i] == T.float32("inf"), T.float32(0), A[i])',
+        FLOATS,
+        "A holding -inf",
+    ),
     "a sentinel": (
         "B[i] = T.if_then_else(at[i] == -1, T.float32(0), A[at[i]])",
         "B[i] = A[T.max(at[i], 0)]",
@@ -82,6 +89,22 @@ def test_an_ordinary_mistake_is_shown_by_the_set_for_it(check, name):
     verdict = check(function(wrong, **buffers), unscheduled=function(right, **buffers)).verdict
     assert verdict.fault in ("wrong_result", "illegal_address")
     assert verdict.inputs[0].startswith(purpose)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "B[i] = T.Select(A[i] == T.float32(2), T.float32(1), T.float32(0))",
+        "B[i] = T.Select(A[i] <= T.float32(2), T.float32(1), T.float32(0))",
+        "B[i] = T.atan(A[i])",
+        'B[i] = T.Cast("float32", T.Cast("float8_e4m3fn", A[i]))',
+        "if i > 3:\n    A[i] = A[i] / T.float32(3)",
+    ],
+)
+def test_a_right_kernel_passes_on_nan_and_infinities(check, body):
+    given = np.array([np.nan, np.inf, -np.inf, 0, 1, 2, 3, np.nan], "float32")
+    verdict = check(function(body, **FLOATS), inputs={"A": Values(0, 0, data=pack(given))}).verdict
+    assert verdict.outcome == "pass"
 
 
 def test_offsets_ascend_to_the_end_and_then_leave_runs_empty(check):

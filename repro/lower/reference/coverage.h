@@ -28,6 +28,7 @@ struct Sum {
 template <class F> INLINE Real accumulate(Real total, Real term, Sum& sum, bool subtracts) {
   Real next = subtracts ? subtract<F>(total, term) : add<F>(total, term);
   next.terms = total.terms + 1;
+  if (!is_finite(next.value)) return next;
   if (__builtin_expect(next.error != 0, 0)) {
     if (!is_finite(next.error)) return next;
     sum.error = greatest(sum.error, next.error);

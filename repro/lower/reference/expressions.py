@@ -187,6 +187,8 @@ class Expressions:
         if name in ("Min", "Max"):
             codes += [str(self.site("branch", node, sources))] if sources else []
             return f"{'least' if name == 'Min' else 'greatest'}({', '.join(codes)})"
+        if name in ("EQ", "NE") and is_real(operands[0]):
+            return f"{'!' * (name == 'NE')}equals({', '.join(codes)})"
         if name in _COMPARISONS:
             a, b = (f"order({', '.join(codes)})", "0") if is_real(operands[0]) else codes
             return f"({a} {_COMPARISONS[name]} {b})"
@@ -210,7 +212,7 @@ class Expressions:
             return f"convert<{dtype_of(node)}>({code if is_real(value) else f'exactly({code})'})"
         if not is_real(value):
             return f"({result})({code})"
-        return f"(order({code}, exactly(0)) != 0)" if result == "bool" else f"to_integer<{result}>({code})"
+        return f"!equals({code}, exactly(0))" if result == "bool" else f"to_integer<{result}>({code})"
 
     def _choice(self, condition: Node, then: Node, otherwise: Node) -> str:
         with self.sources() as sources:

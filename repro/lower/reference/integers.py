@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from repro.lower.reference.parameters import Content, Parameter
+from repro.lower.reference.parameters import Content, Parameter, holding
 from repro.model.arrays import Array
 
 _SMALL = ((1, 7), (0, 1), (1, 1), (0, 0))
@@ -82,10 +82,7 @@ def colliding(current: Array) -> Array:
 def with_sentinels(parameter: Parameter, current: Array) -> Iterator[Array]:
     """`current` with each value at or beside a constant that it is compared with, in many places or one."""
     for value in _around_constants(parameter, sorted(parameter.use.constants)[:_MOST_CONSTANTS]):
-        for every in dict.fromkeys((3, max(current.size, 3))):
-            changed = current.copy()
-            changed.reshape(-1)[min(1, current.size - 1) :: every] = value
-            yield changed
+        yield from holding(current, value)
 
 
 def whole_range(parameter: Parameter) -> Content:

@@ -43,6 +43,7 @@ struct float8_e5m2 : Format<3, -16> { static constexpr double largest = 61440; }
 
 INLINE double size(double x) { return __builtin_fabs(x); }
 INLINE bool is_finite(double x) { return size(x) < kInfinity; }
+INLINE bool either_is_nan(Real a, Real b) { return __builtin_isunordered(a.value, b.value); }
 template <class T> INLINE T least(T a, T b) { return a < b ? a : b; }
 template <class T> INLINE T greatest(T a, T b) { return a > b ? a : b; }
 INLINE Whole bits_of(double x) { Whole bits; __builtin_memcpy(&bits, &x, 8); return bits; }
@@ -78,7 +79,7 @@ static Real with_infinity(double value, double errors) {
 }
 
 template <class F> INLINE Real convert(Real a) {
-  if (!is_finite(a.value)) return a;
+  if (!is_finite(a.value)) return F::precision > float8_e4m3fn::precision ? a : undefined();  // 8 bits saturate
   return rounded<F>(a.value, a.error, size(a.value), exactly(a.value).grain);
 }
 
@@ -104,7 +105,8 @@ template <class F> INLINE Real subtract(Real a, Real b) {
 
 template <class F> INLINE Real multiply(Real a, Real b) {
   double value = a.value * b.value;
-  if (!is_finite(a.value) || !is_finite(b.value)) return with_infinity(value, a.error + b.error);
+  if (!is_finite(a.value) || !is_finite(b.value))
+    return size(a.value) > a.error && size(b.value) > b.error ? with_infinity(value, 0) : undefined();
   double error = size(a.value) * b.error + size(b.value) * a.error + a.error * b.error;
   return rounded<F>(value, error, size(value), value ? a.grain + b.grain : kGrainOfZero);
 }
@@ -132,6 +134,7 @@ INLINE bool may_swap(Real a, Real b) {
 }
 
 INLINE Real extreme(Real a, Real b, bool takes_a) {
+  if (either_is_nan(a, b)) return undefined();
   Real taken = takes_a ? a : b;
   if (may_swap(a, b)) taken.error = greatest(a.error, b.error);
   taken.mass = size(taken.value), taken.terms = 1;
@@ -141,9 +144,14 @@ INLINE Real least(Real a, Real b) { return extreme(a, b, a.value < b.value); }
 INLINE Real greatest(Real a, Real b) { return extreme(a, b, a.value > b.value); }
 INLINE Real absolute(Real a) { a.value = a.mass = size(a.value); return a; }
 
-// -1, 0 or 1.
-INLINE int order(Real a, Real b) {
+INLINE bool equals(Real a, Real b) {
   doubt |= may_swap(a, b);
+  return a.value == b.value;
+}
+
+// -1, 0 or 1. TVM rewrites `not a < b` as `b <= a`, so a NaN may go either way.
+INLINE int order(Real a, Real b) {
+  doubt |= may_swap(a, b) || either_is_nan(a, b);
   return (a.value > b.value) - (a.value < b.value);
 }
 
@@ -170,7 +178,8 @@ template <class F, class Function> INLINE Real smooth(
     Function f, Real a, double relative, double absolute, bool is_exact_at_whole_numbers = F::precision > 24) {
   if (!is_finite(a.error)) return a;
   double value = f(a.value), moved = 0;
-  if (!is_finite(a.value)) return with_infinity(value, 0);
+  if (!is_finite(a.value))  // the limit is exact, unless it is one such as atan's
+    return !is_finite(value) || value == __builtin_rint(value) ? with_infinity(value, 0) : unknown();
   if (is_exact_at_whole_numbers && !a.error && value == __builtin_rint(value)) return exactly(value);
   if (a.error) {
     double below = f(a.value - a.error), above = f(a.value + a.error);

@@ -24,10 +24,11 @@ class Output:
     tight: int = 0  # of those: whose slack is a small part of their value
     widest: float = 0.0  # finite slack
     largest: float = 0.0  # finite magnitude that was written
+    keeps_nan: bool = False  # in an element that was not written, and that is therefore not compared
 
     @property
     def is_exact(self) -> bool:
-        return not self.widest and self.compared == self.written
+        return not self.widest and not self.keeps_nan and self.compared == self.written
 
     @property
     def looseness(self) -> float:
@@ -57,6 +58,8 @@ def output_of(
     if output.written < cells.size:
         output.is_in_place = True
         np.copyto(output.expected, content(position), where=cells["terms"] == 0)
+        is_nan = np.isnan(output.expected)
+        output.expected[is_nan], output.slack[is_nan], output.keeps_nan = 0, np.inf, bool(is_nan.any())
     return output
 
 
@@ -65,6 +68,7 @@ def _settle(cells: Array, expected: Array, slack: Array, output: Output) -> None
     if "float" not in str(expected.dtype):
         expected[:] = np.where(is_known, cells["value"].view(np.int64), 0).astype(expected.dtype)
     else:
+        is_known &= ~np.isnan(cells["value"])
         true = np.where(is_known, cells["value"], 0.0)
         with np.errstate(all="ignore"):
             expected[:] = true

@@ -1,6 +1,7 @@
 """A function's buffers, as those who choose their values see them."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -61,3 +62,11 @@ class Parameter:
         if isinstance(content, dict) and self.layout.storage_shape == self.shape:
             return content
         return {"low": 0, "high": 0, "data": pack(self.storage(content))}
+
+
+def holding(elements: Array, value: float) -> Iterator[Array]:
+    """Copies with the value in every third place from the second on, and then in that one alone."""
+    for every in dict.fromkeys((3, max(elements.size, 3))):
+        changed = elements.copy()
+        changed.reshape(-1)[min(1, elements.size - 1) :: every] = value
+        yield changed

@@ -10,7 +10,7 @@ import numpy as np
 from repro.lower.reference import floats, integers
 from repro.lower.reference.coverage import Coverage, doubt_in
 from repro.lower.reference.exact import Parts
-from repro.lower.reference.parameters import Content, Draw, Parameter
+from repro.lower.reference.parameters import Content, Draw, Parameter, holding
 from repro.lower.reference.trials import Trial, Trials
 
 # Work is counted in stores, so that the choice is the same on every machine.
@@ -43,6 +43,7 @@ class Sets:
         self._indices()
         self._wide_integers()
         self._fractions()
+        self._non_finite()
         self._extremes(small_constants)
         self._for_terms()
         self._for_thresholds()
@@ -110,6 +111,14 @@ class Sets:
             )
             self._try("sparse fractions", sparse, is_needed=True)
         self._try("fractions", (self._between(*ends) for ends in ranges), is_needed=not thinned)
+
+    def _non_finite(self) -> None:
+        """Only a function that tests for such values is taken to expect them."""
+        for each in (each for each in self._floats if each.use.is_tested_for_nan):
+            current = each.elements(self._first.draw[each.position])
+            for value in (math.nan, math.inf, -math.inf):
+                draws: Iterable[Draw] = ({each.position: changed} for changed in holding(current, value))
+                self._try(f"{each.name} holding {value}", draws, is_needed=True)
 
     def _extremes(self, small_constants: set[float]) -> None:
         self._try("zeros, ties and constants", [self._edges(1)])
