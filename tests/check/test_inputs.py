@@ -157,6 +157,14 @@ def test_a_race_that_rests_on_our_inputs_is_no_fault_and_names_the_input(check):
     assert "Valid values for at would settle it" in verdict.reason
 
 
+@pytest.mark.parametrize("dtype", [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)])
+def test_a_search_in_a_row_of_any_integers_gets_a_sorted_row(check, dtype):
+    search = "if K[i] < 3 and K[i + 1] >= 3:\n    B[0] = A[i]"
+    source = function(search, threads=64, A=("float32", 64), K=(dtype, 65), B=("float32", 1))
+    verdict = check(source).verdict
+    assert (verdict.outcome, verdict.reason) == ("pass", None)
+
+
 def test_the_inputs_can_be_saved(check, tmp_path):
     checked = check(function("B[i] = A[i] + A[i]", **FLOATS))
     save_inputs(checked, tmp_path)

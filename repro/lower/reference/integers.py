@@ -36,7 +36,7 @@ def choices(parameter: Parameter, extents: Sequence[int]) -> Iterator[Content]:
             yield distinct(parameter, count) if use.places_stores else _below(parameter, count)
     else:
         yield {"low": max(lowest, -9), "high": 9}
-        yield np.minimum(parameter.diagonals(), highest)  # for a search in a sorted row
+        yield np.minimum(parameter.diagonals(), min(highest, parameter.size))  # for a search in a sorted row
     yield from ({"low": low, "high": high} for low, high in _SMALL)
 
 
