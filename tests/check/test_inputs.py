@@ -107,6 +107,23 @@ def test_a_right_kernel_passes_on_nan_and_infinities(check, body):
     assert verdict.outcome == "pass"
 
 
+@pytest.mark.parametrize(
+    ("name", "argument", "is_exact"),
+    [
+        ("exp", 57.5, False),
+        ("tanh", 19.5, False),
+        ("log2", 2.0**60 + 256, False),
+        ("log2", 2.0**60, True),
+        ("sqrt", 49, True),
+    ],
+)
+def test_a_double_that_only_rounds_to_a_whole_number_has_a_tolerance(repro_harness, name, argument, is_exact):
+    source = function(f"B[i] = T.{name}(A[i])", A="float64", B="float64")
+    given = {"A": Values(0, 0, data=pack(np.full(8, argument, "float64")))}
+    (only,) = repro_harness.lowering.right_answer(TVMScript(source, inputs=given), 0).sets
+    assert (only["tolerance"]["absolute"] == 0) == is_exact
+
+
 def test_offsets_ascend_to_the_end_and_then_leave_runs_empty(check):
     checked = check(function(RUN.format(k="k"), **RAGGED))
     starts = {s.purpose: s.applied_to(checked.kernel).input_arrays()["starts"] for s in checked.input_sets}

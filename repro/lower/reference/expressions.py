@@ -47,6 +47,8 @@ _SMOOTH = {
     # It is computed as 1 / (1 + exp(-x)), which is zero once that overflows.
     "sigmoid": ("0x1p-21 * (1 + size(x)) + 8 * half_ulp<{format}>(1)", "2 / {format}::largest"),
 }
+# Loops take their lengths from these, as in a sort. The root of a double is correctly rounded.
+_EXACT_WHERE = {"log2": "is_power_of_two(x)", "sqrt": "x >= 0 && {format}::precision == 53"}
 _SPELLED_OUT = {
     "rsqrt": "1 / __builtin_sqrt(x)",
     "sigmoid": "1 / (1 + __builtin_exp(-x))",
@@ -261,7 +263,7 @@ def _of_reals(name: str, dtype: str, codes: list[str]) -> str:
     if name in ("sin", "cos"):
         return f"[](Real a) {{ return periodic<{dtype}>({function}, a, {_OF_ANGLE}); }}({codes[0]})"
     if name in _SMOOTH:
-        errors = ", ".join(_SMOOTH[name]).format(format=dtype) + ", true" * (name == "log2")
+        errors = ", ".join((*_SMOOTH[name], _EXACT_WHERE.get(name, "false"))).format(format=dtype)
         body = f"double x = a.value; return smooth<{dtype}>({function}, a, {errors});"
         return f"[](Real a) {{ {body} }}({codes[0]})"
     if name == "fabs":

@@ -53,6 +53,7 @@ INLINE Real exactly(double x) {
   int grain = x ? exponent_of(x) - 52 + __builtin_ctzll(bits_of(x) | 1ll << 52) : kGrainOfZero;
   return {{x}, 0, size(x), grain, 1};
 }
+INLINE bool is_power_of_two(double x) { return x > 0 && exactly(x).grain == exponent_of(x); }
 INLINE Real unknown() { return {{0}, kInfinity, 0, 0, 1}; }
 static Real undefined() { notes.met_undefined = 1; return unknown(); }
 
@@ -122,7 +123,7 @@ template <class F> INLINE Real divide(Real a, Real b) {
   if (size(b.value) <= b.error) return undefined();
   double value = a.value / b.value;
   if (!is_finite(a.value) || !is_finite(b.value)) return with_infinity(value, 0);
-  if (!b.error && exactly(b.value).grain == exponent_of(b.value)) return multiply<F>(a, exactly(1 / b.value));
+  if (!b.error && is_power_of_two(size(b.value))) return multiply<F>(a, exactly(1 / b.value));
   if (!a.value && !a.error) return a;
   double flushed = F::precision < 53 && size(b.value) > 0x1p125 ? size(value) : 0;  // by a fast division
   return approximate<F>(value, (a.error + size(value) * b.error) / (size(b.value) - b.error), flushed);
@@ -174,13 +175,14 @@ template <class T> INLINE T to_integer(Real a) {
 }
 
 // The error of a fast-math function is `relative` to its result, and has an `absolute` part.
+// `is_exact` says that a GPU has none for this very argument.
 template <class F, class Function> INLINE Real smooth(
-    Function f, Real a, double relative, double absolute, bool is_exact_at_whole_numbers = F::precision > 24) {
+    Function f, Real a, double relative, double absolute, bool is_exact = false) {
   if (!is_finite(a.error)) return a;
   double value = f(a.value), moved = 0;
   if (!is_finite(a.value))  // the limit is exact, unless it is one such as atan's
     return !is_finite(value) || value == __builtin_rint(value) ? with_infinity(value, 0) : unknown();
-  if (is_exact_at_whole_numbers && !a.error && value == __builtin_rint(value)) return exactly(value);
+  if (is_exact && !a.error) return exactly(value);
   if (a.error) {
     double below = f(a.value - a.error), above = f(a.value + a.error);
     if (!is_finite(below) || !is_finite(above)) return undefined();
@@ -194,7 +196,7 @@ template <class F, class Function> INLINE Real smooth(
 template <class F, class Function> INLINE Real periodic(Function f, Real a, double absolute) {
   Real centre = a;
   if (is_finite(a.error)) centre.error = 0;
-  Real found = smooth<F>(f, centre, 0, absolute, false);
+  Real found = smooth<F>(f, centre, 0, absolute);
   found.error += a.error;
   return found;
 }
