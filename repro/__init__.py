@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from repro.check.loading import load as load
     from repro.check.modules import assert_correct as assert_correct
     from repro.check.modules import check_module as check_module
+    from repro.fix.compiling import CompileError as CompileError
+    from repro.fix.compiling import compile as compile
     from repro.model.case import Case as Case
     from repro.model.case import Draw as Draw
     from repro.model.case import Target as Target
@@ -50,6 +52,7 @@ _MODULES = {
     "check.harness": ("Harness",),
     "check.loading": ("ScriptFault", "load"),
     "check.modules": ("assert_correct", "check_module"),
+    "fix.compiling": ("CompileError", "compile"),
     "model.settings": ("Settings",),
     "model.case": ("Case", "Draw", "Target"),
     "model.cell": ("Cell",),

@@ -15,6 +15,7 @@ from repro.execute.cpu.compiler import missing_compiler
 from repro.execute.rpc.tracker import Address
 from repro.execute.sanitizer.tool import REQUIREMENT, installed_sanitizers
 from repro.model.errors import HarnessError, InputError, MachineError
+from repro.model.formats import FORMATS
 from repro.model.kernel import Data
 from repro.model.machine import Gpu, Unavailable
 from repro.model.messages.toolkits import VersionOfNvrtc
@@ -49,6 +50,7 @@ def examine(harness: Harness) -> list[Check]:
     checkers: list[Checker] = [
         *(_for_cuda(harness) if harness.target == "cuda" else []),
         *_for_opencl(harness),
+        *((each.extra, None, partial(check_format, suffix)) for suffix, each in FORMATS.items()),
         ("tuning", None, check_tuning),
         ("one case", "mend the problems above", lambda: _check_one_case(harness)),
     ]
@@ -201,6 +203,16 @@ def check_sanitizer(gpu: Gpu | None) -> Check:
         return Check("sanitizer", "ok", ", or else ".join(programs))
     install = f"pip install '{REQUIREMENT}'" if gpu.driver_cuda[0] >= 13 else "install the CUDA 12 toolkit"
     return Check("sanitizer", "note", "compute-sanitizer is not installed", f"to see more faults, {install}")
+
+
+def check_format(suffix: str) -> Check:
+    """In this interpreter. Only a model in that format needs its packages."""
+    known = FORMATS[suffix]
+    if missing := [name for name in known.packages if importlib.util.find_spec(name) is None]:
+        return Check(
+            known.extra, "note", f"checking a {suffix} model needs {', '.join(missing)}", known.remedy
+        )
+    return Check(known.extra, "ok", ", ".join(known.packages))
 
 
 def check_tuning() -> Check:

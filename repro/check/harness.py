@@ -30,7 +30,7 @@ from repro.check.tracing import Tracing, beside_stock, with_trace
 from repro.check.workers import Workers
 from repro.devices import kinds_for
 from repro.devices.protocol import Device, Job
-from repro.model.case import Case
+from repro.model.case import Case, Rewritten
 from repro.model.cell import ALL_CELLS, FORK, SWEEP_CELLS, Cell
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError, InputError
@@ -270,9 +270,10 @@ class Harness:
         return opinions.second_to(device, self.devices_of(device.traits.target)) if is_chosen else None
 
     def _start(self, case: Case) -> Case:
-        """The case as a file would give it. One that no file can hold was checked when it was captured."""
+        """The case as a file would give it. One that no file can hold was checked when it was made."""
         self._require_toolkit()
-        case = case if isinstance(getattr(case, "workload", None), SavedFunction) else valid_case(case)
+        is_ours = isinstance(case, Rewritten) or isinstance(getattr(case, "workload", None), SavedFunction)
+        case = case if is_ours else valid_case(case)
         if case.workload is not None:
             self.workers.start_tvm()
         return self.retargeted(case)

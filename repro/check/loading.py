@@ -1,7 +1,9 @@
-"""Reading a CASE argument: a case file, or a script that leaves a schedule, a module or a function."""
+"""Reading a CASE argument: a case file, a model's file, or a script."""
 
 import dataclasses
+import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,7 +22,9 @@ from repro.model.casefile import read_record
 from repro.model.cause import Cause
 from repro.model.cell import FORK, Cell
 from repro.model.errors import InputError
-from repro.model.messages.capture import Captured, CaptureScript, Failure
+from repro.model.formats import is_model_file
+from repro.model.messages.capture import Captured, CaptureScript, Failure, Keeping
+from repro.model.messages.graph import WholeModel
 from repro.model.record import Record
 from repro.model.retargeting import record_on
 from repro.model.text import read_text, without_fence
@@ -37,6 +41,19 @@ class ScriptFault(InputError):
     def __init__(self, path: Path, rows: dict[str, Verdict], subjects: Sequence[Subject] = ()) -> None:
         self.rows, self.subjects, self.verdict = rows, subjects, next(iter(rows.values()))
         super().__init__(f"{path}: the script fails before it has a schedule ({self.verdict.signature})")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """All that there is to check in a file. Its own files last as long as the harness."""
+
+    subjects: list[Subject]
+    failures: dict[str, Verdict] = field(default_factory=dict)  # by name, each fault that has no case
+    choices: Choices = field(default_factory=Choices)  # with the script's wishes
+    whole: WholeModel | None = None  # these four as in Captured
+    module: str | None = None
+    is_model: bool = False
+    is_part: bool = False
 
 
 def load(path: Path, harness: Harness, cell: Cell | None = None, choices: Choices | None = None) -> Record:
@@ -65,13 +82,44 @@ def load_all(
     path: Path, harness: Harness, cell: Cell | None = None, choices: Choices | None = None
 ) -> list[Subject]:
     """Each function at each size; a case file holds one."""
-    choices, rows = choices or Choices(), dict[str, Verdict]()
+    loaded = _load(path, harness, cell, choices or Choices(), None)
+    if loaded.failures:
+        raise ScriptFault(path, loaded.failures, loaded.subjects)
+    return loaded.subjects
+
+
+def load_whole(
+    path: Path,
+    harness: Harness,
+    cell: Cell | None = None,
+    choices: Choices | None = None,
+    module: bool = False,
+    is_fused: bool = True,
+) -> Loaded:
+    """The same, with what a comparison of the whole model needs. The last two are as in Keeping."""
+    choices = choices or Choices()
+    keeping = choices.keeping(Path(tempfile.mkdtemp(dir=harness.workers.scratch.path)), module, is_fused)
+    return _load(path, harness, cell, choices, None if choices.functions and not module else keeping)
+
+
+def load_again(script: Path, harness: Harness, choices: Choices) -> Loaded:
+    """A script that `repro fix` wrote, with those of its source's choices that still concern a function."""
+    return _run_script(
+        CaptureScript(str(script), script.read_text()), harness, FORK, choices, is_lenient=True
+    )
+
+
+def _load(
+    path: Path, harness: Harness, cell: Cell | None, choices: Choices, keeping: Keeping | None
+) -> Loaded:
     if path.suffix == ".py":
-        subjects, rows = _run_script(path, harness, cell or FORK, choices)
+        source = without_fence(read_text(path, limits.TVMSCRIPT_BYTES))
+        loaded = _run_script(CaptureScript(str(path), source, None, keeping), harness, cell or FORK, choices)
+    elif is_model_file(path):
+        loaded = _run_script(CaptureScript(str(path), None, None, keeping), harness, cell or FORK, choices)
     else:
-        subjects = [choices.applied_to(read_record(path))]
-    if cell is not None:
-        subjects = [subject.with_case(cell=str(cell)) for subject in subjects]
+        loaded = Loaded([choices.applied_to(read_record(path))])
+    subjects = [each if cell is None else each.with_case(cell=str(cell)) for each in loaded.subjects]
     try:
         subjects = [
             dataclasses.replace(each, record=record_on(each.record, harness.settings.target))
@@ -79,41 +127,51 @@ def load_all(
         ]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if rows and not choices.functions:
-        raise ScriptFault(path, rows, subjects)
-    return subjects
+    failures = {} if choices.functions and subjects else loaded.failures
+    return dataclasses.replace(loaded, subjects=subjects, failures=failures)
 
 
 def _run_script(
-    path: Path, harness: Harness, cell: Cell, choices: Choices
-) -> tuple[list[Subject], dict[str, Verdict]]:
-    source = without_fence(read_text(path, limits.TVMSCRIPT_BYTES))
+    request: CaptureScript, harness: Harness, cell: Cell, choices: Choices, is_lenient: bool = False
+) -> Loaded:
+    path = Path(request.path)
     if cell.parent == "cuda" and harness.gpu is None:
         cell = FORK  # the kernel's run in that cell will say that it was not checked
     try:
-        captured, lost = _capture(harness, cell, CaptureScript(str(path), source))
+        captured, lost = _capture(harness, cell, request)
         if captured.error is None:
-            subjects = subjects_of(captured.functions, choices.over(captured), {"script": path.name})
-            return subjects, verdicts_on(captured.failures, harness, cell)
+            choices = choices.over(captured)
+            choices = choices.fitting(captured.functions) if is_lenient else choices
+            subjects = (
+                subjects_of(captured.functions, choices, {"script": path.name}) if captured.functions else []
+            )
+            failures = verdicts_on(captured.failures, harness, cell)
+            return Loaded(subjects, failures, choices, captured.whole, captured.module, captured.is_model)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     if subject := _ending_in_the_error(captured, harness, path):
-        return [subject], {}
+        return Loaded([subject], is_part=captured.is_part)
+    return Loaded([], {path.name: _verdict_on_the_error(captured, lost, harness, cell)})
+
+
+def _verdict_on_the_error(
+    captured: Captured, lost: WorkerLost | None, harness: Harness, cell: Cell
+) -> Verdict:
+    """For a script that gave no case. It raises InputError where the error is the script's own."""
+    assert captured.error is not None
     if lost is not None:
-        raise ScriptFault(path, {path.name: _verdict(observe_loss(lost), cell, harness)})
+        return verdict_without_a_case(observe_loss(lost), harness, cell)
     evidence, rule = (
         Evidence(captured.error, notes=(f"raised in the builder, at {captured.place}",)),
         match(captured.error),
     )
     if rule is not None and rule.fault == "init_after_fork":
-        raise ScriptFault(
-            path, {path.name: _verdict(Observation("fault", "schedule", rule.name, evidence), cell, harness)}
-        )
+        return verdict_without_a_case(Observation("fault", "schedule", rule.name, evidence), harness, cell)
     if captured.rule is not None or captured.in_metaschedule:
-        verdict = _verdict(Observation("fault", "schedule", evidence=evidence), cell, harness)
+        verdict = verdict_without_a_case(Observation("fault", "schedule", evidence=evidence), harness, cell)
         cause = Cause("rule", captured.rule, str(verdict.rule)) if captured.rule else None
         why = None if cause else "MetaSchedule's error does not say which of its rules raised it"
-        raise ScriptFault(path, {path.name: replace(verdict, blame="compiler", cause=cause, no_cause=why)})
+        return replace(verdict, blame="compiler", cause=cause, no_cause=why)
     raise InputError(f"{captured.place}: {captured.error[:1000]}")
 
 
@@ -121,13 +179,15 @@ def verdicts_on(failures: Sequence[Failure], harness: Harness, cell: Cell = FORK
     rows = {}
     for each in failures:
         rule = "not-legalized" if each.damage else None
-        verdict = _verdict(Observation("fault", "lower", rule, Evidence(each.message)), cell, harness)
+        verdict = verdict_without_a_case(
+            Observation("fault", "lower", rule, Evidence(each.message)), harness, cell
+        )
         if each.culprit is None:
             rows[each.name] = replace(
                 verdict, no_cause="the script's build fails, and no pass is known to be why"
             )
         else:
-            cause = Cause("pass", each.culprit, each.damage or str(verdict.rule))
+            cause = Cause(each.kind, each.culprit, each.damage or str(verdict.rule))
             rows[each.name] = replace(verdict, blame="compiler", cause=cause)
     return rows
 
@@ -143,8 +203,8 @@ def _capture(harness: Harness, cell: Cell, request: CaptureScript) -> tuple[Capt
         # A call that began late only happened to be running at the deadline.
         if lost.note is None or request.stop_at or (lost.timed_out and lost.note[1] > timeout / 2):
             return Captured(error=lost.cause), lost
-        again, _ = _capture(harness, cell, CaptureScript(request.path, request.source, lost.note[0]))
-        return Captured(again.functions if again.error else [], error=lost.cause), lost
+        again, _ = _capture(harness, cell, dataclasses.replace(request, stop_at=lost.note[0]))
+        return Captured(again.functions if again.error else [], error=lost.cause, is_part=again.is_part), lost
 
 
 def _ending_in_the_error(captured: Captured, harness: Harness, path: Path) -> Subject | None:
@@ -161,6 +221,6 @@ def _ending_in_the_error(captured: Captured, harness: Harness, path: Path) -> Su
     return subject if stopped and stopped.stage == "schedule" else None
 
 
-def _verdict(seen: Observation, cell: Cell, harness: Harness) -> Verdict:
+def verdict_without_a_case(seen: Observation, harness: Harness, cell: Cell = FORK) -> Verdict:
     verdict = judge(None, Execution(seen, {cell: [seen]}))
     return replace(verdict, executor=harness.executor, ran_on=harness.workers.tvm_versions)

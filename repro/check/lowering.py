@@ -10,7 +10,7 @@ from repro.check.workers import Workers
 from repro.devices.losses import observe_loss
 from repro.execute.cpu.compiler import compiler_command
 from repro.isolate.worker import WorkerLost
-from repro.model.case import Case
+from repro.model.case import Case, Rewritten
 from repro.model.cell import FORK, Cell
 from repro.model.errors import HarnessError
 from repro.model.input_sets import InputSet
@@ -116,7 +116,8 @@ class Lowering:
 
 
 def _request(case: Case, arch: str, skip_passes: Sequence[str] | None) -> Lower:
-    return Lower(*_compilation(case, arch), None if skip_passes is None else list(skip_passes))
+    rewrites = (list(case.before), list(case.after)) if isinstance(case, Rewritten) else ([], [])
+    return Lower(*_compilation(case, arch), None if skip_passes is None else list(skip_passes), *rewrites)
 
 
 def _compilation(case: Case, arch: str) -> tuple[Plain, list[Plain], Plain, Plain]:

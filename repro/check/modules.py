@@ -51,6 +51,14 @@ def assert_correct(
         raise AssertionError(f"{worst.name}: {explained}\n\n{table(found)}")
 
 
+def choices_from(sizes: Mapping[str, Any] | None, inputs: Mapping[str, Any] | None) -> Choices:
+    """Of the arguments of those names in the public functions."""
+    rows = {name: list(row) if isinstance(row, Sequence) else [row] for name, row in (sizes or {}).items()}
+    if not all(rows.values()):
+        raise InputError("a list of sizes is empty")
+    return Choices((), rows, inputs or {})
+
+
 def _surveyed(
     module: Any,
     unscheduled: Any,
@@ -61,10 +69,8 @@ def _surveyed(
 ) -> list[Row]:
     from repro.lower.capture.live import functions_of  # it imports TVM, which the caller has done
 
-    rows = {name: list(row) if isinstance(row, Sequence) else [row] for name, row in (sizes or {}).items()}
-    if not all(rows.values()):
-        raise InputError("a list of sizes is empty")
-    captured = functions_of(module, unscheduled, target)
-    subjects = subjects_of(captured.functions, Choices((), rows, inputs or {}), {})
+    choices = choices_from(sizes, inputs)
+    captured, _ = functions_of(module, unscheduled, target)
+    subjects = subjects_of(captured.functions, choices, {})
     with Harness() if harness is None else contextlib.nullcontext(harness) as running:
         return rows_of(survey(running, subjects), verdicts_on(captured.failures, running))

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 from repro.model.case import Case
 from repro.model.errors import InputError
 from repro.model.kernel import Scalar, Values
-from repro.model.messages.capture import Captured, Function, Trial, usual_among
+from repro.model.messages.capture import Captured, Function, Keeping, Trial, usual_among
 from repro.model.record import Record
 from repro.model.workloads import SavedFunction, TVMScript
 
@@ -33,6 +34,7 @@ class Subject:
     # By buffer, as in float16[n, 64]. Only from a script.
     shapes: Mapping[str, str] = field(default_factory=dict)
     extents: int | None = None  # as in its Trial
+    layers: tuple[str, ...] = ()
 
     @property
     def scheduled_by(self) -> str | None:
@@ -74,7 +76,27 @@ class Choices:
     def over(self, captured: Captured) -> "Choices":
         """With what a script asks for, wherever these say nothing."""
         asked = {name: _wished(given) for name, given in captured.inputs.items()}
-        return Choices(self.functions, captured.sizes | dict(self.sizes), asked | dict(self.inputs))
+        sizes, inputs = captured.sizes | dict(self.sizes), asked | dict(self.inputs)
+        if whole := captured.whole:  # a buffer may share the name of the model's input, and be something else
+            unused = set(whole.sizes) - set(_names(captured.functions, lambda each: each.variables))
+            sizes = {name: row for name, row in sizes.items() if name not in unused}
+            inputs = {name: given for name, given in inputs.items() if name not in whole.inputs}
+        return Choices(self.functions, sizes, inputs)
+
+    def keeping(self, folder: Path, module: bool, is_fused: bool) -> Keeping:
+        """These choices as a capture takes them, for a whole model."""
+        sizes = {name: list(row) for name, row in self.sizes.items()}
+        return Keeping(
+            str(folder), sizes, {name: _as_wish(each) for name, each in self.inputs.items()}, module, is_fused
+        )
+
+    def fitting(self, functions: Sequence[Function]) -> "Choices":
+        """Without the sizes and inputs that concern none of these functions."""
+        variables, buffers = _names(functions, lambda f: f.variables), _names(functions, lambda f: f.buffers)
+        sizes = {name: row for name, row in self.sizes.items() if name in variables}
+        return Choices(
+            self.functions, sizes, {name: each for name, each in self.inputs.items() if name in buffers}
+        )
 
     def applied_to(self, record: Record) -> Subject:
         """For a case file, which has one function at one size."""
@@ -113,7 +135,15 @@ def subjects_of(functions: Sequence[Function], choices: Choices, provenance: dic
             workload = replace(case.workload, sizes=trial.sizes, inputs=inputs)
             record = Record(replace(case, workload=workload), provenance=told)
             subjects.append(
-                Subject(function.name, record, trial.is_guess, bool(asked), shapes, trial.extents)
+                Subject(
+                    function.name,
+                    record,
+                    trial.is_guess,
+                    bool(asked),
+                    shapes,
+                    trial.extents,
+                    tuple(function.layers),
+                )
             )
     return subjects
 
@@ -148,6 +178,14 @@ def _wished(given: dict[str, Any]) -> "Values | Array":
     from repro.model.arrays import unpack  # NumPy would slow every command's start
 
     return unpack(given["packed"], given["shape"], given["dtype"])
+
+
+def _as_wish(given: "Values | Array") -> dict[str, Any]:
+    if isinstance(given, Values):
+        return msgspec.structs.asdict(given)
+    from repro.model.arrays import pack
+
+    return {"packed": pack(given), "shape": list(given.shape), "dtype": str(given.dtype)}
 
 
 def _case(function: Function) -> Case:

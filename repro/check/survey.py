@@ -16,6 +16,7 @@ from repro.check.execution import WORST_FIRST
 from repro.check.harness import Harness
 from repro.check.judge import as_not_checked
 from repro.check.subjects import Subject
+from repro.model.case import Case
 from repro.model.cell import FORK, SWEEP_CELLS
 from repro.model.checked import Checked
 from repro.model.errors import CaseError
@@ -34,7 +35,7 @@ class Surveyed:
     @property
     def row(self) -> Row:
         subject = self.subject
-        said = subject.function, subject.sizes, subject.shapes, subject.scheduled_by
+        said = subject.function, subject.sizes, subject.shapes, subject.scheduled_by, subject.layers
         return Row(subject.name, self.checked.verdict, self.checked.kernel, *said)
 
 
@@ -132,9 +133,7 @@ class Survey:
         harness, case = self._harness, subject.record.case
         if self._is_thorough:
             return _guarded(subject, lambda: harness.confirm(case, runs=self._runs))
-        # The cells differ only in how CUDA starts, and a large layer takes seconds on the host.
-        cells = SWEEP_CELLS if harness.device_for(case).traits.is_hardware else [FORK]
-        return _guarded(subject, lambda: harness.check(case, cells=cells))
+        return _guarded(subject, lambda: warm_check(harness, case))
 
     def _settling(self, positions: list[int]) -> Iterator[tuple[int, Callable[[Subject], Surveyed]]]:
         """The work that is left for each fault of one function, once all of its sizes are checked."""
@@ -169,6 +168,12 @@ class Survey:
             found.checked.verdict, no_cause="the check was stopped before this fault was confirmed"
         )
         return Surveyed(subject, dataclasses.replace(found.checked, verdict=verdict))
+
+
+def warm_check(harness: Harness, case: Case) -> Checked:
+    """With every check that a function must pass."""
+    # The cells differ only in how CUDA starts, and a large layer takes seconds on the host.
+    return harness.check(case, cells=SWEEP_CELLS if harness.device_for(case).traits.is_hardware else [FORK])
 
 
 def survey(harness: Harness, subjects: Sequence[Subject]) -> list[Surveyed]:

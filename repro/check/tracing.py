@@ -14,7 +14,7 @@ from repro.diagnose.gist import gist
 from repro.diagnose.opencl_forms import wrong_form
 from repro.diagnose.table import rule_named
 from repro.isolate.worker import WorkerLost
-from repro.model.case import Case
+from repro.model.case import Case, Rewritten
 from repro.model.cause import HUGE_PROGRAM, IN_OPENCL, SLOW_PROGRAM_CHARACTERS, Cause
 from repro.model.checked import Checked
 from repro.model.messages.lowering import Sign, Trace, Traced
@@ -49,6 +49,8 @@ class Tracing:
 
     def is_right(self, failing: Checked) -> bool:
         """Whether TVM's last IR is shown to have no fault, even if the schedule breaks a rule."""
+        if isinstance(failing.case, Rewritten) and (failing.case.before or failing.case.after):
+            return False  # the trace would be of another program
         verdict = replace(failing.verdict, broken_rules=())
         return self._through_the_ir(dataclasses.replace(failing, verdict=verdict), show=False).is_right
 

@@ -32,6 +32,10 @@ InputOption = Annotated[
         "--input", metavar="NAME=LOW..HIGH|FILE.npy", help="What an input buffer holds. Repeatable."
     ),
 ]
+AcceptOption = Annotated[
+    list[str] | None,
+    typer.Option("--accept", metavar="NAME", help="A function that need not pass. Repeatable."),
+]
 
 
 def parse_choices(

@@ -16,6 +16,7 @@ from repro.cli.bisect import bisect
 from repro.cli.compare import compare
 from repro.cli.corpus import corpus
 from repro.cli.doctor import doctor
+from repro.cli.fix import fix
 from repro.cli.fuzz import fuzz
 from repro.cli.history import history
 from repro.cli.init import init
@@ -35,7 +36,7 @@ _REPEAT_SECONDS = 1
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True
 )
-_CHECKING = (run, fuzz, compare, shrink, report, bisect, triage)
+_CHECKING = (run, fix, fuzz, compare, shrink, report, bisect, triage)
 _KEEPING = (list_cases, mark, merge, rates, corpus, history, nightly)
 for command in (*_CHECKING, *_KEEPING, init, doctor):
     app.command(command.__name__.removesuffix("_cases"))(command)

@@ -37,7 +37,8 @@ GENERATED_TIMEOUT = 30.0  # generated cases are tiny
 CaseArgument = Annotated[
     Path,
     typer.Argument(
-        metavar="CASE", help="A *.repro.json file, or a script that leaves `sch`, `mod` or `func`."
+        metavar="CASE",
+        help="A model (*.onnx, *.pt2 or TVM's JSON), a script, or a *.repro.json file.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

@@ -2,12 +2,14 @@
 
 import dataclasses
 import re
+import shlex
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from repro.cli.choices import FunctionOption, InputOption, SizeOption, parse_choices
+from repro.cli.choices import AcceptOption, FunctionOption, InputOption, SizeOption, parse_choices
 from repro.cli.options import (
     ArchOption,
     CaseArgument,
@@ -27,12 +29,21 @@ from repro.model.errors import InputError
 from repro.model.settings import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
-    from repro.check.subjects import Subject
-    from repro.check.survey import Survey, Surveyed
+    from repro.check.survey import Surveyed
+    from repro.model.checked import Checked
     from repro.model.rows import Row
     from repro.model.verdict import Verdict
 
-_SLOW_SECONDS = 10  # from then on, the progress line names the function
+_SHARED_WITH_FIX = (
+    "--executor",
+    "--tvm-python",
+    "--size",
+    "--input",
+    "--target",
+    "--arch",
+    "--rpc",
+    "--rpc-key",
+)
 
 
 def run(
@@ -64,16 +75,26 @@ def run(
             metavar="DIR", help="Write each set of inputs, and the expected outputs, as .npy files."
         ),
     ] = None,
+    accept: AcceptOption = None,
+    baseline: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="The --json of an earlier run. Its faults are accepted, and no others."
+        ),
+    ] = None,
     jobs: JobsOption = None,
     target: TargetOption = None,
     arch: ArchOption = None,
     rpc: RpcOption = None,
     rpc_key: RpcKeyOption = None,
 ) -> None:
-    """Run a case, or every GPU function of a script, and explain the verdict."""
-    from repro.check.loading import ScriptFault, load_all
+    """Check a model, every GPU function of a script, or a case, and explain the verdict."""
+    from repro.check.accepting import Accepted, require_known_names
+    from repro.check.loading import load_whole
     from repro.check.opinions import noting_latent_fault
     from repro.check.survey import Survey, Surveyed, rows_of
+    from repro.check.whole_model import NAME, comparing
+    from repro.cli.surveying import run_with_progress
     from repro.cli.verdicts import print_rows
     from repro.model.cell import Cell
     from repro.regress.bisecting import standing_of
@@ -84,8 +105,9 @@ def run(
     selected, choices = None if cell is None else Cell.parse(cell), parse_choices(function, size, given)
     if store is not None and not store.is_dir():
         raise InputError(f"{store}: no such folder")
+    accepted = Accepted.read(accept or (), baseline)
     stored, damaged = Contents({}, {}) if store is None else Store(store).read()
-    standing, why = "skip", "the script fails before it has a schedule"
+    standing, why = "skip", "the fault lies in no function"
     survey: Survey | None = None
     found: list[Surveyed] = []
     failures: dict[str, Verdict] = {}
@@ -93,18 +115,20 @@ def run(
         executor, tvm_python, timeout, jobs, sanitize, target=target, arch=arch, rpc=rpc, rpc_key=rpc_key
     ) as harness:
         try:
-            try:
-                subjects = load_all(case, harness, selected, choices)
-            except ScriptFault as fault:
-                subjects, failures = list(fault.subjects), fault.rows
-            if len(subjects) == 1:
-                found = [Surveyed(subjects[0], harness.confirm(subjects[0].record.case, runs=runs))]
-            elif subjects:
-                survey = Survey(harness, subjects, runs)
-                found = _run_with_progress(survey, subjects)
-            rows = rows_of(found, failures)
-            if not failures:
-                record, checked = found[0].subject.record, found[0].checked
+            loaded = load_whole(case, harness, selected, choices)
+            subjects, failures = loaded.subjects, dict(loaded.failures)
+            names = [name for each in subjects for name in (each.function, each.name)]
+            require_known_names(accepted.names if not function else (), [*names, *failures, NAME])
+            with comparing(harness, loaded) as whole_verdicts:
+                if len(subjects) == 1:
+                    found = [Surveyed(subjects[0], harness.confirm(subjects[0].record.case, runs=runs))]
+                elif subjects:
+                    survey = Survey(harness, subjects, runs)
+                    found = run_with_progress(survey, subjects)
+                failures |= whole_verdicts(found)
+            rows = sorted(rows_of(found, failures), key=accepted.covers)
+            if worst := next((each for each in found if each.subject.name == rows[0].name), None):
+                record, checked = worst.subject.record, worst.checked
                 noted = noting_latent_fault(checked.verdict, lambda: opinion_on_stored(harness, record))
                 rows[0] = dataclasses.replace(rows[0], verdict=noted)
                 standing, why = standing_of(harness, record, checked) if bisect else (standing, why)
@@ -115,9 +139,13 @@ def run(
             raise
     if save_inputs is not None:
         _save_inputs(found, save_inputs)
+    rows = [dataclasses.replace(row, is_accepted=accepted.covers(row)) for row in rows]
     verdict, known = rows[0].verdict, twins.get(rows[0].name)
+    command = _command_that_cures(case, worst.checked) if worst and not rows[0].is_accepted else None
     if as_json:
-        emit_json(_as_json(rows, twins) | {"known": known, "bisect": standing if bisect else None})
+        emit_json(
+            _as_json(rows, twins) | {"known": known, "bisect": standing if bisect else None, "fix": command}
+        )
     else:
         print_rows(rows)
         if store is not None and verdict.outcome == "fault":
@@ -130,22 +158,25 @@ def run(
             print(printable(f"  {'known':<8}{known or unknown}"))
         if bisect:
             print(printable(f"  {'bisect':<8}{standing}: {why}"))
-    raise typer.Exit(BISECT_STATUS[standing] if bisect else EXIT_STATUS[verdict.outcome])
+        if command:
+            print(printable(f"  {'cure':<8}`{command}` looks for a build that passes"))
+        if unneeded := accepted.unneeded(rows):
+            print(printable(f"These pass now, and need no longer be accepted: {', '.join(unneeded)}"))
+    outcome = "pass" if rows[0].is_accepted else verdict.outcome
+    raise typer.Exit(BISECT_STATUS[standing] if bisect else EXIT_STATUS[outcome])
 
 
-def _run_with_progress(survey: "Survey", subjects: "list[Subject]") -> "list[Surveyed]":
-    from repro.cli.progress import showing_status
+def _command_that_cures(path: Path, worst: "Checked") -> str | None:
+    """With the options of this command that decide what passes."""
+    if worst.verdict.outcome != "fault":
+        return None
+    from repro.fix.curing import why_incurable
 
-    functions = len({subject.function for subject in subjects})
-    opening = f"checking {functions} function{'s' * (functions > 1)} in {len(subjects)} cases"
-    with showing_status(opening, len(subjects)) as tell:
-
-        def show() -> None:
-            name, seconds = survey.slowest() or ("", 0)
-            slow = f"; {name} has taken {seconds:.0f} s" if seconds >= _SLOW_SECONDS else ""
-            tell(printable(f"{survey.settled} of {len(subjects)} checked{slow}"), survey.settled)
-
-        return survey.run(show)
+    words, given = ["repro", "fix", str(path), "-o", "fixed.py"], sys.argv[1:]
+    for at, word in enumerate(given):
+        if word.partition("=")[0] in _SHARED_WITH_FIX:
+            words += given[at : at + (1 if "=" in word else 2)]
+    return None if why_incurable(worst) else shlex.join(words)
 
 
 def _show_unfinished(rows: "list[Row]", as_json: bool) -> None:
@@ -180,7 +211,11 @@ def _as_json(rows: "list[Row]", twins: dict[str, str | None]) -> dict[str, objec
 
 
 def _row(row: "Row", known: str | None) -> dict[str, object]:
-    named = ("name", "function", "sizes", "shapes", "scheduled_by")
+    named = ("name", "function", "sizes", "shapes", "scheduled_by", "layers")
     said = ("outcome", "fault", "blame", "stage", "signature", "cause", "reason", "reference", "evidence")
     of_verdict = {name: getattr(row.verdict, name) for name in (*said, "inputs", "unexercised")}
-    return {name: getattr(row, name) for name in named} | of_verdict | {"known": known}
+    return (
+        {name: getattr(row, name) for name in named}
+        | of_verdict
+        | {"known": known, "accepted": row.is_accepted}
+    )

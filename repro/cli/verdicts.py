@@ -20,8 +20,8 @@ def print_verdict(verdict: Verdict, kernel: Kernel | None = None) -> None:
 
 def print_rows(rows: Sequence[Row]) -> None:
     """A table where there are several or they have sizes, and the first one's verdict unless all pass."""
-    worst, is_table = rows[0], len(rows) > 1 or bool(rows[0].sizes)
-    is_explained = not is_table or worst.verdict.outcome != "pass"
+    worst, is_table = rows[0], len(rows) > 1 or bool(rows[0].sizes) or rows[0].is_accepted
+    is_explained = not is_table or (worst.verdict.outcome != "pass" and not worst.is_accepted)
     if is_table:
         console().print(table(rows) + printable(f"\n\n{worst.name}:") * is_explained, soft_wrap=True)
     if is_explained:

@@ -30,6 +30,7 @@ from repro.model.messages.execution import (
     Sanitizer,
     StartCuda,
     StartSanitizer,
+    TimeOnGpu,
     Tool,
 )
 from repro.model.settings import Settings, usable_cores
@@ -111,6 +112,17 @@ class CudaDevice(NvrtcDevice):
         if found["memcheck"].outcome != "fault":
             found["racecheck"] = self._racecheck(job, fresh, seen)
         return found
+
+    def time(self, job: Job) -> float | None:
+        if self.unavailable():
+            return None
+        # One worker, so that no two kernels are timed at once.
+        pool = self._contexts.pool("clock", self._host("clean"), "fork", 1, _RUNNER_LIFETIME)
+        try:
+            request = TimeOnGpu(self._launch_of(job))
+            return pool.ask(request, self.settings.timeout, spoils=lambda seconds: seconds is None)
+        except WorkerLost:
+            return None
 
     def missing_inspections(self) -> str | None:
         return None if find_sanitizer() else "compute-sanitizer is not installed"

@@ -99,6 +99,10 @@ class Device(ABC):
         """By name, what each further tool finds in a kernel that ran to its end or trapped, as `seen`."""
         return {}
 
+    def time(self, job: Job) -> float | None:
+        """The seconds that a compiled kernel's launches take. None where they cannot be timed."""
+        return None
+
     def missing_inspections(self) -> str | None:
         """Why `inspect` does less here than it could."""
         return None

@@ -28,7 +28,7 @@ def fit(request: Fit) -> Fitted | None:
         function = function_for(request.workload)
     except Exception:
         return None
-    fitter = _Fitter(function, request.steps, set(request.exact_splits), request.bind)
+    fitter = Fitter(function, request.steps, set(request.exact_splits), request.bind)
     for step in request.steps:
         if not fitter.apply(step) and request.keep_error and fitter.raised is not None:
             return Fitted([*fitter.steps, fitter.raised], fitter.loops, [])
@@ -41,17 +41,19 @@ def fit(request: Fit) -> Fitted | None:
     )
 
 
-class _Fitter:
+class Fitter:
+    """Applies steps to a schedule, and keeps in `steps` those that TVM accepts, in the form that it does."""
+
     def __init__(self, function: Node, steps: list[PlainStep], exact_splits: set[str], bind: bool) -> None:
         self.schedule = s_tir.Schedule(function, error_render_level="none")
         self.steps: list[PlainStep] = []
         self.loops: dict[str, dict[str, Any]] = {}
         self.raised: PlainStep | None = None
         self._exact_splits = exact_splits
-        self._handles: dict[str, Node] = {}
+        self.handles: dict[str, Node] = {}
         self._names: dict[str, str] = {}
         self._references: dict[str, Node] = {}  # these stay comparable after their statement is gone
-        self._taken = {name for step in steps for name in step.get("out", ())}
+        self.taken = {name for step in steps for name in step.get("out", ())}
         self._axes = {
             s["args"]["loop"]: s["args"]["thread_axis"] for s in steps if bind and s["op"] == "bind"
         }
@@ -81,8 +83,8 @@ class _Fitter:
             return
         root = self.schedule.get_sblock("root")
         for name in [str(self.schedule.get(b).name_hint) for b in self.schedule.get_child_blocks(root)]:
-            block = self._block_handle(name)
-            loops = [] if block is None else list(self.schedule.get_loops(self._handles[block]))
+            block = self.block_handle(name)
+            loops = [] if block is None else list(self.schedule.get_loops(self.handles[block]))
             if block is None or any("Idx" in (thread_axis(self.schedule.get(loop)) or "") for loop in loops):
                 continue
             alone = not loops or len(self.schedule.get_child_blocks(loops[0])) == 1
@@ -93,7 +95,7 @@ class _Fitter:
         def bound(loop: str) -> bool:
             return self.apply({"op": "bind", "args": {"loop": loop, "thread_axis": "blockIdx.x"}})
 
-        first, unit = fresh_name("first", self._taken), fresh_name("unit", self._taken)
+        first, unit = fresh_name("first", self.taken), fresh_name("unit", self.taken)
         if loops:
             self.apply({"op": "get_loops", "args": {"block": block}, "out": [first, REST]})
             if int(self.schedule.get(loops[0]).kind) == SERIAL and bound(first):
@@ -103,16 +105,16 @@ class _Fitter:
         )
         bound(unit)
 
-    def _block_handle(self, name: str) -> str | None:
+    def block_handle(self, name: str) -> str | None:
         """An existing handle where there is one, since a cache stage's name changes with the operator."""
         for handle, reference in self._references.items():
             if kind(reference.stmt) == "SBlock" and reference.stmt.name_hint == name:
                 return handle
-        handle = fresh_name("stage", self._taken)
+        handle = fresh_name("stage", self.taken)
         return handle if self.apply({"op": "get_sblock", "args": {"name": name}, "out": [handle]}) else None
 
     def _call(self, op: str, arguments: dict[str, Any]) -> list[Node]:
-        apply_step(self.schedule, {"op": op, "args": arguments}, self._handles)
+        apply_step(self.schedule, {"op": op, "args": arguments}, self.handles)
         return list(self.schedule.trace.insts[-1].outputs) if PRIMITIVES[op].returns else []
 
     def _define(self, op: str, out: list[str], results: list[Node]) -> list[str]:
@@ -122,7 +124,7 @@ class _Fitter:
         after = after[max(0, len(before) + len(after) - len(results)) :]
         out = [*before, *[UNUSED] * (len(results) - len(before) - len(after)), *after]
         if op not in LOOKUPS:
-            out = [fresh_name("part", self._taken) if name == UNUSED else name for name in out]
+            out = [fresh_name("part", self.taken) if name == UNUSED else name for name in out]
         for position, (name, result) in enumerate(zip(out, results, strict=True)):
             if name == UNUSED:
                 continue
@@ -130,7 +132,7 @@ class _Fitter:
             if op in LOOKUPS and (known := self._handle_of(reference)) is not None:
                 self._names[name], out[position] = known, UNUSED
                 continue
-            self._handles[name], self._names[name], self._references[name] = result, name, reference
+            self.handles[name], self._names[name], self._references[name] = result, name, reference
             if kind(statement := reference.stmt) == "For":
                 place = (position, len(results)) if op == "get_loops" else None
                 self.loops[name] = {"extent": _extent(statement), "place": place}

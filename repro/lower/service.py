@@ -16,6 +16,7 @@ from repro.lower.functions import arguments_of, bound_variables, calls_another_f
 from repro.lower.ir import Node, describe, is_tirx, target_from
 from repro.lower.launches import passed_limit
 from repro.lower.pipeline import PassWatcher, host_program, lower_module, pass_context, unbound_blocks
+from repro.lower.rewrites import rewritten
 from repro.lower.soundness import broken_rules
 from repro.lower.tensor_cores import why_not_on
 from repro.lower.tiles import most_shared_read
@@ -75,6 +76,7 @@ def lower(request: Lower) -> LowerReply:
             raise Unsupported("it calls another function of its module")
         sizes = request.workload.get("sizes", {})
         arguments = arguments_of(function, sizes)
+        function = _rewritten(function, request.before)
         if len(steps) == 1 and steps[0]["op"] in EXPANDED:
             reply.steps = steps = _expand(function, steps[0], target)
         module = _schedule(function, steps)
@@ -90,6 +92,8 @@ def lower(request: Lower) -> LowerReply:
             notes = ("it was not launched, since no device would take it",)
             raise _Stopped(Stop("fault", "launch", words, "launch-over-limit", notes))
         announce("lower")
+        if request.after:
+            module = tvm.IRModule({"main": _rewritten(module["main"], request.after)})
         context = pass_context(request.context, watcher)
         reply.kernel = _lower(module, target, arguments, request.workload, context, reply.unsound)
     except _Stopped as stopped:
@@ -112,6 +116,13 @@ def _build(workload: dict[str, Any]) -> Node:
         raise _Stopped(
             Stop("fault", "schedule", describe(error), notes=("TVM could not build the operator",))
         ) from None
+
+
+def _rewritten(function: Node, names: list[str]) -> Node:
+    try:
+        return rewritten(function, names)
+    except Exception as error:  # ours, so it is no fault of TVM's
+        raise Unsupported(f"the rewrite does not apply: {describe(error)}") from None
 
 
 def _expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str, Any]]:

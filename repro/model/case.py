@@ -100,6 +100,16 @@ class Case(Data, frozen=True):
         check_steps(self.steps)
 
 
+class Rewritten(Case, frozen=True):
+    """A candidate for a cure: a case with rewrites, by name, `before` and `after` its steps.
+
+    Its right answer is still that of the workload. No case file holds one.
+    """
+
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+
+
 class Draw(Data, frozen=True):
     """What a family's strategy may yield in place of a bare Case, to say where the case came from."""
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-CauseKind = Literal["workload", "primitive", "rule", "pass", "codegen", "toolchain"]
+CauseKind = Literal["importer", "workload", "primitive", "rule", "pass", "codegen", "toolchain"]
 # What can be seen to be wrong with a program. Each may explain those after it.
 Harm = Literal[
     "undefined-variable",

@@ -18,3 +18,5 @@ class Row:
     sizes: Mapping[str, int | float] = field(default_factory=dict)
     shapes: Mapping[str, str] = field(default_factory=dict)  # by buffer, as in float16[n,64]
     scheduled_by: str | None = None  # script, dlight or TVM
+    layers: tuple[str, ...] = ()  # of the model, one for each call that has a name
+    is_accepted: bool = False  # it does not pass, and need not

@@ -11,7 +11,7 @@ from repro.model.soundness import BrokenRule
 Outcome = Literal["pass", "fault", "rejected", "not_checked"]
 Stage = Literal["schedule", "lower", "compile", "init", "load", "launch", "compare"]
 Blame = Literal["compiler", "schedule", "environment", "unknown"]
-Reference = Literal["numpy", "unscheduled", "stored", "none"]
+Reference = Literal["numpy", "unscheduled", "stored", "framework", "none"]
 Fault = Literal[
     "misaligned_address",
     "illegal_address",

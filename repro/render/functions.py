@@ -18,10 +18,10 @@ def table(rows: Sequence[Row]) -> str:
     cells += [
         (
             row.name,
-            row.verdict.outcome.replace("_", " "),
+            "accepted" if row.is_accepted else row.verdict.outcome.replace("_", " "),
             row.verdict.blame or "",
             row.scheduled_by or "",
-            _remark(row),
+            "  ".join(filter(None, (layers_in_words(row.layers), remark_on(row)))),
         )
         for row in rows
     ]
@@ -38,12 +38,19 @@ def table(rows: Sequence[Row]) -> str:
     )
 
 
-def _remark(row: Row) -> str:
+def layers_in_words(layers: Sequence[str]) -> str:
+    return f"{layers[0]} and {len(layers) - 1} more" if len(layers) > 1 else "".join(layers)
+
+
+def remark_on(row: Row) -> str:
+    """Its shapes, and its fault or why it has no verdict."""
     verdict = row.verdict
     shapes = " ".join(re.sub(r"^(b?f|i|u)(?:loat|nt|int)", r"\1", each) for each in row.shapes.values())
     shapes = shapes if len(shapes) <= _SHAPES_WIDTH else f"{shapes[:_SHAPES_WIDTH].rpartition(' ')[0]} …"
     if verdict.outcome == "fault":
         said = str(verdict.fault) + (f", caused by {verdict.cause.name}" if verdict.cause else "")
+    elif verdict.outcome == "pass":
+        said = verdict.evidence.message if verdict.reference == "framework" else ""
     else:
         said = (verdict.reason or "").partition("\n")[0]
     return "  ".join(filter(None, (shapes, said)))

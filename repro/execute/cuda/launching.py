@@ -89,7 +89,12 @@ class LoadedKernel:
         runtime.deviceSynchronize()
         return None
 
-    def _launch(self, launch: Launch, addresses: Mapping[str, int]) -> None:
+    def enqueue(self, addresses: Mapping[str, int], stream: int) -> None:
+        """Put the launches on a stream, without waiting for them."""
+        for launch in self._launches:
+            self._launch(launch, addresses, stream)
+
+    def _launch(self, launch: Launch, addresses: Mapping[str, int], stream: int = 0) -> None:
         function, shared = self._functions[launch.function], launch.dynamic_shared_bytes
         values = [
             np.array(addresses[argument], np.uint64)
@@ -103,7 +108,7 @@ class LoadedKernel:
         pointers[: len(values)] = [value.ctypes.data for value in values]
         if raises_shared_limit(launch, self._by_tvm):
             driver.funcSetAttribute(function, driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared)
-        driver.launchKernel(function, *launch.grid, *launch.block, shared, 0, pointers.ctypes.data, 0)
+        driver.launchKernel(function, *launch.grid, *launch.block, shared, stream, pointers.ctypes.data, 0)
 
     def _refusal(self, launch: Launch, error: Exception) -> Observation:
         function, dynamic = self._functions[launch.function], launch.dynamic_shared_bytes

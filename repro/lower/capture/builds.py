@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +16,8 @@ from repro.lower.capture.models import is_model, never_legalized
 from repro.lower.capture.passes import failure_of, lacks_only_a_target
 from repro.lower.capture.patching import Original, is_same_error, patch
 from repro.lower.capture.settings import Settings, is_cuda, is_for_gpu, is_opencl
+from repro.lower.graph.framework import Imported
+from repro.lower.graph.layers import layers_by_function, layers_by_variable
 from repro.lower.ir import Node, describe, has_threads, kind
 from repro.lower.pipeline import lower_module, pipeline_for
 from repro.model.messages.capture import Failure
@@ -32,20 +35,25 @@ class Build:
     is_of_model: bool = False
     # By function, where the lowering was not TVM's own: as a SavedFunction's `built`.
     own: dict[str, tuple[str, str]] = field(default_factory=dict)
+    model: Node = None  # with its Relax functions, as they last called these
 
 
 class BuildWatcher:
     """It patches TVM for the rest of the process.
 
     `failures` are TVM's errors in which no function has a part. `unbuilt` is a model whose default pipeline
-    raised before there were functions to build.
+    raised before there were functions to build. `given` is the last model that went into that pipeline.
     """
 
-    def __init__(self, lineage: Lineage) -> None:
+    def __init__(self, lineage: Lineage, imported: Sequence[Imported], is_fused: bool) -> None:
+        self._imported, self._is_fused = imported, is_fused
         self.builds: list[Build] = []
         self.failures: list[Failure] = []
         self.unbuilt: Build | None = None
+        self.given: Node = None
+        self.raised_on: Node = None  # the module of the last pass that raised
         self._lineage, self._depth = lineage, 0
+        self._calling: Node = None
         self._model_target: Node = None
         self._explained: BaseException | None = None
         self._raised_in_pass: tuple[BaseException, Failure] | None = None
@@ -53,6 +61,7 @@ class BuildWatcher:
         patch(relax, "build", self._build_model)
         patch(relax.vm_build, "_vmcodegen", self._generate_code)
         patch(relax.transform, "CallTIRRewrite", self._rewrite_calls)
+        patch(relax.transform, "FuseOps", self._fuse)
         patch(tvm.transform.Pass, "__call__", self._run_pass)
         self._stock = _parts_of_lowering()
 
@@ -73,7 +82,8 @@ class BuildWatcher:
         bound = _gpu_target(target, module)
         if bound is None:
             return original(mod, target, pipeline)
-        build = Build(module, _settings(bound), self._model_target is not None)
+        is_of_model = self._model_target is not None
+        build = Build(module, _settings(bound), is_of_model, model=self._calling if is_of_model else None)
         self.builds.append(build)
         self._depth += 1
         try:
@@ -125,6 +135,7 @@ class BuildWatcher:
     ) -> Any:
         self._model_target, before = _gpu_target(target, mod), len(self.builds)
         is_default = kwargs.get("relax_pipeline", args[1] if args[1:] else "default") == "default"
+        self.given, self._calling = mod if is_default and self._model_target else self.given, None
         try:
             return original(mod, target, *args, **kwargs)
         except Exception as error:
@@ -146,9 +157,8 @@ class BuildWatcher:
             return original(builder, mod, *args, **kwargs)
         except Exception as error:
             if self._model_target is not None:
-                self.builds.append(
-                    Build(tvm.IRModule(functions_by_name(mod)), _settings(self._model_target), True)
-                )
+                functions, settings = tvm.IRModule(functions_by_name(mod)), _settings(self._model_target)
+                self.builds.append(Build(functions, settings, True, model=self._calling))
                 self.failures += never_legalized(mod) or [Failure("tvm.compile", describe(error))]
                 self._explained = error
             raise
@@ -159,7 +169,19 @@ class BuildWatcher:
 
         def transform(module: Node, context: Node) -> Node:
             self._lineage.calls |= calls_in(module)
+            self._calling = module
             return real(module)
+
+        return tvm.transform.module_pass(transform, opt_level=0, name=real.info.name)
+
+    def _fuse(self, original: Original, *args: Any, **kwargs: Any) -> Node:
+        """After this pass, the model no longer says which layer a call is."""
+        real = original(*args, **kwargs)
+
+        def transform(module: Node, context: Node) -> Node:
+            fused = real(module) if self._is_fused else module
+            self._lineage.layers |= layers_by_function(module, fused, layers_by_variable(self._imported))
+            return fused
 
         return tvm.transform.module_pass(transform, opt_level=0, name=real.info.name)
 
@@ -171,6 +193,7 @@ class BuildWatcher:
         try:
             after = original(outermost, module)
         except Exception as error:
+            self.raised_on = module
             is_refusal = isinstance(error, ValueError | TypeError) and not isinstance(
                 error, s_tir.ScheduleError
             )

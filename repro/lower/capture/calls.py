@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from tvm import relax
 
+from repro.lower.graph.relax_functions import type_of
 from repro.lower.ir import VARIABLES, Node, kind, parameter_buffers
 
 _CALLS = ("relax.call_tir", "relax.call_tir_inplace", "relax.call_tir_with_grad")
@@ -44,12 +45,12 @@ def bounds_of(function: Node, side: str) -> dict[str, int]:
 def _given(call: Node, function: Node) -> dict[str, Node]:
     """Tensors and scalars are each passed in their order, however a release interleaves them."""
     inputs = list(getattr(call.args[1], "fields", ()))
-    results = getattr(_type_of(call), "fields", [_type_of(call)])
+    results = getattr(type_of(call), "fields", [type_of(call)])
     in_place = getattr(call.attrs, "inplace_indices", None)
     fresh = [each for at, each in enumerate(results) if in_place is None or int(in_place[at]) < 0]
-    tensors = [each for each in map(_type_of, inputs) if hasattr(each, "shape")] + fresh
+    tensors = [each for each in map(type_of, inputs) if hasattr(each, "shape")] + fresh
     scalars = [getattr(each, "value", each) if kind(each) == "PrimValue" else each for each in inputs]
-    scalars = [each for each in scalars if not hasattr(_type_of(each), "shape")]
+    scalars = [each for each in scalars if not hasattr(type_of(each), "shape")]
     scalars += [value for listed in call.args[2:] for value in getattr(listed, "values", ())]
     buffers = parameter_buffers(function)
     pairs = list(
@@ -58,7 +59,3 @@ def _given(call: Node, function: Node) -> dict[str, Node]:
     for buffer, tensor in zip((each for each in buffers if each is not None), tensors, strict=False):
         pairs += zip(buffer.shape, getattr(getattr(tensor, "shape", None), "values", ()), strict=False)
     return {str(variable.name): value for variable, value in pairs if kind(variable) in VARIABLES}
-
-
-def _type_of(expression: Node) -> Node:
-    return getattr(expression, "struct_info_", None) or getattr(expression, "ty", None)

@@ -48,13 +48,15 @@ class Describer:
     """A case is the unscheduled function with its steps, wherever those give the scheduled function again.
 
     Otherwise it is the scheduled function itself, with the unscheduled one beside it if that is known.
+    Afterwards, `module` is the one that has the described functions under their names, if there is one.
     """
 
     def __init__(self, lineage: Lineage, settings: Settings) -> None:
         self._lineage, self._settings = lineage, settings
         self._made_by, self._tuned = lineage.origins(), set(lineage.tuned)
+        self.module: Node = None
 
-    def functions_of(self, left: Node) -> Captured:
+    def functions_of(self, left: Node, may_be_empty: bool = False) -> Captured:
         """`left` is a Schedule, an IRModule or a PrimFunc, of which TVM has yet to make what it builds."""
         schedule, module = left if isinstance(left, s_tir.Schedule) else None, module_of(left)
         failures: list[Failure] = []
@@ -63,8 +65,8 @@ class Describer:
             self._lineage.calls |= calls_in(module)
             if not given:
                 self._lineage.bodies_of_tvm |= {each.body for each in functions_by_name(module).values()}
-        functions = _for_gpu(module)
-        if not functions and not failures:
+        functions, self.module = _for_gpu(module), module
+        if not (functions or failures or may_be_empty):
             raise InputError("the module has no function for a GPU")
         # Beside scheduled functions, and in a Schedule, one with no threads is a binding that was forgotten.
         is_untouched = not schedule and not any(
@@ -82,7 +84,7 @@ class Describer:
 
     def built(self, build: Build) -> list[Function]:
         """The functions exactly as they were handed to `tirx.build`."""
-        described = []
+        described, self.module = [], build.model if build.is_of_model else build.module
         for name, function in _for_gpu(build.module).items():
             announce("schedule")
             origins = self._origins(function, None, name)
@@ -128,7 +130,8 @@ class Describer:
     def _origin_of(self, function: Node) -> Origin | None:
         if function.body in self._made_by:
             return self._first(self._lineage.origin_in(*self._made_by[function.body]))
-        return self._lineage.replaced.get(function.body)
+        replaced = self._lineage.replaced.get(function.body)
+        return replaced and self._first(replaced)
 
     def _first(self, origin: Origin) -> Origin:
         earlier = self._origin_of(origin.function)
@@ -208,6 +211,7 @@ class Describer:
             },
             {variable: dtype_of(node) for variable, node in _variables(parsed).items()},
             sizes_to_try(parsed, self._lineage.calls.get(name, []), workload["by_tvm"]),
+            layers=self._lineage.layers.get(name, []),
         )
 
 

@@ -41,6 +41,7 @@ class Lineage:
     blocks_of_tvm: set[str] = field(default_factory=set)  # as `stem_of` gives them
     blocks_of_user: set[str] = field(default_factory=set)
     calls: dict[str, list[Call]] = field(default_factory=dict)  # of models that have since been lowered
+    layers: dict[str, list[str]] = field(default_factory=dict)  # that each function of a model computes
     _copies: dict[Node, Node] = field(default_factory=dict)  # by body
     _origins_in: dict[Node, dict[str, Origin]] = field(default_factory=dict)  # by schedule, then by name
 

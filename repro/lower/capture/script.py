@@ -1,4 +1,4 @@
-"""The handler of CaptureScript: run a script as Python would, and describe what it leaves."""
+"""The handler of CaptureScript: run a script or read a model, and describe what that leaves."""
 
 import contextlib
 import dataclasses
@@ -18,11 +18,16 @@ from repro.isolate.serving import announce
 from repro.lower.capture.builds import BuildWatcher
 from repro.lower.capture.choosing import left_beside, left_in
 from repro.lower.capture.describing import Describer
+from repro.lower.capture.lineage import module_of
+from repro.lower.capture.model_files import module_in
+from repro.lower.capture.models import is_model
 from repro.lower.capture.recording import Recorder
 from repro.lower.capture.wishes import wished_inputs, wished_sizes
-from repro.lower.ir import describe
+from repro.lower.graph.importing import ImportWatcher, allow_pytorch
+from repro.lower.graph.service import keep
+from repro.lower.ir import Node, describe, kind
 from repro.model.errors import InputError
-from repro.model.messages.capture import Captured, CaptureScript, Function
+from repro.model.messages.capture import Captured, CaptureScript, Failure, Function
 from repro.model.raising import own_frames
 
 # MetaSchedule's rules are C++, so an error of theirs comes out of the Python function that ran them.
@@ -30,38 +35,67 @@ _RUNS_RULES = ("apply", "generate_design_space", "pre_tuning", "generate_measure
 
 
 def capture(request: CaptureScript) -> Captured:
-    recorder, complaints = Recorder(request.stop_at), io.StringIO()
-    watcher, has_ended = BuildWatcher(recorder.lineage), True
-    main = _as_main(request.path, request.source)
+    allow_pytorch()
+    recorder, complaints, imports = Recorder(request.stop_at), io.StringIO(), ImportWatcher()
+    keeping, has_ended = request.keeping, True
+    watcher = BuildWatcher(recorder.lineage, imports.imported, keeping is None or keeping.is_fused)
     announce("schedule")
-    try:
-        with contextlib.redirect_stderr(complaints):
-            exec(compile(request.source, request.path, "exec", dont_inherit=True), vars(main))
-    except BaseException as error:
-        if not (isinstance(error, SystemExit) and not error.code):
-            is_of_a_call = recorder.attempt_that_raised(error) and not watcher.unbuilt
-            if is_of_a_call or not watcher.explain(error):
-                return _failure(error, recorder, request.path, complaints.getvalue())
-            has_ended = False
-    finally:
-        recorder.stop()
-        watcher.stop()
-    return dataclasses.replace(
-        _described(vars(main), recorder, watcher, has_ended),
-        sizes=wished_sizes(vars(main)),
-        inputs=wished_inputs(vars(main)),
-    )
+    if request.source is None:
+        names = {"mod": module_in(Path(request.path))}
+        if isinstance(names["mod"], Failure):
+            return Captured(failures=[names["mod"]])
+    else:
+        names = vars(_as_main(request.path, request.source))
+        try:
+            with contextlib.redirect_stderr(complaints):
+                exec(compile(request.source, request.path, "exec", dont_inherit=True), names)
+        except BaseException as error:
+            if not (isinstance(error, SystemExit) and not error.code):
+                is_of_a_call = recorder.attempt_that_raised(error) and not watcher.unbuilt
+                if is_of_a_call or not watcher.explain(error):
+                    recorder.stop()
+                    watcher.stop()
+                    return _failure(error, recorder, watcher, request.path, complaints.getvalue())
+                has_ended = False
+    recorder.stop()
+    watcher.stop()
+    announce("schedule")
+    left = _left(names, recorder, watcher) if has_ended else None
+    captured, modules = _described(left, names, recorder, watcher)
+    captured = dataclasses.replace(captured, sizes=wished_sizes(names), inputs=wished_inputs(names))
+    if keeping is None:
+        return captured
+    if imports.imported and (watcher.given is not None or any(each and is_model(each) for each in modules)):
+        announce("schedule")
+        whole = keep(
+            imports.imported[-1],
+            left if kind(left) == "IRModule" else watcher.given,
+            Path(request.path) if request.source is None else None,
+            Path(keeping.folder),
+            captured.sizes | keeping.sizes,
+            captured.inputs | keeping.inputs,
+        )
+        captured = dataclasses.replace(captured, whole=whole)
+    return _with_module(captured, modules, Path(keeping.folder)) if keeping.module else captured
 
 
-def _described(names: dict[str, Any], recorder: Recorder, watcher: BuildWatcher, has_ended: bool) -> Captured:
-    """Each function that the script built for a GPU, and what it left to be checked and did not build."""
+def _left(names: dict[str, Any], recorder: Recorder, watcher: BuildWatcher) -> Node | None:
+    """What the script left to be checked, and did not build."""
+    builds, lineage = watcher.builds, recorder.lineage
+    return left_beside(builds, names, lineage) if builds else left_in(names, lineage)
+
+
+def _described(
+    left: Node | None, names: dict[str, Any], recorder: Recorder, watcher: BuildWatcher
+) -> tuple[Captured, list[Node]]:
+    """Each function that the script built for a GPU or left, and the modules that they are from."""
     lineage, builds = recorder.lineage, watcher.builds
-    parts = [Captured(Describer(lineage, build.settings).built(build)) for build in builds]
-    if has_ended:
-        left = left_beside(builds, names, lineage) if builds else left_in(names, lineage)
-        parts += [Describer(lineage, recorder.settings(names)).functions_of(left)] if left is not None else []
-    elif watcher.unbuilt:
-        parts.append(Describer(lineage, watcher.unbuilt.settings).functions_of(watcher.unbuilt.module))
+    describers = [Describer(lineage, build.settings) for build in builds]
+    parts = [Captured(describer.built(build)) for describer, build in zip(describers, builds, strict=True)]
+    if left is not None or watcher.unbuilt:
+        unbuilt = watcher.unbuilt if left is None else None
+        describers.append(Describer(lineage, unbuilt.settings if unbuilt else recorder.settings(names)))
+        parts.append(describers[-1].functions_of(unbuilt.module if unbuilt else left))
     functions: dict[str, Function] = {}
     for function in {str(each): each for part in parts for each in part.functions}.values():
         numbered = (f"{function.name}_{number}" for number in itertools.count(2))
@@ -71,7 +105,23 @@ def _described(names: dict[str, Any], recorder: Recorder, watcher: BuildWatcher,
     failures = list({each.name: each for each in met}.values())
     if not functions and not failures:
         raise InputError("the script builds no function for a GPU")
-    return Captured(list(functions.values()), failures)
+    # A module that is built twice counts once.
+    modules = {str(part): describer.module for part, describer in zip(parts, describers, strict=True)}
+    return Captured(list(functions.values()), failures), list(modules.values())
+
+
+def _with_module(captured: Captured, modules: list[Node], folder: Path) -> Captured:
+    """Several modules of TIR alone have no file: together they are just their functions."""
+    if any(each is None for each in modules):
+        raise InputError("the script builds a model that is lowered already: leave it in `mod` before that")
+    if len(modules) != 1:
+        if any(map(is_model, modules)):
+            raise InputError(
+                "the script builds a model and other modules too: let it build only the one to cure"
+            )
+        return captured
+    (path := folder / "module.json").write_text(tvm.ir.save_json(modules[0]))
+    return dataclasses.replace(captured, module=str(path), is_model=is_model(modules[0]))
 
 
 def _as_main(path: str, source: str) -> types.ModuleType:
@@ -84,7 +134,9 @@ def _as_main(path: str, source: str) -> types.ModuleType:
     return main
 
 
-def _failure(error: BaseException, recorder: Recorder, path: str, complaints: str) -> Captured:
+def _failure(
+    error: BaseException, recorder: Recorder, watcher: BuildWatcher, path: str, complaints: str
+) -> Captured:
     frames = traceback.extract_tb(error.__traceback__)
     words, place = describe(error), _place(error, path)
     if isinstance(error, SystemExit) and complaints.strip():  # as argparse ends
@@ -92,7 +144,9 @@ def _failure(error: BaseException, recorder: Recorder, path: str, complaints: st
     describer = Describer(recorder.lineage, recorder.settings({}))
     if attempt := recorder.attempt_that_raised(error):
         with contextlib.suppress(Exception):  # its arguments cannot be written down
-            return Captured([describer.attempted(attempt)], error=words, place=place, rule=attempt.rule)
+            module = watcher.raised_on or module_of(attempt.subject)
+            function, is_part = describer.attempted(attempt), len(module.functions) > 1
+            return Captured([function], error=words, place=place, rule=attempt.rule, is_part=is_part)
     rule = attempt.rule if attempt else None
     return Captured(error=words, place=place, rule=rule, in_metaschedule=_is_metaschedules(error, frames))
 

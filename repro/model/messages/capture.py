@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from repro.model.cause import CauseKind
 from repro.model.messages import Request
+from repro.model.messages.graph import WholeModel
 from repro.model.messages.lowering import Plain
 
 
@@ -28,6 +30,7 @@ class Failure:
     message: str
     culprit: str | None = None  # the pass, where one of TVM's own is known to be at fault
     damage: str | None = None  # where the message does not name it
+    kind: CauseKind = "pass"  # of the culprit
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Function:
     variables: dict[str, str] = field(default_factory=dict)  # the dtype of each size
     trials: list[Trial] = field(default_factory=list)
     whole: Plain | None = None  # the scheduled function as a workload, should no case admit the steps
+    layers: list[str] = field(default_factory=list)  # of the model, one for each call that has a name
 
 
 @dataclass(frozen=True)
@@ -58,12 +62,31 @@ class Captured:
     place: str | None = None  # the file and line that raised it
     rule: str | None = None  # the dlight rule that raised it
     in_metaschedule: bool = False  # one of MetaSchedule's rules did
+    whole: WholeModel | None = None  # where the model came from a framework
+    module: str | None = None  # the file of the module that has the functions, if it was to be kept
+    is_model: bool = False  # that module has Relax functions
+    is_part: bool = False  # the `error` came in a module of several functions
+
+
+@dataclass(frozen=True)
+class Keeping:
+    """What a capture writes into `folder`, besides describing the functions.
+
+    A framework's model is run on the `sizes` and `inputs`, which override the script's own wishes.
+    """
+
+    folder: str
+    sizes: dict[str, list[int | float]]
+    inputs: dict[str, Plain]
+    module: bool
+    is_fused: bool = True  # without it, FuseOps does nothing
 
 
 @dataclass(frozen=True)
 class CaptureScript(Request[Captured]):
-    """Run a user's script. It patches TVM, so its worker must be used for nothing else.
+    """Run a user's script, or with no `source` read a model's file.
 
+    It patches TVM, so its worker must be used for nothing else.
     Before each primitive or rule it leaves a note of its number and of the seconds so far. With `stop_at`
     such a number, the script ends there as if that call had raised.
     """
@@ -71,5 +94,44 @@ class CaptureScript(Request[Captured]):
     handler = "repro.lower.capture.script:capture"
 
     path: str
-    source: str
+    source: str | None
     stop_at: int | None = None
+    keeping: Keeping | None = None
+
+    @classmethod
+    def from_plain(cls, fields: Plain) -> "CaptureScript":
+        keeping = fields.pop("keeping")
+        return cls(**fields, keeping=Keeping(**keeping) if keeping else None)
+
+
+@dataclass(frozen=True)
+class SealModule(Request[None]):
+    """Write the module that a cured build starts from: that of `source`, if any, with these workloads."""
+
+    handler = "repro.lower.sealing:seal"
+
+    source: str | None
+    destination: str
+    workloads: dict[str, Plain]  # by function
+
+
+@dataclass(frozen=True)
+class DescribeRecord(Request[Function]):
+    """A tuning record as a case. Both fields are lines of a MetaSchedule database."""
+
+    handler = "repro.lower.records:describe_record"
+
+    workload: str
+    record: str
+
+
+@dataclass(frozen=True)
+class MakeRecord(Request[str]):
+    """The line of a record like the given one, but with these steps and this time."""
+
+    handler = "repro.lower.records:make_record"
+
+    workload: str
+    record: str
+    steps: list[Plain]
+    seconds: float

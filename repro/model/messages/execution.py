@@ -129,6 +129,15 @@ class RunOnGpu(ModelRequest[Observation]):
 
 
 @dataclass(frozen=True)
+class TimeOnGpu(ModelRequest[float | None]):
+    """The seconds that a kernel's launches take. After None, the worker may have lost its context."""
+
+    handler = "repro.execute.cuda.timing:time_kernel"
+
+    launch: GpuLaunch
+
+
+@dataclass(frozen=True)
 class Sanitizer:
     tool: Tool
     arch: str

@@ -66,6 +66,8 @@ class Lower(Request[LowerReply]):
     target: Plain
     context: Plain
     skip_passes: list[str] | None
+    before: list[str] = field(default_factory=list)  # these two as in a Rewritten case
+    after: list[str] = field(default_factory=list)
 
 
 # What a failing case showed. error: TVM raised or died. refusal: it did so on purpose. source: NVRTC raised.
@@ -155,3 +157,17 @@ class Fit(Request[Fitted | None]):
     exact_splits: list[str]
     bind: bool  # mend thread bindings
     keep_error: bool  # end the steps at one that fails an internal check
+
+
+@dataclass(frozen=True)
+class Complete(Request[list[Plain]]):
+    """The steps that TVM accepts, and then plain ones that give threads to each stage that has none.
+
+    With `fuses`, such stages share kernels where they can.
+    """
+
+    handler = "repro.lower.completing:complete"
+
+    workload: Plain
+    steps: list[Plain]
+    fuses: bool

@@ -1,0 +1,68 @@
+"""Faults that a team knows of and lives with, so that only a new one fails its CI."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from repro.model import limits
+from repro.model.cause import Cause
+from repro.model.errors import InputError
+from repro.model.rows import Row
+from repro.model.text import read_text, without_fence
+
+
+class _Earlier(msgspec.Struct, frozen=True):
+    """A row of `repro run --json`, as far as it tells one fault from another."""
+
+    name: str
+    outcome: str
+    fault: str | None
+    cause: Cause | None
+    shapes: dict[str, str]
+
+
+class _Baseline(msgspec.Struct):
+    functions: list[_Earlier]
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """Whatever the functions of these `names` do, and the rows of an earlier run that did not pass."""
+
+    names: Collection[str] = ()
+    earlier: Collection[_Earlier] = ()
+
+    @classmethod
+    def read(cls, names: Collection[str], baseline: Path | None) -> "Accepted":
+        if baseline is None:
+            return cls(names)
+        try:
+            text = without_fence(read_text(baseline, limits.CASE_FILE_BYTES))
+            rows = msgspec.json.decode(text, type=_Baseline).functions
+        except msgspec.DecodeError as error:
+            raise InputError(f"{baseline}: this is not what `repro run --json` prints: {error}") from None
+        return cls(names, [each for each in rows if each.outcome != "pass"])
+
+    def covers(self, row: Row) -> bool:
+        """An earlier row covers only the same fault and cause, in a function of the same name and shapes."""
+        is_named = row.function in self.names or row.name in self.names
+        return row.verdict.outcome != "pass" and (is_named or _as_earlier(row) in self.earlier)
+
+    def unneeded(self, rows: Iterable[Row]) -> list[str]:
+        """The names of those that now pass."""
+        rows = list(rows)
+        failing = {name for row in rows if row.verdict.outcome != "pass" for name in (row.name, row.function)}
+        present = {name for row in rows for name in (row.name, row.function)}
+        return sorted({*self.names, *(each.name for each in self.earlier)} & (present - failing))
+
+
+def require_known_names(names: Iterable[str], known: Iterable[str]) -> None:
+    known = list(dict.fromkeys(known))
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(f"there is no function {unknown[0]!r} to accept; there is {', '.join(known[:40])}")
+
+
+def _as_earlier(row: Row) -> _Earlier:
+    return _Earlier(row.name, row.verdict.outcome, row.verdict.fault, row.verdict.cause, dict(row.shapes))

@@ -1,0 +1,181 @@
+"""The verdict on a whole model, against the framework that it came from."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from repro.check.harness import Harness
+from repro.check.loading import Loaded, verdict_without_a_case
+from repro.check.survey import Surveyed
+from repro.devices.losses import observe_loss
+from repro.isolate.worker import WorkerLost
+from repro.model.case import Case, Target
+from repro.model.messages import Reply, Request
+from repro.model.messages.graph import Agreement, Blamed, CompareModel, ExplainModel, HasCuda, WholeModel
+from repro.model.rows import Row
+from repro.model.verdict import Evidence, Observation, Verdict
+from repro.toolchain.architectures import DEFAULT_ARCH
+
+NAME = "whole model"
+_SLOW = 4  # times a hang's deadline: a model is many kernels
+_ADVICE = {
+    "importer": "Write that operator in another way, or export in the other format, and report it to TVM.",
+    "pass": "Build without that pass, or write that operator in another way, and report it to TVM.",
+}
+
+
+class Comparison:
+    """Builds the model for the GPU if TVM's runtime has one here, and otherwise through LLVM.
+
+    `case` is that of any of its functions, and gives the target. Rounding is never a fault: outputs that
+    differ are one only where a kernel, an operator or a pass is shown to be wrong.
+    """
+
+    def __init__(self, harness: Harness, model: WholeModel, case: Case | None, is_fused: bool = True) -> None:
+        self._harness, self._model = harness, model
+        target = harness.retargeted(case).target if case and case.target.kind == "cuda" else Target()
+        self._target = target.tvm_attributes((case and harness.arch_for(case)) or DEFAULT_ARCH)
+        unfused = replace(target, disabled_passes=(*target.disabled_passes, "FuseOps"))
+        self._context = (target if is_fused else unfused).pass_context()
+        self.is_on_gpu = (
+            model.is_as_imported
+            and harness.runs_on_hardware
+            and harness.target == "cuda"
+            and not harness.settings.rpc
+            and harness.workers.fleet.fact(harness.workers.lowering, HasCuda())
+        )
+
+    def row(self, kernels_fail: Callable[[], bool], script: Path | None = None) -> Row:
+        """`kernels_fail` may wait for their verdicts. A `script` from `repro fix` stands in for the model."""
+        verdict = replace(
+            self._verdict(kernels_fail, script),
+            executor="gpu" if self.is_on_gpu else "cpu",
+            reference="framework",
+        )
+        return Row(NAME, replace(verdict, cells=()), function=NAME)
+
+    def _verdict(self, kernels_fail: Callable[[], bool], script: Path | None) -> Verdict:
+        model = self._model
+        if model.why_not:
+            return _unchecked(model.why_not)
+        built = str(script) if script and self.is_on_gpu else None
+        try:
+            seen = self._ask(CompareModel(model.folder, built, self.is_on_gpu, self._target, self._context))
+        except WorkerLost as lost:
+            if lost.timed_out or not self.is_on_gpu:
+                return _unchecked(f"its build or its run ended with {lost.cause}")
+            return self._fault(observe_loss(lost), kernels_fail())
+        if seen.error is None:
+            return self._agreeing(seen)
+        if seen.stage != "compare" and not self.is_on_gpu:
+            return _unchecked(f"it does not build and run through LLVM: {seen.error.splitlines()[0][:300]}")
+        if seen.stage != "compare":
+            return self._fault(
+                Observation("fault", seen.stage, evidence=Evidence(seen.error)), kernels_fail()
+            )
+        if self.is_on_gpu and kernels_fail():
+            return self._wrong(seen, seen.error, has_failing_kernel=True)
+        return self._differing(seen, self._explained(seen.sample, operators_only=False))
+
+    def _agreeing(self, seen: Agreement) -> Verdict:
+        model = self._model
+        way = "on the GPU" if self.is_on_gpu else "through LLVM, with no GPU kernel"
+        said = f"within {seen.distance:.2g} of {model.framework}, on values up to {seen.scale:.2g}, {way}"
+        gaps = [] if model.is_as_imported else ["what the script does to the graph after importing it"]
+        if seen.is_loose or not model.is_telling:
+            blamed = self._explained(0, operators_only=True)
+            if blamed.cause:
+                return self._caused(
+                    seen, f"its outputs agree with {model.framework}, but hide a mistake", blamed
+                )
+            closer = (
+                f"could not be compared one by one: {blamed.trouble}"
+                if blamed.trouble
+                else "agree one by one"
+            )
+            why = "are random or rest on rounding" if seen.is_loose else "hardly follow its inputs"
+            gaps.append(f"its outputs {why}, so they say little; its operators {closer}")
+            if seen.is_loose and blamed.trouble:
+                return _unchecked(gaps[-1])
+        return Verdict("pass", evidence=Evidence(said), inputs=tuple(seen.inputs), unexercised=tuple(gaps))
+
+    def _differing(self, seen: Agreement, blamed: Blamed) -> Verdict:
+        if blamed.cause:
+            return self._caused(seen, f"against {self._model.framework}, {seen.error}", blamed)
+        if blamed.is_rounding:
+            said = Evidence(f"each operator agrees with {self._model.framework}")
+            gap = f"its outputs, since the model amplifies rounding: {seen.error}"
+            return Verdict("pass", evidence=said, inputs=tuple(seen.inputs), unexercised=(gap,))
+        why = "no operator or Relax pass is wrong by itself"
+        if blamed.trouble:
+            why = f"the search for a wrong operator failed with {blamed.trouble}"
+        return _unchecked(f"against {self._model.framework}, {seen.error}; but {why}")
+
+    def _caused(self, seen: Agreement, message: str, blamed: Blamed) -> Verdict:
+        assert blamed.cause is not None
+        verdict = self._wrong(seen, message, has_failing_kernel=False)
+        return replace(
+            verdict, blame="compiler", cause=blamed.cause, no_cause=None, advice=_ADVICE[blamed.cause.kind]
+        )
+
+    def _wrong(self, seen: Agreement, message: str, has_failing_kernel: bool) -> Verdict:
+        verdict = self._fault(
+            Observation("fault", "compare", "wrong-values", Evidence(message)), has_failing_kernel
+        )
+        return replace(verdict, inputs=tuple(seen.inputs[:1]))
+
+    def _fault(self, seen: Observation, has_failing_kernel: bool) -> Verdict:
+        verdict = verdict_without_a_case(seen, self._harness)
+        if verdict.blame == "environment":
+            return _unchecked(
+                f"TVM cannot build or run it here: {seen.evidence.message.splitlines()[0][:300]}"
+            )
+        why = "a function of the model fails" if has_failing_kernel else "each function passes by itself"
+        return replace(verdict, blame="unknown", no_cause=why, advice=None)
+
+    def _explained(self, sample: int, operators_only: bool) -> Blamed:
+        model = self._model
+        try:
+            return self._ask(ExplainModel(model.folder, model.source, sample, self._target, operators_only))
+        except WorkerLost as lost:
+            return Blamed(trouble=lost.cause)
+
+    def _ask(self, request: Request[Reply]) -> Reply:
+        return self._harness.workers.lowering.ask(
+            request, _SLOW * self._harness.settings.hang_seconds, fresh=True
+        )
+
+
+@contextlib.contextmanager
+def comparing(
+    harness: Harness, loaded: Loaded
+) -> Iterator[Callable[[Sequence[Surveyed]], dict[str, Verdict]]]:
+    """Compare the whole model, if there is one, while the caller checks its functions.
+
+    What it gives takes the functions' results, and returns the verdict by its row's name.
+    """
+    if loaded.whole is None:
+        yield lambda found: {}
+        return
+    model, kernels_fail, thread = loaded.whole, Future[bool](), ThreadPoolExecutor(1)
+    case = loaded.subjects[0].record.case if loaded.subjects else None
+    row = thread.submit(lambda: Comparison(harness, model, case).row(kernels_fail.result))
+
+    def finish(found: Sequence[Surveyed]) -> dict[str, Verdict]:
+        kernels_fail.set_result(
+            bool(loaded.failures) or any(each.row.verdict.outcome == "fault" for each in found)
+        )
+        return {NAME: row.result().verdict}
+
+    try:
+        yield finish
+    finally:
+        kernels_fail.cancel()
+        thread.shutdown(wait=False)
+
+
+def _unchecked(reason: str) -> Verdict:
+    return Verdict("not_checked", reason=reason)

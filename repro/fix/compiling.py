@@ -1,0 +1,89 @@
+"""`repro.compile`: `tvm.compile` with every kernel checked, and cured where that is needed."""
+
+import contextlib
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from repro.check.accepting import require_known_names
+from repro.check.harness import Harness
+from repro.check.loading import Loaded, verdicts_on
+from repro.check.modules import choices_from
+from repro.check.subjects import Choices, subjects_of
+from repro.check.survey import survey
+from repro.fix.curing import Curing, Fixed, Recipe
+from repro.fix.script import definitions
+from repro.fix.table import table
+
+_logger = logging.getLogger("repro")
+
+
+class CompileError(RuntimeError):
+    """The functions in `names` neither pass nor could be cured. The message holds the table."""
+
+    def __init__(self, message: str, names: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.names = tuple(names)
+
+
+def compile(
+    mod: Any,
+    target: Any = None,
+    *,
+    relax_pipeline: Any = "default",
+    tir_pipeline: Any = "default",
+    accept: Collection[str] = (),
+    sizes: Mapping[str, int | float | Sequence[int | float]] | None = None,
+    inputs: Mapping[str, Any] | None = None,
+    harness: Harness | None = None,
+) -> Any:
+    """What `tvm.compile` returns, in which every GPU kernel has passed. `mod` is not changed.
+
+    It raises CompileError if a function fails and has no cure, or could not be checked, unless it is named
+    in `accept`. `sizes`, `inputs` and `harness` are as for `check_module`. A build for the CPU has no such
+    kernels, and is TVM's own.
+    """
+    from repro.lower.capture.compiling import Compilation  # it imports TVM, which the caller has done
+
+    accepted = {accept} if isinstance(accept, str) else set(accept)
+    compilation, choices = Compilation(mod, target, relax_pipeline, tir_pipeline), choices_from(sizes, inputs)
+    if not compilation.is_for_gpu:
+        return compilation.build()
+    with Harness() if harness is None else contextlib.nullcontext(harness) as running:
+        running.start_ahead()
+        loaded = _loaded(compilation, choices, running)
+        require_known_names(accepted, [*(each.function for each in loaded.subjects), *loaded.failures])
+
+        def assemble(recipes: Mapping[str, Recipe]) -> Loaded:
+            if not recipes and not loaded.failures:
+                return Loaded([])
+            names: dict[str, Any] = {}
+            exec(definitions(recipes), names)
+            workloads = {
+                name: each.case.workload.plain() for name, each in recipes.items() if each.case.workload
+            }
+            compilation.cure(workloads, names["cured"])
+            return _loaded(compilation, choices.fitting(compilation.captured.functions), running)
+
+        found = survey(running, loaded.subjects) if loaded.subjects else []
+        results = Curing(running, loaded, found, accepted, has_module=True).run(assemble)
+    _require_passes(results, accepted)
+    for each in results:
+        if each.workaround:
+            _logger.info("repro: cured %s. %s", each.name, each.workaround)
+    return compilation.build()
+
+
+def _loaded(compilation: Any, choices: Choices, harness: Harness) -> Loaded:
+    captured = compilation.captured
+    subjects = subjects_of(captured.functions, choices, {})
+    return Loaded(subjects, verdicts_on(captured.failures, harness), is_model=compilation.is_model)
+
+
+def _require_passes(results: Sequence[Fixed], accepted: Collection[str]) -> None:
+    if names := [each.name for each in results if each.outcome != "pass" and each.name not in accepted]:
+        remedy = f"To build it as it is, pass accept={names!r}."
+        raise CompileError(
+            f"{', '.join(names)} did not pass, and has no cure.\n\n{table(results, accepted)}\n\n{remedy}",
+            names,
+        )

@@ -1,0 +1,158 @@
+"""`repro fix MODEL`: from a file to a script that leaves the cured module."""
+
+import dataclasses
+import hashlib
+import tempfile
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from repro.check.accepting import require_known_names
+from repro.check.harness import Harness
+from repro.check.loading import Loaded, load_again, load_whole
+from repro.check.subjects import Choices, Subject
+from repro.check.survey import Surveyed, rows_of, survey
+from repro.check.whole_model import NAME, Comparison
+from repro.fix.curing import Curing, Fixed, Recipe
+from repro.fix.script import MARK, script_text
+from repro.isolate.worker import WorkerLost
+from repro.model.case import Target
+from repro.model.errors import HarnessError, InputError
+from repro.model.messages.capture import SealModule
+from repro.model.rows import Row
+from repro.store.files import require_replaceable, write_file
+from repro.toolchain.architectures import DEFAULT_ARCH
+
+Surveying = Callable[[Harness, Sequence[Subject]], list[Surveyed]]
+_FUSING = ("AnnotateTIROpPattern", "FuseOps", "FuseTIR")
+_LIMITS = {"max_threads_per_block": 1024, "max_shared_memory_per_block": 49152}
+_DIGEST = "# Its digest, by which `repro fix` knows that it has not been edited: "
+
+
+@dataclass(frozen=True)
+class FixedFile:
+    functions: list[Fixed]
+    script: Path | None  # None if it was not written, since something does not pass
+
+
+def fix_file(
+    path: Path,
+    out: Path,
+    harness: Harness,
+    choices: Choices | None = None,
+    accepted: Collection[str] = (),
+    surveying: Surveying = survey,
+) -> FixedFile:
+    """Write the script and its module, but only if each function that is not `accepted` passes.
+
+    It raises InputError, before any work, if that would replace a file that it did not write.
+    """
+    beside = out.with_name(f"{out.stem}.tvm.json")
+    _require_free(path, out, beside)
+    draft = Path(tempfile.mkdtemp(dir=harness.workers.scratch.path), out.name)
+    fixing = _Fixing(path, draft, beside.name, harness, choices or Choices(), accepted, surveying)
+    results = fixing.run(is_fused=True)
+    if fused := next(
+        (each for each in results if each.outcome == "fault" and _blames_fusion(each.was)), None
+    ):
+        unfused = dataclasses.replace(
+            fused, outcome="pass", workaround="The operators are not fused.", reason=None
+        )
+        others = fixing.run(is_fused=False)
+        if all(each.outcome == "pass" or each.name in accepted for each in others):
+            results = [unfused, *(each for each in others if each.name != fused.name)]
+    if any(each.outcome != "pass" and each.name not in accepted for each in results):
+        return FixedFile(results, None)
+    write_file(beside, draft.with_name(beside.name).read_text(), lambda _: True)
+    text = draft.read_text()
+    write_file(out, f"{text}{_DIGEST}{_digest(text)}\n", _is_ours, _was_edited)
+    return FixedFile(results, out)
+
+
+@dataclass(frozen=True)
+class _Fixing:
+    path: Path
+    draft: Path
+    beside: str
+    harness: Harness
+    choices: Choices
+    accepted: Collection[str]
+    surveying: Surveying
+
+    def run(self, is_fused: bool) -> list[Fixed]:
+        harness = self.harness
+        harness.start_ahead()
+        loaded = load_whole(self.path, harness, None, self.choices, module=True, is_fused=is_fused)
+        if is_fused:
+            require_known_names(
+                self.accepted, [*(each.function for each in loaded.subjects), *loaded.failures, NAME]
+            )
+        found = self.surveying(harness, loaded.subjects) if loaded.subjects else []
+        if loaded.is_part or not found:
+            why = "the script stops there, before its module is whole: leave the unscheduled module in `mod`"
+            rows = rows_of(found, loaded.failures)
+            return [
+                Fixed(row, row.verdict.outcome, reason=why if loaded.is_part else _NO_FUNCTION)
+                for row in rows
+            ]
+        curing = Curing(harness, loaded, found, self.accepted, has_module=loaded.module is not None)
+        results = curing.run(lambda recipes: self._assembled(loaded, recipes))
+        is_written = all(each.outcome == "pass" or each.name in self.accepted for each in results)
+        if loaded.whole is None or not is_written:
+            return results
+        comparison = Comparison(harness, loaded.whole, loaded.subjects[0].record.case, is_fused)
+        row = comparison.row(lambda: any(each.outcome == "fault" for each in results), self.draft)
+        whole = Fixed(row, row.verdict.outcome, reason=row.verdict.reason)
+        return [*results, whole] if whole.outcome == "pass" else [whole, *results]
+
+    def _assembled(self, loaded: Loaded, recipes: Mapping[str, Recipe]) -> Loaded:
+        harness, first = self.harness, loaded.subjects[0].record.case
+        workloads = {name: each.case.workload.plain() for name, each in recipes.items() if each.case.workload}
+        request = SealModule(loaded.module, str(self.draft.with_name(self.beside)), workloads)
+        try:
+            harness.workers.lowering.ask(request, harness.settings.hang_seconds, fresh=True)
+        except WorkerLost as lost:
+            raise HarnessError(f"saving the cured module ended with {lost.cause}") from None
+        target = harness.retargeted(first).target
+        attributes = _attributes(target, harness.arch_for(first) or DEFAULT_ARCH)
+        self.draft.write_text(
+            script_text(self.path.name, self.beside, recipes, attributes, target.pass_context())
+        )
+        return load_again(self.draft, harness, loaded.choices)
+
+
+_NO_FUNCTION = "it comes before there is a function to change"
+
+
+def _attributes(target: Target, arch: str) -> dict[str, object]:
+    return (
+        {"kind": "cuda", **_LIMITS, **target.tvm_attributes(arch)}
+        if target.kind == "cuda"
+        else {"kind": target.kind}
+    )
+
+
+def _blames_fusion(row: Row) -> bool:
+    return row.verdict.cause is not None and row.verdict.cause.name in _FUSING
+
+
+def _require_free(path: Path, out: Path, beside: Path) -> None:
+    if out.suffix != ".py":
+        raise InputError(f"{out}: the output is a Python script, so its name must end in .py")
+    if any(each.exists() and path.exists() and each.samefile(path) for each in (out, beside)):
+        raise InputError(f"{path} is the input, and would be overwritten: choose another place")
+    require_replaceable(out, _is_ours)
+    require_replaceable(beside, lambda _: out.is_file() and _is_ours(out))
+
+
+def _is_ours(script: Path) -> bool:
+    return MARK.encode() in script.read_bytes().partition(b"\n")[0]
+
+
+def _was_edited(script: Path) -> bool:
+    text, _, digest = script.read_text(errors="replace").rpartition(_DIGEST)
+    return digest != f"{_digest(text)}\n"
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=4).hexdigest()

@@ -1,0 +1,124 @@
+"""Finding the cure for one function: the candidate that passes at every size, and is the fastest of those."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+
+import msgspec
+from msgspec.structs import replace
+
+from repro.check.harness import Harness
+from repro.check.survey import Surveyed, warm_check
+from repro.check.timing import seconds_of
+from repro.fix.candidates import Candidate, Candidates, Kind
+from repro.isolate.worker import WorkerLost
+from repro.model.case import Case, Rewritten
+from repro.model.checked import Checked
+from repro.model.errors import HarnessError, InputError, MachineError
+from repro.model.soundness import UNDEFINED, WRITES_NOTHING
+from repro.model.workloads import TVMScript
+
+Sizes = dict[str, int | float]
+_CLOSE = 1.05  # a blunter cure must be faster by more than this
+_NOISE_SECONDS = 3e-7
+
+
+@dataclass(frozen=True)
+class Cure:
+    kind: Kind
+    sentence: str
+    case: Rewritten  # with primitives for steps
+    checked: Checked  # at the size where the function failed
+    sizes: tuple[Sizes, ...]  # all at which it has passed
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Searched:
+    cure: Cure | None
+    tried: int  # the candidates that applied
+    seconds_before: float | None  # None unless the failing kernel runs on a GPU
+
+
+def search(
+    harness: Harness,
+    threads: Executor,
+    rows: Sequence[Surveyed],
+    more_sizes: Sequence[Sizes] = (),
+    steps_only: bool = False,
+) -> Searched:
+    """`rows` are one function's, the worst first. A cure passes at all their sizes, and at `more_sizes`.
+
+    With no GPU it is the first candidate that does. On a GPU the search ends with the first wave that loses
+    no time against the failing kernel, or that keeps every step of a function that could not be timed.
+    """
+    worst = rows[0]
+    judged = [
+        each.subject.sizes for each in rows if each is worst or each.checked.verdict.outcome != "not_checked"
+    ]
+    sizes = (*judged, *more_sizes)
+    has_clock = harness.device_for(worst.checked.case).traits.is_hardware and harness.runs_on_hardware
+    before = seconds_of(harness, worst.checked) if has_clock else None
+    best: Cure | None = None
+    attempt, applied = functools.partial(_tried, harness, sizes, len(judged)), 0
+    for wave in Candidates(harness, worst.subject.record.case, worst.checked, steps_only).waves():
+        each_of: Callable[..., Iterable[Cure | bool]] = threads.map if has_clock else map
+        for found in each_of(attempt, wave):
+            applied += found is not False
+            if isinstance(found, Cure) and (best is None or _is_faster(found.seconds, best.seconds)):
+                best = found
+            if best and not has_clock:
+                return Searched(best, applied, None)
+        if best and _is_good_enough(best, before):
+            break
+    return Searched(best, applied, before)
+
+
+def at_sizes(case: Case, sizes: Sizes) -> Case:
+    workload = case.workload
+    return replace(case, workload=replace(workload, sizes=sizes)) if isinstance(workload, TVMScript) else case
+
+
+def _tried(harness: Harness, sizes: tuple[Sizes, ...], allowed: int, candidate: Candidate) -> Cure | bool:
+    """The cure, or else whether the candidate applied at all.
+
+    Only the first `allowed` sizes are known to be ones that the function allows.
+    """
+    with _ruling_out():
+        first = warm_check(harness, candidate.make())
+        if first.verdict.outcome != "pass":
+            return first.verdict.outcome == "fault" or first.kernel is not None
+        for at, each in enumerate(sizes[1:], 1):
+            verdict = warm_check(harness, at_sizes(first.case, each)).verdict
+            is_excused = at >= allowed and (verdict.reason or "").startswith((UNDEFINED, WRITES_NOTHING))
+            if verdict.outcome != "pass" and not is_excused:
+                return True
+        assert isinstance(first.case, Rewritten)
+        return Cure(candidate.kind, candidate.sentence, first.case, first, sizes, seconds_of(harness, first))
+    return False
+
+
+@contextlib.contextmanager
+def _ruling_out() -> Iterator[None]:
+    """A candidate that cannot even be made or checked is merely no cure."""
+    try:
+        yield
+    except MachineError:
+        raise
+    except (WorkerLost, InputError, HarnessError, msgspec.ValidationError):
+        pass
+
+
+def _is_faster(one: float | None, other: float | None) -> bool:
+    return one is not None and (other is None or one * _CLOSE + _NOISE_SECONDS < other)
+
+
+def _is_good_enough(best: Cure, before: float | None) -> bool:
+    if before is not None and best.seconds is not None and not _is_faster(before, best.seconds):
+        return True
+    keeps_every_step = best.kind in ("rewrite", "hint") or bool(best.case.before)
+    return (best.kind in ("rule", "plain", "unfused") and not best.case.before) or (
+        before is None and keeps_every_step
+    )

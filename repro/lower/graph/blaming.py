@@ -1,0 +1,160 @@
+"""Why a model differs from its framework: the importer or a Relax pass, and the first wrong operator.
+
+Everything here runs through LLVM, so no GPU kernel has a part in it.
+"""
+
+import bisect
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from tvm import relax
+
+from repro.lower.graph.building import optimisations, through_llvm
+from repro.lower.graph.framework import Expected, Imported, Operator, is_float, nudged, share_for
+from repro.lower.graph.inputs import Sample
+from repro.lower.graph.meanings import meaning_of
+from repro.lower.graph.relax_functions import bindings_of, dtypes_in, is_tensor, returning
+from repro.lower.ir import Node, kind
+from repro.model.arrays import Array
+from repro.model.cause import Cause
+
+_WRONG = "wrong-output"
+_JUMP = 8  # tolerances. Rounding that is amplified grows from one operator to the next, and a mistake leaps
+
+
+class Blame:
+    """Making one builds and runs the model with no optimisation, and keeps the result of each operator."""
+
+    def __init__(self, imported: Imported, sample: Sample, target: Node) -> None:
+        self._imported, self._sample, self._target = imported, sample, target
+        main = imported.module["main"]
+        self._share = share_for(dtypes_in(main))
+        self._bindings = {
+            each.var: each.value for each in bindings_of(relax.analysis.remove_all_unused(main))
+        }
+        self._order = [variable for variable in self._bindings if is_tensor(variable)]
+        self._values = dict(zip(self._order, self._results(self._order, 0), strict=True))
+        self._operators = [each for each in imported.operators if each.variable in self._values]
+        self._values |= dict(zip(main.params, sample.inputs, strict=True))
+
+    def of_an_operator(self) -> Cause | None:
+        """The first that is wrong by itself. The framework is given TVM's operands, so no error adds up."""
+        model, inputs = self._imported.model, self._sample.inputs
+        given = {each.key: self._values[each.variable] for each in self._operators}
+        own = model.run_each(inputs, given)
+        others = [
+            model.run_each(arrays[: len(inputs)], dict(zip(given, arrays[len(inputs) :], strict=True)))
+            for arrays in nudged([*inputs, *given.values()])
+        ]
+        for operator in (each for each in self._operators if each.key in own):
+            expected = Expected.of(own[operator.key], [each[operator.key] for each in others], self._share)
+            if not expected.admits(given[operator.key]):
+                detail = (
+                    f"the first wrong operator is {operator}: {_difference(expected, given[operator.key])}"
+                )
+                return self._importer_or_legalisation(operator, detail)
+        return None
+
+    def of_a_pass(self) -> Cause | None:
+        """The first optimisation with which the outputs leave the framework's, if they leave it at a leap."""
+        names = optimisations(self._target)
+
+        def is_wrong(count: int) -> bool:
+            got = through_llvm(self._imported.module, self._target, count)(self._sample.inputs)
+            return len(got) != len(self._sample.outputs) or not all(
+                map(Expected.admits, self._sample.outputs, got)
+            )
+
+        count = bisect.bisect_left(range(len(names) + 1), True, key=is_wrong)
+        if not 0 < count <= len(names):
+            return None
+        at = bisect.bisect_left(range(len(self._order)), True, key=lambda at: bool(self._leap(at, count)))
+        if at == len(self._order):
+            return None
+        if at and self._leap(at - 1, count, 1) and not self._leap(at, count, _JUMP**2):
+            return None
+        later = set(self._order[at:])
+        operator = next((each for each in self._operators if each.variable in later), "the model's output")
+        detail = f"the first wrong operator is {operator}: {self._leap(at, count)}"
+        return Cause("pass", names[count - 1], _WRONG, detail)
+
+    def _results(self, variables: Sequence[Node], optimised: int) -> list[Array]:
+        module = returning(self._imported.module, variables)
+        return through_llvm(module, self._target, optimised)(self._sample.inputs)
+
+    def _leap(self, at: int, optimised: int, tolerances: int = _JUMP) -> str | None:
+        """How the optimisations change a float that is alive after that binding, if by more than rounding."""
+        made, later = set(self._order[: at + 1]), list(self._bindings)
+        later = later[list(map(hash, later)).index(hash(self._order[at])) + 1 :]
+        needed = {each for variable in later for each in relax.analysis.free_vars(self._bindings[variable])}
+        alive = [
+            each for each in self._order if each in made and (each in needed or each.same_as(self._order[at]))
+        ]
+        for variable, got in zip(alive, self._results(alive, optimised), strict=True):
+            expected = Expected.of(self._values[variable], [], min(self._share * tolerances, 0.5))
+            if is_float(got) and not expected.admits(got):
+                return _difference(expected, got)
+        return None
+
+    def _importer_or_legalisation(self, operator: Operator, detail: str) -> Cause:
+        """If each of Relax's operators does what it means, the importer has chosen the wrong ones."""
+        importer, unknown = self._imported.model.importer, []
+        for variable, call in self._calls_for(operator):
+            result = self._first_result(variable)
+            operands = [self._operand(each) for each in call.args]
+            is_known = result is not None and all(each is not None for each in operands)
+            meant = meaning_of(call, operands) if is_known else None
+            if meant is None or result is None:
+                unknown.append(str(call.op.name))
+            elif not Expected.of(meant.astype(result.dtype), [], self._share).admits(result):
+                return Cause("pass", "LegalizeOps", f"{_WRONG} of {call.op.name}", detail)
+        if unknown:
+            detail += (
+                f". The mistake may also be in what LegalizeOps makes of {', '.join(dict.fromkeys(unknown))}"
+            )
+        return Cause("importer", importer, f"{_WRONG} of {operator.kind}", detail)
+
+    def _calls_for(self, operator: Operator) -> list[tuple[Node, Node]]:
+        """The calls that the importer made for this operator alone, each with its variable."""
+        others = {each.variable for each in self._operators} - {operator.variable}
+        own, pending = set(), [operator.variable]
+        while pending:
+            if (
+                (variable := pending.pop()) in self._bindings
+                and variable not in others
+                and variable not in own
+            ):
+                own.add(variable)
+                pending += relax.analysis.free_vars(self._bindings[variable])
+        calls = ((variable, value) for variable, value in self._bindings.items() if variable in own)
+        return [(variable, value) for variable, value in calls if kind(getattr(value, "op", None)) == "Op"]
+
+    def _first_result(self, variable: Node) -> Array | None:
+        firsts = (
+            each
+            for each, value in self._bindings.items()
+            if kind(value) == "TupleGetItem" and value.tuple_value.same_as(variable) and value.index == 0
+        )
+        return self._values.get(next(firsts, variable))
+
+    def _operand(self, value: Node) -> Any:
+        """With floats widened, or None where it is not known."""
+        if kind(value) in ("Tuple", "ShapeExpr"):
+            parts = [
+                self._operand(each) for each in (value.fields if kind(value) == "Tuple" else value.values)
+            ]
+            return None if any(each is None for each in parts) else parts
+        constant: Any = (
+            getattr(value, "data", None) if kind(value) == "Constant" else getattr(value, "value", None)
+        )
+        found = self._values.get(value, constant.numpy() if kind(constant) == "Tensor" else constant)
+        if not isinstance(found, np.ndarray):
+            return found if isinstance(found, int | float) else None
+        return found.astype(np.float64) if is_float(found) else found
+
+
+def _difference(expected: Expected, got: Array) -> str:
+    if got.size != expected.value.size:
+        return f"its result has the shape {list(got.shape)}, not {list(expected.value.shape)}"
+    return f"its result is off by {expected.distance(got):.3g}, on values up to {expected.scale:.3g}"

@@ -1,0 +1,75 @@
+"""Building a Relax model, for the GPU or through LLVM, and calling it."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import tvm
+from tvm import relax
+
+from repro.lower.ir import Node, kind
+from repro.model.arrays import Array
+
+Model = Callable[[Sequence[Array]], list[Array]]
+
+# Without these no model builds. Every other pass only makes it faster.
+_NEEDED = (
+    *("DispatchSampling", "DispatchSortScan", "LegalizeOps", "ToNonDataflow", "RemovePurityChecking"),
+    *("CallTIRRewrite", "LowerAllocTensor", "LowerRuntimeBuiltin", "ComputePrimValue", "VMShapeLower"),
+    "AttachGlobalSymbol",
+)
+
+
+def optimisations(target: Node) -> list[str]:
+    """The passes of TVM's CUDA pipeline that a model could do without, in their order."""
+    return [name for each in _passes(target) if (name := str(each.info.name)) not in _NEEDED]
+
+
+def through_llvm(module: Node, target: Node, optimised: int | None = None) -> Model:
+    """With the Relax passes of the CUDA pipeline for `target`: of its `optimisations`, the first so many."""
+    host, count = tvm.target.Target("llvm"), 0
+    with host:
+        for each in _passes(target):
+            is_needed = str(each.info.name) in _NEEDED
+            count += not is_needed
+            if is_needed or optimised is None or count <= optimised:
+                module = tvm.transform.Sequential([each])(module)
+    return _callable(tvm.compile(module, host, relax_pipeline=None), tvm.cpu())
+
+
+def on_the_gpu(module: Node, target: Node) -> Model:
+    """As plain `tvm.compile` builds it. This starts CUDA."""
+    os.environ.pop("TVM_COMPILE_FORCE_FALLBACK", None)
+    return _callable(tvm.compile(module, target), tvm.cuda())
+
+
+def _passes(target: Node) -> list[Node]:
+    from tvm.relax.backend.cuda import pipeline as cuda
+
+    parts = (
+        cuda.library_dispatch_passes,
+        cuda.legalize_passes,
+        cuda.dataflow_lower_passes,
+        cuda.finalize_passes,
+    )
+    return [each for part in parts for each in part(target) if each.info.name != "ApplyDefaultSchedule"]
+
+
+def _callable(executable: Node, device: Node) -> Model:
+    machine = relax.VirtualMachine(executable, device)
+
+    def call(inputs: Sequence[Array]) -> list[Array]:
+        return list(_arrays_in(machine["main"](*(tvm.runtime.tensor(each, device) for each in inputs))))
+
+    return call
+
+
+def _arrays_in(result: Any) -> Iterator[Array]:
+    if hasattr(result, "numpy"):
+        yield result.numpy()
+    elif kind(result) in ("Array", "list", "tuple"):
+        for each in result:
+            yield from _arrays_in(each)
+    elif result is not None:
+        yield np.asarray(result)

@@ -1,0 +1,54 @@
+"""The handlers that read and write a record of a MetaSchedule database, through TVM's own loader."""
+
+import dataclasses
+import json
+
+from tvm import s_tir
+from tvm.s_tir.meta_schedule.database import TuningRecord, Workload
+
+from repro.lower import intrinsics
+from repro.lower.apply import apply_step
+from repro.lower.capture.live import functions_of
+from repro.lower.capture.settings import is_cuda
+from repro.lower.ir import Node, describe
+from repro.model.errors import InputError
+from repro.model.messages.capture import DescribeRecord, Function, MakeRecord
+
+
+def describe_record(request: DescribeRecord) -> Function:
+    record = _loaded(request.workload, request.record)
+    if record.target is not None and not is_cuda(record.target):
+        raise InputError(f"it was tuned for {record.target.kind.name}, not for CUDA")
+
+    def replayed() -> Node:
+        schedule = s_tir.Schedule(record.workload.mod)
+        record.trace.apply_to_schedule(schedule, remove_postproc=False)
+        return schedule
+
+    try:
+        schedule = intrinsics.with_those_it_needs(replayed)
+    except Exception as error:
+        raise InputError(f"this TVM cannot replay it: {describe(error).splitlines()[0][:300]}") from None
+    function, *others = functions_of(schedule, record.workload.mod, record.target)[0].functions
+    if others:
+        raise InputError("its workload has several functions")
+    return dataclasses.replace(function, case=function.case | {"scheduled_by_tvm": True})
+
+
+def make_record(request: MakeRecord) -> str:
+    earlier = _loaded(request.workload, request.record)
+    schedule, handles = s_tir.Schedule(earlier.workload.mod), dict[str, Node]()
+    for step in request.steps:
+        apply_step(schedule, step, handles)
+    record = TuningRecord(
+        schedule.trace, earlier.workload, [request.seconds], earlier.target, earlier.args_info
+    )
+    return json.dumps([json.loads(request.record)[0], record.as_json()], separators=(",", ":"))
+
+
+def _loaded(workload: str, record: str) -> Node:
+    try:
+        loaded = Workload.from_json(json.loads(workload))
+        return intrinsics.with_those_it_needs(lambda: TuningRecord.from_json(json.loads(record)[1], loaded))
+    except Exception as error:
+        raise InputError(f"this TVM cannot load it: {describe(error).splitlines()[0][:300]}") from None
