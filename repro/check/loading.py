@@ -82,7 +82,7 @@ def load_all(
     path: Path, harness: Harness, cell: Cell | None = None, choices: Choices | None = None
 ) -> list[Subject]:
     """Each function at each size; a case file holds one."""
-    loaded = _load(path, harness, cell, choices or Choices(), None)
+    loaded = load_functions(path, harness, cell, choices or Choices())
     if loaded.failures:
         raise ScriptFault(path, loaded.failures, loaded.subjects)
     return loaded.subjects
@@ -99,26 +99,24 @@ def load_whole(
     """The same, with what a comparison of the whole model needs. The last two are as in Keeping."""
     choices = choices or Choices()
     keeping = choices.keeping(Path(tempfile.mkdtemp(dir=harness.workers.scratch.path)), module, is_fused)
-    return _load(path, harness, cell, choices, None if choices.functions and not module else keeping)
+    return load_functions(path, harness, cell, choices, None if choices.functions and not module else keeping)
 
 
-def load_again(script: Path, harness: Harness, choices: Choices) -> Loaded:
-    """A script that `repro fix` wrote, with those of its source's choices that still concern a function."""
-    return _run_script(
-        CaptureScript(str(script), script.read_text()), harness, FORK, choices, is_lenient=True
-    )
-
-
-def _load(
-    path: Path, harness: Harness, cell: Cell | None, choices: Choices, keeping: Keeping | None
+def load_functions(
+    path: Path, harness: Harness, cell: Cell | None, choices: Choices, keeping: Keeping | None = None
 ) -> Loaded:
+    """As `load_all`, with each fault that has no case as data."""
     if path.suffix == ".py":
         source = without_fence(read_text(path, limits.TVMSCRIPT_BYTES))
         loaded = _run_script(CaptureScript(str(path), source, None, keeping), harness, cell or FORK, choices)
     elif is_model_file(path):
         loaded = _run_script(CaptureScript(str(path), None, None, keeping), harness, cell or FORK, choices)
     else:
-        loaded = Loaded([choices.applied_to(read_record(path))])
+        subject = choices.applied_to(read_record(path))
+        sizes, inputs = subject.sizes, getattr(subject.record.case.workload, "inputs", {})
+        loaded = Loaded(
+            [subject], choices=Choices((), {name: [size] for name, size in sizes.items()}, inputs)
+        )
     subjects = [each if cell is None else each.with_case(cell=str(cell)) for each in loaded.subjects]
     try:
         subjects = [
@@ -131,9 +129,7 @@ def _load(
     return dataclasses.replace(loaded, subjects=subjects, failures=failures)
 
 
-def _run_script(
-    request: CaptureScript, harness: Harness, cell: Cell, choices: Choices, is_lenient: bool = False
-) -> Loaded:
+def _run_script(request: CaptureScript, harness: Harness, cell: Cell, choices: Choices) -> Loaded:
     path = Path(request.path)
     if cell.parent == "cuda" and harness.gpu is None:
         cell = FORK  # the kernel's run in that cell will say that it was not checked
@@ -141,7 +137,6 @@ def _run_script(
         captured, lost = _capture(harness, cell, request)
         if captured.error is None:
             choices = choices.over(captured)
-            choices = choices.fitting(captured.functions) if is_lenient else choices
             subjects = (
                 subjects_of(captured.functions, choices, {"script": path.name}) if captured.functions else []
             )

@@ -90,14 +90,6 @@ class Choices:
             str(folder), sizes, {name: _as_wish(each) for name, each in self.inputs.items()}, module, is_fused
         )
 
-    def fitting(self, functions: Sequence[Function]) -> "Choices":
-        """Without the sizes and inputs that concern none of these functions."""
-        variables, buffers = _names(functions, lambda f: f.variables), _names(functions, lambda f: f.buffers)
-        sizes = {name: row for name, row in self.sizes.items() if name in variables}
-        return Choices(
-            self.functions, sizes, {name: each for name, each in self.inputs.items() if name in buffers}
-        )
-
     def applied_to(self, record: Record) -> Subject:
         """For a case file, which has one function at one size."""
         subject, workload = Subject("main", record), record.case.workload

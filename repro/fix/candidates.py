@@ -1,9 +1,10 @@
 """What may cure a failing function, in waves from the gentlest change to the bluntest."""
 
 import functools
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 from msgspec.structs import replace
@@ -11,9 +12,10 @@ from msgspec.structs import replace
 from repro.check.harness import Harness
 from repro.model.case import Case, Rewritten
 from repro.model.checked import Checked
+from repro.model.errors import InputError
 from repro.model.messages.lowering import Complete
 from repro.model.primitives import EXPANDED
-from repro.model.step import Step
+from repro.model.step import Step, transformations
 from repro.model.workloads import SavedFunction, TVMScript
 from repro.shrink.editing import dropped
 from repro.shrink.sketch import Sketch
@@ -23,6 +25,7 @@ KEEPING_THE_SCHEDULE = ("rewrite", "hint", "step")
 _RULES = ("Matmul", "GEMV", "Reduction", "GeneralReduction", "Transpose", "RMSNorm", "Fallback")
 _TILING = ("split", "fuse", "reorder", "bind", "add_unit_loop")
 _MOST_STEPS_TO_DROP = 12
+_MOST_LOST = 1 / 3  # of a schedule's steps. What remains of it after more is seldom worth keeping
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,10 @@ _UNIT_REDUCTIONS = Rewrite(
     "its reduction over one term is written as an elementwise step",
     ("reverse_compute_inline", "GEMV"),
 )
-# These go after the schedule.
+_GUARDED_LOADS = Rewrite("guard_loads", "rewrite", "it reads zero outside its buffers", ("read-outside",))
+# The rest go after the schedule.
 _MENDS = (
+    Rewrite("guard_blocks", "rewrite", "each block is guarded by its bounds", ("illegal_address",)),
     Rewrite("compute_in_float32", "rewrite", "it computes narrow floats in float32", ("half", "float8")),
     Rewrite(
         "wrap_narrow_integers", "rewrite", "its 8 and 16-bit arithmetic is cut to width", ("narrow-integers",)
@@ -50,8 +55,10 @@ _MENDS = (
     Rewrite(
         "separate_shared_updates", "rewrite", "a barrier parts each shared read from its write", ("race",)
     ),
+    Rewrite("allocate_inside_kernels", "rewrite", "each thread has its own local buffers", ("local buffer",)),
+    Rewrite("swap_x_and_y", "rewrite", "its grid's axes x and y are exchanged", ("resource_limit",)),
+    Rewrite("swap_x_and_z", "rewrite", "its grid's axes x and z are exchanged", ("resource_limit",)),
 )
-_GUARDS = Rewrite("guard_blocks", "rewrite", "each block is guarded by its bounds", ("illegal_address",))
 _HINTS = (
     Rewrite("without_async_copies", "hint", "its copies are not asynchronous", ("Async", "copy-in-flight")),
     Rewrite("without_pipelining", "hint", "it is not software-pipelined", ("Pipeline", "DoubleBuffer")),
@@ -62,13 +69,30 @@ _HINTS = (
     Rewrite("without_vectors", "hint", "it is not vectorised", ("Vectorize", "misaligned")),
     Rewrite("without_virtual_threads", "hint", "its virtual threads are loops", ("VirtualThread",)),
 )
+_NO_HINTS = Rewrite("without_hints", "hint", "it has no hints for later passes", ())
+_LAUNCHES = (
+    Rewrite("launch_host_loops", "unfused", "each loop that was left on the host is a kernel", ()),
+    Rewrite("run_in_one_thread", "unfused", "it runs in one thread of the GPU, which is slow", ()),
+)
 
 
 @dataclass(frozen=True)
 class Candidate:
     kind: Kind
     sentence: str  # what is different about the function, with no capital or full stop
-    make: Callable[[], Rewritten]  # it may ask a worker, and raise as that does
+    make: Callable[[], Rewritten]  # it raises InputError if it does not apply, or else as a worker does
+    rewrites: tuple[Rewrite, ...] = ()  # those after its schedule
+
+    def then(self, *rewrites: Rewrite) -> "Candidate":
+        """With further rewrites after its schedule."""
+
+        def make() -> Rewritten:
+            case = self.make()
+            return replace(case, after=(*case.after, *(each.name for each in rewrites)))
+
+        sentence = ", and ".join(filter(None, [self.sentence, *(each.sentence for each in rewrites)]))
+        kind = max(self.kind, *(each.kind for each in rewrites), key=get_args(Kind).index)
+        return Candidate(kind, sentence, make, (*self.rewrites, *rewrites))
 
 
 class Candidates:
@@ -91,46 +115,47 @@ class Candidates:
         self._bare = replace(self._given, workload=workload, steps=(), scheduled_by_tvm=True)
         self._has_schedule = not any(step.op in EXPANDED for step in self._case.steps)
 
-    def waves(self) -> Iterator[list[Candidate]]:
-        """Within a wave, what the Cause points to comes first."""
+    def waves(self, helpful: Sequence[Candidate]) -> Iterator[list[Candidate]]:
+        """Within a wave, what the Cause points to comes first.
+
+        The caller adds to `helpful` each candidate that got rid of the fault, and met another.
+        """
         cause = self._verdict.cause
         guilty = [cause.step - 1] if cause and cause.step and self._has_schedule else []
         yield [*self._rewrites(), *self._without_steps(guilty), *self._bound_to_the_end()]
-        yield [
-            *self._combined_rewrites(),
-            *self._without_steps([at for at in self._suspects() if at not in guilty]),
-        ]
-        yield list(self._schedules())
-        if not self._steps_only:
-            yield [_after(each, [rewrite]) for rewrite in _MENDS for each in self._schedules()]
-            yield [_after(each, [_GUARDS, *_HINTS]) for each in self._schedules()]
+        others = self._without_steps([at for at in self._suspects() if at not in guilty])
+        yield [*self._on_its_schedule([_NO_HINTS]), *others]
+        # A fault of the code generator may have hidden one of the schedule.
+        mends = next((each.rewrites for each in helpful if each.kind == "rewrite" and each.rewrites), None)
+        yield [*self._schedules(), *(each.then(*mends) for each in self._schedules() if mends)]
+        if self._verdict.fault == "missing_thread_binding" and not self._steps_only:
+            yield [Candidate("unfused", "", lambda: self._bare).then(each) for each in _LAUNCHES]
 
-    def _rewrites(self) -> Iterator[Candidate]:
+    def upon(self, helpful: Candidate) -> list[Candidate]:
+        """The candidate with one more rewrite, for a function that meets several defects."""
+        rewrites = () if self._steps_only else (*_MENDS, *_HINTS)
+        return [helpful.then(each) for each in rewrites if each not in helpful.rewrites]
+
+    def _rewrites(self) -> list[Candidate]:
         if self._steps_only:
-            return
+            return []
         cause = self._verdict.cause
         signs = f"{self._verdict.fault} {cause.name} {cause.damage}" if cause else str(self._verdict.fault)
-        rewrites = [_UNIT_REDUCTIONS, *([_GUARDS, *_MENDS, *_HINTS] if self._has_schedule else [])]
-        for each in sorted(rewrites, key=lambda each: not any(lead in signs for lead in each.leads)):
-            if each is _UNIT_REDUCTIONS:
-                # Where TVM chose the steps, it chooses again for the simpler function.
-                kind: Kind = "rewrite" if self._given == self._case else "rule"
-                yield Candidate(
-                    kind, each.sentence, lambda: replace(self._given, before=(_UNIT_REDUCTIONS.name,))
-                )
-            else:
-                yield Candidate(
-                    each.kind, each.sentence, functools.partial(replace, self._case, after=(each.name,))
-                )
+        after = (*_MENDS, *_HINTS)
+        found = dict(zip(after, self._on_its_schedule(after), strict=False))
+        # Where TVM chose the steps, it chooses again for the simpler function.
+        found[_UNIT_REDUCTIONS] = _before(
+            self._given, _UNIT_REDUCTIONS, keeps_steps=self._given == self._case and self._has_schedule
+        )
+        if _GUARDED_LOADS.leads[0] in signs:  # anywhere else it would only hide a wrong address
+            found[_GUARDED_LOADS] = _before(self._case, _GUARDED_LOADS, keeps_steps=True)
+        return [
+            found[each] for each in sorted(found, key=lambda each: not any(x in signs for x in each.leads))
+        ]
 
-    def _combined_rewrites(self) -> Iterator[Candidate]:
-        """For a function that meets two defects."""
-        if self._has_schedule and not self._steps_only:
-            for first in (*_MENDS, _GUARDS):
-                case = functools.partial(replace, self._case, after=(first.name,))
-                yield _after(Candidate("hint", first.sentence, case), _HINTS)
-            no_hints = functools.partial(replace, self._case, after=tuple(each.name for each in _HINTS))
-            yield Candidate("hint", "it has no hints for later passes", no_hints)
+    def _on_its_schedule(self, rewrites: Sequence[Rewrite]) -> list[Candidate]:
+        unchanged = Candidate("rewrite", "", lambda: self._case)
+        return [unchanged.then(each) for each in rewrites if self._has_schedule and not self._steps_only]
 
     def _suspects(self) -> list[int]:
         """The steps that may be left out: first those that do more than tile, and of those the last."""
@@ -139,11 +164,19 @@ class Candidates:
 
     def _without_steps(self, positions: Sequence[int]) -> Iterator[Candidate]:
         for at in positions:
-            steps = dropped(Sketch(self._case), [at]).steps
-            sentence = f"step {at + 1} of its schedule, {self._case.steps[at].op}, is left out"
-            yield Candidate(
-                "step", sentence, functools.partial(self._completed, self._case, steps, fuses=False)
-            )
+            step = self._case.steps[at]
+            named = " ".join(filter(None, (step.op, step.args.get("ann_key"))))
+            sentence = f"step {at + 1} of its schedule, {named}, is left out with any that need it"
+            yield Candidate("step", sentence, functools.partial(self._without_step, at))
+
+    def _without_step(self, at: int) -> Rewritten:
+        case = self._completed(self._case, dropped(Sketch(self._case), [at]).steps, fuses=False)
+        before, after = (
+            Counter(step.op for step in transformations(each.steps)) for each in (self._case, case)
+        )
+        if (before - after).total() > max(1, before.total() * _MOST_LOST):
+            raise InputError("too little is left of the schedule")
+        return case
 
     def _bound_to_the_end(self) -> Iterator[Candidate]:
         if self._verdict.fault == "missing_thread_binding" and self._has_schedule:
@@ -177,12 +210,7 @@ class Candidates:
         return replace(case, steps=msgspec.convert(fitted, tuple[Step, ...]))
 
 
-def _after(candidate: Candidate, rewrites: Sequence[Rewrite]) -> Candidate:
-    """The candidate with further rewrites after its schedule."""
-
-    def make() -> Rewritten:
-        case = candidate.make()
-        return replace(case, after=(*case.after, *(each.name for each in rewrites)))
-
-    more = rewrites[0].sentence if len(rewrites) == 1 else "it has no hints for later passes"
-    return Candidate(candidate.kind, f"{candidate.sentence}, and {more}", make)
+def _before(case: Rewritten, rewrite: Rewrite, keeps_steps: bool) -> Candidate:
+    return Candidate(
+        "rewrite" if keeps_steps else "rule", rewrite.sentence, lambda: replace(case, before=(rewrite.name,))
+    )

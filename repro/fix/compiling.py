@@ -63,7 +63,7 @@ def compile(
                 name: each.case.workload.plain() for name, each in recipes.items() if each.case.workload
             }
             compilation.cure(workloads, names["cured"])
-            return _loaded(compilation, choices.fitting(compilation.captured.functions), running)
+            return _loaded(compilation, choices, running)
 
         found = survey(running, loaded.subjects) if loaded.subjects else []
         results = Curing(running, loaded, found, accepted, has_module=True).run(assemble)

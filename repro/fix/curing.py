@@ -75,10 +75,11 @@ class Curing:
         }
         self._more_sizes: defaultdict[str, list[Sizes]] = defaultdict(list)
 
-    def run(self, assemble: Assemble) -> list[Fixed]:
+    def run(self, assemble: Assemble, checks_cures_again: bool = False) -> list[Fixed]:
         """The result for each function, the worst first. The last module that was assembled has every cure.
 
         A function passes only if that module gives the very kernel that passed, or one that then passes too.
+        With `checks_cures_again`, a cured function must also pass as that module presents it.
         """
         failing = [name for name, each in self._fixed.items() if each.outcome != "pass"]
         jobs = self._harness.settings.jobs
@@ -97,6 +98,7 @@ class Curing:
             for threads in (functions, candidates):
                 threads.shutdown(wait=False, cancel_futures=True)
         changed = {each.function for each, same in zip(again.subjects, is_same, strict=True) if not same}
+        changed |= {name for name, each in self._fixed.items() if each.cure and checks_cures_again}
         self._judge_again([each for each in again.subjects if each.function in changed.union(failing)])
         return _worst_first([*self._fixed.values(), *self._failures(again.failures)])
 

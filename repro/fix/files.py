@@ -9,7 +9,7 @@ from pathlib import Path
 
 from repro.check.accepting import require_known_names
 from repro.check.harness import Harness
-from repro.check.loading import Loaded, load_again, load_whole
+from repro.check.loading import Loaded, load_functions, load_whole
 from repro.check.subjects import Choices, Subject
 from repro.check.survey import Surveyed, rows_of, survey
 from repro.check.whole_model import NAME, Comparison
@@ -45,6 +45,7 @@ def fix_file(
 ) -> FixedFile:
     """Write the script and its module, but only if each function that is not `accepted` passes.
 
+    A whole model that differs from its framework is not written. One that could not be compared is.
     It raises InputError, before any work, if that would replace a file that it did not write.
     """
     beside = out.with_name(f"{out.stem}.tvm.json")
@@ -61,7 +62,8 @@ def fix_file(
         others = fixing.run(is_fused=False)
         if all(each.outcome == "pass" or each.name in accepted for each in others):
             results = [unfused, *(each for each in others if each.name != fused.name)]
-    if any(each.outcome != "pass" and each.name not in accepted for each in results):
+    blocking = (each for each in results if (each.name, each.outcome) != (NAME, "not_checked"))
+    if any(each.outcome != "pass" and each.name not in accepted for each in blocking):
         return FixedFile(results, None)
     write_file(beside, draft.with_name(beside.name).read_text(), lambda _: True)
     text = draft.read_text()
@@ -96,7 +98,7 @@ class _Fixing:
                 for row in rows
             ]
         curing = Curing(harness, loaded, found, self.accepted, has_module=loaded.module is not None)
-        results = curing.run(lambda recipes: self._assembled(loaded, recipes))
+        results = curing.run(lambda recipes: self._assembled(loaded, recipes), checks_cures_again=True)
         is_written = all(each.outcome == "pass" or each.name in self.accepted for each in results)
         if loaded.whole is None or not is_written:
             return results
@@ -116,9 +118,11 @@ class _Fixing:
         target = harness.retargeted(first).target
         attributes = _attributes(target, harness.arch_for(first) or DEFAULT_ARCH)
         self.draft.write_text(
-            script_text(self.path.name, self.beside, recipes, attributes, target.pass_context())
+            script_text(
+                self.path.name, self.beside, recipes, attributes, target.pass_context(), loaded.choices
+            )
         )
-        return load_again(self.draft, harness, loaded.choices)
+        return load_functions(self.draft, harness, None, loaded.choices)
 
 
 _NO_FUNCTION = "it comes before there is a function to change"

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import repro.lower
+from repro.check.subjects import Choices
 from repro.fix.curing import Recipe
 from repro.model.case import Rewritten
+from repro.model.kernel import Values
 from repro.render.quoting import in_docstring
 
 MARK = "Written by `repro fix`"
@@ -18,7 +20,12 @@ _WIDTH = 106
 
 
 def script_text(
-    source: str, beside: str, recipes: Mapping[str, Recipe], target: dict[str, Any], context: dict[str, Any]
+    source: str,
+    beside: str,
+    recipes: Mapping[str, Recipe],
+    target: dict[str, Any],
+    context: dict[str, Any],
+    choices: Choices,
 ) -> str:
     """A script that loads the module from the file `beside` it, and leaves it cured in `mod`."""
     built = " inside `with pass_context:`" * bool(context)
@@ -34,6 +41,13 @@ def script_text(
         f"target = tvm.target.Target({target!r})",
         f"mod = tvm.ir.load_json(Path(__file__).with_name({beside!r}).read_text())",
     ]
+    ranges = {
+        name: range(each.low, each.high + 1)
+        for name, each in choices.inputs.items()
+        if isinstance(each, Values) and each == Values(each.low, each.high)
+    }
+    wishes = {"repro_sizes": {name: list(row) for name, row in choices.sizes.items()}, "repro_inputs": ranges}
+    lines += [f"{name} = {wish!r}  # for `repro run`" for name, wish in wishes.items() if wish]
     if context:
         arguments = ", ".join(f"{name}={value!r}" for name, value in context.items())
         lines += [f"pass_context = tvm.transform.PassContext({arguments})", "with pass_context:"]

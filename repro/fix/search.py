@@ -18,11 +18,13 @@ from repro.model.case import Case, Rewritten
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError, InputError, MachineError
 from repro.model.soundness import UNDEFINED, WRITES_NOTHING
+from repro.model.verdict import Symptom
 from repro.model.workloads import TVMScript
 
 Sizes = dict[str, int | float]
 _CLOSE = 1.05  # a blunter cure must be faster by more than this
 _NOISE_SECONDS = 3e-7
+_MOST_STACKED = 3  # changes in one cure
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,6 @@ class Cure:
     sentence: str
     case: Rewritten  # with primitives for steps
     checked: Checked  # at the size where the function failed
-    sizes: tuple[Sizes, ...]  # all at which it has passed
     seconds: float | None = None
 
 
@@ -40,6 +41,12 @@ class Searched:
     cure: Cure | None
     tried: int  # the candidates that applied
     seconds_before: float | None  # None unless the failing kernel runs on a GPU
+
+
+@dataclass(frozen=True)
+class _Failure:
+    size: int  # among those that are tried
+    symptom: Symptom | None
 
 
 def search(
@@ -61,16 +68,24 @@ def search(
     sizes = (*judged, *more_sizes)
     has_clock = harness.device_for(worst.checked.case).traits.is_hardware and harness.runs_on_hardware
     before = seconds_of(harness, worst.checked) if has_clock else None
+    candidates = Candidates(harness, worst.subject.record.case, worst.checked, steps_only)
+    attempt = functools.partial(_tried, harness, sizes, len(judged))
+    each_of: Callable[..., Iterable[Cure | _Failure | None]] = threads.map if has_clock else map
     best: Cure | None = None
-    attempt, applied = functools.partial(_tried, harness, sizes, len(judged)), 0
-    for wave in Candidates(harness, worst.subject.record.case, worst.checked, steps_only).waves():
-        each_of: Callable[..., Iterable[Cure | bool]] = threads.map if has_clock else map
-        for found in each_of(attempt, wave):
-            applied += found is not False
-            if isinstance(found, Cure) and (best is None or _is_faster(found.seconds, best.seconds)):
-                best = found
-            if best and not has_clock:
-                return Searched(best, applied, None)
+    applied, helpful, met = 0, list[Candidate](), {_Failure(0, worst.checked.verdict.symptom)}
+    for wave in candidates.waves(helpful):
+        for _ in range(_MOST_STACKED):
+            known = len(helpful)
+            for candidate, found in zip(wave, each_of(attempt, wave), strict=True):
+                applied += found is not None
+                if isinstance(found, Cure) and (best is None or _is_faster(found.seconds, best.seconds)):
+                    best = found
+                if best and not has_clock:
+                    return Searched(best, applied, None)
+                if isinstance(found, _Failure) and found not in met and found.symptom:
+                    met.add(found)
+                    helpful.append(candidate)
+            wave = [] if best else [more for each in helpful[known:] for more in candidates.upon(each)]
         if best and _is_good_enough(best, before):
             break
     return Searched(best, applied, before)
@@ -81,23 +96,26 @@ def at_sizes(case: Case, sizes: Sizes) -> Case:
     return replace(case, workload=replace(workload, sizes=sizes)) if isinstance(workload, TVMScript) else case
 
 
-def _tried(harness: Harness, sizes: tuple[Sizes, ...], allowed: int, candidate: Candidate) -> Cure | bool:
-    """The cure, or else whether the candidate applied at all.
+def _tried(
+    harness: Harness, sizes: tuple[Sizes, ...], allowed: int, candidate: Candidate
+) -> Cure | _Failure | None:
+    """None for a candidate that does not apply. One that breaks a soundness rule fails, whatever it computes.
 
     Only the first `allowed` sizes are known to be ones that the function allows.
     """
     with _ruling_out():
         first = warm_check(harness, candidate.make())
-        if first.verdict.outcome != "pass":
-            return first.verdict.outcome == "fault" or first.kernel is not None
+        if first.verdict.outcome != "pass" or any(not rule.undecided for rule in first.verdict.broken_rules):
+            has_applied = first.verdict.outcome == "fault" or first.kernel is not None
+            return _Failure(0, first.verdict.symptom) if has_applied else None
         for at, each in enumerate(sizes[1:], 1):
             verdict = warm_check(harness, at_sizes(first.case, each)).verdict
             is_excused = at >= allowed and (verdict.reason or "").startswith((UNDEFINED, WRITES_NOTHING))
             if verdict.outcome != "pass" and not is_excused:
-                return True
+                return _Failure(at, verdict.symptom)
         assert isinstance(first.case, Rewritten)
-        return Cure(candidate.kind, candidate.sentence, first.case, first, sizes, seconds_of(harness, first))
-    return False
+        return Cure(candidate.kind, candidate.sentence, first.case, first, seconds_of(harness, first))
+    return None
 
 
 @contextlib.contextmanager
@@ -116,9 +134,6 @@ def _is_faster(one: float | None, other: float | None) -> bool:
 
 
 def _is_good_enough(best: Cure, before: float | None) -> bool:
-    if before is not None and best.seconds is not None and not _is_faster(before, best.seconds):
-        return True
-    keeps_every_step = best.kind in ("rewrite", "hint") or bool(best.case.before)
-    return (best.kind in ("rule", "plain", "unfused") and not best.case.before) or (
-        before is None and keeps_every_step
-    )
+    if before is not None and best.seconds is not None:
+        return not _is_faster(before, best.seconds)
+    return best.kind in ("rewrite", "hint") or bool(best.case.before)

@@ -9,6 +9,7 @@ from repro.lower.rewiring import fresh_name
 from repro.model.messages.lowering import Complete
 
 _THREADS = 128
+_WARP = 32
 
 
 def complete(request: Complete) -> list[dict[str, Any]]:
@@ -55,13 +56,16 @@ class _Stages:
         if spatial + reduced != handles:
             self.step("reorder", ordered_loops=spatial + reduced)
         fused = spatial and (self.step("fuse", 1, loops=spatial) or spatial)
-        parts = fused and self.step("split", 2, loop=fused[0], factors=[None, _THREADS])
+        extent = self._fitter.loops.get(fused[0], {}).get("extent") if fused else None
+        threads = _threads_for(extent)
+        parts = fused and self.step("split", 2, loop=fused[0], factors=[None, threads])
         if not parts or self.step("bind", loop=parts[0], thread_axis="blockIdx.x") is None:
             self._give_one_thread(block)
             return
         self.step("bind", loop=parts[1], thread_axis="threadIdx.x")
         if fuses and reduced:
-            self._keep_in_a_register(block, parts[1])
+            if extent and extent % threads == 0:  # `reverse_compute_at` can lose the guard of an uneven split
+                self._keep_in_a_register(block, parts[1])
             self.step("decompose_reduction", 1, block=block, loop=reduced[0])
 
     def _give_one_thread(self, block: str) -> None:
@@ -93,6 +97,14 @@ class _Stages:
         return {
             var for axis, value in axes if axis.iter_type == REDUCTION_AXIS for var in variables_in(value)
         }
+
+
+def _threads_for(extent: int | None) -> int:
+    """For a block: a number that divides the extent, where one of a useful size does."""
+    if extent is None:
+        return _THREADS
+    dividing = (each for each in range(_THREADS, _WARP - 1, -1) if extent % each == 0)
+    return next(dividing, min(extent, _THREADS))
 
 
 def _domain(block: Node, is_output: bool = False) -> list[str]:

@@ -13,7 +13,7 @@ from repro.lower.apply import apply_step, is_refusal
 from repro.lower.constants import Unsupported
 from repro.lower.expand import expand
 from repro.lower.functions import arguments_of, bound_variables, calls_another_function, function_for
-from repro.lower.ir import Node, describe, is_tirx, target_from
+from repro.lower.ir import Node, describe, target_from
 from repro.lower.launches import passed_limit
 from repro.lower.pipeline import PassWatcher, host_program, lower_module, pass_context, unbound_blocks
 from repro.lower.rewrites import rewritten
@@ -83,6 +83,8 @@ def lower(request: Lower) -> LowerReply:
         reply.unsound = broken_rules(module["main"], steps, function, sizes)
         if "source" in request.workload:
             reply.shared_read = most_shared_read(module["main"])
+        if request.after:
+            module = tvm.IRModule({"main": _rewritten(module["main"], request.after)})
         leave_note(reply)
         if (
             sizes
@@ -92,8 +94,6 @@ def lower(request: Lower) -> LowerReply:
             notes = ("it was not launched, since no device would take it",)
             raise _Stopped(Stop("fault", "launch", words, "launch-over-limit", notes))
         announce("lower")
-        if request.after:
-            module = tvm.IRModule({"main": _rewritten(module["main"], request.after)})
         context = pass_context(request.context, watcher)
         reply.kernel = _lower(module, target, arguments, request.workload, context, reply.unsound)
     except _Stopped as stopped:
@@ -137,7 +137,7 @@ def _expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str
 
 
 def _schedule(function: Node, steps: list[dict[str, Any]]) -> Node:
-    if not steps and is_tirx(function):
+    if not steps:
         return tvm.IRModule({"main": function})
     schedule = s_tir.Schedule(function)
     handles: dict[str, Node] = {}

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 import tvm
-from tvm import relax
+from tvm import relax, tirx
 
-from repro.lower.ir import Node, kind
+from repro.lower.ir import Node, dtype_of, kind
+from repro.lower.rewrites.nodes import edited
 from repro.model.arrays import Array
 
 Model = Callable[[Sequence[Array]], list[Array]]
@@ -35,6 +36,7 @@ def through_llvm(module: Node, target: Node, optimised: int | None = None) -> Mo
             count += not is_needed
             if is_needed or optimised is None or count <= optimised:
                 module = tvm.transform.Sequential([each])(module)
+    module = tirx.transform.prim_func_pass(lambda f, mod, context: _with_wide_booleans(f), 0, "widen")(module)
     return _callable(tvm.compile(module, host, relax_pipeline=None), tvm.cpu())
 
 
@@ -42,6 +44,19 @@ def on_the_gpu(module: Node, target: Node) -> Model:
     """As plain `tvm.compile` builds it. This starts CUDA."""
     os.environ.pop("TVM_COMPILE_FORCE_FALLBACK", None)
     return _callable(tvm.compile(module, target), tvm.cuda())
+
+
+def _with_wide_booleans(function: Node) -> Node:
+    """TVM's code generator for LLVM compares booleans as floats, and fails on the masks of transformers."""
+
+    def widen(node: Node) -> Node:
+        if dtype_of(node.a) != "bool":
+            return None
+        wide = type(node)(tirx.Cast("int32", node.a), tirx.Cast("int32", node.b))
+        return wide if dtype_of(wide) == "bool" else tirx.Cast("bool", wide)
+
+    comparisons = (tirx.EQ, tirx.NE, tirx.LT, tirx.LE, tirx.GT, tirx.GE)
+    return edited(function, (*comparisons, tirx.Add, tirx.Mul, tirx.Min, tirx.Max), widen)
 
 
 def _passes(target: Node) -> list[Node]:

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 
 from repro.lower.constants import Unsupported
 from repro.lower.ir import Node
-from repro.lower.rewrites import hints, mends
+from repro.lower.rewrites import hints, launches, mends
 
 
 def rewritten(function: Node, names: Sequence[str]) -> Node:
-    """The function after each named rewrite in turn. It raises Unsupported if none of them changes it."""
+    """The function after each named rewrite in turn. It raises Unsupported if the last changes nothing."""
     result = function
     for name in names:
-        result = (vars(mends) | vars(hints))[name](result)
+        result = (vars(mends) | vars(launches) | vars(hints))[name](function := result)
     if names and result.body.same_as(function.body):
         raise Unsupported("there is nothing to rewrite")
     return result

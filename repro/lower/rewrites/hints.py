@@ -64,3 +64,10 @@ def without_auto_copies(func: Node) -> Node:
 def without_virtual_threads(func: Node) -> Node:
     """Leave the function out of InjectVirtualThread."""
     return made_serial(func, lambda loop: "vthread" in getattr(loop.thread_binding, "thread_tag", ""))
+
+
+def without_hints(func: Node) -> Node:
+    """All of those at once."""
+    func = without_row_padding(without_pipelining(without_async_copies(func)))
+    func = without_auto_copies(without_partitioning(func))
+    return without_virtual_threads(without_unrolling(without_vectors(func)))

@@ -25,6 +25,23 @@ def guard_blocks(func: Node) -> Node:
     return edited(lowered, s_tir.SBlockRealize, guard)
 
 
+def guard_loads(func: Node) -> Node:
+    """Read zero in place of each element that lies outside its buffer."""
+
+    def guard_value(store: Node) -> Node:
+        def guard(load: Node) -> Node:
+            if load.source.same_as(store.buffer) or not load.indices:  # a reduction must keep its form
+                return None
+            axes = zip(load.indices, load.source.shape, strict=True)
+            is_inside = tirx.all(*(tirx.all(index >= 0, index < extent) for index, extent in axes))
+            return tirx.if_then_else(is_inside, load, tirx.const(0, load.ty.dtype))
+
+        value = mapped(store.value, tvm.ir.TensorLoad, guard)
+        return None if value.same_as(store.value) else tirx.BufferStore(store.buffer, value, store.indices)
+
+    return edited(func, tirx.BufferStore, guard_value)
+
+
 def inline_unit_reductions(func: Node) -> Node:
     """Write each reduction over one term as the elementwise block that it is."""
     spare_loops: list[Node] = []

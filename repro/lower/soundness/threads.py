@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from repro.lower.ir import kind, variables_in
+from repro.lower.ir import kind, op_name, variables_in, walk
 from repro.lower.soundness.nest import OPAQUE, SPATIAL, VECTORIZED, Loop, Program
 from repro.model.soundness import BrokenRule
 
@@ -53,6 +53,9 @@ def an_axis_is_bound_once(program: Program) -> Iterator[BrokenRule]:
 
 
 def reductions_cross_only_threads(program: Program) -> Iterator[BrokenRule]:
+    # After LowerCrossThreadReduction, each thread's part has its initial value in a block of its own.
+    calls = (each.value for each, _ in walk(program.function.body) if kind(each) == "Evaluate")
+    is_lowered = any(op_name(call) == "tvm_thread_allreduce" for call in calls)
     for stage in program.stages:
         for loop in (loop for loop in stage.loops if loop in stage.reduction_loops):
             if loop.on("blockIdx", "vthread") or int(loop.node.kind) == VECTORIZED:
@@ -65,7 +68,7 @@ def reductions_cross_only_threads(program: Program) -> Iterator[BrokenRule]:
                     f"a loop bound to {loop.axis} is either reduced or spatial",
                     f"in {stage.name} it is a fusion of both",
                 )
-            elif loop.axis and all(realize.block.init is None for realize in stage.realizes):
+            elif loop.axis and all(each.block.init is None for each in stage.realizes) and not is_lowered:
                 yield BrokenRule(
                     "a reduction across threads must keep its initial value",
                     f"decompose_reduction took it out of {stage.name}",
