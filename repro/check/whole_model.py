@@ -38,10 +38,10 @@ class Comparison:
         self._harness, self._model = harness, model
         target = harness.retargeted(case).target if case and case.target.kind == "cuda" else Target()
         self._target = target.tvm_attributes((case and harness.arch_for(case)) or DEFAULT_ARCH)
-        unfused = replace(target, disabled_passes=(*target.disabled_passes, "FuseOps"))
-        self._context = (target if is_fused else unfused).pass_context()
+        self._context, self._is_fused = target.pass_context(), is_fused
         self.is_on_gpu = (
             model.is_as_imported
+            and not (model.blamed and model.blamed.cause)
             and harness.runs_on_hardware
             and harness.target == "cuda"
             and not harness.settings.rpc
@@ -63,7 +63,10 @@ class Comparison:
             return _unchecked(model.why_not)
         built = str(script) if script and self.is_on_gpu else None
         try:
-            seen = self._ask(CompareModel(model.folder, built, self.is_on_gpu, self._target, self._context))
+            request = CompareModel(
+                model.folder, built, self._target if self.is_on_gpu else None, self._context, self._is_fused
+            )
+            seen = model.seen if model.seen and not self.is_on_gpu else self._ask(request)
         except WorkerLost as lost:
             if lost.timed_out or not self.is_on_gpu:
                 return _unchecked(f"its build or its run ended with {lost.cause}")
@@ -139,7 +142,7 @@ class Comparison:
     def _explained(self, sample: int, operators_only: bool) -> Blamed:
         model = self._model
         try:
-            return self._ask(ExplainModel(model.folder, model.source, sample, self._target, operators_only))
+            return model.blamed or self._ask(ExplainModel(model.folder, model.source, sample, operators_only))
         except WorkerLost as lost:
             return Blamed(trouble=lost.cause)
 

@@ -13,7 +13,7 @@ from repro.check.harness import Harness
 from repro.model.case import Case, Rewritten
 from repro.model.checked import Checked
 from repro.model.errors import InputError
-from repro.model.messages.lowering import Complete
+from repro.model.messages.lowering import Complete, Style
 from repro.model.primitives import EXPANDED
 from repro.model.step import Step, transformations
 from repro.model.workloads import SavedFunction, TVMScript
@@ -170,7 +170,7 @@ class Candidates:
             yield Candidate("step", sentence, functools.partial(self._without_step, at))
 
     def _without_step(self, at: int) -> Rewritten:
-        case = self._completed(self._case, dropped(Sketch(self._case), [at]).steps, fuses=False)
+        case = self._completed(self._case, dropped(Sketch(self._case), [at]).steps, "unfused")
         before, after = (
             Counter(step.op for step in transformations(each.steps)) for each in (self._case, case)
         )
@@ -180,7 +180,7 @@ class Candidates:
 
     def _bound_to_the_end(self) -> Iterator[Candidate]:
         if self._verdict.fault == "missing_thread_binding" and self._has_schedule:
-            make = functools.partial(self._completed, self._case, self._case.steps, fuses=True)
+            make = functools.partial(self._completed, self._case, self._case.steps, "fused")
             yield Candidate(
                 "step" if self._case.steps else "plain", "each stage that had no threads is given some", make
             )
@@ -195,17 +195,20 @@ class Candidates:
             )
             for rule in _RULES
         ]
-        plain, unfused = (
-            functools.partial(self._completed, self._bare, (), fuses) for fuses in (True, False)
+        plain, unfused, unsplit = (
+            functools.partial(self._completed, self._bare, (), each) for each in get_args(Style)
         )
         yield from rules[:-1]
         yield Candidate("plain", "it has a plain schedule, with a thread for each element", plain)
         yield rules[-1]
         yield Candidate("unfused", "each of its operators has a kernel of its own", unfused)
+        yield Candidate(
+            "unfused", "each of its operators has a kernel of its own, with no loop split", unsplit
+        )
 
-    def _completed(self, case: Rewritten, steps: Sequence[Step], fuses: bool) -> Rewritten:
+    def _completed(self, case: Rewritten, steps: Sequence[Step], style: Style) -> Rewritten:
         assert case.workload is not None
-        request = Complete(case.workload.plain(), msgspec.to_builtins(steps), fuses)
+        request = Complete(case.workload.plain(), msgspec.to_builtins(steps), style)
         fitted = self._harness.workers.lowering.ask(request, self._harness.settings.timeout)
         return replace(case, steps=msgspec.convert(fitted, tuple[Step, ...]))
 

@@ -1,12 +1,14 @@
 """The handler of Complete: a plain schedule, with a thread for each element, for unbound stages."""
 
+import math
 from typing import Any
 
 from repro.lower.fitting import Fitter
 from repro.lower.functions import function_for
 from repro.lower.ir import REDUCTION_AXIS, Node, launched_axis, variables_in, walk
 from repro.lower.rewiring import fresh_name
-from repro.model.messages.lowering import Complete
+from repro.model.limits import THREADS_PER_BLOCK
+from repro.model.messages.lowering import Complete, Style
 
 _THREADS = 128
 _WARP = 32
@@ -17,11 +19,11 @@ def complete(request: Complete) -> list[dict[str, Any]]:
     for step in request.steps:
         fitter.apply(step)
     stages = _Stages(fitter)
-    for block in stages.unbound() if request.fuses else ():
+    for block in stages.unbound() if request.style == "fused" else ():
         stages.step("compute_inline", block=block)
     for block in stages.unbound():
         if block in stages.unbound():  # it may since have joined its producer's kernel
-            stages.bind(block, request.fuses)
+            stages.bind(block, request.style)
     return fitter.steps
 
 
@@ -45,7 +47,7 @@ class _Stages:
                 found.append(self._fitter.block_handle(str(schedule.get(block).name_hint)))
         return list(filter(None, found))
 
-    def bind(self, block: str, fuses: bool) -> None:
+    def bind(self, block: str, style: Style) -> None:
         """A stage whose loops cannot run side by side gets one thread."""
         loops = list(self._schedule.get_loops(self._fitter.handles[block]))
         handles = self.step("get_loops", len(loops), block=block) or []
@@ -55,6 +57,9 @@ class _Stages:
         reduced = [handle for handle in handles if handle not in spatial]
         if spatial + reduced != handles:
             self.step("reorder", ordered_loops=spatial + reduced)
+        if style == "unsplit" and spatial:
+            self._bind_as_they_are(spatial)
+            return
         fused = spatial and (self.step("fuse", 1, loops=spatial) or spatial)
         extent = self._fitter.loops.get(fused[0], {}).get("extent") if fused else None
         threads = _threads_for(extent)
@@ -63,10 +68,22 @@ class _Stages:
             self._give_one_thread(block)
             return
         self.step("bind", loop=parts[1], thread_axis="threadIdx.x")
-        if fuses and reduced:
+        if style == "fused" and reduced:
             if extent and extent % threads == 0:  # `reverse_compute_at` can lose the guard of an uneven split
                 self._keep_in_a_register(block, parts[1])
             self.step("decompose_reduction", 1, block=block, loop=reduced[0])
+
+    def _bind_as_they_are(self, loops: list[str]) -> None:
+        """The last loop that fits a block becomes its threads, and the longest of the others the grid."""
+        extents = {loop: self._fitter.loops[loop]["extent"] or math.inf for loop in loops}
+        threads = [loop for loop in loops[1:] if 1 < extents[loop] <= THREADS_PER_BLOCK][-1:]
+        blocks = sorted(
+            (loop for loop in loops if loop not in threads), key=extents.__getitem__, reverse=True
+        )
+        self.step("reorder", ordered_loops=[*blocks[:3], *threads, *blocks[3:]])
+        axes = zip(blocks, ("blockIdx.x", "blockIdx.y", "blockIdx.z"), strict=False)
+        for loop, axis in [*axes, *((loop, "threadIdx.x") for loop in threads)]:
+            self.step("bind", loop=loop, thread_axis=axis)
 
     def _give_one_thread(self, block: str) -> None:
         loops = self._schedule.get_loops(self._fitter.handles[block])

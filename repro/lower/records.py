@@ -2,9 +2,11 @@
 
 import dataclasses
 import json
+import tempfile
+from pathlib import Path
 
 from tvm import s_tir
-from tvm.s_tir.meta_schedule.database import TuningRecord, Workload
+from tvm.s_tir.meta_schedule.database import JSONDatabase, TuningRecord, Workload
 
 from repro.lower import intrinsics
 from repro.lower.apply import apply_step
@@ -40,10 +42,14 @@ def make_record(request: MakeRecord) -> str:
     schedule, handles = s_tir.Schedule(earlier.workload.mod), dict[str, Node]()
     for step in request.steps:
         apply_step(schedule, step, handles)
-    record = TuningRecord(
-        schedule.trace, earlier.workload, [request.seconds], earlier.target, earlier.args_info
-    )
-    return json.dumps([json.loads(request.record)[0], record.as_json()], separators=(",", ":"))
+    with tempfile.TemporaryDirectory() as folder:  # `as_json` cannot write an index map, and a database can
+        database = JSONDatabase(work_dir=folder)
+        workload = database.commit_workload(earlier.workload.mod)
+        database.commit_tuning_record(
+            TuningRecord(schedule.trace, workload, [request.seconds], earlier.target, earlier.args_info)
+        )
+        _, record = json.loads(Path(folder, "database_tuning_record.json").read_text())
+    return json.dumps([json.loads(request.record)[0], record], separators=(",", ":"))
 
 
 def _loaded(workload: str, record: str) -> Node:

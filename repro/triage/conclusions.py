@@ -31,7 +31,7 @@ def usability(ledger: Ledger) -> tuple[bool | None, str]:
     if any(finding.fault == "wrong_result" for finding in ledger.findings):
         return False, (
             "Check the tuning results before using them: a wrong result was seen, and a tuner does not "
-            "usually compare outputs."
+            "usually compare outputs." + _how_to_check(tasks)
         )
     progress = ledger.progress.values()
     has_results = any(task.has_result for task in tasks) or any(each.has_results for each in progress)
@@ -45,7 +45,19 @@ def usability(ledger: Ledger) -> tuple[bool | None, str]:
     if has_results and (untuned := _untuned(tasks, ledger)):
         more = f" and {len(untuned) - _NAMED_TASKS} more" if len(untuned) > _NAMED_TASKS else ""
         usable += f" Tune again what has no successful trial: {', '.join(untuned[:_NAMED_TASKS])}{more}."
-    return True, usable
+    return True, usable + _about_outputs(tasks)
+
+
+def _about_outputs(tasks: list[Task]) -> str:
+    how = _how_to_check(tasks)
+    return how and f" A tuner does not look at outputs, so a winner can still be wrong.{how}"
+
+
+def _how_to_check(tasks: list[Task]) -> str:
+    """Only MetaSchedule's databases can be cured, and only what was tuned for CUDA."""
+    if not any(task.tool == "MetaSchedule" and task.target in (None, "", "cuda") for task in tasks):
+        return ""
+    return " `repro fix WORK_DIR -o DIR` checks each winner, and writes a database whose winners pass."
 
 
 def _without_trials(ledger: Ledger) -> tuple[bool | None, str] | None:

@@ -8,6 +8,7 @@ from unittest import mock
 import pytest
 from fakes import HARDWARE, case, kinds
 
+from repro.check.loading import Loaded
 from repro.check.subjects import Subject
 from repro.check.survey import Survey
 from repro.devices import KINDS
@@ -71,7 +72,7 @@ def test_a_command_that_is_stopped_prints_the_verdicts_that_it_has(cli, monkeypa
     devices = []
     scripts = {"good": "passes", "late": "waits"}
     subjects = [Subject(name, Record(case(gpu=script))) for name, script in scripts.items()]
-    monkeypatch.setattr("repro.check.loading.load_all", lambda *arguments: subjects)
+    monkeypatch.setattr("repro.check.loading.load_whole", lambda *arguments: Loaded(subjects))
     monkeypatch.setattr(Survey, "run", interrupted)
     with mock.patch.dict(KINDS, kinds(gpu=HARDWARE), clear=True):
         done = cli("run", "model.py", "--jobs", 2, *options)

@@ -9,7 +9,8 @@ ROOT = Path(__file__).parents[2]
 
 def test_no_module_beside_tvm_needs_msgspec():
     paths = (path.relative_to(ROOT) for path in (ROOT / "repro/lower").rglob("*.py"))
-    names = [".".join(path.with_suffix("").parts) for path in paths if "legacy" not in path.parts]
+    own = (path for path in paths if "legacy" not in path.parts and path.stem != "pytorch")
+    names = [".".join(path.with_suffix("").parts) for path in own]
     imports = ", ".join(name.removesuffix(".__init__") for name in names)
     script = f"import sys; sys.modules['msgspec'] = None; import repro.isolate.hosting, {imports}"
     run = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)

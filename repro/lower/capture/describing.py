@@ -168,7 +168,7 @@ class Describer:
         earlier = origin.function if origin and _signature(origin.function) == _signature(function) else None
         workload, is_bound = self._workload(function, earlier), has_threads(function)
         given = scheduled = function_for(workload)
-        if size_variables(given) or is_bound or not _has_spatial_block(given):
+        if size_variables(given) or is_bound or not _has_plain_stages(given):
             try:
                 with self._settings.for_rules() as target:
                     scheduled = apply_dlight(function_for(workload), "default", target).mod["main"]
@@ -234,8 +234,14 @@ def _extent_text(extent: Node) -> str:
     )
 
 
-def _has_spatial_block(function: Node) -> bool:
-    return any(kind(each) == "SBlock" and len(each.iter_vars) for each, _ in walk(function.body))
+def _has_plain_stages(function: Node) -> bool:
+    """Blocks with axes, none of them inside another. dlight's last rule applies to those."""
+    stages = [around for each, around in walk(function.body) if _is_stage(each)]
+    return bool(stages) and not any(_is_stage(each) for around in stages for each in around)
+
+
+def _is_stage(statement: Node) -> bool:
+    return kind(statement) == "SBlock" and len(statement.iter_vars) > 0
 
 
 def _is_marked(function: Node) -> bool:

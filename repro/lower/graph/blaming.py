@@ -4,6 +4,7 @@ Everything here runs through LLVM, so no GPU kernel has a part in it.
 """
 
 import bisect
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ from repro.lower.graph.relax_functions import bindings_of, dtypes_in, is_tensor,
 from repro.lower.ir import Node, kind
 from repro.model.arrays import Array
 from repro.model.cause import Cause
+from repro.model.messages.graph import Blamed
 
 _WRONG = "wrong-output"
 _JUMP = 8  # tolerances. Rounding that is amplified grows from one operator to the next, and a mistake leaps
@@ -26,8 +28,9 @@ _JUMP = 8  # tolerances. Rounding that is amplified grows from one operator to t
 class Blame:
     """Making one builds and runs the model with no optimisation, and keeps the result of each operator."""
 
-    def __init__(self, imported: Imported, sample: Sample, target: Node) -> None:
-        self._imported, self._sample, self._target = imported, sample, target
+    def __init__(self, imported: Imported, sample: Sample) -> None:
+        self._imported, self._sample = imported, sample
+        self._arguments = [*sample.inputs, *imported.weights]
         main = imported.module["main"]
         self._share = share_for(dtypes_in(main))
         self._bindings = {
@@ -36,7 +39,7 @@ class Blame:
         self._order = [variable for variable in self._bindings if is_tensor(variable)]
         self._values = dict(zip(self._order, self._results(self._order, 0), strict=True))
         self._operators = [each for each in imported.operators if each.variable in self._values]
-        self._values |= dict(zip(main.params, sample.inputs, strict=True))
+        self._values |= dict(zip(main.params, self._arguments, strict=True))
 
     def of_an_operator(self) -> Cause | None:
         """The first that is wrong by itself. The framework is given TVM's operands, so no error adds up."""
@@ -56,19 +59,45 @@ class Blame:
                 return self._importer_or_legalisation(operator, detail)
         return None
 
-    def of_a_pass(self) -> Cause | None:
-        """The first optimisation with which the outputs leave the framework's, if they leave it at a leap."""
-        names = optimisations(self._target)
+    def of_the_outputs(self) -> Blamed:
+        """For outputs that differ although each operator is right: an optimisation, or else rounding."""
+        names = optimisations()
+
+        @functools.cache
+        def outputs(count: int) -> list[Array]:
+            return through_llvm(self._imported.module, count)(self._arguments)
 
         def is_wrong(count: int) -> bool:
-            got = through_llvm(self._imported.module, self._target, count)(self._sample.inputs)
-            return len(got) != len(self._sample.outputs) or not all(
-                map(Expected.admits, self._sample.outputs, got)
-            )
+            return self._sample.difference_from(outputs(count)) is not None
 
-        count = bisect.bisect_left(range(len(names) + 1), True, key=is_wrong)
-        if not 0 < count <= len(names):
-            return None
+        if not is_wrong(len(names)):
+            return Blamed()
+        if is_wrong(0):
+            return self._of_the_return(outputs(0))
+        count = bisect.bisect_left(range(len(names)), True, key=is_wrong)
+        return Blamed(self._of_a_pass(names[count - 1], count))
+
+    def _of_the_return(self, got: list[Array]) -> Blamed:
+        """It is rounding only if the model returns the very results that were found right."""
+        model, results = (
+            self._imported.model,
+            {each.key: self._values[each.variable] for each in self._operators},
+        )
+        if not results.keys() >= set(keys := model.output_keys()):
+            return Blamed()
+        right = [
+            Expected.of(results[key].reshape(output.value.shape), [], self._share)
+            for key, output in zip(keys, self._sample.outputs, strict=True)
+        ]
+        wrong = Sample("", [], right).difference_from(got)
+        return (
+            Blamed(Cause("importer", model.importer, "wrong-return", wrong))
+            if wrong
+            else Blamed(is_rounding=True)
+        )
+
+    def _of_a_pass(self, name: str, count: int) -> Cause | None:
+        """It is guilty only if some result leaps when it joins the pipeline."""
         at = bisect.bisect_left(range(len(self._order)), True, key=lambda at: bool(self._leap(at, count)))
         if at == len(self._order):
             return None
@@ -77,11 +106,11 @@ class Blame:
         later = set(self._order[at:])
         operator = next((each for each in self._operators if each.variable in later), "the model's output")
         detail = f"the first wrong operator is {operator}: {self._leap(at, count)}"
-        return Cause("pass", names[count - 1], _WRONG, detail)
+        return Cause("pass", name, _WRONG, detail)
 
     def _results(self, variables: Sequence[Node], optimised: int) -> list[Array]:
         module = returning(self._imported.module, variables)
-        return through_llvm(module, self._target, optimised)(self._sample.inputs)
+        return through_llvm(module, optimised)(self._arguments)
 
     def _leap(self, at: int, optimised: int, tolerances: int = _JUMP) -> str | None:
         """How the optimisations change a float that is alive after that binding, if by more than rounding."""
@@ -126,7 +155,7 @@ class Blame:
                 and variable not in own
             ):
                 own.add(variable)
-                pending += relax.analysis.free_vars(self._bindings[variable])
+                pending.extend(relax.analysis.free_vars(self._bindings[variable]))
         calls = ((variable, value) for variable, value in self._bindings.items() if variable in own)
         return [(variable, value) for variable, value in calls if kind(getattr(value, "op", None)) == "Op"]
 

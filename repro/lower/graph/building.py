@@ -8,12 +8,15 @@ import numpy as np
 import tvm
 from tvm import relax, tirx
 
-from repro.lower.ir import Node, dtype_of, kind
+from repro.isolate.serving import announce
+from repro.lower.ir import Node, cuda_target, dtype_of, kind
 from repro.lower.rewrites.nodes import edited
+from repro.lower.sealing import sealed
 from repro.model.arrays import Array
 
 Model = Callable[[Sequence[Array]], list[Array]]
 
+_ANY_ARCH = "sm_90"  # the choice of Relax passes does not depend on it
 # Without these no model builds. Every other pass only makes it faster.
 _NEEDED = (
     *("DispatchSampling", "DispatchSortScan", "LegalizeOps", "ToNonDataflow", "RemovePurityChecking"),
@@ -22,22 +25,30 @@ _NEEDED = (
 )
 
 
-def optimisations(target: Node) -> list[str]:
+def optimisations() -> list[str]:
     """The passes of TVM's CUDA pipeline that a model could do without, in their order."""
-    return [name for each in _passes(target) if (name := str(each.info.name)) not in _NEEDED]
+    return [name for each in _passes() if (name := str(each.info.name)) not in _NEEDED]
 
 
-def through_llvm(module: Node, target: Node, optimised: int | None = None) -> Model:
-    """With the Relax passes of the CUDA pipeline for `target`: of its `optimisations`, the first so many."""
+def through_llvm(module: Node, optimised: int | None = None) -> Model:
+    """With the Relax passes of the CUDA pipeline: of its `optimisations`, the first so many."""
+    announce("lower")  # each build has the whole deadline
     host, count = tvm.target.Target("llvm"), 0
     with host:
-        for each in _passes(target):
+        for each in _passes():
             is_needed = str(each.info.name) in _NEEDED
             count += not is_needed
             if is_needed or optimised is None or count <= optimised:
                 module = tvm.transform.Sequential([each])(module)
     module = tirx.transform.prim_func_pass(lambda f, mod, context: _with_wide_booleans(f), 0, "widen")(module)
     return _callable(tvm.compile(module, host, relax_pipeline=None), tvm.cpu())
+
+
+def unfused(module: Node) -> Node:
+    """Legalised for LLVM, and sealed as a cured module is, with nothing fused."""
+    with tvm.target.Target("llvm"):
+        needed = [each for each in _passes() if each.info.name in _NEEDED[: _NEEDED.index("LegalizeOps") + 1]]
+        return sealed(tvm.transform.Sequential(needed)(module), {})
 
 
 def on_the_gpu(module: Node, target: Node) -> Model:
@@ -59,7 +70,7 @@ def _with_wide_booleans(function: Node) -> Node:
     return edited(function, (*comparisons, tirx.Add, tirx.Mul, tirx.Min, tirx.Max), widen)
 
 
-def _passes(target: Node) -> list[Node]:
+def _passes() -> list[Node]:
     from tvm.relax.backend.cuda import pipeline as cuda
 
     parts = (
@@ -68,6 +79,7 @@ def _passes(target: Node) -> list[Node]:
         cuda.dataflow_lower_passes,
         cuda.finalize_passes,
     )
+    target = cuda_target(_ANY_ARCH)
     return [each for part in parts for each in part(target) if each.info.name != "ApplyDefaultSchedule"]
 
 

@@ -36,7 +36,6 @@ class Framework(ABC):
     """One model. Its methods run on the CPU, and change neither the model nor their arguments."""
 
     title: ClassVar[str]
-    suffix: ClassVar[str]
     importer: ClassVar[str]  # the function's name in TVM
 
     @classmethod
@@ -49,9 +48,6 @@ class Framework(ABC):
         """From now on, have `note` called with each model that TVM's importer converts."""
 
     @abstractmethod
-    def save(self, path: Path) -> None: ...
-
-    @abstractmethod
     def to_relax(self) -> Node:
         """What TVM's importer makes of it by default: the weights are constants."""
 
@@ -61,6 +57,10 @@ class Framework(ABC):
 
     @abstractmethod
     def input_names(self) -> list[str]: ...
+
+    @abstractmethod
+    def output_keys(self) -> list[str]:
+        """For each output, the key of the operator that gives it."""
 
     @abstractmethod
     def examples(self) -> list[Array] | None:
@@ -83,6 +83,11 @@ class Imported:
     model: Framework
     module: Node
     operators: list[Operator]  # in the order of the graph
+
+    @property
+    def weights(self) -> list[Array]:
+        """Those that follow the inputs among the parameters of `main`."""
+        return [each.numpy() for each in self.module["main"].attrs.get("params", ())]
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,18 @@ class Sample:
     inputs: list[Array]
     outputs: list[Expected]
 
+    def difference_from(self, got: list[Array]) -> str | None:
+        """In words, the first way in which these are not its outputs."""
+        if len(got) != len(self.outputs):
+            return f"it returns {len(got)} tensors, not {len(self.outputs)}"
+        for number, (output, result) in enumerate(zip(self.outputs, got, strict=True)):
+            if result.shape != output.value.shape:
+                return f"output {number} has the shape {list(result.shape)}, not {list(output.value.shape)}"
+            if count := int(output.wrong(result).sum()):
+                off = f"by up to {output.distance(result):.3g}, on values up to {output.scale:.3g}"
+                return f"{count:,} of {result.size:,} elements of output {number} differ, {off}"
+        return None
+
 
 def size_names(imported: Imported) -> list[str]:
     """Those of the model's dynamic axes."""
@@ -60,10 +72,10 @@ def drawn(
             return np.asarray(whole / d if (d := given[name].get("divisor", 1)) > 1 else whole).astype(dtype)
         if "float" in dtype:
             return np.asarray(random.standard_normal(shape)).astype(dtype)
-        if name in examples:  # only the example says which whole numbers are valid
-            return np.resize(examples[name], shape)
         if bound := model.index_bound(name):
             return np.asarray(random.integers(0, bound, shape)).astype(dtype)
+        if name in examples:  # only the example says which whole numbers are valid
+            return np.resize(examples[name], shape)
         flags = np.asarray(random.integers(0, 2, shape)).astype(dtype)
         flags[(..., 0) if shape else ()] = 1  # a row that is wholly masked has no right answer
         return flags

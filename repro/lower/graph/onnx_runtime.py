@@ -20,7 +20,7 @@ _OWN = "/own"  # ends the name of an operator's own result, where its consumers 
 
 
 class Onnx(Framework):
-    title, suffix, importer = "ONNX Runtime", ".onnx", "from_onnx"
+    title, importer = "ONNX Runtime", "from_onnx"
 
     def __init__(self, model: Any) -> None:
         self._model = model
@@ -56,9 +56,6 @@ class Onnx(Framework):
 
         patch(frontend.ONNXGraphImporter, "from_onnx", convert)
 
-    def save(self, path: Path) -> None:
-        onnx.save(self._model, path)
-
     def to_relax(self) -> Node:
         return frontend.from_onnx(self._model)
 
@@ -72,6 +69,9 @@ class Onnx(Framework):
     def input_names(self) -> list[str]:
         weights = {each.name for each in self._model.graph.initializer}
         return [each.name for each in self._model.graph.input if each.name not in weights]
+
+    def output_keys(self) -> list[str]:
+        return [each.name for each in self._model.graph.output]
 
     def examples(self) -> None:
         return None

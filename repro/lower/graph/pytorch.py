@@ -25,7 +25,7 @@ _CONTAINER = re.compile(rb'\\"type\\": \\"([\w.]+)\.\w+\\"')
 
 
 class PyTorch(Framework):
-    title, suffix, importer = "PyTorch", ".pt2", "from_exported_program"
+    title, importer = "PyTorch", "from_exported_program"
 
     def __init__(self, program: Any) -> None:
         self._program = program
@@ -56,9 +56,6 @@ class PyTorch(Framework):
 
         patch(frontend.ExportedProgramImporter, "from_exported_program", convert)
 
-    def save(self, path: Path) -> None:
-        torch.export.save(self._program, path)
-
     def to_relax(self) -> Node:
         return frontend.from_exported_program(self._program)
 
@@ -66,12 +63,22 @@ class PyTorch(Framework):
         specs = self._program.graph_signature.input_specs
         return [spec.arg.name for spec in specs if spec.kind is InputKind.USER_INPUT]
 
+    def output_keys(self) -> list[str]:
+        return [each for each in self._program.graph_signature.user_outputs if each is not None]
+
     def examples(self) -> list[Array] | None:
         given = self._program.example_inputs
         return [_to_numpy(each) for each in pytree.tree_leaves(given)] if given else None
 
     def index_bound(self, name: str) -> int | None:
-        return None
+        pending, bounds = [node for node in self._program.graph.nodes if node.name == name], []
+        for node in pending:
+            for user in node.users:
+                if user.target is torch.ops.aten.embedding.default:
+                    bounds.append(int(user.args[0].meta["val"].shape[0]))
+                elif user.target is torch.ops.aten.view.default:
+                    pending.append(user)
+        return min(bounds, default=None)
 
     def run(self, inputs: Sequence[Array]) -> list[Array]:
         results = self._interpreted(inputs, lambda node, result: result)

@@ -3,7 +3,7 @@
 import dataclasses
 import pickle
 import runpy
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,7 +14,7 @@ from tvm.relax.frontend import detach_params
 
 from repro.isolate.serving import announce
 from repro.lower.graph.blaming import Blame
-from repro.lower.graph.building import on_the_gpu, through_llvm
+from repro.lower.graph.building import Model, on_the_gpu, through_llvm, unfused
 from repro.lower.graph.framework import Expected, Imported
 from repro.lower.graph.importing import ImportWatcher, allow_pytorch, load_model
 from repro.lower.graph.inputs import Sample, drawn, sample, size_names
@@ -37,84 +37,79 @@ def keep(
 ) -> WholeModel:
     """Write what a comparison needs. `left` is what the user gives to TVM's default pipeline, if anything.
 
-    `source` is the framework's file, where there is one. `sizes` and `given` are as a script's wishes are.
+    `source` is the framework's file. With none the model is a script's, which may have changed TVM, so it is
+    compared through LLVM at once. `sizes` and `given` are as a script's wishes are.
     """
-    model, main = imported.model, imported.module["main"]
+    model = imported.model
     whole = WholeModel(str(folder), model.title, model.input_names())
     try:
         whole = dataclasses.replace(whole, sizes=size_names(imported))
         samples = [sample(imported, *each) for each in drawn(imported, sizes, given)]
-        if source is None:
-            model.save(source := folder / f"source{model.suffix}")
     except InputError:
         raise
     except Exception as error:
-        why = f"{model.title} does not run it: {describe(error).splitlines()[0][:300]}"
-        remedy = (
-            "`repro doctor` says what to install"
-            if isinstance(error, ImportError)
-            else "Try --input or --size"
-        )
-        return dataclasses.replace(whole, why_not=f"{why}. {remedy}")
-    weights = [each.numpy() for each in main.attrs.get("params", ())]
-    (folder / _SAMPLES).write_bytes(pickle.dumps((samples, weights)))
-    (folder / _MODEL).write_text(tvm.ir.save_json(_without_weights(imported.module)))
-    is_as_imported = left is not None and tvm_ffi.structural_equal(
-        *map(_without_weights, (left, imported.module))
-    )
-    return dataclasses.replace(
-        whole, source=str(source.resolve()), is_as_imported=is_as_imported, is_telling=_is_telling(samples)
-    )
+        remedy = "See `repro doctor`" if isinstance(error, ImportError) else "Try --input or --size"
+        why = f"{model.title} does not run it: {describe(error).splitlines()[0][:300]}. {remedy}"
+        return dataclasses.replace(whole, why_not=why)
+    module = _without_weights(imported.module)
+    (folder / _SAMPLES).write_bytes(pickle.dumps((samples, imported.weights)))
+    (folder / _MODEL).write_text(tvm.ir.save_json(module))
+    is_as_imported = left is not None and tvm_ffi.structural_equal(_without_weights(left), module)
+    whole = dataclasses.replace(whole, is_as_imported=is_as_imported, is_telling=_is_telling(samples))
+    if source is not None:
+        return dataclasses.replace(whole, source=str(source.resolve()))
+    seen = _agreement(lambda: through_llvm(module), samples, imported.weights)
+    is_in_doubt = seen.stage == "compare" or (seen.error is None and (seen.is_loose or not whole.is_telling))
+    blamed = _blamed(imported, samples[seen.sample], seen.error is None) if is_in_doubt else Blamed()
+    return dataclasses.replace(whole, seen=seen, blamed=blamed)
 
 
 def compare(request: CompareModel) -> Agreement:
-    samples, weights = _samples(request.folder)
-    announce("lower")
-    if request.script:
-        module = runpy.run_path(request.script)["mod"]
-    else:
-        module = tvm.ir.load_json(Path(request.folder, _MODEL).read_text())
-    stage: Literal["lower", "launch"] = "lower"
-    distance = 0.0
-    try:
+    def built() -> Model:
+        if request.script:
+            module = runpy.run_path(request.script)["mod"]
+        else:
+            module = tvm.ir.load_json(Path(request.folder, _MODEL).read_text())
         with tvm.transform.PassContext(**request.context):
-            model = (on_the_gpu if request.on_gpu else through_llvm)(module, target_from(request.target))
-        for number, each in enumerate(samples):
-            announce(stage := "launch")
-            got = model([*each.inputs, *weights])
-            if wrong := _first_difference(each.outputs, got):
-                return Agreement([each.purpose], wrong, "compare", number)
-            distance = max([distance, *map(Expected.distance, each.outputs, got)])
-    except Exception as error:
-        return Agreement([], describe(error), stage)
-    scale = max((output.scale for each in samples for output in each.outputs), default=0.0)
-    is_loose = not any(map(_could_fail, samples))
-    return Agreement([each.purpose for each in samples], distance=distance, scale=scale, is_loose=is_loose)
+            module = module if request.is_fused or request.target else unfused(module)
+            return on_the_gpu(module, target_from(request.target)) if request.target else through_llvm(module)
+
+    return _agreement(built, *_samples(request.folder))
 
 
 def explain(request: ExplainModel) -> Blamed:
     allow_pytorch()
     watcher = ImportWatcher()
     load_model(Path(request.source)).to_relax()
-    (imported,), chosen = watcher.imported, _samples(request.folder)[0][request.sample]
-    target = target_from(request.target)
+    return _blamed(watcher.imported[-1], _samples(request.folder)[0][request.sample], request.operators_only)
+
+
+def _agreement(built: Callable[[], Model], samples: list[Sample], weights: list[Array]) -> Agreement:
+    stage: Literal["lower", "launch"] = "lower"
+    distance = 0.0
     try:
-        announce("lower")
-        blame = Blame(imported, chosen, target)
-        cause = blame.of_an_operator()
-        if cause is not None or request.operators_only:
+        announce(stage)
+        model = built()
+        for number, each in enumerate(samples):
+            announce(stage := "launch")
+            got = model([*each.inputs, *weights])
+            if wrong := each.difference_from(got):
+                return Agreement([each.purpose], wrong, "compare", number)
+            distance = max([distance, *map(Expected.distance, each.outputs, got)])
+    except Exception as error:
+        return Agreement([], describe(error), stage)
+    scale = max((output.scale for each in samples for output in each.outputs), default=0.0)
+    is_loose = not any(map(_could_fail, samples))
+    purposes = list(dict.fromkeys(each.purpose for each in samples))
+    return Agreement(purposes, distance=distance, scale=scale, is_loose=is_loose)
+
+
+def _blamed(imported: Imported, chosen: Sample, operators_only: bool) -> Blamed:
+    try:
+        blame = Blame(imported, chosen)
+        if (cause := blame.of_an_operator()) or operators_only:
             return Blamed(cause)
-        announce("lower")
-        optimised, plain = (
-            through_llvm(imported.module, target, count)(chosen.inputs) for count in (None, 0)
-        )
-        if not _first_difference(chosen.outputs, optimised):
-            return Blamed()
-        if _first_difference(chosen.outputs, plain):
-            return Blamed(
-                is_rounding=list(map(np.shape, plain)) == [each.value.shape for each in chosen.outputs]
-            )
-        return Blamed(blame.of_a_pass())
+        return blame.of_the_outputs()
     except Exception as error:
         return Blamed(trouble=describe(error).splitlines()[0][:300])
 
@@ -146,15 +141,3 @@ def _is_telling(samples: list[Sample]) -> bool:
 def _could_fail(each: Sample) -> bool:
     """Whether some element is held to less than half of its tensor's scale."""
     return any((np.isfinite(out.value) & (out.allowed <= out.scale / 2)).any() for out in each.outputs)
-
-
-def _first_difference(expected: list[Expected], got: list[Array]) -> str | None:
-    if len(got) != len(expected):
-        return f"it returns {len(got)} tensors, not {len(expected)}"
-    for number, (output, result) in enumerate(zip(expected, got, strict=True)):
-        if result.shape != output.value.shape:
-            return f"output {number} has the shape {list(result.shape)}, not {list(output.value.shape)}"
-        if count := int(output.wrong(result).sum()):
-            off = f"by up to {output.distance(result):.3g}, on values up to {output.scale:.3g}"
-            return f"{count:,} of {result.size:,} elements of output {number} differ, {off}"
-    return None

@@ -90,6 +90,12 @@ def compute_in_float32(func: Node) -> Node:
         wide = [tirx.Cast("float32", each) for each in operands]
         return tirx.Cast(dtype, tirx.call_intrin("float32", node.op, *wide) if is_call else type(node)(*wide))
 
+    def widen_cast(cast: Node) -> Node:
+        ends = (str(cast.ty.dtype), str(cast.value.ty.dtype))
+        is_missing = any(each.startswith("float8") for each in ends) and "float32" not in ends
+        return tirx.Cast(ends[0], tirx.Cast("float32", cast.value)) if is_missing else None
+
+    func = edited(func, tirx.Cast, widen_cast)
     return edited(func, (tvm.ir.Call, tirx.Add, tirx.Sub, tirx.Mul, tirx.Div, tirx.Min, tirx.Max), widen)
 
 

@@ -9,20 +9,6 @@ from repro.model.messages.lowering import Plain
 
 
 @dataclass(frozen=True)
-class WholeModel:
-    """A model from a framework. Unless there is a `why_not`, `folder` has its inputs and outputs."""
-
-    folder: str
-    framework: str
-    inputs: list[str]  # the names of its inputs, and then of its dynamic axes
-    sizes: list[str] = field(default_factory=list)
-    why_not: str | None = None
-    source: str = ""  # the framework's file
-    is_as_imported: bool = True  # no script has changed its graph since
-    is_telling: bool = True  # its outputs follow its inputs, so they say something of every layer
-
-
-@dataclass(frozen=True)
 class Agreement:
     inputs: list[str]  # the purposes of the sets that agree, or of the one that does not
     error: str | None = None
@@ -31,19 +17,6 @@ class Agreement:
     distance: float = 0.0  # the largest difference, and the largest output
     scale: float = 0.0
     is_loose: bool = False  # the framework's own outputs move too much for any to be wrong
-
-
-@dataclass(frozen=True)
-class CompareModel(Request[Agreement]):
-    """Build and run the model that is in the folder, or else the `mod` of a script that `repro fix` wrote."""
-
-    handler = "repro.lower.graph.service:compare"
-
-    folder: str
-    script: str | None
-    on_gpu: bool
-    target: Plain
-    context: Plain
 
 
 @dataclass(frozen=True)
@@ -56,6 +29,36 @@ class Blamed:
 
 
 @dataclass(frozen=True)
+class WholeModel:
+    """A model from a framework. Unless there is a `why_not`, `folder` has its inputs and outputs."""
+
+    folder: str
+    framework: str
+    inputs: list[str]  # the names of its inputs, and then of its dynamic axes
+    sizes: list[str] = field(default_factory=list)
+    why_not: str | None = None
+    source: str = ""  # the framework's file
+    is_as_imported: bool = True  # no script has changed its graph since
+    is_telling: bool = True  # its outputs follow its inputs, so they say something of every layer
+    # For a script's model, which has no file: what these requests would give through LLVM.
+    seen: Agreement | None = None
+    blamed: Blamed | None = None
+
+
+@dataclass(frozen=True)
+class CompareModel(Request[Agreement]):
+    """Build and run the model that is in the folder, or else the `mod` of a script that `repro fix` wrote."""
+
+    handler = "repro.lower.graph.service:compare"
+
+    folder: str
+    script: str | None
+    target: Plain | None  # of the GPU. With none it goes through LLVM
+    context: Plain
+    is_fused: bool
+
+
+@dataclass(frozen=True)
 class ExplainModel(Request[Blamed]):
     """Import the model again, and compare it operator by operator, and then pass by pass."""
 
@@ -64,7 +67,6 @@ class ExplainModel(Request[Blamed]):
     folder: str
     source: str
     sample: int
-    target: Plain
     operators_only: bool
 
 

@@ -159,15 +159,18 @@ class Fit(Request[Fitted | None]):
     keep_error: bool  # end the steps at one that fails an internal check
 
 
+Style = Literal["fused", "unfused", "unsplit"]
+
+
 @dataclass(frozen=True)
 class Complete(Request[list[Plain]]):
     """The steps that TVM accepts, and then plain ones that give threads to each stage that has none.
 
-    With `fuses`, such stages share kernels where they can.
+    With the `style` fused, such stages share kernels where they can. With unsplit, no index is divided.
     """
 
     handler = "repro.lower.completing:complete"
 
     workload: Plain
     steps: list[Plain]
-    fuses: bool
+    style: Style
