@@ -43,9 +43,13 @@ class Survey:
     """Checks each subject in warm workers, and confirms each kind of fault of a function once in new ones.
 
     No function waits for another's verdict. If `run` is interrupted, `results` still gives what was found.
+    If it `is_brief`, a fault is confirmed in one cell, which is enough to act on and takes far less time.
     """
 
-    def __init__(self, harness: Harness, subjects: Sequence[Subject], runs: int = 1) -> None:
+    def __init__(
+        self, harness: Harness, subjects: Sequence[Subject], runs: int = 1, is_brief: bool = False
+    ) -> None:
+        self._is_brief = is_brief
         self._harness, self._subjects, self._runs = harness, subjects, runs
         self._is_thorough = runs > 1 or harness.settings.sanitize
         self._found: dict[int, Surveyed] = {}  # by position, as are the next two
@@ -152,10 +156,15 @@ class Survey:
         if failing.verdict.fault == "timeout":  # it may only have been slow
             return _guarded(subject, lambda: harness.confirm(case, cells=[FORK]))
         if is_first:
-            again = _guarded(subject, lambda: harness.confirm(case))
+            again = _guarded(subject, lambda: self._confirmed(case))
             if again.checked.verdict.outcome == "fault":  # a race need not show twice
                 return again
         return Surveyed(subject, harness.with_cause(failing))
+
+    def _confirmed(self, case: Case) -> Checked:
+        if self._is_brief:
+            return self._harness.with_cause(self._harness.confirm(case, cells=[FORK], explain=False))
+        return self._harness.confirm(case)
 
     def _so_far(self, at: int) -> Surveyed:
         subject, found = self._subjects[at], self._found.get(at)
@@ -179,6 +188,11 @@ def warm_check(harness: Harness, case: Case) -> Checked:
 def survey(harness: Harness, subjects: Sequence[Subject]) -> list[Surveyed]:
     """The results of a whole Survey, the worst first."""
     return Survey(harness, subjects).run()
+
+
+def brief_survey(harness: Harness, subjects: Sequence[Subject]) -> list[Surveyed]:
+    """The same for a Survey that `is_brief`."""
+    return Survey(harness, subjects, is_brief=True).run()
 
 
 def rows_of(found: Sequence[Surveyed], failures: Mapping[str, Verdict]) -> list[Row]:

@@ -31,7 +31,7 @@ class Comparison:
     """Builds the model for the GPU if TVM's runtime has one here, and otherwise through LLVM.
 
     `case` is that of any of its functions, and gives the target. Rounding is never a fault: outputs that
-    differ are one only where a kernel, an operator or a pass is shown to be wrong.
+    differ are one only where a kernel, an operator or a pass is shown to be wrong, or numbers turn to NaN.
     """
 
     def __init__(self, harness: Harness, model: WholeModel, case: Case | None, is_fused: bool = True) -> None:
@@ -80,7 +80,7 @@ class Comparison:
                 Observation("fault", seen.stage, evidence=Evidence(seen.error)), kernels_fail()
             )
         if self.is_on_gpu and kernels_fail():
-            return self._wrong(seen, seen.error, has_failing_kernel=True)
+            return self._wrong(seen, f"against {model.framework}, {seen.error}", has_failing_kernel=True)
         return self._differing(seen, self._explained(seen.sample, operators_only=False))
 
     def _agreeing(self, seen: Agreement) -> Verdict:
@@ -112,10 +112,16 @@ class Comparison:
             said = Evidence(f"each operator agrees with {self._model.framework}")
             gap = f"its outputs, since the model amplifies rounding: {seen.error}"
             return Verdict("pass", evidence=said, inputs=tuple(seen.inputs), unexercised=(gap,))
+        if self.is_on_gpu and seen.is_lost and not blamed.trouble:
+            return self._wrong(
+                seen, f"against {self._model.framework}, {seen.error}", has_failing_kernel=False
+            )
         why = "no operator or Relax pass is wrong by itself"
         if blamed.trouble:
             why = f"the search for a wrong operator failed with {blamed.trouble}"
-        return _unchecked(f"against {self._model.framework}, {seen.error}; but {why}")
+        return replace(
+            _unchecked(f"against {self._model.framework}, {seen.error}; but {why}"), stage="compare"
+        )
 
     def _caused(self, seen: Agreement, message: str, blamed: Blamed) -> Verdict:
         assert blamed.cause is not None

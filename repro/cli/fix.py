@@ -52,7 +52,7 @@ def fix(
 ) -> None:
     """Cure the functions that TVM breaks, and write a build, or a tuning database, that passes."""
     from repro.check.execution import WORST_FIRST
-    from repro.cli.surveying import survey_with_progress
+    from repro.cli.surveying import brief_survey_with_progress
     from repro.fix import table
     from repro.fix.files import fix_file
 
@@ -65,7 +65,7 @@ def fix(
         if model.is_dir():
             results, written = _fix_database(model, out, harness), True
         else:
-            fixed = fix_file(model, out, harness, choices, accepted, survey_with_progress)
+            fixed = fix_file(model, out, harness, choices, accepted, brief_survey_with_progress)
             results, written = fixed.functions, fixed.script is not None
     outcomes = [each.outcome for each in results if each.name not in accepted]
     outcome = min(outcomes, key=WORST_FIRST.index, default="pass")

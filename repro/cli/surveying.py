@@ -11,8 +11,8 @@ from repro.cli.progress import showing_status
 _SLOW_SECONDS = 10  # from then on, the progress line names the function
 
 
-def survey_with_progress(harness: Harness, subjects: Sequence[Subject]) -> list[Surveyed]:
-    return run_with_progress(Survey(harness, subjects), subjects)
+def brief_survey_with_progress(harness: Harness, subjects: Sequence[Subject]) -> list[Surveyed]:
+    return run_with_progress(Survey(harness, subjects, is_brief=True), subjects)
 
 
 def run_with_progress(survey: Survey, subjects: Sequence[Subject]) -> list[Surveyed]:

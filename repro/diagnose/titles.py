@@ -1,7 +1,7 @@
 """A defect in one line: the component, then the damage."""
 
 from repro.diagnose.table import RULES
-from repro.model.cause import ADDS_OVERFLOW, IN_OPENCL, NOT_WRAPPED, WRONG_ELEMENTS, Cause
+from repro.model.cause import ADDS_OVERFLOW, IN_OPENCL, NEGATIVE_BASE, NOT_WRAPPED, WRONG_ELEMENTS, Cause
 
 _DAMAGE = {
     "undefined-variable": "uses a variable or buffer where nothing defines it",
@@ -29,6 +29,7 @@ _DAMAGE = {
     "fragment-not-copied": "does not give each copy of a tile its own wmma fragment",
     "misaligned-fragment": "misaligns a wmma load or store",
     ADDS_OVERFLOW: "rewrites integer arithmetic so that it overflows",
+    NEGATIVE_BASE: "makes NaN of a negative number to a whole power",
     NOT_WRAPPED: "does not wrap arithmetic on 8 and 16 bits",
     "packed-int8-lanes": "packs gathered int8 lanes into one integer",
     "select-by-top-bit": "selects vector lanes by a condition whose top bit is clear",

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from repro.check.harness import Harness
 from repro.model.case import Case, Rewritten
+from repro.model.cause import NEGATIVE_BASE
 from repro.model.checked import Checked
 from repro.model.errors import InputError
 from repro.model.messages.lowering import Complete, Style
@@ -48,6 +49,7 @@ _GUARDED_LOADS = Rewrite("guard_loads", "rewrite", "it reads zero outside its bu
 # The rest go after the schedule.
 _MENDS = (
     Rewrite("guard_blocks", "rewrite", "each block is guarded by its bounds", ("illegal_address",)),
+    Rewrite("multiply_out_powers", "rewrite", "its whole powers are written as products", (NEGATIVE_BASE,)),
     Rewrite("compute_in_float32", "rewrite", "it computes narrow floats in float32", ("half", "float8")),
     Rewrite(
         "wrap_narrow_integers", "rewrite", "its 8 and 16-bit arithmetic is cut to width", ("narrow-integers",)

@@ -10,7 +10,7 @@ from repro.check.harness import Harness
 from repro.check.loading import Loaded, verdicts_on
 from repro.check.modules import choices_from
 from repro.check.subjects import Choices, subjects_of
-from repro.check.survey import survey
+from repro.check.survey import brief_survey
 from repro.fix.curing import Curing, Fixed, Recipe
 from repro.fix.script import definitions
 from repro.fix.table import table
@@ -65,7 +65,7 @@ def compile(
             compilation.cure(workloads, names["cured"])
             return _loaded(compilation, choices, running)
 
-        found = survey(running, loaded.subjects) if loaded.subjects else []
+        found = brief_survey(running, loaded.subjects) if loaded.subjects else []
         results = Curing(running, loaded, found, accepted, has_module=True).run(assemble)
     _require_passes(results, accepted)
     for each in results:

@@ -13,7 +13,7 @@ from repro.check.execution import WORST_FIRST
 from repro.check.harness import Harness
 from repro.check.loading import Loaded
 from repro.check.subjects import Subject
-from repro.check.survey import Surveyed, rows_of, survey
+from repro.check.survey import Surveyed, brief_survey, rows_of
 from repro.fix.search import Cure, Sizes, at_sizes, search
 from repro.model.case import Case
 from repro.model.checked import Checked
@@ -175,7 +175,7 @@ class Curing:
         return kernel and (kernel.source, kernel.launches)
 
     def _judge_again(self, subjects: Sequence[Subject]) -> None:
-        for row in reversed(rows_of(survey(self._harness, subjects), {}) if subjects else []):
+        for row in reversed(rows_of(brief_survey(self._harness, subjects), {}) if subjects else []):
             verdict, earlier = row.verdict, self._fixed.get(row.function, Fixed(row, "pass"))
             why = f"in the cured module: {verdict.signature or verdict.reason}"
             is_good = verdict.outcome == "pass"

@@ -11,7 +11,7 @@ from repro.check.accepting import require_known_names
 from repro.check.harness import Harness
 from repro.check.loading import Loaded, load_functions, load_whole
 from repro.check.subjects import Choices, Subject
-from repro.check.survey import Surveyed, rows_of, survey
+from repro.check.survey import Surveyed, brief_survey, rows_of
 from repro.check.whole_model import NAME, Comparison
 from repro.fix.curing import Curing, Fixed, Recipe
 from repro.fix.script import MARK, script_text
@@ -41,7 +41,7 @@ def fix_file(
     harness: Harness,
     choices: Choices | None = None,
     accepted: Collection[str] = (),
-    surveying: Surveying = survey,
+    surveying: Surveying = brief_survey,
 ) -> FixedFile:
     """Write the script and its module, but only if each function that is not `accepted` passes.
 
@@ -62,7 +62,7 @@ def fix_file(
         others = fixing.run(is_fused=False)
         if all(each.outcome == "pass" or each.name in accepted for each in others):
             results = [unfused, *(each for each in others if each.name != fused.name)]
-    blocking = (each for each in results if (each.name, each.outcome) != (NAME, "not_checked"))
+    blocking = (each for each in results if not _is_uncompared(each.was))
     if any(each.outcome != "pass" and each.name not in accepted for each in blocking):
         return FixedFile(results, None)
     write_file(beside, draft.with_name(beside.name).read_text(), lambda _: True)
@@ -134,6 +134,10 @@ def _attributes(target: Target, arch: str) -> dict[str, object]:
         if target.kind == "cuda"
         else {"kind": target.kind}
     )
+
+
+def _is_uncompared(row: Row) -> bool:
+    return row.name == NAME and row.verdict.outcome == "not_checked" and row.verdict.stage != "compare"
 
 
 def _blames_fusion(row: Row) -> bool:

@@ -51,7 +51,7 @@ def _details(each: Fixed) -> Iterator[tuple[str, str | None]]:
     if was.outcome == "fault":
         yield "was", remark_on(each.was)
     if was.reference == "framework":
-        yield "seen", was.evidence.message
+        yield "seen", was.evidence.message if was.outcome == "pass" else None
         yield "where", was.cause.detail if was.cause else None
         yield from (("note", gap) for gap in was.unexercised)
     yield "cure", each.workaround

@@ -13,7 +13,7 @@ import msgspec
 
 from repro.check.harness import Harness
 from repro.check.subjects import Choices, subjects_of
-from repro.check.survey import Surveyed, survey
+from repro.check.survey import Surveyed, brief_survey
 from repro.fix.curing import Fixed, in_a_sentence, why_incurable
 from repro.fix.search import search
 from repro.isolate.worker import WorkerLost
@@ -128,7 +128,7 @@ class _Workload:
         try:
             request = DescribeRecord(self.line, record.line)
             function = self.harness.workers.lowering.ask(request, self.harness.settings.timeout)
-            return survey(
+            return brief_survey(
                 self.harness, subjects_of([dataclasses.replace(function, name=self.name)], Choices(), {})
             )
         except InputError as error:

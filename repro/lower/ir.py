@@ -183,3 +183,11 @@ def variables_in(expression: Node) -> Iterator[Node]:
 def op_name(value: Node) -> str | None:
     """A call's intrinsic without its namespace, which changes between releases. None for no call."""
     return str(getattr(value.op, "name", "")).rpartition(".")[2] if kind(value) == "Call" else None
+
+
+def is_whole_power(node: Node) -> bool:
+    """Whether it is `pow` with a constant whole exponent, which has a value for a negative base too."""
+    if op_name(node) != "pow":
+        return False
+    exponent = node.args[1]
+    return kind(exponent) in ("IntImm", "FloatImm") and float(exponent.value).is_integer()

@@ -16,6 +16,7 @@ from repro.lower.ir import (
     Node,
     buffers_of,
     children,
+    is_whole_power,
     kind,
     launched_axis,
     loaded_buffer,
@@ -202,7 +203,7 @@ class Uses:
             self.small_constants.add(abs(node.value))
         nodes = operands(node)
         flows = list(map(self._flow, nodes))
-        self._note(name, nodes, flows)
+        self._note("whole_power" if is_whole_power(node) else name, nodes, flows)
         if name in ("Select", "if_then_else"):
             return _merged(*flows[1:])
         if name in _KEEP_THE_SCALE:

@@ -28,6 +28,7 @@ Harm = Literal[
 WRONG_ELEMENTS = "wrong-elements"  # the damage of a step that overruns a buffer, or leaves a wrong value
 ADDS_OVERFLOW = "adds-overflow"  # the damage of a step that rewrites integers as if they had no bounds
 NOT_WRAPPED = "narrow-integers-not-wrapped"  # the damage of C that carries 8 or 16 bits on in 32
+NEGATIVE_BASE = "power-of-negative-base"  # the damage of `powf` under fast math, which is then NaN
 IN_OPENCL = " in OpenCL"  # ends the damage of that code generator, which is not CUDA's
 SLOW_PROGRAM_CHARACTERS = 50_000  # of IR or CUDA. Only a compiler that is slow on less has a defect
 HUGE_PROGRAM = f"the program has grown to over {SLOW_PROGRAM_CHARACTERS:,} characters: any step may be slow"

@@ -49,6 +49,8 @@ def remark_on(row: Row) -> str:
     shapes = shapes if len(shapes) <= _SHAPES_WIDTH else f"{shapes[:_SHAPES_WIDTH].rpartition(' ')[0]} …"
     if verdict.outcome == "fault":
         said = str(verdict.fault) + (f", caused by {verdict.cause.name}" if verdict.cause else "")
+        if verdict.reference == "framework":
+            said += ": " + verdict.evidence.message.partition("\n")[0]
     elif verdict.outcome == "pass":
         said = verdict.evidence.message if verdict.reference == "framework" else ""
     else:

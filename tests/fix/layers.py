@@ -38,6 +38,7 @@ BROKEN = {
     ),
     "matrix times vector": (model("R.matmul(w, x)", w=(10, 256), x=(256,)), "rewrite"),
     "float16 cosh": (model("R.cosh(x)", x=((4, 64), "float16")), "rewrite"),
+    "cube": (model("R.power(x, relax.const(3.0))", x=(4, 64)), "rewrite"),
     "cumsum of booleans": (model("R.cumsum(x, axis=1)", x=((1, 8), "bool")), "hint"),
     "uneven adaptive pool": (model("R.nn.adaptive_avg_pool2d(x, (3, 5))", x=(1, 2, 10, 13)), "plain"),
 }

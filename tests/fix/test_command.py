@@ -26,7 +26,7 @@ def kernels(path):
     return dict(re.findall(r"(?ms)^extern [^\\n]* (\\w+)\\([^\\n]*\\{$(.*?)^\\}", source))
 
 print(json.dumps([kernels(path) for path in sys.argv[1:]]))
-"""  # noqa: E501
+"""
 
 
 @pytest.mark.parametrize(("script", "kind"), BROKEN.values(), ids=BROKEN)

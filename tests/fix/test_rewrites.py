@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from repro.fix import candidates
-from repro.model.case import Rewritten
+from repro.model.case import Case, Rewritten
 from repro.model.casefile import read_record
 from repro.model.cell import FORK
 from repro.model.workloads import TVMScript
@@ -31,6 +31,12 @@ AFTER = {
     "without_virtual_threads": "virtual-thread-of-variable-extent",
     "without_hints": "misaligned-vector-store",
 }
+CUBE = """
+@T.prim_func(s_tir=True)
+def main(a: T.Buffer((64,), "float32"), b: T.Buffer((64,), "float32")):
+    for i in T.thread_binding(64, thread="threadIdx.x"):
+        b[i] = T.pow({base}, T.float32({exponent}))
+"""
 SWAPS = {"swap_x_and_y": "blockIdx.y", "swap_x_and_z": "blockIdx.z"}
 COPY = """
 @T.prim_func(s_tir=True)
@@ -51,6 +57,20 @@ def test_it_mends_its_defect(harness, regressions, name):
     assert verdict(harness, case, **{"before" if name in BEFORE else "after": (name,)}).outcome == "pass"
 
 
+@pytest.mark.parametrize("exponent", [3, 2, -1])
+def test_a_whole_power_of_a_negative_number_is_checked_and_mended(harness, exponent):
+    case = Case(TVMScript(CUBE.format(base="a[i]", exponent=exponent)))
+    assert (
+        harness.with_cause(harness.check(case, cells=[FORK])).verdict.cause.damage == "power-of-negative-base"
+    )
+    assert verdict(harness, case, after=("multiply_out_powers",)).outcome == "pass"
+
+
+@pytest.mark.parametrize(("base", "exponent"), [("a[i]", 1.5), ("T.fabs(a[i])", 3)])
+def test_a_power_that_has_no_negative_base_passes(harness, base, exponent):
+    assert verdict(harness, Case(TVMScript(CUBE.format(base=base, exponent=exponent)))).outcome == "pass"
+
+
 @pytest.mark.parametrize(("name", "axis"), SWAPS.items())
 def test_a_long_axis_of_the_grid_becomes_x(harness, name, axis):
     case = Rewritten(TVMScript(COPY.format(rows=65_536, axis=axis)))
@@ -67,4 +87,4 @@ def test_it_does_not_apply_to_a_plain_copy(harness, name):
 def test_each_rewrite_of_the_search_is_tested():
     listed = [each if isinstance(each, tuple) else (each,) for each in vars(candidates).values()]
     used = {each.name for row in listed for each in row if isinstance(each, candidates.Rewrite)}
-    assert used == {*BEFORE, *AFTER, *SWAPS}
+    assert used == {*BEFORE, *AFTER, *SWAPS, "multiply_out_powers"}

@@ -28,7 +28,7 @@ def name_of(case):
 
 @pytest.fixture
 def search(monkeypatch):
-    """`verdicts` and `times` are by candidate, and "" is the failing kernel. Without `times` there is no GPU."""
+    """Both are by candidate, and "" is the failing kernel. Without `times` there is no GPU."""
 
     def run(verdicts, times=None, sizes=(1,)):
         def check(harness, case):

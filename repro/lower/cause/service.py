@@ -10,17 +10,17 @@ from repro.isolate.serving import announce, leave_note
 from repro.lower.cause import choices, rules
 from repro.lower.cause.damage import damage_name, gravest
 from repro.lower.cause.examining import Examiner, Findings
+from repro.lower.cause.forms import misprinted_form
 from repro.lower.cause.history import History, Snapshot
 from repro.lower.cause.latent import latent_flaw
 from repro.lower.cause.search import distinct, last_turn
 from repro.lower.cause.showing import probe_of, show
 from repro.lower.cause.suspected import suspected_flaws
-from repro.lower.cause.wrapping import rests_on_wrapping
 from repro.lower.constants import Unsupported, value_at
 from repro.lower.evaluator.machine import Damage, Undecided
 from repro.lower.functions import function_for, parameters_of
 from repro.lower.ir import Node, kind, target_from, thread_axis, walk
-from repro.model.cause import ADDS_OVERFLOW, HUGE_PROGRAM, NOT_WRAPPED, SLOW_PROGRAM_CHARACTERS, Cause
+from repro.model.cause import ADDS_OVERFLOW, HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause
 from repro.model.messages.lowering import Trace, Traced
 from repro.model.primitives import EXPANDED
 
@@ -196,7 +196,7 @@ class _Tracer:
             raise _LoweredOtherwise
         if self._launches_nothing():
             return Traced(no_cause="the fault lies in TVM's runtime, which launches an extent of 0 as 1")
-        form = NOT_WRAPPED if rests_on_wrapping(self._history.scheduling[-1].function) else None
+        form = misprinted_form(self._history.scheduling[-1].function)
         return Traced(is_right=True, shown=self._blame(_CODEGEN, "").shown, form=form)
 
     def _launches_nothing(self) -> bool:

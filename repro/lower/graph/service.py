@@ -94,7 +94,9 @@ def _agreement(built: Callable[[], Model], samples: list[Sample], weights: list[
             announce(stage := "launch")
             got = model([*each.inputs, *weights])
             if wrong := each.difference_from(got):
-                return Agreement([each.purpose], wrong, "compare", number)
+                pairs = zip(each.outputs, got, strict=False)
+                is_lost = any(a.value.size == b.size and not np.isfinite(a.distance(b)) for a, b in pairs)
+                return Agreement([each.purpose], wrong, "compare", number, is_lost)
             distance = max([distance, *map(Expected.distance, each.outputs, got)])
     except Exception as error:
         return Agreement([], describe(error), stage)

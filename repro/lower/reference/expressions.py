@@ -7,7 +7,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from repro.lower.constants import Number, Unsupported
-from repro.lower.ir import LOADS, VARIABLES, Node, dtype_of, kind, loaded_buffer, op_name, storage_key
+from repro.lower.ir import (
+    LOADS,
+    VARIABLES,
+    Node,
+    dtype_of,
+    is_whole_power,
+    kind,
+    loaded_buffer,
+    op_name,
+    storage_key,
+)
 from repro.lower.reference.sites import Site, SiteKind
 
 _FORMATS = ("float64", "float32", "bfloat16", "float16", "float8_e4m3fn", "float8_e5m2")
@@ -22,6 +32,7 @@ _INFIX |= {"BitwiseAnd": "&", "BitwiseOr": "|", "BitwiseXor": "^"}
 _PARTIAL = {"Div": "quotient", "Mod": "rest", "FloorDiv": "floor_quotient", "FloorMod": "floor_rest"}
 _PARTIAL |= {"LShift": "shift_left", "RShift": "shift_right"}
 _OF_REALS = {"Add": "add", "Sub": "subtract", "Mul": "multiply", "Div": "divide", "pow": "power"}
+_OF_REALS |= {"whole_power": "whole_power"}
 # These are calls up to 0.26.
 _AS_NODES = {"shift_left": "LShift", "shift_right": "RShift", "bitwise_not": "BitwiseNot"}
 _AS_NODES |= {f"bitwise_{name}": f"Bitwise{name.title()}" for name in ("and", "or", "xor")}
@@ -242,6 +253,7 @@ class Expressions:
             return f"({c_type(node)})__builtin_popcountll({self.code(arguments[0])})"
         if name not in (*_STEPPED, *_SMOOTH, "sin", "cos", "fabs", "fma", "fmod", "pow") or not is_real(node):
             raise Unsupported(f"it calls {name}")
+        name = "whole_power" if is_whole_power(node) else name
         return _of_reals(name, dtype_of(node), list(map(self.code, arguments)))
 
 

@@ -203,11 +203,18 @@ template <class F, class Function> INLINE Real periodic(Function f, Real a, doub
 
 template <class F> INLINE Real power(Real a, Real b) {
   if (!is_finite(a.error + b.error)) return unknown();
-  if (a.value <= 2 * a.error) return undefined();  // fast math takes the logarithm, whatever the exponent
+  if (a.value <= 2 * a.error) return undefined();  // fast math takes the logarithm
   double value = __builtin_pow(a.value, b.value), logarithm = size(__builtin_log(a.value));
   double moved = __builtin_expm1(size(b.value) * a.error / (a.value - a.error) + (logarithm + 1) * b.error);
   double fast = F::precision > 24 ? 0 : 0x1p-21 * (1 + size(b.value) * (1 + logarithm));
   return approximate<F>(value, value * moved, value * fast);
+}
+
+// With a whole exponent a negative base is fine, although fast math takes its logarithm.
+template <class F> INLINE Real whole_power(Real a, Real b) {
+  Real found = power<F>(absolute(a), b);
+  if (a.value < 0 && __builtin_fmod(b.value, 2)) found.value = -found.value;
+  return found;
 }
 
 // ---- Integers. An operation with no result marks the inputs as invalid.

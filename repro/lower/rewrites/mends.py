@@ -99,6 +99,27 @@ def compute_in_float32(func: Node) -> Node:
     return edited(func, (tvm.ir.Call, tirx.Add, tirx.Sub, tirx.Mul, tirx.Div, tirx.Min, tirx.Max), widen)
 
 
+def multiply_out_powers(func: Node) -> Node:
+    """Write each power to a constant whole exponent as a product.
+
+    TVM compiles with fast math, whose `powf` takes a logarithm, and so is NaN for any negative base.
+    """
+
+    def product(base: Node, times: int) -> Node:
+        if times <= 1:
+            return base if times else tirx.const(1, base.ty.dtype)
+        return product(base, times // 2) * product(base, times - times // 2)
+
+    def multiply(call: Node) -> Node:
+        exponent = call.args[1] if getattr(call.op, "name", "") == "tirx.pow" else None
+        if not isinstance(exponent, tirx.FloatImm) or exponent.value not in range(-64, 65):
+            return None
+        whole = product(call.args[0], abs(int(exponent.value)))
+        return whole if exponent.value >= 0 else tirx.const(1, call.ty.dtype) / whole
+
+    return edited(func, tvm.ir.Call, multiply)
+
+
 def wrap_narrow_integers(func: Node) -> Node:
     """Cut each sum, difference and product of 8 or 16 bits to its width, which C would carry on in 32."""
 

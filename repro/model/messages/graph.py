@@ -14,6 +14,7 @@ class Agreement:
     error: str | None = None
     stage: Literal["lower", "launch", "compare"] | None = None  # `compare` for outputs that differ
     sample: int = 0  # the set on which they do
+    is_lost: bool = False  # they differ by NaN or an infinity
     distance: float = 0.0  # the largest difference, and the largest output
     scale: float = 0.0
     is_loose: bool = False  # the framework's own outputs move too much for any to be wrong
