@@ -135,7 +135,7 @@ class Curing:
         recipes = {}
         for name, each in self._fixed.items():
             worst = self._rows[name][0]
-            is_open = worst.subject.scheduled_by == "dlight" and not self._loaded.is_model
+            is_open = worst.subject.scheduled_by in ("dlight", "TVM") and not self._loaded.is_model
             if each.cure:
                 recipes[name] = Recipe(
                     each.cure.case, f"{each.workaround} {_without_the_cure(each.was.verdict)}"

@@ -48,7 +48,7 @@ def _standing(each: Fixed, accepted: Collection[str]) -> str:
 
 def _details(each: Fixed) -> Iterator[tuple[str, str | None]]:
     was = each.was.verdict
-    if was.outcome == "fault":
+    if was.outcome == "fault" or (was.outcome == "not_checked" and each.workaround):
         yield "was", remark_on(each.was)
     if was.reference == "framework":
         yield "seen", was.evidence.message if was.outcome == "pass" else None

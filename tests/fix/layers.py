@@ -2,7 +2,7 @@
 
 
 def model(body, **tensors):
-    """Each tensor is a shape, or a shape and a dtype. `n` is a dynamic extent."""
+    """Each tensor is a shape, or a shape and a dtype. `n` and `m` are dynamic extents."""
     typed = {
         name: each if isinstance(each[0], tuple) else (each, "float32") for name, each in tensors.items()
     }
@@ -15,7 +15,7 @@ import tvm
 from tvm import relax
 from tvm.relax import op as R
 
-n = tvm.tirx.Var("n", "int64")
+n, m = tvm.tirx.Var("n", "int64"), tvm.tirx.Var("m", "int64")
 builder = relax.BlockBuilder()
 parameters = {", ".join(typed)}, = [{parameters}]
 with builder.function("main", parameters):

@@ -68,6 +68,12 @@ def test_a_dynamic_model_keeps_its_axis_and_remembers_the_sizes(repro):
     assert status == 0 and [each["sizes"] for each in answer["functions"]] == [{"n": 3}, {"n": 200}]
 
 
+def test_a_product_with_two_dynamic_axes_is_checked_under_dlights_own_schedule(repro):
+    script = model("R.matmul(x, w)", x=(("n", "m", 16), "float32"), w=(16, 8))
+    status, answer = repro("fix", script, "-o", "fixed.py", "--size", "n=2", "--size", "m=3")
+    assert (status, answer["functions"][0]["workaround"]) == (0, None)
+
+
 def test_a_script_that_builds_is_cured_as_it_builds(repro):
     build = 'tvm.compile(mod, tvm.target.Target({"kind": "cuda", "arch": "sm_80"}))\ndel mod\n'
     assert repro("fix", SCALED + build, "-o", "fixed.py")[0] == 0

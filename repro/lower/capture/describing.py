@@ -171,7 +171,12 @@ class Describer:
         if size_variables(given) or is_bound or not _has_plain_stages(given):
             try:
                 with self._settings.for_rules() as target:
-                    scheduled = apply_dlight(function_for(workload), "default", target).mod["main"]
+                    schedule = apply_dlight(function_for(workload), "default", target)
+                scheduled = schedule.mod["main"]
+                # No step can hold an index map that names a dynamic extent.
+                if _replayed(workload, steps_on(schedule.trace), scheduled) is None:
+                    whole = self._workload(scheduled, earlier or function)
+                    return self._function(name, function, whole, [], True, scheduled)
             except Unsupported:
                 pass
             except Exception:  # the worker will meet it too, and say so
