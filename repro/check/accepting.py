@@ -1,5 +1,6 @@
 """Faults that a team knows of and lives with, so that only a new one fails its CI."""
 
+import dataclasses
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,7 +46,23 @@ class Accepted:
             raise InputError(f"{baseline}: this is not what `repro run --json` prints: {error}") from None
         return cls(names, [each for each in rows if each.outcome != "pass"])
 
-    def covers(self, row: Row) -> bool:
+    def marked(self, rows: Iterable[Row]) -> list[Row]:
+        """With `is_accepted` set, and those rows last that need no attention.
+
+        A whole model that fails for no cause of its own is accepted along with its failing functions.
+        """
+        rows = [dataclasses.replace(row, is_accepted=self._covers(row)) for row in rows]
+        faults = [row for row in rows if row.verdict.outcome == "fault" and not follows_its_functions(row)]
+        if faults and all(row.is_accepted for row in faults):
+            rows = [
+                dataclasses.replace(row, is_accepted=True) if follows_its_functions(row) else row
+                for row in rows
+            ]
+        return sorted(
+            rows, key=lambda row: (row.verdict.outcome == "pass" or row.is_accepted, not row.is_accepted)
+        )
+
+    def _covers(self, row: Row) -> bool:
         """An earlier row covers only the same fault and cause, in a function of the same name and shapes."""
         is_named = row.function in self.names or row.name in self.names
         return row.verdict.outcome != "pass" and (is_named or _as_earlier(row) in self.earlier)
@@ -56,6 +73,13 @@ class Accepted:
         failing = {name for row in rows if row.verdict.outcome != "pass" for name in (row.name, row.function)}
         present = {name for row in rows for name in (row.name, row.function)}
         return sorted({*self.names, *(each.name for each in self.earlier)} & (present - failing))
+
+
+def follows_its_functions(row: Row) -> bool:
+    """Whether it is a whole model's fault that a failing function would explain."""
+    return (
+        row.verdict.reference == "framework" and row.verdict.outcome == "fault" and row.verdict.cause is None
+    )
 
 
 def require_known_names(names: Iterable[str], known: Iterable[str]) -> None:

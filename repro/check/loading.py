@@ -1,6 +1,7 @@
 """Reading a CASE argument: a case file, a model's file, or a script."""
 
 import dataclasses
+import logging
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -30,6 +31,9 @@ from repro.model.retargeting import record_on
 from repro.model.text import read_text, without_fence
 from repro.model.verdict import Evidence, Observation, Verdict
 from repro.model.workloads import SavedFunction
+from repro.render.text import printable
+
+_logger = logging.getLogger("repro")
 
 
 class ScriptFault(InputError):
@@ -141,12 +145,28 @@ def _run_script(request: CaptureScript, harness: Harness, cell: Cell, choices: C
                 subjects_of(captured.functions, choices, {"script": path.name}) if captured.functions else []
             )
             failures = verdicts_on(captured.failures, harness, cell)
-            return Loaded(subjects, failures, choices, captured.whole, captured.module, captured.is_model)
+            return Loaded(
+                subjects,
+                failures,
+                choices,
+                _to_compare(request, captured.whole),
+                captured.module,
+                captured.is_model,
+            )
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     if subject := _ending_in_the_error(captured, harness, path):
         return Loaded([subject], is_part=captured.is_part)
     return Loaded([], {path.name: _verdict_on_the_error(captured, lost, harness, cell)})
+
+
+def _to_compare(request: CaptureScript, whole: WholeModel | None) -> WholeModel | None:
+    """A script asks only for its kernels to be checked, so a model that cannot be compared gets no row."""
+    if whole is None or request.source is None:
+        return whole
+    if why := whole.why_not or (whole.seen and whole.seen.stage != "compare" and whole.seen.error):
+        _logger.warning("repro: warning: the whole model is not compared: %s", printable(why.splitlines()[0]))
+    return None if why else whole
 
 
 def _verdict_on_the_error(

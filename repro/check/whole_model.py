@@ -1,9 +1,11 @@
 """The verdict on a whole model, against the framework that it came from."""
 
 import contextlib
+import copy
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -16,7 +18,7 @@ from repro.model.case import Case, Target
 from repro.model.messages import Reply, Request
 from repro.model.messages.graph import Agreement, Blamed, CompareModel, ExplainModel, HasCuda, WholeModel
 from repro.model.rows import Row
-from repro.model.verdict import Evidence, Observation, Verdict
+from repro.model.verdict import Evidence, ExecutorName, Observation, Verdict
 from repro.toolchain.architectures import DEFAULT_ARCH
 
 NAME = "whole model"
@@ -39,7 +41,7 @@ class Comparison:
         target = harness.retargeted(case).target if case and case.target.kind == "cuda" else Target()
         self._target = target.tvm_attributes((case and harness.arch_for(case)) or DEFAULT_ARCH)
         self._context, self._is_fused = target.pass_context(), is_fused
-        self.is_on_gpu = (
+        self._is_on_gpu = (
             model.is_as_imported
             and not (model.blamed and model.blamed.cause)
             and harness.runs_on_hardware
@@ -48,44 +50,50 @@ class Comparison:
             and harness.workers.fleet.fact(harness.workers.lowering, HasCuda())
         )
 
+    def through_llvm(self) -> Self:
+        """The same comparison, in which no GPU kernel has a part."""
+        other = copy.copy(self)
+        other._is_on_gpu = False
+        return other
+
     def row(self, kernels_fail: Callable[[], bool], script: Path | None = None) -> Row:
         """`kernels_fail` may wait for their verdicts. A `script` from `repro fix` stands in for the model."""
-        verdict = replace(
-            self._verdict(kernels_fail, script),
-            executor="gpu" if self.is_on_gpu else "cpu",
-            reference="framework",
-        )
-        return Row(NAME, replace(verdict, cells=()), function=NAME)
+        verdict = self._verdict(kernels_fail, script)
+        if self._is_on_gpu and verdict.outcome == "fault" and kernels_fail():
+            # A failing kernel must not hide a mistake in the graph.
+            graph = self.through_llvm().row(kernels_fail)
+            if graph.verdict.cause:
+                return graph
+        executor: ExecutorName = "gpu" if self._is_on_gpu else "cpu"
+        return Row(NAME, replace(verdict, executor=executor, reference="framework", cells=()), function=NAME)
 
     def _verdict(self, kernels_fail: Callable[[], bool], script: Path | None) -> Verdict:
-        model = self._model
+        model, is_on_gpu = self._model, self._is_on_gpu
         if model.why_not:
             return _unchecked(model.why_not)
-        built = str(script) if script and self.is_on_gpu else None
+        built, target = (str(script) if script else None, self._target) if is_on_gpu else (None, None)
+        request = CompareModel(model.folder, built, target, self._context, self._is_fused)
         try:
-            request = CompareModel(
-                model.folder, built, self._target if self.is_on_gpu else None, self._context, self._is_fused
-            )
-            seen = model.seen if model.seen and not self.is_on_gpu else self._ask(request)
+            seen = model.seen if model.seen and not is_on_gpu else self._ask(request)
         except WorkerLost as lost:
-            if lost.timed_out or not self.is_on_gpu:
+            if lost.timed_out or not is_on_gpu:
                 return _unchecked(f"its build or its run ended with {lost.cause}")
             return self._fault(observe_loss(lost), kernels_fail())
         if seen.error is None:
             return self._agreeing(seen)
-        if seen.stage != "compare" and not self.is_on_gpu:
-            return _unchecked(f"it does not build and run through LLVM: {seen.error.splitlines()[0][:300]}")
         if seen.stage != "compare":
+            if not is_on_gpu:
+                return _unchecked(f"it does not build and run through LLVM: {_first_line(seen.error)}")
             return self._fault(
                 Observation("fault", seen.stage, evidence=Evidence(seen.error)), kernels_fail()
             )
-        if self.is_on_gpu and kernels_fail():
+        if is_on_gpu and kernels_fail():
             return self._wrong(seen, f"against {model.framework}, {seen.error}", has_failing_kernel=True)
         return self._differing(seen, self._explained(seen.sample, operators_only=False))
 
     def _agreeing(self, seen: Agreement) -> Verdict:
         model = self._model
-        way = "on the GPU" if self.is_on_gpu else "through LLVM, with no GPU kernel"
+        way = "on the GPU" if self._is_on_gpu else "through LLVM, with no GPU kernel"
         said = f"within {seen.distance:.2g} of {model.framework}, on values up to {seen.scale:.2g}, {way}"
         gaps = [] if model.is_as_imported else ["what the script does to the graph after importing it"]
         if seen.is_loose or not model.is_telling:
@@ -112,7 +120,7 @@ class Comparison:
             said = Evidence(f"each operator agrees with {self._model.framework}")
             gap = f"its outputs, since the model amplifies rounding: {seen.error}"
             return Verdict("pass", evidence=said, inputs=tuple(seen.inputs), unexercised=(gap,))
-        if self.is_on_gpu and seen.is_lost and not blamed.trouble:
+        if self._is_on_gpu and seen.is_lost and not blamed.trouble:
             return self._wrong(
                 seen, f"against {self._model.framework}, {seen.error}", has_failing_kernel=False
             )
@@ -139,9 +147,7 @@ class Comparison:
     def _fault(self, seen: Observation, has_failing_kernel: bool) -> Verdict:
         verdict = verdict_without_a_case(seen, self._harness)
         if verdict.blame == "environment":
-            return _unchecked(
-                f"TVM cannot build or run it here: {seen.evidence.message.splitlines()[0][:300]}"
-            )
+            return _unchecked(f"TVM cannot build or run it here: {_first_line(seen.evidence.message)}")
         why = "a function of the model fails" if has_failing_kernel else "each function passes by itself"
         return replace(verdict, blame="unknown", no_cause=why, advice=None)
 
@@ -188,3 +194,7 @@ def comparing(
 
 def _unchecked(reason: str) -> Verdict:
     return Verdict("not_checked", reason=reason)
+
+
+def _first_line(message: str) -> str:
+    return message.partition("\n")[0][:300]

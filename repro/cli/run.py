@@ -126,7 +126,7 @@ def run(
                     survey = Survey(harness, subjects, runs)
                     found = run_with_progress(survey, subjects)
                 failures |= whole_verdicts(found)
-            rows = sorted(rows_of(found, failures), key=accepted.covers)
+            rows = accepted.marked(rows_of(found, failures))
             if worst := next((each for each in found if each.subject.name == rows[0].name), None):
                 record, checked = worst.subject.record, worst.checked
                 noted = noting_latent_fault(checked.verdict, lambda: opinion_on_stored(harness, record))
@@ -139,7 +139,6 @@ def run(
             raise
     if save_inputs is not None:
         _save_inputs(found, save_inputs)
-    rows = [dataclasses.replace(row, is_accepted=accepted.covers(row)) for row in rows]
     verdict, known = rows[0].verdict, twins.get(rows[0].name)
     command = _command_that_cures(case, worst.checked) if worst and not rows[0].is_accepted else None
     if as_json:

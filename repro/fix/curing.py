@@ -65,7 +65,7 @@ class Curing:
         accepted: Collection[str],
         has_module: bool,
     ) -> None:
-        self._has_module = has_module
+        self._has_module, self._lowered = has_module, functools.cache(self._lower)
         self._harness, self._loaded, self._accepted = harness, loaded, accepted
         self._rows: defaultdict[str, list[Surveyed]] = defaultdict(list)
         for each in found:
@@ -169,8 +169,7 @@ class Curing:
         case = at_sizes(replace(subject.record.case, target=passed.case.target), sizes)
         return _code_of(passed) == self._lowered(case, passed.verdict.ran_on["arch"])
 
-    @functools.cache  # noqa: B019 (it lives as long as one command)
-    def _lowered(self, case: Case, arch: str) -> object:
+    def _lower(self, case: Case, arch: str) -> object:
         kernel = self._harness.lowering.lower(case, arch, fresh=False).kernel
         return kernel and (kernel.source, kernel.launches)
 

@@ -103,7 +103,9 @@ class _Fixing:
         if loaded.whole is None or not is_written:
             return results
         comparison = Comparison(harness, loaded.whole, loaded.subjects[0].record.case, is_fused)
-        row = comparison.row(lambda: any(each.outcome == "fault" for each in results), self.draft)
+        # A fault that is accepted would spoil the outputs, so only the graph can then be compared.
+        is_spoilt = any(each.outcome == "fault" for each in results)
+        row = (comparison.through_llvm() if is_spoilt else comparison).row(lambda: False, self.draft)
         whole = Fixed(row, row.verdict.outcome, reason=row.verdict.reason)
         return [*results, whole] if whole.outcome == "pass" else [whole, *results]
 

@@ -1,5 +1,6 @@
 """`repro fix MODEL`, and what `repro run` says of cures and of accepted faults."""
 
+import dataclasses
 import json
 import subprocess
 import sys
@@ -7,8 +8,13 @@ from pathlib import Path
 
 import pytest
 from fix.layers import BROKEN, HEALTHY, INCURABLE, OWN_RACE, SCALED, model
+from msgspec.structs import replace
 
 from benchmarks.mutants import interpreter_for
+from repro.check.accepting import Accepted
+from repro.model.cause import Cause
+from repro.model.rows import Row
+from repro.model.verdict import Verdict
 
 ROOT = Path(__file__).parents[2]
 TWO = model("relax.Tuple([R.cosh(x), R.sinh(y)])", x=((4, 8), "float16"), y=((2, 8), "float16"))
@@ -164,3 +170,18 @@ def test_a_baseline_accepts_the_same_faults_and_no_others(repro, tmp_path):
     assert repro("run", TWO, "--baseline", baseline)[0] == 1
     baseline.write_text("[]")
     assert "not what `repro run --json` prints" in repro("run", TWO, "--baseline", baseline)[1]["error"]
+
+
+def test_a_whole_model_is_accepted_with_its_functions_unless_it_has_a_cause_of_its_own():
+    wrong = Verdict("fault", "wrong_result")
+    whole = Row("whole model", replace(wrong, reference="framework"), function="whole model")
+    importers = dataclasses.replace(
+        whole, verdict=replace(whole.verdict, cause=Cause("importer", "from_onnx", ""))
+    )
+
+    def red(*rows):
+        return [row.name for row in Accepted(["a"]).marked(rows) if not row.is_accepted]
+
+    assert red(Row("a", wrong), whole) == []
+    assert red(Row("a", wrong), Row("b", wrong), whole) == ["b", "whole model"]
+    assert red(Row("a", wrong), importers) == red(whole) == ["whole model"]

@@ -154,6 +154,12 @@ def test_rounding_that_a_model_amplifies_is_no_fault(repro, saved):
     assert whole(answer)["outcome"] == "pass" and "amplifies rounding" in whole(answer)["unexercised"][0]
 
 
+def test_without_onnx_runtime_a_scripts_kernels_still_pass(repro, saved):
+    saved()
+    status, answer = repro("run", "import sys; sys.modules['onnxruntime'] = None\n" + IMPORTING, *SIZE)
+    assert status == 0 and "whole model" not in [each["name"] for each in answer["functions"]]
+
+
 def test_the_users_inputs_are_used(repro, saved, tmp_path):
     np.save(tmp_path / "x.npy", np.ones((3, 4, 5, 5), "float32"))
     status, answer = repro("run", saved(), "--input", "image=x.npy", "--size", "batch=3")

@@ -1,5 +1,6 @@
 """Watching what a script hands to TVM's passes and to `tvm.compile`."""
 
+import contextlib
 import os
 import sys
 from collections.abc import Sequence
@@ -180,7 +181,8 @@ class BuildWatcher:
 
         def transform(module: Node, context: Node) -> Node:
             fused = real(module) if self._is_fused else module
-            self._lineage.layers |= layers_by_function(module, fused, layers_by_variable(self._imported))
+            with contextlib.suppress(Exception):  # it would pass for an error of FuseOps
+                self._lineage.layers |= layers_by_function(module, fused, layers_by_variable(self._imported))
             return fused
 
         return tvm.transform.module_pass(transform, opt_level=0, name=real.info.name)

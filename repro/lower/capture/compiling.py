@@ -18,6 +18,8 @@ from repro.lower.sealing import sealed
 from repro.model.errors import InputError
 from repro.model.messages.capture import Captured
 
+_HOST = 1  # kDLCPU
+
 
 class Compilation:
     """It takes the arguments of `tvm.compile`, and raises InputError for a build that cannot be checked.
@@ -37,7 +39,7 @@ class Compilation:
         self._given_target = target
         self._target = tvm.target.Target(target) if target else tvm.target.Target.current()
         self._target = self._target or next(filter(is_cuda, own), None)
-        self.is_for_gpu = self._target is not None and "cpu" not in self._target.keys
+        self.is_for_gpu = self._target is not None and self._target.get_target_device_type() != _HOST
         self.is_model, self._lineage = is_model(self._module), Lineage()
         self._settings = Settings(self._target, tvm.transform.PassContext.current())
         if not self.is_for_gpu:

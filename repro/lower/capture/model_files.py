@@ -1,5 +1,6 @@
 """The module that a model's file holds, as TVM's own importers and loader give it."""
 
+import json
 import re
 from pathlib import Path
 
@@ -37,7 +38,7 @@ def module_in(path: Path) -> Node | Failure:
 
 def _saved_by_tvm(path: Path) -> Node:
     try:
-        loaded = tvm.ir.load_json(path.read_text(encoding="utf-8"))
+        loaded = tvm.ir.load_json((raw := path.read_bytes()).decode(json.detect_encoding(raw)))
     except Exception as error:
         raise InputError(
             f"TVM {tvm.__version__} cannot load it, and may not have saved it: {describe(error)[:300]}"

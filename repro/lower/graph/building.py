@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import tvm
+import tvm_ffi
 from tvm import relax, tirx
 
 from repro.isolate.serving import announce
@@ -66,6 +67,8 @@ def _with_wide_booleans(function: Node) -> Node:
         wide = type(node)(tirx.Cast("int32", node.a), tirx.Cast("int32", node.b))
         return wide if dtype_of(wide) == "bool" else tirx.Cast("bool", wide)
 
+    if not hasattr(tvm_ffi, "structural_map"):  # as with TVM 0.25
+        return function
     comparisons = (tirx.EQ, tirx.NE, tirx.LT, tirx.LE, tirx.GT, tirx.GE)
     return edited(function, (*comparisons, tirx.Add, tirx.Mul, tirx.Min, tirx.Max), widen)
 

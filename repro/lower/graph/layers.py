@@ -49,7 +49,7 @@ def layers_by_function(unfused: Node, fused: Node, layers: Mapping[Node, str]) -
         if isinstance(entry, relax.Function) and "Primitive" not in entry.attrs:
             numbers = [hash((name.name_hint, at)) for at in range(len(entry.params))]
             first = int(entry.attrs.get("num_input", len(numbers)))
-            weights |= {numbers[at]: str(entry.params[at].name) for at in range(first, len(numbers))}
+            weights |= {numbers[at]: _name_of(entry.params[at]) for at in range(first, len(numbers))}
             _numbered(unfused, entry, numbers, before)
             _numbered(fused, fused[name.name_hint], numbers, after)
     return {function: list(dict.fromkeys(calls.values())) for function, calls in found.items()}
@@ -91,3 +91,7 @@ def _numbered(
         else:
             numbers[binding.var] = hash((str(value.op), *map(number, value.args)))
     return number(function.body.body)
+
+
+def _name_of(variable: Node) -> str:
+    return str(getattr(variable, "name_hint", None) or variable.name)  # up to 0.25, and from 0.26
