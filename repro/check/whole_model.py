@@ -116,14 +116,14 @@ class Comparison:
     def _differing(self, seen: Agreement, blamed: Blamed) -> Verdict:
         if blamed.cause:
             return self._caused(seen, f"against {self._model.framework}, {seen.error}", blamed)
-        if blamed.is_rounding:
-            said = Evidence(f"each operator agrees with {self._model.framework}")
-            gap = f"its outputs, since the model amplifies rounding: {seen.error}"
-            return Verdict("pass", evidence=said, inputs=tuple(seen.inputs), unexercised=(gap,))
         if self._is_on_gpu and seen.is_lost and not blamed.trouble:
             return self._wrong(
                 seen, f"against {self._model.framework}, {seen.error}", has_failing_kernel=False
             )
+        if blamed.is_rounding:
+            said = Evidence(f"each operator agrees with {self._model.framework}")
+            gap = f"its outputs, since the model amplifies rounding: {seen.error}"
+            return Verdict("pass", evidence=said, inputs=tuple(seen.inputs), unexercised=(gap,))
         why = "no operator or Relax pass is wrong by itself"
         if blamed.trouble:
             why = f"the search for a wrong operator failed with {blamed.trouble}"

@@ -154,6 +154,12 @@ def test_rounding_that_a_model_amplifies_is_no_fault(repro, saved):
     assert whole(answer)["outcome"] == "pass" and "amplifies rounding" in whole(answer)["unexercised"][0]
 
 
+def test_the_rounding_of_a_long_sum_is_no_fault(repro, saved):
+    saved("(float16[1, 9000] x) => (float16[1, 1] y) { a = Sigmoid(x)\n y = ReduceMean<axes = [1]>(a) }")
+    row = whole(repro("run", "model.onnx")[1])
+    assert row["outcome"] == "pass" and "amplifies rounding" in row["unexercised"][0]
+
+
 def test_without_onnx_runtime_a_scripts_kernels_still_pass(repro, saved):
     saved()
     status, answer = repro("run", "import sys; sys.modules['onnxruntime'] = None\n" + IMPORTING, *SIZE)

@@ -4,17 +4,18 @@ Everything here runs through LLVM, so no GPU kernel has a part in it.
 """
 
 import bisect
+import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from tvm import relax
 
 from repro.lower.graph.building import optimisations, through_llvm
-from repro.lower.graph.framework import Expected, Imported, Operator, is_float, nudged, share_for
+from repro.lower.graph.framework import Expected, Imported, Operator, is_float, limits_of, nudged, share_for
 from repro.lower.graph.inputs import Sample
-from repro.lower.graph.meanings import meaning_of
+from repro.lower.graph.meanings import meaning_of, terms_of
 from repro.lower.graph.relax_functions import bindings_of, dtypes_in, is_tensor, returning
 from repro.lower.ir import Node, kind
 from repro.model.arrays import Array
@@ -22,6 +23,7 @@ from repro.model.cause import Cause
 from repro.model.messages.graph import Blamed
 
 _WRONG = "wrong-output"
+_HALF_ULP = 2.0**-24  # of float32
 _JUMP = 8  # tolerances. Rounding that is amplified grows from one operator to the next, and a mistake leaps
 
 
@@ -52,11 +54,8 @@ class Blame:
         ]
         for operator in (each for each in self._operators if each.key in own):
             expected = Expected.of(own[operator.key], [each[operator.key] for each in others], self._share)
-            if not expected.admits(given[operator.key]):
-                detail = (
-                    f"the first wrong operator is {operator}: {_difference(expected, given[operator.key])}"
-                )
-                return self._importer_or_legalisation(operator, detail)
+            if not expected.admits(given[operator.key]) and (cause := self._guilty_of(operator, expected)):
+                return cause
         return None
 
     def of_the_outputs(self) -> Blamed:
@@ -126,26 +125,57 @@ class Blame:
                 return _difference(expected, got)
         return None
 
-    def _importer_or_legalisation(self, operator: Operator, detail: str) -> Cause:
-        """If each of Relax's operators does what it means, the importer has chosen the wrong ones."""
-        importer, unknown = self._imported.model.importer, []
-        for variable, call in self._calls_for(operator):
-            result = self._first_result(variable)
-            operands = [self._operand(each) for each in call.args]
-            is_known = result is not None and all(each is not None for each in operands)
-            meant = meaning_of(call, operands) if is_known else None
-            if meant is None or result is None:
-                unknown.append(str(call.op.name))
-            elif not Expected.of(meant.astype(result.dtype), [], self._share).admits(result):
+    def _guilty_of(self, operator: Operator, expected: Expected) -> Cause | None:
+        """The importer, if the calls that it chose mean something else; LegalizeOps, if one goes wrong.
+
+        None if the rounding of long sums is enough to explain the result.
+        """
+        got, calls = self._values[operator.variable], self._calls_for(operator)
+        detail = f"the first wrong operator is {operator}: {_difference(expected, got)}"
+        importer = Cause("importer", self._imported.model.importer, f"{_WRONG} of {operator.kind}", detail)
+        meant: dict[Node, Array | None] = {}
+        for variable, call in calls:
+            meant[variable] = self._meaning(variable, call, meant)
+        last = meant[calls[-1][0]] if calls else got
+        results = [self._values.get(variable, got) for variable, _ in calls]
+        terms = [
+            terms_of(call, self._operands(call, {}), each)
+            for (_, call), each in zip(calls, results, strict=True)
+        ]
+        # Frameworks sum in float32 at least, and TVM in the result's own type.
+        if last is not None and not expected.widened(sum(terms) * _HALF_ULP).admits(last.astype(got.dtype)):
+            return importer
+        drifts = [
+            count and count * float(limits_of(each).eps) / 2
+            for count, each in zip(terms, results, strict=True)
+        ]
+        if expected.widened(sum(drifts)).admits(got):
+            return None
+        for (variable, call), result, drift in zip(calls, results, drifts, strict=True):
+            alone = self._meaning(variable, call, {})
+            if alone is not None and not Expected.of(
+                alone.astype(result.dtype), [], self._share + drift
+            ).admits(result):
                 return Cause("pass", "LegalizeOps", f"{_WRONG} of {call.op.name}", detail)
-        if unknown:
-            detail += (
-                f". The mistake may also be in what LegalizeOps makes of {', '.join(dict.fromkeys(unknown))}"
-            )
-        return Cause("importer", importer, f"{_WRONG} of {operator.kind}", detail)
+        unknown = (str(call.op.name) for variable, call in calls if self._meaning(variable, call, {}) is None)
+        doubt = f". The mistake may also be in LegalizeOps, for {', '.join(dict.fromkeys(unknown))}"
+        return dataclasses.replace(importer, detail=detail + doubt) if last is None else None
+
+    def _meaning(self, variable: Node, call: Node, meant: Mapping[Node, Array | None]) -> Array | None:
+        """What the call should give. Its operands are TVM's values, except those that are `meant`."""
+        operands, result = self._operands(call, meant), self._values.get(variable)
+        found = (
+            None if result is None or any(each is None for each in operands) else meaning_of(call, operands)
+        )
+        if found is None or result is None or found.size != result.size:
+            return None
+        return found.reshape(result.shape).astype(np.float64 if is_float(result) else result.dtype)
+
+    def _operands(self, call: Node, meant: Mapping[Node, Array | None]) -> list[Any]:
+        return [self._operand(each, meant) for each in call.args]
 
     def _calls_for(self, operator: Operator) -> list[tuple[Node, Node]]:
-        """The calls that the importer made for this operator alone, each with its variable."""
+        """The calls that the importer made for this operator alone, each with its first result."""
         others = {each.variable for each in self._operators} - {operator.variable}
         own, pending = set(), [operator.variable]
         while pending:
@@ -157,21 +187,28 @@ class Blame:
                 own.add(variable)
                 pending.extend(relax.analysis.free_vars(self._bindings[variable]))
         calls = ((variable, value) for variable, value in self._bindings.items() if variable in own)
-        return [(variable, value) for variable, value in calls if kind(getattr(value, "op", None)) == "Op"]
+        return [
+            (self._first_result(variable), value)
+            for variable, value in calls
+            if kind(getattr(value, "op", None)) == "Op"
+        ]
 
-    def _first_result(self, variable: Node) -> Array | None:
+    def _first_result(self, variable: Node) -> Node:
         firsts = (
             each
             for each, value in self._bindings.items()
             if kind(value) == "TupleGetItem" and value.tuple_value.same_as(variable) and value.index == 0
         )
-        return self._values.get(next(firsts, variable))
+        return next(firsts, variable)
 
-    def _operand(self, value: Node) -> Any:
+    def _operand(self, value: Node, meant: Mapping[Node, Array | None]) -> Any:
         """With floats widened, or None where it is not known."""
+        if value in meant:
+            return meant[value]
         if kind(value) in ("Tuple", "ShapeExpr"):
             parts = [
-                self._operand(each) for each in (value.fields if kind(value) == "Tuple" else value.values)
+                self._operand(each, meant)
+                for each in (value.fields if kind(value) == "Tuple" else value.values)
             ]
             return None if any(each is None for each in parts) else parts
         constant: Any = (

@@ -106,10 +106,14 @@ class Expected:
             noise = np.max([np.zeros_like(exact), *moves], axis=0)
         if not is_float(value):
             return cls(value, np.where(noise > 0, np.inf, 0))
-        ordinary = np.abs(exact) < min(_MASKING, float(_limits(value).max) / 2)
+        ordinary = np.abs(exact) < min(_MASKING, float(limits_of(value).max) / 2)
         scale = np.abs(exact[ordinary]).max(initial=0)
         widest = noise[ordinary & np.isfinite(noise)].max(initial=0)
         return cls(value, share * np.fmax(np.abs(exact), scale) + _NOISE_MARGIN * widest)
+
+    def widened(self, share: float) -> "Expected":
+        """With that share of its scale allowed in addition."""
+        return Expected(self.value, self.allowed + share * self.scale)
 
     def wrong(self, got: Array) -> Array:
         """Which elements of a tensor of the same size are too far. Where NaN is expected, none is."""
@@ -147,14 +151,14 @@ def nudged(arrays: Sequence[Array]) -> list[list[Array]]:
     random, copies = np.random.default_rng(0), [list(arrays), list(arrays)]
     for at, array in enumerate(arrays):
         if is_float(array):
-            step = random.choice([-_NUDGE, _NUDGE], array.shape) * float(_limits(array).eps)
+            step = random.choice([-_NUDGE, _NUDGE], array.shape) * float(limits_of(array).eps)
             for copy, sign in zip(copies, (1, -1), strict=True):
                 with np.errstate(over="ignore"):
                     copy[at] = np.asarray(_real(array) * (1 + sign * step)).astype(array.dtype)
     return copies
 
 
-def _limits(array: Array) -> Any:
+def limits_of(array: Array) -> Any:
     return ml_dtypes.finfo(array.dtype)  # type: ignore[no-untyped-call]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from repro.lower.graph.framework import is_float
 from repro.lower.ir import Node
 from repro.model.arrays import Array
 
@@ -43,6 +44,22 @@ def meaning_of(call: Node, operands: list[Any]) -> Array | None:
         if name in _REDUCING:
             return np.asarray(_REDUCING[name](operands[0], axis=_whole(attributes.axis)))
         return _WITH_ATTRIBUTES[name](attributes, *operands) if name in _WITH_ATTRIBUTES else None
+
+
+def terms_of(call: Node, operands: list[Any], result: Array) -> int:
+    """At most how many floats the call adds up for one element of its result. Each addition may round."""
+    name, first = str(call.op.name).removeprefix("relax."), operands[0] if operands else None
+    if not is_float(result) or not isinstance(first, np.ndarray) or not first.ndim or not result.size:
+        return 0
+    if "conv" in name and operands[1] is not None:
+        return int(operands[1].size // operands[1].shape[1 if "transpose" in name else 0])
+    if name == "matmul":
+        return int(first.shape[-1])
+    if "softmax" in name or "attention" in name or name in ("cumsum", "cumprod"):
+        return int(max(first.shape))
+    if name.endswith("_norm") and name != "nn.batch_norm":
+        return int(first.size // first.shape[0] if first.ndim > 1 else first.size)
+    return int(first.size // result.size) if name in _REDUCING or "avg_pool" in name else 0
 
 
 def _whole(numbers: Node) -> Any:
@@ -98,6 +115,7 @@ _WITH_ATTRIBUTES: dict[str, Callable[..., Any]] = {
     "permute_dims": lambda attributes, x: x.transpose(_whole(attributes.axes)),
     "concat": lambda attributes, parts: np.concatenate(parts, attributes.axis),
     "take": lambda attributes, x, indices: np.take(x, indices, attributes.axis, mode="wrap"),
+    "cumsum": lambda attributes, x: None if attributes.exclusive else np.cumsum(x, attributes.axis),
     "nn.leakyrelu": lambda attributes, x: np.where(x > 0, x, x * attributes.alpha),
     "nn.softmax": _softmax,
     "nn.log_softmax": lambda attributes, x: np.log(_softmax(attributes, x)),
