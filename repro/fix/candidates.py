@@ -1,6 +1,7 @@
 """What may cure a failing function, in waves from the gentlest change to the bluntest."""
 
 import functools
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -23,7 +24,8 @@ from repro.shrink.sketch import Sketch
 
 Kind = Literal["rewrite", "hint", "step", "rule", "plain", "unfused"]
 KEEPING_THE_SCHEDULE = ("rewrite", "hint", "step")
-_RULES = ("Matmul", "GEMV", "Reduction", "GeneralReduction", "Transpose", "RMSNorm", "Fallback")
+_SPECIAL_RULES = ("Matmul", "GEMV", "Reduction", "Transpose", "RMSNorm")
+_MANY_OUTPUTS = 4096  # about a warp for each multiprocessor of a large GPU
 _TILING = ("split", "fuse", "reorder", "bind", "add_unit_loop")
 _MOST_STEPS_TO_DROP = 12
 _MOST_LOST = 1 / 3  # of a schedule's steps. What remains of it after more is seldom worth keeping
@@ -115,6 +117,10 @@ class Candidates:
         if isinstance(workload, TVMScript) and workload.unscheduled:
             workload = replace(workload, source=workload.unscheduled, unscheduled=None)
         self._bare = replace(self._given, workload=workload, steps=(), scheduled_by_tvm=True)
+        outputs = (
+            each for each in (failing.kernel.buffers if failing.kernel else ()) if each.role == "output"
+        )
+        self._has_many_outputs = sum(math.prod(each.shape) for each in outputs) >= _MANY_OUTPUTS
         self._has_schedule = not any(step.op in EXPANDED for step in self._case.steps)
 
     def waves(self, helpful: Sequence[Candidate]) -> Iterator[list[Candidate]]:
@@ -187,26 +193,30 @@ class Candidates:
                 "step" if self._case.steps else "plain", "each stage that had no threads is given some", make
             )
 
-    def _schedules(self) -> Iterator[Candidate]:
-        """Schedules of the bare function. Fallback can be far slower than a plain one, so it follows that."""
-        rules = [
-            Candidate(
-                "rule",
-                f"dlight's rule {rule} schedules it",
-                functools.partial(replace, self._bare, steps=(Step("apply_dlight", {"rule": rule}),)),
-            )
-            for rule in _RULES
+    def _schedules(self) -> list[Candidate]:
+        """Schedules of the bare function, the likeliest to be fast first.
+
+        Fallback may use a single block. GeneralReduction takes one for each output, too many for most layers.
+        """
+
+        def by_rule(rule: str) -> Candidate:
+            make = functools.partial(replace, self._bare, steps=(Step("apply_dlight", {"rule": rule}),))
+            return Candidate("rule", f"dlight's rule {rule} schedules it", make)
+
+        def plainly(kind: Kind, style: Style, sentence: str) -> Candidate:
+            return Candidate(kind, sentence, functools.partial(self._completed, self._bare, (), style))
+
+        plain = plainly("plain", "fused", "it has a plain schedule, with a thread for each element")
+        reducing = by_rule("GeneralReduction")
+        return [
+            *map(by_rule, _SPECIAL_RULES),
+            *([plain, reducing] if self._has_many_outputs else [reducing, plain]),
+            by_rule("Fallback"),
+            plainly("unfused", "unfused", "each of its operators has a kernel of its own"),
+            plainly(
+                "unfused", "unsplit", "each of its operators has a kernel of its own, with no loop split"
+            ),
         ]
-        plain, unfused, unsplit = (
-            functools.partial(self._completed, self._bare, (), each) for each in get_args(Style)
-        )
-        yield from rules[:-1]
-        yield Candidate("plain", "it has a plain schedule, with a thread for each element", plain)
-        yield rules[-1]
-        yield Candidate("unfused", "each of its operators has a kernel of its own", unfused)
-        yield Candidate(
-            "unfused", "each of its operators has a kernel of its own, with no loop split", unsplit
-        )
 
     def _completed(self, case: Rewritten, steps: Sequence[Step], style: Style) -> Rewritten:
         assert case.workload is not None

@@ -1,6 +1,5 @@
 """`repro fix MODEL`: from a file to a script that leaves the cured module."""
 
-import dataclasses
 import hashlib
 import tempfile
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -16,16 +15,16 @@ from repro.check.whole_model import NAME, Comparison
 from repro.fix.curing import Curing, Fixed, Recipe
 from repro.fix.script import MARK, script_text
 from repro.isolate.worker import WorkerLost
-from repro.model.case import Target
 from repro.model.errors import HarnessError, InputError
 from repro.model.messages.capture import SealModule
+from repro.model.passes import ASSUMED_LIMITS
 from repro.model.rows import Row
 from repro.store.files import require_replaceable, write_file
 from repro.toolchain.architectures import DEFAULT_ARCH
 
 Surveying = Callable[[Harness, Sequence[Subject]], list[Surveyed]]
 _FUSING = ("AnnotateTIROpPattern", "FuseOps", "FuseTIR")
-_LIMITS = {"max_threads_per_block": 1024, "max_shared_memory_per_block": 49152}
+_NO_FUNCTION = "it comes before there is a function to change"
 _DIGEST = "# Its digest, by which `repro fix` knows that it has not been edited: "
 
 
@@ -53,17 +52,12 @@ def fix_file(
     draft = Path(tempfile.mkdtemp(dir=harness.workers.scratch.path), out.name)
     fixing = _Fixing(path, draft, beside.name, harness, choices or Choices(), accepted, surveying)
     results = fixing.run(is_fused=True)
-    if fused := next(
-        (each for each in results if each.outcome == "fault" and _blames_fusion(each.was)), None
-    ):
-        unfused = dataclasses.replace(
-            fused, outcome="pass", workaround="The operators are not fused.", reason=None
-        )
+    if fused := next(filter(_is_a_fault_of_fusion, results), None):
         others = fixing.run(is_fused=False)
-        if all(each.outcome == "pass" or each.name in accepted for each in others):
+        if fixing.may_be_written(others):
+            unfused = Fixed(fused.was, "pass", "The operators are not fused.")
             results = [unfused, *(each for each in others if each.name != fused.name)]
-    blocking = (each for each in results if not _is_uncompared(each.was))
-    if any(each.outcome != "pass" and each.name not in accepted for each in blocking):
+    if not (fixing.may_be_written(results) and draft.exists()):
         return FixedFile(results, None)
     write_file(beside, draft.with_name(beside.name).read_text(), lambda _: True)
     text = draft.read_text()
@@ -81,6 +75,12 @@ class _Fixing:
     accepted: Collection[str]
     surveying: Surveying
 
+    def may_be_written(self, results: Sequence[Fixed]) -> bool:
+        return all(
+            each.outcome == "pass" or each.name in self.accepted or _is_uncompared(each.was)
+            for each in results
+        )
+
     def run(self, is_fused: bool) -> list[Fixed]:
         harness = self.harness
         harness.start_ahead()
@@ -88,6 +88,10 @@ class _Fixing:
         if is_fused:
             require_known_names(
                 self.accepted, [*(each.function for each in loaded.subjects), *loaded.failures, NAME]
+            )
+        if loaded.module is None and len({each.record.case.target for each in loaded.subjects}) > 1:
+            raise InputError(
+                f"{self.path}: it builds for several targets or PassContexts, and a cure is for one"
             )
         found = self.surveying(harness, loaded.subjects) if loaded.subjects else []
         if loaded.is_part or not found:
@@ -99,8 +103,7 @@ class _Fixing:
             ]
         curing = Curing(harness, loaded, found, self.accepted, has_module=loaded.module is not None)
         results = curing.run(lambda recipes: self._assembled(loaded, recipes), checks_cures_again=True)
-        is_written = all(each.outcome == "pass" or each.name in self.accepted for each in results)
-        if loaded.whole is None or not is_written:
+        if loaded.whole is None or not self.may_be_written(results):
             return results
         comparison = Comparison(harness, loaded.whole, loaded.subjects[0].record.case, is_fused)
         # A fault that is accepted would spoil the outputs, so only the graph can then be compared.
@@ -118,7 +121,8 @@ class _Fixing:
         except WorkerLost as lost:
             raise HarnessError(f"saving the cured module ended with {lost.cause}") from None
         target = harness.retargeted(first).target
-        attributes = _attributes(target, harness.arch_for(first) or DEFAULT_ARCH)
+        limits = {"kind": "cuda", **ASSUMED_LIMITS} if target.kind == "cuda" else {}
+        attributes = limits | target.tvm_attributes(harness.arch_for(first) or DEFAULT_ARCH)
         self.draft.write_text(
             script_text(
                 self.path.name, self.beside, recipes, attributes, target.pass_context(), loaded.choices
@@ -127,23 +131,13 @@ class _Fixing:
         return load_functions(self.draft, harness, None, loaded.choices)
 
 
-_NO_FUNCTION = "it comes before there is a function to change"
-
-
-def _attributes(target: Target, arch: str) -> dict[str, object]:
-    return (
-        {"kind": "cuda", **_LIMITS, **target.tvm_attributes(arch)}
-        if target.kind == "cuda"
-        else {"kind": target.kind}
-    )
-
-
 def _is_uncompared(row: Row) -> bool:
     return row.name == NAME and row.verdict.outcome == "not_checked" and row.verdict.stage != "compare"
 
 
-def _blames_fusion(row: Row) -> bool:
-    return row.verdict.cause is not None and row.verdict.cause.name in _FUSING
+def _is_a_fault_of_fusion(result: Fixed) -> bool:
+    cause = result.was.verdict.cause
+    return result.outcome == "fault" and cause is not None and cause.name in _FUSING
 
 
 def _require_free(path: Path, out: Path, beside: Path) -> None:

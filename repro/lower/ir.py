@@ -5,6 +5,8 @@ from typing import Any
 
 import tvm
 
+from repro.model.passes import ASSUMED_LIMITS
+
 Node = Any
 REDUCTION_AXIS = 2  # IterVar.CommReduce
 LOADS = ("BufferLoad", "TensorLoad")  # up to 0.26, and from 0.27
@@ -132,12 +134,7 @@ def _host() -> str:
 
 def cuda_target(arch: str, **attributes: Any) -> Node:
     """Everything is spelled out, since TVM asks the device for whatever is missing."""
-    limits = {
-        "max_threads_per_block": 1024,
-        "max_shared_memory_per_block": 49152,
-        "registers_per_block": 65536,
-    }
-    return tvm.target.Target({"kind": "cuda", "arch": arch, **limits, **attributes}, host=_host())
+    return tvm.target.Target({"kind": "cuda", "arch": arch, **ASSUMED_LIMITS, **attributes}, host=_host())
 
 
 def describe(error: BaseException) -> str:

@@ -23,6 +23,12 @@ TARGET_ATTRIBUTES = frozenset(
         "l2_cache_size_bytes",
     }
 )
+# For a CUDA target that does not give them.
+ASSUMED_LIMITS = {
+    "max_threads_per_block": 1024,
+    "max_shared_memory_per_block": 49152,
+    "registers_per_block": 65536,
+}
 
 
 def is_single_pass(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Models as their frameworks save them, and mistakes that are planted in TVM's importers and Relax passes."""
 
 import importlib.util
+import json
 import subprocess
 import sys
 
@@ -246,3 +247,13 @@ mod = from_exported_program(program, custom_convert_map={"leaky_relu.default": f
 """
     cause = whole(repro("run", EXPORTING + importing)[1])["cause"]
     assert cause["name"] == "from_exported_program" and "leaky_relu.default in 1" in cause["detail"]
+
+
+def test_on_a_gpu_the_cure_is_timed_and_the_whole_build_is_compared(cli, saved, repro_gpu):
+    saved("(float[1, 4, 5, 5] x) => (float[1, 4, 5, 5] y) { y = Conv<group = 4>(x, scale, bias) }")
+    broken = whole(json.loads(cli("run", "model.onnx", "--json").stdout))
+    assert (broken["fault"], broken["cause"]) == ("wrong_result", None)
+    answer = json.loads(cli("fix", "model.onnx", "-o", "fixed.py", "--json").stdout)
+    cured = answer["functions"][0]
+    assert answer["outcome"] == "pass" and cured["seconds"] > 0 and cured["seconds_before"] > 0
+    assert whole(answer)["before"]["evidence"]["message"].endswith("on the GPU")
