@@ -51,7 +51,7 @@ _REFUSED = {
     **dict.fromkeys((".cu", ".cuh", ".ptx"), _SOURCE),
     **dict.fromkeys((".pt", ".pth", ".safetensors"), _WEIGHTS),
 }
-_SAVED_BY_TVM = re.compile(rb'\{\s*"(root_index|root|nodes)"\s*:')  # no case file has these keys
+_SAVED_BY_TVM = re.compile(rb'\W*"(root_index|root|nodes|metadata)"')  # no case file begins so
 
 
 def is_model_file(path: Path) -> bool:
@@ -68,4 +68,4 @@ def is_model_file(path: Path) -> bool:
             head = file.read(256).replace(b"\0", b"")  # so that UTF-16 reads alike
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    return path.suffix.lower() in FORMATS or _SAVED_BY_TVM.search(head) is not None
+    return path.suffix.lower() in FORMATS or _SAVED_BY_TVM.match(head) is not None

@@ -55,6 +55,28 @@ def fuse(mod, context):
 
 relax.transform.FuseOps = lambda: tvm.transform.module_pass(fuse, opt_level=0, name="FuseOps")
 """
+# It is off by a thousandth.
+FOLDING = """
+import tvm
+from tvm import relax
+
+stock = relax.transform.FoldConstant
+
+@relax.expr_functor.mutator
+class Scales(relax.PyExprMutator):
+    def visit_call_(self, call):
+        data, *rest = call.args[1]
+        if call.args[0].name_hint != "conv2d":
+            return call
+        return relax.call_tir(call.args[0], [data, relax.const(rest[0].value.numpy() * 1.001)], call.ty)
+
+def fold(mod, context):
+    mod = stock()(mod)
+    mod["main"] = Scales(mod).visit_expr(mod["main"])
+    return mod
+
+relax.transform.FoldConstant = lambda: tvm.transform.module_pass(fold, opt_level=0, name="FoldConstant")
+"""
 IMPORTING = """
 import onnx
 from tvm.relax.frontend import detach_params
@@ -121,6 +143,12 @@ def test_a_planted_mistake_is_named(repro, saved, tmp_path, route, mistake, kind
     assert f"the first wrong operator is {operator}:" in answer["cause"]["detail"]
     assert "may also be" not in answer["cause"]["detail"]
     assert [each["name"] for each in answer["functions"] if each["outcome"] != "pass"] == ["whole model"]
+
+
+def test_a_small_mistake_of_a_pass_is_named(repro, saved):
+    saved()
+    cause = repro("run", FOLDING + IMPORTING.replace("True", "False"), *SIZE)[1]["cause"]
+    assert cause["name"] == "FoldConstant" and "Conv in stem" in cause["detail"]
 
 
 def test_a_mistake_that_the_outputs_hide_is_found(repro, saved):
@@ -194,7 +222,10 @@ def test_a_wrong_fusion_is_cured_by_leaving_it_out_and_a_wrong_importer_is_not(r
 def test_what_tvm_saved_is_read(repro, tmp_path):
     saving = SCALED + "open('model.json', 'w').write(tvm.ir.save_json(mod))\n"
     expected = repro("run", saving)[1]
-    assert repro("run", "model.json")[1]["cause"] == expected["cause"] != None  # noqa: E711
+    assert expected["cause"] and repro("run", "model.json")[1]["cause"] == expected["cause"]
+    again = json.dumps(json.loads((tmp_path / "model.json").read_text()), sort_keys=True)
+    (tmp_path / "model.json").write_text(again, encoding="utf-16")
+    assert repro("run", "model.json")[1]["cause"] == expected["cause"]
 
 
 @pytest.mark.parametrize(

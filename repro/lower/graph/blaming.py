@@ -24,7 +24,8 @@ from repro.model.messages.graph import Blamed
 
 _WRONG = "wrong-output"
 _HALF_ULP = 2.0**-24  # of float32
-_JUMP = 8  # tolerances. Rounding that is amplified grows from one operator to the next, and a mistake leaps
+_TIES = 8  # whole numbers, and a tenth of their tensor, that rounding may flip
+_JUMP = 8  # times. Rounding that is amplified grows from one operator to the next, and a mistake leaps
 
 
 class Blame:
@@ -74,7 +75,10 @@ class Blame:
         if is_wrong(0):
             return self._of_the_return(outputs(0))
         count = bisect.bisect_left(range(len(names)), True, key=is_wrong)
-        return Blamed(self._of_a_pass(names[count - 1], count))
+        # How far rounding alone has moved this model's outputs.
+        pairs = zip(self._sample.outputs, outputs(0), strict=True)
+        noise = max(output.distance(got) / (output.scale or 1) for output, got in pairs)
+        return Blamed(self._of_a_pass(names[count - 1], count, max(noise, self._share / _JUMP**2)))
 
     def _of_the_return(self, got: list[Array]) -> Blamed:
         """It is rounding only if the model returns the very results that were found right."""
@@ -95,24 +99,26 @@ class Blame:
             else Blamed(is_rounding=True)
         )
 
-    def _of_a_pass(self, name: str, count: int) -> Cause | None:
-        """It is guilty only if some result leaps when it joins the pipeline."""
-        at = bisect.bisect_left(range(len(self._order)), True, key=lambda at: bool(self._leap(at, count)))
-        if at == len(self._order):
-            return None
-        if at and self._leap(at - 1, count, 1) and not self._leap(at, count, _JUMP**2):
+    def _of_a_pass(self, name: str, count: int, noise: float) -> Cause | None:
+        """It is guilty only if some result leaps well past the `noise` when it joins the pipeline."""
+
+        @functools.cache
+        def leap(at: int, times: int = _JUMP**2) -> str | None:
+            return self._change(at, count, min(noise * times, 0.5))
+
+        at = bisect.bisect_left(range(len(self._order)), True, key=lambda at: bool(leap(at)))
+        if at == len(self._order) or (at and leap(at - 1, _JUMP) and not leap(at, _JUMP**3)):
             return None
         later = set(self._order[at:])
         operator = next((each for each in self._operators if each.variable in later), "the model's output")
-        detail = f"the first wrong operator is {operator}: {self._leap(at, count)}"
-        return Cause("pass", name, _WRONG, detail)
+        return Cause("pass", name, _WRONG, f"the first wrong operator is {operator}: {leap(at)}")
 
     def _results(self, variables: Sequence[Node], optimised: int) -> list[Array]:
         module = returning(self._imported.module, variables)
         return through_llvm(module, optimised)(self._arguments)
 
-    def _leap(self, at: int, optimised: int, tolerances: int = _JUMP) -> str | None:
-        """How the optimisations change a float that is alive after that binding, if by more than rounding."""
+    def _change(self, at: int, optimised: int, share: float) -> str | None:
+        """How the optimisations change a value that is alive after that binding, if by more than `share`."""
         made, later = set(self._order[: at + 1]), list(self._bindings)
         later = later[list(map(hash, later)).index(hash(self._order[at])) + 1 :]
         needed = {each for variable in later for each in relax.analysis.free_vars(self._bindings[variable])}
@@ -120,8 +126,8 @@ class Blame:
             each for each in self._order if each in made and (each in needed or each.same_as(self._order[at]))
         ]
         for variable, got in zip(alive, self._results(alive, optimised), strict=True):
-            expected = Expected.of(self._values[variable], [], min(self._share * tolerances, 0.5))
-            if is_float(got) and not expected.admits(got):
+            expected = Expected.of(self._values[variable], [], share)
+            if not expected.admits(got) and (is_float(got) or not _may_be_ties(expected, got)):
                 return _difference(expected, got)
         return None
 
@@ -218,6 +224,10 @@ class Blame:
         if not isinstance(found, np.ndarray):
             return found if isinstance(found, int | float) else None
         return found.astype(np.float64) if is_float(found) else found
+
+
+def _may_be_ties(expected: Expected, got: Array) -> bool:
+    return got.size == expected.value.size and expected.wrong(got).sum() <= max(_TIES, got.size / 10)
 
 
 def _difference(expected: Expected, got: Array) -> str:
