@@ -1,8 +1,8 @@
 // CUDA codegen: a negative number to a whole power is NaN
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
-// Exit status: 1 for the fault, and otherwise 125, since a GPU need not show it.
+// Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 
 #include <cuda_fp16.h>
 
@@ -150,6 +150,4 @@ int main() {
   host::check(cudaDeviceSynchronize());
   if (host::differs("T_power", d_T_power, host::expected_T_power, 0, 1, host::slack_T_power)) return 1;
   puts("the output is right");
-  puts("not tested: a GPU need not show this fault, and this one did not");
-  return 125;
 }

@@ -46,5 +46,3 @@ slack = unpack('eAFjYEgwAwAA+gCX', "float32")
 out = got[1].numpy().ravel().astype(want.dtype)
 wrong = np.flatnonzero(~((out == want) | (abs(out - want) <= slack) | np.isinf(slack)))
 assert not wrong.size, f"Mismatched elements: {wrong.size} / {want.size}; at {wrong[0]}: {out[wrong[0]]}, not {want[wrong[0]]}"
-print("not tested: the output is right, but a GPU need not show this fault")
-raise SystemExit(125)
