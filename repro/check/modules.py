@@ -70,7 +70,7 @@ def _surveyed(
     from repro.lower.capture.live import functions_of  # it imports TVM, which the caller has done
 
     choices = choices_from(sizes, inputs)
-    captured, _ = functions_of(module, unscheduled, target)
+    captured = functions_of(module, unscheduled, target)
     subjects = subjects_of(captured.functions, choices, {})
     with Harness() if harness is None else contextlib.nullcontext(harness) as running:
         return rows_of(survey(running, subjects), verdicts_on(captured.failures, running))

@@ -11,7 +11,7 @@ from repro.check.loading import Loaded, verdicts_on
 from repro.check.modules import choices_from
 from repro.check.subjects import Choices, subjects_of
 from repro.check.survey import brief_survey
-from repro.fix.curing import Curing, Fixed, Recipe
+from repro.fix.curing import Curing, Fixed, Recipe, workloads_of
 from repro.fix.script import definitions
 from repro.fix.table import table
 
@@ -59,10 +59,7 @@ def compile(
                 return Loaded([])
             names: dict[str, Any] = {}
             exec(definitions(recipes), names)
-            workloads = {
-                name: each.case.workload.plain() for name, each in recipes.items() if each.case.workload
-            }
-            compilation.cure(workloads, names["cured"])
+            compilation.cure(workloads_of(recipes), names["cured"])
             return _loaded(compilation, choices, running)
 
         found = brief_survey(running, loaded.subjects) if loaded.subjects else []

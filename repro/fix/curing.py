@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -45,6 +46,11 @@ class Fixed:
     @property
     def name(self) -> str:
         return self.was.function
+
+
+def workloads_of(recipes: Mapping[str, Recipe]) -> dict[str, dict[str, Any]]:
+    """As plain data, by function."""
+    return {name: each.case.workload.plain() for name, each in recipes.items() if each.case.workload}
 
 
 # Makes the cured module from these recipes, by function, and reads it as `repro run` would.

@@ -12,7 +12,7 @@ from repro.check.loading import Loaded, load_functions, load_whole
 from repro.check.subjects import Choices, Subject
 from repro.check.survey import Surveyed, brief_survey, rows_of
 from repro.check.whole_model import NAME, Comparison
-from repro.fix.curing import Curing, Fixed, Recipe
+from repro.fix.curing import Curing, Fixed, Recipe, workloads_of
 from repro.fix.script import MARK, script_text
 from repro.isolate.worker import WorkerLost
 from repro.model.errors import HarnessError, InputError
@@ -114,8 +114,7 @@ class _Fixing:
 
     def _assembled(self, loaded: Loaded, recipes: Mapping[str, Recipe]) -> Loaded:
         harness, first = self.harness, loaded.subjects[0].record.case
-        workloads = {name: each.case.workload.plain() for name, each in recipes.items() if each.case.workload}
-        request = SealModule(loaded.module, str(self.draft.with_name(self.beside)), workloads)
+        request = SealModule(loaded.module, str(self.draft.with_name(self.beside)), workloads_of(recipes))
         try:
             harness.workers.lowering.ask(request, harness.settings.hang_seconds, fresh=True)
         except WorkerLost as lost:

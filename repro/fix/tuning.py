@@ -22,7 +22,7 @@ from repro.model.messages.capture import DescribeRecord, MakeRecord
 from repro.model.rows import Row
 from repro.model.text import read_text
 from repro.model.verdict import Verdict
-from repro.store.files import make_folder, require_replaceable, write_file
+from repro.store.files import require_replaceable, write_file
 
 WORKLOADS, RECORDS, LEFT_OUT = (
     "database_workload.json",
@@ -80,7 +80,6 @@ def fix_database(
             each.shutdown(wait=False, cancel_futures=True)
     gone = {record.number for outcome in outcomes for record in outcome.left_out}
     added = [outcome.added for outcome in outcomes if outcome.added]
-    make_folder(out)
     for name, lines in {
         LEFT_OUT: [each.line for each in records if each.number in gone],
         WORKLOADS: workloads,

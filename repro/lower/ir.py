@@ -141,6 +141,11 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".strip()
 
 
+def describe_briefly(error: BaseException) -> str:
+    """The first line of `describe`, short enough to stand in a sentence."""
+    return describe(error).splitlines()[0][:300]
+
+
 def loaded_buffer(load: Node) -> Node:
     return load.buffer if kind(load) == "BufferLoad" else load.source
 

@@ -30,6 +30,11 @@ def pipeline_for(module: Node) -> str:
     return "tirx" if any(map(is_tirx, module.functions.values())) else "default"
 
 
+def is_default_pipeline(name: Any, module: Node) -> bool:
+    """Whether that `pipeline` argument of TVM's build is the one that `lower_module` takes for the module."""
+    return bool({None: "default", "s_tir": "default"}.get(name, name) == pipeline_for(module))
+
+
 def host_program(
     lowered: Node, arguments: list[dict[str, Any] | None], sizes: Mapping[str, Number]
 ) -> HostProgram:
@@ -42,6 +47,15 @@ def host_program(
 def pass_context(arguments: Mapping[str, Any], watcher: "PassWatcher | None") -> Node:
     instruments = [watcher.instrument()] if watcher else []
     return tvm.transform.PassContext(**arguments, instruments=instruments)
+
+
+def current_context_with(instrument: Node) -> Node:
+    """A PassContext like the current one, whose only instrument is this."""
+    now = tvm.transform.PassContext.current()
+    required, disabled = list(now.required_pass), list(now.disabled_pass)
+    return tvm.transform.PassContext(
+        now.opt_level, required, disabled, [instrument], dict(now.config.items())
+    )
 
 
 class PassWatcher:

@@ -12,7 +12,7 @@ from repro.lower import intrinsics
 from repro.lower.apply import apply_step
 from repro.lower.capture.live import functions_of
 from repro.lower.capture.settings import is_cuda
-from repro.lower.ir import Node, describe
+from repro.lower.ir import Node, describe_briefly
 from repro.model.errors import InputError
 from repro.model.messages.capture import DescribeRecord, Function, MakeRecord
 
@@ -30,8 +30,8 @@ def describe_record(request: DescribeRecord) -> Function:
     try:
         schedule = intrinsics.with_those_it_needs(replayed)
     except Exception as error:
-        raise InputError(f"this TVM cannot replay it: {describe(error).splitlines()[0][:300]}") from None
-    function, *others = functions_of(schedule, record.workload.mod, record.target)[0].functions
+        raise InputError(f"this TVM cannot replay it: {describe_briefly(error)}") from None
+    function, *others = functions_of(schedule, record.workload.mod, record.target).functions
     if others:
         raise InputError("its workload has several functions")
     return dataclasses.replace(function, case=function.case | {"scheduled_by_tvm": True})
@@ -57,4 +57,4 @@ def _loaded(workload: str, record: str) -> Node:
         loaded = Workload.from_json(json.loads(workload))
         return intrinsics.with_those_it_needs(lambda: TuningRecord.from_json(json.loads(record)[1], loaded))
     except Exception as error:
-        raise InputError(f"this TVM cannot load it: {describe(error).splitlines()[0][:300]}") from None
+        raise InputError(f"this TVM cannot load it: {describe_briefly(error)}") from None

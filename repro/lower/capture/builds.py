@@ -20,7 +20,7 @@ from repro.lower.capture.settings import Settings, is_cuda, is_for_gpu, is_openc
 from repro.lower.graph.framework import Imported
 from repro.lower.graph.layers import layers_by_function, layers_by_variable
 from repro.lower.ir import Node, describe, has_threads, kind
-from repro.lower.pipeline import lower_module, pipeline_for
+from repro.lower.pipeline import is_default_pipeline, lower_module
 from repro.model.messages.capture import Failure
 from repro.model.raising import own_frames
 
@@ -105,7 +105,7 @@ class BuildWatcher:
     def _is_own_lowering(self, module: Node, pipeline: Any) -> bool:
         context, now = tvm.transform.PassContext.current(), _parts_of_lowering()
         return (
-            {None: "default", "s_tir": "default"}.get(pipeline, pipeline) != pipeline_for(module)
+            not is_default_pipeline(pipeline, module)
             or any(now.get(name) is not part for name, part in self._stock.items())
             or bool(context.instruments)
             or any(name.endswith("add_lower_pass") for name in context.config)

@@ -13,7 +13,7 @@ from repro.lower.capture.lineage import Lineage, Origin, functions_by_name, modu
 from repro.lower.capture.models import is_model, never_legalized
 from repro.lower.capture.settings import Settings, is_cuda
 from repro.lower.ir import Node, has_threads, kind
-from repro.lower.pipeline import pipeline_for
+from repro.lower.pipeline import current_context_with, is_default_pipeline, pipeline_for
 from repro.lower.sealing import sealed
 from repro.model.errors import InputError
 from repro.model.messages.capture import Captured
@@ -36,7 +36,6 @@ class Compilation:
             tir_pipeline,
         )
         own = (each.attrs.get("target") for each in functions_by_name(self._module).values())
-        self._given_target = target
         self._target = tvm.target.Target(target) if target else tvm.target.Target.current()
         self._target = self._target or next(filter(is_cuda, own), None)
         self.is_for_gpu = self._target is not None and self._target.get_target_device_type() != _HOST
@@ -48,9 +47,7 @@ class Compilation:
             raise InputError(
                 f"kernels for {self._target.kind.name} cannot be checked here; those for CUDA can"
             )
-        if {None: "default", "s_tir": "default"}.get(tir_pipeline, tir_pipeline) != pipeline_for(
-            self._module
-        ):
+        if not is_default_pipeline(tir_pipeline, self._module):
             raise InputError(
                 f"this module is checked under the tir_pipeline {pipeline_for(self._module)!r}. "
                 "For another, give `repro run` a script that builds with it"
@@ -66,7 +63,7 @@ class Compilation:
 
     def build(self) -> Any:
         pipelines = {"relax_pipeline": self._relax_pipeline, "tir_pipeline": self._tir_pipeline}
-        return tvm.compile(self._module, self._given_target or self._target, **pipelines)
+        return tvm.compile(self._module, self._target, **pipelines)
 
     def _describe(self) -> tuple[Captured, Node]:
         describer = Describer(self._lineage, self._settings)
@@ -89,18 +86,9 @@ class Compilation:
                     lineage.calls |= calls_in(module)
 
         if pipeline is not None:
-            now, watcher = tvm.transform.PassContext.current(), tvm.ir.instrument.pass_instrument(Watcher)()
-            context = tvm.transform.PassContext(
-                now.opt_level,
-                list(now.required_pass),
-                list(now.disabled_pass),
-                [watcher],
-                dict(now.config.items()),
-            )
-            with self._target, context:
-                self._module = (relax.get_pipeline(pipeline) if isinstance(pipeline, str) else pipeline)(
-                    self._module
-                )
+            run = relax.get_pipeline(pipeline) if isinstance(pipeline, str) else pipeline
+            with self._target, current_context_with(tvm.ir.instrument.pass_instrument(Watcher)()):
+                self._module = run(self._module)
         self._relax_pipeline = None
         for name, function in functions_by_name(self._module).items():
             if name in unscheduled and has_threads(function):

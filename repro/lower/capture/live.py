@@ -11,8 +11,7 @@ from repro.model.errors import InputError
 from repro.model.messages.capture import Captured
 
 
-def functions_of(left: Node, unscheduled: Node | None, target: Node | None) -> tuple[Captured, Node]:
-    """With the module that has those functions: for a model, after legalisation and fusion."""
+def functions_of(left: Node, unscheduled: Node | None, target: Node | None) -> Captured:
     is_schedule = isinstance(left, s_tir.Schedule)
     if not is_schedule and kind(left) not in ("IRModule", "PrimFunc"):
         raise InputError(f"a Schedule, an IRModule or a PrimFunc is needed, not {kind(left)}")
@@ -31,8 +30,7 @@ def functions_of(left: Node, unscheduled: Node | None, target: Node | None) -> t
         else:
             changed = (name for name in before if not before[name].body.same_as(after[name].body))
             lineage.replaced = {after[name].body: Origin(before[name], None) for name in changed}
-    describer = Describer(lineage, Settings(target, tvm.transform.PassContext.current()))
-    return describer.functions_of(left), describer.module
+    return Describer(lineage, Settings(target, tvm.transform.PassContext.current())).functions_of(left)
 
 
 def _functions(module: Node) -> dict[str, Node]:

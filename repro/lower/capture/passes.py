@@ -5,21 +5,15 @@ import contextlib
 import tvm
 
 from repro.lower.ir import Node, cuda_target, describe
-from repro.lower.pipeline import PassWatcher
+from repro.lower.pipeline import PassWatcher, current_context_with
 from repro.model.messages.capture import Failure
 from repro.model.messages.lowering import LowerReply
 
 
 def failure_of(outermost: Node, module: Node, error: BaseException) -> Failure:
     """The pass is run once more under watch, since it may be a sequence of many."""
-    current, reply = tvm.transform.PassContext.current(), LowerReply()
-    watching = tvm.transform.PassContext(
-        current.opt_level,
-        list(current.required_pass),
-        list(current.disabled_pass),
-        [PassWatcher((), reply, leaves_notes=False).instrument()],
-        dict(current.config.items()),
-    )
+    reply = LowerReply()
+    watching = current_context_with(PassWatcher((), reply, leaves_notes=False).instrument())
     with contextlib.suppress(Exception), watching:
         outermost(module)
     name = reply.running_pass or str(outermost.info.name)

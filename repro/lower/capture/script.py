@@ -37,9 +37,10 @@ _RUNS_RULES = ("apply", "generate_design_space", "pre_tuning", "generate_measure
 def capture(request: CaptureScript) -> Captured:
     allow_pytorch()
     recorder, complaints, imports = Recorder(request.stop_at), io.StringIO(), ImportWatcher()
-    keeping, has_ended = request.keeping, True
+    keeping = request.keeping
     watcher = BuildWatcher(recorder.lineage, imports.imported, keeping is None or keeping.is_fused)
     announce("schedule")
+    raised: BaseException | None = None
     if request.source is None:
         names = {"mod": module_in(Path(request.path))}
         if isinstance(names["mod"], Failure):
@@ -50,17 +51,15 @@ def capture(request: CaptureScript) -> Captured:
             with contextlib.redirect_stderr(complaints):
                 exec(compile(request.source, request.path, "exec", dont_inherit=True), names)
         except BaseException as error:
-            if not (isinstance(error, SystemExit) and not error.code):
-                is_of_a_call = recorder.attempt_that_raised(error) and not watcher.unbuilt
-                if is_of_a_call or not watcher.explain(error):
-                    recorder.stop()
-                    watcher.stop()
-                    return _failure(error, recorder, watcher, request.path, complaints.getvalue())
-                has_ended = False
+            raised = None if isinstance(error, SystemExit) and not error.code else error
     recorder.stop()
     watcher.stop()
+    if raised is not None:
+        is_of_a_call = recorder.attempt_that_raised(raised) and not watcher.unbuilt
+        if is_of_a_call or not watcher.explain(raised):
+            return _failure(raised, recorder, watcher, request.path, complaints.getvalue())
     announce("schedule")
-    left = _left(names, recorder, watcher) if has_ended else None
+    left = _left(names, recorder, watcher) if raised is None else None
     captured, modules = _described(left, names, recorder, watcher)
     captured = dataclasses.replace(captured, sizes=wished_sizes(names), inputs=wished_inputs(names))
     if keeping is None:

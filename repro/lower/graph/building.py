@@ -10,14 +10,14 @@ import tvm_ffi
 from tvm import relax, tirx
 
 from repro.isolate.serving import announce
-from repro.lower.ir import Node, cuda_target, dtype_of, kind
+from repro.lower.capture.settings import Settings
+from repro.lower.ir import Node, dtype_of, kind
 from repro.lower.rewrites.nodes import edited
 from repro.lower.sealing import sealed
 from repro.model.arrays import Array
 
 Model = Callable[[Sequence[Array]], list[Array]]
 
-_ANY_ARCH = "sm_90"  # the choice of Relax passes does not depend on it
 # Without these no model builds. Every other pass only makes it faster.
 _NEEDED = (
     *("DispatchSampling", "DispatchSortScan", "LegalizeOps", "ToNonDataflow", "RemovePurityChecking"),
@@ -82,7 +82,7 @@ def _passes() -> list[Node]:
         cuda.dataflow_lower_passes,
         cuda.finalize_passes,
     )
-    target = cuda_target(_ANY_ARCH)
+    target = Settings().for_rules()  # the choice of Relax passes does not depend on its details
     return [each for part in parts for each in part(target) if each.info.name != "ApplyDefaultSchedule"]
 
 

@@ -18,7 +18,7 @@ from repro.lower.graph.building import Model, on_the_gpu, through_llvm, unfused
 from repro.lower.graph.framework import Expected, Imported
 from repro.lower.graph.importing import ImportWatcher, allow_pytorch, load_model
 from repro.lower.graph.inputs import Sample, drawn, sample, size_names
-from repro.lower.ir import Node, describe, target_from
+from repro.lower.ir import Node, describe, describe_briefly, target_from
 from repro.model.arrays import Array
 from repro.model.errors import InputError
 from repro.model.messages.graph import Agreement, Blamed, CompareModel, ExplainModel, WholeModel
@@ -49,7 +49,7 @@ def keep(
         raise
     except Exception as error:
         remedy = "See `repro doctor`" if isinstance(error, ImportError) else "Try --input or --size"
-        why = f"{model.title} does not run it: {describe(error).splitlines()[0][:300]}. {remedy}"
+        why = f"{model.title} does not run it: {describe_briefly(error)}. {remedy}"
         return dataclasses.replace(whole, why_not=why)
     module = _without_weights(imported.module)
     (folder / _SAMPLES).write_bytes(pickle.dumps((samples, imported.weights)))
@@ -113,7 +113,7 @@ def _blamed(imported: Imported, chosen: Sample, operators_only: bool) -> Blamed:
             return Blamed(cause)
         return blame.of_the_outputs()
     except Exception as error:
-        return Blamed(trouble=describe(error).splitlines()[0][:300])
+        return Blamed(trouble=describe_briefly(error))
 
 
 def has_cuda(request: object) -> bool:

@@ -53,9 +53,6 @@ def an_axis_is_bound_once(program: Program) -> Iterator[BrokenRule]:
 
 
 def reductions_cross_only_threads(program: Program) -> Iterator[BrokenRule]:
-    # After LowerCrossThreadReduction, each thread's part has its initial value in a block of its own.
-    calls = (each.value for each, _ in walk(program.function.body) if kind(each) == "Evaluate")
-    is_lowered = any(op_name(call) == "tvm_thread_allreduce" for call in calls)
     for stage in program.stages:
         for loop in (loop for loop in stage.loops if loop in stage.reduction_loops):
             if loop.on("blockIdx", "vthread") or int(loop.node.kind) == VECTORIZED:
@@ -68,11 +65,21 @@ def reductions_cross_only_threads(program: Program) -> Iterator[BrokenRule]:
                     f"a loop bound to {loop.axis} is either reduced or spatial",
                     f"in {stage.name} it is a fusion of both",
                 )
-            elif loop.axis and all(each.block.init is None for each in stage.realizes) and not is_lowered:
+            elif (
+                loop.axis
+                and all(each.block.init is None for each in stage.realizes)
+                and not _is_lowered(program)
+            ):
                 yield BrokenRule(
                     "a reduction across threads must keep its initial value",
                     f"decompose_reduction took it out of {stage.name}",
                 )
+
+
+def _is_lowered(program: Program) -> bool:
+    """After LowerCrossThreadReduction, each thread's part has its initial value in a block of its own."""
+    calls = (each.value for each, _ in walk(program.function.body) if kind(each) == "Evaluate")
+    return any(op_name(call) == "tvm_thread_allreduce" for call in calls)
 
 
 def vector_lanes_hold_no_threads(program: Program) -> Iterator[BrokenRule]:
