@@ -16,8 +16,8 @@ from typing import Any
 
 import msgspec
 
+from generators.drawing import Drawn, draw_forever
 from generators.families import load_families
-from repro.campaign.drawing import Drawn, draw_forever
 from repro.check.harness import Harness
 from repro.model.cell import FORK
 from repro.model.errors import CaseError

@@ -8,8 +8,8 @@ import statistics
 import time
 from collections import Counter
 
+from generators.drawing import draw_forever
 from generators.families import load_families
-from repro.campaign.drawing import draw_forever
 from repro.check.harness import Harness
 from repro.model.cell import FORK
 from repro.model.settings import Settings

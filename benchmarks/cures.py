@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.mutants import MUTANTS, interpreter_for
 from repro.check.harness import Harness
-from repro.fix.candidates import KEEPING_THE_SCHEDULE
+from repro.compilers.tvm.workarounds import KEEPING_THE_SCHEDULE
 from repro.fix.files import fix_file
 from repro.model.casefile import SUFFIX, name_of, read_record
 from repro.model.cell import FORK

@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from repro.campaign.events import JOURNAL_FORMAT, AnyEvent, Attributed, Joined, Plan, Ran, Started
+from repro.fuzz.events import JOURNAL_FORMAT, AnyEvent, Attributed, Joined, Plan, Ran, Started
 from repro.isolate.memory import VARIABLE
 from repro.model.case import Case
 from repro.model.casefile import SUFFIX, encode_record

@@ -13,16 +13,16 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from generators.drawing import draw_forever
 from generators.families import load_families
-from repro.campaign.drawing import draw_forever
 from repro.check.harness import Harness
-from repro.execute.cpu.build import build_program
-from repro.execute.cpu.compiler import runtime_library
-from repro.execute.cpu.running import run_program
+from repro.devices.cpu.build import build_program
+from repro.devices.cpu.compiler import runtime_library
+from repro.devices.cpu.running import run_program
+from repro.model.architectures import DEFAULT_ARCH
 from repro.model.kernel import Kernel
 from repro.model.settings import Settings
 from repro.model.verdict import Observation
-from repro.toolchain.architectures import DEFAULT_ARCH
 
 Times = tuple[float, float, float]  # CPU seconds: reading the source, the toolchain, and running
 

@@ -16,8 +16,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.memory import MemoryWatch, process_family
-from repro.campaign.events import Ran
-from repro.campaign.journal import read_journal
+from repro.fuzz.events import Ran
+from repro.fuzz.journal import read_journal
 
 _PARTS = 5
 _NEIGHBOUR = """

@@ -7,13 +7,13 @@ import argparse
 import itertools
 from collections import Counter
 
+from generators.drawing import draw_forever
 from generators.families import load_families
-from repro.campaign.drawing import draw_forever
 from repro.check.harness import Harness
+from repro.model.architectures import DEFAULT_ARCH
 from repro.model.case import Case
 from repro.model.primitives import EXPANDED, PRIMITIVES
 from repro.model.settings import Settings
-from repro.toolchain.architectures import DEFAULT_ARCH
 
 
 def primitives_of(harness: Harness, case: Case) -> set[str]:

@@ -14,15 +14,15 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.memory import process_family
+from generators.drawing import draw_forever
 from generators.families import load_families
-from repro.campaign.drawing import draw_forever
 from repro.check.harness import Harness
 from repro.model.cell import FORK
 from repro.model.checked import Checked
+from repro.model.complexity import largest_tensor
 from repro.model.settings import Settings
 from repro.model.step import transformations
-from repro.shrink.reduction import reduce_case
-from repro.store.order import largest_tensor
+from repro.reduce.reduction import reduce_case
 
 _COLUMNS = ("steps before", "steps", "elements", "runs", "seconds", "CPU seconds")
 

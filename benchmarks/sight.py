@@ -6,10 +6,10 @@ python -m benchmarks.sight
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+from repro.check.cross_check import sightings_in
 from repro.check.harness import Harness
-from repro.check.opinions import sightings_in
 from repro.model.casefile import SUFFIX
-from repro.shrink.nearest import nearest_from_provenance
+from repro.reduce.nearest import nearest_from_provenance
 from repro.store import DEFAULT_STORE
 from repro.store.folder import Store
 

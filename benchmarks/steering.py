@@ -19,11 +19,12 @@ import msgspec
 from msgspec.structs import replace
 
 from generators import free
+from generators.drawing import draw_forever, hypothesis_home
 from generators.families import load_families
-from repro.campaign.drawing import draw_forever, hypothesis_home
 from repro.check.harness import Harness
-from repro.corpus.features import Feature, features_of
-from repro.diagnose.signature import feature
+from repro.check.signature import feature
+from repro.fuzz.corpus.features import Feature, features_of
+from repro.model.architectures import DEFAULT_ARCH
 from repro.model.case import Case, Draw
 from repro.model.cause import Cause
 from repro.model.checked import Checked
@@ -31,7 +32,6 @@ from repro.model.errors import CaseError, InputError
 from repro.model.settings import Settings
 from repro.model.step import transformations
 from repro.model.workloads import Named
-from repro.toolchain.architectures import DEFAULT_ARCH
 
 _MUTATED_SHARE = 0.5
 _FACTORS = (1, 2, 3, 4, 5, 8)

@@ -20,10 +20,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.profile import Profile
-from repro.campaign.campaign import Campaign
-from repro.campaign.events import AnyEvent, Plan, Ran
-from repro.campaign.ledger import Ledger
 from repro.check.harness import Harness
+from repro.fuzz.campaign import Campaign
+from repro.fuzz.events import AnyEvent, Plan, Ran
+from repro.fuzz.ledger import Ledger
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
 from repro.isolate.worker import WorkerLost

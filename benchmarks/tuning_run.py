@@ -20,13 +20,13 @@ import msgspec
 import tvm
 from tvm.s_tir import meta_schedule as ms
 
-from repro.lower.apply import apply_step
-from repro.lower.functions import function_for
+from repro.compilers.tvm.lowering.apply import apply_step
+from repro.compilers.tvm.lowering.functions import function_for
 from repro.metaschedule import Builder, Runner
 from repro.model.case import Case
 from repro.model.settings import usable_cores
 from repro.model.workloads import Conv2d
-from repro.shrink.nearest import nearest_from_provenance
+from repro.reduce.nearest import nearest_from_provenance
 from repro.store.folder import Store
 
 FAULTS = ("misaligned_address", "wrong_result")

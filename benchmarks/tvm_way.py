@@ -6,10 +6,10 @@ import numpy as np
 import tvm
 from tvm import s_tir
 
-from repro.lower.apply import apply_step
-from repro.lower.functions import function_for, parameters_of
-from repro.lower.ir import cuda_target
-from repro.lower.pipeline import pass_context
+from repro.compilers.tvm.ir.nodes import cuda_target
+from repro.compilers.tvm.lowering.apply import apply_step
+from repro.compilers.tvm.lowering.functions import function_for, parameters_of
+from repro.compilers.tvm.lowering.pipeline import pass_context
 
 
 def compile_and_run(

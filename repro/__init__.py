@@ -11,10 +11,10 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from repro.check.harness import Harness as Harness
+    from repro.check.live_module import assert_correct as assert_correct
+    from repro.check.live_module import check_module as check_module
     from repro.check.loading import ScriptFault as ScriptFault
     from repro.check.loading import load as load
-    from repro.check.modules import assert_correct as assert_correct
-    from repro.check.modules import check_module as check_module
     from repro.fix.compiling import CompileError as CompileError
     from repro.fix.compiling import compile as compile
     from repro.model.case import Case as Case
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "check.harness": ("Harness",),
     "check.loading": ("ScriptFault", "load"),
-    "check.modules": ("assert_correct", "check_module"),
+    "check.live_module": ("assert_correct", "check_module"),
     "fix.compiling": ("CompileError", "compile"),
     "model.settings": ("Settings",),
     "model.case": ("Case", "Draw", "Target"),

@@ -9,9 +9,9 @@ def evaluate(source, threads, inputs=(), asynchronous=False):
     import tvm
     from tvm.script import tirx
 
-    from repro.lower.evaluator import Program
-    from repro.lower.evaluator.machine import Threads, Undecided
-    from repro.lower.ir import parameter_buffers
+    from repro.compilers.tvm.evaluator import Program
+    from repro.compilers.tvm.evaluator.machine import Threads, Undecided
+    from repro.compilers.tvm.ir.nodes import parameter_buffers
 
     function = tvm.script.from_source(source, {"T": tirx})
     buffers = parameter_buffers(function)
@@ -29,19 +29,19 @@ def behave_alike(*sources):
     import tvm
     from tvm.script import tirx
 
-    from repro.lower.evaluator import Program
+    from repro.compilers.tvm.evaluator import Program
 
     return len({Program(tvm.script.from_source(each, {"T": tirx})).behaviour() for each in sources}) == 1
 
 
 def harm_at_each_step(workload, steps, options, parameters, seed, tolerance):
     """Each step that changes the program, with what the evaluator finds wrong after it."""
-    from repro.lower.cause.examining import Examiner
-    from repro.lower.cause.history import History
-    from repro.lower.cause.search import distinct
-    from repro.lower.evaluator.machine import TooLarge
-    from repro.lower.functions import function_for
-    from repro.lower.ir import cuda_target
+    from repro.compilers.tvm.cause.search import distinct
+    from repro.compilers.tvm.cause.snapshots import History
+    from repro.compilers.tvm.cause.verifier import Examiner
+    from repro.compilers.tvm.evaluator.machine import TooLarge
+    from repro.compilers.tvm.ir.nodes import cuda_target
+    from repro.compilers.tvm.lowering.functions import function_for
 
     history = History(function_for(workload))
     history.record(steps, cuda_target("sm_90"), {"config": dict.fromkeys(options, True)})
@@ -58,8 +58,8 @@ def harm_at_each_step(workload, steps, options, parameters, seed, tolerance):
 
 
 def drawn_cases(family, seed, count):
+    from generators.drawing import draw_forever
     from generators.families import load_families
-    from repro.campaign.drawing import draw_forever
 
     drawn = draw_forever(load_families([family]), seed, "test")
     return [each.draw.case for each in itertools.islice(drawn, count)]
@@ -67,8 +67,8 @@ def drawn_cases(family, seed, count):
 
 def last_turn_among(harms):
     """`harms` has a string for each snapshot, with a letter for each kind of harm; w is one stray write."""
-    from repro.lower.cause.search import last_turn
-    from repro.lower.evaluator.machine import Damage
+    from repro.compilers.tvm.cause.search import last_turn
+    from repro.compilers.tvm.evaluator.machine import Damage
 
     def examine(at):
         return {

@@ -127,7 +127,7 @@ def fake_harness(monkeypatch):
     from fakes import HARDWARE, HOST, kinds
 
     from repro import Harness
-    from repro.devices import KINDS
+    from repro.devices.registry import KINDS
 
     monkeypatch.setattr("repro.check.recovery.PAUSES_SECONDS", (0, 0, 0))
     with mock.patch.dict(KINDS, kinds(board=HARDWARE, host=HOST), clear=True), Harness() as harness:

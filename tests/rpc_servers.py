@@ -11,9 +11,9 @@ import sys
 from pathlib import Path
 
 from repro import Harness, Settings
-from repro.execute.rpc.link import LinkError
-from repro.execute.rpc.tracker import Address
-from repro.toolchain.toolkits import toolkit_for
+from repro.devices.cuda.toolchain.toolkits import toolkit_for
+from repro.devices.rpc.link import LinkError
+from repro.devices.rpc.tracker import Address
 
 
 @functools.cache

@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 
 import repro
-from repro.devices import KINDS
+from repro.devices.registry import KINDS
 from repro.model.settings import TARGET_CHOICES
 
 SOURCE = Path(repro.__file__).parent

@@ -13,7 +13,7 @@ from tvm.relax import op
 from tvm.relax.backend.cuda import pipeline
 
 from benchmarks.models.four_bit import dequantize, product
-from repro.lower.ir import cuda_target, script_of
+from repro.compilers.tvm.ir.nodes import cuda_target, script_of
 
 F16, F32 = "float16", "float32"
 Typed = tuple[tuple[int, ...], str]

@@ -11,7 +11,7 @@ import numpy as np
 import tvm
 
 from benchmarks.kernel_mutants.kernels import Original
-from repro.lower.functions import function_for, parameters_of
+from repro.compilers.tvm.lowering.functions import function_for, parameters_of
 
 _DRAWS = [(scale, mean) for scale in (0.003, 0.1, 1.0, 30.0) for mean in (0.0, -3.0, 3.0)] * 2
 _SAME, _CHANGED, _INVALID = 10, 11, 12

@@ -7,21 +7,21 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
-from repro.check.environment import KNOWN_GOOD_CONVOLUTION
 from repro.check.harness import Harness
-from repro.check.workers import Workers
+from repro.compilers.tvm.environment import KNOWN_GOOD_CONVOLUTION
+from repro.compilers.tvm.workers import Workers
+from repro.devices.cpu.compiler import missing_compiler
+from repro.devices.cuda.sanitizer.tool import REQUIREMENT, installed_sanitizers
+from repro.devices.cuda.toolchain.headers import include_directories, version_of_headers
+from repro.devices.cuda.toolchain.toolkits import INSTALL, Toolkit, installed, toolkit_for
+from repro.devices.cuda.toolkit_messages import VersionOfNvrtc
 from repro.devices.protocol import Device
-from repro.execute.cpu.compiler import missing_compiler
-from repro.execute.rpc.tracker import Address
-from repro.execute.sanitizer.tool import REQUIREMENT, installed_sanitizers
+from repro.devices.rpc.tracker import Address
 from repro.model.errors import HarnessError, InputError, MachineError
 from repro.model.formats import FORMATS
 from repro.model.kernel import Data
 from repro.model.machine import Gpu, Unavailable
-from repro.model.messages.toolkits import VersionOfNvrtc
 from repro.model.record import release_of
-from repro.toolchain.headers import include_directories, version_of_headers
-from repro.toolchain.toolkits import INSTALL, Toolkit, installed, toolkit_for
 
 # The apache-tvm-ffi versions that each release works with. The last is the one to install.
 WORKING_FFI = {

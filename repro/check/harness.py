@@ -12,7 +12,7 @@ from typing import Literal, Self
 
 from msgspec.structs import replace
 
-from repro.check import opinions
+from repro.check import cross_check
 from repro.check.execution import Execution
 from repro.check.judge import (
     has_oversized_cache,
@@ -22,29 +22,29 @@ from repro.check.judge import (
     with_own_flaw,
 )
 from repro.check.known_good import known_good
-from repro.check.lowering import Lowered, Lowering, Referenced
 from repro.check.matrix import Plan, execute_on_each_set, in_each_cell, timed
 from repro.check.memo import Memo
 from repro.check.recovery import Recovery
 from repro.check.tracing import Tracing, beside_stock, with_trace
-from repro.check.workers import Workers
-from repro.devices import kinds_for
+from repro.compilers.tvm.compiler import Lowered, Lowering, Referenced
+from repro.compilers.tvm.messages.lowering import Traced, TvmVersions
+from repro.compilers.tvm.workers import Workers
+from repro.devices.cuda.toolchain.toolkits import toolkit_for, why_cannot_build
+from repro.devices.cuda.toolkit_messages import VersionOfNvrtc
 from repro.devices.protocol import Device, Job
+from repro.devices.registry import kinds_for
+from repro.model.architectures import DEFAULT_ARCH, as_tvm_names, newer_than
 from repro.model.case import Case, Rewritten
 from repro.model.cell import ALL_CELLS, FORK, SWEEP_CELLS, Cell
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError, InputError
 from repro.model.machine import Gpu
-from repro.model.messages.lowering import Traced, TvmVersions
-from repro.model.messages.toolkits import VersionOfNvrtc
 from repro.model.record import release_of
 from repro.model.retargeting import retargeted
 from repro.model.settings import Settings, TargetKind
 from repro.model.validation import valid_case
 from repro.model.verdict import ExecutorName, Observation, Verdict, not_checked
 from repro.model.workloads import SavedFunction
-from repro.toolchain.architectures import DEFAULT_ARCH, as_tvm_names, newer_than
-from repro.toolchain.toolkits import toolkit_for, why_cannot_build
 
 
 class Harness:
@@ -103,7 +103,7 @@ class Harness:
     def device_for(self, case: Case, executor: ExecutorName | None = None) -> Device:
         kind = self.settings.target or case.target.kind
         if executor:
-            return opinions.choose(self.devices_of(kind), executor)
+            return cross_check.choose(self.devices_of(kind), executor)
         return self.device if kind == self.target else self._chosen_for(kind)
 
     def devices_of(self, kind: TargetKind) -> list[Device]:
@@ -111,7 +111,7 @@ class Harness:
 
     @functools.cached_property
     def second_device(self) -> Device | None:
-        return opinions.second_to(self.device, self.devices_of(self.target))
+        return cross_check.second_to(self.device, self.devices_of(self.target))
 
     @property
     def gpu(self) -> Gpu | None:
@@ -224,7 +224,7 @@ class Harness:
         checked = self._run(case, plan, skip_passes)
         if not explain or skip_passes is not None:
             return checked
-        verdict = opinions.doubting_the_toolchain(
+        verdict = cross_check.doubting_the_toolchain(
             checked.verdict, lambda: self.second_opinion(checked.case, fresh=False)
         )
         return self.with_cause(dataclasses.replace(checked, verdict=verdict))
@@ -248,7 +248,7 @@ class Harness:
             return None
         confirm = functools.partial(self.confirm, explain=False, run_timeout=self.settings.timeout)
         checked = (confirm if fresh else self.check)(case, executor=second.name, cells=[FORK])
-        return opinions.unless_only_slow(checked.verdict)
+        return cross_check.unless_only_slow(checked.verdict)
 
     @property
     def _native_arch(self) -> str:
@@ -261,13 +261,13 @@ class Harness:
         devices = self.devices_of(kind)
         if self.settings.rpc and kind == "cuda":  # whoever names a board wants its answer, or none
             return devices[0]
-        return opinions.choose(devices, self.settings.executor, self.settings.arch)
+        return cross_check.choose(devices, self.settings.executor, self.settings.arch)
 
     def _second_to(self, device: Device, case: Case) -> Device | None:
         if device is self.device:
             return self.second_device
         is_chosen = device is self.device_for(case)
-        return opinions.second_to(device, self.devices_of(device.traits.target)) if is_chosen else None
+        return cross_check.second_to(device, self.devices_of(device.traits.target)) if is_chosen else None
 
     def _start(self, case: Case) -> Case:
         """The case as a file would give it. One that no file can hold was checked when it was made."""
@@ -337,8 +337,10 @@ class Harness:
         verdict = judge(case, execution, lowered.unsound, kernel, plan.must_inspect, lowered.shared_read)
         verdict = replace(verdict, executor=device.name, ran_on=ran_on)
         verdict = replace(verdict, reference=given.reference) if given else verdict
-        if opinions.may_be_a_harmless_race(verdict) and self.tracing.is_right(Checked(case, verdict, kernel)):
-            verdict = opinions.as_a_harmless_race(verdict)
+        if cross_check.may_be_a_harmless_race(verdict) and self.tracing.is_right(
+            Checked(case, verdict, kernel)
+        ):
+            verdict = cross_check.as_a_harmless_race(verdict)
         sets = given.sets if given else ()
         verdict = naming_the_inputs(verdict, sets, execution)
         if given and given.answer:
@@ -379,7 +381,7 @@ class Harness:
             return earlier, True
         if plan.device.traits.is_hardware and not plan.is_retry:  # a hang holds one of its few warm workers
             plan = dataclasses.replace(
-                plan, launch_seconds=min(self.settings.timeout, opinions.QUICK_SECONDS)
+                plan, launch_seconds=min(self.settings.timeout, cross_check.QUICK_SECONDS)
             )
         execution = self._execute(given, case, arch, plan, seconds)
         # What was not checked for want of room may be next time.

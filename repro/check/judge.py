@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from repro.check.execution import Execution, worst
-from repro.diagnose.rule import Rule
-from repro.diagnose.signature import signature
-from repro.diagnose.table import RULES, diagnose
+from repro.check.signature import signature
+from repro.compilers.diagnosis import RULES, diagnose
+from repro.compilers.tvm.messages.reference import RightAnswer
 from repro.model.case import Case
 from repro.model.cell import Cell
 from repro.model.input_sets import InputSet
 from repro.model.kernel import Kernel
-from repro.model.messages.reference import RightAnswer
+from repro.model.rule import Rule
 from repro.model.soundness import UNDEFINED, WRITES_NOTHING, BrokenRule
 from repro.model.verdict import (
     Blame,

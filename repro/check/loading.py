@@ -9,13 +9,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from repro.check.check_module import survey
 from repro.check.execution import Execution
+from repro.check.functions import Choices, Subject, subjects_of
 from repro.check.harness import Harness
 from repro.check.judge import judge
-from repro.check.subjects import Choices, Subject, subjects_of
-from repro.check.survey import survey
-from repro.devices.losses import observe_loss
-from repro.diagnose.table import match
+from repro.compilers.diagnosis import match
+from repro.compilers.tvm.messages.capture import Captured, CaptureScript, Failure, Keeping
+from repro.compilers.tvm.messages.graph import WholeModel
+from repro.devices.lost_workers import observe_loss
 from repro.isolate.worker import WorkerLost
 from repro.model import limits
 from repro.model.case import Case, Target
@@ -24,8 +26,6 @@ from repro.model.cause import Cause
 from repro.model.cell import FORK, Cell
 from repro.model.errors import InputError
 from repro.model.formats import is_model_file
-from repro.model.messages.capture import Captured, CaptureScript, Failure, Keeping
-from repro.model.messages.graph import WholeModel
 from repro.model.record import Record
 from repro.model.retargeting import record_on
 from repro.model.text import read_text, without_fence

@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from repro.check import opinions
+from repro.check import cross_check
 from repro.check.execution import Execution
+from repro.devices.folder import write_kernel
 from repro.devices.protocol import Device, Job, Runs
-from repro.execute.folder import write_kernel
 from repro.model.cell import FORK, Cell
 from repro.model.errors import HarnessError
 from repro.model.input_sets import InputSet
@@ -98,7 +98,7 @@ def execute(job: Job, plan: Plan, seconds: Counter[str]) -> Execution:
     if not plan.cells:
         return Execution(not_checked("it compiles, and was not to be run"))
     other = _on_second(job, plan, seconds) if plan.screen else None
-    if other is not None and opinions.would_trap(other.deciding()):
+    if other is not None and cross_check.would_trap(other.deciding()):
         return other
     with timed(seconds, "run"):
         own = _on_device(job, plan)
@@ -107,13 +107,15 @@ def execute(job: Job, plan: Plan, seconds: Counter[str]) -> Execution:
         _inspect(job, plan, own)
     is_lost = not plan.fresh and any(is_lost_run(each) for row in own.runs.values() for each in row)
     is_clean = own.is_clean
-    suspect = [name for name, found in own.inspections.items() if opinions.may_be_an_added_load(seen, found)]
-    is_audited = plan.audit or opinions.is_checked_by_second(plan.device)
+    suspect = [
+        name for name, found in own.inspections.items() if cross_check.may_be_an_added_load(seen, found)
+    ]
+    is_audited = plan.audit or cross_check.is_checked_by_second(plan.device)
     if other is None and (is_lost or suspect or (is_audited and is_clean)):
         other = _on_second(job, plan, seconds)
     if other is not None and other.deciding().outcome == "pass":
-        own.inspections |= {name: opinions.as_an_added_load(own.inspections[name]) for name in suspect}
-    has_cause = other is not None and opinions.names_a_cause(other.deciding())
+        own.inspections |= {name: cross_check.as_an_added_load(own.inspections[name]) for name in suspect}
+    has_cause = other is not None and cross_check.names_a_cause(other.deciding())
     checks = (*own.checks, *(other.checks if other else ()))
     if other is not None and has_cause and is_clean:
         return replace(other, checks=checks)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from repro.check.doctor import Check
-from repro.check.old_tvm import OldTvm
+from repro.compilers.tvm.old_tvm import OldTvm
 from repro.isolate.worker import WorkerLost
 from repro.model.errors import HarnessError, InputError
 from repro.model.settings import DEFAULT_TIMEOUT

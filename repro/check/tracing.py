@@ -5,19 +5,19 @@ import dataclasses
 import msgspec
 from msgspec.structs import replace
 
-from repro.check import opinions
+from repro.check import cross_check
 from repro.check.judge import author_of
-from repro.check.workers import Workers
-from repro.devices import traits_of
-from repro.diagnose.cuda_rules import NO_ASYNC_COPY
-from repro.diagnose.gist import gist
-from repro.diagnose.opencl_forms import wrong_form
-from repro.diagnose.table import rule_named
+from repro.compilers.diagnosis import rule_named
+from repro.compilers.normalize import gist
+from repro.compilers.tvm.messages.lowering import Sign, Trace, Traced
+from repro.compilers.tvm.opencl_forms import wrong_form
+from repro.compilers.tvm.workers import Workers
+from repro.devices.cuda.rules import NO_ASYNC_COPY
+from repro.devices.registry import traits_of
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case, Rewritten
 from repro.model.cause import HUGE_PROGRAM, IN_OPENCL, SLOW_PROGRAM_CHARACTERS, Cause
 from repro.model.checked import Checked
-from repro.model.messages.lowering import Sign, Trace, Traced
 from repro.model.settings import Settings
 from repro.model.verdict import Fault, Verdict, is_run_time
 from repro.model.workloads import TVMScript
@@ -33,7 +33,7 @@ class Tracing:
     def __init__(self, workers: Workers, settings: Settings) -> None:
         self._workers, self._settings = workers, settings
 
-    def trace(self, failing: Checked, ask_second: opinions.AskSecond, show: bool = False) -> Traced:
+    def trace(self, failing: Checked, ask_second: cross_check.AskSecond, show: bool = False) -> Traced:
         """With `show`, the reply has the IR on both sides of the guilty step."""
         traced = self._through_the_ir(failing, show)
         verdict, is_cuda = failing.verdict, failing.case.target.kind == "cuda"
@@ -193,9 +193,9 @@ def _sign(verdict: Verdict) -> Sign:
     return "misaligned" if verdict.fault == "misaligned_address" else "run"
 
 
-def _after_the_ir(verdict: Verdict, ask_second: opinions.AskSecond, form: str | None) -> Traced:
+def _after_the_ir(verdict: Verdict, ask_second: cross_check.AskSecond, form: str | None) -> Traced:
     """The last IR is right, so the CUDA source tells the code generator from NVIDIA's toolchain."""
-    seen = opinions.of_the_source(verdict, ask_second)
+    seen = cross_check.of_the_source(verdict, ask_second)
     if seen is not None and seen.outcome == "pass" and (miscompiled := _MISCOMPILED.get(verdict.fault)):
         compiler = traits_of(verdict.executor).compiler
         return Traced(Cause("toolchain", compiler, miscompiled, verdict.evidence.message))

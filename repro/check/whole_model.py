@@ -9,17 +9,24 @@ from typing import Self
 
 from msgspec.structs import replace
 
+from repro.check.check_module import Surveyed
 from repro.check.harness import Harness
 from repro.check.loading import Loaded, verdict_without_a_case
-from repro.check.survey import Surveyed
-from repro.devices.losses import observe_loss
+from repro.compilers.tvm.messages.graph import (
+    Agreement,
+    Blamed,
+    CompareModel,
+    ExplainModel,
+    HasCuda,
+    WholeModel,
+)
+from repro.devices.lost_workers import observe_loss
+from repro.isolate.messages import Reply, Request
 from repro.isolate.worker import WorkerLost
+from repro.model.architectures import DEFAULT_ARCH
 from repro.model.case import Case, Target
-from repro.model.messages import Reply, Request
-from repro.model.messages.graph import Agreement, Blamed, CompareModel, ExplainModel, HasCuda, WholeModel
 from repro.model.rows import Row
 from repro.model.verdict import Evidence, ExecutorName, Observation, Verdict
-from repro.toolchain.architectures import DEFAULT_ARCH
 
 NAME = "whole model"
 _SLOW = 4  # times a hang's deadline: a model is many kernels

@@ -10,7 +10,7 @@ import typer
 from repro.model.errors import InputError
 
 if TYPE_CHECKING:
-    from repro.check.subjects import Choices
+    from repro.check.functions import Choices
     from repro.model.arrays import Array
     from repro.model.kernel import Values
 
@@ -41,7 +41,7 @@ AcceptOption = Annotated[
 def parse_choices(
     functions: list[str] | None, sizes: list[str] | None, inputs: list[str] | None
 ) -> "Choices":
-    from repro.check.subjects import Choices
+    from repro.check.functions import Choices
 
     rows: dict[str, list[int | float]] = {}
     for name, text in (_named("--size", each) for each in sizes or ()):

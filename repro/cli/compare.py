@@ -59,12 +59,12 @@ def compare(
     """Run the same cases on two builds of TVM; exit 1 if the new one breaks any."""
 
     from generators.families import load_families
-    from repro.campaign.ledger import new_run_folder
-    from repro.campaign.planning import new_plan
     from repro.cli.progress import showing_status
     from repro.compare.builds import open_builds, require_interpreters
-    from repro.compare.comparing import Comparer
+    from repro.compare.comparison import Comparer
     from repro.compare.pages import Pages
+    from repro.fuzz.ledger import new_run_folder
+    from repro.fuzz.planning import new_plan
     from repro.store.folder import Store
 
     if as_json:

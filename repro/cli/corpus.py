@@ -22,7 +22,7 @@ from repro.model.errors import HarnessError
 from repro.store import DEFAULT_STORE, HEALTHY
 
 if TYPE_CHECKING:
-    from repro.corpus.growing import Grown
+    from repro.fuzz.corpus.growing import Grown
 
 
 def corpus(
@@ -41,7 +41,7 @@ def corpus(
     from msgspec.structs import asdict
 
     from repro.cli.progress import showing_status
-    from repro.corpus.growing import Grower
+    from repro.fuzz.corpus.growing import Grower
     from repro.store.folder import Store
 
     defects, damaged = Store(store).read()

@@ -74,10 +74,10 @@ def fuzz(
     rpc_key: RpcKeyOption = None,
 ) -> None:
     """Generate and run schedules; shrink and store each new fault."""
-    from repro.campaign.campaign import Campaign
-    from repro.campaign.pages import remove_stale_pages
-    from repro.campaign.planning import Options, ledger_opener
     from repro.cli.progress import print_summary, showing_progress
+    from repro.fuzz.campaign import Campaign
+    from repro.fuzz.pages import remove_stale_pages
+    from repro.fuzz.planning import Options, ledger_opener
 
     if as_json:
         reserve_stdout()

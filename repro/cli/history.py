@@ -7,7 +7,7 @@ import typer
 
 from repro.cli.options import JsonOption, StoreOption
 from repro.cli.output import emit_json, printable
-from repro.history import DEFAULT_HISTORY, DEFAULT_NIGHTS, DEFAULT_REPORTS
+from repro.fuzz.history import DEFAULT_HISTORY, DEFAULT_NIGHTS, DEFAULT_REPORTS
 from repro.model.errors import InputError
 from repro.store import DEFAULT_STORE
 
@@ -30,7 +30,7 @@ def history(
     as_json: JsonOption = False,
 ) -> None:
     """Add campaigns to a history, and write the page that shows every defect across nights."""
-    from repro.history.updating import update_history
+    from repro.fuzz.history.updating import update_history
 
     for given in (store, *(reports or ())):
         if not given.is_dir():

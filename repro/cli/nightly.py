@@ -43,7 +43,7 @@ def nightly(
 
 
 def _restore(state: Path, store: Path, as_json: bool) -> None:
-    from repro.history.nightly import BRANCH, restore
+    from repro.fuzz.history.nightly import BRANCH, restore
 
     restored = restore(state, store)
     if as_json:
@@ -55,8 +55,8 @@ def _restore(state: Path, store: Path, as_json: bool) -> None:
 
 
 def _report(state: Path, run: Path, as_json: bool) -> None:
-    from repro.history.nightly import REPORTS, require_restored
-    from repro.history.reporting import report_new_findings
+    from repro.fuzz.history.nightly import REPORTS, require_restored
+    from repro.fuzz.history.reporting import report_new_findings
 
     require_restored(state)
     reports = []
@@ -73,7 +73,7 @@ def _report(state: Path, run: Path, as_json: bool) -> None:
 
 
 def _keep(state: Path, store: Path, run: Path, as_json: bool) -> None:
-    from repro.history.nightly import keep
+    from repro.fuzz.history.nightly import keep
 
     kept = keep(state, store, run)
     if kept.history.refused:

@@ -8,11 +8,11 @@ from rich import box
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
-from repro.campaign.events import AnyEvent, Found
-from repro.campaign.ledger import Ledger
-from repro.campaign.summary import Counts, Summary
 from repro.cli.output import console, printable
-from repro.store.identity import title_of
+from repro.fuzz.events import AnyEvent, Found
+from repro.fuzz.ledger import Ledger
+from repro.fuzz.summary import Counts, Summary
+from repro.store.dedup import title_of
 
 _LOG_SECONDS = 30  # between progress lines in a CI log
 

@@ -24,8 +24,8 @@ from repro.model.errors import InputError
 from repro.model.settings import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
+    from repro.check.functions import Choices
     from repro.check.harness import Harness
-    from repro.check.subjects import Choices
     from repro.report.writing import Written
 
 _Jobs = list[Callable[[], "Written"]]

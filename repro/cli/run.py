@@ -29,7 +29,7 @@ from repro.model.errors import InputError
 from repro.model.settings import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
-    from repro.check.survey import Surveyed
+    from repro.check.check_module import Surveyed
     from repro.model.checked import Checked
     from repro.model.rows import Row
     from repro.model.verdict import Verdict
@@ -90,16 +90,16 @@ def run(
 ) -> None:
     """Check a model, every GPU function of a script, or a case, and explain the verdict."""
     from repro.check.accepting import Accepted, require_known_names
+    from repro.check.check_module import Survey, Surveyed, rows_of
+    from repro.check.cross_check import noting_latent_fault
     from repro.check.loading import load_whole
-    from repro.check.opinions import noting_latent_fault
-    from repro.check.survey import Survey, Surveyed, rows_of
+    from repro.check.replay import opinion_on_stored
     from repro.check.whole_model import NAME, comparing
     from repro.cli.surveying import run_with_progress
     from repro.cli.verdicts import print_rows
+    from repro.compare.bisect.git import standing_of
     from repro.model.cell import Cell
-    from repro.regress.bisecting import standing_of
-    from repro.regress.causes import stored_twin
-    from repro.regress.replay import opinion_on_stored
+    from repro.store.causes import stored_twin
     from repro.store.folder import Contents, Store
 
     selected, choices = None if cell is None else Cell.parse(cell), parse_choices(function, size, given)

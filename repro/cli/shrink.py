@@ -27,7 +27,7 @@ from repro.model.settings import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
     from repro.model.case import Case
-    from repro.shrink.saving import Shrunk
+    from repro.reduce.saving import Shrunk
 
 _DOES_NOT_FAIL = 1
 
@@ -56,7 +56,7 @@ def shrink(
 
     from repro.check.loading import load_to_keep
     from repro.cli.verdicts import print_verdict
-    from repro.shrink.saving import require_free_output, shrink_to_file
+    from repro.reduce.saving import require_free_output, shrink_to_file
 
     if not 0 < seconds < float("inf"):
         raise InputError("--seconds must be a positive number")
@@ -82,8 +82,8 @@ def shrink(
 
 
 def _size(case: "Case") -> str:
+    from repro.model.complexity import largest_tensor
     from repro.model.step import transformations
-    from repro.store.order import largest_tensor
 
     if case.kernel is not None:
         return "a ready kernel"
@@ -97,8 +97,8 @@ def _show_progress(case: "Case") -> None:
 
 
 def _summary(original: "Case", shrunk: "Shrunk | None", output: Path) -> dict[str, object]:
+    from repro.model.complexity import largest_tensor
     from repro.model.step import transformations
-    from repro.store.order import largest_tensor
 
     if shrunk is None:
         return {"case": None}

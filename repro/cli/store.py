@@ -52,7 +52,7 @@ def _print_rows(rows: "list[Row]") -> None:
     from rich import box
     from rich.table import Column, Table
 
-    from repro.store.life import marks_in_words
+    from repro.store.lifecycle import marks_in_words
 
     table = Table(
         "status",
@@ -113,7 +113,7 @@ def mark(
 
 
 def _mark_as_told(cases: list[Path], store: Path | None, marks: "Marks", as_json: bool) -> None:
-    from repro.store.life import marks_in_words, related_in_words
+    from repro.store.lifecycle import marks_in_words, related_in_words
     from repro.store.marks import set_marks
 
     results = []
@@ -139,7 +139,7 @@ def _mark_as_observed(
     from concurrent.futures import ThreadPoolExecutor
 
     from repro.model.retargeting import record_on
-    from repro.regress.marking import observe_and_mark
+    from repro.store.expectations import observe_and_mark
     from repro.store.files import update_record
     from repro.store.folder import read_cases, warn_of_damage
 
@@ -209,7 +209,7 @@ def rates(
     as_json: JsonOption = False,
 ) -> None:
     """Record how often each open defect is usually hit, so that a campaign can notice a surge."""
-    from repro.campaign.rates import record_rates
+    from repro.fuzz.rates import record_rates
     from repro.store.folder import Store
 
     stored = Store(_existing(store))
@@ -229,8 +229,8 @@ def rates(
 
 def _with_causes(records: "dict[Path, Record]", tvm_python: str | None) -> "dict[Path, Record]":
     """TVM is started only if a case lacks its cause, and a machine without it can still merge."""
-    from repro.regress.causes import with_causes
-    from repro.store.identity import lacks_cause
+    from repro.store.causes import with_causes
+    from repro.store.dedup import lacks_cause
 
     if not any(map(lacks_cause, records.values())):
         return records

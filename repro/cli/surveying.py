@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from repro.check.check_module import Survey, Surveyed
+from repro.check.functions import Subject
 from repro.check.harness import Harness
-from repro.check.subjects import Subject
-from repro.check.survey import Survey, Surveyed
 from repro.cli.output import printable
 from repro.cli.progress import showing_status
 

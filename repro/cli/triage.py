@@ -25,7 +25,7 @@ from repro.model.errors import HarnessError, InputError
 from repro.model.settings import DEFAULT_TIMEOUT, Settings
 
 if TYPE_CHECKING:
-    from repro.check.old_tvm import OldTvm
+    from repro.compilers.tvm.old_tvm import OldTvm
 
 _WIDEST = 120
 
@@ -111,7 +111,7 @@ def triage(
 @contextlib.contextmanager
 def _old_tvm(python: str | None, timeout: float, tasks: Path | None) -> Iterator["OldTvm | None"]:
     """None unless `python` has a TVM from before 0.25. A later one takes the place of the installed TVM."""
-    from repro.check.old_tvm import OldTvm
+    from repro.compilers.tvm.old_tvm import OldTvm
 
     if python is None:
         yield None

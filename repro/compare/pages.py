@@ -7,16 +7,16 @@ from pathlib import Path
 
 import msgspec
 
-from repro.campaign.pages import PAGES, SUMMARY, case_in_words, templates_in
-from repro.compare.examining import Defect
+from repro.check.titles import title
+from repro.compare.dedup import Defect
 from repro.compare.summary import Comparison, Entry
-from repro.diagnose.titles import title
+from repro.fuzz.pages import PAGES, SUMMARY, case_in_words, templates_in
 from repro.model.casefile import SUFFIX, name_of
 from repro.model.checked import Checked
 from repro.model.record import Record
+from repro.store.dedup import known_as
 from repro.store.files import make_folder, require_replaceable, write_file, write_record
 from repro.store.folder import file_stem
-from repro.store.identity import known_as
 from repro.store.recording import record_for
 
 _TEMPLATES = Path(__file__).with_name("templates")

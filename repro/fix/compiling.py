@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from repro.check.accepting import require_known_names
+from repro.check.check_module import brief_survey
+from repro.check.functions import Choices, subjects_of
 from repro.check.harness import Harness
+from repro.check.live_module import choices_from
 from repro.check.loading import Loaded, verdicts_on
-from repro.check.modules import choices_from
-from repro.check.subjects import Choices, subjects_of
-from repro.check.survey import brief_survey
 from repro.fix.curing import Curing, Fixed, Recipe, workloads_of
 from repro.fix.script import definitions
 from repro.fix.table import table
@@ -43,7 +43,7 @@ def compile(
     in `accept`. `sizes`, `inputs` and `harness` are as for `check_module`. A build for the CPU has no such
     kernels, and is TVM's own.
     """
-    from repro.lower.capture.compiling import Compilation  # it imports TVM, which the caller has done
+    from repro.compilers.tvm.capture.compiling import Compilation
 
     accepted = {accept} if isinstance(accept, str) else set(accept)
     compilation, choices = Compilation(mod, target, relax_pipeline, tir_pipeline), choices_from(sizes, inputs)

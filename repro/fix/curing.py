@@ -10,11 +10,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from repro.check.check_module import Surveyed, brief_survey, rows_of
 from repro.check.execution import WORST_FIRST
+from repro.check.functions import Subject
 from repro.check.harness import Harness
 from repro.check.loading import Loaded
-from repro.check.subjects import Subject
-from repro.check.survey import Surveyed, brief_survey, rows_of
 from repro.fix.search import Cure, Sizes, at_sizes, search
 from repro.model.case import Case
 from repro.model.checked import Checked

@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from repro.check.accepting import require_known_names
+from repro.check.check_module import Surveyed, brief_survey, rows_of
+from repro.check.functions import Choices, Subject
 from repro.check.harness import Harness
 from repro.check.loading import Loaded, load_functions, load_whole
-from repro.check.subjects import Choices, Subject
-from repro.check.survey import Surveyed, brief_survey, rows_of
 from repro.check.whole_model import NAME, Comparison
+from repro.compilers.tvm.messages.capture import SealModule
 from repro.fix.curing import Curing, Fixed, Recipe, workloads_of
 from repro.fix.script import MARK, script_text
 from repro.isolate.worker import WorkerLost
+from repro.model.architectures import DEFAULT_ARCH
 from repro.model.errors import HarnessError, InputError
-from repro.model.messages.capture import SealModule
 from repro.model.passes import ASSUMED_LIMITS
 from repro.model.rows import Row
 from repro.store.files import require_replaceable, write_file
-from repro.toolchain.architectures import DEFAULT_ARCH
 
 Surveying = Callable[[Harness, Sequence[Subject]], list[Surveyed]]
 _FUSING = ("AnnotateTIROpPattern", "FuseOps", "FuseTIR")

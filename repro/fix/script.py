@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import repro.lower
-from repro.check.subjects import Choices
+import repro.compilers.tvm
+from repro.check.functions import Choices
 from repro.fix.curing import Recipe
 from repro.model.case import Rewritten
 from repro.model.kernel import Values
@@ -111,7 +111,10 @@ def _sources(names: Iterable[str]) -> list[str]:
 @functools.cache
 def _rewrites() -> dict[str, tuple[str, ast.AST]]:
     """Read as text, since importing them would import TVM."""
-    texts = (path.read_text() for path in Path(repro.lower.__file__).with_name("rewrites").glob("[a-z]*.py"))
+    texts = (
+        path.read_text()
+        for path in Path(repro.compilers.tvm.__file__).with_name("rewrites").glob("[a-z]*.py")
+    )
     return {
         node.name: (ast.get_source_segment(text, node) or "", node)
         for text in texts

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import msgspec
 from msgspec.structs import replace
 
+from repro.check.check_module import Surveyed, warm_check
 from repro.check.harness import Harness
-from repro.check.survey import Surveyed, warm_check
 from repro.check.timing import seconds_of
-from repro.fix.candidates import Candidate, Candidates, Kind
+from repro.compilers.tvm.workarounds import Candidate, Candidates, Kind
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case, Rewritten
 from repro.model.checked import Checked

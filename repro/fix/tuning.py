@@ -11,14 +11,14 @@ from pathlib import Path
 
 import msgspec
 
+from repro.check.check_module import Surveyed, brief_survey
+from repro.check.functions import Choices, subjects_of
 from repro.check.harness import Harness
-from repro.check.subjects import Choices, subjects_of
-from repro.check.survey import Surveyed, brief_survey
+from repro.compilers.tvm.messages.capture import DescribeRecord, MakeRecord
 from repro.fix.curing import Fixed, in_a_sentence, why_incurable
 from repro.fix.search import search
 from repro.isolate.worker import WorkerLost
 from repro.model.errors import InputError
-from repro.model.messages.capture import DescribeRecord, MakeRecord
 from repro.model.rows import Row
 from repro.model.text import read_text
 from repro.model.verdict import Verdict

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from repro.isolate.host import Host
+from repro.isolate.messages import Reply, Request
 from repro.isolate.pool import Pool
 from repro.isolate.worker import START_SECONDS, WorkerLost
 from repro.model.errors import HarnessError
-from repro.model.messages import Reply, Request
 
 T = TypeVar("T")
 

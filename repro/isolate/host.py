@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from repro.isolate.lifeline import kill_group
+from repro.isolate.parent_death import kill_group
 from repro.isolate.worker import START_SECONDS, Worker, WorkerKilled, log_tail, open_log, result_of
 from repro.model.errors import HarnessError, InputError
 

@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
-from repro.isolate.lifeline import die_with, kill_group
+from repro.isolate.parent_death import die_with, kill_group
 from repro.isolate.serving import answer, import_for_good, serve
 
 _SET_CHILD_SUBREAPER = 36

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from repro.isolate.host import Host
+from repro.isolate.messages import Reply, Request
 from repro.isolate.worker import START_SECONDS, Worker, WorkerKilled, WorkerLost
 from repro.model.errors import HarnessError, InputError
-from repro.model.messages import Reply, Request
 
 _HANDLE = "repro.isolate.serving:handle"
 _ATTEMPTS = 3  # a worker killed from outside says nothing about its work, which is simply done again

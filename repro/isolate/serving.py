@@ -9,8 +9,8 @@ import traceback
 from multiprocessing.connection import Connection
 from typing import Any
 
-from repro.isolate.bulletin import post
-from repro.isolate.lifeline import die_with
+from repro.isolate.parent_death import die_with
+from repro.isolate.progress import post
 from repro.model.errors import HarnessError, InputError
 from repro.model.oserrors import FULL_DISK, describe_os_error
 

@@ -16,9 +16,9 @@ from typing import IO, Any
 
 import msgspec
 
-from repro.isolate.bulletin import Reader
-from repro.isolate.lifeline import kill_group
 from repro.isolate.memory import GIB, VARIABLE, memory_cap, resident_bytes
+from repro.isolate.parent_death import kill_group
+from repro.isolate.progress import Reader
 from repro.model.errors import HarnessError, InputError
 
 START_SECONDS = 300  # importing TVM from a cold network disk can take minutes

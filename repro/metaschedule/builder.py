@@ -12,6 +12,7 @@ import tvm
 from tvm.ir.utils import derived_object
 from tvm.s_tir.meta_schedule.builder import BuilderResult, PyBuilder
 
+from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
 from repro.metaschedule.building import Build
@@ -19,7 +20,6 @@ from repro.metaschedule.candidates import Tuning
 from repro.metaschedule.failures import CASES_FOLDER, Failure, observe_call, record_failure
 from repro.model.settings import Settings, usable_cores
 from repro.model.verdict import Observation
-from repro.toolchain.headers import toolkit_for_tvm
 
 _WORKER = "repro.metaschedule.building"
 _MMA_INTRINSICS = "tvm.s_tir.tensor_intrin.cuda"  # slow to import, so only modules that need it wait

@@ -9,10 +9,10 @@ from tvm.s_tir.transform import RemoveWeightLayoutRewriteBlock
 from tvm.support import nvcc
 from tvm.support.tar import tar
 
+from repro.compilers.tvm.ir.nodes import describe
+from repro.compilers.tvm.lowering.pipeline import unbound_blocks
+from repro.devices.cuda.messages import ModelRequest
 from repro.isolate.serving import announce
-from repro.lower.ir import describe
-from repro.lower.pipeline import unbound_blocks
-from repro.model.messages.execution import ModelRequest
 from repro.model.verdict import Evidence, Observation
 
 

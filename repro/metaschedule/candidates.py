@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 from tvm.s_tir import meta_schedule
 
-from repro.lower.ir import script_of
-from repro.lower.printed_trace import steps_from_printed
+from repro.compilers.tvm.ir.nodes import script_of
+from repro.compilers.tvm.lowering.printed_trace import steps_from_printed
 from repro.model.case import Case, Target
 from repro.model.errors import InputError
 from repro.model.step import Step

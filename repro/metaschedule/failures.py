@@ -10,7 +10,7 @@ import msgspec
 
 from repro.check.execution import Execution
 from repro.check.judge import judge
-from repro.devices.losses import observe_loss
+from repro.devices.lost_workers import observe_loss
 from repro.isolate.worker import WorkerLost
 from repro.metaschedule.candidates import Candidate
 from repro.metaschedule.machine import is_the_machines

@@ -3,8 +3,16 @@
 import numpy as np
 from msgspec.structs import replace
 
-from repro.lower.constants import Unsupported
-from repro.lower.ir import VARIABLES, Node, kind, loaded_buffer, parameter_buffers, storage_key, walk
+from repro.compilers.tvm.ir.constants import Unsupported
+from repro.compilers.tvm.ir.nodes import (
+    VARIABLES,
+    Node,
+    kind,
+    loaded_buffer,
+    parameter_buffers,
+    storage_key,
+    walk,
+)
 from repro.model.arrays import Array, pack
 from repro.model.kernel import Kernel
 

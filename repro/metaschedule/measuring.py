@@ -16,15 +16,15 @@ from tvm import rpc
 from tvm.s_tir.meta_schedule.runner import EvaluatorConfig, rpc_runner
 from tvm.s_tir.meta_schedule.runner.local_runner import default_alloc_argument, default_run_evaluator
 
-from repro.execute.compare import compare
-from repro.execute.poison import POISONS, initial_memory
-from repro.execute.rpc.session import has_expired
-from repro.execute.rpc.tracker import Server
+from repro.compilers.tvm.ir.nodes import describe
+from repro.devices.cuda.messages import ModelRequest
+from repro.devices.outputs import compare
+from repro.devices.poison import POISONS, initial_memory
+from repro.devices.rpc.session import has_expired
+from repro.devices.rpc.tracker import Server
 from repro.isolate.serving import announce, leave_note
-from repro.lower.ir import describe
 from repro.model.errors import HarnessError
 from repro.model.kernel import Kernel
-from repro.model.messages.execution import ModelRequest
 from repro.model.verdict import Evidence, Observation, Stage, not_checked
 
 # A worker's parent is held to one thread, so that it is safe to fork. A CPU kernel is timed with the user's.

@@ -2,16 +2,16 @@
 
 import msgspec
 
-from repro.execute.cpu.compiler import compiler_command
+from repro.compilers.tvm.ir.constants import Unsupported
+from repro.compilers.tvm.messages.reference import RunUnscheduled
+from repro.devices.cpu.compiler import compiler_command
 from repro.isolate.pool import Pool
 from repro.isolate.worker import WorkerLost
-from repro.lower.constants import Unsupported
 from repro.metaschedule.candidates import Candidate
 from repro.metaschedule.layouts import in_layout_of
 from repro.model.errors import HarnessError, InputError
 from repro.model.input_sets import InputSet
 from repro.model.kernel import Kernel
-from repro.model.messages.reference import RunUnscheduled
 
 _UNSCHEDULED_IS_SLOW = 10  # times the deadline
 

@@ -13,17 +13,17 @@ from tvm.ir.utils import derived_object
 from tvm.s_tir.meta_schedule.runner import EvaluatorConfig, PyRunner
 from tvm.s_tir.meta_schedule.runner.local_runner import LocalRunnerFuture
 
+from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
-from repro.metaschedule.board import Board, address_of
 from repro.metaschedule.candidates import Candidate, Tuning
 from repro.metaschedule.failures import CASES_FOLDER, Failure, observe_call, record_failure
 from repro.metaschedule.measuring import THREAD_VARIABLES, Measure, Measured
 from repro.metaschedule.references import References
+from repro.metaschedule.remote import Board, address_of
 from repro.model.errors import InputError
 from repro.model.kernel import Kernel
 from repro.model.settings import Settings
-from repro.toolchain.headers import toolkit_for_tvm
 
 _WORKER = "repro.metaschedule.measuring"
 _LIFETIME = 1000  # candidates; a loaded module is never unloaded

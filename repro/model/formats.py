@@ -26,14 +26,14 @@ FORMATS = {  # by suffix
         "onnx",
         ("onnx", "onnxruntime"),
         "tvm.relax.frontend.onnx",
-        "repro.lower.graph.onnx_runtime:Onnx",
+        "repro.compilers.tvm.graph.onnx_runtime:Onnx",
     ),
     ".pt2": Format(
         "a program from `torch.export.save`",
         "torch",
         ("torch",),
         "tvm.relax.frontend.torch",
-        "repro.lower.graph.pytorch:PyTorch",
+        "repro.compilers.tvm.graph.pytorch:PyTorch",
     ),
 }
 _NEEDED = "Give the model behind it: an .onnx or .pt2 file, a module from `tvm.ir.save_json`, or a script"

@@ -16,8 +16,8 @@ from repro.pytest_plugin.options import is_campaign, requires_gpu
 from repro.pytest_plugin.session import harness_for
 
 if TYPE_CHECKING:
+    from repro.check.replay import Ruling
     from repro.model.checked import Checked
-    from repro.regress.replay import Ruling
 
 
 class FixedUpstreamWarning(UserWarning):
@@ -81,7 +81,7 @@ class CaseItem(pytest.Item):
                     item.begin(is_guess=True)
 
     def begin(self, is_guess: bool) -> None:
-        from repro.regress.replay import runs_warm
+        from repro.check.replay import runs_warm
 
         if self._ahead is None and not any(self.get_closest_marker(name) for name in ("skip", "skipif")):
             with contextlib.suppress(pytest.fail.Exception):  # its own set-up will say so
@@ -92,7 +92,7 @@ class CaseItem(pytest.Item):
                     thread.shutdown(wait=False)
 
     def _replay(self) -> "tuple[Ruling, Checked | None]":
-        from repro.regress.replay import replay
+        from repro.check.replay import replay
 
         shown_path = Path(os.path.relpath(self.path, self.config.invocation_params.dir))
         return replay(self._harness, self._record, shown_path)

@@ -21,10 +21,10 @@ from repro.pytest_plugin.session import worker_input
 from repro.render.text import printable
 
 if TYPE_CHECKING:
-    from repro.campaign.ledger import Ledger
-    from repro.campaign.sharding.coordinator import Coordinator
-    from repro.campaign.summary import Summary
     from repro.check.harness import Harness
+    from repro.fuzz.ledger import Ledger
+    from repro.fuzz.sharding.coordinator import Coordinator
+    from repro.fuzz.summary import Summary
 
 _FIXTURE = "repro_fuzz"
 
@@ -49,7 +49,7 @@ class FuzzControl:
 
     def coordinator(self) -> "Coordinator":
         """Made when the first fuzz test begins, so that a run without one writes nothing."""
-        from repro.campaign.sharding.coordinator import Coordinator
+        from repro.fuzz.sharding.coordinator import Coordinator
 
         with self._lock:
             self._coordinator = self._coordinator or Coordinator(_open_ledger(self._config))
@@ -126,14 +126,14 @@ class FuzzControl:
         try:
             self.coordinator().hear(id(channel), message, send)
         except Exception as error:  # the worker would wait for an answer for ever
-            from repro.campaign.sharding.messages import Stop, encode
+            from repro.fuzz.sharding.messages import Stop, encode
 
             send(encode(Stop(str(error) if isinstance(error, InputError | OSError) else repr(error))))
 
 
 def run_shard(config: pytest.Config, harness: "Harness") -> None:
     """The body of the fuzz test: this process's share, with its result as a failure or as warnings."""
-    from repro.campaign.sharding.shard import Shard
+    from repro.fuzz.sharding.shard import Shard
 
     channel = worker_input(config).get("repro_channel")
     try:
@@ -156,7 +156,7 @@ def run_shard(config: pytest.Config, harness: "Harness") -> None:
 
 
 def _open_ledger(config: pytest.Config) -> "Ledger":
-    from repro.campaign.planning import Options, ledger_opener, short_ledger
+    from repro.fuzz.planning import Options, ledger_opener, short_ledger
 
     def folder(option: str) -> Path | None:
         given = config.getoption(option)
@@ -178,7 +178,7 @@ def _open_ledger(config: pytest.Config) -> "Ledger":
 
 def _remote_shard(config: pytest.Config, channel: Any) -> Any:
     """One for the worker's life, since a channel takes only one callback."""
-    from repro.campaign.sharding.shard import Shard
+    from repro.fuzz.sharding.shard import Shard
 
     shared = worker_input(config)
     if "repro_shard" not in shared:

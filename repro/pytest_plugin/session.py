@@ -21,7 +21,7 @@ def worker_input(config: pytest.Config) -> dict[str, Any]:
 def harness_for(config: pytest.Config) -> "Harness":
     """Under --require-gpu it fails the calling test's set-up where there is no GPU."""
     from repro.check.harness import Harness
-    from repro.devices.cuda import CudaDevice
+    from repro.devices.cuda.device import CudaDevice
     from repro.model.settings import Settings, usable_cores
 
     require_gpu = requires_gpu(config)

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from repro.isolate.messages import Request
 from repro.isolate.pool import Pool
 from repro.isolate.worker import START_SECONDS
-from repro.model.messages import Request
 
 _OUTPUT_BYTES = 1 << 20  # from the start, where the first fault is
 

@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from repro.diagnose.titles import component, damage_of, in_words
+from repro.check.titles import component, damage_of, in_words
 from repro.model import limits
 from repro.model.case import Case, Target
 from repro.model.cause import WRONG_ELEMENTS, Cause, Harm

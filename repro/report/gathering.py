@@ -7,28 +7,28 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from repro.bisect.passes import options_that_help, raising_pass
-from repro.check import opinions
+from repro.check import cross_check
 from repro.check.harness import Harness
-from repro.devices import traits_of
+from repro.compilers.tvm.edits.handles import with_readable_names
+from repro.compilers.tvm.messages.lowering import Traced
+from repro.devices.cuda.toolchain.options import uses_fast_math
+from repro.devices.registry import traits_of
 from repro.model.case import Case
 from repro.model.cause import Shown
 from repro.model.cell import FORK
 from repro.model.checked import Checked
-from repro.model.messages.lowering import Traced
 from repro.model.record import Expectation, Record, release_order
 from repro.model.verdict import Symptom, Verdict, is_run_time
+from repro.reduce.nearest import difference, nearest_from_provenance
+from repro.reduce.oracle import lets_tvm_choose
+from repro.reduce.pass_search import options_that_help, raising_pass
+from repro.reduce.reduction import nearest_passing
+from repro.render.diffs import cut_diff
 from repro.render.verdicts import source_in_context
-from repro.report.diffing import cut_diff
 from repro.report.facts import PROGRAM, SCRIPT, Report, Tool, TunerRecord, anonymised, digest_of
 from repro.report.listing import listing, without_regions
 from repro.report.reading import without_warnings
 from repro.report.sources import source_files
-from repro.shrink.naming import with_readable_names
-from repro.shrink.nearest import difference, nearest_from_provenance
-from repro.shrink.oracle import lets_tvm_choose
-from repro.shrink.reduction import nearest_passing
-from repro.toolchain.options import uses_fast_math
 
 _FLAKY_RUNS = 5  # in each cell, for a case that was stored as failing only sometimes
 _NEAREST_SECONDS = 60
@@ -40,7 +40,7 @@ def observe(harness: Harness, record: Record) -> tuple[Checked, Verdict | None]:
     checked = harness.confirm(record.case, runs=_FLAKY_RUNS if is_flaky else 1)
     if checked.kernel is None or checked.verdict.stage in ("compile", "init", "load"):
         return checked, None
-    verdict, other = opinions.to_report(checked.verdict, harness.second_opinion(record.case))
+    verdict, other = cross_check.to_report(checked.verdict, harness.second_opinion(record.case))
     return harness.with_cause(Checked(checked.case, verdict, checked.kernel)), other
 
 
@@ -78,7 +78,7 @@ def gather(
 ) -> Report:
     """`on_gpu` is an earlier report whose verdicts still hold. They are reported in place of this run's."""
     judged = Checked(
-        checked.case, opinions.for_variants(checked.verdict, other, harness.second_device), checked.kernel
+        checked.case, cross_check.for_variants(checked.verdict, other, harness.second_device), checked.kernel
     )
     verdict, other = (on_gpu.verdict, on_gpu.second_opinion) if on_gpu else (checked.verdict, other)
     case = case_to_print(record, checked)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from repro.lower.operators import operator_source
+from repro.compilers.tvm.lowering.operators import operator_source
 from repro.model.case import Case
 from repro.model.errors import InputError
 from repro.model.primitives import EXPANDED, HANDLE_KINDS, PRIMITIVES, REST, UNUSED
@@ -108,7 +108,7 @@ def _choice(case: Case) -> str | None:
 
 
 def _chosen_by_tvm(step: Step, function: str) -> list[str]:
-    """The public way to what `repro.lower.expand` does."""
+    """The public way to what `repro.compilers.tvm.lowering.expand` does."""
     limits = '"max_threads_per_block": 1024, "max_shared_memory_per_block": 49152'
     lines = [
         f"limits = {{{limits}}}",

@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from repro.devices import traits_of
+from repro.devices.registry import traits_of
 from repro.model import limits
 from repro.model.text import read_text
 from repro.model.verdict import CellResult, Verdict

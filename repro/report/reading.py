@@ -4,7 +4,7 @@ import re
 import signal
 from collections.abc import Sequence
 
-from repro.diagnose.table import diagnose, match
+from repro.compilers.diagnosis import diagnose, match
 from repro.model.verdict import Fault, Symptom
 from repro.report.commands import Ran
 from repro.report.facts import CANNOT_TEST, Result

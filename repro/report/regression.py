@@ -9,11 +9,11 @@ from repro.model.case import Case
 from repro.model.cause import Shown
 from repro.model.kernel import Kernel
 from repro.model.workloads import TVMScript
+from repro.reduce.oracle import lets_tvm_choose
 from repro.report.facts import Report
 from repro.report.listing import function_name, imports, listing
 from repro.report.rendering import render
 from repro.report.script import context_arguments, run_of
-from repro.shrink.oracle import lets_tvm_choose
 
 _TARGET = re.compile(r"T\.target\(\{[^()]*\}\)")  # as printed, with this machine's triple
 

@@ -2,7 +2,7 @@
 
 import re
 
-from repro.diagnose.titles import operator_of
+from repro.check.titles import operator_of
 from repro.model.cause import Cause
 
 _PRIMITIVES = {

@@ -11,14 +11,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from repro.check.harness import Harness
-from repro.execute.sanitizer.tool import find_sanitizer
+from repro.devices.cuda.sanitizer.tool import find_sanitizer
+from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
 from repro.model import limits
 from repro.model.text import read_text
 from repro.report.commands import Ran, run_command
 from repro.report.evidence import standing_result
 from repro.report.facts import PROGRAM, RUNNABLE, SCRIPT, TEST, Report, Result, Verification, digest_of
 from repro.report.reading import read_result
-from repro.toolchain.headers import toolkit_for_tvm
 
 _SLOW_TOOL = 5  # times the deadline: an import of TVM, nvcc or compute-sanitizer, on a busy machine
 _RACE_RUNS = 3

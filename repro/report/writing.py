@@ -30,8 +30,8 @@ from repro.report.program import program_for
 from repro.report.regression import regression_test_for
 from repro.report.script import script_for
 from repro.report.verifying import verify
+from repro.store.dedup import representatives
 from repro.store.files import require_replaceable, write_file
-from repro.store.identity import representatives
 
 
 @dataclass(frozen=True)

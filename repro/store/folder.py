@@ -12,15 +12,15 @@ from filelock import FileLock
 from msgspec.structs import replace
 
 from repro.model.casefile import SUFFIX, name_of, read_record
+from repro.model.complexity import complexity
 from repro.model.errors import InputError
 from repro.model.record import Record, release_order
 from repro.render.text import printable
+from repro.store.dedup import known_as, title_of
 from repro.store.files import make_folder, update_record, write_record
-from repro.store.holdings import Holdings
-from repro.store.identity import known_as, title_of
+from repro.store.index import Holdings
 from repro.store.layout import case_files
-from repro.store.life import lineage, with_life_of
-from repro.store.order import complexity
+from repro.store.lifecycle import lineage, with_life_of
 
 Merged = Literal["added", "replaced", "kept"]
 _NAME_LENGTH = 80

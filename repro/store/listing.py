@@ -8,7 +8,7 @@ from repro.model.kernel import Data
 from repro.model.record import Record, Thread, release_order
 from repro.model.step import transformations
 from repro.model.verdict import Blame
-from repro.store.identity import title_of
+from repro.store.dedup import title_of
 
 _ORDER = ("regressed", "open", "fixed", "diagnosed", "passes")
 

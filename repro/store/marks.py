@@ -11,7 +11,7 @@ from repro.model.casefile import SUFFIX, name_of, read_record
 from repro.model.errors import InputError
 from repro.model.record import Record, Thread, require_web_address
 from repro.store.folder import Store
-from repro.store.life import lineage
+from repro.store.lifecycle import lineage
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from repro.diagnose.rule import Rule
+from repro.model.rule import Rule
 from repro.model.verdict import Blame, Fault
 from repro.triage.replayed import Replay
 from repro.triage.setting import Setting

@@ -1,6 +1,6 @@
 """Rules for what only a tuner's log holds. They are tried after all others."""
 
-from repro.diagnose.rule import Rule
+from repro.model.rule import Rule
 
 _SEE_THE_MESSAGE = "Tune again with debug logging, which prints the message that a record leaves out."
 

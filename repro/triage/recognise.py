@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from repro.diagnose.gist import gist
-from repro.diagnose.rule import Rule
-from repro.diagnose.table import rule_named
+from repro.compilers.diagnosis import rule_named
+from repro.compilers.normalize import gist
+from repro.model.rule import Rule
 from repro.triage.catalogue.order import ALSO_WORDED, IN_A_FAILED_BUILD, RANKED
 from repro.triage.catalogue.toolchain import COMPILE_FAILED
 from repro.triage.finding import Phase

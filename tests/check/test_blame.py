@@ -1,9 +1,9 @@
 import pytest
 
-from repro.campaign.known import Known
 from repro.check.execution import Execution
 from repro.check.harness import Harness
 from repro.check.judge import judge
+from repro.fuzz.known import Known
 from repro.model.case import Case
 from repro.model.record import Expectation, Record
 from repro.model.settings import Settings

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from repro import InputError, ScriptFault
+from repro.check.check_module import survey
 from repro.check.loading import load_all
-from repro.check.survey import survey
 
 IMPORTS = """
 import numpy as np, tvm, tvm_ffi

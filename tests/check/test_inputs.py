@@ -5,7 +5,7 @@ import pytest
 
 from repro import Case, TVMScript, Values
 from repro.check.saving import save_inputs
-from repro.lower.layout import Layout
+from repro.compilers.tvm.ir.layout import Layout
 from repro.model.arrays import pack, unpack
 from repro.model.casefile import decode_record, encode_record
 from repro.model.record import Record

@@ -130,7 +130,7 @@ def test_a_flaw_of_the_function_is_its_authors(harness, body, damage):
 
 
 def test_with_no_compiler_llvm_answers_and_says_so(harness, monkeypatch):
-    monkeypatch.setattr("repro.check.lowering.compiler_command", list)
+    monkeypatch.setattr("repro.compilers.tvm.compiler.compiler_command", list)
     source = function(buffers(A="int32", B="int32"), "B[i] = 7").replace(
         'T.thread_binding(8, thread="threadIdx.x")', "range(8)"
     )

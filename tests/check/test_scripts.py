@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 from repro import Harness, InputError, ScriptFault, Settings, load
+from repro.check.check_module import survey
+from repro.check.functions import Choices
 from repro.check.loading import load_all
-from repro.check.subjects import Choices
-from repro.check.survey import survey
 from repro.model.casefile import read_record
+from repro.model.complexity import largest_tensor
 from repro.model.primitives import EXPANDED, NOT_STEPS, PRIMITIVES
 from repro.model.workloads import SavedFunction
+from repro.reduce.reduction import reduce_case
 from repro.report.listing import imports, listing
 from repro.report.same_inputs import run_on_same_inputs
-from repro.shrink.reduction import reduce_case
-from repro.store.order import largest_tensor
 
 IMPORTS = """
 import tvm

@@ -9,8 +9,8 @@ import time
 
 import pytest
 
-from repro.campaign.events import Found, Ran
-from repro.campaign.journal import read_journal
+from repro.fuzz.events import Found, Ran
+from repro.fuzz.journal import read_journal
 from repro.model.casefile import read_record
 
 FAMILY = ("--family", "few_cases:endless", "--executor", "cpu", "--jobs", "1")

@@ -7,8 +7,8 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
-from repro.campaign.events import Attributed, Failed, Plan
-from repro.campaign.ledger import Ledger
+from repro.fuzz.events import Attributed, Failed, Plan
+from repro.fuzz.ledger import Ledger
 from repro.model.casefile import read_record
 from repro.model.errors import InputError
 from repro.model.record import symptoms_of

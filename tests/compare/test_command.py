@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks.mutants import interpreter_for
 from repro.model.casefile import read_record
-from repro.store.order import complexity
+from repro.model.complexity import complexity
 
 CPU = ("--executor", "cpu")
 ROOT = Path(__file__).parents[2]

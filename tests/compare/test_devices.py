@@ -3,7 +3,7 @@
 import pytest
 from fakes import case
 
-from repro.compare.pairing import check
+from repro.compare.differential import check
 
 
 @pytest.mark.parametrize(

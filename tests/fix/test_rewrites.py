@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from repro.fix import candidates
+from repro.compilers.tvm import workarounds
 from repro.model.case import Case, Rewritten
 from repro.model.casefile import read_record
 from repro.model.cell import FORK
@@ -85,6 +85,6 @@ def test_it_does_not_apply_to_a_plain_copy(harness, name):
 
 
 def test_each_rewrite_of_the_search_is_tested():
-    listed = [each if isinstance(each, tuple) else (each,) for each in vars(candidates).values()]
-    used = {each.name for row in listed for each in row if isinstance(each, candidates.Rewrite)}
+    listed = [each if isinstance(each, tuple) else (each,) for each in vars(workarounds).values()]
+    used = {each.name for row in listed for each in row if isinstance(each, workarounds.Rewrite)}
     assert used == {*BEFORE, *AFTER, *SWAPS, "multiply_out_powers"}

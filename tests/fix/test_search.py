@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
-from repro.check.subjects import Subject
-from repro.check.survey import Surveyed
+from repro.check.check_module import Surveyed
+from repro.check.functions import Subject
+from repro.compilers.tvm.workarounds import Candidates
 from repro.fix import search as searching
-from repro.fix.candidates import Candidates
 from repro.model.case import Case
 from repro.model.checked import Checked
 from repro.model.record import Record

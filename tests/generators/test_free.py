@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from generators import free
-from repro.campaign.drawing import hypothesis_home
+from generators.drawing import hypothesis_home
 from repro.check.harness import Harness
 from repro.model.settings import Settings
 from repro.model.workloads import Conv2d, Pool2d

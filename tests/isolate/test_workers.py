@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from repro.devices.losses import observe_loss
+from repro.devices.lost_workers import observe_loss
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
 from repro.isolate.worker import WorkerKilled, WorkerLost

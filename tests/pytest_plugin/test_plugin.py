@@ -9,8 +9,8 @@ import signal
 import execnet.script.socketserver
 import pytest
 
-from repro.campaign.events import Joined, Ran
-from repro.campaign.journal import read_journal
+from repro.fuzz.events import Joined, Ran
+from repro.fuzz.journal import read_journal
 
 FUZZ_TEST = """
 import os

@@ -3,7 +3,7 @@
 import pytest
 
 from repro.model.cause import Cause, Probe, Shown
-from repro.report.diffing import cut_diff
+from repro.render.diffs import cut_diff
 from repro.report.sources import source_files
 
 

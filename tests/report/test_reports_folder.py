@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from repro.bisect.environments import PINS
+from repro.compare.bisect.environments import PINS
 from repro.model.casefile import name_of
 from repro.model.cause import ADDS_OVERFLOW
 from repro.report.facts import ISSUE, RUNNABLE, TEST, digest_of, read_report, report_folders

@@ -10,7 +10,7 @@ from repro.model.record import Expectation, Record, Usual
 from repro.model.verdict import Evidence, Symptom, Verdict
 from repro.store.files import update_record, write_record
 from repro.store.folder import Store
-from repro.store.life import with_expectation
+from repro.store.lifecycle import with_expectation
 from repro.store.recording import record_for
 
 RACE = Symptom("data_race", "launch", "shared-race")

@@ -7,11 +7,11 @@ from unittest import mock
 import pytest
 from msgspec.structs import replace
 
-from repro.diagnose.signature import signature
+from repro.check.signature import signature
 from repro.model.casefile import read_record
 from repro.model.record import Expectation, Record
 from repro.model.verdict import Symptom
-from repro.store import folder, identity
+from repro.store import dedup, folder
 from repro.store.files import write_record
 from repro.store.folder import Store
 from repro.store.listing import rows_of
@@ -116,7 +116,7 @@ def test_merging_reads_each_case_once_and_compares_only_its_like(tmp_path, found
     renamed = {path.with_name(f"again-{path.name}"): record for path, record in theirs.items()}
     with (
         mock.patch.object(folder, "read_record", wraps=read_record) as reads,
-        mock.patch.object(identity, "same_defect", wraps=identity.same_defect) as comparisons,
+        mock.patch.object(dedup, "same_defect", wraps=dedup.same_defect) as comparisons,
     ):
         assert {result for *_, result in Store(tmp_path).merge_all(renamed, renamed)} == {"kept"}
     assert (reads.call_count, comparisons.call_count) == (20, 20)

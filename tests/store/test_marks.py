@@ -10,7 +10,7 @@ from repro.model.errors import InputError
 from repro.model.record import Expectation, Thread, Usual, symptoms_of
 from repro.store.files import write_record
 from repro.store.folder import Store
-from repro.store.life import with_expectation
+from repro.store.lifecycle import with_expectation
 from repro.store.listing import rows_of
 from repro.store.marks import Marks, set_marks
 

@@ -7,8 +7,8 @@ import pytest
 from repro.model import workloads as w
 from repro.model.case import Case
 from repro.model.casefile import encode_record
+from repro.model.complexity import complexity
 from repro.model.record import Record
-from repro.store.order import complexity
 
 POOL = w.Pool2d("max", 1, 1, (2, 2), (1, 1))
 

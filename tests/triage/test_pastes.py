@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from repro.diagnose.table import RULES
+from repro.compilers.diagnosis import RULES
 from repro.triage.catalogue.order import RANKED
 
 PASTES = {

@@ -26,10 +26,10 @@ _PYTHON_LOOP = 1 << 16  # the references loop in Python over a window's taps, or
 
 
 class Operator(Data, frozen=True, tag_field="operator"):
-    """A named operator. `repro.lower.operators` builds it and `repro.execute.reference` checks it."""
+    """A named operator. A compiler builds it, and `repro.compilers.numpy_reference` checks it."""
 
     def plain(self) -> dict[str, Any]:
-        """The tag and every field, defaults included: what `repro.lower` takes."""
+        """The tag and every field, defaults included: what `repro.compilers.tvm` takes."""
         return {"operator": self.__struct_config__.tag, **msgspec.structs.asdict(self)}
 
 

@@ -1,7 +1,7 @@
 """Errors of Vulkan, Metal and ROCm, and those of CUDA, OpenCL and TVM's runtime that only a log holds."""
 
-from repro.diagnose.compiler_rules import REPORT_IT
-from repro.diagnose.rule import Rule
+from repro.compilers.tvm.rules import REPORT_IT
+from repro.model.rule import Rule
 
 FEATURE_MISSING = Rule(
     "feature-missing",

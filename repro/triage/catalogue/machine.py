@@ -1,6 +1,6 @@
 """Errors of the set-up: no schedule is at fault, and none would run."""
 
-from repro.diagnose.rule import Rule
+from repro.model.rule import Rule
 
 
 def environment(name: str, title: str, advice: str, pattern: str, command: str = "") -> Rule:

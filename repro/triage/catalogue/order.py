@@ -1,7 +1,7 @@
 """Every rule that triage looks for, and how they bear on each other where one error matches several."""
 
-from repro.diagnose.rule import Rule
-from repro.diagnose.table import RULES
+from repro.compilers.diagnosis import RULES
+from repro.model.rule import Rule
 from repro.triage import log_rules
 from repro.triage.catalogue.backends import BACKEND_RULES, BAD_SHADER, FEATURE_MISSING
 from repro.triage.catalogue.machine import HOST_EXHAUSTED, INSTALLATION_RULES, MACHINE_RULES

@@ -1,6 +1,6 @@
 """Errors between a tuner, its tracker and an RPC server."""
 
-from repro.diagnose.rule import Rule
+from repro.model.rule import Rule
 from repro.triage.catalogue.machine import environment
 
 SESSION_ENDED = Rule(

@@ -1,7 +1,7 @@
 """How nvcc, NVRTC, ptxas and the host's linker fail. One failed build prints many such lines."""
 
-from repro.diagnose.compiler_rules import REPORT_IT
-from repro.diagnose.rule import Rule
+from repro.compilers.tvm.rules import REPORT_IT
+from repro.model.rule import Rule
 from repro.triage.catalogue.machine import environment
 
 BAD_SOURCE = Rule(

@@ -3,7 +3,7 @@
 import re
 from typing import cast, get_args
 
-from repro.diagnose.table import rule_named
+from repro.compilers.diagnosis import rule_named
 from repro.model.verdict import Fault
 from repro.triage import limits, log_rules
 from repro.triage.finding import Finding, Phase, Task

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from repro.diagnose.rule import Rule
+from repro.model.rule import Rule
 from repro.triage import limits, log_rules
 from repro.triage.finding import Finding, Form, Phase, Task, Tool, Trial
 from repro.triage.knobs import config_key

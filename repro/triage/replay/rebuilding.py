@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from repro.lower.printed_trace import steps_from_printed
+from repro.compilers.tvm.lowering.printed_trace import steps_from_printed
 from repro.model.case import Case
 from repro.model.errors import InputError
 from repro.model.record import release_order

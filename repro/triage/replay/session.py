@@ -6,15 +6,15 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from repro.check.harness import Harness
-from repro.check.old_tvm import OldTvm
+from repro.compilers.tvm.old_tvm import OldTvm
 from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.checked import Checked
+from repro.model.complexity import complexity
 from repro.model.errors import CaseError, HarnessError, InputError
 from repro.model.step import transformations
-from repro.shrink.reduction import reduce_case
+from repro.reduce.reduction import reduce_case
 from repro.store.files import make_folder
-from repro.store.order import complexity
 from repro.triage.finding import Finding, Trial
 from repro.triage.ledger import Ledger
 from repro.triage.replay.old.records import OldRecord, is_record, old_record

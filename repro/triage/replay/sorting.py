@@ -1,8 +1,8 @@
 """What a replay says about a trial's role. A pass clears a trial only if an offender comes before it."""
 
-from repro.check.opinions import users_would_meet
-from repro.devices import traits_of
-from repro.diagnose.table import rule_named
+from repro.check.cross_check import users_would_meet
+from repro.compilers.diagnosis import rule_named
+from repro.devices.registry import traits_of
 from repro.model.verdict import Verdict
 from repro.triage import log_rules
 from repro.triage.finding import BREAKS_CONTEXT, Finding, Role

@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from repro.check.old_tvm import Installation, OldTvm
+from repro.compilers.tvm.old_tvm import Installation, OldTvm
 from repro.model.errors import InputError
 from repro.triage.replay.session import Options, replay_trials
 

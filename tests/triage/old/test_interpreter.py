@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from repro.check import old_tvm
-from repro.check.old_tvm import OldTvm
 from repro.check.old_tvm_doctor import examine_old_tvm
-from repro.lower import legacy
+from repro.compilers.tvm import legacy, old_tvm
+from repro.compilers.tvm.old_tvm import OldTvm
 from repro.model.errors import HarnessError, InputError
 from repro.triage.replay.old.records import old_record
 from repro.triage.replay.old.running import RecordRunner

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from repro import Buffer, Case, Kernel, Launch
 from repro.check.old_tvm_doctor import check_tuner
+from repro.devices.cuda.toolchain.nvrtc import compile_source
 from repro.model.arrays import unpack
 from repro.model.casefile import read_record
 from repro.model.kernel import Scalar
 from repro.model.record import release_order
 from repro.report.facts import read_report
 from repro.report.writing import write_report
-from repro.toolchain.nvrtc import compile_source
 from repro.triage.replay.old.records import old_record
 from repro.triage.replay.old.step_edits import StepEdits
 from repro.triage.screen import screen

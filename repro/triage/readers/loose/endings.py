@@ -2,7 +2,7 @@
 
 import re
 
-from repro.diagnose.rule import Rule
+from repro.model.rule import Rule
 from repro.triage import log_rules
 
 _STATUS = re.compile(

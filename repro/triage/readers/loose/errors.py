@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from repro.diagnose.rule import Rule
+from repro.model.rule import Rule
 from repro.triage import log_rules
 from repro.triage.catalogue.order import DIAGNOSTICS, IN_A_FAILED_BUILD, LAST_WORDS
 from repro.triage.catalogue.toolchain import COMPILE_FAILED

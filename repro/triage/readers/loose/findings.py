@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from repro.diagnose.gist import gist
-from repro.diagnose.rule import Rule
-from repro.diagnose.table import rule_named
+from repro.compilers.diagnosis import rule_named
+from repro.compilers.normalize import gist
+from repro.model.rule import Rule
 from repro.triage import log_rules
 from repro.triage.catalogue.order import IN_A_FAILED_BUILD, LAST_WORDS, SEEN_FROM_OUTSIDE
 from repro.triage.catalogue.toolchain import COMPILE_FAILED

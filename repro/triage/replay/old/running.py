@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from repro.check.execution import Execution
 from repro.check.harness import Harness
 from repro.check.judge import judge
-from repro.check.old_tvm import OldLowering, OldTvm, Size
-from repro.devices.losses import observe_loss
+from repro.compilers.tvm.old_tvm import OldLowering, OldTvm, Size
+from repro.devices.lost_workers import observe_loss
 from repro.isolate.worker import WorkerLost
 from repro.model import limits
 from repro.model.case import Case

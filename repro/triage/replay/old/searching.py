@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
-from repro.check.old_tvm import Size
+from repro.compilers.tvm.old_tvm import Size
 from repro.model.errors import CaseError, InputError
 from repro.triage.replay.old.records import OldRecord
 from repro.triage.replay.old.running import RecordRunner, Run

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from repro.check.harness import Harness
-from repro.check.old_tvm import OldTvm
-from repro.devices import traits_of
+from repro.compilers.tvm.old_tvm import OldTvm
+from repro.devices.registry import traits_of
 from repro.isolate.worker import WorkerLost
 from repro.model.errors import CaseError, InputError
 from repro.triage.finding import Finding, Trial

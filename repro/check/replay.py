@@ -1,0 +1,179 @@
+"""Replaying a stored case, and holding the result against its expectation."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from repro.check import cross_check
+from repro.check.harness import Harness
+from repro.check.other_gpus import why_not_comparable
+from repro.devices.registry import traits_of
+from repro.model.case import Case
+from repro.model.cell import ALL_CELLS, FORK, SWEEP_CELLS
+from repro.model.checked import Checked
+from repro.model.record import Expectation, Record, expectations_of, release_order
+from repro.model.retargeting import record_on, why_not_for
+from repro.model.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """`unchecked`: this machine cannot tell. `inapplicable`: the case says nothing of this TVM or GPU."""
+
+    result: Literal["pass", "xfail", "warn", "fail", "unchecked", "inapplicable"]
+    message: str = ""
+    is_fix: bool = False  # an open defect is gone
+
+
+def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checked | None]:
+    """Run the case in new processes, unless it has only ever passed and passes in warm ones.
+
+    There is no run where it is `inapplicable`.
+    """
+    if why := _why_inapplicable(harness, record, path):
+        return Ruling("inapplicable", why), None
+    record = record_on(record, harness.settings.target)
+    if record.case.kernel is not None and record.expect:
+        release = max(record.expect, key=release_order)  # a ready kernel does not depend on TVM
+    else:
+        release = harness.tvm_release if record.expect else "0.0"
+    listed = record.expectation_for(release) if record.expect else (release, Expectation("passes"))
+    if listed is None:
+        return Ruling("inapplicable", f"the case has no expectation for TVM {release} or earlier"), None
+    if harness.arch_for(record.case) is None:
+        return Ruling(
+            "inapplicable",
+            "the case needs an architecture newer than this GPU's, and the installed NVRTC knows none",
+        ), None
+    if runs_warm(record):
+        warm = harness.check(record.case, cells=[FORK])
+        if warm.verdict.outcome == "pass":
+            return Ruling("pass"), warm
+    checked = harness.confirm(
+        as_it_was_stored(harness, record.case, listed[1]),
+        cells=ALL_CELLS if record.case.cell else SWEEP_CELLS,
+        explain=False,
+        run_timeout=cross_check.launch_seconds(
+            harness.device_for(record.case), cross_check.sightings_in([listed[1]]), harness.settings.timeout
+        ),
+    )
+    verdict, kind = checked.verdict, record.case.target.kind
+    ruling = rule_on(
+        checked.verdict, listed[1], listed[0] != release, path, lambda: opinion_on_stored(harness, record)
+    )
+    if ruling.result == "unchecked" and kind != harness.target:  # nobody asked for a device of that kind
+        return Ruling("inapplicable", f"the case is for {kind}: {ruling.message}"), checked
+    if why := _excuse_of_architecture(ruling, record, listed[1], verdict, harness.settings.arch):
+        return Ruling("inapplicable", why), checked
+    return _with_other_cells(ruling, checked.verdict), checked
+
+
+def _excuse_of_architecture(
+    ruling: Ruling, record: Record, expected: Expectation, verdict: Verdict, asked_arch: str | None
+) -> str | None:
+    """Why a case that did not do as stored says nothing here, where the architecture is the reason."""
+    if ruling.result == "unchecked" and verdict.stage == "lower":
+        return why_not_comparable(record, expected, verdict)
+    if ruling.result not in ("fail", "warn"):
+        return None
+    if asked_arch and expected.fails:
+        return f"for {asked_arch} it does not fail as stored: {verdict.signature or verdict.outcome}"
+    arch = record.case.target.arch
+    if ruling.result == "fail" and verdict.rule == "cubin-for-other-arch" and arch.startswith("sm_"):
+        return f"the case is for {arch}, whose cubin this GPU does not run"
+    return why_not_comparable(record, expected, verdict)
+
+
+def _why_inapplicable(harness: Harness, record: Record, path: Path) -> str | None:
+    kind, arch = harness.settings.target or record.case.target.kind, harness.settings.arch
+    if why := why_not_for(record.case, kind):
+        return why
+    if record.expect and not record_on(record, kind).expect:
+        return f"the case has no expectation for {kind}: repro mark --target {kind} {shlex.quote(str(path))}"
+    if arch and record.case.target.arch not in ("native", "newer", arch):
+        return f"the case is for {record.case.target.arch}"
+    return None
+
+
+def runs_warm(record: Record) -> bool:
+    statuses = {expected.status for expected in expectations_of(record)}
+    return statuses == {"passes"} and not record.case.cell
+
+
+def as_it_was_stored(harness: Harness, case: Case, expected: Expectation) -> Case:
+    """A stored limit of ptxas is held to the GPU's plain architecture, as on a machine with no GPU.
+
+    For sm_90a, which TVM picks on such a GPU, ptxas allows more static shared memory.
+    """
+    limits = {(symptom.fault, symptom.stage) for row in expected.symptoms.values() for symptom in row}
+    is_native = (case.target.kind, case.target.arch) == ("cuda", "native")
+    if limits != {("resource_limit", "compile")} or not is_native or harness.gpu is None:
+        return case
+    return replace(case, target=replace(case.target, arch=harness.gpu.arch))
+
+
+def opinion_on_stored(harness: Harness, record: Record) -> Verdict | None:
+    """The second device's, but only on a case that has had a run-time fault: a large kernel is slow there."""
+    return harness.second_opinion(record.case) if cross_check.sightings_in(expectations_of(record)) else None
+
+
+def rule_on(
+    verdict: Verdict, expected: Expectation, inherited: bool, path: Path, ask_second: cross_check.AskSecond
+) -> Ruling:
+    """`inherited` says that the expectation is an earlier release's, so that a fix only warns."""
+    if verdict.outcome == "not_checked":
+        return Ruling("unchecked", verdict.reason or "")
+    if verdict.outcome == "rejected":
+        return Ruling("fail", f"TVM now rejects the schedule: {verdict.reason}")
+    if expected.fails:
+        return _rule_on_failing(verdict, expected, inherited, path, ask_second)
+    if verdict.outcome == "pass" and expected.status == "fixed":
+        verdict = cross_check.together(verdict, ask_second())[0]  # this device may never have shown it
+    if verdict.outcome == "fault":
+        return Ruling(
+            "fail", f"{'regressed' if expected.status == 'fixed' else 'must pass'}: {verdict.signature}"
+        )
+    return Ruling("pass")
+
+
+def _rule_on_failing(
+    verdict: Verdict, expected: Expectation, inherited: bool, path: Path, ask_second: cross_check.AskSecond
+) -> Ruling:
+    as_stored: Literal["xfail", "pass"] = "xfail" if expected.status == "open" else "pass"
+    standing, shown = cross_check.standing(verdict, expected, ask_second)
+    match standing:
+        case "same":
+            return Ruling(as_stored, shown.signature or "")
+        case "same_on_second":
+            here = f"{verdict.fault} on the {traits_of(verdict.executor).title}"
+            return Ruling(
+                as_stored,
+                f"{shown.signature} ({here if verdict.fault else cross_check.latent(verdict, shown)})",
+            )
+        case "kindred":
+            return Ruling(as_stored, f"{shown.signature} (as the {shown.executor} executor shows it)")
+        case "blind":
+            return Ruling(
+                "unchecked",
+                f"it passes, but the {shown.executor} executor, as it is here, has never shown this fault",
+            )
+        case "different":
+            wanted = sorted({str(symptom) for row in expected.symptoms.values() for symptom in row})
+            return Ruling("fail", f"expected {' or '.join(wanted)}, but got {shown.symptom}")
+    if expected.rate is not None:
+        return Ruling(
+            as_stored, "it passed this time; it failed in {} of {} runs when stored".format(*expected.rate)
+        )
+    message = f"it passes now. To mark it fixed, run: repro mark {shlex.quote(str(path))}"
+    return Ruling("warn" if inherited else "fail", message, is_fix=expected.status == "open")
+
+
+def _with_other_cells(ruling: Ruling, verdict: Verdict) -> Ruling:
+    """Where the cell is the cause, the other cells must pass."""
+    failing = [f"{cell.start}:{cell.parent}" for cell in verdict.cells if cell.outcome != "pass"]
+    if verdict.fault == "init_after_fork" and ruling.result == "pass" and len(failing) > 1:
+        return Ruling("fail", f"only one cell should fail, but these do: {', '.join(failing)}")
+    return ruling

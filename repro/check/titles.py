@@ -1,0 +1,73 @@
+"""A defect in one line: the component, then the damage."""
+
+from repro.compilers.diagnosis import RULES
+from repro.model.cause import ADDS_OVERFLOW, IN_OPENCL, NEGATIVE_BASE, NOT_WRAPPED, WRONG_ELEMENTS, Cause
+
+_DAMAGE = {
+    "undefined-variable": "uses a variable or buffer where nothing defines it",
+    "stray-annotation": "leaves an annotation on a buffer that it does not fit",
+    "variable-extent": "gives a vectorised or unrolled loop a variable extent",
+    "foreign-call": "emits a call that CUDA does not have",
+    "thread-extents-differ": "binds one thread axis with two extents",
+    "undeclared-access": "makes blocks that declare none of their reads and writes",
+    "oversized-buffer": "makes a buffer larger than its whole tensor",
+    "write-outside": "writes outside a buffer",
+    "read-outside": "reads outside a buffer",
+    "misaligned-copy": "emits a misaligned asynchronous copy",
+    "misaligned-read": "emits a misaligned vector load",
+    "misaligned-write": "emits a misaligned vector store",
+    "divergent-barrier": "leaves a barrier that only some threads reach",
+    "copy-in-flight": "lets a tile be used while its copy is in flight",
+    "shared-race": "leaves a race on shared memory",
+    "write-write-race": "leaves no barrier between two writes to one element",
+    "same-index-race": "leaves no barrier between a write and a read with the same index",
+    "global-race": "leaves a race on global memory",
+    "unset-output": "computes the output from memory that nothing wrote",
+    "wrong-output": "gives a wrong output",
+    "wrong-address": "computes an address outside its buffer",
+    WRONG_ELEMENTS: "reads, writes or computes the wrong elements",
+    "fragment-not-copied": "does not give each copy of a tile its own wmma fragment",
+    "misaligned-fragment": "misaligns a wmma load or store",
+    ADDS_OVERFLOW: "rewrites integer arithmetic so that it overflows",
+    NEGATIVE_BASE: "makes NaN of a negative number to a whole power",
+    NOT_WRAPPED: "does not wrap arithmetic on 8 and 16 bits",
+    "packed-int8-lanes": "packs gathered int8 lanes into one integer",
+    "select-by-top-bit": "selects vector lanes by a condition whose top bit is clear",
+    "dynamic-shared-as-private": "gives each work-item its own copy of a shared.dyn buffer",
+    "cast-loses-address-space": "casts a pointer to a type with no address space",
+    "refuses-the-schedule": "refuses the schedule",
+    "unsound-schedule": "makes the schedule unsound",
+}
+
+
+def title(cause: Cause) -> str:
+    """Two causes have the same title only if they are equal."""
+    return f"{component(cause)}: {in_words(damage_of(cause))}"
+
+
+def component(cause: Cause) -> str:
+    if cause.kind == "workload":
+        return f"Unscheduled {operator_of(cause)}"
+    if cause.kind == "codegen":
+        return f"{'OpenCL' if cause.damage.endswith(IN_OPENCL) else 'CUDA'} codegen"
+    return cause.name
+
+
+def operator_of(cause: Cause) -> str:
+    """Of a cause in the workload."""
+    return cause.damage.rpartition(" in ")[2]
+
+
+def damage_of(cause: Cause) -> str:
+    """Without the operator, which is part of a workload's damage."""
+    return (
+        cause.damage.rsplit(" in ", 1)[0]
+        if cause.kind == "workload"
+        else cause.damage.removesuffix(IN_OPENCL)
+    )
+
+
+def in_words(damage: str) -> str:
+    if damage in _DAMAGE:
+        return _DAMAGE[damage]
+    return RULES[damage].title if damage in RULES else f'fails with "{damage}"'

@@ -1,0 +1,40 @@
+"""Whether one build of TVM has the defect of a stored case, for `git bisect run`."""
+
+from typing import Literal
+
+from repro.check import cross_check
+from repro.check.harness import Harness
+from repro.check.replay import opinion_on_stored
+from repro.model.checked import Checked
+from repro.model.record import Record, expectations_of, symptoms_of
+from repro.model.verdict import Verdict
+from repro.store.dedup import defect_of, same_defect
+from repro.store.recording import record_for
+
+Standing = Literal["good", "bad", "skip"]
+
+
+def standing_of(harness: Harness, record: Record, checked: Checked) -> tuple[Standing, str]:
+    """With the reason. A case that has never failed has no defect to recognise, so any failure is bad."""
+    second = opinion_on_stored(harness, record) if checked.verdict.outcome in ("pass", "fault") else None
+    verdicts = cross_check.together(checked.verdict, second)
+    verdict = (
+        cross_check.blind_pass(verdicts, cross_check.sightings_in(expectations_of(record))) or verdicts[0]
+    )
+    if verdict.outcome == "pass":
+        return "good", "it passes"
+    if verdict.outcome == "not_checked" or verdict.blame == "environment" != record.blame:
+        return "skip", verdict.reason or "the fault is the environment's"
+    if not symptoms_of(record):
+        return "bad", "the case must pass"
+    for each in verdicts:
+        if each.outcome == "fault" and _is_its_defect(harness, record, checked, each):
+            return "bad", "it has the case's defect"
+    return "skip", "it fails in another way, which could hide the case's defect"
+
+
+def _is_its_defect(harness: Harness, record: Record, checked: Checked, verdict: Verdict) -> bool:
+    traced = harness.with_cause(Checked(checked.case, verdict, checked.kernel))
+    if defect_of(record) and defect_of(traced.verdict):
+        return same_defect(record, record_for(traced, harness.tvm_release, {}))
+    return verdict.symptom in symptoms_of(record)

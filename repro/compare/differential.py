@@ -1,0 +1,155 @@
+"""One case on both builds."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec.structs import replace
+
+from repro.check import cross_check
+from repro.check.execution import Execution
+from repro.check.harness import Harness
+from repro.check.judge import judge
+from repro.compare.builds import Builds
+from repro.compilers.tvm.compiler import Lowered
+from repro.model.case import Case
+from repro.model.cell import FORK
+from repro.model.checked import Checked
+from repro.model.cuda_source import in_fixed_order
+from repro.model.verdict import Verdict
+
+# same: one kernel or one error from both, so nothing need run. The others were run on both builds.
+# unsteady: TVM lowers the case differently each time, or its kernel fails only now and then.
+Result = Literal["same", "both_pass", "both_fail", "regression", "fix", "unsound", "unsteady", "not_checked"]
+_TRIES = 12  # LoopPartition, for one, makes other choices from run to run
+_NEAR_THE_DEADLINE = 0.25  # a stage that takes this share of it on one build may miss it on the other
+
+
+@dataclass(frozen=True)
+class Change:
+    """`case` passes on one build, and is `failing` on `fails_on`."""
+
+    case: Case
+    failing: Checked
+    fails_on: Harness
+
+
+@dataclass(frozen=True)
+class Compared:
+    result: Result
+    change: Change | None = None
+    reason: str | None = None  # why it was not checked
+
+
+class Pairing:
+    """Compares cases, from any thread. It runs unchanged kernels too, until the machine has shown a pass."""
+
+    def __init__(self, builds: Builds) -> None:
+        self._builds = builds
+        self._lock = threading.Lock()
+        self._has_run: set[Harness] = set()
+        self._has_passed = False
+        self._failures: dict[Harness, str] = {}
+
+    def compare(self, case: Case) -> Compared:
+        old, new = self._builds.old, self._builds.new
+        if (arch := new.arch_for(case)) is None:
+            return Compared("not_checked", reason="NVRTC knows nothing newer than this GPU")
+        outputs = [_output(case, harness.lowering.lower(case, arch, fresh=False)) for harness in (old, new)]
+        if outputs[0] == outputs[1]:
+            for harness in {old, new} - (self._has_run if self._has_passed else set()):
+                self._check(harness, case)
+            return Compared("same")
+        before, after = self._check(old, case), self._check(new, case)
+        for name, checked in (("old", before), ("new", after)):
+            if checked.verdict.outcome == "not_checked":
+                return Compared("not_checked", reason=f"on the {name} build, {checked.verdict.reason}")
+        passed = [checked for checked in (before, after) if checked.verdict.outcome == "pass"]
+        if len(passed) != 1:
+            return Compared("both_pass" if passed else "both_fail")
+        if not is_sound(passed[0].verdict):
+            return Compared("unsound")
+        change = Change(case, after, new) if passed[0] is before else Change(case, before, old)
+        if _is_only_slower(change.failing, passed[0], new.settings.timeout):
+            return Compared("unsteady")
+        return Compared("regression" if change.fails_on is new else "fix", change)
+
+    def why_nothing_ran(self) -> str | None:
+        """None once a kernel of each build has run, and one of either has passed."""
+        for name, harness in (("new", self._builds.new), ("old", self._builds.old)):
+            if harness not in self._has_run or not self._has_passed:
+                first = f" (the first case: {self._failures[harness]})" if harness in self._failures else ""
+                return (
+                    f"no kernel of the {name} build {'passed' if harness in self._has_run else 'ran'}{first}"
+                )
+        return None
+
+    def _check(self, harness: Harness, case: Case) -> Checked:
+        checked = check(harness, case)
+        verdict = checked.verdict
+        with self._lock:
+            self._has_passed |= verdict.outcome == "pass"
+            if verdict.checks:
+                self._has_run.add(harness)
+            if verdict.outcome != "pass":
+                self._failures.setdefault(harness, str(verdict.signature or verdict.reason))
+        return checked
+
+
+def check(harness: Harness, case: Case) -> Checked:
+    """The second device first: hardware that is lucky with one build's kernel would make a false change."""
+    if (second := harness.second_device) is not None:
+        checked = harness.check(case, executor=second.name, cells=[FORK])
+        if cross_check.settles_it(checked.verdict):
+            return checked
+    return harness.check(case, cells=[FORK])
+
+
+def is_sound(verdict: Verdict) -> bool:
+    """A schedule that is wrong by itself passes only by luck."""
+    return all(rule.undecided for rule in verdict.broken_rules)
+
+
+def passes(harness: Harness, case: Case) -> bool:
+    verdict = check(harness, case).verdict
+    return verdict.outcome == "pass" and is_sound(verdict)
+
+
+def is_steady(builds: Builds, change: Change) -> bool:
+    """Whether one build always passes, and the other mostly fails. A kernel that comes again is not run."""
+    tries = range(0 if change.failing.verdict.fault == "timeout" else _TRIES)
+    if not all(passes(builds.other_than(change.fails_on), change.case) for _ in tries):
+        return False
+    return 2 * sum(not passes(change.fails_on, change.case) for _ in tries) >= len(tries)
+
+
+def confirmed(builds: Builds, change: Change) -> Change | None:
+    """With a verdict from new processes; None unless those show the change too."""
+
+    def confirm(harness: Harness) -> Checked:
+        seconds = cross_check.launch_seconds(
+            harness.device, cross_check.sightings_in([], [change.failing.verdict]), harness.settings.timeout
+        )
+        checked = harness.confirm(change.case, cells=[FORK], run_timeout=seconds)
+        second = harness.second_opinion(change.case) if checked.verdict.outcome == "pass" else None
+        verdict = cross_check.together(checked.verdict, second)[0]
+        return harness.with_cause(Checked(checked.case, verdict, checked.kernel))
+
+    with ThreadPoolExecutor(2) as threads:
+        failing, passing = threads.map(confirm, (change.fails_on, builds.other_than(change.fails_on)))
+    is_change = passing.verdict.outcome == "pass" and failing.verdict.outcome in ("fault", "rejected")
+    return Change(change.case, failing, change.fails_on) if is_change else None
+
+
+def _output(case: Case, lowered: Lowered) -> object:
+    """Equal for two builds only if running the case on both could show no difference."""
+    if lowered.kernel is not None:
+        return replace(lowered.kernel, source=in_fixed_order(lowered.kernel.source))
+    verdict = judge(case, Execution(lowered.stopped))
+    return verdict.outcome, verdict.symptom
+
+
+def _is_only_slower(failing: Checked, passing: Checked, timeout: float) -> bool:
+    is_late = failing.verdict.fault == "timeout"
+    return is_late and max(passing.seconds.values(), default=0) > _NEAR_THE_DEADLINE * timeout

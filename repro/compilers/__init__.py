@@ -1,0 +1,1 @@
+"""All that knows a compiler, with one folder for each. `protocol.py` says what a Compiler is."""

@@ -1,0 +1,81 @@
+"""What TVM's default pipeline makes of a Relax model, up to where it schedules."""
+
+import contextlib
+
+import tvm
+from tvm import relax
+
+from repro.compilers.tvm.capture.passes import failure_of
+from repro.compilers.tvm.capture.settings import Settings
+from repro.compilers.tvm.ir.nodes import Node, kind
+from repro.compilers.tvm.messages.capture import Failure
+from repro.model.errors import InputError
+
+_CALLS = "relax.call_"
+# All that TVM's code generator for the virtual machine has an instruction for.
+_EXECUTABLE = ("relax.vm.", "relax.call_builtin_with_ctx", "relax.null_value")
+
+
+def is_model(module: Node) -> bool:
+    return any(isinstance(each, relax.Function) for each in module.functions.values())
+
+
+def legalized(model: Node, settings: Settings) -> tuple[Node, list[Failure]]:
+    """The model with its TIR functions, and what TVM gets wrong on the way.
+
+    A pass that raises is left out, so that the functions are still checked.
+    """
+    from tvm.relax.backend.cuda import pipeline
+
+    target, failures = settings.for_rules(), []
+    *legalizing, _ = pipeline.legalize_passes(target)
+
+    def through(passes: list[Node], module: Node) -> Node:
+        for each in passes:
+            try:
+                module = tvm.transform.Sequential([each])(module)
+            except Exception as error:
+                if not relax.analysis.check_well_formed(model):
+                    raise InputError(
+                        "the model is not well formed: `relax.analysis.well_formed` says why"
+                    ) from None
+                failures.append(failure_of(each, module, error))
+        return module
+
+    with target, settings.context or contextlib.nullcontext():
+        module = through([*pipeline.library_dispatch_passes(target), *legalizing], model)
+        # Later passes lower some operators by themselves. Most models have none left, and are spared them.
+        if not failures and any(not name.startswith(_CALLS) for name in _operators_in(module)):
+            lowered = through(
+                [*pipeline.dataflow_lower_passes(target), *pipeline.finalize_passes(target)], module
+            )
+            failures = failures or never_legalized(lowered)
+    return module, failures
+
+
+def never_legalized(lowered: Node) -> list[Failure]:
+    """The operators that are left in a model after its whole pipeline, each of which fails the build."""
+    return [
+        Failure(
+            name,
+            f"TVM's pipeline never turns {name} into a function, so the model does not build: {call}",
+            "LegalizeOps",
+            f"leaves {name}",
+        )
+        for name, call in _operators_in(lowered).items()
+        if not name.startswith(_EXECUTABLE)
+    ]
+
+
+def _operators_in(module: Node) -> dict[str, Node]:
+    """By name, the first call of each."""
+    found: dict[str, Node] = {}
+
+    def visit(node: Node) -> None:
+        if kind(node) == "Call" and kind(node.op) == "Op" and str(node.op.name).startswith("relax."):
+            found.setdefault(str(node.op.name), node)
+
+    for function in module.functions.values():
+        if isinstance(function, relax.Function) and "Codegen" not in function.attrs:
+            relax.analysis.post_order_visit(function, visit)
+    return found

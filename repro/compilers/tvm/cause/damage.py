@@ -1,0 +1,50 @@
+"""Naming the damage that a step did, so that one defect always gets one name."""
+
+from typing import get_args
+
+from repro.compilers.tvm.cause.snapshots import OWES_BARRIERS, Snapshot
+from repro.compilers.tvm.cause.verifier import Findings
+from repro.compilers.tvm.evaluator.machine import Damage
+from repro.compilers.tvm.ir.nodes import Node, kind, launched_axis, op_name, walk
+from repro.model.cause import WRONG_ELEMENTS, Harm
+
+# A lost guard or a wrong bound gives any of these, by the shapes and by what is computed.
+_OF_ELEMENTS = ("write-outside", "read-outside", "global-race", "unset-output", "wrong-output")
+
+
+def gravest(findings: Findings) -> Damage:
+    """The one that explains the others: a race or an overrun comes before the wrong value that it gives."""
+    return next(findings[harm] for harm in get_args(Harm) if harm in findings)
+
+
+def damage_name(culprit: Snapshot, damage: Damage, operator: str, given: Snapshot) -> str:
+    """`given` is the program that the culprit was handed."""
+    if culprit.kind == "workload":  # each operator is written by itself
+        return f"{damage.harm} in {operator}"
+    if damage.harm in _OF_ELEMENTS:
+        return "fragment-not-copied" if _must_copy_fragments(culprit, given) else WRONG_ELEMENTS
+    if (culprit.name, damage.harm) == (OWES_BARRIERS, "shared-race"):
+        # Each kind of conflict is found, or missed, by its own part of the pass.
+        earlier, later = damage.sites
+        if earlier.writes and later.writes:
+            return "write-write-race"
+        if str(earlier) == str(later):
+            return "same-index-race"
+    return damage.harm
+
+
+def _must_copy_fragments(culprit: Snapshot, given: Snapshot) -> bool:
+    """A pass that makes copies of buffers has code of its own for the wmma calls, which take no elements."""
+
+    def is_copied(statement: Node) -> bool:
+        if culprit.name == "s_tir.InjectVirtualThread":
+            return str(launched_axis(statement)).startswith("vthread")
+        is_pipelined = kind(statement) == "For" and "software_pipeline_stage" in statement.annotations
+        return is_pipelined and culprit.name == "s_tir.InjectSoftwarePipeline"
+
+    return any(
+        kind(each) == "Evaluate"
+        and op_name(each.value) == "tvm_fill_fragment"
+        and any(map(is_copied, around))
+        for each, around in walk(given.function.body)
+    )

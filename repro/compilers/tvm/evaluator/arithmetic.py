@@ -1,0 +1,52 @@
+"""What the translated code calls for arithmetic. Floats are doubles, and UNSET gives UNSET."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from repro.compilers.tvm.evaluator.machine import UNSET
+
+
+def least(a: Any, b: Any) -> Any:
+    return a if a < b or a != a else b
+
+
+def greatest(a: Any, b: Any) -> Any:
+    return a if a > b or a != a else b
+
+
+def divide(a: float, b: float) -> float:
+    return a / b if b else a * math.copysign(math.inf, b)
+
+
+def quotient(a: Any, b: Any) -> Any:
+    """Rounded towards zero, as in C."""
+    return a // b if (a < 0) == (b < 0) else -(-a // b)
+
+
+def remainder(a: Any, b: Any) -> Any:
+    return a - quotient(a, b) * b
+
+
+def wrap(value: Any, lowest: int, count: int) -> Any:
+    """As an integer type with `count` values holds it."""
+    return (int(value) - lowest) % count + lowest if math.isfinite(value) else UNSET
+
+
+def _of_numpy(name: str) -> Callable[..., float]:
+    """Where `math` raises, NumPy gives infinity or NaN, as a GPU does."""
+    return lambda *operands: float(getattr(np, name)(*map(float, operands)))
+
+
+_SAME_NAME = "exp exp2 log log2 log10 log1p sqrt tanh sin cos tan floor ceil trunc fabs fmod isnan"
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: _of_numpy(name) for name in _SAME_NAME.split()},
+    **dict.fromkeys(("round", "nearbyint"), _of_numpy("rint")),
+    "pow": _of_numpy("power"),
+    "erf": math.erf,
+    "fma": lambda a, b, c: a * b + c,
+    "rsqrt": lambda x: divide(1, FUNCTIONS["sqrt"](x)),
+    "sigmoid": lambda x: 1 / (1 + FUNCTIONS["exp"](-x)),
+}

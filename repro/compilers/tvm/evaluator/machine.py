@@ -1,0 +1,125 @@
+"""The state of one evaluation: who is running, what has gone wrong, and how much work is left."""
+
+import math
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from typing import Any
+
+from repro.compilers.tvm.ir.nodes import Node
+from repro.model.cause import Harm
+
+UNSET = math.nan  # what memory holds before it is written, whatever its type; it spreads through arithmetic
+WARP = 32
+MOST_STATEMENTS = 2_000_000  # in one run, a few seconds. Counting work keeps answers the same on any machine.
+
+
+class Threads(Enum):
+    """What the IR may rely on. Each is stricter than the one before, and holds from a given pass on."""
+
+    SERIAL = "threads take turns, and memory scopes mean nothing"
+    LOCK_STEP = "threads run together, with a barrier wherever shared memory needs one"
+    BARRIERS = "threads run together, with only the barriers that the IR has"
+
+
+class Undecided(Exception):
+    """The evaluator cannot say whether this IR is right. The message is the reason."""
+
+    is_too_large = False
+
+
+class TooLarge(Undecided):
+    is_too_large = True
+
+    def __init__(self) -> None:
+        super().__init__(f"it runs over {MOST_STATEMENTS:,} statements, too many to trace: shrink it first")
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A load or store in the IR."""
+
+    buffer: Node
+    indices: tuple[Node, ...]
+    writes: bool
+
+    def __str__(self) -> str:
+        return f"{self.buffer.name}[{', '.join(map(str, self.indices))}]"
+
+
+@dataclass(frozen=True)
+class Damage:
+    """The first sign of one kind of harm. For a race, `sites` has the earlier access first."""
+
+    harm: Harm
+    words: str
+    sites: tuple[Site, ...] = ()
+    name: str = ""  # of the variable or buffer concerned, where no site says
+    dropped_writes: int = 0  # for a write outside: how many the whole run had, none of which had any effect
+
+
+@dataclass(eq=False)
+class Thread:
+    block: tuple[int, int, int]
+    index: tuple[int, int, int]
+    rank: int  # in its block, x fastest
+    queued: list[Any] = field(default_factory=list)  # asynchronous copies not yet committed
+    groups: list[list[Any]] = field(default_factory=list)  # committed ones, oldest first
+
+    def __str__(self) -> str:
+        return f"thread {self.index} of block {self.block}"
+
+
+class Machine:
+    """Evaluation goes on after damage, so that one kind does not hide another."""
+
+    def __init__(self, threads: Threads) -> None:
+        self.threads = threads
+        self._statements_left = MOST_STATEMENTS
+        self.damage: dict[Harm, Damage] = {}
+        self.dropped_writes = 0
+        self.running: Thread | None = None
+        # Every launch, barrier and start of a block moves the clock on.
+        self.now = self.launch_began = self.block_began = self.barrier_passed = 0
+        self.warp_met: dict[int, int] = {}
+
+    def tick(self) -> int:
+        self.now += 1
+        return self.now
+
+    def note(self, harm: Harm, words: str, *sites: Site) -> None:
+        self.damage.setdefault(harm, Damage(harm, words, sites))
+
+    def findings(self) -> dict[Harm, Damage]:
+        """The damage of a run that has ended."""
+        if first := self.damage.get("write-outside"):
+            return self.damage | {first.harm: replace(first, dropped_writes=self.dropped_writes)}
+        return self.damage
+
+    def spend(self, statements: int) -> None:
+        self._statements_left -= statements
+        if self._statements_left < 0:
+            raise TooLarge
+
+    def span(self, extent: int, statements: int) -> range:
+        """A loop's iterations, paid for in advance."""
+        if extent > 0:  # `spend`, without a call: this runs for every loop
+            self._statements_left -= extent * statements
+            if self._statements_left < 0:
+                raise TooLarge
+        return range(extent)
+
+    def outside(self, site: Site, index: tuple[int, ...], shape: tuple[int, ...]) -> float:
+        harm: Harm = "write-outside" if site.writes else "read-outside"
+        self.dropped_writes += site.writes
+        if harm not in self.damage:
+            who, verb = self.running or "it", "writes" if site.writes else "reads"
+            self.note(harm, f"{who} {verb} {site} at {list(index)}, but the shape is {list(shape)}", site)
+        return UNSET
+
+    def may_copy(self, site: Site, at: int, size: int, limit: int) -> bool:
+        """Check one end of an asynchronous copy, in bytes."""
+        if at % size:
+            self.note("misaligned-copy", f"{self.running} copies {size} bytes at byte {at} of {site}", site)
+        if not (is_inside := 0 <= at <= limit - size):
+            self.outside(site, (at,), (limit,))
+        return is_inside

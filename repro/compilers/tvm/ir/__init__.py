@@ -1,0 +1,1 @@
+"""Reading TIR: its nodes, constant expressions, buffer layouts and launches."""

@@ -1,0 +1,199 @@
+"""Finding the conv2d or pooling behind an Ansor key that nobody has registered.
+
+Relay's key is a hash of the stages, then the shapes: a candidate is taken only if its own key is the same.
+A function's key is its name, then its arguments: a candidate must use them up, and fit the record's steps.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+import json
+import math
+import re
+from typing import Any, Iterator, NamedTuple
+
+import tvm
+from tvm import auto_scheduler, tir
+
+from .operators import Layer, Window, windows_between
+from .te_to_tvmscript import operations
+
+_HASH = re.compile(r"[0-9a-f]{32}")
+_INSERTS_A_STAGE = ("CHR", "CHW", "RF")
+# What follows a convolution, by the number of stages that it adds: whether each input is a bias, and ReLU.
+_EPILOGUES = {
+    0: ((), ""),
+    1: ((), "relu"),
+    2: ((True,), ""),
+    3: ((True,), "relu"),
+    5: ((False, True), "relu"),
+}
+
+
+class Outline(NamedTuple):
+    """What a record's steps tell of its workload."""
+
+    stages: int
+    spatial: tuple[int, ...]  # the extents of the axes that are tiled for blocks and threads
+    tiles: tuple[int, ...]  # how much of each of those one block computes
+    reduced: tuple[int, ...]  # the extents of the tiled reductions
+    split: tuple[int, ...]  # those of all other loops that are split
+
+
+def outline_of(steps: list[Any]) -> Outline:
+    def extents(levels: int) -> tuple[int, ...]:
+        return tuple(step[3] for step in steps if step[0] == "SP" and len(step[4]) == levels)
+
+    inserts = [number for number, step in enumerate(steps) if step[0] in _INSERTS_A_STAGE]
+    last = max((step[1] for step in steps[inserts[-1] + 1 if inserts else 0 :]), default=0)
+    tiles = tuple(math.prod(step[4]) for step in steps if step[0] == "SP" and len(step[4]) == 4)
+    return Outline(last + 1 - len(inserts), extents(4), tiles, extents(2), extents(1))
+
+
+def recover(key: str, outline: Outline) -> tuple[list[Any], str] | None:
+    """The tensors, and in words what was assumed. TOPI asks for the target, so one must be entered."""
+    name, *arguments = json.loads(key)
+    return _from_hash(key) if _HASH.fullmatch(name) else _from_call(name, arguments, outline)
+
+
+@functools.lru_cache(maxsize=None)
+def _from_hash(key: str) -> tuple[list[Any], str] | None:
+    shapes = json.loads(key)[1:]
+    if len(shapes) not in range(2, 7) or not all(isinstance(shape, list) for shape in shapes):
+        return None
+    if len(shapes[0]) != 4 or len(shapes[-1]) != 4 or shapes[0][0] != shapes[-1][0]:
+        return None
+    layers = [*_convolutions(shapes), *_poolings(shapes)]
+    # Relay has named its inputs in two ways, and its extents are as wide as the model made them.
+    names = ("placeholder", "p{}") if re.match(r"0\.\d\b", tvm.__version__) else ("p{}", "placeholder")
+    for name, width, layer in itertools.product(names, ("int32", "int64"), layers):
+        with contextlib.suppress(AssertionError, tvm.TVMError):  # TOPI refuses what it has no stages for
+            tensors = layer.tensors(name, functools.partial(tir.const, dtype=width))
+            if auto_scheduler.ComputeDAG(tensors).workload_key() == key:
+                return tensors, f"{layer}, which has the key's hash and shapes"
+    return None
+
+
+def _with_epilogues(layer: Layer, extras: list[list[int]]) -> Iterator[Layer]:
+    for joins in itertools.product(("add", "multiply"), repeat=len(extras)):
+        for activation in ("relu", "", "relu6"):
+            yield layer._replace(extras=tuple(zip(joins, extras)), activation=activation)
+
+
+def _poolings(shapes: list[list[int]]) -> Iterator[Layer]:
+    """A hash shows no window, so of those that give the same stages only the usual one is tried."""
+    data, *extras, output = shapes
+    is_broadcast = all(a in (1, b) for shape in extras for a, b in zip(shape[::-1], output[::-1]))
+    for layout, kind in itertools.product(("NHWC", "NCHW"), ("max", "avg")):
+        channel, sides = layout.index("C"), slice(layout.index("H"), layout.index("W") + 1)
+        if data[channel] != output[channel] or len(extras) > 2 or not is_broadcast:
+            continue
+        if output[sides] == [1, 1]:
+            whole = Window(tuple(data[sides]))
+            yield from _with_epilogues(Layer(f"adaptive {kind}", layout, data, whole), extras)
+        usual: dict[Any, Window] = {}
+        sizes = (2, 3, 1, 4, 5, 7, 8, 9, 13, data[sides][0])
+        windows = [
+            w for n in sizes for w in windows_between(data[sides], (n, n), output[sides], dilations=(1,))
+        ]
+        for window in sorted(windows, key=lambda window: len(set(window.padding))):
+            # An average's divisor is printed, and with it the window.
+            usual.setdefault(window if kind == "avg" else (window.stride, any(window.padding)), window)
+        for window, counts in itertools.product(usual.values(), (False, True)[: 1 + (kind == "avg")]):
+            yield from _with_epilogues(Layer(kind, layout, data, window, counts_padding=counts), extras)
+
+
+def _convolutions(shapes: list[list[int]]) -> Iterator[Layer]:
+    if len(shapes) < 3 or len(shapes[1]) != 4:
+        return
+    data, weight, *extras, output = shapes
+    kinds = [
+        ("conv2d", "NHWC", weight[:2], weight[2:] == [data[3], output[3]]),
+        ("conv2d", "NCHW", weight[2:], weight[:2] == [output[1], data[1]]),
+        ("depthwise", "NHWC", weight[:2], weight[2] == data[3] and math.prod(weight[2:]) == output[3]),
+        ("depthwise", "NCHW", weight[2:], weight[0] == data[1] and math.prod(weight[:2]) == output[1]),
+        ("Winograd", "NHWC", [3, 3], weight[0] in (4, 6) and weight[1:] == [weight[0], output[3], data[3]]),
+    ]
+    for kind, layout, size, is_possible in kinds:
+        sides = slice(layout.index("H"), layout.index("W") + 1)
+        for window in windows_between(data[sides], tuple(size), output[sides]) if is_possible else ():
+            if kind == "Winograd" and (window.stride, window.dilation) != ((1, 1), 1):
+                continue
+            yield from _with_epilogues(Layer(kind, layout, data, window, weight), extras)
+
+
+def _from_call(name: str, arguments: list[Any], outline: Outline) -> tuple[list[Any], str] | None:
+    flat = [
+        each for argument in arguments for each in (argument if isinstance(argument, list) else [argument])
+    ]
+    numbers = [each for each in flat if type(each) is int]
+    words = " ".join([name, *(each for each in flat if isinstance(each, str))]).lower()
+    dtype = "float16" if "float16" in words else "float32"
+    if "pool" in words:
+        layers = _called_poolings(numbers, words, outline)
+    else:
+        is_direct = "conv" in words and not re.search("transpose|deconv|group|winograd", words)
+        layers = _called_convolutions(numbers, words, outline) if is_direct else iter(())
+    for layer in layers:
+        tensors = layer._replace(dtype=dtype).tensors("p{}", int)
+        if len(operations(tensors[-1:])) == outline.stages:
+            return tensors, f"{name} is {layer._replace(dtype=dtype)}, as its arguments and the steps suggest"
+    return None
+
+
+def _called_poolings(numbers: list[int], words: str, outline: Outline) -> Iterator[Layer]:
+    """The arguments are a shape, a window, a stride and padding."""
+    data, kind = numbers[:4], "avg" if re.search("avg|average", words) else "max"
+    for layout, sides in itertools.product(("NCHW", "NHWC")[:: -1 if "nhwc" in words else 1], (2, 1)):
+        size = numbers[4 : 4 + sides] * (3 - sides)
+        for window in _called_windows(size, numbers[4 + sides :], words) if len(size) == 2 else ():
+            height = layout.index("H")
+            output = window.output_for(data[height : height + 2])
+            if min(output) > 0 and data[0] * data[layout.index("C")] * math.prod(output) in outline.split:
+                yield Layer(kind, layout, data, window, counts_padding=True)
+
+
+def _called_convolutions(numbers: list[int], words: str, outline: Outline) -> Iterator[Layer]:
+    """The steps give the batch, channels and window. The arguments left are the image, stride and padding."""
+    if len(outline.spatial) != 4 or len(outline.reduced) != 3 or outline.stages - 4 not in _EPILOGUES:
+        return
+    (batch, a, b, c), (x, y, z) = outline.spatial, outline.reduced
+    readings = [("NCHW", a, [b, c], x, [y, z]), ("NHWC", c, [a, b], z, [x, y])]
+    for (layout, filters, output, channels, size), sides, image_sides in itertools.product(
+        readings, (2, 1), (2, 1)
+    ):
+        left = _without(numbers, [batch, filters, channels, *size[:sides]])
+        image = left[:image_sides] * (3 - image_sides)
+        for window in _called_windows(size, left[image_sides:], words) if len(image) == 2 else ():
+            if window.output_for(image) == output:
+                is_nchw = layout == "NCHW"
+                data = [batch, channels, *image] if is_nchw else [batch, *image, channels]
+                weight = [filters, channels, *size] if is_nchw else [*size, channels, filters]
+                bias = [1, filters, 1, 1] if is_nchw else [1, 1, 1, filters]
+                inputs, activation = _EPILOGUES[outline.stages - 4]
+                extras = tuple(("add", bias if is_bias else list(outline.spatial)) for is_bias in inputs)
+                yield Layer("conv2d", layout, data, window, weight, extras, activation)
+
+
+def _called_windows(size: list[int], numbers: list[int], words: str) -> Iterator[Window]:
+    """A stride of one or two numbers; padding of one, two or four, or by name; perhaps a dilation."""
+    for strides, pads in itertools.product((1, 2), (0,) if re.search("same|valid", words) else (1, 2, 4, 0)):
+        stride, given, rest = numbers[:strides], numbers[strides : strides + pads], numbers[strides + pads :]
+        if len(stride + given) < strides + pads or len(rest) > 2 or len(set(rest)) > 1:
+            continue
+        window = Window(tuple(size), tuple(stride * (3 - strides)), dilation=rest[0] if rest else 1)
+        if min(*window.size, *window.stride, window.dilation) > 0 and min(given, default=0) >= 0:
+            padding = tuple(given * (4 // pads)) if pads else window.padding
+            yield window.padded_to_same() if "same" in words else window._replace(padding=padding)
+
+
+def _without(numbers: list[int], used: list[int]) -> list[int]:
+    """Empty unless all of `used` are there."""
+    left = list(numbers)
+    for number in used:
+        if number not in left:
+            return []
+        left.remove(number)
+    return left

@@ -1,0 +1,215 @@
+"""The handlers of a lowering worker: from a workload and steps to a kernel, or to why there is none."""
+
+import importlib.metadata
+import math
+import sys
+from typing import Any, Literal
+
+import tvm
+from tvm import s_tir
+
+from repro.compilers.tvm.ir.constants import Unsupported
+from repro.compilers.tvm.ir.launches import passed_limit
+from repro.compilers.tvm.ir.nodes import Node, describe, target_from
+from repro.compilers.tvm.lowering.apply import apply_step, is_refusal
+from repro.compilers.tvm.lowering.expand import expand
+from repro.compilers.tvm.lowering.functions import (
+    arguments_of,
+    bound_variables,
+    calls_another_function,
+    function_for,
+)
+from repro.compilers.tvm.lowering.pipeline import (
+    PassWatcher,
+    host_program,
+    lower_module,
+    pass_context,
+    unbound_blocks,
+)
+from repro.compilers.tvm.lowering.tensor_cores import why_not_on
+from repro.compilers.tvm.lowering.tiles import most_shared_read
+from repro.compilers.tvm.messages.lowering import (
+    Lower,
+    LowerReply,
+    PackageVersions,
+    Stop,
+    TvmFolder,
+    TvmVersions,
+)
+from repro.compilers.tvm.rewrites import rewritten
+from repro.compilers.tvm.soundness import broken_rules
+from repro.isolate.serving import announce, leave_note
+from repro.model.errors import HarnessError, InputError
+from repro.model.primitives import EXPANDED
+from repro.model.soundness import BrokenRule
+
+_WORTH_ALLOCATING = 1 << 22  # elements, only to hear a device refuse the launch
+
+
+class _Stopped(Exception):
+    """Carries the Stop with which lowering ends."""
+
+    def __init__(self, stop: Stop) -> None:
+        self.stop = stop
+
+
+def versions(request: TvmVersions) -> dict[str, str]:
+    try:
+        ffi = importlib.metadata.version("apache-tvm-ffi")
+    except importlib.metadata.PackageNotFoundError:
+        ffi = "unknown"
+    return {"tvm": str(tvm.__version__), "tvm_ffi": ffi}
+
+
+def package_versions(request: PackageVersions) -> dict[str, str]:
+    own = versions(TvmVersions())
+    found = {"apache-tvm": own["tvm"], "apache-tvm-ffi": own["tvm_ffi"]}
+    for name in sorted(sys.modules.keys() & {"numpy", "ml_dtypes"}):
+        found[name] = sys.modules[name].__version__
+    return found
+
+
+def folder(request: TvmFolder) -> str:
+    return str(tvm.__path__[0])
+
+
+def touch_cuda() -> None:
+    """What a tuning script does before it forks its builders."""
+    if not tvm.cuda(0).exist:
+        raise HarnessError("this TVM sees no GPU, so a builder's parent cannot initialise CUDA")
+    _ = tvm.cuda(0).compute_version
+
+
+def lower(request: Lower) -> LowerReply:
+    """The reply so far is left as a note at each stage, so that a crash of TVM loses none of it."""
+    reply, steps = LowerReply(), request.steps
+    watcher = None if request.skip_passes is None else PassWatcher(request.skip_passes, reply)
+    target = target_from(request.target)
+    try:
+        announce("schedule")
+        if why := why_not_on(request.target, steps):
+            raise Unsupported(why)
+        function = _build(request.workload)
+        if request.workload["operator"] == "saved" and calls_another_function(function):
+            raise Unsupported("it calls another function of its module")
+        sizes = request.workload.get("sizes", {})
+        arguments = arguments_of(function, sizes)
+        function = _rewritten(function, request.before)
+        if len(steps) == 1 and steps[0]["op"] in EXPANDED:
+            reply.steps = steps = _expand(function, steps[0], target)
+        module = _schedule(function, steps)
+        reply.unsound = broken_rules(module["main"], steps, function, sizes)
+        if "source" in request.workload:
+            reply.shared_read = most_shared_read(module["main"])
+        if request.after:
+            module = tvm.IRModule({"main": _rewritten(module["main"], request.after)})
+        leave_note(reply)
+        if (
+            sizes
+            and _elements(arguments) > _WORTH_ALLOCATING
+            and (words := passed_limit(module["main"], sizes))
+        ):
+            notes = ("it was not launched, since no device would take it",)
+            raise _Stopped(Stop("fault", "launch", words, "launch-over-limit", notes))
+        announce("lower")
+        context = pass_context(request.context, watcher)
+        reply.kernel = _lower(module, target, arguments, request.workload, context, reply.unsound)
+    except _Stopped as stopped:
+        reply.stopped = stopped.stop
+    except Unsupported as error:
+        reply.stopped = Stop("not_checked", "lower", str(error))
+    return reply
+
+
+def _elements(arguments: list[dict[str, Any] | None]) -> int:
+    return sum(math.prod(each["shape"]) for each in arguments if each)
+
+
+def _build(workload: dict[str, Any]) -> Node:
+    try:
+        return function_for(workload)
+    except InputError:
+        raise
+    except Exception as error:
+        raise _Stopped(
+            Stop("fault", "schedule", describe(error), notes=("TVM could not build the operator",))
+        ) from None
+
+
+def _rewritten(function: Node, names: list[str]) -> Node:
+    try:
+        return rewritten(function, names)
+    except Exception as error:  # ours, so it is no fault of TVM's
+        raise Unsupported(f"the rewrite does not apply: {describe(error)}") from None
+
+
+def _expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str, Any]]:
+    try:
+        return expand(function, step, target)
+    except (Unsupported, InputError):
+        raise
+    except Exception as error:
+        raise _Stopped(
+            Stop("fault", "schedule", describe(error), notes=(f"raised by {step['op']}",))
+        ) from None
+
+
+def _schedule(function: Node, steps: list[dict[str, Any]]) -> Node:
+    if not steps:
+        return tvm.IRModule({"main": function})
+    schedule = s_tir.Schedule(function)
+    handles: dict[str, Node] = {}
+    for number, step in enumerate(steps, 1):
+        if step["op"] in EXPANDED:
+            raise InputError(f"{step['op']} must be a case's only step")
+        try:
+            apply_step(schedule, step, handles)
+        except Exception as error:
+            outcome: Literal["rejected", "fault"] = "rejected" if is_refusal(error) else "fault"
+            notes = (f"step {number}: {step['op']}",)
+            raise _Stopped(Stop(outcome, "schedule", describe(error), None, notes, step["op"])) from None
+    return schedule.mod
+
+
+def _lower(
+    module: Node,
+    target: Node,
+    arguments: list[dict[str, Any] | None],
+    workload: dict[str, Any],
+    context: Node,
+    unsound: list[BrokenRule],
+) -> dict[str, Any]:
+    def unbound(rule: str, message: str, note: str) -> _Stopped:
+        blocks = ", ".join(unbound_blocks(module["main"])) or "none in the schedule itself"
+        return _Stopped(
+            Stop("fault", "lower", message, rule, (f"blocks with no thread binding: {blocks}", note))
+        )
+
+    try:
+        sizes = workload.get("sizes", {})
+        named = {str(variable.name): value for variable, value in bound_variables(module["main"], sizes)}
+        with context:
+            built = workload.get("built")
+            lowered, generate = (
+                (tvm.ir.load_json(built[0]), lambda: built[1]) if built else lower_module(module, target)
+            )
+            program = host_program(lowered, arguments, named)
+            source = generate() if program.launches and not program.stores_in_host_code else ""
+    except Unsupported:
+        raise
+    except Exception as error:
+        if unbound_blocks(module["main"]):
+            raise unbound("unbound-refused", describe(error), "TVM refused to build it") from None
+        raise _Stopped(Stop("fault", "lower", describe(error))) from None
+    note = f"TVM {tvm.__version__} built it without complaint"
+    if program.stores_in_host_code and program.launches:
+        raise unbound("unbound-stage", "part of the work is left in host code, on device memory", note)
+    if program.stores_in_host_code:
+        raise unbound("unbound-no-kernel", "all of the work is left in host code: there is no kernel", note)
+    unsound.extend(
+        BrokenRule("a shared or local buffer must live inside a kernel", f"{name} is allocated in host code")
+        for name in dict.fromkeys(program.device_scopes_in_host_code)
+    )
+    if not program.launches:
+        raise Unsupported("the function launches nothing")
+    return {"source": source, "buffers": program.buffers, "launches": program.launches}

@@ -1,0 +1,206 @@
+"""The handler of RunUnscheduled: find inputs that a function allows, and what it makes of them."""
+
+import contextlib
+import dataclasses
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from repro.compilers.tvm.ir.constants import Unsupported
+from repro.compilers.tvm.ir.layout import layout_of
+from repro.compilers.tvm.ir.nodes import Node, buffers_of, is_tirx, kind, walk
+from repro.compilers.tvm.ir.uses import Uses
+from repro.compilers.tvm.lowering.functions import function_for, parameters_of
+from repro.compilers.tvm.messages.reference import RightAnswer, RunUnscheduled
+from repro.compilers.tvm.reference import floats, llvm
+from repro.compilers.tvm.reference.parameters import Draw, Parameter
+from repro.compilers.tvm.reference.running import Runner
+from repro.compilers.tvm.reference.sets import Sets
+from repro.compilers.tvm.reference.statements import Translator
+from repro.compilers.tvm.reference.tirx import as_plain_loops
+from repro.compilers.tvm.reference.trials import Trial, Trials
+from repro.compilers.tvm.reference.violations import flaw_in
+from repro.model.arrays import pack
+from repro.model.errors import InputError
+from repro.model.soundness import UNDEFINED
+
+Plain = dict[str, Any]
+
+
+def right_answer(request: RunUnscheduled) -> RightAnswer:
+    workload = request.workload
+    function = function_for(workload | {"source": workload["unscheduled"] or workload["source"]})
+    answer = _on_the_host(function, request)
+    if not is_tirx(function):
+        return answer
+    has_tiles = any(kind(statement) == "TilePrimitiveCall" for statement, _ in walk(function.body))
+    return dataclasses.replace(answer, barriers_by="unknown" if has_tiles else "schedule")
+
+
+def _on_the_host(function: Node, request: RunUnscheduled) -> RightAnswer:
+    workload, sizes = request.workload, request.workload["sizes"]
+    buffers = _buffers(function_for(workload), function, workload)
+    given = {
+        at: workload["inputs"][b["name"]] for at, b in enumerate(buffers) if b["name"] in workload["inputs"]
+    }
+    uses, plain = Uses(function), function
+    parameters = _parameters(function, uses, buffers, request)
+    try:
+        if is_tirx(function):
+            uses = Uses(plain := as_plain_loops(function))
+            parameters = _parameters(function, uses, buffers, request)
+        translated = Translator(plain, sizes, {at for at, b in enumerate(buffers) if b["role"] == "output"})
+        if not request.compiler:
+            return _without_compiler(function, buffers, parameters, given, request)
+        trials = Trials(translated, Runner(translated, buffers, request.compiler), parameters, given)
+    except (Unsupported, RecursionError) as reason:
+        # What the integers are used for is unknown, and 1 is most often a valid index, divisor and length.
+        cautious = _filled(buffers, parameters, _plainly(parameters, {"low": 1, "high": 1}) | given)
+        return RightAnswer([cautious], why_none=f"the function cannot be run on the host: {reason}")
+    return _answer(trials, buffers, uses)
+
+
+def _buffers(scheduled: Node, unscheduled: Node, workload: Plain) -> list[Plain]:
+    """What either function may write is an output."""
+    buffers, earlier = (parameters_of(each, workload["sizes"]) for each in (scheduled, unscheduled))
+    if [(b["dtype"], b["shape"]) for b in buffers] != [(b["dtype"], b["shape"]) for b in earlier]:
+        raise InputError("the unscheduled function has other parameters than the scheduled one")
+    if unknown := workload["inputs"].keys() - {buffer["name"] for buffer in buffers}:
+        raise InputError(f"values are given for {min(unknown)!r}, which is no buffer of the function")
+    return [
+        b | {"role": "output"} if a["role"] == "output" else b for a, b in zip(earlier, buffers, strict=True)
+    ]
+
+
+def _parameters(function: Node, uses: Uses, buffers: list[Plain], request: RunUnscheduled) -> list[Parameter]:
+    sizes, found = request.workload["sizes"], []
+    for at, node in enumerate(buffers_of(function)):
+        layout, name, dtype = layout_of(node, sizes), buffers[at]["name"], buffers[at]["dtype"]
+        if layout.storage_shape != tuple(buffers[at]["shape"]):  # each element is a vector
+            layout = layout.dense(tuple(buffers[at]["shape"]))
+        found.append(Parameter(at, name, dtype, layout, uses.of[at], uses.of[at].bound(sizes), request.seed))
+    return found
+
+
+def _answer(trials: Trials, buffers: list[Plain], uses: Uses) -> RightAnswer:
+    first, parameters = trials.first(), trials.parameters
+    flaw = flaw_in(first, trials)
+    if first.invalid and first is not trials.overrun:
+        site = first.invalid
+        why = f"an index leaves axis {site.axis} of {site.text}" if site.kind == "index" else site.text
+        why = f"{UNDEFINED}: {why}{_settled_by(site.suspects, parameters)}"
+        return RightAnswer([_filled(buffers, parameters, first.draw)], why_none=why, is_undefined=True)
+    sets = None if first.obstacle or (flaw and flaw.rule) else Sets(trials, first, uses.small_constants)
+    chosen = sets.chosen if sets else [("whole numbers", first)]
+    if racing := next((pair for pair in chosen if pair[1].result.notes.race_site), None):
+        flaw = flaw or flaw_in(racing[1], trials)
+        chosen = [racing, *(pair for pair in chosen if pair is not racing)]
+    answer = RightAnswer([], flaw=flaw.cause, flaw_rule=flaw.rule) if flaw else RightAnswer([])
+    if first.collision:
+        where = f"two threads meet at one element of {first.collision.text} on every input that was tried"
+        settled = _settled_by(first.collision.sources | first.collision.steered_by, parameters)
+        answer = dataclasses.replace(answer, precondition=where + settled)
+    telling = [(purpose, trial) for purpose, trial in chosen if not _why_nothing_shows(trial)]
+    if not any(trial.result.written for _, trial in telling) and (lack := _why_nothing_shows(first)):
+        return dataclasses.replace(answer, sets=[_filled(buffers, parameters, first.draw)], why_none=lack)
+    steering = [each.position for each in parameters if each.use.steers or each.use.places_stores]
+    return dataclasses.replace(
+        answer,
+        sets=[
+            _expecting(buffers, parameters, trial)
+            | {"purpose": purpose, "steers": _steers(trial, telling[0][1], steering, trials)}
+            for purpose, trial in telling
+        ],
+        notes=tuple(_notes([trial for _, trial in telling])),
+        unexercised=tuple(dict.fromkeys(_gaps(sets, trials))) if sets else (),
+        writes_nothing=not any(trial.result.written for _, trial in telling),
+    )
+
+
+def _why_nothing_shows(trial: Trial) -> str | None:
+    result = trial.result
+    if result.notes.lost_control or (result.written and not result.compared):
+        why = (
+            "is NaN or overflows"
+            if result.notes.met_undefined
+            else "rests on rounding or on unwritten memory"
+        )
+        return f"every output {'rests on a tie' if trial.tied else why}, on each input that was tried"
+    if result.looseness >= 1 and not any(each.tight for each in result.outputs.values()):
+        return "rounding can move its output by as much as its size"
+    return None
+
+
+def _steers(trial: Trial, first: Trial, steering: list[int], trials: Trials) -> bool:
+    """Whether it may lead to other addresses: by other indices, or by reaching other accesses."""
+    if any(trial.draw[at] is not first.draw[at] for at in steering):
+        return True
+    reached = np.flatnonzero(trial.result.seen & ~first.result.seen)
+    return any(trials.translated.sites[site].kind in ("index", "store") for site in reached)
+
+
+def _notes(chosen: list[Trial]) -> Iterator[str]:
+    best = min(chosen, key=lambda trial: trial.result.written - trial.result.compared)
+    if unsure := best.result.written - best.result.compared:
+        why = "rest on a tie" if best.tied == unsure else "are undefined or rest on rounding"
+        yield f"{unsure:,} of {best.result.written:,} elements {why}: not compared"
+
+
+def _gaps(sets: Sets, trials: Trials) -> Iterator[str]:
+    yield from sets.coverage.gaps()
+    for each in trials.narrowed:
+        yield f"{each.name} was kept below {each.bound}, at which the function leaves a buffer"
+    if sets.left_out:
+        more = " and more" if sets.left_out[3:] else ""
+        yield f"it is too large to be run on {', '.join(sets.left_out[:3])}{more}"
+
+
+def _settled_by(positions: Iterable[int], parameters: list[Parameter]) -> str:
+    names = ", ".join(parameters[at].name for at in sorted(positions))
+    return f". Valid values for {names} would settle it" if names else ""
+
+
+def _plainly(parameters: list[Parameter], for_integers: Plain) -> Draw:
+    return {
+        each.position: floats.whole_numbers(each)
+        if each.is_float
+        else for_integers | ({"low": 0, "high": 1} if each.dtype == "bool" else {})
+        for each in parameters
+    }
+
+
+def _with_values(buffers: list[Plain], parameters: list[Parameter], draw: Draw) -> list[Plain]:
+    return [b | {"values": p.values(draw[p.position])} for b, p in zip(buffers, parameters, strict=True)]
+
+
+def _filled(buffers: list[Plain], parameters: list[Parameter], draw: Draw) -> Plain:
+    """An InputSet that expects nothing. An output may be read, so it has values too."""
+    filled = _with_values(buffers, parameters, draw)
+    in_place = [b | {"in_place": True} if b["role"] == "output" else b for b in filled]
+    return {"purpose": "whole numbers", "buffers": in_place}
+
+
+def _expecting(buffers: list[Plain], parameters: list[Parameter], trial: Trial) -> Plain:
+    outputs, described = trial.result.outputs, []
+    is_exact = all(output.is_exact for output in outputs.values())
+    for at, buffer in enumerate(map(dict, buffers)):
+        if at not in outputs or outputs[at].is_in_place:
+            buffer["values"] = parameters[at].values(trial.draw[at])
+        if at in outputs:
+            buffer |= {"expected": pack(outputs[at].expected), "in_place": outputs[at].is_in_place}
+            buffer |= {} if is_exact else {"slack": pack(outputs[at].slack)}
+        described.append(buffer)
+    widest = max((output.widest for output in outputs.values()), default=0.0)
+    return {"buffers": described, "tolerance": {"absolute": widest}}
+
+
+def _without_compiler(
+    function: Node, buffers: list[Plain], parameters: list[Parameter], given: Draw, request: RunUnscheduled
+) -> RightAnswer:
+    if not request.workload["sizes"] and not any(each.use.steers for each in parameters):
+        draw = _plainly(parameters, {"low": 1, "high": 9}) | given
+        filled = _with_values(buffers, parameters, draw)
+        with contextlib.suppress(Unsupported):
+            return llvm.reference(function, filled, request.seed)
+    raise Unsupported("there is no C++ compiler")

@@ -1,0 +1,147 @@
+"""Running a function on one draw of inputs, and finding the first draw that it allows."""
+
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from repro.compilers.tvm.reference import floats, integers
+from repro.compilers.tvm.reference.exact import Parts, Sums
+from repro.compilers.tvm.reference.parameters import Content, Draw, Parameter
+from repro.compilers.tvm.reference.running import Result, Runner
+from repro.compilers.tvm.reference.sites import Site
+from repro.compilers.tvm.reference.statements import Translator
+from repro.isolate.serving import announce
+
+_TIGHT = 1 / 16  # with more slack than this, other inputs may show a lost term better
+_MOST_STEPS = 24  # from one choice of integers to the next, for each choice of floats
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    draw: Draw
+    result: Result
+    invalid: Site | None  # where the function does not allow these inputs
+    collision: Site | None  # a store that these inputs send two threads to
+    tied: int  # elements that the order of a reduction decides, and that are left out
+    parts: Parts | None = None  # where its draw is the first of several that hold a sum's terms
+
+    @property
+    def obstacle(self) -> Site | None:
+        return self.invalid or self.collision
+
+    @property
+    def tells(self) -> bool:
+        """Whether a kernel's output on these inputs can be judged."""
+        result = self.result
+        return not (self.obstacle or result.notes.lost_control) and bool(
+            result.compared or not result.written
+        )
+
+
+class Trials:
+    """`given` is the user's content for some of the `parameters`, which no draw replaces."""
+
+    def __init__(
+        self, translated: Translator, runner: Runner, parameters: list[Parameter], given: Draw
+    ) -> None:
+        self.translated, self.parameters = translated, parameters
+        self.free = [each for each in parameters if each.position not in given]
+        self.sums = Sums(translated.sums, self.free)
+        self.extents = sorted({extent for each in parameters for extent in each.shape})
+        self.overrun: Trial | None = None  # it leaves a buffer wherever the inputs let it reach some access
+        self.narrowed: list[Parameter] = []  # indices that the function does not allow up to their bound
+        self._valid: Trial | None = None  # its integers will most often do for other floats too
+        self._runner, self._given = runner, given
+
+    def run(self, draw: Draw, filling: int = 0) -> Trial:
+        announce("reference")  # the deadline is for each run
+        draw, sites, tied = draw | self._given, self.translated.sites, 0
+        content = functools.cache(lambda at: self.parameters[at].storage(draw[at]))
+        result = self._runner.run(content, filling)
+        if self.translated.may_tie:
+            for at, backwards in self._runner.run(content, filling, is_mirrored=True).outputs.items():
+                differing = result.outputs[at].differs_from(backwards)
+                result.outputs[at].leave_out(differing)
+                tied += int(differing.sum())
+        notes = result.notes
+        if notes.race_site and not self._is_own_race(sites[notes.race_site]):
+            notes.race_site, notes.collision_site = 0, notes.race_site
+        # What leads to a race of the function's own also makes other accesses collide.
+        collision = sites[notes.collision_site] if notes.collision_site and not notes.race_site else None
+        return Trial(draw, result, sites[notes.invalid_site] if notes.invalid_site else None, collision, tied)
+
+    def first(self) -> Trial:
+        """Integers are chosen so that each index and divisor is valid; floats so that most is defined."""
+        tried: list[Trial] = []
+        for chosen in self._float_rounds(lambda: all(each.collision for each in tried)):
+            tried.append(trial := self._made_exact(self._with_valid_integers(chosen)))
+            result = trial.result
+            is_defined = result.compared == result.written or not result.notes.met_undefined
+            is_tight = is_defined and result.looseness <= _TIGHT and not result.notes.lost_control
+            if self.overrun or result.notes.race_site or (is_tight and not trial.obstacle):
+                break
+        return self.overrun or max(tried, key=_merit)
+
+    def _made_exact(self, trial: Trial) -> Trial:
+        while not trial.obstacle and (draw := self.sums.smaller(trial.draw, trial.result)):
+            trial = self.run(draw)
+        if trial.obstacle or (parts := self.sums.parts(trial.draw, trial.result)) is None:
+            return trial
+        return replace(self.run(trial.draw | next(iter(parts))[1]), parts=parts)
+
+    def _float_rounds(self, collides: Callable[[], bool]) -> Iterator[Draw]:
+        chosen = [each for each in self.free if each.is_float]
+        rounds = list(zip(*map(floats.first_choices, chosen), strict=True)) or [()]
+        for number, row in enumerate(rounds):
+            yield {each.position: content for each, content in zip(chosen, row, strict=True)}
+            if number == 0 and chosen and collides():  # as a search in a sorted row does
+                yield {each.position: floats.ascending(each) for each in chosen}
+
+    def _with_valid_integers(self, chosen: Draw) -> Trial:
+        """Only the integers that have a say where the function goes wrong move on to their next choice.
+
+        Offsets are the surest guess, so they move last.
+        """
+        if self._valid is not None and not (again := self.run(self._valid.draw | chosen)).obstacle:
+            return again
+        whole = [each for each in self.free if not each.is_float]
+        ladders = {each: integers.choices(each, self.extents) for each in whole}
+        draw: dict[int, Content] = {each.position: next(ladder) for each, ladder in ladders.items()}
+        tried, moved = [self.run(chosen | draw)], set[Parameter]()
+        while (site := tried[-1].obstacle) and len(tried) < _MOST_STEPS:
+            suspects = [each for each in ladders if each.position in site.suspects]
+            guessed = [each for each in suspects if not each.use.is_offsets]
+            if not (movers := guessed or (suspects if site.sources else [])):
+                break
+            for each in movers:
+                if (content := next(ladders[each], None)) is None:
+                    del ladders[each]
+                else:
+                    draw[each.position] = content
+            moved |= set(movers)
+            tried.append(self.run(chosen | draw))
+        self.narrowed = [each for each in whole if each in moved and each.bound and each.use.is_offsets]
+        self._note_overrun(tried)
+        best = max(tried, key=lambda each: (not each.invalid, not each.collision))
+        self._valid = None if best.obstacle else best
+        return best
+
+    def _note_overrun(self, tried: list[Trial]) -> None:
+        """An index that no data reaches is wrong by itself, unless some valid inputs let it be used."""
+        for trial in tried:
+            if (site := trial.invalid) and site.kind == "index" and not site.sources:
+                number = trial.result.notes.invalid_site
+                is_excused = any(not each.invalid and each.result.seen[number] for each in tried)
+                if not is_excused and not site.steered_by & self._given.keys():
+                    self.overrun = trial
+                    return
+
+    def _is_own_race(self, site: Site) -> bool:
+        """An update through an index is. A copy whose two indices happen to meet is not."""
+        return not site.sources or any(self.parameters[at].use.places_updates for at in site.sources)
+
+
+def _merit(trial: Trial) -> tuple[bool, bool, bool, int, float]:
+    result = trial.result
+    is_telling = result.compared > 0 and result.looseness < 1
+    return not trial.invalid, not trial.collision, is_telling, result.compared, -result.looseness

@@ -1,0 +1,157 @@
+"""Which elements an access touches, and in which thread, found by running its indices in NumPy."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from repro.compilers.tvm.ir.nodes import VARIABLES, Node, kind, operands
+from repro.compilers.tvm.soundness.nest import Access, Loop, Program, Undecidable
+
+Array = Any
+Coordinate = str | Loop  # a thread axis, or a loop that is bound to none
+
+# Above the first size only the start of the outer loops is run. Above the second, memory would run out.
+_QUICK, _MOST = 1 << 17, 1 << 23
+_LONGEST_VARYING = 1 << 10
+_OPERATIONS: dict[str, Callable[..., Array]] = {
+    "Add": np.add,
+    "Sub": np.subtract,
+    "Mul": np.multiply,
+    "FloorDiv": np.floor_divide,
+    "FloorMod": np.mod,
+    "Min": np.minimum,
+    "Max": np.maximum,
+    "LT": np.less,
+    "LE": np.less_equal,
+    "GT": np.greater,
+    "GE": np.greater_equal,
+    "EQ": np.equal,
+    "NE": np.not_equal,
+    "And": np.logical_and,
+    "Or": np.logical_or,
+    "Not": np.logical_not,
+    "Select": np.where,
+    "if_then_else": np.where,
+    "bitwise_xor": np.bitwise_xor,
+    "bitwise_and": np.bitwise_and,
+    "BitwiseXor": np.bitwise_xor,
+    "BitwiseAnd": np.bitwise_and,
+    "Cast": np.asarray,
+    "likely": np.asarray,
+}
+
+
+def coordinate(loop: Loop) -> Coordinate:
+    """Loops that are bound to one axis are one variable in the kernel."""
+    return loop.axis or loop
+
+
+class Grid:
+    """All iterations of some loops at once: each loop that an expression needs adds a dimension."""
+
+    def __init__(self, program: Program, lengths: dict[Coordinate, int] | None = None) -> None:
+        self._program = program
+        self._lengths = lengths or {}
+        self._positions: dict[Coordinate, Array] = {}
+        self._values: dict[int, Array] = {}
+        self._shape: list[int] = []
+        self.conditions: list[Array] = []
+
+    def position(self, key: Coordinate, length: Array) -> Array:
+        if key not in self._positions:
+            self._positions[key] = self.count(self._lengths.get(key, length))
+        return self._positions[key]
+
+    def count(self, length: Array) -> Array:
+        """0, 1, ... along a new dimension, up to a length that may vary over the others."""
+        longest = max(int(np.max(length)), 1)
+        counted = np.arange(longest).reshape(-1, *[1] * len(self._shape)) if longest > 1 else np.int64(0)
+        self._shape += [longest] * (longest > 1)
+        if math.prod(self._shape) > _MOST:
+            raise Undecidable("the schedule is too large to follow each element from thread to thread")
+        if np.ndim(length):
+            self.conditions.append(counted < length)
+        return counted
+
+    def bind(self, variable: Node, values: Array) -> None:
+        self._values[hash(variable)] = values
+
+    def value(self, expression: Node) -> Array:
+        name = kind(expression)
+        if name == "IntImm":
+            return int(expression)
+        if name in VARIABLES:
+            return self._variable(expression)
+        name = str(expression.op.name).rpartition(".")[2] if name == "Call" else name
+        if name not in _OPERATIONS:
+            raise Undecidable(f"an index holds `{str(expression)[:60]}`, which the rules cannot follow")
+        return _OPERATIONS[name](*map(self.value, operands(expression)))
+
+    def where_valid(self, *arrays: Array) -> list[Array]:
+        valid: Array = np.True_
+        for condition in self.conditions:
+            valid = np.logical_and(valid, condition)
+        valid, *spread = np.broadcast_arrays(valid, *arrays)
+        return [array[valid] for array in spread]
+
+    def _variable(self, variable: Node) -> Array:
+        key = hash(variable)
+        if key in self._program.sizes:
+            return np.asarray(self._program.sizes[key])
+        if key not in self._values:
+            definition = self._program.definitions.get(key)
+            if definition is None:
+                raise Undecidable(f"an index depends on {variable.name}, which no loop defines")
+            if isinstance(definition, Loop):
+                start, extent = self.value(definition.node.min), self.value(definition.node.extent)
+                self._values[key] = start + self.position(coordinate(definition), extent)
+            else:
+                self._values[key] = self.value(definition)
+        return self._values[key]
+
+
+def touched(
+    access: Access, moments: Sequence[Loop], owners: Sequence[Loop], lengths: dict[Coordinate, int]
+) -> tuple[Array, Array]:
+    """Two arrays with an entry for each touch: the element, and who touches it.
+
+    An element counts as a new one in each iteration of `moments`. `owners` are the bound loops that
+    tell one toucher from another.
+    """
+    grid = Grid(access.stage.program, lengths)
+    grid.conditions += [grid.value(predicate) for predicate in access.stage.predicates]
+    element = 0
+    for (start, extent), size in zip(access.spans, map(grid.value, access.buffer.shape), strict=True):
+        index = grid.value(start) + (0 if extent is None else grid.count(grid.value(extent)))
+        grid.conditions.append((index >= 0) & (index < size))
+        element = element * size + index
+    elements, touchers = grid.where_valid(_number(grid, moments, element), _number(grid, owners, 0))
+    return elements, touchers
+
+
+def affordable_lengths(accesses: Collection[Access], outer: Sequence[Loop]) -> dict[Coordinate, int]:
+    """Shortens the `outer` loops, whose iterations are alike, until the accesses are quick to run."""
+    lengths: dict[Coordinate, int] = {}
+
+    def size(access: Access) -> int:
+        extents = {coordinate(loop): loop.extent or 1 for loop in access.loops}
+        return math.prod(lengths.get(key, extent) for key, extent in extents.items())
+
+    for most in (2, 1):
+        for loop in outer:
+            if max(map(size, accesses)) > _QUICK and loop.extent:
+                lengths[coordinate(loop)] = min(loop.extent, most)
+    return lengths
+
+
+def span_of(loop: Loop) -> int:
+    """More than any of the loop's positions."""
+    return loop.extent or _LONGEST_VARYING
+
+
+def _number(grid: Grid, loops: Sequence[Loop], number: Array) -> Array:
+    for loop in loops:
+        number = number * span_of(loop) + grid.position(coordinate(loop), grid.value(loop.node.extent))
+    return number

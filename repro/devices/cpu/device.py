@@ -1,0 +1,45 @@
+"""The host as a Device: the CUDA source itself, interpreted or compiled, with every access checked."""
+
+from repro.devices.cpu.compiler import missing_compiler, runtime_library
+from repro.devices.cpu.messages import PrepareQuicklyForCpu
+from repro.devices.cuda.messages import PrepareForCpu, RunOnCpu
+from repro.devices.cuda.nvrtc_device import LIFETIME, SLOW_TOOL, NvrtcDevice, plain_host
+from repro.devices.lost_workers import observe
+from repro.devices.protocol import Job, Traits
+from repro.isolate.worker import WorkerLost
+from repro.model.cell import Cell
+from repro.model.machine import Unavailable
+from repro.model.verdict import Observation, not_checked
+
+
+class CpuDevice(NvrtcDevice):
+    """It survives every fault, and cannot show one that needs a driver or NVIDIA's compiler.
+
+    A fresh job is always compiled, so nothing is stored or reported on the interpreter's word alone.
+    """
+
+    name = "cpu"
+    traits = Traits("CPU executor", sees_the_source=True)
+
+    def unavailable(self) -> Unavailable | None:
+        advice = missing_compiler()
+        return Unavailable(advice) if advice else None
+
+    def start_ahead(self) -> None:
+        runtime_library()
+
+    def prepare(self, job: Job) -> Observation:
+        if (loaded := self.load_without_a_driver(job)).outcome != "pass":
+            return loaded
+        request = (PrepareForCpu if job.fresh else PrepareQuicklyForCpu)(job.folder, job.arch, job.by_tvm)
+        try:
+            return self.building.ask(request, SLOW_TOOL * self.settings.timeout)
+        except WorkerLost as lost:
+            return not_checked(f"the cpu executor could not build the kernel: {lost.cause}")
+
+    def run(self, job: Job, cell: Cell, launch_seconds: float | None) -> Observation:
+        pool = self.fleet.pool(
+            (self.name, cell), plain_host(self.fleet), cell.start, self.settings.jobs, LIFETIME
+        )
+        request = RunOnCpu(job.folder, self.settings.hang_seconds)
+        return observe(pool, request, launch_seconds or self.settings.timeout, job.fresh)

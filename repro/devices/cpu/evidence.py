@@ -1,0 +1,139 @@
+"""Putting what the runtime found into words: which buffer, which thread, which line."""
+
+import math
+import re
+import subprocess
+
+from repro.devices.cpu.program import Program, Slot
+from repro.devices.cpu.session import IN_FLIGHT, WRITE, Event, Finding, Kind
+from repro.model.kernel import Kernel, Launch
+from repro.model.verdict import Access, Evidence, Index3, Observation
+
+_RULES = {
+    Kind.MISALIGNED: "misaligned-access",
+    Kind.TRAP: "launch-failed",
+    Kind.WRITE_OUTSIDE: "out-of-bounds-write",
+    Kind.READ_OUTSIDE: "out-of-bounds-read",
+    Kind.MISALIGNED_LOCAL: "misaligned-access",
+    Kind.DIVERGENCE: "barrier-divergence",
+    Kind.LANE_MISSING: "barrier-divergence",
+    Kind.LANES_DISAGREE: "barrier-divergence",
+    Kind.SHARED_RACE: "shared-race",
+    Kind.GLOBAL_RACE: "global-race",
+    Kind.INPUT_WRITE: "out-of-bounds-write",  # as the guard bands name it on a GPU
+}
+_TVM_MARK = "TVM_ENABLE_L2_PREFETCH"
+_SITE_BITS = 12  # as in runtime/interpreter/tokens.h
+
+
+def describe(kind: Kind, finding: Finding, kernel: Kernel, program: Program) -> Observation:
+    launch = kernel.launches[int(finding.launch)]
+    events = [finding.event, *([finding.other] if finding.other.code else [])]
+    lines = _source_lines(program.library, [event.code for event in events], _TVM_MARK in kernel.source)
+    accesses = tuple(
+        _access(finding, event, line, launch, program) for event, line in zip(events, lines, strict=True)
+    )
+    if kind == Kind.LANE_MISSING and finding.other.thread >= math.prod(launch.block):
+        message = f"{_who(accesses[0])} makes a wmma call in a warp of fewer than 32 threads"
+        return Observation("fault", "launch", _RULES[kind], Evidence(message, line=accesses[0].line))
+    return Observation("fault", "launch", _RULES[kind], _evidence(kind, finding, accesses, program))
+
+
+def about_a_loose_matrix(finding: Finding, program: Program) -> tuple[str, ...]:
+    """The note, if any, on a wmma load or store that is not aligned as CUDA's guide asks."""
+    if not finding.found:
+        return ()
+    name, stride = _buffer_name(program.slots[int(finding.slot)]), finding.bytes
+    return (
+        f"A wmma call {'stores' if finding.event.flags & WRITE else 'loads'} a matrix at byte "
+        f"{finding.offset} of {name} with a stride of {stride} bytes. CUDA asks for multiples of 32 and 16; "
+        f"sm_75 to sm_90 need multiples of {finding.event.width} here.",
+    )
+
+
+def _evidence(kind: Kind, finding: Finding, accesses: tuple[Access, ...], program: Program) -> Evidence:
+    access, other = accesses[0], accesses[-1]
+    if kind == Kind.TRAP:
+        in_local = "gives wmma a matrix in local memory, which is compiled into a trap"
+        what = in_local if access.width else "fails an assertion or calls __trap"
+        return Evidence(f"{_who(access)} {what}", line=access.line)
+    if kind == Kind.DIVERGENCE:
+        message = f"{_who(access)} waits{_where(access)} while thread {other.thread} waits{_where(other)}"
+        return Evidence(message, line=access.line)
+    if kind in (Kind.LANE_MISSING, Kind.LANES_DISAGREE):
+        how = "does not make" if kind == Kind.LANE_MISSING else "makes with another pointer, stride or layout"
+        message = f"{_who(access)} makes a wmma call that thread {other.thread} of its warp {how}"
+        return Evidence(message, line=access.line)
+    what = f"{access.width}-byte {access.kind} by {_who(access)}"
+    if access.buffer is None:
+        return Evidence(f"a {what} is outside every buffer", accesses)
+    place = f"byte {access.offset} of {access.space} {access.buffer}"
+    if kind in (Kind.WRITE_OUTSIDE, Kind.READ_OUTSIDE):
+        return Evidence(f"out of bounds: a {what} at {place}, which has {finding.bytes} bytes", accesses)
+    if kind == Kind.INPUT_WRITE:
+        return Evidence(f"the kernel changes an input: a {what} at {place}", accesses)
+    if kind in (Kind.SHARED_RACE, Kind.GLOBAL_RACE):
+        earlier = "an unfinished cp.async" if finding.other.flags & IN_FLIGHT else f"the {other.kind}"
+        message = f"race at {place}: a {what} is not ordered with {earlier} by {_who(other)}{_where(other)}"
+        return Evidence(message, accesses)
+    notes = []
+    start = program.slots[int(finding.slot)].offset
+    if start is not None and start % min(finding.event.width, 16):
+        notes.append(
+            f"{access.buffer} is declared with too little alignment, and the compiler puts it at byte "
+            f"{start} of the block's shared memory."
+        )
+    elif finding.alignment < min(finding.event.width, 16):
+        notes.append(
+            f"{access.buffer} is declared with an alignment of {finding.alignment} bytes. Whether a GPU "
+            "traps depends on where the compiler happens to put it."
+        )
+    if kind == Kind.MISALIGNED_LOCAL:
+        notes.append("A GPU traps only if the compiler leaves this array in memory rather than in registers.")
+    return Evidence(f"misaligned address: a {what} at {place}", accesses, notes=tuple(notes))
+
+
+def _who(access: Access) -> str:
+    return f"thread {access.thread} of block {access.block}"
+
+
+def _where(access: Access) -> str:
+    return f" at line {access.line}" if access.line else " elsewhere"
+
+
+def _access(finding: Finding, event: Event, line: int | None, launch: Launch, program: Program) -> Access:
+    slot = program.slots[int(finding.slot)] if finding.slot >= 0 else None
+    return Access(
+        kind="write" if event.flags & WRITE else "read",
+        space=slot.space if slot else None,
+        buffer=_buffer_name(slot) if slot else None,
+        offset=finding.offset if slot else None,
+        width=event.width,
+        block=_unflatten(event.block, launch.grid),
+        thread=_unflatten(event.thread, launch.block),
+        function=launch.function,
+        line=line,
+    )
+
+
+def _buffer_name(slot: Slot) -> str:
+    """TVM calls the array behind a buffer `name_ptr`."""
+    return slot.name if slot.space == "global" else re.sub(r"(?<=.)_ptr(?=(_\d+)?$)", "", slot.name)
+
+
+def _unflatten(number: int, extent: Index3) -> Index3:
+    return number % extent[0], number // extent[0] % extent[1], number // (extent[0] * extent[1])
+
+
+def _source_lines(library: str | None, sites: list[int], from_tvm: bool) -> list[int | None]:
+    """In TVM's source the line of the kernel itself says more than that of a helper inlined there."""
+    if library is None:
+        return [site >> _SITE_BITS for site in sites]
+    addresses = [hex(return_address - 1) for return_address in sites]
+    command = ["addr2line", "--addresses", "--inlines", "--exe", library, *addresses]
+    try:
+        output = subprocess.run(command, capture_output=True, text=True, errors="replace", check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return [None] * len(addresses)
+    calls = [re.findall(r"kernel\.cu:(\d+)", frames) for frames in re.split(r"(?m)^0x\w+$", output)[1:]]
+    return [int(lines[-1 if from_tvm else 0]) if lines else None for lines in calls]

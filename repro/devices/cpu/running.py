@@ -1,0 +1,149 @@
+"""Running a prepared kernel and deciding what to report."""
+
+import math
+import signal
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from repro.devices.cpu import session
+from repro.devices.cpu.build import build_program
+from repro.devices.cpu.evidence import about_a_loose_matrix, describe
+from repro.devices.cpu.interpreting import read_for_running
+from repro.devices.cpu.program import Program
+from repro.devices.cpu.session import Difference, Kind, NotLoaded, Report, Stop
+from repro.devices.folder import HOST_PROGRAM
+from repro.devices.outputs import compare
+from repro.devices.poison import POISONS
+from repro.isolate.serving import announce
+from repro.model.architectures import shared_bytes_per_block
+from repro.model.errors import HarnessError
+from repro.model.kernel import Kernel
+from repro.model.verdict import Evidence, Observation, not_checked
+
+_UNWATCHED = (
+    "The outputs are too large for the CPU executor to watch: races on global memory were not checked."
+)
+_DIFFERENCES = {
+    Difference.CONVERSION: "converts a float to an integer that cannot hold it, with no cast",
+    Difference.SHIFT: "shifts an integer by its width or more",
+}
+
+
+def run_program(kernel: Kernel, folder: Path, seconds: float = math.inf) -> Observation:
+    """Run a prepared kernel, and judge it. One whose blocks still end after `seconds` is `not_checked`.
+
+    Only a kernel that read unwritten memory, or left some in an output, is run from the later poisons.
+    """
+    announce("load")
+    program = msgspec.json.decode((folder / HOST_PROGRAM).read_bytes(), type=Program)
+    if program.library is None:
+        read_for_running(kernel, program.runtime)
+    watched: tuple[str, ...] = ("output", "workspace")
+    for poison in POISONS:
+        announce("launch")
+        try:
+            # Watching inputs for races is slow, and pointless unless the kernel writes to one.
+            report, memory = session.execute(kernel, program, poison, watched, seconds)
+            if report.stop == Stop.TOO_LARGE:
+                watched = ()
+                report, memory = session.execute(kernel, program, poison, watched, seconds)
+            elif report.input_written and not report.stop:
+                report, memory = session.execute(kernel, program, poison, (*watched, "input"), seconds)
+        except NotLoaded as error:
+            return not_checked(f"the CPU executor lacks {error}", "load")
+        if program.library is None and report.stop == Stop.WORK_LIMIT:
+            return _run_compiled(kernel, folder, program, seconds)
+        announce("compare")
+        output = None if report.stop else compare(kernel, memory, poison, program.by_tvm)
+        seen = _judged(report, output, kernel, program)
+        if seen.outcome != "pass" or not report.read_unwritten:
+            break
+    seen = _noting(seen, () if watched else (_UNWATCHED,))
+    return _noting(seen, about_a_loose_matrix(report.loose_matrix, program))
+
+
+def _run_compiled(kernel: Kernel, folder: Path, interpreted: Program, seconds: float) -> Observation:
+    """From the start, for a kernel that turned out too long to interpret."""
+    announce("load", starting_up=True)  # the compiler's time is not the kernel's
+    built = build_program(kernel, folder, interpreted.arch, interpreted.by_tvm)
+    return run_program(kernel, folder, seconds) if built.outcome == "pass" else built
+
+
+def _noting(seen: Observation, notes: tuple[str, ...]) -> Observation:
+    return replace(seen, evidence=replace(seen.evidence, notes=(*seen.evidence.notes, *notes)))
+
+
+def _judged(report: Report, output: Observation | None, kernel: Kernel, program: Program) -> Observation:
+    """`output` is the comparison, where the run came to its end."""
+    worst = next((kind for kind in Kind if report.findings[kind].found), None)
+    if worst in (Kind.SHARED_RACE, Kind.GLOBAL_RACE) and program.waits_on_memory:
+        return not_checked(
+            "threads wait for each other through memory, and the CPU executor cannot tell what that orders",
+            "launch",
+        )
+    if worst is not None:
+        fault = describe(worst, report.findings[worst], kernel, program)
+        return _noting(fault, _about_the_output(output) if output else ())
+    if limit := _exceeded_limit(report, program.arch):
+        return limit
+    if output is None:
+        return not_checked(_why_it_stopped(report, program), "launch")
+    # Poison is out of every integer's range, and is the kernel's own fault.
+    if report.difference and not report.read_unwritten:
+        return not_checked(
+            f"a GPU's result would not be the host's: the kernel {_DIFFERENCES[report.difference]}", "launch"
+        )
+    return output
+
+
+def _exceeded_limit(report: Report, arch: str) -> Observation | None:
+    rule, allowed = "launch-over-limit", shared_bytes_per_block(arch)
+    if report.stop == Stop.LOCAL_LIMIT:
+        message = f"a thread's local arrays take {report.detail} bytes or more; CUDA allows 512 KiB"
+    elif report.stop == Stop.SHARED_LIMIT:
+        message = (
+            f"static and dynamic shared memory take {report.detail} bytes or more; {arch} allows {allowed}"
+        )
+        if report.detail <= allowed:
+            rule, message = (
+                "shared-limit-not-raised",
+                f"{message}, but only 48 KiB to a launch that does not ask",
+            )
+    else:
+        return None
+    return Observation("fault", "launch", rule, Evidence(message))
+
+
+def _about_the_output(comparison: Observation) -> tuple[str, ...]:
+    if comparison.outcome == "pass":
+        return ("The output was right in this run, so a GPU may show nothing without compute-sanitizer.",)
+    if comparison.outcome == "fault":
+        return (f"The output is wrong too: {comparison.evidence.message}.",)
+    return ()
+
+
+def _why_it_stopped(report: Report, program: Program) -> str:
+    match Stop(report.stop):
+        case Stop.WORK_LIMIT:
+            return (
+                f"the kernel is too long for the CPU executor, or never ends: it showed no fault "
+                f"in its first {session.WORK_LIMIT:,} memory accesses"
+            )
+        case Stop.TOO_SLOW:
+            return "the kernel is too slow for the CPU executor, though its blocks end: raise --timeout"
+        case Stop.UNSUPPORTED:
+            return f"the CPU executor does not run {program.unsupported[int(report.detail)]}"
+        case Stop.DIVISION_BY_ZERO:
+            return "the kernel divides an integer by zero, which has no defined result on a GPU"
+        case Stop.TWO_SIZES:
+            name = program.slots[int(report.detail)].name
+            return f"the CPU executor does not run a template that declares {name} with two sizes"
+        case Stop.TOO_LARGE:
+            return "the buffers are too large for the CPU executor to watch for races"
+        case Stop.WAITS_FOR_BLOCK:
+            return "a block seems to wait for another, and the CPU executor runs one block at a time"
+        case Stop.SIGNAL:
+            return f"the kernel raised {signal.Signals(report.detail).name} outside any checked access"
+    raise HarnessError("the CPU executor ran out of memory or address space")

@@ -1,0 +1,168 @@
+"""The messages of workers that compile and run kernels. These have msgspec, and so take the model's types.
+
+A `folder` holds one kernel's files. `Compile` puts the kernel and its image there, for the others to read.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import msgspec
+
+from repro.isolate.messages import Reply, Request
+from repro.model.input_sets import InputSet
+from repro.model.kernel import Kernel
+from repro.model.machine import Gpu, Unavailable
+from repro.model.verdict import Observation
+from repro.model.workloads import Workload
+
+Tool = Literal["memcheck", "racecheck"]
+
+
+class ModelRequest(Request[Reply]):
+    """A request whose fields and reply may be any of the model's types."""
+
+    @classmethod
+    def from_plain(cls, fields: dict[str, Any]) -> Request[Reply]:
+        return msgspec.convert(fields, cls)
+
+    @staticmethod
+    def to_plain(reply: Any) -> Any:
+        return msgspec.to_builtins(reply)
+
+
+@dataclass(frozen=True)
+class NvrtcVersion(ModelRequest[tuple[int, int]]):
+    handler = "repro.devices.cuda.building:nvrtc_version"
+
+
+@dataclass(frozen=True)
+class NumpyReference(ModelRequest[tuple[InputSet, ...]]):
+    """The input sets for a named operator's kernel, each with its right answer. There is at least one."""
+
+    handler = "repro.devices.cuda.building:numpy_reference"
+
+    kernel: Kernel
+    workload: Workload
+
+
+@dataclass(frozen=True)
+class Compile(ModelRequest[Observation]):
+    """The reply passes when the image is in the folder."""
+
+    handler = "repro.devices.cuda.building:compile_kernel"
+
+    folder: str
+    kernel: Kernel
+    arch: str
+    image: Literal["cubin", "ptx"]
+    quick: bool  # slim headers; and line information, so that the image also serves the sanitizer
+
+
+@dataclass(frozen=True)
+class LinkPtx(ModelRequest[Observation]):
+    """What nvJitLink makes of the folder's PTX."""
+
+    handler = "repro.devices.cuda.building:link_ptx"
+
+    folder: str
+    device_arch: str
+
+
+@dataclass(frozen=True)
+class PrepareForCpu(ModelRequest[Observation]):
+    """The reply passes when the host's build of the kernel is in the folder."""
+
+    handler = "repro.devices.cpu.handlers:prepare"
+
+    folder: str
+    arch: str
+    by_tvm: bool
+
+
+@dataclass(frozen=True)
+class RunOnCpu(ModelRequest[Observation]):
+    handler = "repro.devices.cpu.handlers:run"
+
+    folder: str
+    seconds: float  # for a kernel whose blocks keep ending, and so keep restarting the deadline
+
+
+@dataclass(frozen=True)
+class FindGpu(ModelRequest[Gpu | Unavailable]):
+    """It initialises CUDA, so its worker must be used for nothing else."""
+
+    handler = "repro.devices.cuda.probe:find_gpu"
+
+    ordinal: int  # among the visible GPUs, wrapping around
+
+
+@dataclass(frozen=True)
+class GpuMemory:
+    free_bytes: int  # with one context made
+    resident_threads: int  # the most that the GPU holds at once
+
+
+@dataclass(frozen=True)
+class StartCuda(ModelRequest[GpuMemory]):
+    """Create the worker's context."""
+
+    handler = "repro.devices.cuda.running:start"
+
+
+@dataclass(frozen=True)
+class GpuLaunch:
+    """What is needed to launch the kernel in a folder, in a cell or under the sanitizer."""
+
+    folder: str
+    by_tvm: bool  # launch it as TVM's runtime would
+    lock_file: str  # held by the one launch at a time that takes much of this GPU's memory
+
+
+@dataclass(frozen=True)
+class RunOnGpu(ModelRequest[Observation]):
+    """Trouble with the machine is raised as HarnessError, and is never the reply."""
+
+    handler = "repro.devices.cuda.running:run"
+
+    launch: GpuLaunch
+    launch_seconds: float | None  # a shorter deadline for the kernel itself
+
+
+@dataclass(frozen=True)
+class TimeOnGpu(ModelRequest[float | None]):
+    """The seconds that a kernel's launches take. After None, the worker may have lost its context."""
+
+    handler = "repro.devices.cuda.timing:time_kernel"
+
+    launch: GpuLaunch
+
+
+@dataclass(frozen=True)
+class Sanitizer:
+    tool: Tool
+    arch: str
+    all_hazards: bool = False  # racecheck also lists the writes that change nothing, which is slow
+
+
+@dataclass(frozen=True)
+class StartSanitizer(ModelRequest[None]):
+    """Start the worker's compute-sanitizer. It raises HarnessError unless the tool shows that it works."""
+
+    handler = "repro.devices.cuda.sanitizer.session:start"
+
+    sanitizer: Sanitizer
+
+
+@dataclass(frozen=True)
+class Sanitized:
+    seen: Observation  # a pass says nothing of the kernel's output
+    is_spent: bool = False  # the worker cannot take another kernel
+    needs_all_hazards: bool = False  # the race is a read that an unlisted write may make harmless
+
+
+@dataclass(frozen=True)
+class Sanitize(ModelRequest[Sanitized]):
+    handler = "repro.devices.cuda.sanitizer.session:sanitize"
+
+    sanitizer: Sanitizer
+    launch: GpuLaunch

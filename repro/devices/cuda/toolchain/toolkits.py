@@ -1,0 +1,131 @@
+"""Which CUDA builds a kernel, and where its parts are: in NVIDIA's wheels, or else in an installed toolkit.
+
+CUDA 13 and 12 may be installed side by side. This only looks at files, so any process may ask.
+"""
+
+import functools
+import importlib.util
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from repro.model.architectures import OLDEST_CAPABILITY, OLDEST_CAPABILITY_OF_ANY, capability
+from repro.model.errors import HarnessError, InputError
+from repro.model.machine import Unavailable
+
+VARIABLE = "REPRO_CUDA"
+INSTALL = {12: "pip install 'kernel-repro[cuda12]'", 13: "pip install kernel-repro"}
+_OLDEST_CAPABILITY = {13: OLDEST_CAPABILITY, 12: OLDEST_CAPABILITY_OF_ANY}
+_OLDEST_DRIVER = {13: 580, 12: 525}
+# The wheels of CUDA 13 share one folder. Those of CUDA 12 each have their own.
+_WHEELS = {13: ("cu13",), 12: ("cuda_runtime", "cuda_nvcc", "cuda_cccl", "cuda_nvrtc", "nvjitlink")}
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    """One major version of CUDA. Its `places`, each the folders of one installation, are tried in turn."""
+
+    major: int
+    places: tuple[tuple[Path, ...], ...]
+
+    @property
+    def oldest_capability(self) -> int:
+        return _OLDEST_CAPABILITY[self.major]
+
+    def library(self, name: str) -> Path:
+        """Such as "nvrtc". Raises HarnessError if it is missing."""
+        if found := _library_in([root for place in self.places for root in place], name, self.major):
+            return found
+        raise HarnessError(f"CUDA {self.major}'s lib{name} is missing: {INSTALL[self.major]}")
+
+
+def toolkit_for(arch: str | None = None, driver: tuple[int, int] | None = None) -> Toolkit:
+    """The first one installed that builds for `arch`, and whose code `driver` loads. Else HarnessError."""
+    found = _choose(arch, driver)
+    if isinstance(found, Unavailable):
+        raise HarnessError(str(found))
+    return found
+
+
+def why_cannot_build(arch: str, driver: tuple[int, int] | None = None) -> Unavailable | None:
+    """With a remedy. That is the environment's fault, and never the kernel's or TVM's."""
+    found = _choose(arch, driver)
+    return found if isinstance(found, Unavailable) else None
+
+
+def environment_for(driver: tuple[int, int]) -> dict[str, str]:
+    """The variables that make a worker build what this driver loads."""
+    found = _choose(None, driver)
+    is_usual = isinstance(found, Unavailable) or found == allowed()[0]
+    return {} if is_usual else {VARIABLE: str(toolkit_for(None, driver).major)}
+
+
+def allowed() -> list[Toolkit]:
+    """Those installed, or the one of them that the user named."""
+    named = os.environ.get(VARIABLE, "").strip()
+    if named not in ("", *map(str, _WHEELS)):
+        raise InputError(f"{VARIABLE} must be 12 or 13, not {named[:40]!r}")
+    return [toolkit for toolkit in installed() if named in ("", str(toolkit.major))]
+
+
+@functools.cache
+def installed() -> tuple[Toolkit, ...]:
+    """Those with an NVRTC. Wheels come first, so that a toolkit on the machine never displaces them."""
+    wheels = {major: wheel_folders(major) for major in _WHEELS}
+    roots = _system_roots()
+    majors = [major for major in wheels if _library_in(list(wheels[major]), "nvrtc", major)]
+    majors += [major for major in wheels if major not in majors and _library_in(roots, "nvrtc", major)]
+    return tuple(Toolkit(major, (wheels[major], *((root,) for root in roots))) for major in majors)
+
+
+def wheel_folders(major: int) -> tuple[Path, ...]:
+    """The folders into which NVIDIA's wheels of this CUDA install. They need not exist."""
+    package = importlib.util.find_spec("nvidia")
+    folders = (package.submodule_search_locations or []) if package else []
+    return tuple(Path(folder, name) for folder in folders for name in _WHEELS[major])
+
+
+def _choose(arch: str | None, driver: tuple[int, int] | None) -> Toolkit | Unavailable:
+    def objection(major: int) -> str | None:
+        if arch and capability(arch) < _OLDEST_CAPABILITY[major]:
+            return f"CUDA {major} cannot build for {arch}, since it starts at sm_{_OLDEST_CAPABILITY[major]}"
+        if driver and driver[0] < major:
+            return (
+                f"the driver is for CUDA {driver[0]}.{driver[1]}, "
+                f"and loads neither the PTX nor the cubins of CUDA {major}"
+            )
+        return None
+
+    toolkits = allowed()
+    if fitting := next((toolkit for toolkit in toolkits if not objection(toolkit.major)), None):
+        return fitting
+    reason = (toolkits and objection(toolkits[0].major)) or "NVRTC is not installed"
+    if majors := [major for major in _WHEELS if not objection(major)]:
+        is_barred = any(toolkit.major in majors for toolkit in installed())
+        return Unavailable(reason, f"unset {VARIABLE}" if is_barred else _how_to_install(majors))
+    if driver and driver[0] < 12:
+        newer = f"update the driver to {_OLDEST_DRIVER[12]} or later (on a Jetson, JetPack 6)"
+        return Unavailable(
+            reason, f"{newer}, or check without the GPU: --arch {arch or 'ARCH'} --executor cpu"
+        )
+    return Unavailable(reason, f"no CUDA from 12 on builds for {arch}, so name a newer architecture")
+
+
+def _how_to_install(majors: list[int]) -> str:
+    named = os.environ.get(VARIABLE, "").strip()
+    if named and int(named) not in majors:
+        return f"unset {VARIABLE}, and {INSTALL[majors[0]]}"
+    return INSTALL[int(named or majors[0])]
+
+
+def _library_in(roots: list[Path], name: str, major: int) -> Path | None:
+    paths = (root / folder / f"lib{name}.so.{major}" for root in roots for folder in ("lib", "lib64"))
+    return next(filter(Path.exists, paths), None)
+
+
+def _system_roots() -> list[Path]:
+    roots = [Path(os.environ[name]) for name in ("CUDA_HOME", "CUDA_PATH") if name in os.environ]
+    if nvcc := shutil.which("nvcc"):
+        roots.append(Path(nvcc).resolve().parents[1])
+    return [*roots, Path("/usr/local/cuda")]

@@ -1,0 +1,40 @@
+"""What it means when the work ends its worker."""
+
+from collections.abc import Callable
+from typing import cast
+
+from repro.compilers.diagnosis import match
+from repro.isolate.messages import Request
+from repro.isolate.pool import Pool
+from repro.isolate.worker import WorkerLost
+from repro.model.errors import HarnessError
+from repro.model.verdict import Evidence, Observation, Stage, not_checked
+
+
+def observe(
+    pool: Pool,
+    request: Request[Observation],
+    deadline: float,
+    fresh: bool = False,
+    spoils: Callable[[Observation], bool] | None = None,
+) -> Observation:
+    """The worker's reply; or, if it hangs or dies, that as the fault."""
+    try:
+        return pool.ask(request, deadline, fresh=fresh, spoils=spoils)
+    except WorkerLost as lost:
+        return observe_loss(lost)
+
+
+def observe_loss(lost: WorkerLost) -> Observation:
+    """Charged to the stage that the worker announced. Outside the case's own stages it is the harness's."""
+    if lost.outgrew_memory:
+        return not_checked(f"the work was stopped{f' at {lost.stage}' if lost.stage else ''}: {lost.cause}")
+    if lost.stage in (None, "init", "compare"):
+        raise HarnessError(f"a worker failed outside the case's own work ({lost.cause}) {lost.log}".strip())
+    stage = cast(Stage, lost.stage)
+    evidence = Evidence(f"{lost.cause}\n{lost.log}".strip())
+    if lost.timed_out:
+        return Observation("fault", stage, "deadline", evidence)
+    if stage in ("schedule", "lower", "compile"):
+        return Observation("fault", stage, "compiler-crash", evidence)
+    return Observation("fault", stage, None if match(lost.log) else "worker-died", evidence)

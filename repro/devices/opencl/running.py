@@ -1,0 +1,164 @@
+"""The handlers of an OpenCL worker: find a device, build a kernel, and run it from each poison."""
+
+import contextlib
+import functools
+import os
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pyopencl as cl
+from msgspec.structs import replace
+
+from repro.devices.folder import read_kernel, write_kernel
+from repro.devices.opencl import oclgrind
+from repro.devices.opencl.build_log import read_build_log
+from repro.devices.opencl.launching import LoadedProgram, require_launchable
+from repro.devices.opencl.messages import BuildOpenCl, FindPlatform, OpenClPlatform, RunOpenCl
+from repro.devices.outputs import compare
+from repro.devices.poison import POISONS
+from repro.isolate.serving import announce
+from repro.model.errors import HarnessError
+from repro.model.kernel import Kernel
+from repro.model.machine import Unavailable
+from repro.model.verdict import Evidence, Observation, not_checked
+
+# TVM enables these when a kernel has such values, and stops with #error where the device lacks them.
+_EXTENSIONS = {"cl_khr_fp16": "float16", "cl_khr_fp64": "float64"}
+
+warnings.simplefilter("ignore", cl.CompilerWarning)
+
+
+def find(request: FindPlatform) -> OpenClPlatform | Unavailable:
+    try:
+        device = _queue(request.oclgrind).device
+    except HarnessError as error:
+        is_chosen = "PYOPENCL_CTX" in os.environ and not request.oclgrind
+        return Unavailable(str(error), "correct or unset PYOPENCL_CTX" if is_chosen else None)
+    return OpenClPlatform(device.platform.name.strip(), device.name.strip(), device.driver_version.strip())
+
+
+def build(request: BuildOpenCl) -> Observation:
+    announce("init", starting_up=True)
+    queue, source = _queue(request.oclgrind), request.kernel.source
+    for extension, dtype in _EXTENSIONS.items():
+        if f"EXTENSION {extension}" in source and extension not in queue.device.extensions.split():
+            return not_checked(f"{queue.device.name.strip()} has no {dtype} ({extension})")
+    announce("compile")
+    program = cl.Program(queue.context, source)
+    try:
+        program.build([] if request.by_tvm else ["-cl-kernel-arg-info"])
+    except cl.Error as error:
+        if error.code != cl.status_code.BUILD_PROGRAM_FAILURE:
+            raise HarnessError(f"OpenCL could not build: {error}") from None
+        log = program.get_build_info(queue.device, cl.program_build_info.LOG).strip() or str(error)
+        return Observation("fault", "compile", evidence=read_build_log(log))
+    if not request.by_tvm:
+        require_launchable(program, request.kernel)
+    write_kernel(request.folder, request.kernel)
+    _binary(request).write_bytes(program.binaries[0])
+    return Observation("pass")
+
+
+def run(request: RunOpenCl) -> Observation:
+    announce("init", starting_up=True)
+    queue, kernel = _queue(request.oclgrind), read_kernel(request.folder)
+    announce("load")
+    try:
+        program = cl.Program(queue.context, [queue.device], [_binary(request).read_bytes()]).build()
+        loaded = LoadedProgram(queue, program, kernel, guarded=not request.oclgrind)
+        return loaded.over_limit() or _from_each_poison(loaded, kernel, request)
+    except cl.Error as error:
+        return _of_error(error)
+
+
+def _from_each_poison(loaded: LoadedProgram, kernel: Kernel, request: RunOpenCl) -> Observation:
+    """A race ends the runs only once Oclgrind is silent. Its evidence has any mismatch that they showed."""
+    race = None
+    for poison in POISONS:
+        loaded.memory.poison(poison)
+        announce("launch", at_most=request.launch_seconds)
+        with _printed(request.oclgrind) as printed:
+            after = loaded.run()
+            reports = printed()
+        announce("compare", starting_up=True)
+        harm = oclgrind.read_reports(reports) or loaded.memory.trespass(after)
+        if harm and not oclgrind.is_race(harm):
+            return harm
+        race = race or harm
+        seen = compare(kernel, loaded.memory.arrays(after), poison, request.by_tvm)
+        is_at_fault = seen.outcome == "fault" or (race and not _may_be_harmless(race, request.by_tvm))
+        if oclgrind.has_fallen_silent(reports) and not is_at_fault:
+            why = "Oclgrind reached its limit of reports, and would not have shown a later fault"
+            return Observation("not_checked", "launch", oclgrind.FELL_SILENT, Evidence(why))
+        if seen.outcome != "pass" or oclgrind.has_fallen_silent(reports):
+            break
+    if race is None:
+        return seen
+    notes = ("The output was right in this run.",) * (seen.outcome == "pass")
+    return replace(race, evidence=replace(race.evidence, mismatch=seen.evidence.mismatch, notes=notes))
+
+
+def _may_be_harmless(race: Observation, by_tvm: bool) -> bool:
+    """Whether the harness may yet pass the kernel, on finding that the racing write changes nothing."""
+    return by_tvm and oclgrind.has_a_read(race)
+
+
+def _of_error(error: cl.Error) -> Observation:
+    codes = cl.status_code
+    if error.code in (
+        codes.MEM_OBJECT_ALLOCATION_FAILURE,
+        codes.OUT_OF_HOST_MEMORY,
+        codes.INVALID_BUFFER_SIZE,
+    ):
+        return not_checked(f"the device has no room for the buffers: {error}", "load")
+    if error.routine.startswith(("clCreate", "clBuild")):
+        raise HarnessError(f"OpenCL could not load what it had built: {error}")
+    # A kernel that needs many registers may have smaller groups than the device's largest.
+    is_refused = error.routine == "clEnqueueNDRangeKernel"
+    return Observation(
+        "fault", "launch", "launch-over-limit" if is_refused else "launch-failed", Evidence(str(error))
+    )
+
+
+@functools.cache
+def _queue(in_oclgrind: bool) -> Any:
+    """Where PYOPENCL_CTX names none, a GPU is preferred."""
+    for name in oclgrind.HIDING_OPTIONS:
+        os.environ.pop(name, None)
+    try:
+        if "PYOPENCL_CTX" in os.environ and not in_oclgrind:
+            devices = cl.choose_devices(interactive=False)
+        else:
+            devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
+        devices = [device for device in devices if (device.platform.name == oclgrind.NAME) == in_oclgrind]
+        if devices:
+            return cl.CommandQueue(
+                cl.Context([max(devices, key=lambda each: each.type & cl.device_type.GPU)])
+            )
+    except (cl.Error, RuntimeError) as error:
+        if "PLATFORM_NOT_FOUND" not in str(error):
+            raise HarnessError(f"OpenCL does not start: {error}") from None
+    raise HarnessError("Oclgrind's library does not load" if in_oclgrind else "no OpenCL driver is installed")
+
+
+def _binary(request: BuildOpenCl | RunOpenCl) -> Path:
+    return Path(request.folder, "oclgrind.bin" if request.oclgrind else "opencl.bin")
+
+
+@contextlib.contextmanager
+def _printed(in_oclgrind: bool) -> Iterator[Callable[[], str]]:
+    """Gives a function that tells what Oclgrind has printed since."""
+    if not in_oclgrind:
+        yield lambda: ""
+        return
+    with tempfile.NamedTemporaryFile() as printed:
+        usual = os.dup(2)
+        os.dup2(printed.fileno(), 2)
+        try:
+            yield lambda: Path(printed.name).read_text(errors="replace")
+        finally:
+            os.dup2(usual, 2)
+            os.close(usual)

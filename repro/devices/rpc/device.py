@@ -1,0 +1,150 @@
+"""The GPU behind TVM's RPC server as a Device. Kernels are built and compared here, and run there."""
+
+import contextlib
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from repro.devices.cuda.messages import Compile
+from repro.devices.cuda.nvrtc_device import NvrtcDevice, build_pool
+from repro.devices.cuda.toolchain.toolkits import environment_for, toolkit_for, why_cannot_build
+from repro.devices.folder import IMAGE
+from repro.devices.lost_workers import observe
+from repro.devices.protocol import Job, Traits
+from repro.devices.rpc import probe
+from repro.devices.rpc.link import LinkError
+from repro.devices.rpc.running import Run
+from repro.devices.rpc.session import RemoteError, Session
+from repro.devices.rpc.sharing import BYTES_A_SECOND, Line, Lines, patience_for
+from repro.devices.rpc.tracker import Address
+from repro.isolate.fleet import Fleet
+from repro.isolate.worker import START_SECONDS
+from repro.model.cell import FORK, Cell
+from repro.model.errors import HarnessError
+from repro.model.kernel import Kernel
+from repro.model.machine import Gpu, Unavailable
+from repro.model.settings import Settings
+from repro.model.verdict import Observation
+
+T = TypeVar("T")
+
+
+class RpcDevice(NvrtcDevice):
+    """It stands in for this machine's GPU, under the same name. A trap costs one connection.
+
+    Whoever names a board wants its answer or none. So where it is unavailable, `hardware` raises
+    HarnessError, and no case is checked for some other architecture instead.
+    """
+
+    name = "gpu"
+    traits = Traits("GPU", is_hardware=True, trap_costs_the_process=True)
+
+    def __init__(self, fleet: Fleet, settings: Settings) -> None:
+        super().__init__(fleet, settings)
+        assert settings.rpc is not None
+        self.address = Address(settings.rpc.strip(), settings.rpc_key)
+        self._patience = patience_for(settings.timeout)
+        self._lines: Lines | None = None
+        self._arch: str | None = None
+
+    def unavailable(self) -> Unavailable | None:
+        found = self.board()
+        return found if isinstance(found, Unavailable) else self._once("loads", self._why_nothing_loads)
+
+    def hardware(self) -> Gpu:
+        if why := self.unavailable():
+            raise HarnessError(str(why))
+        gpu = self.board()
+        assert isinstance(gpu, Gpu)
+        return gpu
+
+    def board(self) -> Gpu | Unavailable:
+        """What the server has, whether or not this machine can build for it. `count` is that of servers."""
+        return self._once("board", self._find)
+
+    def facts(self) -> dict[str, str]:
+        return super().facts() | {"rpc": str(self.address)}
+
+    def offers(self, cell: Cell) -> bool:
+        """The server starts its own processes: a fork for each session, of a parent with no context."""
+        return cell == FORK
+
+    def prepare(self, job: Job) -> Observation:
+        return Observation("pass")
+
+    def run(self, job: Job, cell: Cell, launch_seconds: float | None) -> Observation:
+        image, seconds = Path(job.folder, IMAGE).read_bytes(), launch_seconds or self.settings.timeout
+        run = Run(job.kernel, image, self.hardware().arch, job.by_tvm, seconds)
+        seconds += run.copied_bytes / BYTES_A_SECOND
+        with self._session(seconds, job.fresh, lambda: run.left_it_sound) as session:
+            seen = run.observe(session)
+        return self.explaining_a_refusal(job, seen, self.hardware())
+
+    def missing_inspections(self) -> str | None:
+        return "compute-sanitizer cannot inspect a kernel over RPC"
+
+    def close(self) -> None:
+        if self._lines is not None:
+            self._lines.close()
+
+    def _once(self, key: str, ask: Callable[[], T]) -> T | Unavailable:
+        def attempt() -> T | Unavailable:
+            try:
+                return ask()
+            except LinkError as error:
+                return Unavailable(error.reason, error.remedy)
+            except RemoteError as error:
+                return Unavailable(str(error), "see the server's log, and restart it")
+
+        return self.fleet.once((self.address, key), attempt)
+
+    def _session(
+        self, seconds: float, fresh: bool = False, is_sound: Callable[[], bool] = lambda: True
+    ) -> contextlib.AbstractContextManager[Session]:
+        assert self._lines is not None
+        return self._lines.session(seconds, fresh, is_sound)
+
+    def _find(self) -> Gpu:
+        count = self.address.count_servers(self._patience)
+        # Harnesses that share the servers each prefer another.
+        numbers = [(self.settings.device + step) % count for step in range(count)]
+        lines = [Line(self.address, number, self.fleet.closed) for number in numbers]
+        self._lines = Lines(lines, self._patience, self._require_the_same_gpu)
+        with self._session(self.settings.timeout) as session:
+            return probe.find_gpu(session, count)
+
+    def _require_the_same_gpu(self, session: Session) -> None:
+        arch = probe.start_cuda(session)
+        self._arch = self._arch or arch
+        if arch != self._arch:
+            raise LinkError(
+                f"{session.link.peer} has an {arch} GPU, but {self.address} first gave an {self._arch}",
+                "give each kind of board a key of its own",
+            )
+
+    def _why_nothing_loads(self) -> Unavailable | None:
+        """An empty kernel shows it before any case is blamed."""
+        gpu = self.board()
+        assert isinstance(gpu, Gpu)
+        if why := why_cannot_build(gpu.arch, gpu.driver_cuda):
+            return Unavailable(f"{self._nothing_loads(gpu)}: {why.reason}", why.remedy)
+        with tempfile.TemporaryDirectory(dir=self.fleet.folder) as folder:
+            request = Compile(folder, Kernel(probe.EMPTY_SOURCE, (), ()), gpu.arch, "cubin", quick=True)
+            pool = build_pool(self.fleet, self.settings.jobs, environment_for(gpu.driver_cuda))
+            if (built := observe(pool, request, START_SECONDS)).outcome != "pass":
+                raise HarnessError(f"NVRTC cannot build an empty kernel: {built.evidence.message}")
+            cubin = Path(folder, IMAGE).read_bytes()
+        with self._session(self.settings.timeout) as session:
+            if (refusal := probe.refusal_of(session, cubin)) is None:
+                return None
+        ours = self.nvrtc_version(toolkit_for(gpu.arch, gpu.driver_cuda))
+        return Unavailable(
+            f"{self._nothing_loads(gpu)}: an empty cubin from NVRTC {ours[0]}.{ours[1]} gets {refusal}",
+            "update the board's driver, or install the NVRTC for its CUDA {}.{} here".format(
+                *gpu.driver_cuda
+            ),
+        )
+
+    def _nothing_loads(self, gpu: Gpu) -> str:
+        return f"nothing that is built here loads on the {gpu.name} ({gpu.arch}) behind {self.address}"

@@ -1,0 +1,145 @@
+"""Sharing servers that take one client at a time, among threads and among this machine's processes."""
+
+import contextlib
+import hashlib
+import os
+import queue
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from repro.devices.rpc.link import LinkError, Silence
+from repro.devices.rpc.session import LEAVING_SECONDS, Session, connect, whole_seconds
+from repro.devices.rpc.tracker import Address
+from repro.isolate.worker import START_SECONDS
+from repro.model.errors import HarnessError
+
+TURN_SECONDS = 4.0  # for which a session takes new kernels; a new one costs the board a CUDA context
+SPARE_SECONDS = 3.0  # of a session, for loading a kernel
+BYTES_A_SECOND = 8 << 20  # as on a link of 100 Mbit/s; a slower one needs a longer timeout
+_IDLE_SECONDS = 0.3
+_POLL_SECONDS = 0.01
+_ROUNDING_SECONDS = 1.0  # a session lasts for whole seconds
+
+
+def patience_for(timeout: float) -> float:
+    """How long to wait for a server: the session of a client like this one may have to end first."""
+    return timeout + SPARE_SECONDS + TURN_SECONDS + _ROUNDING_SECONDS
+
+
+class Line:
+    """The right to one server, and a session with it that stays open while kernels keep coming.
+
+    Its user holds `busy`. Other processes wait for a lock file, where the server's own queue has one place.
+    """
+
+    def __init__(self, address: Address, number: int, closed: threading.Event) -> None:
+        name = hashlib.blake2b(f"{address} {number}".encode(), digest_size=8).hexdigest()
+        stem = Path(tempfile.gettempdir(), f"kernel-repro-{os.getuid()}-rpc-{name}")
+        self._door, self._turn = (FileLock(f"{stem}.{end}", thread_local=False) for end in ("door", "lock"))
+        self._address, self._closed = address, closed
+        self.busy = threading.Lock()
+        self.session: Session | None = None
+        self._idling: threading.Timer | None = None
+
+    def open(self, patience: float, seconds: float) -> Session:
+        self.hang_up()
+        give_up = time.monotonic() + START_SECONDS + seconds
+        try:
+            # Whoever has just had a turn must pass the door again, which the next in line is holding.
+            self._wait_for(self._door, give_up)
+            self._wait_for(self._turn, give_up)
+        finally:
+            self._door.release()
+        self.session = connect(self._address, patience, seconds, self._closed)
+        return self.session
+
+    def hang_up(self) -> None:
+        if self.session is not None:
+            self.session.close()
+        self.session = None
+        self._turn.release()
+
+    def hang_up_when_idle(self) -> None:
+        def check() -> None:
+            with self.busy:
+                if self._idling is timer:
+                    self.hang_up()
+
+        if self._idling is not None:
+            self._idling.cancel()
+        self._idling = timer = threading.Timer(_IDLE_SECONDS, check)
+        timer.daemon = True
+        timer.start()
+
+    def close(self) -> None:
+        """Call it once `closed` is set, which makes the line's user hang up."""
+        if self.busy.acquire(timeout=2 * LEAVING_SECONDS):
+            self.hang_up()
+            self.busy.release()
+
+    def _wait_for(self, lock: FileLock, give_up: float) -> None:
+        while not self._closed.is_set():
+            with contextlib.suppress(Timeout):
+                lock.acquire(timeout=0.2, poll_interval=_POLL_SECONDS)
+                return
+            if time.monotonic() > give_up:
+                raise Silence(f"another process here is holding {self._address}", "end it, or resume it")
+        raise HarnessError("the harness is shutting down")
+
+
+class Lines:
+    """One for each server at an address. Any thread may take a session, and waits until a line is free.
+
+    `vet` readies a new session, or raises if it must not be used. After a server's silence, callers fail at
+    once for as long again, so that its deadline is not waited out once for each of them.
+    """
+
+    def __init__(self, lines: list[Line], patience: float, vet: Callable[[Session], None]) -> None:
+        self._lines, self._patience, self._vet = lines, patience, vet
+        self._free: queue.LifoQueue[Line] = queue.LifoQueue()
+        self._silent: tuple[float, Silence] | None = None
+        self._start_seconds = 0.0  # that the last session took to be ready
+        for line in reversed(lines):
+            self._free.put(line)
+
+    @contextlib.contextmanager
+    def session(self, seconds: float, fresh: bool, is_sound: Callable[[], bool]) -> Iterator[Session]:
+        """One that lasts for `seconds`, and not much longer. A `fresh` one serves nothing else."""
+        line = self._free.get()
+        try:
+            with line.busy:
+                keep = False
+                try:
+                    yield self._session_on(line, seconds, fresh)
+                    keep = not fresh and is_sound()
+                except Silence as silence:
+                    if self._silent is None or self._silent[0] < time.monotonic():
+                        self._silent = time.monotonic() + self._patience, silence
+                    raise
+                finally:
+                    (line.hang_up_when_idle if keep else line.hang_up)()
+        finally:
+            self._free.put(line)
+
+    def close(self) -> None:
+        for line in self._lines:
+            line.close()
+
+    def _session_on(self, line: Line, seconds: float, fresh: bool) -> Session:
+        if self._silent and time.monotonic() < self._silent[0]:
+            raise LinkError(self._silent[1].reason, self._silent[1].remedy)
+        # A server that does not fork imports TVM for each session, within the session's own time.
+        least, turn = seconds + SPARE_SECONDS, max(TURN_SECONDS, 3 * self._start_seconds)
+        most = least + 2 * turn + _ROUNDING_SECONDS
+        if not fresh and line.session and least <= line.session.seconds_left <= most:
+            return line.session
+        lasts = whole_seconds(self._start_seconds + least + turn)
+        session = line.open(self._patience, lasts)
+        self._vet(session)
+        self._start_seconds = lasts - session.seconds_left
+        return session

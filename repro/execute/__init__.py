@@ -1,1 +1,0 @@
-"""Running a Kernel, on the GPU or the CPU, and comparing what it wrote with the right answer."""

@@ -1,0 +1,51 @@
+"""Drawing our own families in a worker. In the campaign's process it would take half of its one core."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import generators
+from generators.drawing import draw_batch, hypothesis_home
+from generators.families import Family, load_families
+from repro.devices.cuda.messages import ModelRequest
+from repro.isolate.fleet import Fleet
+from repro.isolate.worker import START_SECONDS, WorkerLost
+from repro.model.case import Draw
+from repro.model.errors import InputError
+
+_LIFETIME = 5000  # batches
+
+
+@dataclass(frozen=True)
+class DrawBatch(ModelRequest[list[Draw]]):
+    handler = "repro.fuzz.generator_worker:draw"
+
+    family: str
+    batch_seed: int
+    scratch: str
+
+
+class Drawer:
+    """`batch` gives what `draw_batch` would. A user's family is code of this process, and is drawn here."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        path = [str(Path(generators.__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
+        self._host = fleet.host("drawer", [__name__], {"PYTHONPATH": os.pathsep.join(path)})
+        self._pool, self._scratch = fleet.pool("drawer", self._host, "fork", 1, _LIFETIME), fleet.folder
+
+    def start_ahead(self) -> None:
+        """Begin the worker's slow imports now, without waiting for them."""
+        self._host.launch()
+
+    def batch(self, family: Family, batch_seed: int) -> list[Draw]:
+        if not family.is_built_in:
+            return draw_batch(family, batch_seed)
+        try:
+            return self._pool.ask(DrawBatch(family.name, batch_seed, str(self._scratch)), START_SECONDS)
+        except WorkerLost as lost:
+            raise InputError(f"the family {family.name} cannot draw a case: {lost.cause}") from None
+
+
+def draw(request: DrawBatch) -> list[Draw]:
+    with hypothesis_home(Path(request.scratch)):
+        return draw_batch(load_families([request.family])[0], request.batch_seed)

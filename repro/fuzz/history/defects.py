@@ -1,0 +1,154 @@
+"""The store and the runs, joined: what became of each defect."""
+
+import contextlib
+import datetime
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal, get_args
+
+from repro.check.titles import component
+from repro.fuzz.history.runs import News, Run, Sighting
+from repro.model.casefile import name_of
+from repro.model.kernel import Data
+from repro.model.record import Record, expectations_of, release_order
+from repro.store.dedup import defect_of, title_of
+from repro.store.listing import row_for
+
+State = Literal[
+    "new", "surge", "returned", "regressed", "open", "filed", "wont_fix", "duplicate", "fixed", "unstored"
+]
+STATES: tuple[State, ...] = get_args(State)  # the most urgent first
+NO_COMPONENT = "No known cause"
+OWN_KERNELS = "Your own kernels"
+_BY_BLAME = {"schedule": "Schedules", "environment": "The environment"}
+_Seen = list[tuple[Run, Sighting]]
+
+
+class Defect(Data, frozen=True, omit_defaults=False):
+    name: str
+    title: str
+    component: str
+    state: State
+    first_seen: datetime.date | None
+    last_seen: datetime.date | None
+    hits: int
+    hits_by_night: dict[datetime.date, int]
+    news: dict[datetime.date, News]
+    releases: tuple[str, ...] = ()  # on which its case is open, or campaigns have hit it
+    case: str | None = None
+    filed: str | None = None
+    duplicate_of: str | None = None
+
+
+def defects_in(stored: Mapping[Path, Record], runs: Sequence[Run]) -> list[Defect]:
+    """Lists the stored defects, and what campaigns met that the store lacks. `runs` are in order of date."""
+    names = {name_of(path) for path in stored}
+    # A case that was renamed, or merged into another, is found again by its title.
+    by_title = {title_of(it): name_of(path) for path, it in stored.items() if not it.duplicate_of}
+    seen: defaultdict[str, _Seen] = defaultdict(list)
+    for run in runs:
+        for each in run.sightings:
+            name = each.name if each.name in names else by_title.get(each.title, each.name)
+            seen[name].append((run, each))
+    latest = runs[-1].date if runs else None
+    defects = [
+        _stored(path, record, seen[name_of(path)], latest)
+        for path, record in stored.items()
+        if _is_shown(record, seen[name_of(path)])
+    ]
+    defects += [_unstored(name, rows) for name, rows in seen.items() if name not in names]
+    return sorted(defects, key=lambda defect: (STATES.index(defect.state), -defect.hits, defect.name))
+
+
+def _is_shown(record: Record, seen: _Seen) -> bool:
+    """Whether it is or was a bug, or a campaign's finding. Healthy cases and examples of mistakes are not."""
+    if any(expected.status in ("open", "fixed") for expected in expectations_of(record)):
+        return True
+    if record.case.kernel and (seen or (record.signature and "family" in record.provenance)):
+        return True
+    return any(sighting.news for _, sighting in seen)
+
+
+def _component(record: Record) -> str:
+    if cause := defect_of(record):
+        return component(cause)
+    return OWN_KERNELS if record.case.kernel else _BY_BLAME.get(record.blame or "", NO_COMPONENT)
+
+
+def _stored(path: Path, record: Record, seen: _Seen, latest: datetime.date | None) -> Defect:
+    hits, news, row = _hits(seen), _news(seen), row_for(path, record)
+    dates = list(hits)
+    with contextlib.suppress(ValueError):  # provenance is free-form
+        dates.append(datetime.date.fromisoformat(str(record.provenance.get("date"))))
+    tonight = news.get(latest) if latest else None
+    applies: dict[State, object] = {
+        "returned": tonight == "returned",
+        "fixed": row.status in ("fixed", "passes"),
+        "surge": tonight == "surge",
+        "duplicate": record.duplicate_of,
+        "wont_fix": record.wont_fix,
+        "filed": record.filed,
+        "new": tonight == "new",
+        "regressed": row.status == "regressed",
+        "open": True,
+    }
+    return Defect(
+        name_of(path),
+        row.title or name_of(path),
+        _component(record),
+        next(state for state in applies if applies[state]),
+        min(dates, default=None),
+        max(dates, default=None),
+        sum(hits.values()),
+        hits,
+        news,
+        _releases(row.releases, seen),
+        str(path),
+        record.filed,
+        record.duplicate_of,
+    )
+
+
+def _unstored(name: str, seen: _Seen) -> Defect:
+    hits = _hits(seen)
+    first, last = min(hits, default=None), max(hits, default=None)
+    title = seen[-1][1].title
+    return Defect(
+        name,
+        title,
+        "Not in the store",
+        "unstored",
+        first,
+        last,
+        sum(hits.values()),
+        hits,
+        _news(seen),
+        _releases({}, seen),
+    )
+
+
+def _releases(listed: Mapping[str, str], seen: _Seen) -> tuple[str, ...]:
+    """What the store says of a release prevails, unless its latest campaign saw the defect return."""
+    latest = {
+        run.release: sighting for run, sighting in seen if run.release and (sighting.hits or sighting.news)
+    }
+    hit = {
+        release
+        for release, sighting in latest.items()
+        if sighting.news == "returned" or (sighting.hits and release not in listed)
+    }
+    return tuple(sorted(hit | {it for it in listed if listed[it] == "open"}, key=release_order))
+
+
+def _hits(seen: _Seen) -> dict[datetime.date, int]:
+    hits = Counter[datetime.date]()
+    for run, sighting in seen:
+        hits[run.date] += sighting.hits
+    return dict(+hits)
+
+
+def _news(seen: _Seen) -> dict[datetime.date, News]:
+    """Of one night's runs, bad news outweighs a fix."""
+    ranked = sorted(seen, key=lambda entry: entry[1].news != "fixed")
+    return dict(sorted({run.date: sighting.news for run, sighting in ranked if sighting.news}.items()))

@@ -1,0 +1,96 @@
+"""Writing into the store how often campaigns hit each open defect."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from repro.fuzz.catalogue import Catalogue
+from repro.fuzz.journal import read_journal
+from repro.fuzz.summary import nothing_checked
+from repro.fuzz.surges import Surge, surge_of
+from repro.fuzz.tally import Hits, Tally
+from repro.model.errors import InputError
+from repro.model.kernel import Data
+from repro.model.record import Record, Usual
+from repro.store.dedup import is_open, original_of
+from repro.store.folder import Store
+
+
+class Rated(Data, frozen=True, omit_defaults=False):
+    case: str
+    release: str
+    executor: str
+    hits: int
+    cases: int
+    surge: Surge | None
+    recorded: bool
+
+
+def record_rates(store: Store, runs: Sequence[Path], accept_surges: bool) -> list[Rated]:
+    """The runs' counts, added up, replace the stored ones for their release, executor and families.
+
+    A defect that surged in one of the runs keeps its rates, unless that is accepted as the new normal.
+    """
+    records = store.records()
+    groups: defaultdict[tuple[str, str], list[Tally]] = defaultdict(list)
+    for tally in map(_tally_of, dict.fromkeys(run.resolve() for run in runs)):
+        groups[tally.release, tally.executor].append(tally)
+    results = []
+    for (release, executor), tallies in groups.items():
+        stored = Catalogue(records, release)
+        hits = [_by_case(tally, stored) for tally in tallies]
+        for path, record in records.items():
+            if not is_open(record, release):
+                continue
+            original = original_of(path, records, release)  # a duplicate's hits are put down to that
+            seen = [(tally, row.get(original, [])) for tally, row in zip(tallies, hits, strict=True)]
+            surges = (surge_of(original, each, stored, tally) for tally, row in seen for each in row)
+            surge, usual = next(filter(None, surges), None), _usual(seen)
+            if recorded := accept_surges or surge is None:
+                store.change(path, partial(Record.with_usual, usual=usual))
+            total, cases = map(sum, zip(*usual.families.values(), strict=True))
+            results.append(Rated(str(path), release, executor, total, cases, surge, recorded))
+    return results
+
+
+def record_first_rates(store: Store, tally: Tally) -> None:
+    """Those of the defects that this campaign added. No other rate changes by itself, so none can creep."""
+    records = store.records()
+    for hits in tally.hits.values():
+        path = Path(hits.path or "")
+        if hits.is_new and hits.by_family and path in records and is_open(records[path], tally.release):
+            store.change(path, partial(Record.with_usual, usual=_usual([(tally, [hits])])))
+
+
+def _tally_of(run: Path) -> Tally:
+    tally = Tally()
+    for at, event in read_journal(run):
+        tally.take(at, event)
+    if why := nothing_checked(tally):
+        raise InputError(f"{run} gives no rates: {why}")
+    # The one check of a fork after CUDA belongs to no family, and is the environment's fault.
+    if any(
+        not hits.by_family and hits.fault != "init_after_fork" and hits.count for hits in tally.hits.values()
+    ):
+        raise InputError(f"{run} gives no rates: its journal is too old to say which family hit a defect")
+    return tally
+
+
+def _by_case(tally: Tally, stored: Catalogue) -> dict[Path, list[Hits]]:
+    found = defaultdict(list)
+    for title, hits in tally.hits.items():
+        if path := stored.stored_case(title, hits):
+            found[original_of(path, stored.records, tally.release)].append(hits)
+    return found
+
+
+def _usual(seen: Sequence[tuple[Tally, list[Hits]]]) -> Usual:
+    """The tallies are of one release and executor."""
+    families: dict[str, tuple[int, int]] = {}
+    for tally, row in seen:
+        for family, counts in tally.by_family.items():
+            hits, cases = families.get(family, (0, 0))
+            more = min(counts["cases"], sum(each.by_family[family] for each in row))
+            families[family] = (hits + more, cases + counts["cases"])
+    return Usual(seen[0][0].release, seen[0][0].executor, dict(sorted(families.items())))

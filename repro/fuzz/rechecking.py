@@ -1,0 +1,76 @@
+"""Running the stored cases before a campaign's sweep, so that none which is fixed hides a new fault."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from generators.families import Family
+from repro.check.harness import Harness
+from repro.fuzz.events import AnyEvent, Fixed, Plan, Remark, Returned
+from repro.fuzz.known import Known
+from repro.fuzz.own_kernels import redrawn
+from repro.model.case import Case
+from repro.model.record import Record, release_order
+from repro.store.dedup import fault_of, is_open, is_own_kernel, same_defect, still_fails, title_of
+from repro.store.rechecking import may_change, recheck
+
+
+class Rechecker:
+    """Emits each fix and return, and keeps `known` in step with them."""
+
+    def __init__(
+        self, harness: Harness, plan: Plan, known: Known, emit: Callable[[AnyEvent], object]
+    ) -> None:
+        self._harness, self._plan, self._known, self._emit = harness, plan, known, emit
+
+    def recheck(self, stored: Mapping[str, Record], families: Sequence[Family]) -> None:
+        stored = {path: record for path, record in stored.items() if self._is_run_as_stored(record.case)}
+        self._recheck_defects(stored)
+        own = {family.name: family for family in families if not family.is_built_in}
+        for path, record in stored.items():
+            family = own.get(str(record.provenance.get("family")))
+            if family and is_own_kernel(record) and still_fails(record, self._harness.tvm_release):
+                self._recheck_own_kernel(path, record, family)
+
+    def _recheck_defects(self, stored: Mapping[str, Record]) -> None:
+        """Run TVM's defects, unless they are more than the campaign has cases or seconds."""
+        release, plan = self._harness.tvm_release, self._plan
+        stored = {path: record for path, record in stored.items() if may_change(record, release)}
+        if not (len(stored) <= (plan.cases or plan.seconds or 0) if plan.recheck is None else plan.recheck):
+            return
+        threads = ThreadPoolExecutor(self._harness.settings.jobs)
+        try:
+            results = threads.map(lambda record: recheck(self._harness, record), stored.values())
+            for (path, before), now in zip(stored.items(), results, strict=True):
+                if now is not None:
+                    self._note_change(path, before, now)
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def _recheck_own_kernel(self, path: str, record: Record, family: Family) -> None:
+        """It is done whatever the plan says, since it runs nothing unless the user's template has changed."""
+        if (now := redrawn(self._harness, family, record)) is None:
+            return
+        if now.standing == "same":
+            self._known.add_variant(title_of(record), now.case)
+            return
+        self._known.forget(path)
+        if now.standing == "other":
+            self._emit(Remark(f"{family.name} no longer fails as {path} does, so that case explains nothing"))
+        elif self._plan.recheck is not False:
+            release = max([self._harness.tvm_release, *record.expect], key=release_order)
+            self._emit(Fixed(path, release, now.case.kernel))
+
+    def _is_run_as_stored(self, case: Case) -> bool:
+        """A pass for another target or architecture is no fix."""
+        return case.target.kind == self._harness.target and self._harness.retargeted(case) == case
+
+    def _note_change(self, path: str, before: Record, now: Record) -> None:
+        release = self._harness.tvm_release
+        if not is_open(now, release):
+            self._known.forget(path)
+            self._emit(Fixed(path, release))
+            return
+        if is_the_same := same_defect(before, now):
+            self._known.learn(now)  # so that its hits are counted, and it is not stored a second time
+        title = title_of(before if is_the_same else now) or path
+        self._emit(Returned(path, title, fault_of(now), now, is_the_same))

@@ -1,0 +1,280 @@
+"""A campaign's result as plain data: what `repro fuzz --json` prints, and every page shows."""
+
+import shlex
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from repro.fuzz.catalogue import Catalogue
+from repro.fuzz.events import Returned
+from repro.fuzz.surges import Surge, surge_of, usual_rates
+from repro.fuzz.tally import Hits, Tally
+from repro.model.case import Case
+from repro.model.casefile import SUFFIX
+from repro.model.cause import Cause
+from repro.model.kernel import Data
+from repro.model.record import Record
+from repro.model.verdict import Blame, CellResult
+from repro.store.dedup import fault_of, is_open, title_of
+from repro.store.folder import file_stem
+from repro.store.layout import MISTAKES, SURGES, UNSETTLED
+
+
+class Counts(Data, frozen=True, omit_defaults=False):
+    cases: int
+    passed: int
+    faults: int
+    rejected: int
+    not_checked: int
+
+
+class Finding(Data, frozen=True, omit_defaults=False):
+    status: Literal["new", "known", "fixed"]
+    fault: str | None
+    blame: Blame | None
+    signature: str
+    case: str | None  # its file
+    hits: int
+    first_seen: float | None  # seconds into the campaign
+    cells: tuple[CellResult, ...]  # where this campaign confirmed it
+    title: str
+    cause: Cause | None
+    surge: Surge | None = None  # it is new for being hit so often; `case` is then one of those hits
+    returned: bool = False  # it is new because a fixed case fails again
+
+    @property
+    def why_new(self) -> str | None:
+        """For one that the store holds."""
+        if self.surge:
+            return f"a known defect surges: {self.surge}"
+        return "a stored case that was fixed fails again" if self.returned else None
+
+
+class Mistakes(Data, frozen=True, omit_defaults=False):
+    """One kind of schedule that was drawn wrong, or that TVM refuses on purpose. It is no finding."""
+
+    signature: str
+    cause: Cause | None  # of the example
+    hits: int
+    case: str | None  # the example's file
+
+
+class Summary(Data, frozen=True, omit_defaults=False):
+    cases: int
+    seconds: float
+    findings: tuple[Finding, ...]
+    fixed: tuple[Finding, ...]  # stored open cases that this campaign saw pass, and marked
+    seed: int
+    date: str
+    ran_on: dict[str, str]
+    totals: Counts
+    kernels_executed: int  # distinct, in both cells
+    kernels_repeated: int
+    kernels_spared: int  # known traps, shown by the cpu executor and kept off the GPU
+    wrong_on_purpose: int
+    unconfirmed: int  # failed in a warm worker, but not in a new one with time enough
+    unexamined: int  # failures that the campaign ended before investigating
+    families: dict[str, Counts]
+    primitives: dict[str, Counts]
+    not_checked_because: dict[str, int]
+    stage_seconds: dict[str, float]  # summed over the cases in flight
+    out: str
+    checks: dict[str, int]  # the distinct kernels that each device and tool saw
+    unanswered_because: dict[str, int]  # where a tool was asked and gave no answer
+    rejected_because: dict[str, int]
+    retried_because: dict[str, int]  # cases that ran again, and then gave a verdict
+    passed_over: int  # cases that the harness failed on twice
+    remarks: tuple[str, ...]
+    nothing_checked: str | None  # why the run says nothing of the compiler, if so
+    mistakes: tuple[Mistakes, ...]
+    error: str | None = None  # why it ended early
+    id: str | None = None  # it stays when the campaign is resumed
+    unrated: int = 0  # known defects that were hit and cannot surge, since they have no usual rate here
+
+    @property
+    def new(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.status == "new"]
+
+    @property
+    def may_have_new_faults(self) -> bool:
+        """What `--fail-on-new` fails for: a new fault, or a failure that nobody has shown to be known."""
+        return bool(self.new or self.unexamined)
+
+    def caveats(self) -> list[str]:
+        """What each check saw, and all that kept a case from being checked in full."""
+        lines = list(self.remarks)
+        for what, reasons in (
+            ("rejected", self.rejected_because if self.nothing_checked else {}),
+            ("not checked", self.not_checked_because),
+            ("with no answer", self.unanswered_because),
+            ("tried again, after", self.retried_because),
+        ):
+            lines += [f"{count} {what}: {why}" for why, count in list(reasons.items())[:3]]
+        lines += [
+            f"{each.hits} mistakes of the schedule, not of TVM: {each.signature}" for each in self.mistakes
+        ]
+        if self.passed_over:
+            lines.append(
+                f"{self.passed_over} passed over, since the harness failed on them twice: see unsettled/"
+            )
+        if self.unrated:
+            lines.append(
+                f"{self.unrated} known defects have no usual rate for this executor and these families, "
+                "so a surge would go unnoticed: see `repro rates`"
+            )
+        if self.checks:
+            lines.append(
+                "kernels seen by " + ", ".join(f"{name}: {count}" for name, count in self.checks.items())
+            )
+        return lines
+
+    def in_words(self) -> list[str]:
+        lines = self.caveats()
+        lines += [f"new: {finding.title}: {finding.why_new}" for finding in self.new if finding.why_new]
+        lines += [
+            f"fixed: {finding.title}: {finding.case} passes, and is marked so" for finding in self.fixed
+        ]
+        if self.unexamined:
+            lines.append(
+                f"{self.unexamined} failures were not examined, and may be new: see "
+                f"{Path(self.out, UNSETTLED)}, or run `repro fuzz --resume --out {shlex.quote(self.out)}`"
+            )
+        if self.unconfirmed:
+            lines.append(
+                f"{self.unconfirmed} failures did not happen again in a new process, or with more time: "
+                f"see {Path(self.out, UNSETTLED)}"
+            )
+        rate, known = self.cases / max(self.seconds, 0.1), len(self.findings) - len(self.new)
+        executor = self.ran_on.get("executor")
+        return [
+            *lines,
+            f"{self.cases} cases in {self.seconds:.0f} s ({rate:.1f} a second; {self.wrong_on_purpose} wrong "
+            f"on purpose) on the {executor} executor: {len(self.new)} new faults, {known} known",
+            f"report: {Path(self.out, 'report.html')}",
+        ]
+
+
+def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
+    assert tally.started is not None
+    fixed = [_fixed(Path(path), records[Path(path)]) for path in tally.fixed if Path(path) in records]
+    stored = Catalogue(records, tally.release)
+    back = {event.title for event in tally.returned.values() if event.is_the_same}
+    findings = [_returned(event, tally) for event in tally.returned.values()]
+    findings += [
+        _finding(title, hits, stored, tally, out) for title, hits in tally.hits.items() if title not in back
+    ]
+    known = (Path(each.case) for each in findings if each.status == "known" and each.case)
+    unrated = [
+        path
+        for path in known
+        if path in records and is_open(records[path], tally.release) and not usual_rates(path, stored, tally)
+    ]
+    return Summary(
+        cases=tally.totals["cases"],
+        seconds=round(tally.seconds, 1),
+        findings=tuple(sorted(findings, key=lambda f: (f.status != "new", f.blame or "", f.title))),
+        fixed=tuple(fixed),
+        seed=tally.started.plan.seed,
+        date=tally.started.date,
+        ran_on=tally.joined.ran_on if tally.joined else {},
+        totals=_counts(tally.totals),
+        kernels_executed=tally.totals["executed"],
+        kernels_repeated=tally.totals["repeated"],
+        kernels_spared=tally.totals["spared"],
+        wrong_on_purpose=tally.totals["wrong_on_purpose"],
+        unconfirmed=len(tally.unconfirmed),
+        unexamined=len(tally.open_failures),
+        families={name: _counts(row) for name, row in sorted(tally.by_family.items())},
+        primitives={name: _counts(row) for name, row in sorted(tally.by_primitive.items())},
+        not_checked_because=dict(tally.not_checked_because.most_common()),
+        stage_seconds={stage: round(seconds, 1) for stage, seconds in tally.stage_seconds.items()},
+        out=str(out),
+        checks=dict(tally.checks.most_common()),
+        unanswered_because=dict(tally.unanswered_because.most_common()),
+        rejected_because=dict(tally.rejected_because.most_common()),
+        retried_because=dict(tally.retried_because.most_common()),
+        passed_over=tally.totals["passed_over"],
+        remarks=tuple(tally.remarks),
+        nothing_checked=nothing_checked(tally),
+        mistakes=tuple(
+            _mistakes(signature, hits, tally, out) for signature, hits in tally.mistakes.most_common()
+        ),
+        id=tally.started.id,
+        unrated=len(unrated),
+    )
+
+
+def nothing_checked(tally: Tally) -> str | None:
+    """None if the run checked something. A few errors of the compiler do not make up for no run."""
+    totals = _counts(tally.totals)
+    has_run = totals.passed or tally.totals["executed"] or tally.totals["spared"]
+    if has_run or totals.faults > totals.not_checked:
+        return None
+    if not totals.cases:
+        return "nothing was checked: the campaign ended before its first case"
+    reasons = (tally.rejected_because + tally.not_checked_because).most_common(1)
+    counts = f"{totals.rejected} were rejected and {totals.not_checked} not checked"
+    return f"nothing was checked: of {totals.cases} cases, {counts}" + (
+        f" ({reasons[0][0]})" if reasons else ""
+    )
+
+
+def mistake_file(out: Path, signature: str) -> Path:
+    return out / MISTAKES / f"{file_stem(signature)}{SUFFIX}"
+
+
+def _mistakes(signature: str, hits: int, tally: Tally, out: Path) -> Mistakes:
+    example = tally.mistaken.get(signature)
+    path = str(mistake_file(out, signature)) if example and example.case else None
+    return Mistakes(signature, example.cause if example else None, hits, path)
+
+
+def surge_example(surge: Surge, hits: Hits) -> Case | None:
+    return next((hits.examples[family] for family in surge.families if family in hits.examples), None)
+
+
+def _finding(title: str, hits: Hits, stored: Catalogue, tally: Tally, out: Path) -> Finding:
+    path = stored.stored_case(title, hits)
+    finding = Finding(
+        "new" if hits.is_new else "known",
+        hits.fault,
+        stored.records[path].blame if path else None,
+        hits.signature,
+        str(path) if path else hits.path,
+        hits.count,
+        round(hits.first_seen, 1),
+        hits.cells,
+        title,
+        hits.cause,
+    )
+    if path is None or hits.is_new or (surge := surge_of(path, hits, stored, tally)) is None:
+        return finding
+    example = out / SURGES / path.name if surge_example(surge, hits) else path
+    return replace(finding, status="new", surge=surge, case=str(example))
+
+
+def _fixed(path: Path, record: Record) -> Finding:
+    signature, title = record.signature or path.name, title_of(record) or path.name
+    return Finding(
+        "fixed", fault_of(record), record.blame, signature, str(path), 0, None, (), title, record.cause
+    )
+
+
+def _returned(event: Returned, tally: Tally) -> Finding:
+    """The stored case's own failure counts as one hit."""
+    drawn = tally.hits.get(event.title) if event.is_the_same else None
+    return replace(
+        _fixed(Path(event.path), event.record),
+        status="new",
+        fault=event.fault,
+        title=event.title,
+        hits=1 + (drawn.count if drawn else 0),
+        first_seen=0,
+        returned=True,
+    )
+
+
+def _counts(row: Counter[str]) -> Counts:
+    return Counts(row["cases"], row["pass"], row["fault"], row["rejected"], row["not_checked"])

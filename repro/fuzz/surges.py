@@ -1,0 +1,82 @@
+"""Whether a known defect is hit far more often than its case file says: a regression may hide behind it.
+
+A surge must be both large and sure. Large: several times the most that the stored counts allow, so no length
+of campaign makes one of a drift. Sure: in more batches than chance explains. Hits come in clusters, because
+the cases of one batch share their features, but batches are independent.
+"""
+
+import math
+from collections import Counter
+from pathlib import Path
+
+from generators.drawing import BATCH_SIZE
+from repro.fuzz.catalogue import Catalogue
+from repro.fuzz.tally import Hits, Tally
+from repro.model.kernel import Data
+
+_FACTOR = 3
+_CHANCE = 1e-6  # for one comparison; a campaign makes a few hundred
+_BATCH_CASES = BATCH_SIZE - 1  # the first is seldom run
+
+
+class Surge(Data, frozen=True, omit_defaults=False):
+    known: str  # the stored case
+    families: tuple[str, ...]  # those that the counts are of, with the greatest excess first
+    cases: int
+    hits: int
+    usual_hits: float  # in that many cases
+
+    def __str__(self) -> str:
+        where = f"cases of {self.families[0]}" if len(self.families) == 1 else "cases"
+        return f"{self.hits} hits in {self.cases} {where}, where {self.usual_hits:g} are usual"
+
+
+def usual_rates(path: Path, stored: Catalogue, tally: Tally) -> dict[str, tuple[float, int]]:
+    """Hits and cases for each family of this campaign that the defect has a rate in.
+
+    Cases that are marked as one defect add up their rates, and have none unless all have, so that no mark
+    makes a surge. Those that were one defect when they were measured hold the same counts, which count once.
+    """
+    rows = [record.usual_on(tally.release, tally.executor) for record in stored.marked_as_one(path)]
+    rates = {}
+    for family in tally.by_family:
+        counts = [row.families[family] for row in rows if row and family in row.families]
+        if rows and len(counts) == len(rows):
+            cases = min(cases for _, cases in counts)
+            rates[family] = (sum(hits * cases / among for hits, among in set(counts)), cases)
+    return rates
+
+
+def surge_of(path: Path, hits: Hits, stored: Catalogue, tally: Tally) -> Surge | None:
+    """Over all the families that have a rate, or else in one of them."""
+    usual = usual_rates(path, stored, tally)
+    cases = Counter({family: tally.by_family[family]["cases"] for family in usual})
+    expected = {family: cases[family] * seen / among for family, (seen, among) in usual.items()}
+    ranked = tuple(sorted(usual, key=lambda family: expected[family] - hits.by_family[family]))
+    for families in (ranked, *((family,) for family in ranked)):
+        count = sum(hits.by_family[family] for family in families)
+        most = {family: _highest_rate(*usual[family]) for family in families}
+        if count <= _FACTOR * sum(most[family] * cases[family] for family in families):
+            continue
+        batches = {family: math.ceil(cases[family] / _BATCH_CASES) for family in families}
+        by_chance = sum(batches[family] * (1 - (1 - most[family]) ** _BATCH_CASES) for family in families)
+        struck = sum(hits.batches[family] for family in families)
+        if _tail(struck, sum(batches.values()), by_chance) < _CHANCE:
+            total, usually = (sum(row[family] for family in families) for row in (cases, expected))
+            return Surge(str(path), families, int(total), count, round(usually, 1))
+    return None
+
+
+def _highest_rate(hits: float, cases: int) -> float:
+    """About the 95% upper bound of a Poisson count, so that a small sample says little."""
+    return min(1, (hits + 2 * math.sqrt(hits) + 3) / cases)
+
+
+def _tail(successes: int, trials: int, mean: float) -> float:
+    """Hoeffding's bound on the chance of so many successes in independent trials."""
+    successes = min(successes, trials)
+    if successes <= mean:
+        return 1
+    failures = trials - successes
+    surprise = successes * math.log(successes / mean)
+    return math.exp(-surprise - (failures * math.log(failures / (trials - mean)) if failures else 0))

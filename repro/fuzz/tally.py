@@ -1,0 +1,172 @@
+"""The state of a campaign, as a fold over its events. Its size does not grow with the number of cases."""
+
+from collections import Counter, defaultdict, deque
+from dataclasses import dataclass, field
+
+from repro.fuzz.events import (
+    AnyEvent,
+    Attributed,
+    Failed,
+    Fixed,
+    Found,
+    Joined,
+    Mistake,
+    PassedOver,
+    Ran,
+    Remark,
+    Returned,
+    Started,
+    Stored,
+)
+from repro.model.case import Case
+from repro.model.cause import Cause
+from repro.model.verdict import CellResult
+
+_REASONS_KEPT = 50
+_PASSED_OVER_KEPT = 100  # as case files; the journal has them all
+_BATCHES_IN_FLIGHT = 256
+
+
+@dataclass
+class Hits:
+    first_seen: float  # seconds into the campaign
+    fault: str | None
+    signature: str
+    cause: Cause | None
+    count: int = 0
+    path: str | None = None
+    is_new: bool = False
+    cells: tuple[CellResult, ...] = ()
+    by_family: Counter[str] = field(default_factory=Counter)
+    batches: Counter[str] = field(default_factory=Counter)  # that had a hit, by family
+    examples: dict[str, Case] = field(default_factory=dict)  # the latest, by family
+    _recent: deque[int | None] = field(default_factory=lambda: deque(maxlen=_BATCHES_IN_FLIGHT))
+
+    def note_origin(self, family: str | None, batch_seed: int | None, case: Case | None) -> None:
+        if family is None:
+            return
+        self.by_family[family] += 1
+        if batch_seed not in self._recent:
+            self._recent.append(batch_seed)
+            self.batches[family] += 1
+        if case is not None:
+            self.examples[family] = case
+
+
+class Tally:
+    """The same events in the same order give the same tally, so a journal restores it whole."""
+
+    def __init__(self) -> None:
+        self.started: Started | None = None
+        self.starts = 0
+        self.joined: Joined | None = None
+        self.seconds = 0.0
+        self.totals: Counter[str] = Counter()
+        self.by_family: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.by_primitive: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.not_checked_because: Counter[str] = Counter()
+        self.rejected_because: Counter[str] = Counter()
+        self.retried_because: Counter[str] = Counter()
+        self.unanswered_because: Counter[str] = Counter()
+        self.remarks: Counter[str] = Counter()
+        self.checks: Counter[str] = Counter()
+        self.passed_over: list[PassedOver] = []
+        self.stage_seconds: defaultdict[str, float] = defaultdict(float)
+        self.hits: dict[str, Hits] = {}  # by title
+        self.mistakes: Counter[str] = Counter()  # by signature, as are their examples
+        self.mistaken: dict[str, Mistake] = {}
+        self.open_failures: dict[str, Failed] = {}
+        self.unconfirmed: list[Failed] = []
+        self.unstored: dict[str, Found] = {}
+        self.fixed: dict[str, Fixed] = {}  # by path, as are those that returned
+        self.returned: dict[str, Returned] = {}
+        self._being_stored: dict[str, Failed | None] = {}
+
+    @property
+    def release(self) -> str:
+        return self.joined.release if self.joined else "0.0"
+
+    @property
+    def executor(self) -> str:
+        """With the architecture, where one was asked for: its rates are not the machine's own."""
+        ran_on = self.joined.ran_on if self.joined else {}
+        return " ".join(ran_on[name] for name in ("executor", "arch") if name in ran_on)
+
+    def take(self, at: float, event: AnyEvent) -> None:
+        self.seconds = max(self.seconds, at)
+        match event:
+            case Started():
+                self.started = self.started or event
+                self.starts += 1
+            case Joined():
+                self.joined = event
+            case Ran():
+                self._count(event)
+            case Failed():
+                self.open_failures[event.id] = event
+            case Attributed():
+                failed = self.open_failures.pop(event.id or "", None)
+                self.stage_seconds["investigate"] += event.seconds
+                if event.signature is not None:
+                    hits = self._hit(at, event, event.signature, failed)
+                    hits.note_origin(event.family, event.batch_seed, event.case)
+                elif failed is not None:
+                    self.unconfirmed.append(failed)
+            case Found():
+                self._being_stored[event.id] = self.open_failures.pop(event.id, None)
+                self.stage_seconds["investigate"] += event.seconds
+                self.unstored[event.id] = event
+            case Stored():
+                found = self.unstored.pop(event.id, None)
+                hits = self._hit(at, event, event.signature, self._being_stored.pop(event.id, None))
+                hits.is_new |= event.is_new
+                if found is not None and not hits.cells:
+                    hits.cells = found.cells
+            case Mistake():
+                _count_reason(self.mistakes, event.signature)
+                if event.signature in self.mistakes:
+                    self.mistaken.setdefault(event.signature, event)
+            case PassedOver():  # a failure stays open: nobody knows yet whether it is new
+                self.totals["passed_over"] += 1
+                self.passed_over += [event] * (len(self.passed_over) < _PASSED_OVER_KEPT)
+            case Remark():
+                _count_reason(self.remarks, event.text)
+            case Fixed():
+                self.fixed[event.path] = event
+            case Returned():
+                self.returned[event.path] = event
+
+    def _hit(self, at: float, event: Attributed | Stored, signature: str, failed: Failed | None) -> Hits:
+        hits = self.hits.setdefault(event.title or signature, Hits(at, event.fault, signature, event.cause))
+        hits.count, hits.path = hits.count + 1, event.path or hits.path
+        if failed is not None:
+            hits.note_origin(
+                failed.provenance.get("family"), failed.provenance.get("batch_seed"), failed.case
+            )
+        return hits
+
+    def _count(self, ran: Ran) -> None:
+        flags = [
+            name for name in ("wrong_on_purpose", "executed", "repeated", "spared") if getattr(ran, name)
+        ]
+        rows = [
+            self.totals,
+            self.by_family[ran.family],
+            *(self.by_primitive[name] for name in ran.primitives),
+        ]
+        for row in rows:
+            row.update(["cases", ran.outcome, *flags])
+        for stage, seconds in ran.seconds.items():
+            self.stage_seconds[stage] += seconds
+        self.checks.update(ran.checks)
+        for tool, reason in ran.unanswered.items():
+            _count_reason(self.unanswered_because, f"{tool}: {reason}")
+        _count_reason(self.retried_because, ran.retried)
+        _count_reason(
+            self.rejected_because if ran.outcome == "rejected" else self.not_checked_because, ran.reason
+        )
+
+
+def _count_reason(reasons: Counter[str], reason: str | None) -> None:
+    if reason:
+        reasons[reason if reason in reasons or len(reasons) < _REASONS_KEPT else "other reasons"] += 1

@@ -1,0 +1,84 @@
+"""The board that a runner measures on."""
+
+import contextlib
+import dataclasses
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+from tvm.s_tir.meta_schedule.runner import RPCConfig
+
+from repro.compilers.diagnosis import match
+from repro.devices.poison import POISONS
+from repro.devices.rpc import probe
+from repro.devices.rpc.link import LinkError
+from repro.devices.rpc.session import connect, whole_seconds
+from repro.devices.rpc.sharing import BYTES_A_SECOND, patience_for
+from repro.devices.rpc.tracker import Address
+from repro.isolate.pool import Pool
+from repro.isolate.worker import WorkerLost
+from repro.metaschedule.measuring import Measure, Measured
+from repro.model.errors import HarnessError, InputError
+from repro.model.settings import Settings
+from repro.model.verdict import Evidence, Observation, not_checked
+
+
+def address_of(rpc: str | None, rpc_key: str | None, rpc_config: Any) -> Address | None:
+    if rpc_config is not None:
+        if rpc or rpc_key:
+            raise InputError("give either rpc_config, or rpc and rpc_key")
+        config = RPCConfig._normalized(rpc_config)
+        host = f"[{config.tracker_host}]" if ":" in config.tracker_host else config.tracker_host
+        rpc, rpc_key = f"{host}:{config.tracker_port}", config.tracker_key
+    Settings(rpc=rpc, rpc_key=rpc_key)  # which checks them
+    return None if rpc is None else Address(rpc, rpc_key)
+
+
+def _seconds_to_check(request: Measure) -> float:
+    """An allowance for making, copying and comparing the buffers, once from each poison."""
+    buffers = request.reference.buffers if request.reference else ()
+    return 2 * len(POISONS) * sum(buffer.nbytes for buffer in buffers) / BYTES_A_SECOND
+
+
+class Board:
+    """Its server gives each candidate a new process, and ends that after `timeout` and the check's copies."""
+
+    def __init__(self, address: Address, timeout: float) -> None:
+        self._address, self._timeout, self._patience = address, timeout, patience_for(timeout)
+
+    def require(self, device_type: str) -> str | None:
+        """Its GPU's architecture, where the candidates are for CUDA. Raises HarnessError if it is unusable.
+
+        A board that has gone would fail every trial that is left, each after a deadline.
+        """
+        with contextlib.closing(connect(self._address, self._patience, self._patience)) as session:
+            if session.is_legacy:  # it would not survive the first word from this TVM's client
+                raise LinkError(
+                    f"{session.link.peer} has a TVM from before 0.21, which cannot load these candidates",
+                    "run this machine's release there",
+                )
+            return probe.start_cuda(session) if device_type == "cuda" else None
+
+    def measure(self, pool: Pool, request: Measure) -> Measured:
+        """In a worker, since TVM's own client, which times it, has no deadlines."""
+        server = self._address.next_server(self._patience)
+        seconds = whole_seconds(self._timeout + _seconds_to_check(request))
+        request = dataclasses.replace(
+            request, server=server, session_seconds=seconds, hang_seconds=self._timeout / 2
+        )
+        try:
+            measured = pool.ask(request, patience_for(seconds), spoils=lambda reply: not reply.seconds)
+        except WorkerLost as lost:
+            unanswered = not_checked(f"the RPC server at {self._address} did not measure it: {lost.cause}")
+            measured = Measured(msgspec.convert(lost.note, Observation) if lost.note else unanswered)
+        except HarnessError as error:
+            measured = Measured(not_checked(str(error)))
+        seen, rule = measured.seen, match(measured.seen.evidence.message)
+        cannot_load = rule is not None and rule.fault in ("no_binary_for_gpu", "invalid_ptx")
+        if measured.seconds or (seen.outcome == "fault" and not cannot_load):
+            return measured
+        arch = self.require(request.device_type)
+        if cannot_load:
+            advice = f'The board is {arch}: build for it, with Builder(arch="{arch}").'
+            seen = replace(seen, evidence=Evidence(f"{seen.evidence.message}\n{advice}"))
+        return Measured(seen)

@@ -1,0 +1,90 @@
+"""Which of two cases is simpler. The reducer searches by this key, and a merge keeps the lesser."""
+
+import math
+import operator
+from typing import Any
+
+from msgspec.structs import asdict, astuple, fields
+
+from repro.check.signature import SCAFFOLDING, feature
+from repro.model import workloads as w
+from repro.model.case import Case, Target
+from repro.model.kernel import Data
+from repro.model.script_text import buffer_shapes
+from repro.model.step import transformations
+
+# Simplest first. Any other operator comes after these, by the number of its axes.
+_OPERATORS = (
+    w.Conv2d,
+    w.Pool2d,
+    w.DepthwiseConv2d,
+    w.GlobalPool2d,
+    w.AdaptivePool2d,
+    w.TransposedConv2d,
+    w.WinogradWeightTransform,
+    w.WinogradConv2d,
+)
+# Any other name weighs 2.
+_PLAIN_NAMES = {
+    "blockIdx.x": 0,
+    "threadIdx.x": 1,
+    "vthread.x": 1,
+    "shared": 0,
+    "local": 0,
+    "global": 0,
+    "max": 0,
+}
+
+
+def complexity(case: Case) -> tuple[int, ...]:
+    """Fewer steps; then fewer kinds of step, a plainer workload, a smaller one, and smaller arguments."""
+    steps = transformations(case.steps)
+    features = set(map(feature, steps)) - SCAFFOLDING
+    arguments = sum(_weight(step.args) + len(step.uses) for step in steps)
+    return len(steps), len(features), *_workload(case.workload), arguments, _target(case.target)
+
+
+def largest_tensor(case: Case) -> int | None:
+    """In elements; None for a ready kernel."""
+    if case.workload is None:
+        return None
+    if isinstance(case.workload, w.TVMScript):
+        return max(_elements(case.workload), default=None)
+    return max(map(math.prod, (*case.workload.input_shapes, case.workload.output_shape)))
+
+
+def _workload(workload: w.Workload | None) -> tuple[int, ...]:
+    if workload is None:
+        return ()
+    if isinstance(workload, w.TVMScript):
+        return 0, 0, sum(_elements(workload)), _weight(workload.sizes)
+    elements = sum(map(math.prod, (*workload.input_shapes, workload.output_shape)))
+    kind = type(workload)
+    rank = _OPERATORS.index(kind) if kind in _OPERATORS else len(_OPERATORS) + len(workload.output_shape)
+    return rank, _options(workload), elements, _weight(asdict(workload))
+
+
+def _elements(workload: w.TVMScript) -> list[int]:
+    """Of each buffer. An extent that is an expression counts as 1."""
+    shapes = () if isinstance(workload, w.SavedFunction) else buffer_shapes(workload.source)
+    sizes = workload.sizes
+    return [int(math.prod(sizes.get(e, 1) if isinstance(e, str) else e for e in shape)) for shape in shapes]
+
+
+def _target(target: Target) -> int:
+    return sum(map(operator.ne, astuple(target), astuple(Target()))) + len(target.pass_options)
+
+
+def _options(data: Data) -> int:
+    """How many fields differ from their defaults."""
+    return sum(not f.required and getattr(data, f.name) != f.default for f in fields(data))
+
+
+def _weight(value: Any) -> int:
+    if isinstance(value, dict):
+        return sum(1 + _weight(item) for item in value.values())
+    if isinstance(value, list | tuple):
+        return sum(1 + _weight(item) for item in value)
+    if isinstance(value, str):
+        return _PLAIN_NAMES.get(value, 2)
+    return math.ceil(abs(value or 0))

@@ -1,0 +1,106 @@
+"""The nearest passing case: which neighbours to try, how one differs in words, and how it is stored."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from repro.check.signature import feature
+from repro.compilers.tvm.edits import argument_passes, feature_passes, step_passes, workload_passes
+from repro.compilers.tvm.edits.candidate import Sketch
+from repro.model.case import Case
+from repro.model.cell import FORK
+from repro.model.primitives import HANDLE_KINDS, PRIMITIVES
+from repro.model.step import transformations
+from repro.reduce.oracle import lets_tvm_choose
+
+_KEY = "nearest_passing"
+_STEP_PASSES = (
+    argument_passes.simplify_target,
+    feature_passes.drop_features,
+    step_passes.drop_stages,
+    step_passes.drop_each,
+    argument_passes.simplify_factors,
+)
+_WORKLOAD_PASSES = (
+    workload_passes.plain_options,
+    workload_passes.smaller_window,
+    workload_passes.smaller_extents,
+    workload_passes.simpler_operator,
+)
+
+
+def neighbours(sketch: Sketch) -> Iterator[Sketch]:
+    """Each differs by one edit. Those that say most about a fault come first."""
+    if sketch.case.cell is not None:
+        yield Sketch(replace(sketch.case, cell=None))
+    passes = _WORKLOAD_PASSES if lets_tvm_choose(sketch.case) else _STEP_PASSES + _WORKLOAD_PASSES
+    yield from (edit.make() for edit in chain.from_iterable(propose(sketch) for propose in passes))
+
+
+def difference(failing: Case, passing: Case) -> str:
+    """Such as "passes without storage_align". It is read from the cases, so it includes what repair did."""
+    return f"passes {', '.join(differences(failing, passing)) or 'with its steps on other loops'}"
+
+
+def differences(failing: Case, passing: Case) -> list[str]:
+    """A clause for each kind of difference; none if only the loops that the steps name differ."""
+    before, after = (Counter(map(feature, transformations(case.steps))) for case in (failing, passing))
+    lost = [f"{'one ' * (count == 1 < before[name])}{name}" for name, count in (before - after).items()]
+    changes = [
+        *(after - before),
+        *_changed(msgspec.structs.asdict(failing.target), msgspec.structs.asdict(passing.target)),
+    ]
+    if failing.workload is not None and passing.workload is not None:
+        changes += _changed(failing.workload.plain(), passing.workload.plain())
+    if before == after and not changes:
+        old, new = _settings(failing), _settings(passing)
+        changes, lost = list(new - old), [] if new - old else list(old - new)
+    clauses = [f"{word} {_listed(items)}" for word, items in (("without", lost), ("with", changes)) if items]
+    if failing.cell != passing.cell:
+        clauses.append(f"in {passing.cell or FORK}")
+    return clauses
+
+
+def nearest_as_provenance(case: Case | None, words: str | None) -> dict[str, Any]:
+    """To merge into a Record's provenance. Empty where no passing case was found."""
+    if case is None:
+        return {}
+    return {_KEY: {"difference": words, "case": msgspec.json.decode(msgspec.json.encode(case))}}
+
+
+def nearest_from_provenance(provenance: Mapping[str, Any]) -> tuple[Case, str] | None:
+    """The case and its difference. Provenance is free-form, so anything else there counts as absent."""
+    try:
+        stored = provenance[_KEY]
+        return msgspec.convert(stored["case"], Case), msgspec.convert(stored["difference"], str)
+    except (KeyError, TypeError, msgspec.ValidationError):
+        return None
+
+
+def without_nearest(provenance: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in provenance.items() if key != _KEY}
+
+
+def _settings(case: Case) -> Counter[str]:
+    """The arguments that are not handles."""
+    return Counter(
+        f"{name}={step.args[name]} in {step.op}"
+        for step in transformations(case.steps)
+        for name, kind, _ in PRIMITIVES[step.op].parameters
+        if name in step.args and kind not in HANDLE_KINDS
+    )
+
+
+def _changed(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    if old.get("operator") != new.get("operator"):
+        return [f"the operator {new['operator']}"]
+    return [f"{name}={value}" for name, value in new.items() if old.get(name) != value]
+
+
+def _listed(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last

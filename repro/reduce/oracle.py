@@ -1,0 +1,159 @@
+"""Asking the harness whether a candidate still shows a failure, as cheaply as its stage allows."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+
+import msgspec
+from msgspec.structs import replace
+
+from repro.check.execution import Execution
+from repro.check.harness import Harness
+from repro.check.judge import judge
+from repro.compilers.tvm.edits.candidate import Loop, Sketch
+from repro.compilers.tvm.edits.dropping import with_steps
+from repro.compilers.tvm.messages.lowering import Fit
+from repro.isolate.worker import WorkerLost
+from repro.model.case import Case
+from repro.model.cell import FORK
+from repro.model.checked import Checked
+from repro.model.errors import CaseError, InputError
+from repro.model.primitives import EXPANDED
+from repro.model.soundness import kinds_of
+from repro.model.step import Step
+from repro.model.verdict import Verdict
+from repro.model.workloads import TVMScript
+from repro.store.dedup import defect_of
+
+
+def lets_tvm_choose(case: Case) -> bool:
+    return any(step.op in EXPANDED for step in case.steps)
+
+
+class Oracle:
+    """Says whether a candidate fails as one given verdict did: same cause, symptom and blame, on one device.
+
+    A candidate that breaks a soundness rule which the original did not is never alike, nor is one that
+    `admits` turns down. Each is run at most once, and any thread may ask.
+    """
+
+    def __init__(
+        self, harness: Harness, verdict: Verdict, admits: Callable[[Case], bool] | None = None
+    ) -> None:
+        self._harness, self._verdict, self._admits = harness, verdict, admits
+        self._rules = kinds_of(verdict.broken_rules)
+        self._cause = defect_of(verdict)
+        self._checked: dict[Case, Checked] = {}
+        self._asked: set[Case] = set()
+
+    @property
+    def runs(self) -> int:
+        """The cases that were lowered. Fitting one costs far less, and does not count."""
+        return len(self._asked)
+
+    def fit(self, sketch: Sketch, to_pass: bool = False) -> Sketch | None:
+        """The sketch as TVM accepts it; None if it is known by then that it would be turned down.
+
+        A failure while scheduling needs no thread bindings, so it gets them only if it is meant `to_pass`.
+        """
+        case, fault = sketch.case, self._verdict.fault
+        if case.workload is None or lets_tvm_choose(case):
+            return sketch
+        early = self._verdict.stage == "schedule" and not to_pass
+        request = Fit(
+            case.workload.plain(),
+            msgspec.to_builtins(case.steps),
+            sorted(sketch.exact_splits),
+            bind=not early and fault != "missing_thread_binding",
+            keep_error=early,
+        )
+        # What stopped the fitting may be the very failure that is wanted.
+        unfitted = sketch if early else None
+        try:
+            fitted = self._harness.workers.lowering.ask(request, self._harness.settings.timeout)
+            if fitted is None:
+                return unfitted
+            steps = msgspec.convert(fitted.steps, tuple[Step, ...])
+        except (WorkerLost, InputError, msgspec.ValidationError):
+            return unfitted
+        if not kinds_of(fitted.unsound) <= self._rules:
+            return None
+        loops = msgspec.convert(fitted.loops, dict[str, Loop])
+        return with_steps(Sketch(case, loops, _exact_splits(steps, loops)), steps)
+
+    def fails_alike(self, case: Case) -> Checked | None:
+        """The case's run, if it has the same cause, symptom and blame, and is no less sound."""
+        self._asked.add(case)
+        try:
+            checked = self._early_check(case) if self._stops_early() else self._check(case)
+        except (InputError, CaseError):  # a candidate that cannot be run says nothing about the user's input
+            return None
+        if checked is None or not self._shows_alike(checked.verdict):
+            return None
+        if self._cause is not None:
+            checked = self._harness.with_cause(checked)
+        same = checked.verdict.blame == self._verdict.blame and self._cause in (None, checked.verdict.cause)
+        return (
+            checked
+            if same and self._is_whole(case) and (self._admits is None or self._admits(case))
+            else None
+        )
+
+    def passes(self, case: Case) -> bool:
+        self._asked.add(case)
+        try:
+            verdict = self._check(case).verdict
+        except (InputError, CaseError):
+            return False
+        return verdict.outcome == "pass" and kinds_of(verdict.broken_rules) <= self._rules
+
+    def _is_whole(self, case: Case) -> bool:
+        """Whether edits to a TVMScript's extents have left it a function that stays inside its buffers."""
+        is_at_fault = self._verdict.cause is not None and self._verdict.cause.kind == "workload"
+        if is_at_fault or not isinstance(case.workload, TVMScript):
+            return True
+        try:
+            answer = self._harness.lowering.right_answer(case.workload, 0)
+        except InputError:
+            return False
+        return answer.flaw is None and not answer.is_undefined
+
+    def _shows_alike(self, verdict: Verdict) -> bool:
+        return verdict.symptom == self._verdict.symptom and kinds_of(verdict.broken_rules) <= self._rules
+
+    def _check(self, case: Case) -> Checked:
+        if case not in self._checked:
+            checked = self._harness.check(case, executor=self._verdict.executor, cells=[FORK])
+            if not self._shows_alike(checked.verdict):
+                checked = dataclasses.replace(checked, kernel=None)  # its expected output can be large
+            self._checked[case] = checked
+        return self._checked[case]
+
+    def _stops_early(self) -> bool:
+        return self._verdict.stage in ("schedule", "lower", "compile")
+
+    def _early_check(self, case: Case) -> Checked | None:
+        """A fault of the compilers needs no executor, so a candidate that gets past them is never run."""
+        if self._verdict.stage == "compile":
+            checked = self._harness.check(case, cells=[])
+            return dataclasses.replace(checked, verdict=self._as_first_run(checked.verdict))
+        arch = self._harness.arch_for(case)
+        lowered = None if arch is None else self._harness.lowering.lower(case, arch, fresh=False)
+        if lowered is None or lowered.stopped is None:
+            return None
+        if lowered.steps is not None:
+            case = replace(case, steps=lowered.steps, scheduled_by_tvm=True)
+        return Checked(case, self._as_first_run(judge(case, Execution(lowered.stopped), lowered.unsound)))
+
+    def _as_first_run(self, verdict: Verdict) -> Verdict:
+        return replace(verdict, executor=self._verdict.executor, ran_on=self._verdict.ran_on)
+
+
+def _exact_splits(steps: tuple[Step, ...], loops: dict[str, Loop]) -> frozenset[str]:
+    def extent(handle: str) -> int:
+        return loops.get(handle, Loop()).extent or 0
+
+    splits = (step for step in steps if step.op == "split" and step.defines)
+    return frozenset(
+        s.defines[0] for s in splits if math.prod(map(extent, s.defines)) == extent(s.uses[0]) > 0
+    )

@@ -1,1 +1,0 @@
-"""Running stored cases again: holding the result against their expectations, or writing it into them."""

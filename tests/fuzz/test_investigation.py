@@ -1,0 +1,77 @@
+"""Real failures that are hard to settle: too large to trace as they are, or near the deadline."""
+
+import pytest
+from msgspec.structs import replace
+
+from repro import Harness, Settings
+from repro.fuzz.events import Failed, Found
+from repro.fuzz.investigation import Failure, Investigator
+from repro.fuzz.known import Known
+from repro.model.casefile import read_record
+from repro.model.cause import Cause
+from repro.store.dedup import fault_of
+
+
+@pytest.fixture
+def investigate(harness, regressions):
+    stored = read_record(regressions / "partitioned-reduction-restarts.repro.json")
+    checked = harness.check(replace(stored.case, workload=replace(stored.case.workload, size=(600, 600))))
+    assert harness.with_cause(checked).verdict.cause is None
+    failure = Failure(Failed("a", checked.case, checked.verdict.symptom, {}), checked)
+
+    def answer(is_stored, seconds):
+        known = Known({"stored": stored} if is_stored else {}, harness.tvm_release)
+        return Investigator(harness, known).investigate(failure, seconds, 1)
+
+    return answer
+
+
+def test_it_is_reduced_until_its_cause_shows_it_to_be_known(investigate):
+    assert investigate(is_stored=True, seconds=600).path == "stored"
+
+
+def test_with_no_time_for_that_it_is_new_only_if_its_symptom_is(investigate):
+    assert investigate(is_stored=True, seconds=0).rounds == 1
+    assert isinstance(investigate(is_stored=False, seconds=0), Found)
+
+
+def test_a_finding_keeps_the_cause_and_blame_that_it_was_shrunk_by(harness, regressions):
+    checked = harness.check(read_record(regressions / "misaligned-vector-store.repro.json").case)
+    other = Cause("toolchain", "NVRTC", "wrong-output")
+    investigator = Investigator(harness, Known({}, harness.tvm_release))
+    record, _ = investigator._record(checked.case, replace(checked.verdict, cause=other, blame="unknown"), {})
+    assert (record.cause, record.blame) == (other, "unknown")
+
+
+SLOW_TVM = """
+import time
+import tvm.s_tir
+
+vectorize = tvm.s_tir.Schedule.vectorize
+naps = [{seconds}]
+
+
+def slow_vectorize(*arguments, **named):
+    time.sleep(naps.pop() if naps else 0)
+    return vectorize(*arguments, **named)
+
+
+tvm.s_tir.Schedule.vectorize = slow_vectorize
+"""
+
+
+@pytest.mark.parametrize(
+    ("seconds", "timeout", "fault", "culprit"),
+    [(2.5, 1.5, "misaligned_address", "codegen"), (600, 1, "timeout", "vectorize")],
+)
+def test_a_timeout_in_tvm_is_new_only_if_more_time_does_not_help(
+    regressions, tmp_path, seconds, timeout, fault, culprit
+):
+    (tmp_path / "sitecustomize.py").write_text(SLOW_TVM.format(seconds=seconds))
+    slow = Settings(executor="cpu", timeout=timeout, jobs=1, tvm_environment=(("PYTHONPATH", str(tmp_path)),))
+    with Harness(slow) as harness:
+        checked = harness.check(read_record(regressions / "misaligned-vector-store.repro.json").case)
+        assert (checked.verdict.fault, checked.verdict.stage) == ("timeout", "schedule")
+        failure = Failure(Failed("a", checked.case, checked.verdict.symptom, {}), checked)
+        event = Investigator(harness, Known({}, harness.tvm_release)).investigate(failure, 0, 1)
+    assert (fault_of(event.record), event.record.cause.name) == (fault, culprit)

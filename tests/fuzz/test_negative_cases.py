@@ -1,0 +1,22 @@
+import pytest
+from fakes import case
+
+from generators.drawing import Drawn
+from generators.families import Family
+from repro import Draw
+from repro.fuzz.first_run import _is_mistake
+from repro.model.verdict import Verdict
+
+
+@pytest.mark.parametrize(
+    ("family", "stage", "expected"),
+    [
+        ("free", "compile", True),
+        ("free", "lower", False),
+        ("free", "launch", False),
+        ("my:own", "compile", False),
+    ],
+)
+def test_only_nvrtcs_slowness_on_our_own_kernels_is_no_news(family, stage, expected):
+    late = Verdict("fault", "timeout", stage, "deadline", "unknown")
+    assert _is_mistake(late, Drawn(Family(family, None), 0, Draw(case()))) == expected
