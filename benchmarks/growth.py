@@ -17,11 +17,12 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from repro.fuzz.events import JOURNAL_FORMAT, AnyEvent, Attributed, Joined, Plan, Ran, Started
+from repro.fuzz.events import JOURNAL_FORMAT, AnyEvent, Attributed, Joined, Ran, Started
 from repro.isolate.memory import VARIABLE
 from repro.model.case import Case
 from repro.model.casefile import SUFFIX, encode_record
 from repro.model.kernel import Buffer, Kernel, Launch
+from repro.model.plan import Plan
 from repro.model.record import Expectation, Record
 from repro.model.verdict import Symptom
 from repro.store.layout import JOURNAL

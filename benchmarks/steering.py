@@ -22,13 +22,13 @@ from generators import free
 from generators.drawing import draw_forever, hypothesis_home
 from generators.families import load_families
 from repro.check.harness import Harness
-from repro.check.signature import feature
 from repro.fuzz.corpus.features import Feature, features_of
 from repro.model.architectures import DEFAULT_ARCH
 from repro.model.case import Case, Draw
 from repro.model.cause import Cause
 from repro.model.checked import Checked
 from repro.model.errors import CaseError, InputError
+from repro.model.features import feature
 from repro.model.settings import Settings
 from repro.model.step import transformations
 from repro.model.workloads import Named

@@ -22,7 +22,7 @@ from typing import Any
 from benchmarks.profile import Profile
 from repro.check.harness import Harness
 from repro.fuzz.campaign import Campaign
-from repro.fuzz.events import AnyEvent, Plan, Ran
+from repro.fuzz.events import AnyEvent, Ran
 from repro.fuzz.ledger import Ledger
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
@@ -30,6 +30,7 @@ from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError
+from repro.model.plan import Plan
 from repro.model.settings import Settings, usable_cores
 
 _DEADLINE = 300

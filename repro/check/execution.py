@@ -1,7 +1,12 @@
 """All that was observed of one kernel, before it is judged."""
 
+import hashlib
+import threading
+from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+import msgspec
 
 from repro.devices.protocol import Runs
 from repro.model.cell import FORK_AFTER_CUDA, Cell
@@ -44,3 +49,28 @@ class Execution:
 
 def worst(observations: Iterable[Observation]) -> Observation:
     return min(observations, key=lambda seen: WORST_FIRST.index(seen.outcome), default=_NOT_OFFERED)
+
+
+_MOST = 8192  # a few hundred bytes each
+
+
+class Memo:
+    """The latest executions, by a digest of all that decides them. Any thread may use it."""
+
+    def __init__(self) -> None:
+        self._executions: OrderedDict[bytes, Execution] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @staticmethod
+    def key(*asked: object) -> bytes:
+        return hashlib.blake2b(msgspec.json.encode(asked)).digest()
+
+    def get(self, key: bytes) -> Execution | None:
+        with self._lock:
+            return self._executions.get(key)
+
+    def keep(self, key: bytes, execution: Execution) -> None:
+        with self._lock:
+            self._executions[key] = execution
+            if len(self._executions) > _MOST:
+                self._executions.popitem(last=False)

@@ -13,7 +13,7 @@ from typing import Literal, Self
 from msgspec.structs import replace
 
 from repro.check import cross_check
-from repro.check.execution import Execution
+from repro.check.execution import Execution, Memo
 from repro.check.judge import (
     has_oversized_cache,
     judge,
@@ -21,20 +21,18 @@ from repro.check.judge import (
     naming_the_inputs,
     with_own_flaw,
 )
-from repro.check.known_good import known_good
 from repro.check.matrix import Plan, execute_on_each_set, in_each_cell, timed
-from repro.check.memo import Memo
-from repro.check.recovery import Recovery
+from repro.check.recovery import Recovery, known_good
 from repro.check.tracing import Tracing, beside_stock, with_trace
-from repro.compilers.tvm.compiler import Lowered, Lowering, Referenced
-from repro.compilers.tvm.messages.lowering import Traced, TvmVersions
-from repro.compilers.tvm.workers import Workers
+from repro.compilers.tvm.compiler import Lowered, Lowering, Referenced, Workers
+from repro.compilers.tvm.messages.lowering import TvmVersions
+from repro.devices.cuda.messages import VersionOfNvrtc
 from repro.devices.cuda.toolchain.toolkits import toolkit_for, why_cannot_build
-from repro.devices.cuda.toolkit_messages import VersionOfNvrtc
 from repro.devices.protocol import Device, Job
 from repro.devices.registry import kinds_for
 from repro.model.architectures import DEFAULT_ARCH, as_tvm_names, newer_than
 from repro.model.case import Case, Rewritten
+from repro.model.cause import Traced
 from repro.model.cell import ALL_CELLS, FORK, SWEEP_CELLS, Cell
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError, InputError

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from repro.check.execution import Execution, worst
-from repro.check.signature import signature
+from repro.check.titles import signature
 from repro.compilers.diagnosis import RULES, diagnose
+from repro.compilers.tvm.compiler import author_of
 from repro.compilers.tvm.messages.reference import RightAnswer
 from repro.model.case import Case
 from repro.model.cell import Cell
@@ -27,7 +28,6 @@ from repro.model.verdict import (
     is_run_time,
     not_checked,
 )
-from repro.model.workloads import TVMScript
 
 _ONLY_INSPECTED = "the fault is real in the source, but the GPU run did not show it: compute-sanitizer did"
 _SHARED_ARRAY = re.compile(r"__shared__ [^;\[]*\[(\d+)\];")
@@ -138,11 +138,6 @@ def as_not_checked(verdict: Verdict, reason: str) -> Verdict:
     """It keeps only where the kernel ran."""
     kept = {name: getattr(verdict, name) for name in ("executor", "ran_on", "reference", "checks")}
     return Verdict("not_checked", reason=reason, **kept)
-
-
-def author_of(case: Case) -> Blame:
-    """Whose fault a flaw in the workload itself is."""
-    return "schedule" if isinstance(case.workload, TVMScript) and not case.workload.by_tvm else "compiler"
 
 
 def _takes_integers(answer: RightAnswer) -> bool:

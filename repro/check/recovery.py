@@ -5,11 +5,16 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
+from repro.model.case import Case, Target
 from repro.model.checked import Checked
 from repro.model.errors import CaseError, HarnessError, InputError, MachineError
+from repro.model.kernel import Buffer, Kernel, Launch
 from repro.model.oserrors import describe_os_error
+from repro.model.settings import TargetKind
 
+T = TypeVar("T")
 # Before each try of the known-good kernel, on a machine that has worked: a neighbour's peak may pass.
 PAUSES_SECONDS = (0, 3, 15)
 
@@ -121,3 +126,29 @@ class _Turns:
             with self._changed:
                 self._changed.wait_for(lambda: not self._running)
             yield
+
+
+def twice(work: Callable[[], T]) -> T:
+    """The result of `work`, with a second try unless the harness has had one. Failing that, CaseError."""
+    tries_left = 2
+    while True:
+        try:
+            return work()
+        except (CaseError, MachineError):
+            raise
+        except Exception as error:
+            if not (tries_left := tries_left - 1):
+                raise CaseError(describe(error)) from error
+
+
+_SOURCES: dict[TargetKind, str] = {
+    "cuda": 'extern "C" __global__ void known_good(int* a, int* b) { b[threadIdx.x] = a[threadIdx.x]; }',
+    "opencl": "kernel void known_good(global int* a, global int* b) {int i = get_local_id(0); b[i] = a[i];}",
+}
+
+
+def known_good(kind: TargetKind) -> Case:
+    """It copies 32 integers, and passes on any sound device of that target."""
+    buffers = Buffer("a", "input", "int32", (32,)), Buffer("b", "output", "int32", (32,))
+    kernel = Kernel(_SOURCES[kind], buffers, (Launch("known_good", ("a", "b"), block=(32, 1, 1)),))
+    return Case(kernel=kernel.expecting([kernel.input_arrays()["a"]]), target=Target(kind=kind))

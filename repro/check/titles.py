@@ -1,7 +1,34 @@
-"""A defect in one line: the component, then the damage."""
+"""The one-line names of failures: a signature for a symptom, and a title for a cause. Both are dedup keys."""
 
-from repro.compilers.diagnosis import RULES
+from repro.compilers.diagnosis import RULES, rule_named
+from repro.model.case import Case
 from repro.model.cause import ADDS_OVERFLOW, IN_OPENCL, NEGATIVE_BASE, NOT_WRAPPED, WRONG_ELEMENTS, Cause
+from repro.model.features import telling_features
+from repro.model.verdict import Symptom
+from repro.model.workloads import TVMScript
+
+_FUNCTIONS_NAMED = 3  # of a ready kernel: enough to tell it from another, and still one line
+
+
+def signature(symptom: Symptom, case: Case | None) -> str:
+    """The title for a symptom of `case`. It names the defect only once the case is reduced."""
+    rule = rule_named(symptom.rule, symptom.fault)
+    title = f"{symptom.fault}: {rule.title}"
+    # A stored mistake of a schedule's author must not hide the same mistake made by TVM.
+    if case is not None and case.scheduled_by_tvm and rule.blame == "schedule":
+        return f"{title}, by TVM's own rules"
+    if case is None or not rule.signed_by_primitives:
+        return title
+    if case.kernel is not None:
+        functions = sorted({launch.function for launch in case.kernel.launches})
+        return f"{title}, in the kernel {' + '.join(functions[:_FUNCTIONS_NAMED])}"
+    assert case.workload is not None
+    if features := telling_features(case.steps):
+        return f"{title}, with {' + '.join(sorted(features))}"
+    # Where no primitive is needed, it is the operator that survived.
+    operator = "" if isinstance(case.workload, TVMScript) else f" of {case.workload.plain()['operator']}"
+    return f"{title}, in a plain schedule{operator}"
+
 
 _DAMAGE = {
     "undefined-variable": "uses a variable or buffer where nothing defines it",

@@ -6,17 +6,15 @@ import msgspec
 from msgspec.structs import replace
 
 from repro.check import cross_check
-from repro.check.judge import author_of
-from repro.compilers.diagnosis import rule_named
-from repro.compilers.normalize import gist
-from repro.compilers.tvm.messages.lowering import Sign, Trace, Traced
+from repro.compilers.diagnosis import gist, rule_named
+from repro.compilers.tvm.compiler import Workers, author_of
+from repro.compilers.tvm.messages.lowering import Sign, Trace
 from repro.compilers.tvm.opencl_forms import wrong_form
-from repro.compilers.tvm.workers import Workers
 from repro.devices.cuda.rules import NO_ASYNC_COPY
 from repro.devices.registry import traits_of
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case, Rewritten
-from repro.model.cause import HUGE_PROGRAM, IN_OPENCL, SLOW_PROGRAM_CHARACTERS, Cause
+from repro.model.cause import HUGE_PROGRAM, IN_OPENCL, SLOW_PROGRAM_CHARACTERS, Cause, Traced
 from repro.model.checked import Checked
 from repro.model.settings import Settings
 from repro.model.verdict import Fault, Verdict, is_run_time

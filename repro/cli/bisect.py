@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from repro.cli.damaged import damaged_keys, damaged_status
 from repro.cli.options import ExecutorChoice, ExecutorOption, JobsOption, JsonOption, TimeoutOption
-from repro.cli.output import BAD_INPUT, NOT_CHECKED, emit_json, printable
+from repro.cli.output import BAD_INPUT, NOT_CHECKED, damaged_keys, damaged_status, emit_json, printable
 from repro.model.errors import InputError
 from repro.model.settings import DEFAULT_TIMEOUT, Settings, usable_cores
 

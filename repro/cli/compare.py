@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from repro.cli.damaged import damaged_status
 from repro.cli.options import (
     GENERATED_TIMEOUT,
     ExecutorChoice,
@@ -18,7 +17,7 @@ from repro.cli.options import (
     TimeoutOption,
     open_harness,
 )
-from repro.cli.output import FAULT, NOT_CHECKED, emit_json, printable, reserve_stdout
+from repro.cli.output import FAULT, NOT_CHECKED, damaged_status, emit_json, printable, reserve_stdout
 from repro.model.errors import InputError
 from repro.store import DEFAULT_STORE, HEALTHY
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from repro.cli.damaged import damaged_keys, damaged_status
 from repro.cli.options import (
     GENERATED_TIMEOUT,
     ExecutorChoice,
@@ -17,7 +16,7 @@ from repro.cli.options import (
     TvmPythonOption,
     open_harness,
 )
-from repro.cli.output import emit_json, printable
+from repro.cli.output import damaged_keys, damaged_status, emit_json, printable
 from repro.model.errors import HarnessError
 from repro.store import DEFAULT_STORE, HEALTHY
 

@@ -26,8 +26,7 @@ def doctor(
     rpc_key: RpcKeyOption = None,
 ) -> None:
     """Check versions, the GPU and the toolchain, and say how to mend what is wrong."""
-    from repro.check.doctor import examine
-    from repro.check.old_tvm_doctor import examine_old_tvm
+    from repro.check.doctor import examine, examine_old_tvm
 
     Settings(tvm_python=tvm_python)  # a missing program is bad input
     old = examine_old_tvm(tvm_python) if tvm_python else []

@@ -52,7 +52,7 @@ def fix(
 ) -> None:
     """Cure the functions that TVM breaks, and write a build, or a tuning database, that passes."""
     from repro.check.execution import WORST_FIRST
-    from repro.cli.surveying import brief_survey_with_progress
+    from repro.cli.progress import brief_survey_with_progress
     from repro.fix import table
     from repro.fix.files import fix_file
 

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from repro.render.text import printable
@@ -60,3 +62,12 @@ def console(stderr: bool = False) -> "Console":
 
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else 160
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+def damaged_keys(damaged: Mapping[Path, str]) -> dict[str, object]:
+    """The keys to add to a command's JSON: the files, and if there are any, the `error` of bad input."""
+    return {"damaged": list(damaged)} | ({"error": "\n".join(damaged.values())} if damaged else {})
+
+
+def damaged_status(damaged: Mapping[Path, str]) -> int:
+    return BAD_INPUT if damaged else 0

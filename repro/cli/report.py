@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from repro.cli.choices import FunctionOption, InputOption, SizeOption, parse_choices
-from repro.cli.damaged import damaged_keys, damaged_status
 from repro.cli.options import (
     ExecutorChoice,
     ExecutorOption,
@@ -19,7 +18,7 @@ from repro.cli.options import (
     TvmPythonOption,
     open_harness,
 )
-from repro.cli.output import BAD_INPUT, NOT_CHECKED, emit_json, printable
+from repro.cli.output import BAD_INPUT, NOT_CHECKED, damaged_keys, damaged_status, emit_json, printable
 from repro.model.errors import InputError
 from repro.model.settings import DEFAULT_TIMEOUT
 
@@ -209,7 +208,7 @@ def _describe(written: "Written") -> str:
 
 
 def _plain(written: "Written") -> dict[str, Any]:
-    from repro.report.facts import ISSUE
+    from repro.store.layout import ISSUE
 
     fields = ("outcome", "fault", "stage", "blame", "signature", "cause", "reason", "executor")
     verified = written.report.verified if written.report else {}

@@ -95,11 +95,11 @@ def run(
     from repro.check.loading import load_whole
     from repro.check.replay import opinion_on_stored
     from repro.check.whole_model import NAME, comparing
-    from repro.cli.surveying import run_with_progress
+    from repro.cli.progress import run_with_progress
     from repro.cli.verdicts import print_rows
     from repro.compare.bisect.git import standing_of
     from repro.model.cell import Cell
-    from repro.store.causes import stored_twin
+    from repro.store.expectations import stored_twin
     from repro.store.folder import Contents, Store
 
     selected, choices = None if cell is None else Cell.parse(cell), parse_choices(function, size, given)

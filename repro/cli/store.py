@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from repro.cli.damaged import damaged_keys, damaged_status
 from repro.cli.options import (
     ExecutorChoice,
     ExecutorOption,
@@ -18,7 +17,7 @@ from repro.cli.options import (
     TvmPythonOption,
     open_harness,
 )
-from repro.cli.output import EXIT_STATUS, FAULT, console, emit_json, printable
+from repro.cli.output import EXIT_STATUS, FAULT, console, damaged_keys, damaged_status, emit_json, printable
 from repro.model.errors import HarnessError, InputError
 from repro.model.settings import DEFAULT_TIMEOUT, Settings, usable_cores
 from repro.store import DEFAULT_STORE
@@ -229,8 +228,8 @@ def rates(
 
 def _with_causes(records: "dict[Path, Record]", tvm_python: str | None) -> "dict[Path, Record]":
     """TVM is started only if a case lacks its cause, and a machine without it can still merge."""
-    from repro.store.causes import with_causes
     from repro.store.dedup import lacks_cause
+    from repro.store.expectations import with_causes
 
     if not any(map(lacks_cause, records.values())):
         return records

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from repro.cli.output import console, printable
+from repro.cli.output import console
 from repro.model.kernel import Kernel
 from repro.model.rows import Row
 from repro.model.verdict import Verdict
 from repro.render.functions import table
+from repro.render.text import printable
 from repro.render.verdicts import details, headline
 
 _STYLES = {"pass": "bold green", "fault": "bold red"}

@@ -13,15 +13,15 @@ from msgspec.structs import replace
 
 from generators.drawing import draw_forever, hypothesis_home, quick_thread_switches
 from generators.families import load_families
+from repro.check.recovery import twice
 from repro.compare.builds import Builds, describe_build
 from repro.compare.dedup import Examiner
 from repro.compare.differential import Change, Compared, Pairing
 from repro.compare.pages import Pages
 from repro.compare.summary import RESULTS_IN_WORDS, Comparison, Entry
-from repro.fuzz.events import Plan
-from repro.fuzz.first_run import twice
 from repro.model.case import Case
 from repro.model.errors import CaseError, HarnessError, InputError
+from repro.model.plan import Plan
 from repro.model.record import Record
 
 _KEPT_CHANGES = 2000  # of each direction, since each holds its kernel; a broken build changes every case

@@ -10,10 +10,10 @@ import msgspec
 from repro.check.titles import title
 from repro.compare.dedup import Defect
 from repro.compare.summary import Comparison, Entry
-from repro.fuzz.pages import PAGES, SUMMARY, case_in_words, templates_in
 from repro.model.casefile import SUFFIX, name_of
 from repro.model.checked import Checked
 from repro.model.record import Record
+from repro.render.pages import PAGES, SUMMARY, case_in_words, templates_in
 from repro.store.dedup import known_as
 from repro.store.files import make_folder, require_replaceable, write_file, write_record
 from repro.store.folder import file_stem

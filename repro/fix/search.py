@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -11,8 +12,8 @@ from msgspec.structs import replace
 
 from repro.check.check_module import Surveyed, warm_check
 from repro.check.harness import Harness
-from repro.check.timing import seconds_of
 from repro.compilers.tvm.workarounds import Candidate, Candidates, Kind
+from repro.devices.protocol import Job
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case, Rewritten
 from repro.model.checked import Checked
@@ -137,3 +138,14 @@ def _is_good_enough(best: Cure, before: float | None) -> bool:
     if before is not None and best.seconds is not None:
         return not _is_faster(before, best.seconds)
     return best.kind in ("rewrite", "hint") or bool(best.case.before)
+
+
+def seconds_of(harness: Harness, checked: Checked) -> float | None:
+    """The time of all its launches. None if it did not run, or its device has no clock to go by."""
+    case, verdict = checked.case, checked.verdict
+    device, arch = harness.device_for(case), verdict.ran_on.get("arch", "")
+    if checked.kernel is None or not device.traits.is_hardware or device.name not in verdict.checks:
+        return None
+    with tempfile.TemporaryDirectory(dir=harness.workers.scratch.path, ignore_cleanup_errors=True) as folder:
+        job = Job(folder, checked.kernel, case.target, arch, arch, by_tvm=True, fresh=False)
+        return device.time(job) if device.compile(job).outcome == "pass" else None

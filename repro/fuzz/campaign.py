@@ -11,20 +11,21 @@ from collections.abc import Callable, Iterable, Mapping
 from generators.drawing import Drawn, draw_forever, hypothesis_home, quick_thread_switches
 from generators.families import load_families
 from repro.check.harness import Harness
+from repro.check.recovery import twice
 from repro.compilers.diagnosis import rule_named
-from repro.fuzz.draw_watch import DrawWatch
-from repro.fuzz.events import AnyEvent, Failed, Joined, PassedOver, Plan, Remark
-from repro.fuzz.first_run import Sweeper, twice
-from repro.fuzz.generator_worker import Drawer
+from repro.fuzz.events import AnyEvent, Failed, Joined, PassedOver, Remark
+from repro.fuzz.first_run import Sweeper
+from repro.fuzz.generator_worker import Drawer, DrawWatch
 from repro.fuzz.investigation import Failure, Investigator
 from repro.fuzz.known import Known
 from repro.fuzz.rechecking import Rechecker
 from repro.model.cause import Cause
 from repro.model.errors import CaseError, HarnessError, InputError
+from repro.model.plan import Plan
 from repro.model.record import Record
 from repro.model.retargeting import why_not_for
 from repro.model.verdict import Symptom
-from repro.store.causes import with_causes
+from repro.store.expectations import with_causes
 
 _BACKLOG_PER_JOB = 8  # past this every thread investigates, so that waiting failures cannot pile up
 _LAST_SHRINK_SECONDS = 10  # for a symptom first met as time runs out

@@ -4,32 +4,12 @@ from typing import Any
 
 from repro.model.case import Case
 from repro.model.cause import Cause
-from repro.model.errors import InputError
 from repro.model.kernel import Data, Kernel
+from repro.model.plan import Plan
 from repro.model.record import Record
-from repro.model.settings import TargetKind
 from repro.model.verdict import CellResult, Outcome, Symptom
 
 JOURNAL_FORMAT = 2  # 1 lacks Mistake, PassedOver, Remark, Fixed and Returned, and the fields with defaults
-
-
-class Plan(Data, frozen=True):
-    """It ends at `cases` or after `seconds`, whichever is given."""
-
-    seed: int
-    families: tuple[str, ...] = ()
-    cases: int | None = None
-    seconds: float | None = None
-    shrink_seconds: float = 60
-    recheck: bool | None = None  # whether the stored defects are run first; by default, if there is time
-    target: TargetKind | None = None  # these two as in Settings
-    arch: str | None = None
-
-    def __post_init__(self) -> None:
-        if (self.cases is None) == (self.seconds is None):
-            raise InputError("a campaign needs either a number of cases or a duration, not both")
-        if not (0 <= (self.cases or self.seconds or 0) < 1e12 and 0 <= self.shrink_seconds < 1e12):
-            raise InputError("a campaign's length and shrinking time must be finite and not negative")
 
 
 class Event(Data, frozen=True, tag_field="event", forbid_unknown_fields=False):

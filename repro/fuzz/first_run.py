@@ -4,7 +4,6 @@ import itertools
 import secrets
 from collections import Counter
 from collections.abc import Callable
-from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -12,8 +11,7 @@ from msgspec.structs import replace
 from generators.drawing import Drawn
 from repro.check.harness import Harness
 from repro.check.matrix import timed
-from repro.check.recovery import describe
-from repro.check.signature import feature
+from repro.check.recovery import twice
 from repro.compilers.diagnosis import rule_named
 from repro.fuzz.events import AnyEvent, Attributed, Failed, Mistake, PassedOver, Ran
 from repro.fuzz.investigation import Failure
@@ -21,27 +19,14 @@ from repro.fuzz.known import Known
 from repro.model.case import Case
 from repro.model.cell import FORK_AFTER_CUDA
 from repro.model.checked import Checked
-from repro.model.errors import CaseError, MachineError
+from repro.model.errors import CaseError
+from repro.model.features import feature
 from repro.model.step import transformations
 from repro.model.verdict import Verdict
 from repro.store.dedup import defect_of
 
-T = TypeVar("T")
 AUDIT_ONE_IN = 10  # cases also run on the second device, for the faults that hardware cannot show
 _REASON_LENGTH = 200
-
-
-def twice(work: Callable[[], T]) -> T:
-    """The result of `work`, with a second try unless the harness has had one. Failing that, CaseError."""
-    tries_left = 2
-    while True:
-        try:
-            return work()
-        except (CaseError, MachineError):
-            raise
-        except Exception as error:
-            if not (tries_left := tries_left - 1):
-                raise CaseError(describe(error)) from error
 
 
 class Sweeper:

@@ -1,13 +1,20 @@
-"""Drawing our own families in a worker. In the campaign's process it would take half of its one core."""
+"""Drawing cases for a campaign: the built-in families in a worker, and a user's own under a watchdog."""
 
+import dataclasses
 import os
+import random
+import threading
+import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from hypothesis import strategies as st
 
 import generators
 from generators.drawing import draw_batch, hypothesis_home
 from generators.families import Family, load_families
-from repro.devices.cuda.messages import ModelRequest
+from repro.devices.messages import ModelRequest
 from repro.isolate.fleet import Fleet
 from repro.isolate.worker import START_SECONDS, WorkerLost
 from repro.model.case import Draw
@@ -49,3 +56,33 @@ class Drawer:
 def draw(request: DrawBatch) -> list[Draw]:
     with hypothesis_home(Path(request.scratch)):
         return draw_batch(load_families([request.family])[0], request.batch_seed)
+
+
+class DrawWatch:
+    """Times each draw of the families that it watches, in whichever thread that draw is made."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._drawing: dict[int, tuple[str, float]] = {}  # by thread: the family, and since when
+
+    def watching(self, family: Family) -> Family:
+        """The same family, with its draws timed. Our own are drawn in a worker, which has a deadline."""
+
+        @st.composite
+        def timed(draw: st.DrawFn, batch: random.Random) -> Any:
+            self._drawing[threading.get_ident()] = family.name, time.monotonic()
+            try:
+                return draw(family.cases(batch))
+            finally:
+                del self._drawing[threading.get_ident()]
+
+        return family if family.is_built_in else dataclasses.replace(family, cases=timed)
+
+    def require_progress(self) -> None:
+        """Raise InputError if a draw has been running for longer than allowed."""
+        for name, since in list(self._drawing.values()):
+            if time.monotonic() - since > self._seconds:
+                raise InputError(
+                    f"the family {name} has been drawing one case for {self._seconds:g} s. "
+                    "If it is only slow, raise --timeout"
+                )

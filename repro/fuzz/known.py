@@ -4,11 +4,11 @@ import itertools
 import threading
 from collections.abc import Mapping
 
-from repro.check.signature import feature, telling_features
 from repro.fuzz.events import Attributed
 from repro.fuzz.own_kernels import site_of, template_of
 from repro.model.case import Case
 from repro.model.checked import Checked
+from repro.model.features import feature, telling_features
 from repro.model.record import Record, symptoms_of
 from repro.model.verdict import Symptom
 from repro.store.dedup import (

@@ -10,7 +10,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from repro.fuzz.events import JOURNAL_FORMAT, AnyEvent, Fixed, Found, Plan, Remark, Started, Stored
+from repro.fuzz.events import JOURNAL_FORMAT, AnyEvent, Fixed, Found, Remark, Started, Stored
 from repro.fuzz.journal import NAME, Journal, has_journal
 from repro.fuzz.pages import remove_stale_pages, require_no_pages, write_pages
 from repro.fuzz.rates import record_first_rates
@@ -18,6 +18,7 @@ from repro.fuzz.summary import Summary, mistake_file, nothing_checked, summarise
 from repro.fuzz.tally import Tally
 from repro.model.casefile import SUFFIX, encode_record, read_record
 from repro.model.errors import InputError
+from repro.model.plan import Plan
 from repro.model.record import Record
 from repro.store.dedup import fault_of, title_of
 from repro.store.files import write_record

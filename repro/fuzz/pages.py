@@ -1,23 +1,17 @@
 """The files that a run leaves: JSON, JUnit XML, Markdown for a CI job, and one HTML page."""
 
-import functools
-import re
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import msgspec
 
 from repro.fuzz.journal import has_journal
 from repro.fuzz.summary import Finding, Summary
 from repro.model.record import Record
-from repro.render.quoting import fenced
-from repro.render.text import printable
-from repro.render.verdicts import describe_access, describe_cell, source_in_context
+from repro.render.pages import PAGES, SUMMARY, case_in_words, templates_in
+from repro.render.verdicts import describe_cell
 from repro.store.files import require_replaceable, write_file
 
-SUMMARY = "summary.json"
-PAGES = ("junit.xml", "summary.md", "report.html")
 _TEMPLATES = Path(__file__).with_name("templates")
 _PLOT_WIDTH, _PLOT_HEIGHT = 640, 150
 
@@ -65,22 +59,6 @@ def _described(finding: Finding, record: Record | None) -> dict[str, Any]:
     return described | case_in_words(record) | {"matrix": matrix}
 
 
-def case_in_words(record: Record) -> dict[str, str | None]:
-    kernel, evidence = record.case.kernel or record.frozen, record.evidence
-    line = evidence.source_line if evidence else None
-    workload = msgspec.to_builtins(record.case.workload) or {"operator": "a ready kernel"}
-    return {
-        "description": record.description,
-        "workload": workload.get("source")
-        or ", ".join(f"{name}={value}" for name, value in workload.items()),
-        "steps": "\n".join(step.python() for step in record.case.steps),
-        "message": "\n".join([evidence.message, *map(describe_access, evidence.accesses)])
-        if evidence
-        else "",
-        "source": source_in_context(kernel.source, {line}) if kernel and line else "",
-    }
-
-
 def _plot(summary: Summary) -> dict[str, Any]:
     """A staircase of distinct faults over time, in SVG coordinates."""
     times = sorted(finding.first_seen or 0 for finding in summary.findings)
@@ -89,23 +67,3 @@ def _plot(summary: Summary) -> dict[str, Any]:
         f"H{at * x_scale:.1f}V{_PLOT_HEIGHT - count * y_scale:.1f}" for count, at in enumerate(times, 1)
     )
     return {"width": _PLOT_WIDTH, "height": _PLOT_HEIGHT, "path": f"M0 {_PLOT_HEIGHT}{moves}H{_PLOT_WIDTH}"}
-
-
-def _markdown_text(value: object) -> str:
-    """On one line, with every character that Markdown or HTML could act on escaped."""
-    return re.sub(r"([\\`*_\[\]<>|&~#@!$:])", r"\\\1", " ".join(str(value).split()))
-
-
-@functools.cache
-def templates_in(folder: Path) -> jinja2.Environment:
-    """HTML and XML are escaped, and control characters spelled out."""
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([folder, _TEMPLATES]),
-        autoescape=jinja2.select_autoescape(("html.j2", "xml.j2")),
-        finalize=lambda value: printable(value) if type(value) is str else value,  # XML has no control codes
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {"md": _markdown_text, "fenced": fenced}
-    return environment

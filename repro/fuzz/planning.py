@@ -9,10 +9,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from generators.families import load_families
-from repro.fuzz.events import Plan, Started
+from repro.fuzz.events import Started
 from repro.fuzz.journal import NAME, read_journal
 from repro.fuzz.ledger import RUNS, Ledger, latest_run_folder, new_run_folder
 from repro.model.errors import InputError
+from repro.model.plan import Plan
 from repro.model.settings import TargetKind
 from repro.store import DEFAULT_STORE
 

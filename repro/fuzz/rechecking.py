@@ -5,13 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 from generators.families import Family
 from repro.check.harness import Harness
-from repro.fuzz.events import AnyEvent, Fixed, Plan, Remark, Returned
+from repro.fuzz.events import AnyEvent, Fixed, Remark, Returned
 from repro.fuzz.known import Known
 from repro.fuzz.own_kernels import redrawn
 from repro.model.case import Case
+from repro.model.plan import Plan
 from repro.model.record import Record, release_order
 from repro.store.dedup import fault_of, is_open, is_own_kernel, same_defect, still_fails, title_of
-from repro.store.rechecking import may_change, recheck
+from repro.store.expectations import may_change, recheck
 
 
 class Rechecker:

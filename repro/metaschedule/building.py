@@ -11,7 +11,7 @@ from tvm.support.tar import tar
 
 from repro.compilers.tvm.ir.nodes import describe
 from repro.compilers.tvm.lowering.pipeline import unbound_blocks
-from repro.devices.cuda.messages import ModelRequest
+from repro.devices.messages import ModelRequest
 from repro.isolate.serving import announce
 from repro.model.verdict import Evidence, Observation
 

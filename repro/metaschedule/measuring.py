@@ -17,7 +17,7 @@ from tvm.s_tir.meta_schedule.runner import EvaluatorConfig, rpc_runner
 from tvm.s_tir.meta_schedule.runner.local_runner import default_alloc_argument, default_run_evaluator
 
 from repro.compilers.tvm.ir.nodes import describe
-from repro.devices.cuda.messages import ModelRequest
+from repro.devices.messages import ModelRequest
 from repro.devices.outputs import compare
 from repro.devices.poison import POISONS, initial_memory
 from repro.devices.rpc.session import has_expired

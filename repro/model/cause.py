@@ -69,3 +69,15 @@ class Shown:
     after: str | None  # None where the step raises
     alone: tuple[str, ...] = ()  # for a pass: calls that do the same to `before`, once that is parsed
     probe: Probe | None = None  # None where the harm is an error
+
+
+@dataclass(frozen=True)
+class Traced:
+    """A `cause`; or why there is none; or that the last IR `is_right`, and the fault comes after it."""
+
+    cause: Cause | None = None
+    no_cause: str | None = None
+    is_right: bool = False
+    is_too_large: bool = False  # a smaller case of the same fault may be traced
+    shown: Shown | None = None
+    form: str | None = None  # with `is_right`: the damage, if the source then turns out to compute wrongly

@@ -6,9 +6,9 @@ from typing import Any
 
 from msgspec.structs import asdict, astuple, fields
 
-from repro.check.signature import SCAFFOLDING, feature
 from repro.model import workloads as w
 from repro.model.case import Case, Target
+from repro.model.features import SCAFFOLDING, feature
 from repro.model.kernel import Data
 from repro.model.script_text import buffer_shapes
 from repro.model.step import transformations

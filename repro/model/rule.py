@@ -26,3 +26,6 @@ class Rule:
     def advice(self) -> str:
         """The remedy and the command together, for a fault that was found in a live run."""
         return f"{self.remedy} {self.command}".strip()
+
+
+REPORT_IT = "If the schedule is sound this is TVM's bug: `repro report` writes a reproducer to file."

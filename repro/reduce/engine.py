@@ -3,22 +3,12 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic
 
-T = TypeVar("T", bound=Hashable)
-
-
-class Edit(NamedTuple, Generic[T]):
-    """`key` names the same idea from one best value to the next, so that a round tries it only once."""
-
-    key: Hashable
-    make: Callable[[], T]
-
-
-Pass = Callable[[T], Iterable[Edit[T]]]
+from repro.model.edit import Edit, Pass, T
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from repro.check.signature import feature
 from repro.compilers.tvm.edits import argument_passes, feature_passes, step_passes, workload_passes
 from repro.compilers.tvm.edits.candidate import Sketch
 from repro.model.case import Case
 from repro.model.cell import FORK
+from repro.model.features import feature
 from repro.model.primitives import HANDLE_KINDS, PRIMITIVES
 from repro.model.step import transformations
 from repro.reduce.oracle import lets_tvm_choose

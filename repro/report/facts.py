@@ -22,7 +22,7 @@ from repro.model.verdict import Symptom, Verdict
 from repro.render.quoting import anonymous
 from repro.report.sources import snake_case
 
-FACTS, ISSUE, SCRIPT, PROGRAM = "report.json", "issue.md", "repro.py", "repro.cu"
+FACTS, SCRIPT, PROGRAM = "report.json", "repro.py", "repro.cu"
 TEST = "test_regression.py"
 RUNNABLE = (TEST, SCRIPT, PROGRAM)
 # A later pass raises on these, so a test only has to compile the schedule.

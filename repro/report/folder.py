@@ -7,18 +7,10 @@ from repro.model import limits
 from repro.model.errors import InputError
 from repro.model.text import read_text
 from repro.report.evidence import loses_gpu_results
-from repro.report.facts import (
-    FACTS,
-    ISSUE,
-    RUNNABLE,
-    Report,
-    anonymised,
-    digest_of,
-    encode_report,
-    read_report,
-)
+from repro.report.facts import FACTS, RUNNABLE, Report, anonymised, digest_of, encode_report, read_report
 from repro.report.pages import issue_for
 from repro.store.files import require_replaceable, set_aside, write_file
+from repro.store.layout import ISSUE
 
 NAMES = (FACTS, ISSUE, *RUNNABLE)
 

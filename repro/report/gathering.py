@@ -10,11 +10,10 @@ from msgspec.structs import replace
 from repro.check import cross_check
 from repro.check.harness import Harness
 from repro.compilers.tvm.edits.handles import with_readable_names
-from repro.compilers.tvm.messages.lowering import Traced
 from repro.devices.cuda.toolchain.options import uses_fast_math
 from repro.devices.registry import traits_of
 from repro.model.case import Case
-from repro.model.cause import Shown
+from repro.model.cause import Shown, Traced
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.record import Expectation, Record, release_order

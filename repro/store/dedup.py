@@ -12,11 +12,11 @@ from typing import TypeVar
 
 import msgspec
 
-from repro.check.signature import signature, telling_features
-from repro.check.titles import title
+from repro.check.titles import signature, title
 from repro.compilers.diagnosis import RULES
 from repro.model.casefile import name_of
 from repro.model.cause import Cause
+from repro.model.features import telling_features
 from repro.model.record import Record, case_as_found, symptoms_of
 from repro.model.retargeting import record_on
 from repro.model.verdict import ExecutorName, Fault, Verdict, is_run_time

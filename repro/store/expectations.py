@@ -1,17 +1,24 @@
-"""Writing what a case does now into its expectations."""
+"""Running stored cases again, to bring their expectations and causes up to date."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from repro.check import cross_check
 from repro.check.harness import Harness
-from repro.check.other_gpus import why_not_comparable
-from repro.check.replay import as_it_was_stored
+from repro.check.replay import as_it_was_stored, why_not_comparable
+from repro.model.casefile import name_of
+from repro.model.cell import FORK
 from repro.model.checked import Checked
-from repro.model.record import Expectation, Record, expectations_of, release_order
+from repro.model.errors import CaseError, InputError
+from repro.model.record import Expectation, Record, expectations_of, release_order, symptoms_of
 from repro.model.retargeting import record_on, why_not_for, with_record_on
 from repro.model.verdict import Verdict, is_run_time
+from repro.store.dedup import Key, known_as, lacks_cause, still_fails
 from repro.store.lifecycle import with_expectation
-from repro.store.recording import expectation_from
+from repro.store.recording import expectation_from, record_for
 
 
 def observe_and_mark(harness: Harness, record: Record) -> tuple[Record | None, Verdict]:
@@ -77,3 +84,89 @@ def with_cause_on(record: Record, release: str, verdict: Verdict) -> Record:
     return (
         replace(record, cause=verdict.cause, blame=verdict.blame) if verdict.cause and is_newest else record
     )
+
+
+_PASSES_FOR_A_FIX = 12  # TVM can lower one case differently each time
+
+
+def may_change(record: Record, release: str) -> bool:
+    """A ready kernel does not depend on TVM, and a flaky fault's pass says nothing."""
+    listed = record.expectation_for(release)
+    is_a_defect = listed is not None and listed[1].status in ("open", "fixed") and listed[1].rate is None
+    return is_a_defect and record.case.kernel is None
+
+
+def recheck(harness: Harness, record: Record) -> Record | None:
+    """The record as `repro mark` would write it, if it went from open to fixed or the reverse; else None.
+
+    A case that does as expected costs one run in a warm worker. A change is confirmed in new processes.
+    """
+    try:
+        if _is_as_expected(harness, record):
+            return None
+        now, _ = observe_and_mark(harness, record)
+    except (CaseError, InputError):  # its own test says what is wrong with it
+        return None
+    return now if now is not None and now.changes != record.changes else None
+
+
+def _is_as_expected(harness: Harness, record: Record) -> bool:
+    listed = record.expectation_for(harness.tvm_release)
+    assert listed is not None
+    # Where the second device has shown the fault, it spares the hardware a trap or a hang.
+    second, seen = harness.second_device, expectations_of(record)
+    device = second if second and any(each.symptoms.get(second.name) for each in seen) else harness.device
+    case = as_it_was_stored(harness, record.case, listed[1])
+
+    def passes() -> bool:
+        verdict = harness.check(case, executor=device.name, cells=[FORK]).verdict
+        return verdict.outcome == "pass" and not cross_check.blind_pass([verdict], sightings)
+
+    sightings = cross_check.sightings_in([listed[1]])
+    return not all(passes() for _ in range(_PASSES_FOR_A_FIX)) if listed[1].fails else passes()
+
+
+def with_causes(harness: Harness, records: Mapping[Key, Record]) -> dict[Key, Record]:
+    """Each open bug that lacks a cause is run and traced. No file changes: `repro mark` writes causes.
+
+    One that now fails in another way gets none, or it would excuse the regression that changed it.
+    """
+
+    def traced(record: Record) -> Record:
+        if not lacks_cause(record) or not still_fails(record, harness.tvm_release):
+            return record
+        device = harness.second_device or harness.device  # it shows what hardware may be lucky with
+        try:
+            verdict = harness.with_cause(
+                harness.check(record.case, executor=device.name, cells=[FORK])
+            ).verdict
+        except (CaseError, InputError):
+            return record
+        if not _fails_as_recorded(record, verdict):
+            return record
+        return replace(record, cause=verdict.cause, blame=verdict.blame or record.blame)
+
+    with ThreadPoolExecutor(harness.settings.jobs) as threads:
+        return dict(zip(records, threads.map(traced, records.values()), strict=True))
+
+
+def stored_twin(harness: Harness, checked: Checked, stored: Mapping[Path, Record]) -> str | None:
+    """The name of the stored case that is the same defect as a fault which has been traced."""
+    if checked.verdict.outcome != "fault" or not stored:
+        return None
+    release = harness.tvm_release
+    path = known_as(record_for(checked, release, {}), with_causes(harness, stored), release)
+    return name_of(path) if path else None
+
+
+def _fails_as_recorded(record: Record, verdict: Verdict) -> bool:
+    """An executor that has never shown it may show a run-time fault in its own way."""
+    recorded = symptoms_of(record)
+    if verdict.symptom in recorded:
+        return True
+    has_shown_it = any(
+        row and executor == verdict.executor
+        for expected in expectations_of(record)
+        for executor, row in expected.symptoms.items()
+    )
+    return not has_shown_it and is_run_time(verdict.symptom) and any(map(is_run_time, recorded))

@@ -5,6 +5,7 @@ from pathlib import Path
 from repro.model.casefile import SUFFIX
 
 JOURNAL = "journal.jsonl"
+ISSUE = "issue.md"  # in the folder of a report
 # Beside a journal, these hold cases that are no findings. An earlier campaign's has a stamp after a hyphen.
 UNSETTLED, MISTAKES, SURGES = "unsettled", "mistakes", "surges"
 

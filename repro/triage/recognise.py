@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from repro.compilers.diagnosis import rule_named
-from repro.compilers.normalize import gist
+from repro.compilers.diagnosis import gist, rule_named
 from repro.model.rule import Rule
 from repro.triage.catalogue.order import ALSO_WORDED, IN_A_FAILED_BUILD, RANKED
 from repro.triage.catalogue.toolchain import COMPILE_FAILED

@@ -6,14 +6,12 @@ import pytest
 from msgspec.structs import replace
 
 from repro import Harness, Settings
-from repro.check.other_gpus import why_not_comparable
-from repro.check.replay import replay
+from repro.check.replay import replay, why_not_comparable
 from repro.model.casefile import read_record
 from repro.model.machine import Gpu
 from repro.model.record import Expectation
 from repro.model.verdict import Symptom, Verdict
-from repro.store.expectations import observe_and_mark
-from repro.store.rechecking import recheck
+from repro.store.expectations import observe_and_mark, recheck
 
 BFLOAT16 = "metaschedule-bfloat16-vector-of-three"
 FLOAT8 = "float8-sum-has-no-operator"

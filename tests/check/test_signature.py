@@ -1,6 +1,6 @@
 import pytest
 
-from repro.check.signature import signature
+from repro.check.titles import signature
 from repro.model import workloads as w
 from repro.model.case import Case
 from repro.model.kernel import Kernel, Launch

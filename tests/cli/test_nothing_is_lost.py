@@ -7,10 +7,11 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
-from repro.fuzz.events import Attributed, Failed, Plan
+from repro.fuzz.events import Attributed, Failed
 from repro.fuzz.ledger import Ledger
 from repro.model.casefile import read_record
 from repro.model.errors import InputError
+from repro.model.plan import Plan
 from repro.model.record import symptoms_of
 from repro.store.files import update_record, write_record
 

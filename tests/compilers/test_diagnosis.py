@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from repro.compilers.diagnosis import diagnose, match
-from repro.compilers.normalize import gist
+from repro.compilers.diagnosis import diagnose, gist, match
 from repro.devices.cuda.rules import CUDA_RULES
 from repro.triage.catalogue.order import RANKED
 from repro.triage.reading import read_logs

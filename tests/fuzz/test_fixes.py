@@ -5,9 +5,9 @@ from msgspec.structs import replace
 
 from repro.check.replay import replay
 from repro.fuzz.campaign import Campaign
-from repro.fuzz.events import Plan
 from repro.fuzz.ledger import Ledger
 from repro.model.casefile import read_record
+from repro.model.plan import Plan
 from repro.model.record import Expectation
 from repro.store.dedup import title_of
 from repro.store.files import update_record

@@ -5,12 +5,13 @@ from xml.etree import ElementTree
 import pytest
 from msgspec.structs import replace
 
-from repro.fuzz.events import Failed, Found, Joined, PassedOver, Plan, Ran
+from repro.fuzz.events import Failed, Found, Joined, PassedOver, Ran
 from repro.fuzz.journal import read_journal
 from repro.fuzz.ledger import Ledger
 from repro.fuzz.planning import resumed_plan
 from repro.model.casefile import read_record
 from repro.model.errors import InputError
+from repro.model.plan import Plan
 from repro.model.verdict import Evidence, Symptom
 
 PLAN = Plan(seed=1, cases=10)

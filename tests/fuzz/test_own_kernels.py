@@ -12,10 +12,10 @@ from generators.families import Family
 from repro import Buffer, Case, Kernel, Launch, Values
 from repro.check.replay import replay
 from repro.fuzz.campaign import Campaign
-from repro.fuzz.events import Plan
 from repro.fuzz.ledger import Ledger
 from repro.fuzz.own_kernels import template_of
 from repro.model.casefile import read_record
+from repro.model.plan import Plan
 from repro.store.folder import Store
 
 DROPS_THE_LAST = "if (i < N - 1) out[i] = in[i];"

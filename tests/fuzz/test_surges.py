@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from repro.fuzz import catalogue
-from repro.fuzz.events import Attributed, Failed, Found, Joined, Plan, Ran, Started
+from repro.fuzz.events import Attributed, Failed, Found, Joined, Ran, Started
 from repro.fuzz.ledger import Ledger
 from repro.fuzz.rates import record_rates
 from repro.fuzz.sharding.coordinator import Coordinator
@@ -16,6 +16,7 @@ from repro.fuzz.summary import summarise
 from repro.fuzz.tally import Tally
 from repro.model.casefile import read_record
 from repro.model.errors import InputError
+from repro.model.plan import Plan
 from repro.model.record import Usual, symptoms_of
 from repro.store.dedup import is_open, title_of
 from repro.store.files import write_record

@@ -11,8 +11,8 @@ from benchmarks.reach import passes_of
 from generators import free
 from generators.drawing import draw_forever
 from generators.families import load_families
-from repro.check.signature import feature
 from repro.fuzz.corpus.choosing import choose
+from repro.model.features import feature
 from repro.model.primitives import EXPANDED, PRIMITIVES
 
 MANUAL = (Path(__file__).parents[2] / "docs/free-family.md").read_text()

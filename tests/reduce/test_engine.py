@@ -3,7 +3,8 @@ from functools import partial
 
 import pytest
 
-from repro.reduce.engine import Edit, Problem, Reducer
+from repro.model.edit import Edit
+from repro.reduce.engine import Problem, Reducer
 
 START = (3, 40, 7, 12, 90, 5)
 

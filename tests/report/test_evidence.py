@@ -11,10 +11,11 @@ from repro.model.checked import Checked
 from repro.report import verifying
 from repro.report.commands import Ran
 from repro.report.evidence import standing_result, verdicts_still_hold
-from repro.report.facts import FACTS, ISSUE, RUNNABLE, SCRIPT, Verification, anonymised, read_report
+from repro.report.facts import FACTS, RUNNABLE, SCRIPT, Verification, anonymised, read_report
 from repro.report.folder import ReportFolder
 from repro.report.pages import issue_for
 from repro.report.writing import write_report
+from repro.store.layout import ISSUE
 
 NAME = "misaligned-vector-store"
 SHIPPED = Path(__file__).parents[2] / "reports" / NAME

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from repro.model.casefile import read_record
 from repro.model.errors import InputError
 from repro.model.record import Thread
-from repro.report.facts import FACTS, ISSUE, read_report
+from repro.report.facts import FACTS, read_report
 from repro.report.writing import update_marks
 from repro.store.files import write_record
+from repro.store.layout import ISSUE
 
 NAME = "misaligned-vector-store"
 URL = "https://example.org/issues/1"

@@ -8,11 +8,12 @@ import pytest
 from repro.compare.bisect.environments import PINS
 from repro.model.casefile import name_of
 from repro.model.cause import ADDS_OVERFLOW
-from repro.report.facts import ISSUE, RUNNABLE, TEST, digest_of, read_report, report_folders
+from repro.report.facts import RUNNABLE, TEST, digest_of, read_report, report_folders
 from repro.report.gathering import with_marks_of
 from repro.report.pages import INDEX, index_for, issue_for
 from repro.report.writing import bugs_to_report
 from repro.store.folder import Store
+from repro.store.layout import ISSUE
 
 ROOT = Path(__file__).parents[2]
 REPORTS = ROOT / "reports"

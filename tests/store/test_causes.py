@@ -8,7 +8,7 @@ from repro.model.casefile import read_record
 from repro.model.cell import FORK
 from repro.model.record import Expectation
 from repro.model.verdict import Symptom
-from repro.store.causes import with_causes
+from repro.store.expectations import with_causes
 
 RACE = Symptom("data_race", "launch", "shared-race")
 

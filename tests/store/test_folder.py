@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 from msgspec.structs import replace
 
-from repro.check.signature import signature
+from repro.check.titles import signature
 from repro.model.casefile import read_record
 from repro.model.record import Expectation, Record
 from repro.model.verdict import Symptom

@@ -1,6 +1,7 @@
 """The right answer for each named operator, with inputs that expose faults and what rounding may excuse."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
@@ -8,10 +9,12 @@ from msgspec.structs import replace
 from repro.compilers.numpy_reference import further_sets
 from repro.compilers.numpy_reference.definitions import reference
 from repro.compilers.numpy_reference.precision import inputs_and_tolerance, slack
+from repro.devices.messages import ModelRequest
 from repro.model import workloads as w
 from repro.model.arrays import Array, pack
 from repro.model.input_sets import InputSet
 from repro.model.kernel import Kernel, Tolerance, Values
+from repro.model.workloads import TVMScript, Workload
 
 __all__ = ["input_sets", "inputs_and_tolerance", "reference"]
 _MOST_WORK = 1 << 28  # terms. Beyond it, further sets would take longer than all else
@@ -56,3 +59,18 @@ def _expecting(
         buffers = (replace(b, slack=packed) if b.role == "output" else b for b in kernel.buffers)
         kernel = replace(kernel, buffers=tuple(buffers))
     return kernel.expecting([answer])
+
+
+@dataclass(frozen=True)
+class NumpyReference(ModelRequest[tuple[InputSet, ...]]):
+    """The input sets for a named operator's kernel, each with its right answer. There is at least one."""
+
+    handler = "repro.compilers.numpy_reference:numpy_reference"
+
+    kernel: Kernel
+    workload: Workload
+
+
+def numpy_reference(request: NumpyReference) -> tuple[InputSet, ...]:
+    assert not isinstance(request.workload, TVMScript)
+    return input_sets(request.kernel, request.workload)

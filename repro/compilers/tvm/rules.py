@@ -1,11 +1,10 @@
 """Rules for what TVM and NVRTC report. The first match wins."""
 
-from repro.model.rule import Rule
+from repro.model.rule import REPORT_IT, Rule
 
 _BIND = (
     "Bind a loop of every stage to blockIdx or threadIdx, inline the stage, or compute it under a bound one."
 )
-REPORT_IT = "If the schedule is sound this is TVM's bug: `repro report` writes a reproducer to file."
 
 COMPILER_RULES = (
     Rule(

@@ -1,10 +1,10 @@
 """The host as a Device: the CUDA source itself, interpreted or compiled, with every access checked."""
 
 from repro.devices.cpu.compiler import missing_compiler, runtime_library
-from repro.devices.cpu.messages import PrepareQuicklyForCpu
-from repro.devices.cuda.messages import PrepareForCpu, RunOnCpu
-from repro.devices.cuda.nvrtc_device import LIFETIME, SLOW_TOOL, NvrtcDevice, plain_host
+from repro.devices.cpu.messages import PrepareForCpu, PrepareQuicklyForCpu, RunOnCpu
+from repro.devices.cuda.nvrtc_device import NvrtcDevice
 from repro.devices.lost_workers import observe
+from repro.devices.pools import LIFETIME, SLOW_TOOL, plain_host
 from repro.devices.protocol import Job, Traits
 from repro.isolate.worker import WorkerLost
 from repro.model.cell import Cell

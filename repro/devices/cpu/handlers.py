@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from repro.devices.cpu.build import build_program
-from repro.devices.cpu.messages import PrepareQuicklyForCpu
+from repro.devices.cpu.messages import PrepareForCpu, PrepareQuicklyForCpu, RunOnCpu
 from repro.devices.cpu.running import run_program
-from repro.devices.cuda.messages import PrepareForCpu, RunOnCpu
 from repro.devices.folder import read_kernel
 from repro.model.verdict import Observation
 

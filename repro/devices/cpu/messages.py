@@ -1,8 +1,28 @@
-"""What a sweep asks of the CPU executor, in place of a build by the host's compiler."""
+"""The requests to the workers of the CPU executor."""
 
 from dataclasses import dataclass
 
-from repro.devices.cuda.messages import PrepareForCpu
+from repro.devices.messages import ModelRequest
+from repro.model.verdict import Observation
+
+
+@dataclass(frozen=True)
+class PrepareForCpu(ModelRequest[Observation]):
+    """The reply passes when the host's build of the kernel is in the folder."""
+
+    handler = "repro.devices.cpu.handlers:prepare"
+
+    folder: str
+    arch: str
+    by_tvm: bool
+
+
+@dataclass(frozen=True)
+class RunOnCpu(ModelRequest[Observation]):
+    handler = "repro.devices.cpu.handlers:run"
+
+    folder: str
+    seconds: float  # for a kernel whose blocks keep ending, and so keep restarting the deadline
 
 
 @dataclass(frozen=True)

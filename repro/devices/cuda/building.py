@@ -2,18 +2,14 @@
 
 from pathlib import Path
 
-from repro.compilers.numpy_reference import input_sets
-from repro.devices.cuda.messages import Compile, LinkPtx, NumpyReference, NvrtcVersion
+from repro.devices.cuda.messages import Compile, LinkPtx, NvrtcVersion, VersionOfNvrtc
 from repro.devices.cuda.toolchain import nvrtc
 from repro.devices.cuda.toolchain.ptx import check_ptx
 from repro.devices.cuda.toolchain.toolkits import installed
 from repro.devices.cuda.toolchain.unused_traits import without_unused_traits
-from repro.devices.cuda.toolkit_messages import VersionOfNvrtc
 from repro.devices.folder import IMAGE, IMAGE_WITH_LINES, write_kernel
 from repro.isolate.serving import announce
-from repro.model.input_sets import InputSet
 from repro.model.verdict import Evidence, Observation
-from repro.model.workloads import TVMScript
 
 
 def nvrtc_version(request: NvrtcVersion) -> tuple[int, int]:
@@ -22,11 +18,6 @@ def nvrtc_version(request: NvrtcVersion) -> tuple[int, int]:
 
 def version_of_nvrtc(request: VersionOfNvrtc) -> tuple[int, int]:
     return nvrtc.version(next(toolkit for toolkit in installed() if toolkit.major == request.major))
-
-
-def numpy_reference(request: NumpyReference) -> tuple[InputSet, ...]:
-    assert not isinstance(request.workload, TVMScript)
-    return input_sets(request.kernel, request.workload)
 
 
 def compile_kernel(request: Compile) -> Observation:

@@ -22,9 +22,10 @@ from repro.devices.cuda.messages import (
     TimeOnGpu,
     Tool,
 )
-from repro.devices.cuda.nvrtc_device import SLOW_TOOL, NvrtcDevice, build_pool
+from repro.devices.cuda.nvrtc_device import NvrtcDevice
 from repro.devices.cuda.sanitizer.tool import find_sanitizer
 from repro.devices.lost_workers import observe
+from repro.devices.pools import SLOW_TOOL, build_pool
 from repro.devices.protocol import Job, Traits
 from repro.isolate.fleet import Fleet
 from repro.isolate.host import Host

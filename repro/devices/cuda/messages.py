@@ -4,45 +4,19 @@ A `folder` holds one kernel's files. `Compile` puts the kernel and its image the
 """
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-import msgspec
-
-from repro.isolate.messages import Reply, Request
-from repro.model.input_sets import InputSet
+from repro.devices.messages import ModelRequest
 from repro.model.kernel import Kernel
 from repro.model.machine import Gpu, Unavailable
 from repro.model.verdict import Observation
-from repro.model.workloads import Workload
 
 Tool = Literal["memcheck", "racecheck"]
-
-
-class ModelRequest(Request[Reply]):
-    """A request whose fields and reply may be any of the model's types."""
-
-    @classmethod
-    def from_plain(cls, fields: dict[str, Any]) -> Request[Reply]:
-        return msgspec.convert(fields, cls)
-
-    @staticmethod
-    def to_plain(reply: Any) -> Any:
-        return msgspec.to_builtins(reply)
 
 
 @dataclass(frozen=True)
 class NvrtcVersion(ModelRequest[tuple[int, int]]):
     handler = "repro.devices.cuda.building:nvrtc_version"
-
-
-@dataclass(frozen=True)
-class NumpyReference(ModelRequest[tuple[InputSet, ...]]):
-    """The input sets for a named operator's kernel, each with its right answer. There is at least one."""
-
-    handler = "repro.devices.cuda.building:numpy_reference"
-
-    kernel: Kernel
-    workload: Workload
 
 
 @dataclass(frozen=True)
@@ -66,25 +40,6 @@ class LinkPtx(ModelRequest[Observation]):
 
     folder: str
     device_arch: str
-
-
-@dataclass(frozen=True)
-class PrepareForCpu(ModelRequest[Observation]):
-    """The reply passes when the host's build of the kernel is in the folder."""
-
-    handler = "repro.devices.cpu.handlers:prepare"
-
-    folder: str
-    arch: str
-    by_tvm: bool
-
-
-@dataclass(frozen=True)
-class RunOnCpu(ModelRequest[Observation]):
-    handler = "repro.devices.cpu.handlers:run"
-
-    folder: str
-    seconds: float  # for a kernel whose blocks keep ending, and so keep restarting the deadline
 
 
 @dataclass(frozen=True)
@@ -166,3 +121,10 @@ class Sanitize(ModelRequest[Sanitized]):
 
     sanitizer: Sanitizer
     launch: GpuLaunch
+
+
+@dataclass(frozen=True)
+class VersionOfNvrtc(ModelRequest[tuple[int, int]]):
+    handler = "repro.devices.cuda.building:version_of_nvrtc"
+
+    major: int  # of an installed toolkit

@@ -1,40 +1,21 @@
 """What the devices that take CUDA source share: NVRTC, and the workers that run it."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from repro.compilers.diagnosis import RULES, match
-from repro.devices.cuda.messages import Compile, LinkPtx
+from repro.devices.cuda.messages import Compile, LinkPtx, VersionOfNvrtc
 from repro.devices.cuda.toolchain.entries import require_launchable
 from repro.devices.cuda.toolchain.options import variables_in_force
 from repro.devices.cuda.toolchain.toolkits import Toolkit, allowed, environment_for, toolkit_for
-from repro.devices.cuda.toolkit_messages import VersionOfNvrtc
 from repro.devices.folder import IMAGE
 from repro.devices.lost_workers import observe
+from repro.devices.pools import build_pool
 from repro.devices.protocol import Device, Job
-from repro.isolate.fleet import Fleet
-from repro.isolate.host import Host
 from repro.isolate.pool import Pool
 from repro.model.machine import Gpu
 from repro.model.verdict import Observation, not_checked
-
-LIFETIME = 400  # calls; TVM and NVRTC grow slowly, and a fork is cheap
-SLOW_TOOL = 5  # times the deadline, for a host compiler or compute-sanitizer
-
-
-def plain_host(fleet: Fleet, choosing: Mapping[str, str] | None = None) -> Host:
-    """The parent of the workers that need neither TVM nor a driver. `choosing` picks their toolkit."""
-    # A forkserver imports only what is not ours, so the slow libraries are named too.
-    preload = ["numpy", "ml_dtypes", "msgspec", "repro.devices.cuda.building", "repro.devices.cpu.handlers"]
-    return fleet.host(("plain", *(choosing or {}).items()), preload, choosing or {})
-
-
-def build_pool(fleet: Fleet, jobs: int, choosing: Mapping[str, str] | None = None) -> Pool:
-    """For references, NVRTC and the host's compiler."""
-    host = plain_host(fleet, choosing)
-    return fleet.pool(("building", host), host, "fork", jobs, LIFETIME)
 
 
 class NvrtcDevice(Device):

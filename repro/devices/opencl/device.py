@@ -3,10 +3,10 @@
 import importlib.util
 from typing import ClassVar
 
-from repro.devices.cuda.nvrtc_device import LIFETIME
 from repro.devices.lost_workers import observe
 from repro.devices.opencl import oclgrind
 from repro.devices.opencl.messages import BuildOpenCl, FindPlatform, OpenClPlatform, RunOpenCl
+from repro.devices.pools import LIFETIME
 from repro.devices.protocol import Device, Job, Traits
 from repro.isolate.pool import Pool
 from repro.model.architectures import STATIC_SHARED_BYTES

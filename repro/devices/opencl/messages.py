@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from repro.devices.cuda.messages import ModelRequest
+from repro.devices.messages import ModelRequest
 from repro.model.kernel import Data, Kernel
 from repro.model.machine import Unavailable
 from repro.model.verdict import Observation

@@ -1,7 +1,6 @@
 """Rules for what an OpenCL platform reports. TVM prints a status with its `CL_`, and pyopencl without."""
 
-from repro.compilers.tvm.rules import REPORT_IT
-from repro.model.rule import Rule
+from repro.model.rule import REPORT_IT, Rule
 
 OPENCL_RULES = (
     Rule(

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from repro.devices.cuda.messages import Compile
-from repro.devices.cuda.nvrtc_device import NvrtcDevice, build_pool
+from repro.devices.cuda.nvrtc_device import NvrtcDevice
 from repro.devices.cuda.toolchain.toolkits import environment_for, toolkit_for, why_cannot_build
 from repro.devices.folder import IMAGE
 from repro.devices.lost_workers import observe
+from repro.devices.pools import build_pool
 from repro.devices.protocol import Job, Traits
 from repro.devices.rpc import probe
 from repro.devices.rpc.link import LinkError

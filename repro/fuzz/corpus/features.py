@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from repro.check.signature import feature
 from repro.compilers.tvm.messages.lowering import Stage
 from repro.model.case import Case
+from repro.model.features import feature
 from repro.model.kernel import Kernel
 from repro.model.step import transformations
 

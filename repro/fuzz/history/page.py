@@ -12,14 +12,14 @@ from pathlib import Path
 
 from repro.fuzz.history.defects import STATES, Defect
 from repro.fuzz.history.runs import Run
-from repro.fuzz.pages import case_in_words, templates_in
 from repro.model import limits
 from repro.model.errors import InputError
 from repro.model.record import Record
 from repro.model.text import read_text
+from repro.render.pages import case_in_words, templates_in
 from repro.render.text import printable
-from repro.report.facts import ISSUE
 from repro.store.files import require_replaceable, write_file
+from repro.store.layout import ISSUE
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _OPENING = '<!doctype html>\n<html lang="en" data-page="kernel-repro history">'

@@ -8,12 +8,12 @@ from typing import TypeVar
 import msgspec
 
 from repro.fuzz.journal import has_journal, read_journal
-from repro.fuzz.pages import SUMMARY
 from repro.fuzz.summary import summarise
 from repro.fuzz.tally import Tally
 from repro.model import limits
 from repro.model.errors import InputError
 from repro.model.text import read_text, without_fence
+from repro.render.pages import SUMMARY
 from repro.render.text import printable
 from repro.store.folder import Store
 

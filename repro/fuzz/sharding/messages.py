@@ -2,7 +2,8 @@
 
 import msgspec
 
-from repro.fuzz.events import AnyEvent, Event, Failed, Plan
+from repro.fuzz.events import AnyEvent, Event, Failed
+from repro.model.plan import Plan
 from repro.model.record import Record
 
 

@@ -1,7 +1,6 @@
 """Errors of Vulkan, Metal and ROCm, and those of CUDA, OpenCL and TVM's runtime that only a log holds."""
 
-from repro.compilers.tvm.rules import REPORT_IT
-from repro.model.rule import Rule
+from repro.model.rule import REPORT_IT, Rule
 
 FEATURE_MISSING = Rule(
     "feature-missing",

@@ -1,7 +1,6 @@
 """How nvcc, NVRTC, ptxas and the host's linker fail. One failed build prints many such lines."""
 
-from repro.compilers.tvm.rules import REPORT_IT
-from repro.model.rule import Rule
+from repro.model.rule import REPORT_IT, Rule
 from repro.triage.catalogue.machine import environment
 
 BAD_SOURCE = Rule(

@@ -11,7 +11,7 @@ from repro.compare.bisect import environments
 from repro.compare.bisect.environments import BESIDE_TVM, open_release, parse_releases
 from repro.compare.bisect.expectations import with_expectations
 from repro.compare.bisect.table import bisect_cases
-from repro.compilers.tvm.workers import Workers
+from repro.compilers.tvm.compiler import Workers
 from repro.model.casefile import read_record
 from repro.model.errors import HarnessError, InputError, MachineError
 from repro.model.settings import Settings

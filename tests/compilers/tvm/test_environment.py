@@ -6,9 +6,9 @@ from repro import Harness, Settings
 from repro.compare.builds import open_builds
 from repro.compilers.tvm.environment import _remedy
 from repro.fuzz.campaign import Campaign
-from repro.fuzz.events import Plan
 from repro.model.casefile import read_record
 from repro.model.errors import MachineError
+from repro.model.plan import Plan
 from repro.store.expectations import observe_and_mark
 
 BROKEN = """

@@ -2,8 +2,7 @@
 
 import pytest
 
-from repro.compilers.diagnosis import diagnose
-from repro.compilers.normalize import gist
+from repro.compilers.diagnosis import diagnose, gist
 
 OPERATOR = 'InternalError: Unresolved call ir.Op(span=None, ty=ir.Type(span=None), name="{}", description="")'
 

@@ -4,9 +4,10 @@ import pytest
 from github_runner import git
 from msgspec.structs import replace
 
-from repro.fuzz.events import Found, Joined, Plan, Ran
+from repro.fuzz.events import Found, Joined, Ran
 from repro.fuzz.ledger import Ledger
 from repro.model.casefile import read_record
+from repro.model.plan import Plan
 
 
 @pytest.fixture

@@ -13,13 +13,14 @@ from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from repro.cli.main import app
-from repro.fuzz.events import Found, Joined, Plan, Ran
+from repro.fuzz.events import Found, Joined, Ran
 from repro.fuzz.history.defects import defects_in
 from repro.fuzz.history.page import write_page
 from repro.fuzz.history.runs import add_run, read_runs
 from repro.fuzz.history.summaries import outcome_of
 from repro.fuzz.ledger import Ledger
 from repro.model.errors import InputError
+from repro.model.plan import Plan
 from repro.model.record import Expectation
 from repro.model.verdict import Evidence
 from repro.store.dedup import title_of

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from repro.check.old_tvm_doctor import examine_old_tvm
+from repro.check.doctor import examine_old_tvm
 from repro.compilers.tvm import legacy, old_tvm
 from repro.compilers.tvm.old_tvm import OldTvm
 from repro.model.errors import HarnessError, InputError

@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from repro import Buffer, Case, Kernel, Launch
-from repro.check.old_tvm_doctor import check_tuner
+from repro.check.doctor import check_tuner
 from repro.devices.cuda.toolchain.nvrtc import compile_source
 from repro.model.arrays import unpack
 from repro.model.casefile import read_record

@@ -19,9 +19,9 @@ from repro.compilers.tvm.evaluator.machine import Damage, Undecided
 from repro.compilers.tvm.ir.constants import Unsupported, value_at
 from repro.compilers.tvm.ir.nodes import Node, kind, target_from, thread_axis, walk
 from repro.compilers.tvm.lowering.functions import function_for, parameters_of
-from repro.compilers.tvm.messages.lowering import Trace, Traced
+from repro.compilers.tvm.messages.lowering import Trace
 from repro.isolate.serving import announce, leave_note
-from repro.model.cause import ADDS_OVERFLOW, HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause
+from repro.model.cause import ADDS_OVERFLOW, HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause, Traced
 from repro.model.primitives import EXPANDED
 
 _CODEGEN = Snapshot("codegen", "codegen", None)

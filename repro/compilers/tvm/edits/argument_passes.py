@@ -10,9 +10,9 @@ from msgspec.structs import asdict, replace
 from repro.compilers.tvm.edits.candidate import Sketch, identity
 from repro.compilers.tvm.edits.dropping import edited
 from repro.model.case import Target
+from repro.model.edit import Edit
 from repro.model.primitives import PRIMITIVES, REQUIRED
 from repro.model.step import Step
-from repro.reduce.engine import Edit
 
 _PLAINER_NAMES = {
     "shared.dyn": "shared",

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from repro.check.signature import SCAFFOLDING, feature
 from repro.compilers.tvm.edits.candidate import Sketch
 from repro.compilers.tvm.edits.dropping import dropped, edited, unbound
+from repro.model.edit import Edit
+from repro.model.features import SCAFFOLDING, feature
 from repro.model.primitives import PRIMITIVES
 from repro.model.step import Step
-from repro.reduce.engine import Edit
 
 _PLACING = ("set_scope", "compute_at", "reverse_compute_at", "compute_inline")
 _PLAINER = {

@@ -8,7 +8,7 @@ from repro.compilers.tvm.edits import workload_passes as workloads
 from repro.compilers.tvm.edits.candidate import Sketch
 from repro.model.case import Case
 from repro.model.complexity import largest_tensor
-from repro.reduce.engine import Pass
+from repro.model.edit import Pass
 
 Tiers = tuple[tuple[Pass[Sketch], ...], ...]
 

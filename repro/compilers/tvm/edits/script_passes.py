@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from repro.compilers.tvm.edits.argument_passes import smaller
 from repro.compilers.tvm.edits.candidate import Sketch
 from repro.model import syntax
+from repro.model.edit import Edit
 from repro.model.script_text import buffer_shapes
 from repro.model.workloads import SavedFunction, TVMScript
-from repro.reduce.engine import Edit
 
 # Given an old extent and a number in the text: how many times the number holds that extent.
 Share = Callable[[int, int], int]

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from repro.check.signature import feature
 from repro.compilers.tvm.edits.candidate import Sketch, identity
 from repro.compilers.tvm.edits.dropping import SPLITTING, bypasses, dropped, edited, unbound, without_parts
+from repro.model.edit import Edit
+from repro.model.features import feature
 from repro.model.step import Step
-from repro.reduce.engine import Edit
 
 Edits = Iterator[Edit[Sketch]]
 

@@ -16,10 +16,10 @@ from repro.compilers.tvm.edits.candidate import Sketch
 from repro.compilers.tvm.edits.dropping import edited
 from repro.compilers.tvm.edits.retargeting import as_pooling, axes_of, epilogue, with_workload
 from repro.model import workloads as w
+from repro.model.edit import Edit, Pass
 from repro.model.errors import InputError
 from repro.model.stages import main_stage, stages
 from repro.model.step import Step, transformations
-from repro.reduce.engine import Edit, Pass
 
 Fields = dict[str, Any]
 Proposals = Iterator[tuple[Hashable, type[w.Named], Fields]]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from repro.isolate.messages import Request
-from repro.model.cause import Cause, CauseKind, Shown
+from repro.model.cause import CauseKind, Traced
 from repro.model.soundness import BrokenRule
 
 Plain = dict[str, Any]
@@ -72,18 +72,6 @@ class Lower(Request[LowerReply]):
 
 # What a failing case showed. error: TVM raised or died. refusal: it did so on purpose. source: NVRTC raised.
 Sign = Literal["error", "refusal", "source", "run", "misaligned", "limit", "unsound", "unbound", "slow"]
-
-
-@dataclass(frozen=True)
-class Traced:
-    """A `cause`; or why there is none; or that the last IR `is_right`, and the fault comes after it."""
-
-    cause: Cause | None = None
-    no_cause: str | None = None
-    is_right: bool = False
-    is_too_large: bool = False  # a smaller case of the same fault may be traced
-    shown: Shown | None = None
-    form: str | None = None  # with `is_right`: the damage, if the source then turns out to compute wrongly
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from repro.compilers.diagnosis import rule_named
-from repro.compilers.normalize import gist
+from repro.compilers.diagnosis import gist, rule_named
 from repro.model.rule import Rule
 from repro.triage import log_rules
 from repro.triage.catalogue.order import IN_A_FAILED_BUILD, LAST_WORDS, SEEN_FROM_OUTSIDE

@@ -1,19 +1,14 @@
-"""Signatures: readable titles that find duplicates."""
+"""The features of a schedule: its primitives, as far as they tell one defect from another."""
 
 from collections.abc import Iterable
 
-from repro.compilers.diagnosis import rule_named
-from repro.model.case import Case
 from repro.model.step import Step, transformations
-from repro.model.verdict import Symptom
-from repro.model.workloads import TVMScript
 
 # Nearly every kernel needs these to exist at all, so they tell no two defects apart.
 SCAFFOLDING = frozenset(
     {"bind", "split", "fuse", "reorder", "add_unit_loop", "compute_inline", "reverse_compute_inline"}
     | {"cache_read", "cache_write", "compute_at", "reverse_compute_at", "set_scope", "unannotate"}
 )
-_FUNCTIONS_NAMED = 3  # of a ready kernel: enough to tell it from another, and still one line
 # Annotations that feed the same compiler pass are one feature.
 _ANNOTATIONS = {
     "software_pipeline_stage": "software_pipeline",
@@ -52,23 +47,3 @@ def telling_features(steps: Iterable[Step]) -> frozenset[str]:
         left = any(placed.isdisjoint(step.defines) for step in caches)
         return frozenset({"a cache left in place" if left else "a cache stage"})
     return features & {"fuse", "split", "reorder", "compute_at", "reverse_compute_at"}
-
-
-def signature(symptom: Symptom, case: Case | None) -> str:
-    """The title for a symptom of `case`. It names the defect only once the case is reduced."""
-    rule = rule_named(symptom.rule, symptom.fault)
-    title = f"{symptom.fault}: {rule.title}"
-    # A stored mistake of a schedule's author must not hide the same mistake made by TVM.
-    if case is not None and case.scheduled_by_tvm and rule.blame == "schedule":
-        return f"{title}, by TVM's own rules"
-    if case is None or not rule.signed_by_primitives:
-        return title
-    if case.kernel is not None:
-        functions = sorted({launch.function for launch in case.kernel.launches})
-        return f"{title}, in the kernel {' + '.join(functions[:_FUNCTIONS_NAMED])}"
-    assert case.workload is not None
-    if features := telling_features(case.steps):
-        return f"{title}, with {' + '.join(sorted(features))}"
-    # Where no primitive is needed, it is the operator that survived.
-    operator = "" if isinstance(case.workload, TVMScript) else f" of {case.workload.plain()['operator']}"
-    return f"{title}, in a plain schedule{operator}"
