@@ -44,9 +44,9 @@ def _store(names: list[str]) -> Iterator[tuple[str, str, str]]:
         paths = {}
         for path in sorted(Path(DEFAULT_STORE).glob(f"*{SUFFIX}")):
             record = read_record(path)
-            expected = record.expectation_for(cuda.tvm_release)
+            expected = record.expectation_for(cuda.tvm.release)
             is_open = expected and expected[1].status == "open" and not record.duplicate_of
-            if is_open and record.case.workload and (not names or name_of(path) in names):
+            if is_open and not record.case.is_raw and (not names or name_of(path) in names):
                 paths[path] = cuda if record.case.target.kind == "cuda" else opencl
         with ThreadPoolExecutor(cuda.settings.jobs) as threads:
             for path, found in zip(paths, threads.map(cure, paths, paths.values()), strict=True):

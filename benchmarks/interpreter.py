@@ -29,9 +29,9 @@ Times = tuple[float, float, float]  # CPU seconds: reading the source, the toolc
 
 def drawn_kernels(harness: Harness, families: list[str], seed: int) -> Iterator[Kernel]:
     for drawn in draw_forever(load_families(families), seed, "interpreter"):
-        kernel = harness.lowering.lower(drawn.draw.case, DEFAULT_ARCH, fresh=False).kernel
+        kernel = harness.tvm.lower(drawn.draw.case, DEFAULT_ARCH, fresh=False).kernel
         if kernel is not None and kernel.launches:
-            yield harness.lowering.with_reference(kernel, drawn.draw.case.workload).kernel
+            yield harness.tvm.with_reference(kernel, drawn.draw.case.workload).kernel
 
 
 def timed(kernel: Kernel, quick: bool) -> tuple[Observation, Times]:

@@ -19,13 +19,13 @@ from repro.model.settings import Settings
 def primitives_of(harness: Harness, case: Case) -> set[str]:
     """Where MetaSchedule or dlight schedules the case, those that it chooses."""
     if not EXPANDED.isdisjoint(step.op for step in case.steps):
-        return {step.op for step in harness.lowering.lower(case, DEFAULT_ARCH, fresh=False).steps or ()}
+        return {step.op for step in harness.tvm.lower(case, DEFAULT_ARCH, fresh=False).steps or ()}
     return {step.op for step in case.steps}
 
 
 def passes_of(harness: Harness, case: Case) -> dict[str, bool]:
     """Each pass that ran to its end, and whether the IR then printed differently."""
-    listed = harness.lowering.stages(case, DEFAULT_ARCH)
+    listed = harness.tvm.stages(case, DEFAULT_ARCH)
     # The last stage is the code generator, or the step that raised.
     passes = [stage for stage in listed.stages[:-1] if stage.kind == "pass"] if listed else []
     changing = {stage.name for stage in passes if stage.text is not None}

@@ -18,7 +18,7 @@ def main() -> int:
     with Harness() as harness:
         bugs, healthy = {}, {}
         for path, record in Store(DEFAULT_STORE).records().items():
-            name, listed = path.name.removesuffix(SUFFIX), record.expectation_for(harness.tvm_release)
+            name, listed = path.name.removesuffix(SUFFIX), record.expectation_for(harness.tvm.release)
             if listed and listed[1].status == "open" and sightings_in([listed[1]]):
                 bugs[name] = record.case
             elif listed and not listed[1].fails:

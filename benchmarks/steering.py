@@ -77,7 +77,7 @@ class Steered(Unguided):
             self._known_hits.update(_primitives(draw.case))
         if checked.verdict.outcome != "pass" or checked.kernel is None or checked.repeated:
             return
-        listed = self._harness.lowering.stages(checked.case, DEFAULT_ARCH)
+        listed = self._harness.tvm.stages(checked.case, DEFAULT_ARCH)
         found = features_of(checked.case, checked.kernel, listed.stages if listed else ())
         if new := {each for each in found if each[0] == "change"} - self._changes:
             self._changes |= new
@@ -123,7 +123,7 @@ class Yield:
 
 def run(way: type[Unguided], seed: int, seconds: float, keep: Path | None) -> Yield:
     met = Yield()
-    with Harness(Settings(executor="cpu", jobs=1)) as harness, hypothesis_home(harness.workers.scratch.path):
+    with Harness(Settings(executor="cpu", jobs=1)) as harness, hypothesis_home(harness.scratch.path):
         source = way(harness, seed)
         harness.check(source.draw().case)  # the workers' start is not timed
         end = time.monotonic() + seconds

@@ -113,7 +113,12 @@ def as_a_harmless_race(verdict: Verdict) -> Verdict:
 
 def names_a_cause(on_second: Observation) -> bool:
     """Whether it is a fault of the source itself. A host's limits and slowness say nothing of hardware."""
-    if on_second.outcome != "fault" or on_second.rule not in RULES or is_lost_run(on_second):
+    if (
+        on_second.outcome != "fault"
+        or not on_second.rule
+        or on_second.rule not in RULES
+        or is_lost_run(on_second)
+    ):
         return False
     return is_run_time(Symptom(RULES[on_second.rule].fault, on_second.stage or "launch", on_second.rule))
 

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Literal
 
 from repro.check.harness import Harness
-from repro.compilers.tvm.compiler import Workers
+from repro.compilers.tvm.compiler import Tvm
 from repro.compilers.tvm.environment import KNOWN_GOOD_CONVOLUTION
 from repro.compilers.tvm.old_tvm import OldTvm
 from repro.devices.cpu.compiler import missing_compiler
@@ -48,8 +48,8 @@ Checker = tuple[str, str | None, Callable[[], Check]]  # its name, the remedy if
 
 def examine(harness: Harness) -> list[Check]:
     """Check each part of the installation, and then run one kernel through all of them."""
-    harness.workers.start_tvm()
-    tvm = _attempt("tvm", _INSTALL_TVM, lambda: _check_installed_tvm(harness.workers))
+    harness.tvm.start_ahead()
+    tvm = _attempt("tvm", _INSTALL_TVM, lambda: _check_installed_tvm(harness.tvm))
     checkers: list[Checker] = [
         *(_for_cuda(harness) if harness.target == "cuda" else []),
         *_for_opencl(harness),
@@ -75,7 +75,7 @@ def _for_cuda(harness: Harness) -> list[Checker]:
         return toolkit_for(settings.arch)
 
     def version() -> tuple[int, int]:
-        return harness.workers.fleet.fact(harness.workers.building, VersionOfNvrtc(toolkit().major))
+        return harness.fleet.fact(harness.building, VersionOfNvrtc(toolkit().major))
 
     board = str(Address(settings.rpc, settings.rpc_key)) if settings.rpc else None
     for_a_local_gpu: list[Checker] = [
@@ -106,11 +106,11 @@ def _for_opencl(harness: Harness) -> list[Checker]:
     return [(device.name, None, partial(check, device)) for device in devices]
 
 
-def _check_installed_tvm(workers: Workers) -> Check:
+def _check_installed_tvm(tvm: Tvm) -> Check:
     """Whether TVM imports, builds a known-good convolution, and has an ffi that it is known to work with."""
-    by_version = check_tvm(workers.tvm_versions)
+    by_version = check_tvm(tvm.versions())
     try:
-        workers.require_sound_tvm()
+        tvm.require_working()
     except MachineError as error:
         remedy = "mend the package that is named; until then, every command that needs this TVM exits 3"
         return Check(
@@ -229,7 +229,7 @@ def check_tuning() -> Check:
 
 def _check_one_case(harness: Harness) -> Check:
     try:
-        harness.workers.require_sound_tvm()
+        harness.tvm.require_working()
     except HarnessError:
         return Check("one case", "problem", "not run, because TVM does not work", "mend the problems above")
     verdict = harness.check(KNOWN_GOOD_CONVOLUTION).verdict

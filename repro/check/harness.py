@@ -15,21 +15,27 @@ from msgspec.structs import replace
 from repro.check import cross_check
 from repro.check.execution import Execution, Memo
 from repro.check.judge import (
+    beside_stock,
     has_oversized_cache,
     judge,
     knowing_the_function,
     naming_the_inputs,
     with_own_flaw,
+    with_trace,
 )
 from repro.check.matrix import Plan, execute_on_each_set, in_each_cell, timed
 from repro.check.recovery import Recovery, known_good
-from repro.check.tracing import Tracing, beside_stock, with_trace
-from repro.compilers.tvm.compiler import Lowered, Lowering, Referenced, Workers
-from repro.compilers.tvm.messages.lowering import TvmVersions
+from repro.compilers.protocol import Compiler, Lowered, Referenced
+from repro.compilers.raw import RawKernels
+from repro.compilers.tvm.compiler import Tvm
 from repro.devices.cuda.messages import VersionOfNvrtc
 from repro.devices.cuda.toolchain.toolkits import toolkit_for, why_cannot_build
+from repro.devices.pools import build_pool
 from repro.devices.protocol import Device, Job
 from repro.devices.registry import kinds_for
+from repro.isolate.fleet import Fleet
+from repro.isolate.pool import Pool
+from repro.isolate.scratch import Scratch
 from repro.model.architectures import DEFAULT_ARCH, as_tvm_names, newer_than
 from repro.model.case import Case, Rewritten
 from repro.model.cause import Traced
@@ -37,7 +43,6 @@ from repro.model.cell import ALL_CELLS, FORK, SWEEP_CELLS, Cell
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError, InputError
 from repro.model.machine import Gpu
-from repro.model.record import release_of
 from repro.model.retargeting import retargeted
 from repro.model.settings import Settings, TargetKind
 from repro.model.validation import valid_case
@@ -52,9 +57,9 @@ class Harness:
     """
 
     def __init__(self, settings: Settings | None = None) -> None:
-        self._use_tvm_of(settings or Settings())
-        self.devices = [kind(self.workers.fleet, self.settings) for kind in kinds_for(self.settings)]
-        self._recovery = Recovery(self._free_devices, self.workers.fleet.closed)
+        self._use_compilers_of(settings or Settings())
+        self.devices = [kind(self.fleet, self.settings) for kind in kinds_for(self.settings)]
+        self._recovery = Recovery(self._free_devices, self.fleet.closed)
         self._memo = Memo()
 
     def __enter__(self) -> Self:
@@ -64,26 +69,40 @@ class Harness:
         self.close()
 
     def close(self) -> None:
-        self.workers.fleet.closed.set()  # so that what dies from here on is not tried again
+        self.fleet.closed.set()  # so that what dies from here on is not tried again
         for device in self.devices:
             device.close()
-        self.workers.close()
+        self._close_workers()
 
     @contextlib.contextmanager
     def with_other_tvm(self, python: str | None, environment: Mapping[str, str]) -> Iterator[Self]:
         """A harness for another build. It shares this one's devices, and what they have already run."""
         other = copy.copy(self)
-        other._use_tvm_of(
+        other._use_compilers_of(
             dataclasses.replace(self.settings, tvm_python=python, tvm_environment=tuple(environment.items()))
         )
-        with contextlib.closing(other.workers):
+        try:
             yield other
+        finally:
+            other._close_workers()
 
-    def _use_tvm_of(self, settings: Settings) -> None:
-        self.settings = settings
-        self.workers = Workers(settings)
-        self.lowering = Lowering(self.workers, settings)
-        self.tracing = Tracing(self.workers, settings)
+    def _use_compilers_of(self, settings: Settings) -> None:
+        self.settings, self.scratch = settings, Scratch()
+        self.fleet = Fleet(self.scratch.path)
+        self.tvm = Tvm(self.fleet, settings)
+        self.compilers = (self.tvm, RawKernels(self.fleet, settings))
+
+    def _close_workers(self) -> None:
+        self.fleet.close()
+        self.scratch.close()
+
+    def compiler_for(self, case: Case) -> Compiler:
+        return next(compiler for compiler in self.compilers if compiler.accepts(case))
+
+    @property
+    def building(self) -> Pool:
+        """The workers that need neither a compiler under test nor a driver."""
+        return build_pool(self.fleet, self.settings.jobs)
 
     @functools.cached_property
     def device(self) -> Device:
@@ -123,13 +142,9 @@ class Harness:
     def runs_on_hardware(self) -> bool:
         return self.device.traits.is_hardware and not self.device.unavailable()
 
-    @property
-    def tvm_release(self) -> str:
-        return release_of(self.workers.tvm_versions["tvm"])
-
     def describe(self) -> dict[str, str]:
         asked = {"arch": self.settings.arch} if self.settings.arch else {}
-        return {"executor": self.executor} | asked | self.device.facts() | self.workers.tvm_versions
+        return {"executor": self.executor} | asked | self.device.facts() | self.tvm.versions()
 
     def caveats(self) -> list[str]:
         """What this machine could check, and will not."""
@@ -145,7 +160,7 @@ class Harness:
             with contextlib.suppress(HarnessError, InputError):
                 self.device.start_ahead()
 
-        self.workers.start_tvm()
+        self.tvm.start_ahead()
         threading.Thread(target=start_device, daemon=True).start()
 
     def require_executor(self) -> None:
@@ -164,7 +179,7 @@ class Harness:
         native = written_for if stands_in else self._native_arch
         if case.target.arch == "newer":
             toolkit = toolkit_for(None, self.gpu.driver_cuda if self.gpu else None)
-            nvrtc = self.workers.fleet.fact(self.workers.building, VersionOfNvrtc(toolkit.major))
+            nvrtc = self.fleet.fact(self.building, VersionOfNvrtc(toolkit.major))
             return newer_than(native, nvrtc)
         return native if case.target.arch == "native" else case.target.arch
 
@@ -235,10 +250,13 @@ class Harness:
         if isinstance(workload := checked.case.workload, SavedFunction) and workload.built:
             stock = self.check(replace(checked.case, workload=replace(workload, built=None)), cells=[FORK])
             return dataclasses.replace(checked, verdict=beside_stock(verdict, self.with_cause(stock).verdict))
-        return dataclasses.replace(checked, verdict=with_trace(verdict, self.trace(checked), checked.case))
+        return dataclasses.replace(checked, verdict=with_trace(verdict, self.trace(checked)))
 
     def trace(self, failing: Checked, show: bool = False) -> Traced:
-        return self.tracing.trace(failing, lambda: self.second_opinion(failing.case, fresh=False), show)
+        """Ask the case's compiler for the cause of its fault. With `show`, also for the IR around it."""
+        ask_second = functools.partial(self.second_opinion, failing.case, fresh=False)
+        check_source = functools.partial(cross_check.of_the_source, failing.verdict, ask_second)
+        return self.compiler_for(failing.case).trace(failing, check_source, show)
 
     def second_opinion(self, case: Case, fresh: bool = True) -> Verdict | None:
         """The second device's verdict, where this machine has one."""
@@ -272,8 +290,7 @@ class Harness:
         self._require_toolkit()
         is_ours = isinstance(case, Rewritten) or isinstance(getattr(case, "workload", None), SavedFunction)
         case = case if is_ours else valid_case(case)
-        if case.workload is not None:
-            self.workers.start_tvm()
+        self.compiler_for(case).start_ahead()
         return self.retargeted(case)
 
     def _require_toolkit(self) -> None:
@@ -287,12 +304,11 @@ class Harness:
     def _run(self, case: Case, plan: Plan, skip_passes: Sequence[str] | None) -> Checked:
         return self._recovery.run(
             lambda is_retry: self._attempt(case, dataclasses.replace(plan, is_retry=is_retry), skip_passes),
-            lambda: self._try_known_good(plan.device, with_tvm=case.workload is not None),
+            lambda: self._try_known_good(plan.device, self.compiler_for(case)),
         )
 
-    def _try_known_good(self, device: Device, with_tvm: bool) -> None:
-        if with_tvm:
-            self.workers.lowering.ask(TvmVersions(), self.settings.timeout, fresh=True)
+    def _try_known_good(self, device: Device, compiler: Compiler) -> None:
+        compiler.probe()
         case = known_good(device.traits.target)
         verdict = self._attempt(case, Plan(device, [FORK], True, inspect=None), None)[0].verdict
         if verdict.outcome != "pass":
@@ -300,13 +316,13 @@ class Harness:
 
     def _attempt(self, case: Case, plan: Plan, skip_passes: Sequence[str] | None) -> tuple[Checked, bool]:
         seconds: Counter[str] = Counter()
-        arch = self.arch_for(case)
+        arch, compiler = self.arch_for(case), self.compiler_for(case)
         if arch is None:
             return Checked(
                 case, judge(case, Execution(not_checked("NVRTC knows nothing newer than this GPU")))
             ), False
         with timed(seconds, "lower"):
-            lowered = self.lowering.lower(case, arch, plan.fresh, skip_passes=skip_passes)
+            lowered = compiler.lower(case, arch, plan.fresh, skip_passes=skip_passes)
         if lowered.steps is not None:
             case = replace(case, steps=lowered.steps, scheduled_by_tvm=True)
         kernel, repeated = lowered.kernel, False
@@ -323,26 +339,26 @@ class Harness:
             execution = Execution(not_checked("the kernel has no launches"))
         else:
             with timed(seconds, "reference"):
-                given = self.lowering.with_reference(kernel, case.workload)
-            if given.answer and given.answer.is_undefined:
-                execution = Execution(not_checked(given.answer.why_none or ""))
+                given = compiler.with_reference(kernel, case.workload)
+            if given.on_host and given.on_host.is_undefined:
+                execution = Execution(not_checked(given.on_host.why_none or ""))
             else:
                 execution, repeated = self._remembering(given, case, arch, plan, seconds)
-            execution = with_own_flaw(execution, given.answer) if given.answer else execution
+            execution = with_own_flaw(execution, given.on_host) if given.on_host else execution
             kernel = given.kernel_for(execution.deciding_set)
         device = self.device_for(case, execution.executor or plan.device.name)
-        ran_on = {"arch": arch} | device.facts() | (self.workers.tvm_versions if case.workload else {})
+        ran_on = {"arch": arch} | device.facts() | compiler.versions()
         verdict = judge(case, execution, lowered.unsound, kernel, plan.must_inspect, lowered.shared_read)
         verdict = replace(verdict, executor=device.name, ran_on=ran_on)
         verdict = replace(verdict, reference=given.reference) if given else verdict
-        if cross_check.may_be_a_harmless_race(verdict) and self.tracing.is_right(
+        if cross_check.may_be_a_harmless_race(verdict) and compiler.has_correct_ir(
             Checked(case, verdict, kernel)
         ):
             verdict = cross_check.as_a_harmless_race(verdict)
         sets = given.sets if given else ()
         verdict = naming_the_inputs(verdict, sets, execution)
-        if given and given.answer:
-            verdict = knowing_the_function(verdict, case, given.answer)
+        if given and given.on_host:
+            verdict = knowing_the_function(verdict, case, given.on_host)
         checked = Checked(case, verdict, kernel, repeated, seconds, is_confirmed=plan.fresh, input_sets=sets)
         return checked, execution.is_doubtful and not repeated
 
@@ -358,7 +374,7 @@ class Harness:
         def lower_again(cell: Cell) -> Observation:
             if cell == FORK and unused:
                 return unused.pop()
-            again = self.lowering.lower(case, arch, fresh=True, cell=cell, skip_passes=skip_passes)
+            again = self.compiler_for(case).lower(case, arch, fresh=True, cell=cell, skip_passes=skip_passes)
             return again.stopped or Observation("pass")
 
         # The cells differ only in what CUDA does, and each but the first costs an import of TVM.
@@ -373,7 +389,7 @@ class Harness:
         """The execution, and whether it is an earlier warm one of the very same kernel."""
         if plan.fresh:
             return self._execute(given, case, arch, plan, seconds), False
-        how = case.target, case.workload is None, plan.device.name, plan.cells, plan.screen, plan.audit
+        how = case.target, case.is_raw, plan.device.name, plan.cells, plan.screen, plan.audit
         key = Memo.key(given.kernel, given.sets[1:], *how)
         if earlier := self._memo.get(key):
             return earlier, True
@@ -391,9 +407,9 @@ class Harness:
     def _execute(
         self, given: Referenced, case: Case, arch: str, plan: Plan, seconds: Counter[str]
     ) -> Execution:
-        with tempfile.TemporaryDirectory(dir=self.workers.scratch.path, ignore_cleanup_errors=True) as folder:
+        with tempfile.TemporaryDirectory(dir=self.scratch.path, ignore_cleanup_errors=True) as folder:
             native = self._native_arch if case.target.kind == "cuda" else arch
-            by_tvm = case.workload is not None
+            by_tvm = self.compiler_for(case).uses_tvm_runtime
             job = Job(folder, given.kernel, case.target, arch, native, by_tvm, plan.fresh, plan.is_retry)
             return execute_on_each_set(job, given.sets, plan, seconds)
 

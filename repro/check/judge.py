@@ -10,24 +10,15 @@ from msgspec.structs import replace
 from repro.check.execution import Execution, worst
 from repro.check.titles import signature
 from repro.compilers.diagnosis import RULES, diagnose
-from repro.compilers.tvm.compiler import author_of
-from repro.compilers.tvm.messages.reference import RightAnswer
 from repro.model.case import Case
+from repro.model.cause import Blame, Traced
 from repro.model.cell import Cell
 from repro.model.input_sets import InputSet
 from repro.model.kernel import Kernel
+from repro.model.reference import HostReference
 from repro.model.rule import Rule
 from repro.model.soundness import UNDEFINED, WRITES_NOTHING, BrokenRule
-from repro.model.verdict import (
-    Blame,
-    CellResult,
-    Evidence,
-    Observation,
-    Symptom,
-    Verdict,
-    is_run_time,
-    not_checked,
-)
+from repro.model.verdict import CellResult, Evidence, Observation, Symptom, Verdict, is_run_time, not_checked
 
 _ONLY_INSPECTED = "the fault is real in the source, but the GPU run did not show it: compute-sanitizer did"
 _SHARED_ARRAY = re.compile(r"__shared__ [^;\[]*\[(\d+)\];")
@@ -98,7 +89,7 @@ def naming_the_inputs(verdict: Verdict, sets: Sequence[InputSet], execution: Exe
     )
 
 
-def with_own_flaw(execution: Execution, answer: RightAnswer) -> Execution:
+def with_own_flaw(execution: Execution, answer: HostReference) -> Execution:
     """Where the function is wrong whatever a run happens to give, that flaw is what was observed."""
     if answer.flaw is None or answer.flaw_rule is None or not execution.checks:
         return execution
@@ -109,7 +100,7 @@ def with_own_flaw(execution: Execution, answer: RightAnswer) -> Execution:
     return dataclasses.replace(execution, stopped=flawed, deciding_set=0)
 
 
-def knowing_the_function(verdict: Verdict, case: Case, answer: RightAnswer) -> Verdict:
+def knowing_the_function(verdict: Verdict, case: Case, answer: HostReference) -> Verdict:
     """The verdict on a TIR function, with what its run on the host showed."""
     notes, is_wrong = answer.notes, verdict.fault in ("data_race", "wrong_result")
     if verdict.outcome == "not_checked" and verdict.stage == "compare" and answer.why_none:
@@ -117,7 +108,7 @@ def knowing_the_function(verdict: Verdict, case: Case, answer: RightAnswer) -> V
             verdict, reason=f"it ran with no fault, but its output was not compared: {answer.why_none}"
         )
     if answer.flaw and is_run_time(verdict.symptom) and verdict.fault != "misaligned_address":
-        verdict = replace(verdict, cause=answer.flaw, blame=author_of(case))
+        verdict = replace(verdict, cause=answer.flaw, blame=case.author)
     elif answer.flaw:
         notes = (*notes, answer.flaw.detail)
     elif answer.precondition and is_wrong and verdict.rule != "shared-race":
@@ -134,13 +125,28 @@ def knowing_the_function(verdict: Verdict, case: Case, answer: RightAnswer) -> V
     return replace(verdict, evidence=replace(verdict.evidence, notes=(*verdict.evidence.notes, *notes)))
 
 
+def with_trace(verdict: Verdict, traced: Traced) -> Verdict:
+    """Return the verdict with its cause, and with the blame where the trace settles it."""
+    return replace(verdict, cause=traced.cause, no_cause=traced.no_cause, blame=traced.blame or verdict.blame)
+
+
+def beside_stock(verdict: Verdict, stock: Verdict) -> Verdict:
+    """For a kernel that a script lowered with passes of its own. `stock` is of TVM's pipeline alone."""
+    if stock.symptom == verdict.symptom:
+        return replace(verdict, cause=stock.cause, no_cause=stock.no_cause, blame=stock.blame)
+    if stock.outcome == "pass":
+        why = "the script lowers with passes of its own, and without them the kernel passes"
+        return replace(verdict, no_cause=why, blame="schedule")
+    return replace(verdict, no_cause="the script lowers with passes of its own", blame="unknown")
+
+
 def as_not_checked(verdict: Verdict, reason: str) -> Verdict:
     """It keeps only where the kernel ran."""
     kept = {name: getattr(verdict, name) for name in ("executor", "ran_on", "reference", "checks")}
     return Verdict("not_checked", reason=reason, **kept)
 
 
-def _takes_integers(answer: RightAnswer) -> bool:
+def _takes_integers(answer: HostReference) -> bool:
     return any(
         buffer["role"] == "input" and "int" in buffer["dtype"]
         for each in answer.sets
@@ -179,7 +185,7 @@ def _rule_for(seen: Observation) -> Rule:
 
 def has_oversized_cache(case: Case, kernel: Kernel, shared_read: int | None) -> bool:
     """Unless the schedule asked for padding, no tile that it chose explains such an array."""
-    if case.workload is None or any(step.op in ("storage_align", "transform_layout") for step in case.steps):
+    if case.is_raw or any(step.op in ("storage_align", "transform_layout") for step in case.steps):
         return False
     longest = max(map(int, _SHARED_ARRAY.findall(kernel.source)), default=0)
     return longest > _OVERSIZED * min(
@@ -201,7 +207,7 @@ def _cell_result(cell: Cell, observations: list[Observation]) -> CellResult:
 
 
 def _blame(rule: Rule, seen: Observation, case: Case | None, unsound: Sequence[BrokenRule]) -> Blame:
-    if case is None or case.kernel is not None:
+    if case is None or case.is_raw:
         return rule.blame or "unknown"  # nobody can say who wrote a ready kernel's fault
     if case.scheduled_by_tvm:  # even a schedule that breaks a rule is then TVM's own work
         return "compiler" if rule.blame in (None, "schedule") else rule.blame

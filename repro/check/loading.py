@@ -14,7 +14,7 @@ from repro.check.execution import Execution
 from repro.check.functions import Choices, Subject, subjects_of
 from repro.check.harness import Harness
 from repro.check.judge import judge
-from repro.compilers.diagnosis import match
+from repro.compilers.diagnosis import RULES
 from repro.compilers.tvm.messages.capture import Captured, CaptureScript, Failure, Keeping
 from repro.compilers.tvm.messages.graph import WholeModel
 from repro.devices.lost_workers import observe_loss
@@ -102,7 +102,7 @@ def load_whole(
 ) -> Loaded:
     """The same, with what a comparison of the whole model needs. The last two are as in Keeping."""
     choices = choices or Choices()
-    keeping = choices.keeping(Path(tempfile.mkdtemp(dir=harness.workers.scratch.path)), module, is_fused)
+    keeping = choices.keeping(Path(tempfile.mkdtemp(dir=harness.scratch.path)), module, is_fused)
     return load_functions(path, harness, cell, choices, None if choices.functions and not module else keeping)
 
 
@@ -178,7 +178,7 @@ def _verdict_on_the_error(
         return verdict_without_a_case(observe_loss(lost), harness, cell)
     evidence, rule = (
         Evidence(captured.error, notes=(f"raised in the builder, at {captured.place}",)),
-        match(captured.error),
+        RULES.match(captured.error),
     )
     if rule is not None and rule.fault == "init_after_fork":
         return verdict_without_a_case(Observation("fault", "schedule", rule.name, evidence), harness, cell)
@@ -209,7 +209,7 @@ def verdicts_on(failures: Sequence[Failure], harness: Harness, cell: Cell = FORK
 
 def _capture(harness: Harness, cell: Cell, request: CaptureScript) -> tuple[Captured, WorkerLost | None]:
     """A script that dies or hangs in a primitive or a rule is run once more, up to that call."""
-    workers, timeout = harness.workers.builder(cell), harness.settings.hang_seconds
+    workers, timeout = harness.tvm.workers(cell), harness.settings.hang_seconds
     try:
         return workers.ask(request, timeout, fresh=True), None
     except WorkerLost as lost:
@@ -230,7 +230,7 @@ def _ending_in_the_error(captured: Captured, harness: Harness, path: Path) -> Su
         return None
     case = subject.record.case
     try:
-        stopped = harness.lowering.lower(case, harness.arch_for(case) or "", fresh=True).stopped
+        stopped = harness.tvm.lower(case, harness.arch_for(case) or "", fresh=True).stopped
     except InputError:
         return None
     return subject if stopped and stopped.stage == "schedule" else None
@@ -238,4 +238,4 @@ def _ending_in_the_error(captured: Captured, harness: Harness, path: Path) -> Su
 
 def verdict_without_a_case(seen: Observation, harness: Harness, cell: Cell = FORK) -> Verdict:
     verdict = judge(None, Execution(seen, {cell: [seen]}))
-    return replace(verdict, executor=harness.executor, ran_on=harness.workers.tvm_versions)
+    return replace(verdict, executor=harness.executor, ran_on=harness.tvm.versions())

@@ -39,10 +39,10 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
     if why := _why_inapplicable(harness, record, path):
         return Ruling("inapplicable", why), None
     record = record_on(record, harness.settings.target)
-    if record.case.kernel is not None and record.expect:
+    if record.case.is_raw and record.expect:
         release = max(record.expect, key=release_order)  # a ready kernel does not depend on TVM
     else:
-        release = harness.tvm_release if record.expect else "0.0"
+        release = harness.tvm.release if record.expect else "0.0"
     listed = record.expectation_for(release) if record.expect else (release, Expectation("passes"))
     if listed is None:
         return Ruling("inapplicable", f"the case has no expectation for TVM {release} or earlier"), None
@@ -203,7 +203,7 @@ def why_not_comparable(record: Record, expected: Expectation, verdict: Verdict) 
             return f"it fails as NVRTC builds it for {stored_arch}, but passes for {arch}"
         if then.get("nvrtc", nvrtc) != nvrtc and (_rests_on_nvrtc(record) or _is_limit_of_ptxas(expected)):
             return f"it fails as NVRTC {then['nvrtc']} builds it, but passes with {nvrtc}"
-    if here == stored or case.workload is None:
+    if here == stored or case.is_raw:
         return None
     if case.scheduled_by_tvm and (verdict.outcome, verdict.stage) == ("not_checked", "lower"):
         return f"for {arch}, TVM's rules give no schedule: {verdict.reason}"
@@ -223,7 +223,7 @@ def why_not_comparable(record: Record, expected: Expectation, verdict: Verdict) 
 
 def _rests_on_nvrtc(record: Record) -> bool:
     """No change to TVM mends a ready kernel. Whether it traps can depend on where its arrays are put."""
-    return record.case.workload is None or (record.cause is not None and record.cause.kind == "toolchain")
+    return record.case.is_raw or (record.cause is not None and record.cause.kind == "toolchain")
 
 
 def _is_limit_of_ptxas(expected: Expectation) -> bool:

@@ -54,7 +54,7 @@ class Comparison:
             and harness.runs_on_hardware
             and harness.target == "cuda"
             and not harness.settings.rpc
-            and harness.workers.fleet.fact(harness.workers.lowering, HasCuda())
+            and harness.fleet.fact(harness.tvm.workers(), HasCuda())
         )
 
     def through_llvm(self) -> Self:
@@ -166,7 +166,7 @@ class Comparison:
             return Blamed(trouble=lost.cause)
 
     def _ask(self, request: Request[Reply]) -> Reply:
-        return self._harness.workers.lowering.ask(
+        return self._harness.tvm.workers().ask(
             request, _SLOW * self._harness.settings.hang_seconds, fresh=True
         )
 

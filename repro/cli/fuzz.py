@@ -107,7 +107,7 @@ def fuzz(
             print(f"repro: warning: {_NO_STORE}", file=sys.stderr)
         if out is not None:
             remove_stale_pages(out)
-        harness.workers.start_tvm()
+        harness.tvm.start_ahead()
         harness.require_executor()
         with open_ledger() as ledger:
             left_open = list(ledger.tally.open_failures.values())

@@ -124,7 +124,7 @@ def _writing(
         return [partial(write_report, harness, record, output)], {}
     records, damaged = Store(case).read()
     work: dict[str, Callable[[], Written]] = {}
-    for path, record in bugs_to_report(records, harness.tvm_release).items():
+    for path, record in bugs_to_report(records, harness.tvm.release).items():
         name = name_of(path)
         if name in work or name in ("", ".", ".."):
             raise InputError(f"{path}: its report needs a file name that no other case has")

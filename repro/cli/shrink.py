@@ -85,7 +85,7 @@ def _size(case: "Case") -> str:
     from repro.model.complexity import largest_tensor
     from repro.model.step import transformations
 
-    if case.kernel is not None:
+    if case.is_raw:
         return "a ready kernel"
     steps, elements = len(transformations(case.steps)), largest_tensor(case)
     return f"{steps} step{'s' * (steps != 1)}" + (f", largest tensor {elements:,}" if elements else "")

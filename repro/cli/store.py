@@ -153,7 +153,7 @@ def _mark_as_observed(
         ThreadPoolExecutor(max(1, usable_cores() // 4)) as threads,
         open_harness(executor, tvm_python, timeout, target=target) as harness,
     ):
-        release = harness.tvm_release
+        release = harness.tvm.release
         for path, (record, verdict) in zip(
             records, threads.map(lambda r: observe_and_mark(harness, r), records.values()), strict=True
         ):

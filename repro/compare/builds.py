@@ -24,7 +24,7 @@ class Builds:
 
     @property
     def are_one_release(self) -> bool:
-        return self.old.tvm_release == self.new.tvm_release
+        return self.old.tvm.release == self.new.tvm.release
 
 
 def require_interpreters(new: str | None, old: str | None) -> None:
@@ -43,10 +43,8 @@ def open_builds(new: Harness, baseline_python: str | None, baseline_path: Sequen
     with new.with_other_tvm(baseline_python, baseline_environment(baseline_path)) as old:
         with ThreadPoolExecutor(2) as threads:
             list(threads.map(_require_tvm, ("new", "old"), (new, old)))
-        if baseline_path and not any(
-            Path(old.workers.tvm_folder).parent.samefile(it) for it in baseline_path
-        ):
-            raise HarnessError(f"the old build imports {old.workers.tvm_folder}, which is not on its path")
+        if baseline_path and not any(Path(old.tvm.folder).parent.samefile(it) for it in baseline_path):
+            raise HarnessError(f"the old build imports {old.tvm.folder}, which is not on its path")
         new.start_ahead()
         new.require_executor()
         yield Builds(old, new)
@@ -65,15 +63,15 @@ def baseline_environment(path: Sequence[Path]) -> dict[str, str]:
 
 
 def describe_build(harness: Harness) -> dict[str, str]:
-    where = {"python": harness.settings.tvm_python or sys.executable, "folder": harness.workers.tvm_folder}
-    return harness.workers.tvm_versions | where
+    where = {"python": harness.settings.tvm_python or sys.executable, "folder": harness.tvm.folder}
+    return harness.tvm.versions() | where
 
 
 def _require_tvm(name: str, harness: Harness) -> str:
     with _importing(name):
-        release = harness.tvm_release
+        release = harness.tvm.release
     try:
-        harness.workers.require_sound_tvm()
+        harness.tvm.require_working()
     except MachineError as error:
         raise MachineError(f"the {name} build cannot be compared: {error}") from None
     return release

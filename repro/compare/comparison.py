@@ -60,7 +60,7 @@ class Comparer:
 
     def run(self) -> Comparison:
         try:
-            with hypothesis_home(self._builds.new.workers.scratch.path), quick_thread_switches():
+            with hypothesis_home(self._builds.new.scratch.path), quick_thread_switches():
                 self._sweep()
             for direction, changes in self._changes.items():
                 self._examine(direction, changes)
@@ -73,7 +73,9 @@ class Comparer:
     def _cases(self) -> Iterator[Case]:
         """A ready kernel does not depend on TVM, and a cell is no matter of code generation."""
         for case in dict.fromkeys(
-            replace(it.case, cell=None) for it in self._stored.values() if it.case.workload
+            replace(it.case, cell=None)
+            for it in self._stored.values()
+            if self._builds.new.tvm.accepts(it.case)
         ):
             self._stored_count += 1
             yield case
@@ -101,7 +103,7 @@ class Comparer:
             threads.shutdown(wait=False, cancel_futures=True)
 
     def _compare(self, case: Case) -> Compared:
-        if case.workload is None:
+        if not self._builds.new.tvm.accepts(case):
             return Compared("not_checked", reason="a ready kernel does not depend on TVM")
         try:
             return twice(lambda: self._pairing.compare(case))

@@ -12,7 +12,7 @@ from repro.check.execution import Execution
 from repro.check.harness import Harness
 from repro.check.judge import judge
 from repro.compare.builds import Builds
-from repro.compilers.tvm.compiler import Lowered
+from repro.compilers.protocol import Lowered
 from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.checked import Checked
@@ -56,7 +56,7 @@ class Pairing:
         old, new = self._builds.old, self._builds.new
         if (arch := new.arch_for(case)) is None:
             return Compared("not_checked", reason="NVRTC knows nothing newer than this GPU")
-        outputs = [_output(case, harness.lowering.lower(case, arch, fresh=False)) for harness in (old, new)]
+        outputs = [_output(case, harness.tvm.lower(case, arch, fresh=False)) for harness in (old, new)]
         if outputs[0] == outputs[1]:
             for harness in {old, new} - (self._has_run if self._has_passed else set()):
                 self._check(harness, case)

@@ -28,7 +28,7 @@ def culprit_of(builds: Builds, change: Change) -> Culprit:
     """`change.failing` has been traced."""
     verdict, passes_on = change.failing.verdict, builds.other_than(change.fails_on)
     traced, arch = verdict.cause, verdict.ran_on["arch"]
-    listed = [harness.lowering.stages(change.case, arch) for harness in (change.fails_on, passes_on)]
+    listed = [harness.tvm.stages(change.case, arch) for harness in (change.fails_on, passes_on)]
     bad, good = (each.stages if each else [] for each in listed)
     parting = where_they_part(good, bad)
     old, new = (good, bad) if change.fails_on is builds.new else (bad, good)
@@ -89,10 +89,10 @@ def _differs_at(builds: Builds, change: Change, bad: Sequence[Stage], at: int) -
     """Whether the other build makes something else of the very module that this step was given."""
     arch = change.failing.verdict.ran_on["arch"]
     given_at = at - (bad[at].kind == "codegen")  # the code generator's input is made by the last pass
-    listed = change.fails_on.lowering.stages(change.case, arch, given_at)
+    listed = change.fails_on.tvm.stages(change.case, arch, given_at)
     if listed is None or listed.saved is None:
         return False
-    grafted = builds.other_than(change.fails_on).lowering.stages(change.case, arch, given_at, listed.saved)
+    grafted = builds.other_than(change.fails_on).tvm.stages(change.case, arch, given_at, listed.saved)
     if grafted is None or [it.name for it in grafted.stages[: at + 1]] != [it.name for it in bad[: at + 1]]:
         return False
     return _text_at(grafted.stages, at) != _text_at(bad, at)

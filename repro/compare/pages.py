@@ -37,7 +37,7 @@ class Pages:
     def keep(self, direction: str, defect: Defect, stored: Mapping[Path, Record]) -> Entry:
         """Write the defect's case, with what the build that it fails on made of it."""
         change, cause = defect.changes[0], defect.culprit.cause
-        verdict, release = change.failing.verdict, change.fails_on.tvm_release
+        verdict, release = change.failing.verdict, change.fails_on.tvm.release
         named = title(cause) if cause else verdict.signature or str(verdict.reason)
         record = Record(change.case, description=verdict.reason)
         if verdict.outcome == "fault":

@@ -3,13 +3,11 @@
 import re
 
 from repro.compilers.tvm.rules import COMPILER_RULES
-from repro.devices.cuda.rules import CUDA_RULES
-from repro.devices.opencl.rules import OPENCL_RULES
-from repro.model.rule import REPORT_IT, Rule
+from repro.devices.rules import DEVICE_RULES
+from repro.model.rule import REPORT_IT, Rule, RuleTable
 from repro.model.verdict import Fault, Stage
 
-RULES = {rule.name: rule for rule in (*CUDA_RULES, *OPENCL_RULES, *COMPILER_RULES)}
-_PATTERNS = [(re.compile(rule.pattern), rule) for rule in RULES.values() if rule.pattern]
+RULES = RuleTable(*DEVICE_RULES.values(), *COMPILER_RULES)
 _UNLISTED: dict[Stage, Fault] = {
     "schedule": "compiler_error",
     "lower": "compiler_error",
@@ -17,14 +15,9 @@ _UNLISTED: dict[Stage, Fault] = {
 }
 
 
-def match(text: str) -> Rule | None:
-    """The first listed rule that recognises `text`."""
-    return next((rule for pattern, rule in _PATTERNS if pattern.search(text)), None)
-
-
 def diagnose(text: str, stage: Stage) -> Rule:
     """A listed rule, or else one named after the gist of the message, so that new errors group too."""
-    return match(text) or rule_named(gist(text), _UNLISTED.get(stage, "unknown"))
+    return RULES.match(text) or rule_named(gist(text), _UNLISTED.get(stage, "unknown"))
 
 
 def rule_named(name: str, fault: Fault) -> Rule:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import cast
 
-from repro.compilers.diagnosis import match
+from repro.devices.rules import DEVICE_RULES
 from repro.isolate.messages import Request
 from repro.isolate.pool import Pool
 from repro.isolate.worker import WorkerLost
@@ -37,4 +37,4 @@ def observe_loss(lost: WorkerLost) -> Observation:
         return Observation("fault", stage, "deadline", evidence)
     if stage in ("schedule", "lower", "compile"):
         return Observation("fault", stage, "compiler-crash", evidence)
-    return Observation("fault", stage, None if match(lost.log) else "worker-died", evidence)
+    return Observation("fault", stage, None if DEVICE_RULES.match(lost.log) else "worker-died", evidence)

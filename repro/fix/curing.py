@@ -176,7 +176,7 @@ class Curing:
         return _code_of(passed) == self._lowered(case, passed.verdict.ran_on["arch"])
 
     def _lower(self, case: Case, arch: str) -> object:
-        kernel = self._harness.lowering.lower(case, arch, fresh=False).kernel
+        kernel = self._harness.tvm.lower(case, arch, fresh=False).kernel
         return kernel and (kernel.source, kernel.launches)
 
     def _judge_again(self, subjects: Sequence[Subject]) -> None:
@@ -203,7 +203,7 @@ def why_incurable(failing: Checked) -> str | None:
     verdict = failing.verdict
     if verdict.outcome == "not_checked":
         return verdict.reason if failing.kernel or verdict.stage != "lower" else None
-    if failing.case.workload is None:
+    if failing.case.is_raw:
         return "a ready kernel has no function to schedule again"
     if verdict.outcome == "rejected":
         return f"TVM refuses the schedule as it is written: {verdict.reason}"

@@ -49,7 +49,7 @@ def fix_file(
     """
     beside = out.with_name(f"{out.stem}.tvm.json")
     _require_free(path, out, beside)
-    draft = Path(tempfile.mkdtemp(dir=harness.workers.scratch.path), out.name)
+    draft = Path(tempfile.mkdtemp(dir=harness.scratch.path), out.name)
     fixing = _Fixing(path, draft, beside.name, harness, choices or Choices(), accepted, surveying)
     results = fixing.run(is_fused=True)
     if fused := next(filter(_is_a_fault_of_fusion, results), None):
@@ -116,7 +116,7 @@ class _Fixing:
         harness, first = self.harness, loaded.subjects[0].record.case
         request = SealModule(loaded.module, str(self.draft.with_name(self.beside)), workloads_of(recipes))
         try:
-            harness.workers.lowering.ask(request, harness.settings.hang_seconds, fresh=True)
+            harness.tvm.workers().ask(request, harness.settings.hang_seconds, fresh=True)
         except WorkerLost as lost:
             raise HarnessError(f"saving the cured module ended with {lost.cause}") from None
         target = harness.retargeted(first).target

@@ -69,7 +69,7 @@ def search(
     sizes = (*judged, *more_sizes)
     has_clock = harness.device_for(worst.checked.case).traits.is_hardware and harness.runs_on_hardware
     before = seconds_of(harness, worst.checked) if has_clock else None
-    candidates = Candidates(harness, worst.subject.record.case, worst.checked, steps_only)
+    candidates = Candidates(harness.tvm, worst.subject.record.case, worst.checked, steps_only)
     attempt = functools.partial(_tried, harness, sizes, len(judged))
     each_of: Callable[..., Iterable[Cure | _Failure | None]] = threads.map if has_clock else map
     best: Cure | None = None
@@ -146,6 +146,6 @@ def seconds_of(harness: Harness, checked: Checked) -> float | None:
     device, arch = harness.device_for(case), verdict.ran_on.get("arch", "")
     if checked.kernel is None or not device.traits.is_hardware or device.name not in verdict.checks:
         return None
-    with tempfile.TemporaryDirectory(dir=harness.workers.scratch.path, ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory(dir=harness.scratch.path, ignore_cleanup_errors=True) as folder:
         job = Job(folder, checked.kernel, case.target, arch, arch, by_tvm=True, fresh=False)
         return device.time(job) if device.compile(job).outcome == "pass" else None

@@ -126,7 +126,7 @@ class _Workload:
         """Its rows, the worst first, or why it cannot be checked."""
         try:
             request = DescribeRecord(self.line, record.line)
-            function = self.harness.workers.lowering.ask(request, self.harness.settings.timeout)
+            function = self.harness.tvm.workers().ask(request, self.harness.settings.timeout)
             return brief_survey(
                 self.harness, subjects_of([dataclasses.replace(function, name=self.name)], Choices(), {})
             )
@@ -156,7 +156,7 @@ class _Workload:
         request = MakeRecord(
             self.line, first.line, msgspec.to_builtins(cure.case.steps), cure.seconds or _UNTIMED
         )
-        line = self.harness.workers.lowering.ask(request, self.harness.settings.timeout)
+        line = self.harness.tvm.workers().ask(request, self.harness.settings.timeout)
         again = self._checked(dataclasses.replace(first, line=line))
         if isinstance(again, str) or again[0].row.verdict.outcome != "pass":
             why = (

@@ -57,14 +57,14 @@ class Campaign:
         harness.start_ahead()
         self._draw_watch = DrawWatch(harness.settings.hang_seconds)
         self._families = list(map(self._draw_watch.watching, load_families(plan.families)))
-        self._drawer = Drawer(harness.workers.fleet)
+        self._drawer = Drawer(harness.fleet)
         if any(family.is_built_in for family in self._families):
             self._drawer.start_ahead()
         harness.require_executor()
-        harness.workers.require_sound_tvm()
+        harness.tvm.require_working()
         traced = with_causes(harness, stored)
         self._traced_here = sum(traced[path].cause != record.cause for path, record in stored.items())
-        self.known = Known(traced, harness.tvm_release)
+        self.known = Known(traced, harness.tvm.release)
         self._stored = dict(stored)
         self._investigator = Investigator(harness, self.known)
         self._sweeper = Sweeper(harness, self.known, plan.seed, self._tell)
@@ -80,7 +80,7 @@ class Campaign:
 
     def run(self, left_open: Iterable[Failed] = ()) -> None:
         """`left_open` are failures from an earlier part of the campaign. It raises what any thread raised."""
-        self._emit(Joined(self._harness.tvm_release, self._harness.describe()))
+        self._emit(Joined(self._harness.tvm.release, self._harness.describe()))
         for caveat in self._harness.caveats():
             self._emit(Remark(caveat))
         if self._traced_here:
@@ -89,7 +89,7 @@ class Campaign:
         # A case that waits for the GPU uses no core.
         lanes = self._jobs * (3 if self._harness.device.traits.is_hardware else 1)
         rechecker = Rechecker(self._harness, self._plan, self.known, self._tell)
-        with hypothesis_home(self._harness.workers.scratch.path), quick_thread_switches():
+        with hypothesis_home(self._harness.scratch.path), quick_thread_switches():
             try:
                 self._wait_for([self._start(lambda: rechecker.recheck(self._stored, self._families))])
                 self._start(self._draw)
@@ -183,7 +183,7 @@ class Campaign:
         """For one with no cause, which only a reduction can tell from the others with its symptom."""
         event = failure.event
         needs_reduction = rule_named(event.symptom.rule, event.symptom.fault).signed_by_primitives
-        is_untraced = event.cause is None and event.case.kernel is None
+        is_untraced = event.cause is None and not event.case.is_raw
         return is_untraced and needs_reduction and self.known.has_seen(event.symptom)
 
     def _investigate(self, failure: Failure, sweep_is_over: bool) -> None:

@@ -85,7 +85,7 @@ class Investigator:
         if known := self._known.attribute(first):  # another failure may have been settled meanwhile
             return known
         failing = harness.with_cause(self._clearest(first))
-        if failing.verdict.cause is None and failing.verdict.blame == "compiler" and failing.case.workload:
+        if failing.verdict.cause is None and failing.verdict.blame == "compiler" and not failing.case.is_raw:
             failing = until_traceable(harness, failing, deadline - time.monotonic(), jobs)
         if known := self._known.attribute(failing):
             return known
@@ -106,7 +106,7 @@ class Investigator:
         verdict = failing.verdict
         is_untraced = verdict.cause is None and verdict.blame in ("compiler", "unknown")
         is_familiar = verdict.symptom is not None and self._known.has_seen(verdict.symptom)
-        return is_untraced and is_familiar and failing.case.workload is not None
+        return is_untraced and is_familiar and not failing.case.is_raw
 
     def _clearest(self, failing: Checked) -> Checked:
         verdict = cross_check.clearest(
@@ -149,13 +149,13 @@ class Investigator:
         if seen.cause not in (None, verdicts[0].cause) and not was_only_slow:
             verdicts[0] = replace(verdicts[0], cause=seen.cause, blame=seen.blame)
         deciding = dataclasses.replace(confirmed, verdict=verdicts[0])
-        return record_for(deciding, self._harness.tvm_release, provenance, *verdicts[1:]), confirmed
+        return record_for(deciding, self._harness.tvm.release, provenance, *verdicts[1:]), confirmed
 
     def _shrink_with_hypothesis(
         self, drawn: Drawn, failing: Checked, deadline: float, provenance: dict[str, Any]
     ) -> Checked:
         oracle, found = Oracle(self._harness, failing.verdict), dict[Case, Checked]()
-        is_only_shrinker = failing.case.kernel is not None  # a ready kernel has no steps to reduce
+        is_only_shrinker = failing.case.is_raw  # a ready kernel has no steps to reduce
         until = (
             deadline
             if is_only_shrinker

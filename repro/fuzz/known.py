@@ -60,7 +60,7 @@ class Known:
 
     def add_variant(self, title: str | None, case: Case) -> None:
         """Note that the fault of a user's own kernel with this title was also shown in `case`'s template."""
-        if case.kernel is not None:
+        if case.is_raw:
             self._variants.add((title, template_of(case.kernel.source)))
 
     def has_seen(self, symptom: Symptom) -> bool:
@@ -79,7 +79,7 @@ class Known:
         self._trapping = [
             telling_features(record.case.steps)
             for record in failing
-            if record.case.workload and _TRAP in symptoms_of(record)
+            if not record.case.is_raw and _TRAP in symptoms_of(record)
         ]
 
     def attribute(self, found: Checked | Record) -> Attributed | None:

@@ -29,12 +29,12 @@ class Rechecker:
         own = {family.name: family for family in families if not family.is_built_in}
         for path, record in stored.items():
             family = own.get(str(record.provenance.get("family")))
-            if family and is_own_kernel(record) and still_fails(record, self._harness.tvm_release):
+            if family and is_own_kernel(record) and still_fails(record, self._harness.tvm.release):
                 self._recheck_own_kernel(path, record, family)
 
     def _recheck_defects(self, stored: Mapping[str, Record]) -> None:
         """Run TVM's defects, unless they are more than the campaign has cases or seconds."""
-        release, plan = self._harness.tvm_release, self._plan
+        release, plan = self._harness.tvm.release, self._plan
         stored = {path: record for path, record in stored.items() if may_change(record, release)}
         if not (len(stored) <= (plan.cases or plan.seconds or 0) if plan.recheck is None else plan.recheck):
             return
@@ -58,7 +58,7 @@ class Rechecker:
         if now.standing == "other":
             self._emit(Remark(f"{family.name} no longer fails as {path} does, so that case explains nothing"))
         elif self._plan.recheck is not False:
-            release = max([self._harness.tvm_release, *record.expect], key=release_order)
+            release = max([self._harness.tvm.release, *record.expect], key=release_order)
             self._emit(Fixed(path, release, now.case.kernel))
 
     def _is_run_as_stored(self, case: Case) -> bool:
@@ -66,7 +66,7 @@ class Rechecker:
         return case.target.kind == self._harness.target and self._harness.retargeted(case) == case
 
     def _note_change(self, path: str, before: Record, now: Record) -> None:
-        release = self._harness.tvm_release
+        release = self._harness.tvm.release
         if not is_open(now, release):
             self._known.forget(path)
             self._emit(Fixed(path, release))

@@ -13,10 +13,10 @@ from repro.fuzz.surges import Surge, surge_of, usual_rates
 from repro.fuzz.tally import Hits, Tally
 from repro.model.case import Case
 from repro.model.casefile import SUFFIX
-from repro.model.cause import Cause
+from repro.model.cause import Blame, Cause
 from repro.model.kernel import Data
 from repro.model.record import Record
-from repro.model.verdict import Blame, CellResult
+from repro.model.verdict import CellResult
 from repro.store.dedup import fault_of, is_open, title_of
 from repro.store.folder import file_stem
 from repro.store.layout import MISTAKES, SURGES, UNSETTLED

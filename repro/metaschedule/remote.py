@@ -8,13 +8,13 @@ import msgspec
 from msgspec.structs import replace
 from tvm.s_tir.meta_schedule.runner import RPCConfig
 
-from repro.compilers.diagnosis import match
 from repro.devices.poison import POISONS
 from repro.devices.rpc import probe
 from repro.devices.rpc.link import LinkError
 from repro.devices.rpc.session import connect, whole_seconds
 from repro.devices.rpc.sharing import BYTES_A_SECOND, patience_for
 from repro.devices.rpc.tracker import Address
+from repro.devices.rules import DEVICE_RULES
 from repro.isolate.pool import Pool
 from repro.isolate.worker import WorkerLost
 from repro.metaschedule.measuring import Measure, Measured
@@ -73,7 +73,7 @@ class Board:
             measured = Measured(msgspec.convert(lost.note, Observation) if lost.note else unanswered)
         except HarnessError as error:
             measured = Measured(not_checked(str(error)))
-        seen, rule = measured.seen, match(measured.seen.evidence.message)
+        seen, rule = measured.seen, DEVICE_RULES.match(measured.seen.evidence.message)
         cannot_load = rule is not None and rule.fault in ("no_binary_for_gpu", "invalid_ptx")
         if measured.seconds or (seen.outcome == "fault" and not cannot_load):
             return measured

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from repro.model.cause import Blame
 from repro.model.cell import Cell
 from repro.model.errors import InputError
 from repro.model.kernel import Data, Kernel
@@ -13,7 +14,7 @@ from repro.model.passes import TARGET_ATTRIBUTES
 from repro.model.plain import as_builtin
 from repro.model.settings import ARCH_PATTERN, TargetKind
 from repro.model.step import Step, check_steps
-from repro.model.workloads import Workload
+from repro.model.workloads import TVMScript, Workload
 
 _ARCH = re.compile(f"native|newer|{ARCH_PATTERN}")
 _DOTTED_NAME = re.compile(r"[A-Za-z_][\w.]{0,99}", re.ASCII)
@@ -98,6 +99,16 @@ class Case(Data, frozen=True):
             if self.target.kind != "cuda":
                 raise InputError(f"a cell is for cuda, not for {self.target.kind}")
         check_steps(self.steps)
+
+    @property
+    def is_raw(self) -> bool:
+        """Whether it is a raw kernel, which no compiler under test has a part in."""
+        return self.kernel is not None
+
+    @property
+    def author(self) -> Blame:
+        """Who is to blame for an error in the workload itself: its user, or the compiler that ships it."""
+        return "schedule" if isinstance(self.workload, TVMScript) and not self.workload.by_tvm else "compiler"
 
 
 class Rewritten(Case, frozen=True):

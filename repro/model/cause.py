@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+Blame = Literal["compiler", "schedule", "environment", "unknown"]
 CauseKind = Literal["importer", "workload", "primitive", "rule", "pass", "codegen", "toolchain"]
 # What can be seen to be wrong with a program. Each may explain those after it.
 Harm = Literal[
@@ -81,3 +82,4 @@ class Traced:
     is_too_large: bool = False  # a smaller case of the same fault may be traced
     shown: Shown | None = None
     form: str | None = None  # with `is_right`: the damage, if the source then turns out to compute wrongly
+    blame: Blame | None = None  # where the trace settles it

@@ -8,11 +8,11 @@ from typing import Any, Literal, Self
 from msgspec.structs import replace
 
 from repro.model.case import Case
-from repro.model.cause import Cause
+from repro.model.cause import Blame, Cause
 from repro.model.errors import InputError
 from repro.model.kernel import Data, Kernel
 from repro.model.settings import TargetKind
-from repro.model.verdict import Blame, Evidence, ExecutorName, Symptom
+from repro.model.verdict import Evidence, ExecutorName, Symptom
 
 # open: a compiler bug. diagnosed: the schedule's or the environment's fault. The others must pass.
 Status = Literal["open", "diagnosed", "fixed", "passes"]
@@ -151,7 +151,7 @@ def require_web_address(text: str, what: str = "a defect is filed") -> None:
 
 def case_as_found(record: Record) -> Case:
     """The case that first failed. It differs only for a ready kernel that its author has since mended."""
-    is_mended = record.case.kernel is not None and record.frozen is not None
+    is_mended = record.case.is_raw and record.frozen is not None
     return replace(record.case, kernel=record.frozen) if is_mended else record.case
 
 

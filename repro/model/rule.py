@@ -1,9 +1,10 @@
 """One row of the diagnosis table."""
 
+import re
 from dataclasses import dataclass
 
-from repro.model.cause import Harm
-from repro.model.verdict import Blame, Fault
+from repro.model.cause import Blame, Harm
+from repro.model.verdict import Fault
 
 
 @dataclass(frozen=True)
@@ -29,3 +30,15 @@ class Rule:
 
 
 REPORT_IT = "If the schedule is sound this is TVM's bug: `repro report` writes a reproducer to file."
+
+
+class RuleTable(dict[str, Rule]):
+    """Rules by name, in the order in which they are tried."""
+
+    def __init__(self, *rules: Rule) -> None:
+        super().__init__((rule.name, rule) for rule in rules)
+        self._patterns = [(re.compile(rule.pattern), rule) for rule in rules if rule.pattern]
+
+    def match(self, text: str) -> Rule | None:
+        """Return the first rule that recognises `text`."""
+        return next((rule for pattern, rule in self._patterns if pattern.search(text)), None)

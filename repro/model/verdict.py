@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from repro.model.cause import Cause
+from repro.model.cause import Blame, Cause
 from repro.model.cell import Parent, Start
 from repro.model.kernel import Data
 from repro.model.settings import ExecutorName as ExecutorName
@@ -10,7 +10,6 @@ from repro.model.soundness import BrokenRule
 
 Outcome = Literal["pass", "fault", "rejected", "not_checked"]
 Stage = Literal["schedule", "lower", "compile", "init", "load", "launch", "compare"]
-Blame = Literal["compiler", "schedule", "environment", "unknown"]
 Reference = Literal["numpy", "unscheduled", "stored", "framework", "none"]
 Fault = Literal[
     "misaligned_address",

@@ -57,8 +57,9 @@ class Oracle:
         A failure while scheduling needs no thread bindings, so it gets them only if it is meant `to_pass`.
         """
         case, fault = sketch.case, self._verdict.fault
-        if case.workload is None or lets_tvm_choose(case):
+        if not self._harness.tvm.accepts(case) or lets_tvm_choose(case):
             return sketch
+        assert case.workload is not None
         early = self._verdict.stage == "schedule" and not to_pass
         request = Fit(
             case.workload.plain(),
@@ -70,7 +71,7 @@ class Oracle:
         # What stopped the fitting may be the very failure that is wanted.
         unfitted = sketch if early else None
         try:
-            fitted = self._harness.workers.lowering.ask(request, self._harness.settings.timeout)
+            fitted = self._harness.tvm.workers().ask(request, self._harness.settings.timeout)
             if fitted is None:
                 return unfitted
             steps = msgspec.convert(fitted.steps, tuple[Step, ...])
@@ -113,7 +114,7 @@ class Oracle:
         if is_at_fault or not isinstance(case.workload, TVMScript):
             return True
         try:
-            answer = self._harness.lowering.right_answer(case.workload, 0)
+            answer = self._harness.tvm.host_reference(case.workload, 0)
         except InputError:
             return False
         return answer.flaw is None and not answer.is_undefined
@@ -138,7 +139,7 @@ class Oracle:
             checked = self._harness.check(case, cells=[])
             return dataclasses.replace(checked, verdict=self._as_first_run(checked.verdict))
         arch = self._harness.arch_for(case)
-        lowered = None if arch is None else self._harness.lowering.lower(case, arch, fresh=False)
+        lowered = None if arch is None else self._harness.tvm.lower(case, arch, fresh=False)
         if lowered is None or lowered.stopped is None:
             return None
         if lowered.steps is not None:

@@ -57,12 +57,12 @@ def options_that_help(harness: Harness, failing: Checked) -> tuple[str, ...]:
 
 
 def _depends_on_passes(failing: Checked) -> bool:
-    return failing.case.workload is not None and failing.verdict.stage not in ("schedule", "init")
+    return not failing.case.is_raw and failing.verdict.stage not in ("schedule", "init")
 
 
 def _watch(harness: Harness, failing: Checked) -> tuple[Sequence[str], str | None]:
     arch = failing.verdict.ran_on["arch"]
-    lowered = harness.lowering.lower(failing.case, arch, fresh=True, skip_passes=[])
+    lowered = harness.tvm.lower(failing.case, arch, fresh=True, skip_passes=[])
     return lowered.passes, lowered.running_pass
 
 

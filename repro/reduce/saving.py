@@ -68,7 +68,7 @@ def shrink_to_file(
     provenance |= nearest_as_provenance(nearest, reduction.difference)
     if reduction.finished and is_best:
         provenance.pop("shrinking_cut_short", None)
-    final = replace(record_for(confirmed, harness.tvm_release, provenance), description=record.description)
+    final = replace(record_for(confirmed, harness.tvm.release, provenance), description=record.description)
     final = replace(final, **{name: getattr(record, name) for name in _OF_THE_DEFECT})
     write(
         path,

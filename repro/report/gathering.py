@@ -82,7 +82,7 @@ def gather(
     verdict, other = (on_gpu.verdict, on_gpu.second_opinion) if on_gpu else (checked.verdict, other)
     case = case_to_print(record, checked)
     verdicts = [each for each in (verdict, other) if each is not None]
-    release = harness.tvm_release if case.workload is not None else None
+    release = harness.tvm.release if harness.tvm.accepts(case) else None
     listed = record.expectation_for(release) if release else None
     stored = [symptom for row in listed[1].symptoms.values() for symptom in row] if listed else []
     # Stored symptoms stand in for the executor that this machine lacks, unless the fault has changed.
@@ -168,7 +168,7 @@ def _excerpt(checked: Checked, verdicts: list[Verdict]) -> str | None:
 
 def _nearest(harness: Harness, record: Record, checked: Checked, printed: Case) -> str | None:
     """Its difference in words, then as a diff. A stored one is run again: TVM may have changed since."""
-    if printed.workload is None or checked.verdict.fault == "init_after_fork":
+    if printed.is_raw or checked.verdict.fault == "init_after_fork":
         return None
 
     def passes(case: Case | None) -> bool:
@@ -178,7 +178,7 @@ def _nearest(harness: Harness, record: Record, checked: Checked, printed: Case) 
         return harness.confirm(case, executor=executor, cells=[FORK], explain=False).verdict.outcome == "pass"
 
     stored = nearest_from_provenance(record.provenance)
-    nearest = stored[0] if stored and stored[0].workload is not None else None
+    nearest = stored[0] if stored and not stored[0].is_raw else None
     if not passes(nearest):
         nearest = nearest_passing(
             harness, Checked(printed, checked.verdict, checked.kernel), _NEAREST_SECONDS

@@ -4,7 +4,7 @@ import re
 import signal
 from collections.abc import Sequence
 
-from repro.compilers.diagnosis import diagnose, match
+from repro.compilers.diagnosis import RULES, diagnose
 from repro.model.verdict import Fault, Symptom
 from repro.report.commands import Ran
 from repro.report.facts import CANNOT_TEST, Result
@@ -71,7 +71,7 @@ def _shows(symptom: Symptom, ran: Ran, text: str) -> bool:
         return diagnose(text, symptom.stage).name == symptom.rule
     if symptom.rule == "launch-over-limit" and "cudaErrorInvalidValue" in text:  # as CUDA 13 refuses a grid
         return True
-    rule = match(text)
+    rule = RULES.match(text)
     seen = next((fault for pattern, fault in _SANITIZER if re.search(pattern, text)), rule and rule.fault)
     if (symptom.rule, seen) == ("ptx-for-newer-arch", "no_binary_for_gpu"):
         return True  # in nvcc's fat binary, the runtime passes over such PTX instead of loading it

@@ -28,7 +28,7 @@ def verify(harness: Harness, report: Report, folder: Path, names: Sequence[str] 
     """Run the named files. A file's earlier result stays where this machine adds nothing to it."""
     present = [name for name in RUNNABLE if (folder / name).exists()]
     verified = {name: run for name, run in report.verified.items() if name in present}
-    with tempfile.TemporaryDirectory(dir=harness.workers.scratch.path, ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(dir=harness.scratch.path, ignore_cleanup_errors=True) as scratch:
         for name in present:
             shutil.copy(folder / name, scratch)
         # TVM imports PyTorch where it finds it, which is slow, and far slower under compute-sanitizer.
@@ -46,7 +46,7 @@ def verify(harness: Harness, report: Report, folder: Path, names: Sequence[str] 
                 digest,
                 datetime.date.today().isoformat(),
                 device=harness.gpu.name if harness.gpu and (name != TEST or report.test_needs_gpu) else None,
-                tvm=harness.workers.tvm_versions["tvm"] if name != PROGRAM and verifier.uses_tvm else None,
+                tvm=harness.tvm.versions()["tvm"] if name != PROGRAM and verifier.uses_tvm else None,
             )
             verified[name] = standing_result(report.verified.get(name), now)
     return replace(report, verified={name: verified[name] for name in present if name in verified})
@@ -56,7 +56,7 @@ class _Verifier:
     def __init__(self, harness: Harness, report: Report, folder: Path) -> None:
         self._report, self._folder = report, folder
         self._has_gpu = harness.gpu is not None
-        self._pool = harness.workers.building
+        self._pool = harness.building
         self._timeout = _SLOW_TOOL * harness.settings.timeout
         self.uses_tvm = "tvm" in report.verdict.ran_on and report.verdict.fault != "init_after_fork"
         python = harness.settings.tvm_python if self.uses_tvm else None

@@ -40,13 +40,13 @@ def title_of(found: Record | Verdict) -> str | None:
 
 def is_own_kernel(record: Record) -> bool:
     """Whether it is a ready kernel, with a fault that lies in that kernel and not in the environment."""
-    return record.case.kernel is not None and record.blame != "environment"
+    return record.case.is_raw and record.blame != "environment"
 
 
 def lacks_cause(record: Record) -> bool:
     """Whether tracing could give it an identity that it does not have, as for a case file of format 1."""
     is_a_bug = any(expected.status == "open" for expected in record.expect.values())
-    return record.cause is None and record.case.workload is not None and (is_a_bug or not record.expect)
+    return record.cause is None and not record.case.is_raw and (is_a_bug or not record.expect)
 
 
 def same_defect(one: Record, other: Record) -> bool:
@@ -155,7 +155,7 @@ def _own_code(record: Record) -> str | None:
 
 
 def _fails_running(record: Record) -> bool:
-    return record.case.kernel is None and any(map(is_run_time, symptoms_of(record)))
+    return not record.case.is_raw and any(map(is_run_time, symptoms_of(record)))
 
 
 def _executors(record: Record) -> set[ExecutorName]:

@@ -30,7 +30,7 @@ def observe_and_mark(harness: Harness, record: Record) -> tuple[Record | None, V
 
 
 def _observe(harness: Harness, record: Record) -> tuple[Record | None, Verdict]:
-    listed = record.expectation_for(harness.tvm_release)
+    listed = record.expectation_for(harness.tvm.release)
     sightings = cross_check.sightings_in([listed[1]] if listed else [])
     seconds = cross_check.launch_seconds(harness.device_for(record.case), sightings, harness.settings.timeout)
     case = as_it_was_stored(harness, record.case, listed[1]) if listed else record.case
@@ -48,7 +48,7 @@ def _observe(harness: Harness, record: Record) -> tuple[Record | None, Verdict]:
     if verdict.outcome not in ("pass", "fault"):
         return None, verdict
     verdicts[0] = harness.with_cause(Checked(checked.case, verdicts[0], checked.kernel)).verdict
-    release = harness.tvm_release
+    release = harness.tvm.release
     now = marked(record, release, *verdicts)
     return replace(now, changes=with_expectation(record, release, now.expect[release]).changes), verdict
 
@@ -93,7 +93,7 @@ def may_change(record: Record, release: str) -> bool:
     """A ready kernel does not depend on TVM, and a flaky fault's pass says nothing."""
     listed = record.expectation_for(release)
     is_a_defect = listed is not None and listed[1].status in ("open", "fixed") and listed[1].rate is None
-    return is_a_defect and record.case.kernel is None
+    return is_a_defect and not record.case.is_raw
 
 
 def recheck(harness: Harness, record: Record) -> Record | None:
@@ -111,7 +111,7 @@ def recheck(harness: Harness, record: Record) -> Record | None:
 
 
 def _is_as_expected(harness: Harness, record: Record) -> bool:
-    listed = record.expectation_for(harness.tvm_release)
+    listed = record.expectation_for(harness.tvm.release)
     assert listed is not None
     # Where the second device has shown the fault, it spares the hardware a trap or a hang.
     second, seen = harness.second_device, expectations_of(record)
@@ -133,7 +133,7 @@ def with_causes(harness: Harness, records: Mapping[Key, Record]) -> dict[Key, Re
     """
 
     def traced(record: Record) -> Record:
-        if not lacks_cause(record) or not still_fails(record, harness.tvm_release):
+        if not lacks_cause(record) or not still_fails(record, harness.tvm.release):
             return record
         device = harness.second_device or harness.device  # it shows what hardware may be lucky with
         try:
@@ -154,7 +154,7 @@ def stored_twin(harness: Harness, checked: Checked, stored: Mapping[Path, Record
     """The name of the stored case that is the same defect as a fault which has been traced."""
     if checked.verdict.outcome != "fault" or not stored:
         return None
-    release = harness.tvm_release
+    release = harness.tvm.release
     path = known_as(record_for(checked, release, {}), with_causes(harness, stored), release)
     return name_of(path) if path else None
 

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from repro.model.cause import Cause
+from repro.model.cause import Blame, Cause
 from repro.model.kernel import Data
 from repro.model.record import Record, Thread, release_order
 from repro.model.step import transformations
-from repro.model.verdict import Blame
 from repro.store.dedup import title_of
 
 _ORDER = ("regressed", "open", "fixed", "diagnosed", "passes")

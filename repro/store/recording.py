@@ -32,7 +32,7 @@ def record_for(checked: Checked, release: str, provenance: dict[str, Any], *othe
         expect={release: expectation_from(checked.case.cell, verdict, *others)},
         provenance=provenance | seen,
         evidence=evidence if verdict.outcome == "fault" else None,
-        frozen=checked.kernel if checked.case.kernel is None else None,
+        frozen=None if checked.case.is_raw else checked.kernel,
         cause=cause and dataclasses.replace(cause, detail=without_folders(cause.detail)),
     )
 

@@ -6,8 +6,9 @@ from typing import Literal
 
 import msgspec
 
+from repro.model.cause import Blame
 from repro.model.rule import Rule
-from repro.model.verdict import Blame, Fault
+from repro.model.verdict import Fault
 from repro.triage.replayed import Replay
 from repro.triage.setting import Setting
 

@@ -51,7 +51,7 @@ def test_a_wrong_schedule_of_tvms_own_is_not_taken_for_a_known_fault_with_one_of
         assert (failing.verdict.fault, failing.verdict.blame) == ("data_race", "compiler")
 
         failing = harness.with_cause(failing)
-    expect = {harness.tvm_release: Expectation("open", {"cpu": (failing.verdict.symptom,)})}
+    expect = {harness.tvm.release: Expectation("open", {"cpu": (failing.verdict.symptom,)})}
     unrolled = Record(Case(POOL, (*steps[:3], steps[-1])), signature="with unroll", expect=expect)
     assert failing.verdict.cause is None and "which rule chose which" in failing.verdict.no_cause
-    assert Known({"unrolled.repro.json": unrolled}, harness.tvm_release).attribute(failing) is None
+    assert Known({"unrolled.repro.json": unrolled}, harness.tvm.release).attribute(failing) is None

@@ -120,7 +120,7 @@ def test_a_right_kernel_passes_on_nan_and_infinities(check, body):
 def test_a_double_that_only_rounds_to_a_whole_number_has_a_tolerance(repro_harness, name, argument, is_exact):
     source = function(f"B[i] = T.{name}(A[i])", A="float64", B="float64")
     given = {"A": Values(0, 0, data=pack(np.full(8, argument, "float64")))}
-    (only,) = repro_harness.lowering.right_answer(TVMScript(source, inputs=given), 0).sets
+    (only,) = repro_harness.tvm.host_reference(TVMScript(source, inputs=given), 0).sets
     assert (only["tolerance"]["absolute"] == 0) == is_exact
 
 
@@ -216,5 +216,5 @@ def main(A: T.Buffer((2,), "float32"), B: T.Buffer((2,), "float32")):
         B[i] = kept[0]
 """
     given = {"A": Values(0, 0, data=pack(np.array([1, -1], "float32")))}
-    (only,) = repro_harness.lowering.right_answer(TVMScript(source, inputs=given), 0).sets
+    (only,) = repro_harness.tvm.host_reference(TVMScript(source, inputs=given), 0).sets
     assert unpack(only["buffers"][1]["slack"], (2,), "float32").tolist() == [0, np.inf]

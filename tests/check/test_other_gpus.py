@@ -80,7 +80,7 @@ def test_a_campaign_on_an_older_gpu_takes_emulation_for_no_fix(on, stored):
 def test_a_case_is_never_excused_on_the_architecture_that_it_was_stored_on(on, stored):
     harness, record = on("sm_75"), stored(BFLOAT16, ran_on={"arch": "sm_75"})
     assert replay(harness, record, Path("a"))[0].is_fix
-    assert recheck(harness, record).expect[harness.tvm_release].status == "fixed"
+    assert recheck(harness, record).expect[harness.tvm.release].status == "fixed"
 
 
 def test_a_defect_of_emulation_says_nothing_where_the_type_is_native(on, stored):

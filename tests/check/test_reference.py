@@ -134,6 +134,6 @@ def test_with_no_compiler_llvm_answers_and_says_so(harness, monkeypatch):
     source = function(buffers(A="int32", B="int32"), "B[i] = 7").replace(
         'T.thread_binding(8, thread="threadIdx.x")', "range(8)"
     )
-    answer = harness.lowering.right_answer(TVMScript(source), 0)
+    answer = harness.tvm.host_reference(TVMScript(source), 0)
     assert unpack(answer.sets[0]["buffers"][1]["expected"], (8,), "int32").tolist() == [7] * 8
     assert "LLVM" in answer.notes[0]

@@ -106,7 +106,7 @@ def test_a_case_for_a_newer_architecture_does_not_apply_to_the_newest(fake_harne
 def test_a_case_for_another_gpu_does_not_apply_to_this_one(harness, monkeypatch, arch, stored, result):
     foreign = replace(case(), target=Target(arch))
     monkeypatch.setattr(harness, "confirm", lambda *_, **__: Checked(foreign, verdict(NO_BINARY, "gpu")))
-    record = Record(foreign, expect={harness.tvm_release: is_open(gpu=(stored,))})
+    record = Record(foreign, expect={harness.tvm.release: is_open(gpu=(stored,))})
     assert replay(harness, record, Path("a"))[0].result == result
 
 

@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from repro import Case, Harness, Pool2d, Settings, Step, WinogradConv2d
-from repro.check.tracing import with_trace
+from repro.check.judge import with_trace
 from repro.isolate.host import Host
 from repro.model.casefile import name_of, read_record
 from repro.model.cause import HUGE_PROGRAM, Cause
@@ -60,7 +60,7 @@ def stored(name):
 @pytest.mark.parametrize("name", BUGS)
 def test_an_open_bug_has_the_cause_that_is_stored(harness, traced, name):
     record = BUGS[name]
-    if list(record.expect)[-1] != harness.tvm_release:
+    if list(record.expect)[-1] != harness.tvm.release:
         pytest.skip("a case keeps the cause of its newest release")
     verdict = traced(record.case)
     assert record.cause is not None or name in (
@@ -236,6 +236,6 @@ def test_what_only_a_gpu_shows_of_a_right_source_is_nvrtcs(harness, name):
     on_gpu = Verdict(
         "fault", seen.fault, seen.stage, seen.rule, "compiler", executor="gpu", ran_on=on_cpu.verdict.ran_on
     )
-    traced = harness.tracing.trace(Checked(record.case, on_gpu, on_cpu.kernel), lambda: on_cpu.verdict)
-    verdict = with_trace(on_gpu, traced, record.case)
+    traced = harness.tvm.trace(Checked(record.case, on_gpu, on_cpu.kernel), lambda: on_cpu.verdict)
+    verdict = with_trace(on_gpu, traced)
     assert (verdict.cause, verdict.cause.kind, verdict.blame) == (record.cause, "toolchain", "unknown")

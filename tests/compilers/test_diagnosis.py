@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from repro.compilers.diagnosis import diagnose, gist, match
+from repro.compilers.diagnosis import RULES, diagnose, gist
 from repro.devices.cuda.rules import CUDA_RULES
 from repro.triage.catalogue.order import RANKED
 from repro.triage.reading import read_logs
@@ -16,7 +16,7 @@ MESSAGES = json.loads((Path(__file__).parent / "messages.json").read_text())
 @pytest.mark.parametrize(("rule", "text"), MESSAGES)
 def test_a_live_run_and_a_paste_get_the_same_rule(rule, text, tmp_path):
     (tmp_path / "paste").write_text(text)
-    assert match(text).name == rule
+    assert RULES.match(text).name == rule
     assert [finding.rule.name for finding in read_logs([str(tmp_path)]).findings] == [rule]
 
 
@@ -25,7 +25,7 @@ def test_every_pattern_has_a_message():
 
 
 def test_pytorchs_hint_about_assertions_is_no_fault():
-    assert match("CUDA error: out of memory\nCompile with X to enable device-side assertions.") is None
+    assert RULES.match("CUDA error: out of memory\nCompile with X to enable device-side assertions.") is None
 
 
 def test_an_unlisted_error_is_named_without_its_numbers():

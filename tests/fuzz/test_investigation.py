@@ -20,7 +20,7 @@ def investigate(harness, regressions):
     failure = Failure(Failed("a", checked.case, checked.verdict.symptom, {}), checked)
 
     def answer(is_stored, seconds):
-        known = Known({"stored": stored} if is_stored else {}, harness.tvm_release)
+        known = Known({"stored": stored} if is_stored else {}, harness.tvm.release)
         return Investigator(harness, known).investigate(failure, seconds, 1)
 
     return answer
@@ -38,7 +38,7 @@ def test_with_no_time_for_that_it_is_new_only_if_its_symptom_is(investigate):
 def test_a_finding_keeps_the_cause_and_blame_that_it_was_shrunk_by(harness, regressions):
     checked = harness.check(read_record(regressions / "misaligned-vector-store.repro.json").case)
     other = Cause("toolchain", "NVRTC", "wrong-output")
-    investigator = Investigator(harness, Known({}, harness.tvm_release))
+    investigator = Investigator(harness, Known({}, harness.tvm.release))
     record, _ = investigator._record(checked.case, replace(checked.verdict, cause=other, blame="unknown"), {})
     assert (record.cause, record.blame) == (other, "unknown")
 
@@ -73,5 +73,5 @@ def test_a_timeout_in_tvm_is_new_only_if_more_time_does_not_help(
         checked = harness.check(read_record(regressions / "misaligned-vector-store.repro.json").case)
         assert (checked.verdict.fault, checked.verdict.stage) == ("timeout", "schedule")
         failure = Failure(Failed("a", checked.case, checked.verdict.symptom, {}), checked)
-        event = Investigator(harness, Known({}, harness.tvm_release)).investigate(failure, 0, 1)
+        event = Investigator(harness, Known({}, harness.tvm.release)).investigate(failure, 0, 1)
     assert (fault_of(event.record), event.record.cause.name) == (fault, culprit)

@@ -91,7 +91,7 @@ def test_a_thread_may_take_an_unrolled_run_of_a_fused_loop():
 def test_schedules_are_accepted_bound_and_sound(batches):
     cases = [batch[-1].case for batch in batches]
     with Harness(Settings(jobs=1)) as harness:
-        lowered = [harness.lowering.lower(case, "sm_90", fresh=False) for case in cases]
+        lowered = [harness.tvm.lower(case, "sm_90", fresh=False) for case in cases]
     outcomes = Counter(each.stopped.outcome if each.stopped else "built" for each in lowered)
     assert outcomes["rejected"] < 0.2 * len(cases)
     assert outcomes["built"] > 0.6 * len(cases)
@@ -125,5 +125,5 @@ def test_the_tables_of_indices_are_relaid_with_the_shapes_that_tvm_gives_them(ha
     ]
     assert len(cases) >= 5
     for case in cases[:12]:
-        stopped = harness.lowering.lower(case, "sm_90", fresh=False).stopped
+        stopped = harness.tvm.lower(case, "sm_90", fresh=False).stopped
         assert stopped is None or stopped.stage != "schedule", stopped

@@ -97,7 +97,7 @@ def test_a_template_gives_a_sound_and_right_kernel(repro_harness, template, op, 
 @pytest.mark.parametrize("family", [tiled, pooling, autotvm_nchw, autotvm_nhwc, autotvm_depthwise])
 def test_healthy_draws_are_accepted_sound_and_within_the_limits(repro_harness, family):
     healthy = [draw for draw in draws(family, 60)[10::7] if not draw.wrong_on_purpose]
-    lowered = [repro_harness.lowering.lower(draw.case, "sm_90", fresh=False) for draw in healthy]
+    lowered = [repro_harness.tvm.lower(draw.case, "sm_90", fresh=False) for draw in healthy]
     assert not [result.stopped for result in lowered if result.stopped and result.stopped.stage == "schedule"]
     assert not [rule for result in lowered for rule in result.unsound]
     kernels = [result.kernel for result in lowered if result.kernel]
@@ -110,7 +110,7 @@ def test_the_predicted_shared_tiles_are_what_tvm_allocates(repro_harness):
     op = w.Conv2d(2, 4, 6, (15, 15), (3, 3), (2, 2), dilation=(2, 2))
     plain = {"lanes": 1, "storage_align": None, "local": False}
     knobs = TUNED | {"fetch_data": plain, "fetch_weight": plain}
-    kernel = repro_harness.lowering.lower(Case(op, tuner_steps(op, knobs)), "sm_90", fresh=False).kernel
+    kernel = repro_harness.tvm.lower(Case(op, tuner_steps(op, knobs)), "sm_90", fresh=False).kernel
     assert sum(shared_bytes(kernel)) == sum(4 * math.prod(shape) for shape in shared_tiles(op, knobs))
 
 

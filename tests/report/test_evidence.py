@@ -35,7 +35,7 @@ def rewrite(harness, regressions, folder, monkeypatch):
     monkeypatch.setattr(type(harness), "gpu", None)
     monkeypatch.setattr(verifying, "run_command", lambda *arguments: Ran(125, "not tested: this needs a GPU"))
     record = read_record(regressions / f"{NAME}.repro.json")
-    versions = {name: harness.workers.tvm_versions[name] for name in ("tvm", "tvm_ffi")}
+    versions = {name: harness.tvm.versions()[name] for name in ("tvm", "tvm_ffi")}
     if not versions.items() <= ON_GPU.verdict.ran_on.items():
         pytest.skip("the shipped report is of another TVM")
     return lambda **changes: write_report(harness, replace(record, **changes), folder).report

@@ -70,7 +70,7 @@ def test_the_report_of_a_damaged_case_is_not_called_stale(repro, monkeypatch):
     from repro.report import writing
 
     report = read_report(shutil.copytree(REPORTS / NAME, Path("reports/cut")))
-    monkeypatch.setattr("repro.check.harness.Harness.tvm_release", "0.27")
+    monkeypatch.setattr("repro.compilers.tvm.compiler.Tvm.release", "0.27")
     monkeypatch.setattr(
         writing,
         "write_report",

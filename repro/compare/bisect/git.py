@@ -36,5 +36,5 @@ def standing_of(harness: Harness, record: Record, checked: Checked) -> tuple[Sta
 def _is_its_defect(harness: Harness, record: Record, checked: Checked, verdict: Verdict) -> bool:
     traced = harness.with_cause(Checked(checked.case, verdict, checked.kernel))
     if defect_of(record) and defect_of(traced.verdict):
-        return same_defect(record, record_for(traced, harness.tvm_release, {}))
+        return same_defect(record, record_for(traced, harness.tvm.release, {}))
     return verdict.symptom in symptoms_of(record)

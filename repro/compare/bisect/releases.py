@@ -40,7 +40,7 @@ class Point(Data, frozen=True, omit_defaults=False):
 
 
 def run_on(harness: Harness, paths: Sequence[Path]) -> list[tuple[Point, Checked | None]]:
-    version = harness.workers.tvm_versions["tvm"]
+    version = harness.tvm.versions()["tvm"]
 
     def run(path: Path) -> tuple[Point, Checked | None]:
         try:

@@ -53,13 +53,13 @@ def bisect_cases(
     def open_tvm(python: str) -> Harness:
         with contextlib.ExitStack() as on_error:
             harness = on_error.enter_context(Harness(replace(settings, tvm_python=python)))
-            harness.workers.require_sound_tvm()
+            harness.tvm.require_working()
             on_error.pop_all()
         return harness
 
     def column(harness: Harness) -> _Column:
         with harness:
-            version = harness.workers.tvm_versions["tvm"]
+            version = harness.tvm.versions()["tvm"]
             say(f"running on TVM {version}")
             return _Column(release_order(version), harness.settings, run_on(harness, paths))
 
@@ -93,7 +93,7 @@ def _add_passes(rows: list[Row], column: _Column, say: Callable[[str], None]) ->
                 row.passes is None
                 and checked
                 and checked.verdict.outcome == "fault"
-                and checked.case.workload
+                and not checked.case.is_raw
             ):
                 say(f"leaving out each pass of TVM {point.tvm} for {row.case.name}")
                 rows[position] = replace(row, passes_on=point.tvm, passes=bisect_passes(harness, checked))

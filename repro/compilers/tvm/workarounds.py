@@ -10,7 +10,7 @@ from typing import Literal, get_args
 import msgspec
 from msgspec.structs import replace
 
-from repro.check.harness import Harness
+from repro.compilers.tvm.compiler import Tvm
 from repro.compilers.tvm.edits.candidate import Sketch
 from repro.compilers.tvm.edits.dropping import dropped
 from repro.compilers.tvm.messages.lowering import Complete, Style
@@ -105,8 +105,8 @@ class Candidates:
     With `steps_only` there are no rewrites, as for a tuning record, which holds nothing but a trace.
     """
 
-    def __init__(self, harness: Harness, given: Case, failing: Checked, steps_only: bool = False) -> None:
-        self._harness, self._steps_only, self._verdict = harness, steps_only, failing.verdict
+    def __init__(self, tvm: Tvm, given: Case, failing: Checked, steps_only: bool = False) -> None:
+        self._tvm, self._steps_only, self._verdict = tvm, steps_only, failing.verdict
         workload = given.workload
         if isinstance(workload, SavedFunction):  # the cure is for TVM's own pipeline
             workload = replace(workload, built=None)
@@ -221,7 +221,7 @@ class Candidates:
     def _completed(self, case: Rewritten, steps: Sequence[Step], style: Style) -> Rewritten:
         assert case.workload is not None
         request = Complete(case.workload.plain(), msgspec.to_builtins(steps), style)
-        fitted = self._harness.workers.lowering.ask(request, self._harness.settings.timeout)
+        fitted = self._tvm.workers().ask(request, self._tvm.settings.timeout)
         return replace(case, steps=msgspec.convert(fitted, tuple[Step, ...]))
 
 

@@ -15,11 +15,6 @@ Tool = Literal["memcheck", "racecheck"]
 
 
 @dataclass(frozen=True)
-class NvrtcVersion(ModelRequest[tuple[int, int]]):
-    handler = "repro.devices.cuda.building:nvrtc_version"
-
-
-@dataclass(frozen=True)
 class Compile(ModelRequest[Observation]):
     """The reply passes when the image is in the folder."""
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from repro.compilers.diagnosis import RULES, match
 from repro.devices.cuda.messages import Compile, LinkPtx, VersionOfNvrtc
 from repro.devices.cuda.toolchain.entries import require_launchable
 from repro.devices.cuda.toolchain.options import variables_in_force
@@ -13,6 +12,7 @@ from repro.devices.folder import IMAGE
 from repro.devices.lost_workers import observe
 from repro.devices.pools import build_pool
 from repro.devices.protocol import Device, Job
+from repro.devices.rules import DEVICE_RULES
 from repro.isolate.pool import Pool
 from repro.model.machine import Gpu
 from repro.model.verdict import Observation, not_checked
@@ -73,7 +73,11 @@ class NvrtcDevice(Device):
 
     def explaining_a_refusal(self, job: Job, seen: Observation, gpu: Gpu) -> Observation:
         """The driver decides that it cannot load an image, and says no more. This adds why."""
-        rule = match(seen.evidence.message) if (seen.outcome, seen.stage) == ("fault", "load") else None
+        rule = (
+            DEVICE_RULES.match(seen.evidence.message)
+            if (seen.outcome, seen.stage) == ("fault", "load")
+            else None
+        )
         if rule is None:
             return seen
         built_by = self.nvrtc_version(toolkit_for(job.arch, gpu.driver_cuda))
@@ -83,7 +87,7 @@ class NvrtcDevice(Device):
         ]
         if rule.name == "invalid-ptx":
             linked = self.link_ptx(job, gpu.arch)
-            if linked.rule and RULES[linked.rule].fault == "invalid_ptx":
+            if linked.rule and DEVICE_RULES[linked.rule].fault == "invalid_ptx":
                 seen = replace(seen, rule=linked.rule)
                 notes = [*linked.evidence.notes, linked.evidence.message, *notes]
         return replace(seen, evidence=replace(seen.evidence, notes=tuple(notes)))

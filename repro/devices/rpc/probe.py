@@ -3,10 +3,10 @@
 import bisect
 import re
 
-from repro.compilers.diagnosis import match
 from repro.devices.rpc.link import LinkError
 from repro.devices.rpc.modules import Module
 from repro.devices.rpc.session import RemoteError, Session
+from repro.devices.rules import DEVICE_RULES
 from repro.model.kernel import Launch
 from repro.model.machine import Gpu
 
@@ -39,7 +39,7 @@ def start_cuda(session: Session) -> str:
         session.free(session.allocate(1))
         return "sm_" + str(session.attribute(_CAPABILITY)).replace(".", "")
     except RemoteError as error:
-        if (rule := match(error.said)) is None or rule.fault != "init_after_fork":
+        if (rule := DEVICE_RULES.match(error.said)) is None or rule.fault != "init_after_fork":
             raise
         raise LinkError(
             f"{session.link.peer} forks after it has initialised CUDA, so its sessions cannot ({error.said})",

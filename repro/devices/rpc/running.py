@@ -7,12 +7,12 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec.structs import replace
 
-from repro.compilers.diagnosis import match
 from repro.devices.guards import GuardedMemory
 from repro.devices.poison import POISONS
 from repro.devices.rpc.modules import Module
 from repro.devices.rpc.probe import is_from_loading
 from repro.devices.rpc.session import Expired, RemoteError, Session
+from repro.devices.rules import DEVICE_RULES
 from repro.model.architectures import STATIC_SHARED_BYTES, exceeded_limit
 from repro.model.kernel import Kernel, Launch, Scalar
 from repro.model.verdict import Evidence, Observation, not_checked
@@ -52,7 +52,7 @@ class Run:
             if _NO_ROOM.search(error.said):
                 return not_checked(f"the kernel does not fit in the board's memory: {error.said}", "load")
             # The table lists every error that a kernel can cause, so any other is the board's.
-            rule = match(error.said)
+            rule = DEVICE_RULES.match(error.said)
             if self._launched is None or rule is None or rule.fault == "init_after_fork":
                 raise
             return Observation(

@@ -59,7 +59,7 @@ class Grower:
         """Each defect's nearest passing case goes in; then drawn ones, while there are fewer than `most`."""
         without_nearest = self._add_nearest(defects)
         had = self._features_of(record.case for record in self._records.values())
-        with hypothesis_home(self._harness.workers.scratch.path):
+        with hypothesis_home(self._harness.scratch.path):
             drawn = itertools.islice(draw_forever(load_families([]), seed, ""), draws)
             families = {it.draw.case: it.family.name for it in drawn if not it.draw.wrong_on_purpose}
         candidates = self._features_of(case for case in families if case not in had)
@@ -75,12 +75,12 @@ class Grower:
         return Grown(len(self._records), tuple(self._added), coverage, without_nearest)
 
     def _add_nearest(self, defects: Mapping[Path, Record]) -> tuple[str, ...]:
-        release = self._harness.tvm_release
+        release = self._harness.tvm.release
         done = {record.provenance.get("nearest_to") for record in self._records.values()}
         wanted = {
             name_of(path): record
             for path, record in defects.items()
-            if record.case.workload and still_fails(record, release) and name_of(path) not in done
+            if not record.case.is_raw and still_fails(record, release) and name_of(path) not in done
         }
         self._tell(f"checking the nearest passing cases of {len(wanted)} defects")
         with ThreadPoolExecutor(self._harness.settings.jobs) as threads:
@@ -103,9 +103,9 @@ class Grower:
 
         def features(case: Case) -> frozenset[Feature] | None:
             self._tell(f"lowering case {next(counter)} of {len(wanted)}")
-            if case.workload is None or (arch := harness.arch_for(case)) is None:
+            if not harness.tvm.accepts(case) or (arch := harness.arch_for(case)) is None:
                 return None
-            lowered = harness.lowering.lower(case, arch, fresh=False)
+            lowered = harness.tvm.lower(case, arch, fresh=False)
             kernel = lowered.kernel
             if (
                 not kernel
@@ -113,7 +113,7 @@ class Grower:
                 or len(kernel.source.partition("__global__")[2]) > _LONGEST_KERNEL
             ):
                 return None
-            if (listed := harness.lowering.stages(case, arch)) is None:
+            if (listed := harness.tvm.stages(case, arch)) is None:
                 return None
             return features_of(replace(case, steps=lowered.steps or case.steps), kernel, listed.stages)
 
@@ -133,7 +133,7 @@ class Grower:
         path = self._folder / f"{name}{SUFFIX}"
         if path in self.damaged:
             return
-        expect = {self._harness.tvm_release: Expectation("passes")}
+        expect = {self._harness.tvm.release: Expectation("passes")}
         self._records[path] = Record(case, expect=expect, provenance=provenance)
         write_record(path, self._records[path])
         self._added.append(str(path))

@@ -65,7 +65,7 @@ def _is_shown(record: Record, seen: _Seen) -> bool:
     """Whether it is or was a bug, or a campaign's finding. Healthy cases and examples of mistakes are not."""
     if any(expected.status in ("open", "fixed") for expected in expectations_of(record)):
         return True
-    if record.case.kernel and (seen or (record.signature and "family" in record.provenance)):
+    if record.case.is_raw and (seen or (record.signature and "family" in record.provenance)):
         return True
     return any(sighting.news for _, sighting in seen)
 
@@ -73,7 +73,7 @@ def _is_shown(record: Record, seen: _Seen) -> bool:
 def _component(record: Record) -> str:
     if cause := defect_of(record):
         return component(cause)
-    return OWN_KERNELS if record.case.kernel else _BY_BLAME.get(record.blame or "", NO_COMPONENT)
+    return OWN_KERNELS if record.case.is_raw else _BY_BLAME.get(record.blame or "", NO_COMPONENT)
 
 
 def _stored(path: Path, record: Record, seen: _Seen, latest: datetime.date | None) -> Defect:

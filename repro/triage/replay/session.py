@@ -115,10 +115,10 @@ class _Session:
             return None
         ran = [attempt for attempt in attempts if attempt[0].verdict.outcome != "rejected"] or attempts
         installed, old = next(filter(_fails, ran), ran[0])
-        trial.replay = summarise(installed.verdict, old.verdict if old else None, self._harness.tvm_release)
+        trial.replay = summarise(installed.verdict, old.verdict if old else None, self._harness.tvm.release)
         trial.replay.assumed = rebuilt.assumed
         kept = old if old is not None and trial.replay.cause else installed
-        trial.replay.case = self._files.write(trial, kept, self._harness.tvm_release)
+        trial.replay.case = self._files.write(trial, kept, self._harness.tvm.release)
         return kept if kept.verdict.outcome == "fault" and isinstance(trial, Finding) else None
 
     def _attempt(self, case: Case, tries_old: bool) -> tuple[Checked, Checked | None]:
@@ -158,7 +158,7 @@ class _Session:
         if confirmed.verdict.symptom != failing.verdict.symptom:
             return
         trial.replay.primitives = len(transformations(failing.case.steps)), len(transformations(best.steps))
-        trial.replay.shrunk = self._files.write(trial, confirmed, self._harness.tvm_release, "-shrunk")
+        trial.replay.shrunk = self._files.write(trial, confirmed, self._harness.tvm.release, "-shrunk")
 
 
 def _fails(attempt: tuple[Checked, Checked | None]) -> bool:

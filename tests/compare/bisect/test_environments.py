@@ -11,7 +11,7 @@ from repro.compare.bisect import environments
 from repro.compare.bisect.environments import BESIDE_TVM, open_release, parse_releases
 from repro.compare.bisect.expectations import with_expectations
 from repro.compare.bisect.table import bisect_cases
-from repro.compilers.tvm.compiler import Workers
+from repro.compilers.tvm.compiler import Tvm
 from repro.model.casefile import read_record
 from repro.model.errors import HarnessError, InputError, MachineError
 from repro.model.settings import Settings
@@ -73,7 +73,7 @@ def test_a_release_that_stays_broken_is_not_checked_and_nothing_is_written(
     def refuse(workers):
         raise MachineError("it has numpy 2.6.0")
 
-    monkeypatch.setattr(Workers, "require_sound_tvm", refuse)
+    monkeypatch.setattr(Tvm, "require_working", refuse)
     if is_ours := release != "0.25":
         release = "0.27"
         monkeypatch.setattr(environments, "_installed", environments.PINS[release].get)

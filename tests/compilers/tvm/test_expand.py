@@ -21,7 +21,7 @@ def sample(op, seed):
 
 
 def lower(harness, case):
-    return harness.lowering.lower(case, "sm_90", fresh=False)
+    return harness.tvm.lower(case, "sm_90", fresh=False)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ CONV = Conv2d(1, 4, 4, (4, 4), (3, 3), padding=(1, 1, 1, 1))
 @pytest.fixture(scope="module")
 def lower():
     with Harness(Settings(jobs=1)) as harness:
-        yield lambda case: harness.lowering.lower(case, "sm_90", fresh=False)
+        yield lambda case: harness.tvm.lower(case, "sm_90", fresh=False)
 
 
 class Conv(Builder):

@@ -20,7 +20,7 @@ from repro.model.workloads import (
 @pytest.fixture(scope="module")
 def lower():
     with Harness(Settings(jobs=1)) as harness:
-        yield lambda case: harness.lowering.lower(case, "sm_90", fresh=False)
+        yield lambda case: harness.tvm.lower(case, "sm_90", fresh=False)
 
 
 ROW_SUMS = """\

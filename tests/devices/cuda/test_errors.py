@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from repro.compilers.diagnosis import match
+from repro.compilers.diagnosis import RULES
 from repro.devices.cuda.errors import as_fault
 from repro.devices.cuda.probe import why_unusable
 from repro.devices.cuda.toolchain.headers import include_directories
@@ -38,7 +38,7 @@ def test_only_what_a_kernel_can_cause_is_a_finding():
             "LAUNCH_FAILED",
         ),
     }
-    assert all(match(f"CUDA_ERROR_{name}") for name in faults["launch"] | faults["init"])
+    assert all(RULES.match(f"CUDA_ERROR_{name}") for name in faults["launch"] | faults["init"])
 
 
 def test_an_error_that_no_header_lists_is_the_machines():

@@ -201,7 +201,7 @@ def test_the_doctor_asks_for_a_platform_only_where_it_is_the_target(monkeypatch)
 def test_a_lenient_driver_marks_nothing_fixed(opencl, stored):
     refused = Expectation("open", {"oclgrind": (Symptom("invalid_source", "compile", "a cast"),)})
     record = Record(
-        retargeted(stored("misaligned-vector-store").case, "opencl"), expect={opencl.tvm_release: refused}
+        retargeted(stored("misaligned-vector-store").case, "opencl"), expect={opencl.tvm.release: refused}
     )
     assert opencl.check(record.case).verdict.outcome == "pass"
     assert observe_and_mark(opencl, record)[0] is None
@@ -218,7 +218,7 @@ def test_a_wrong_form_is_the_cause_with_no_oclgrind_to_ask(oclgrind, stored):
     record = stored("opencl-dynamic-shared-is-private")
     failing = oclgrind.check(record.case)
     on_a_gpu = dataclasses.replace(failing, verdict=replace(failing.verdict, executor="opencl"))
-    assert oclgrind.tracing.trace(on_a_gpu, lambda: None).cause == record.cause
+    assert oclgrind.tvm.trace(on_a_gpu, lambda: None).cause == record.cause
 
 
 def test_a_failure_goes_to_a_case_of_its_own_target_and_crosses_only_with_a_cause(stored):

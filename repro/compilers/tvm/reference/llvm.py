@@ -7,15 +7,15 @@ import tvm
 
 from repro.compilers.tvm.ir.constants import Unsupported
 from repro.compilers.tvm.ir.nodes import Node, describe, has_threads
-from repro.compilers.tvm.messages.reference import RightAnswer
 from repro.model.arrays import Array, input_array, pack
+from repro.model.reference import HostReference
 
 # A few units in the last place, of an element and of the largest one: fast math and reordered sums.
 _ROUNDING = {"float16": 2e-3, "float32": 2e-5, "float64": 1e-12}
 _NOTE = "with no C++ compiler the reference is LLVM's, and rounding may exceed its tolerance"
 
 
-def reference(function: Node, buffers: list[dict[str, Any]], seed: int) -> RightAnswer:
+def reference(function: Node, buffers: list[dict[str, Any]], seed: int) -> HostReference:
     """`buffers` have their values. It raises Unsupported for a function that LLVM cannot run."""
     if has_threads(function):
         raise Unsupported("it has threads")
@@ -35,7 +35,7 @@ def reference(function: Node, buffers: list[dict[str, Any]], seed: int) -> Right
         if buffer["role"] == "output":
             outputs.append(tensor.numpy())
             buffer["expected"] = pack(outputs[-1])
-    return RightAnswer(
+    return HostReference(
         [{"purpose": "whole numbers", "buffers": buffers, "tolerance": _tolerance(outputs)}], notes=(_NOTE,)
     )
 

@@ -12,7 +12,7 @@ from repro.compilers.tvm.ir.layout import layout_of
 from repro.compilers.tvm.ir.nodes import Node, buffers_of, is_tirx, kind, walk
 from repro.compilers.tvm.ir.uses import Uses
 from repro.compilers.tvm.lowering.functions import function_for, parameters_of
-from repro.compilers.tvm.messages.reference import RightAnswer, RunUnscheduled
+from repro.compilers.tvm.messages.reference import RunUnscheduled
 from repro.compilers.tvm.reference import floats, llvm
 from repro.compilers.tvm.reference.parameters import Draw, Parameter
 from repro.compilers.tvm.reference.running import Runner
@@ -23,12 +23,13 @@ from repro.compilers.tvm.reference.trials import Trial, Trials
 from repro.compilers.tvm.reference.violations import flaw_in
 from repro.model.arrays import pack
 from repro.model.errors import InputError
+from repro.model.reference import HostReference
 from repro.model.soundness import UNDEFINED
 
 Plain = dict[str, Any]
 
 
-def right_answer(request: RunUnscheduled) -> RightAnswer:
+def right_answer(request: RunUnscheduled) -> HostReference:
     workload = request.workload
     function = function_for(workload | {"source": workload["unscheduled"] or workload["source"]})
     answer = _on_the_host(function, request)
@@ -38,7 +39,7 @@ def right_answer(request: RunUnscheduled) -> RightAnswer:
     return dataclasses.replace(answer, barriers_by="unknown" if has_tiles else "schedule")
 
 
-def _on_the_host(function: Node, request: RunUnscheduled) -> RightAnswer:
+def _on_the_host(function: Node, request: RunUnscheduled) -> HostReference:
     workload, sizes = request.workload, request.workload["sizes"]
     buffers = _buffers(function_for(workload), function, workload)
     given = {
@@ -57,7 +58,7 @@ def _on_the_host(function: Node, request: RunUnscheduled) -> RightAnswer:
     except (Unsupported, RecursionError) as reason:
         # What the integers are used for is unknown, and 1 is most often a valid index, divisor and length.
         cautious = _filled(buffers, parameters, _plainly(parameters, {"low": 1, "high": 1}) | given)
-        return RightAnswer([cautious], why_none=f"the function cannot be run on the host: {reason}")
+        return HostReference([cautious], why_none=f"the function cannot be run on the host: {reason}")
     return _answer(trials, buffers, uses)
 
 
@@ -83,20 +84,20 @@ def _parameters(function: Node, uses: Uses, buffers: list[Plain], request: RunUn
     return found
 
 
-def _answer(trials: Trials, buffers: list[Plain], uses: Uses) -> RightAnswer:
+def _answer(trials: Trials, buffers: list[Plain], uses: Uses) -> HostReference:
     first, parameters = trials.first(), trials.parameters
     flaw = flaw_in(first, trials)
     if first.invalid and first is not trials.overrun:
         site = first.invalid
         why = f"an index leaves axis {site.axis} of {site.text}" if site.kind == "index" else site.text
         why = f"{UNDEFINED}: {why}{_settled_by(site.suspects, parameters)}"
-        return RightAnswer([_filled(buffers, parameters, first.draw)], why_none=why, is_undefined=True)
+        return HostReference([_filled(buffers, parameters, first.draw)], why_none=why, is_undefined=True)
     sets = None if first.obstacle or (flaw and flaw.rule) else Sets(trials, first, uses.small_constants)
     chosen = sets.chosen if sets else [("whole numbers", first)]
     if racing := next((pair for pair in chosen if pair[1].result.notes.race_site), None):
         flaw = flaw or flaw_in(racing[1], trials)
         chosen = [racing, *(pair for pair in chosen if pair is not racing)]
-    answer = RightAnswer([], flaw=flaw.cause, flaw_rule=flaw.rule) if flaw else RightAnswer([])
+    answer = HostReference([], flaw=flaw.cause, flaw_rule=flaw.rule) if flaw else HostReference([])
     if first.collision:
         where = f"two threads meet at one element of {first.collision.text} on every input that was tried"
         settled = _settled_by(first.collision.sources | first.collision.steered_by, parameters)
@@ -197,7 +198,7 @@ def _expecting(buffers: list[Plain], parameters: list[Parameter], trial: Trial) 
 
 def _without_compiler(
     function: Node, buffers: list[Plain], parameters: list[Parameter], given: Draw, request: RunUnscheduled
-) -> RightAnswer:
+) -> HostReference:
     if not request.workload["sizes"] and not any(each.use.steers for each in parameters):
         draw = _plainly(parameters, {"low": 1, "high": 9}) | given
         filled = _with_values(buffers, parameters, draw)

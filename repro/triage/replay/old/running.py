@@ -85,10 +85,10 @@ class RecordRunner:
         numbered = tuple(replace(buffer, name=f"b{at}") for at, buffer in enumerate(kernel.buffers))
         try:
             function = TVMScript(lowering.function)
-            referenced = self._harness.lowering.with_reference(Kernel("", numbered, ()), function)
+            referenced = self._harness.tvm.with_reference(Kernel("", numbered, ()), function)
         except InputError as error:
             return kernel, str(error).splitlines()[0]
-        assert referenced.answer is not None
+        assert referenced.on_host is not None
         packed = sum(len(each.expected or "") + len(each.slack or "") for each in referenced.kernel.outputs)
         if packed + 2 * len(kernel.source) > limits.CASE_FILE_BYTES - limits.MIB:
             return kernel, "its output is larger than a case file holds"
@@ -96,4 +96,4 @@ class RecordRunner:
         buffers = tuple(replace(answered, name=own.name) for answered, own in named)
         return replace(
             kernel, buffers=buffers, tolerance=referenced.kernel.tolerance
-        ), referenced.answer.why_none or None
+        ), referenced.on_host.why_none or None

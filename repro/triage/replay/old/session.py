@@ -33,7 +33,7 @@ class OldSession:
         self._version = tvm.installation.version
 
     def run(self, records: dict[Trial, OldRecord]) -> None:
-        self._harness.workers.start_tvm()  # the installed one computes the right answers
+        self._harness.tvm.start_ahead()  # the installed one computes the right answers
         runs = in_parallel(
             lambda trial: self._replay(trial, records[trial]), records, self._harness, self._options
         )
@@ -111,7 +111,7 @@ class OldSession:
         if run.lowering.cut:
             origin["output_cut"] = dict(zip(("from", "to"), run.lowering.cut, strict=True))
         return self._files.write(
-            trial, run.checked, self._harness.tvm_release, suffix, {"lowered_from": origin}
+            trial, run.checked, self._harness.tvm.release, suffix, {"lowered_from": origin}
         )
 
 

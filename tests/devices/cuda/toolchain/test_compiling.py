@@ -27,7 +27,7 @@ def ptx_with_shared(kib, arch="sm_90"):
 
 def test_the_slim_prelude_leaves_the_ptx_unchanged(repro_harness):
     drawn = draw_forever(load_families(["tiled", "pooling", "free"]), 1, "")
-    kernels = (repro_harness.lowering.lower(each.draw.case, "sm_90", False).kernel for each in drawn)
+    kernels = (repro_harness.tvm.lower(each.draw.case, "sm_90", False).kernel for each in drawn)
     kernels = (kernel for kernel in itertools.islice(kernels, 200) if kernel)
     for wants_half in (True, True, True, False, False, False):
         source = next(k.source for k in kernels if ("cuda_fp16" in k.source) == wants_half)
