@@ -22,7 +22,7 @@ def healthy_conv2d(harness):
 
 
 def test_the_case_after_a_trap_passes(repro_harness):
-    # A ready kernel, so that this traps whichever TVM is installed. `check` uses warm workers.
+    # A raw kernel, so that this traps whichever TVM is installed. `check` uses warm workers.
     trap = load(REGRESSIONS / "historic-unaligned-shared.repro.json", repro_harness).case
     trapped = repro_harness.check(trap).verdict
     starts = [cell.start for cell in SWEEP_CELLS if repro_harness.device.offers(cell)]

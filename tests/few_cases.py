@@ -1,4 +1,4 @@
-"""Families of tiny ready kernels with one fault, for tests of how campaigns start, end and share a store."""
+"""Families of tiny raw kernels with one fault, for tests of how campaigns start, end and share a store."""
 
 import numpy as np
 from hypothesis import strategies as st

@@ -35,10 +35,10 @@ from repro.model.verdict import (
 # The second device's verdict on the same case; None where there is none. It is asked only if it matters.
 AskSecond = Callable[[], Verdict | None]
 Sightings = set[tuple[ExecutorName, Symptom]]  # the run-time symptoms that each device has shown of a case
-# same: a stored symptom. same_on_second: only the second device shows one. kindred: a run-time fault on a
+# same: a stored symptom. same_on_second: only the second device shows one. equivalent: a run-time fault on a
 # device with nothing stored, or another maker's wording.
 # blind: a pass that says nothing. different, gone: the expectation is broken.
-Standing = Literal["same", "same_on_second", "kindred", "blind", "different", "gone"]
+Match = Literal["same", "same_on_second", "equivalent", "inconclusive", "different", "gone"]
 
 _UP_TO_THE_MAKER = frozenset({"invalid_source", "resource_limit"})
 _A_TOOLCHAIN_CAN_CAUSE = frozenset({"wrong_result", "data_race", "illegal_address", "misaligned_address"})
@@ -226,7 +226,7 @@ def sightings_in(expectations: Iterable[Expectation], verdicts: Iterable[Verdict
     return {(name, seen) for name, seen in stored | live if is_run_time(seen)}
 
 
-def blind_pass(verdicts: Sequence[Verdict], sightings: Sightings) -> Verdict | None:
+def inconclusive_pass(verdicts: Sequence[Verdict], sightings: Sightings) -> Verdict | None:
     """Where all pass and none could have shown the fault: the first of them, as `not_checked`."""
     if not sightings or any(each.outcome != "pass" or _could_show(each, sightings) for each in verdicts):
         return None
@@ -237,14 +237,14 @@ def blind_pass(verdicts: Sequence[Verdict], sightings: Sightings) -> Verdict | N
     return replace(verdicts[0], outcome="not_checked", reason=reason)
 
 
-def standing(verdict: Verdict, expected: Expectation, ask_second: AskSecond) -> tuple[Standing, Verdict]:
+def standing(verdict: Verdict, expected: Expectation, ask_second: AskSecond) -> tuple[Match, Verdict]:
     """How a pass or a fault stands to a failing expectation, and the verdict that shows it."""
     accepted = {symptom for row in expected.symptoms.values() for symptom in row}
     sightings, passed = sightings_in([expected]), verdict.outcome == "pass"
     if verdict.symptom in accepted:
         return "same", verdict
     if (faults := up_to_the_maker(verdict, expected)) and (passed or verdict.fault in faults):
-        return "blind" if passed else "kindred", verdict
+        return "inconclusive" if passed else "equivalent", verdict
     if not sightings or not (passed or is_run_time(verdict.symptom)):
         return "gone" if passed else "different", verdict
     second = ask_second()
@@ -252,7 +252,7 @@ def standing(verdict: Verdict, expected: Expectation, ask_second: AskSecond) -> 
         return "same_on_second", second
     verdicts = together(verdict, second)
     if not any(_could_show(each, sightings) for each in verdicts):
-        return "blind" if passed else "kindred", verdict
+        return "inconclusive" if passed else "equivalent", verdict
     return "different" if verdicts[0].outcome == "fault" else "gone", verdicts[0]
 
 

@@ -238,7 +238,7 @@ class Harness:
         if not explain or skip_passes is not None:
             return checked
         verdict = cross_check.doubting_the_toolchain(
-            checked.verdict, lambda: self.second_opinion(checked.case, fresh=False)
+            checked.verdict, lambda: self.on_second_device(checked.case, fresh=False)
         )
         return self.with_cause(dataclasses.replace(checked, verdict=verdict))
 
@@ -254,11 +254,11 @@ class Harness:
 
     def trace(self, failing: Checked, show: bool = False) -> Traced:
         """Ask the case's compiler for the cause of its fault. With `show`, also for the IR around it."""
-        ask_second = functools.partial(self.second_opinion, failing.case, fresh=False)
+        ask_second = functools.partial(self.on_second_device, failing.case, fresh=False)
         check_source = functools.partial(cross_check.of_the_source, failing.verdict, ask_second)
         return self.compiler_for(failing.case).trace(failing, check_source, show)
 
-    def second_opinion(self, case: Case, fresh: bool = True) -> Verdict | None:
+    def on_second_device(self, case: Case, fresh: bool = True) -> Verdict | None:
         """The second device's verdict, where this machine has one."""
         if (second := self._second_to(self.device_for(case), case)) is None:
             return None

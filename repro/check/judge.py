@@ -208,7 +208,7 @@ def _cell_result(cell: Cell, observations: list[Observation]) -> CellResult:
 
 def _blame(rule: Rule, seen: Observation, case: Case | None, unsound: Sequence[BrokenRule]) -> Blame:
     if case is None or case.is_raw:
-        return rule.blame or "unknown"  # nobody can say who wrote a ready kernel's fault
+        return rule.blame or "unknown"  # nobody can say who wrote a raw kernel's fault
     if case.scheduled_by_tvm:  # even a schedule that breaks a rule is then TVM's own work
         return "compiler" if rule.blame in (None, "schedule") else rule.blame
     if rule.blame in ("schedule", "environment"):

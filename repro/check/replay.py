@@ -40,7 +40,7 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
         return Ruling("inapplicable", why), None
     record = record_on(record, harness.settings.target)
     if record.case.is_raw and record.expect:
-        release = max(record.expect, key=release_order)  # a ready kernel does not depend on TVM
+        release = max(record.expect, key=release_order)  # a raw kernel does not depend on TVM
     else:
         release = harness.tvm.release if record.expect else "0.0"
     listed = record.expectation_for(release) if record.expect else (release, Expectation("passes"))
@@ -65,7 +65,7 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
     )
     verdict, kind = checked.verdict, record.case.target.kind
     ruling = rule_on(
-        checked.verdict, listed[1], listed[0] != release, path, lambda: opinion_on_stored(harness, record)
+        checked.verdict, listed[1], listed[0] != release, path, lambda: cross_check_stored(harness, record)
     )
     if ruling.result == "unchecked" and kind != harness.target:  # nobody asked for a device of that kind
         return Ruling("inapplicable", f"the case is for {kind}: {ruling.message}"), checked
@@ -118,9 +118,11 @@ def as_it_was_stored(harness: Harness, case: Case, expected: Expectation) -> Cas
     return replace(case, target=replace(case.target, arch=harness.gpu.arch))
 
 
-def opinion_on_stored(harness: Harness, record: Record) -> Verdict | None:
+def cross_check_stored(harness: Harness, record: Record) -> Verdict | None:
     """The second device's, but only on a case that has had a run-time fault: a large kernel is slow there."""
-    return harness.second_opinion(record.case) if cross_check.sightings_in(expectations_of(record)) else None
+    return (
+        harness.on_second_device(record.case) if cross_check.sightings_in(expectations_of(record)) else None
+    )
 
 
 def rule_on(
@@ -156,9 +158,9 @@ def _rule_on_failing(
                 as_stored,
                 f"{shown.signature} ({here if verdict.fault else cross_check.latent(verdict, shown)})",
             )
-        case "kindred":
+        case "equivalent":
             return Ruling(as_stored, f"{shown.signature} (as the {shown.executor} executor shows it)")
-        case "blind":
+        case "inconclusive":
             return Ruling(
                 "unchecked",
                 f"it passes, but the {shown.executor} executor, as it is here, has never shown this fault",
@@ -205,6 +207,7 @@ def why_not_comparable(record: Record, expected: Expectation, verdict: Verdict) 
             return f"it fails as NVRTC {then['nvrtc']} builds it, but passes with {nvrtc}"
     if here == stored or case.is_raw:
         return None
+    assert case.workload is not None
     if case.scheduled_by_tvm and (verdict.outcome, verdict.stage) == ("not_checked", "lower"):
         return f"for {arch}, TVM's rules give no schedule: {verdict.reason}"
     is_before_ampere = here < _AMPERE <= stored
@@ -222,7 +225,7 @@ def why_not_comparable(record: Record, expected: Expectation, verdict: Verdict) 
 
 
 def _rests_on_nvrtc(record: Record) -> bool:
-    """No change to TVM mends a ready kernel. Whether it traps can depend on where its arrays are put."""
+    """No change to TVM mends a raw kernel. Whether it traps can depend on where its arrays are put."""
     return record.case.is_raw or (record.cause is not None and record.cause.kind == "toolchain")
 
 

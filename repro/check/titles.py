@@ -3,11 +3,11 @@
 from repro.compilers.diagnosis import RULES, rule_named
 from repro.model.case import Case
 from repro.model.cause import ADDS_OVERFLOW, IN_OPENCL, NEGATIVE_BASE, NOT_WRAPPED, WRONG_ELEMENTS, Cause
-from repro.model.features import telling_features
+from repro.model.features import distinguishing_features
 from repro.model.verdict import Symptom
 from repro.model.workloads import TVMScript
 
-_FUNCTIONS_NAMED = 3  # of a ready kernel: enough to tell it from another, and still one line
+_FUNCTIONS_NAMED = 3  # of a raw kernel: enough to tell it from another, and still one line
 
 
 def signature(symptom: Symptom, case: Case | None) -> str:
@@ -23,7 +23,7 @@ def signature(symptom: Symptom, case: Case | None) -> str:
         functions = sorted({launch.function for launch in case.kernel.launches})
         return f"{title}, in the kernel {' + '.join(functions[:_FUNCTIONS_NAMED])}"
     assert case.workload is not None
-    if features := telling_features(case.steps):
+    if features := distinguishing_features(case.steps):
         return f"{title}, with {' + '.join(sorted(features))}"
     # Where no primitive is needed, it is the operator that survived.
     operator = "" if isinstance(case.workload, TVMScript) else f" of {case.workload.plain()['operator']}"

@@ -100,7 +100,7 @@ def _write(rows: "list[Row]") -> None:
     for row in rows:
         record = read_record(row.case)
         updated = with_expectations(record, row.releases)
-        if updated != record and not record.case.is_raw:  # a ready kernel does not depend on TVM
+        if updated != record and not record.case.is_raw:  # a raw kernel does not depend on TVM
             update_record(row.case, updated)
             _say(f"updated {row.case}")
 

@@ -93,7 +93,7 @@ def run(
     from repro.check.check_module import Survey, Surveyed, rows_of
     from repro.check.cross_check import noting_latent_fault
     from repro.check.loading import load_whole
-    from repro.check.replay import opinion_on_stored
+    from repro.check.replay import cross_check_stored
     from repro.check.whole_model import NAME, comparing
     from repro.cli.progress import run_with_progress
     from repro.cli.verdicts import print_rows
@@ -129,7 +129,7 @@ def run(
             rows = accepted.marked(rows_of(found, failures))
             if worst := next((each for each in found if each.subject.name == rows[0].name), None):
                 record, checked = worst.subject.record, worst.checked
-                noted = noting_latent_fault(checked.verdict, lambda: opinion_on_stored(harness, record))
+                noted = noting_latent_fault(checked.verdict, lambda: cross_check_stored(harness, record))
                 rows[0] = dataclasses.replace(rows[0], verdict=noted)
                 standing, why = standing_of(harness, record, checked) if bisect else (standing, why)
             twins = {each.subject.name: stored_twin(harness, each.checked, stored) for each in found}

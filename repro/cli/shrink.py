@@ -86,7 +86,7 @@ def _size(case: "Case") -> str:
     from repro.model.step import transformations
 
     if case.is_raw:
-        return "a ready kernel"
+        return "a raw kernel"
     steps, elements = len(transformations(case.steps)), largest_tensor(case)
     return f"{steps} step{'s' * (steps != 1)}" + (f", largest tensor {elements:,}" if elements else "")
 

@@ -16,7 +16,7 @@ from generators.families import load_families
 from repro.check.recovery import twice
 from repro.compare.builds import Builds, describe_build
 from repro.compare.dedup import Examiner
-from repro.compare.differential import Change, Compared, Pairing
+from repro.compare.differential import Change, Compared, Differential
 from repro.compare.pages import Pages
 from repro.compare.summary import RESULTS_IN_WORDS, Comparison, Entry
 from repro.model.case import Case
@@ -43,7 +43,7 @@ class Comparer:
     ) -> None:
         self._builds, self._plan, self._stored, self._pages, self._tell = builds, plan, stored, pages, tell
         self._started = time.monotonic()
-        self._pairing = Pairing(builds)
+        self._pairing = Differential(builds)
         self._examiner = Examiner(builds, plan.shrink_seconds, tell)
         self._results: Counter[str] = Counter()
         self._reasons: Counter[str] = Counter()
@@ -71,7 +71,7 @@ class Comparer:
         return summary
 
     def _cases(self) -> Iterator[Case]:
-        """A ready kernel does not depend on TVM, and a cell is no matter of code generation."""
+        """A raw kernel does not depend on TVM, and a cell is no matter of code generation."""
         for case in dict.fromkeys(
             replace(it.case, cell=None)
             for it in self._stored.values()
@@ -104,7 +104,7 @@ class Comparer:
 
     def _compare(self, case: Case) -> Compared:
         if not self._builds.new.tvm.accepts(case):
-            return Compared("not_checked", reason="a ready kernel does not depend on TVM")
+            return Compared("not_checked", reason="a raw kernel does not depend on TVM")
         try:
             return twice(lambda: self._pairing.compare(case))
         except CaseError as error:

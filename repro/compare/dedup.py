@@ -82,7 +82,7 @@ class Examiner:
     def _examined(self, change: Change) -> Defect:
         harness, failing = change.fails_on, change.failing
         verdict = cross_check.clearest(
-            failing.verdict, lambda: harness.second_opinion(change.case, fresh=False)
+            failing.verdict, lambda: harness.on_second_device(change.case, fresh=False)
         )
         failing = harness.with_cause(dataclasses.replace(failing, verdict=verdict))
         change = dataclasses.replace(change, failing=failing)

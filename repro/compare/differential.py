@@ -42,7 +42,7 @@ class Compared:
     reason: str | None = None  # why it was not checked
 
 
-class Pairing:
+class Differential:
     """Compares cases, from any thread. It runs unchanged kernels too, until the machine has shown a pass."""
 
     def __init__(self, builds: Builds) -> None:
@@ -132,7 +132,7 @@ def confirmed(builds: Builds, change: Change) -> Change | None:
             harness.device, cross_check.sightings_in([], [change.failing.verdict]), harness.settings.timeout
         )
         checked = harness.confirm(change.case, cells=[FORK], run_timeout=seconds)
-        second = harness.second_opinion(change.case) if checked.verdict.outcome == "pass" else None
+        second = harness.on_second_device(change.case) if checked.verdict.outcome == "pass" else None
         verdict = cross_check.together(checked.verdict, second)[0]
         return harness.with_cause(Checked(checked.case, verdict, checked.kernel))
 

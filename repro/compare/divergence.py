@@ -13,7 +13,7 @@ from functools import partial
 from repro.compare.builds import Builds
 from repro.compare.differential import Change
 from repro.compilers.tvm.messages.lowering import Stage
-from repro.model.cause import Cause, Shown
+from repro.model.cause import Cause, IrDump
 from repro.render.diffs import cut_diff
 
 
@@ -101,7 +101,7 @@ def _differs_at(builds: Builds, change: Change, bad: Sequence[Stage], at: int) -
 def _diff(old: Sequence[Stage], new: Sequence[Stage], is_wanted: Callable[[Stage], bool]) -> str:
     """After the wanted step. Of a pass that runs several times, the first run after which they differ."""
     found = [texts for there, texts in _side_by_side(old, new) if any(map(is_wanted, there)) and all(texts)]
-    return cut_diff(Shown(*min(found, key=lambda texts: texts[0] == texts[1]))) if found else ""
+    return cut_diff(IrDump(*min(found, key=lambda texts: texts[0] == texts[1]))) if found else ""
 
 
 def _side_by_side(

@@ -16,8 +16,8 @@ _UNLISTED: dict[Stage, Fault] = {
 
 
 def diagnose(text: str, stage: Stage) -> Rule:
-    """A listed rule, or else one named after the gist of the message, so that new errors group too."""
-    return RULES.match(text) or rule_named(gist(text), _UNLISTED.get(stage, "unknown"))
+    """A listed rule, or else one named after the normalized message, so that new errors group too."""
+    return RULES.match(text) or rule_named(normalize(text), _UNLISTED.get(stage, "unknown"))
 
 
 def rule_named(name: str, fault: Fault) -> Rule:
@@ -49,7 +49,7 @@ _VARYING = (
 )
 
 
-def gist(message: str) -> str:
+def normalize(message: str) -> str:
     """One line with no addresses, numbers, types or buffer names."""
     if check := _CHECK.search(message):
         line = f"check failed: {_condition(check[1])}"

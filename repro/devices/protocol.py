@@ -78,7 +78,7 @@ class Device(ABC):
     def compile(self, job: Job) -> Observation:
         """It passes if the source compiles. That needs no hardware.
 
-        It raises InputError where a ready kernel's launch fits none of the source's functions.
+        It raises InputError where a raw kernel's launch fits none of the source's functions.
         """
 
     @abstractmethod

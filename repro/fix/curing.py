@@ -204,7 +204,7 @@ def why_incurable(failing: Checked) -> str | None:
     if verdict.outcome == "not_checked":
         return verdict.reason if failing.kernel or verdict.stage != "lower" else None
     if failing.case.is_raw:
-        return "a ready kernel has no function to schedule again"
+        return "a raw kernel has no function to schedule again"
     if verdict.outcome == "rejected":
         return f"TVM refuses the schedule as it is written: {verdict.reason}"
     if verdict.blame == "schedule":

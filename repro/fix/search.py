@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from repro.check.check_module import Surveyed, warm_check
 from repro.check.harness import Harness
-from repro.compilers.tvm.workarounds import Candidate, Candidates, Kind
+from repro.compilers.tvm.workarounds import Kind, Workaround, Workarounds
 from repro.devices.protocol import Job
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case, Rewritten
@@ -69,11 +69,11 @@ def search(
     sizes = (*judged, *more_sizes)
     has_clock = harness.device_for(worst.checked.case).traits.is_hardware and harness.runs_on_hardware
     before = seconds_of(harness, worst.checked) if has_clock else None
-    candidates = Candidates(harness.tvm, worst.subject.record.case, worst.checked, steps_only)
+    candidates = Workarounds(harness.tvm, worst.subject.record.case, worst.checked, steps_only)
     attempt = functools.partial(_tried, harness, sizes, len(judged))
     each_of: Callable[..., Iterable[Cure | _Failure | None]] = threads.map if has_clock else map
     best: Cure | None = None
-    applied, helpful, met = 0, list[Candidate](), {_Failure(0, worst.checked.verdict.symptom)}
+    applied, helpful, met = 0, list[Workaround](), {_Failure(0, worst.checked.verdict.symptom)}
     for wave in candidates.waves(helpful):
         for _ in range(_MOST_STACKED):
             known = len(helpful)
@@ -98,7 +98,7 @@ def at_sizes(case: Case, sizes: Sizes) -> Case:
 
 
 def _tried(
-    harness: Harness, sizes: tuple[Sizes, ...], allowed: int, candidate: Candidate
+    harness: Harness, sizes: tuple[Sizes, ...], allowed: int, candidate: Workaround
 ) -> Cure | _Failure | None:
     """None for a candidate that does not apply. One that breaks a soundness rule fails, whatever it computes.
 

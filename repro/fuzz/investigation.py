@@ -110,7 +110,7 @@ class Investigator:
 
     def _clearest(self, failing: Checked) -> Checked:
         verdict = cross_check.clearest(
-            failing.verdict, lambda: self._harness.second_opinion(failing.case, fresh=False)
+            failing.verdict, lambda: self._harness.on_second_device(failing.case, fresh=False)
         )
         return dataclasses.replace(failing, verdict=verdict)
 
@@ -140,7 +140,7 @@ class Investigator:
             map(is_run_time, (confirmed.verdict.symptom, seen.symptom))
         )
         verdicts = cross_check.together(
-            confirmed.verdict, self._harness.second_opinion(case) if may_be_in_the_source else None
+            confirmed.verdict, self._harness.on_second_device(case) if may_be_in_the_source else None
         )
         if verdicts[0].symptom is None:
             return None
@@ -155,7 +155,7 @@ class Investigator:
         self, drawn: Drawn, failing: Checked, deadline: float, provenance: dict[str, Any]
     ) -> Checked:
         oracle, found = Oracle(self._harness, failing.verdict), dict[Case, Checked]()
-        is_only_shrinker = failing.case.is_raw  # a ready kernel has no steps to reduce
+        is_only_shrinker = failing.case.is_raw  # a raw kernel has no steps to reduce
         until = (
             deadline
             if is_only_shrinker
@@ -197,7 +197,7 @@ class Investigator:
 
 
 def _fail_at_one_site(one: Checked, other: Checked) -> bool:
-    """For ready kernels, which have no cause to hold fixed: shrinking must not slip into another fault."""
+    """For raw kernels, which have no cause to hold fixed: shrinking must not slip into another fault."""
     if one.case.kernel is None or other.case.kernel is None:
         return True
     site = site_of(one.case.kernel, one.verdict.evidence)

@@ -8,7 +8,7 @@ from repro.fuzz.events import Attributed
 from repro.fuzz.own_kernels import site_of, template_of
 from repro.model.case import Case
 from repro.model.checked import Checked
-from repro.model.features import feature, telling_features
+from repro.model.features import distinguishing_features, feature
 from repro.model.record import Record, symptoms_of
 from repro.model.verdict import Symptom
 from repro.store.dedup import (
@@ -60,7 +60,7 @@ class Known:
 
     def add_variant(self, title: str | None, case: Case) -> None:
         """Note that the fault of a user's own kernel with this title was also shown in `case`'s template."""
-        if case.is_raw:
+        if case.kernel is not None:
             self._variants.add((title, template_of(case.kernel.source)))
 
     def has_seen(self, symptom: Symptom) -> bool:
@@ -77,7 +77,7 @@ class Known:
         self._records = records
         self._symptoms = {symptom for record in failing for symptom in symptoms_of(record)}
         self._trapping = [
-            telling_features(record.case.steps)
+            distinguishing_features(record.case.steps)
             for record in failing
             if not record.case.is_raw and _TRAP in symptoms_of(record)
         ]

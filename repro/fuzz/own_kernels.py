@@ -71,8 +71,10 @@ def redrawn(harness: Harness, family: Family, record: Record) -> Redrawn | None:
     try:
         before, after = (harness.confirm(case, explain=False).verdict for case in (stored, now.case))
         if after.outcome == "pass":
-            verdicts = cross_check.together(after, harness.second_opinion(now.case))
-            is_blind = cross_check.blind_pass(verdicts, cross_check.sightings_in(expectations_of(record)))
+            verdicts = cross_check.together(after, harness.on_second_device(now.case))
+            is_blind = cross_check.inconclusive_pass(
+                verdicts, cross_check.sightings_in(expectations_of(record))
+            )
             is_flaky = any(expected.rate for expected in expectations_of(record))
             if verdicts[0].outcome == "pass" and not is_blind and not is_flaky:
                 return Redrawn("fixed", now.case)

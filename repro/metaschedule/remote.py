@@ -40,7 +40,7 @@ def _seconds_to_check(request: Measure) -> float:
     return 2 * len(POISONS) * sum(buffer.nbytes for buffer in buffers) / BYTES_A_SECOND
 
 
-class Board:
+class RemoteGpu:
     """Its server gives each candidate a new process, and ends that after `timeout` and the check's copies."""
 
     def __init__(self, address: Address, timeout: float) -> None:

@@ -20,7 +20,7 @@ from repro.metaschedule.candidates import Candidate, Tuning
 from repro.metaschedule.failures import CASES_FOLDER, Failure, observe_call, record_failure
 from repro.metaschedule.measuring import THREAD_VARIABLES, Measure, Measured
 from repro.metaschedule.references import References
-from repro.metaschedule.remote import Board, address_of
+from repro.metaschedule.remote import RemoteGpu, address_of
 from repro.model.errors import InputError
 from repro.model.kernel import Kernel
 from repro.model.settings import Settings
@@ -66,7 +66,7 @@ class Runner(PyRunner):  # type: ignore[misc]
         self._alloc_repeat, self._cooldown = alloc_repeat, cooldown_sec
         self._cases = None if cases is None else Path(cases)
         address = address_of(rpc, rpc_key, rpc_config)
-        self._board = None if address is None else Board(address, self._timeout)
+        self._board = None if address is None else RemoteGpu(address, self._timeout)
         host = Host([_WORKER], environment=toolkit_for_tvm())  # TVM may put off compiling until it loads
         self._pool = Pool(host, "fork", 1, _LIFETIME)
         self._references = References(self._pool, self._timeout) if check_output else None

@@ -1,4 +1,4 @@
-"""A Case: a workload, its schedule and a target; or a ready Kernel."""
+"""A Case: a workload, its schedule and a target; or a raw Kernel."""
 
 import re
 from typing import Any, Literal
@@ -91,9 +91,9 @@ class Case(Data, frozen=True):
 
     def __post_init__(self) -> None:
         if (self.workload is None) == (self.kernel is None):
-            raise InputError("a case needs either a workload or a ready kernel")
+            raise InputError("a case needs either a workload or a raw kernel")
         if self.kernel is not None and self.steps:
-            raise InputError("a ready kernel cannot have steps")
+            raise InputError("a raw kernel cannot have steps")
         if self.cell is not None:
             Cell.parse(self.cell)
             if self.target.kind != "cuda":

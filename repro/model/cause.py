@@ -6,7 +6,7 @@ from typing import Literal
 Blame = Literal["compiler", "schedule", "environment", "unknown"]
 CauseKind = Literal["importer", "workload", "primitive", "rule", "pass", "codegen", "toolchain"]
 # What can be seen to be wrong with a program. Each may explain those after it.
-Harm = Literal[
+ViolationKind = Literal[
     "undefined-variable",
     "stray-annotation",
     "variable-extent",
@@ -53,7 +53,7 @@ class Cause:
 class Probe:
     """Where a test can see the harm: in the program after one step, which is usually the culprit."""
 
-    harm: Harm
+    harm: ViolationKind
     after: str | None  # the pass, or None for the schedule as it is after `steps` steps
     steps: int
     threads: str  # what the program may rely on there: SERIAL, LOCK_STEP or BARRIERS
@@ -63,7 +63,7 @@ class Probe:
 
 
 @dataclass(frozen=True)
-class Shown:
+class IrDump:
     """The guilty step's work, as TVMScript."""
 
     before: str
@@ -80,6 +80,6 @@ class Traced:
     no_cause: str | None = None
     is_right: bool = False
     is_too_large: bool = False  # a smaller case of the same fault may be traced
-    shown: Shown | None = None
+    shown: IrDump | None = None
     form: str | None = None  # with `is_right`: the damage, if the source then turns out to compute wrongly
     blame: Blame | None = None  # where the trace settles it

@@ -45,7 +45,7 @@ def complexity(case: Case) -> tuple[int, ...]:
 
 
 def largest_tensor(case: Case) -> int | None:
-    """In elements; None for a ready kernel."""
+    """In elements; None for a raw kernel."""
     if case.workload is None:
         return None
     if isinstance(case.workload, w.TVMScript):

@@ -32,7 +32,7 @@ def feature(step: Step) -> str:
     return step.op
 
 
-def telling_features(steps: Iterable[Step]) -> frozenset[str]:
+def distinguishing_features(steps: Iterable[Step]) -> frozenset[str]:
     """The features beyond scaffolding; or, for a schedule that is nothing else, the kind of scaffolding."""
     steps = transformations(steps)
     features = frozenset(map(feature, steps))

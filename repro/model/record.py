@@ -150,7 +150,7 @@ def require_web_address(text: str, what: str = "a defect is filed") -> None:
 
 
 def case_as_found(record: Record) -> Case:
-    """The case that first failed. It differs only for a ready kernel that its author has since mended."""
+    """The case that first failed. It differs only for a raw kernel that its author has since mended."""
     is_mended = record.case.is_raw and record.frozen is not None
     return replace(record.case, kernel=record.frozen) if is_mended else record.case
 

@@ -16,7 +16,7 @@ class HostReference:
     why_none: str | None = None  # why nothing is expected
     is_undefined: bool = False  # no valid inputs were found, so a run would show nothing
     flaw: Cause | None = None  # the function itself leaves a buffer, races or uses unwritten memory
-    flaw_rule: str | None = None  # of repro.diagnose, where the flaw is a fault even if no run shows it
+    flaw_rule: str | None = None  # a diagnosis rule, where the flaw is a fault even if no run shows it
     precondition: str | None = None  # in words: what all of our inputs break, so that a run may go wrong
     writes_nothing: bool = False  # on any of the sets
     barriers_by: Literal["schedule", "unknown"] | None = None  # whom a missing one is blamed on, if not TVM

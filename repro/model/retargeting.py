@@ -17,7 +17,7 @@ def why_not_for(case: Case, kind: TargetKind) -> str | None:
     if own.kind == kind:
         return None
     if case.is_raw:
-        return f"a ready kernel is {own.kind} source, and cannot be built for {kind}"
+        return f"a raw kernel is {own.kind} source, and cannot be built for {kind}"
     if case.cell or own.arch == "newer":
         return f"the case is about CUDA's processes or architectures, which {kind} does not have"
     return None

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from repro.model.cause import Blame, Harm
+from repro.model.cause import Blame, ViolationKind
 from repro.model.verdict import Fault
 
 
@@ -18,7 +18,7 @@ class Rule:
     blame: Blame | None = None  # None: the compiler's if the schedule is sound, else the schedule's
     # The text does not tell one defect from another, so the surviving primitives sign it.
     signed_by_primitives: bool = False
-    damage: Harm | None = None  # where the error only reports a harm that can also be seen in the IR
+    damage: ViolationKind | None = None  # where the error only reports a harm that can also be seen in the IR
     # The check that fails is in an analysis which several steps call, so it is one defect whichever raises.
     is_in_shared_code: bool = False
     command: str = ""  # a sentence with the command of ours to run next, for a reader whose TVM can run it

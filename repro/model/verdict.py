@@ -94,7 +94,7 @@ class Evidence(Data, frozen=True):
 class Observation(Data, frozen=True):
     """What one stage or executor saw, before diagnosis.
 
-    `rule` names a rule of `repro.diagnose` where the observer knows it. Otherwise the message decides.
+    `rule` names a diagnosis rule where the observer knows it. Otherwise the message decides.
     """
 
     outcome: Outcome

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from repro.compilers.tvm.edits import argument_passes, feature_passes, step_passes, workload_passes
-from repro.compilers.tvm.edits.candidate import Sketch
+from repro.compilers.tvm.edits.candidate import Candidate
 from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.features import feature
@@ -33,12 +33,12 @@ _WORKLOAD_PASSES = (
 )
 
 
-def neighbours(sketch: Sketch) -> Iterator[Sketch]:
+def neighbours(candidate: Candidate) -> Iterator[Candidate]:
     """Each differs by one edit. Those that say most about a fault come first."""
-    if sketch.case.cell is not None:
-        yield Sketch(replace(sketch.case, cell=None))
-    passes = _WORKLOAD_PASSES if lets_tvm_choose(sketch.case) else _STEP_PASSES + _WORKLOAD_PASSES
-    yield from (edit.make() for edit in chain.from_iterable(propose(sketch) for propose in passes))
+    if candidate.case.cell is not None:
+        yield Candidate(replace(candidate.case, cell=None))
+    passes = _WORKLOAD_PASSES if lets_tvm_choose(candidate.case) else _STEP_PASSES + _WORKLOAD_PASSES
+    yield from (edit.make() for edit in chain.from_iterable(propose(candidate) for propose in passes))
 
 
 def difference(failing: Case, passing: Case) -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from repro.check.execution import Execution
 from repro.check.harness import Harness
 from repro.check.judge import judge
-from repro.compilers.tvm.edits.candidate import Loop, Sketch
+from repro.compilers.tvm.edits.candidate import Candidate, Loop
 from repro.compilers.tvm.edits.dropping import with_steps
 from repro.compilers.tvm.messages.lowering import Fit
 from repro.isolate.worker import WorkerLost
@@ -51,25 +51,25 @@ class Oracle:
         """The cases that were lowered. Fitting one costs far less, and does not count."""
         return len(self._asked)
 
-    def fit(self, sketch: Sketch, to_pass: bool = False) -> Sketch | None:
-        """The sketch as TVM accepts it; None if it is known by then that it would be turned down.
+    def fit(self, candidate: Candidate, to_pass: bool = False) -> Candidate | None:
+        """The candidate as TVM accepts it; None if it is known by then that it would be turned down.
 
         A failure while scheduling needs no thread bindings, so it gets them only if it is meant `to_pass`.
         """
-        case, fault = sketch.case, self._verdict.fault
+        case, fault = candidate.case, self._verdict.fault
         if not self._harness.tvm.accepts(case) or lets_tvm_choose(case):
-            return sketch
+            return candidate
         assert case.workload is not None
         early = self._verdict.stage == "schedule" and not to_pass
         request = Fit(
             case.workload.plain(),
             msgspec.to_builtins(case.steps),
-            sorted(sketch.exact_splits),
+            sorted(candidate.exact_splits),
             bind=not early and fault != "missing_thread_binding",
             keep_error=early,
         )
         # What stopped the fitting may be the very failure that is wanted.
-        unfitted = sketch if early else None
+        unfitted = candidate if early else None
         try:
             fitted = self._harness.tvm.workers().ask(request, self._harness.settings.timeout)
             if fitted is None:
@@ -80,7 +80,7 @@ class Oracle:
         if not kinds_of(fitted.unsound) <= self._rules:
             return None
         loops = msgspec.convert(fitted.loops, dict[str, Loop])
-        return with_steps(Sketch(case, loops, _exact_splits(steps, loops)), steps)
+        return with_steps(Candidate(case, loops, _exact_splits(steps, loops)), steps)
 
     def fails_alike(self, case: Case) -> Checked | None:
         """The case's run, if it has the same cause, symptom and blame, and is no less sound."""

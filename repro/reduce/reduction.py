@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from repro.check.harness import Harness
 from repro.compilers.tvm.edits import order
-from repro.compilers.tvm.edits.candidate import Sketch
+from repro.compilers.tvm.edits.candidate import Candidate
 from repro.compilers.tvm.edits.handles import with_readable_names
 from repro.model.case import Case
 from repro.model.checked import Checked
@@ -57,23 +57,23 @@ def reduce_case(
     if (editable := _editable(oracle, failing)) is not None:
         start, tiers = _described(oracle, editable.case), order.for_case(editable.case)
     elif lets_tvm_choose(asked or failing.case):
-        start, tiers = Sketch(asked or failing.case), order.WORKLOAD_ONLY
+        start, tiers = Candidate(asked or failing.case), order.WORKLOAD_ONLY
     else:
         return Reduction(failing, None, None, oracle.runs, finished=True)
     if failing.verdict.cause is not None and failing.verdict.cause.kind == "workload":
         tiers = order.keeping_the_function(tiers)
     found = {start.case: editable or failing}
 
-    def holds(sketch: Sketch) -> bool:
-        if (checked := oracle.fails_alike(sketch.case)) is not None:
-            found[sketch.case] = checked
+    def holds(candidate: Candidate) -> bool:
+        if (checked := oracle.fails_alike(candidate.case)) is not None:
+            found[candidate.case] = checked
         return checked is not None
 
-    def improved(sketch: Sketch) -> None:
+    def improved(candidate: Candidate) -> None:
         if on_improved is not None:
-            on_improved(found[sketch.case])
+            on_improved(found[candidate.case])
 
-    problem = Problem(holds, lambda sketch: complexity(sketch.case), oracle.fit)
+    problem = Problem(holds, lambda candidate: complexity(candidate.case), oracle.fit)
     reducer = Reducer(problem, start, jobs or harness.settings.jobs, improved)
     finished = reducer.run(tiers, deadline - time.monotonic() - seconds * _FOR_NEIGHBOURS)
     best = found[reducer.best.case]
@@ -94,10 +94,10 @@ def reduce_accepted(
     """
     oracle = Oracle(harness, Verdict("pass"))
     if lets_tvm_choose(case):
-        start, tiers = Sketch(case), order.WORKLOAD_ONLY
+        start, tiers = Candidate(case), order.WORKLOAD_ONLY
     else:
         start, tiers = _described(oracle, replace(case, scheduled_by_tvm=False)), order.for_case(case)
-    problem = Problem[Sketch](lambda it: keeps(it.case), lambda it: complexity(it.case), oracle.fit)
+    problem = Problem[Candidate](lambda it: keeps(it.case), lambda it: complexity(it.case), oracle.fit)
     reducer = Reducer(problem, start, harness.settings.jobs)
     finished = reducer.run(tiers, seconds)
     return with_readable_names(reducer.best.case), finished
@@ -140,17 +140,17 @@ def _editable(oracle: Oracle, failing: Checked) -> Checked | None:
     return oracle.fails_alike(replace(failing.case, scheduled_by_tvm=False))
 
 
-def _described(oracle: Oracle, case: Case) -> Sketch:
+def _described(oracle: Oracle, case: Case) -> Candidate:
     """The case as it is, with what fitting learns about its loops."""
-    fitted = oracle.fit(Sketch(case)) or Sketch(case)
-    return Sketch(case, fitted.loops, fitted.exact_splits)
+    fitted = oracle.fit(Candidate(case)) or Candidate(case)
+    return Candidate(case, fitted.loops, fitted.exact_splits)
 
 
-def _nearest_passing(oracle: Oracle, sketch: Sketch, deadline: float) -> Case | None:
-    for neighbour in islice(neighbours(sketch), _NEIGHBOURS):
+def _nearest_passing(oracle: Oracle, candidate: Candidate, deadline: float) -> Case | None:
+    for neighbour in islice(neighbours(candidate), _NEIGHBOURS):
         if time.monotonic() >= deadline:
             break
         fitted = oracle.fit(neighbour, to_pass=True)
-        if fitted is not None and differences(sketch.case, fitted.case) and oracle.passes(fitted.case):
+        if fitted is not None and differences(candidate.case, fitted.case) and oracle.passes(fitted.case):
             return fitted.case
     return None

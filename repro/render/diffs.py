@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from operator import eq
 
-from repro.model.cause import Shown
+from repro.model.cause import IrDump
 
 _MOST_LINES = 45
 _WIDTH, _CONTEXT = 200, 50  # characters
@@ -14,7 +14,7 @@ _NOISE = re.compile(r"\s*(#|@T\.prim_func|T\.func_attr\(|T\.(reads|writes)\([^)]
 Row = tuple[str, str]  # "-", "+" or " ", and a line
 
 
-def cut_diff(shown: Shown) -> str:
+def cut_diff(shown: IrDump) -> str:
     """In diff's form. A step that raises, or changes nothing, gives its input with no line marked.
 
     A line whose indentation alone changes counts as the same. Of a long program there remain the lines that

@@ -20,7 +20,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 def case_in_words(record: Record) -> dict[str, str | None]:
     kernel, evidence = record.case.kernel or record.frozen, record.evidence
     line = evidence.source_line if evidence else None
-    workload = msgspec.to_builtins(record.case.workload) or {"operator": "a ready kernel"}
+    workload = msgspec.to_builtins(record.case.workload) or {"operator": "a raw kernel"}
     return {
         "description": record.description,
         "workload": workload.get("source")

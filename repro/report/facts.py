@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from repro.check.titles import component, damage_of, in_words
 from repro.model import limits
 from repro.model.case import Case, Target
-from repro.model.cause import WRONG_ELEMENTS, Cause, Harm
+from repro.model.cause import WRONG_ELEMENTS, Cause, ViolationKind
 from repro.model.errors import InputError
 from repro.model.kernel import Data
 from repro.model.plain import with_each_text
@@ -54,7 +54,7 @@ class Verification(Data, frozen=True):
 
 
 class TunerRecord(Data, frozen=True):
-    """The record of Ansor or AutoTVM that an old TVM lowered to a ready kernel."""
+    """The record of Ansor or AutoTVM that an old TVM lowered to a raw kernel."""
 
     tuner: str
     tvm: str
@@ -81,7 +81,7 @@ class Report(Data, frozen=True):
     verified: dict[str, Verification] = {}  # noqa: RUF012 (by file name)
     generated: dict[str, str] = {}  # noqa: RUF012 (each reproducer's digest before anybody edited it)
     cause: Cause | None = None
-    harm: Harm | None = None  # what the cause's damage is in this case
+    harm: ViolationKind | None = None  # what the cause's damage is in this case
     sources: tuple[str, ...] = ()  # the culprit's files in TVM
     ir_diff: str | None = None
     ir_effect: Literal["changes", "keeps", "raises"] | None = None  # what the culprit does to the IR

@@ -13,7 +13,7 @@ from repro.compilers.tvm.edits.handles import with_readable_names
 from repro.devices.cuda.toolchain.options import uses_fast_math
 from repro.devices.registry import traits_of
 from repro.model.case import Case
-from repro.model.cause import Shown, Traced
+from repro.model.cause import IrDump, Traced
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.record import Expectation, Record, release_order
@@ -39,7 +39,7 @@ def observe(harness: Harness, record: Record) -> tuple[Checked, Verdict | None]:
     checked = harness.confirm(record.case, runs=_FLAKY_RUNS if is_flaky else 1)
     if checked.kernel is None or checked.verdict.stage in ("compile", "init", "load"):
         return checked, None
-    verdict, other = cross_check.to_report(checked.verdict, harness.second_opinion(record.case))
+    verdict, other = cross_check.to_report(checked.verdict, harness.on_second_device(record.case))
     return harness.with_cause(Checked(checked.case, verdict, checked.kernel)), other
 
 
@@ -129,7 +129,7 @@ def with_marks_of(record: Record, report: Report) -> Report:
     return anonymised(replace(report, filed=record.filed, related=record.related))
 
 
-def _effect(shown: Shown) -> Literal["changes", "keeps", "raises"]:
+def _effect(shown: IrDump) -> Literal["changes", "keeps", "raises"]:
     return "raises" if shown.after is None else "keeps" if shown.after == shown.before else "changes"
 
 

@@ -6,7 +6,7 @@ import re
 from msgspec.structs import replace
 
 from repro.model.case import Case
-from repro.model.cause import Shown
+from repro.model.cause import IrDump
 from repro.model.kernel import Kernel
 from repro.model.workloads import TVMScript
 from repro.reduce.oracle import lets_tvm_choose
@@ -18,7 +18,9 @@ from repro.report.script import context_arguments, run_of
 _TARGET = re.compile(r"T\.target\(\{[^()]*\}\)")  # as printed, with this machine's triple
 
 
-def regression_test_for(report: Report, case: Case, kernel: Kernel | None, shown: Shown | None) -> str | None:
+def regression_test_for(
+    report: Report, case: Case, kernel: Kernel | None, shown: IrDump | None
+) -> str | None:
     """None without a cause in TVM, and for a wrong operator, which leaves nothing in TVM to compare with."""
     cause, probe = report.cause, shown.probe if shown and report.asserts else None
     if cause is None or cause.kind == "toolchain" or report.verdict.blame != "compiler":

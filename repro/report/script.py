@@ -27,7 +27,7 @@ def script_for(report: Report, case: Case, kernel: Kernel | None) -> str:
     if verdict.fault == "init_after_fork":
         return render("fork.py")
     if case.is_raw:
-        return render("ready_kernel.py", report=report)
+        return render("raw_kernel.py", report=report)
     runs = kernel is not None and verdict.stage != "compile"
     # With no GPU to ask, TVM would fall back to sm_50.
     named = {"kind": "cuda"} | case.target.tvm_attributes(report.target.arch)

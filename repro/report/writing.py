@@ -102,7 +102,7 @@ def write_report(harness: Harness, record: Record, folder: Path) -> Written:
     has_program = kernel is not None and report.verdict.fault != "init_after_fork"
     writers: dict[str, Callable[[], str | None]] = {
         PROGRAM: lambda: program_for(report, kernel) if kernel and has_program else None,
-        SCRIPT: lambda: script_for(report, case, kernel),  # a ready kernel's builds the program
+        SCRIPT: lambda: script_for(report, case, kernel),  # a raw kernel's builds the program
     }
     for name, writer in writers.items():
         report = put(report, name, writer())

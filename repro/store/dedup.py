@@ -16,7 +16,7 @@ from repro.check.titles import signature, title
 from repro.compilers.diagnosis import RULES
 from repro.model.casefile import name_of
 from repro.model.cause import Cause
-from repro.model.features import telling_features
+from repro.model.features import distinguishing_features
 from repro.model.record import Record, case_as_found, symptoms_of
 from repro.model.retargeting import record_on
 from repro.model.verdict import ExecutorName, Fault, Verdict, is_run_time
@@ -39,7 +39,7 @@ def title_of(found: Record | Verdict) -> str | None:
 
 
 def is_own_kernel(record: Record) -> bool:
-    """Whether it is a ready kernel, with a fault that lies in that kernel and not in the environment."""
+    """Whether it is a raw kernel, with a fault that lies in that kernel and not in the environment."""
     return record.case.is_raw and record.blame != "environment"
 
 
@@ -60,7 +60,7 @@ def same_defect(one: Record, other: Record) -> bool:
     return (
         not _executors(one) & _executors(other)
         and all(map(_fails_running, (one, other)))
-        and telling_features(one.case.steps) == telling_features(other.case.steps)
+        and distinguishing_features(one.case.steps) == distinguishing_features(other.case.steps)
     )
 
 
@@ -70,7 +70,7 @@ def clues_of(record: Record) -> set[Hashable]:
         return {_identity(record)}
     return {
         *signatures_of(record),
-        *([telling_features(record.case.steps)] if _fails_running(record) else []),
+        *([distinguishing_features(record.case.steps)] if _fails_running(record) else []),
     }
 
 

@@ -39,8 +39,8 @@ def _observe(harness: Harness, record: Record) -> tuple[Record | None, Verdict]:
     if listed and (why := why_not_comparable(record, listed[1], verdict)):
         return None, replace(verdict, outcome="not_checked", reason=why)
     run_time = cross_check.sightings_in(expectations_of(record), [verdict])
-    verdicts = cross_check.together(verdict, harness.second_opinion(record.case) if run_time else None)
-    verdict = cross_check.blind_pass(verdicts, sightings) or verdict
+    verdicts = cross_check.together(verdict, harness.on_second_device(record.case) if run_time else None)
+    verdict = cross_check.inconclusive_pass(verdicts, sightings) or verdict
     if verdict.outcome == "pass" and listed and cross_check.up_to_the_maker(verdict, listed[1]):
         return None, replace(
             verdict, outcome="not_checked", reason="it passes, but another driver refused it"
@@ -90,7 +90,7 @@ _PASSES_FOR_A_FIX = 12  # TVM can lower one case differently each time
 
 
 def may_change(record: Record, release: str) -> bool:
-    """A ready kernel does not depend on TVM, and a flaky fault's pass says nothing."""
+    """A raw kernel does not depend on TVM, and a flaky fault's pass says nothing."""
     listed = record.expectation_for(release)
     is_a_defect = listed is not None and listed[1].status in ("open", "fixed") and listed[1].rate is None
     return is_a_defect and not record.case.is_raw
@@ -120,7 +120,7 @@ def _is_as_expected(harness: Harness, record: Record) -> bool:
 
     def passes() -> bool:
         verdict = harness.check(case, executor=device.name, cells=[FORK]).verdict
-        return verdict.outcome == "pass" and not cross_check.blind_pass([verdict], sightings)
+        return verdict.outcome == "pass" and not cross_check.inconclusive_pass([verdict], sightings)
 
     sightings = cross_check.sightings_in([listed[1]])
     return not all(passes() for _ in range(_PASSES_FOR_A_FIX)) if listed[1].fails else passes()

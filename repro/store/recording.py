@@ -45,7 +45,7 @@ def expectation_from(selected_cell: str | None, verdict: Verdict, *others: Verdi
         for each in (*others, verdict)
         if each.executor is not None and each.outcome in ("pass", "fault")
     }
-    # A ready kernel never changes, so nobody can fix it: it can only be diagnosed.
+    # A raw kernel never changes, so nobody can fix it: it can only be diagnosed.
     is_open = verdict.blame in ("compiler", "unknown") and verdict.reference != "stored"
     return Expectation("open" if is_open else "diagnosed", symptoms, _rate(selected_cell, verdict))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from repro.compilers.diagnosis import gist, rule_named
+from repro.compilers.diagnosis import normalize, rule_named
 from repro.model.rule import Rule
 from repro.triage.catalogue.order import ALSO_WORDED, IN_A_FAILED_BUILD, RANKED
 from repro.triage.catalogue.toolchain import COMPILE_FAILED
@@ -118,8 +118,8 @@ def unlisted(page: Page, span: tuple[int, int], error_start: int, phase: Phase |
 def _rule_after(message: str, compiling: bool) -> Rule:
     if _FROM_THE_SYSTEM.search(message):
         advice = "Check the file, program or connection that the message and the last frame name."
-        return Rule(gist(message), "unknown", gist(message), advice, blame="environment")
-    return rule_named(gist(message), "compiler_error" if compiling else "unknown")
+        return Rule(normalize(message), "unknown", normalize(message), advice, blame="environment")
+    return rule_named(normalize(message), "compiler_error" if compiling else "unknown")
 
 
 def _phrases_in(text: bytes) -> list[_Phrase]:

@@ -161,14 +161,14 @@ def test_right_source_that_is_wrong_on_hardware_may_be_the_toolchains(device, fi
     [
         ({"host": (RACE,)}, RACE, ("racecheck",), None, "same"),
         ({"host": (RACE,)}, PASS, (), RACE, "same_on_second"),
-        ({"host": (RACE,)}, WRONG, (), None, "kindred"),
-        ({"host": (RACE,)}, PASS, ("racecheck",), None, "blind"),
-        ({"host": (RACE,)}, PASS, (), UNCHECKED, "blind"),
+        ({"host": (RACE,)}, WRONG, (), None, "equivalent"),
+        ({"host": (RACE,)}, PASS, ("racecheck",), None, "inconclusive"),
+        ({"host": (RACE,)}, PASS, (), UNCHECKED, "inconclusive"),
         ({"host": (RACE,)}, PASS, (), PASS, "gone"),
         ({"host": (RACE,)}, PASS, (), WRONG, "different"),
         ({"host": (RACE,)}, ERROR, (), RACE, "different"),
         ({"board": (RACE,), "host": ()}, PASS, ("racecheck",), PASS, "gone"),
-        ({"board": (RACE,), "host": ()}, PASS, (), PASS, "blind"),
+        ({"board": (RACE,), "host": ()}, PASS, (), PASS, "inconclusive"),
         ({"board": (WRONG,)}, PASS, (), None, "gone"),
         ({"host": (ERROR,)}, PASS, (), None, "gone"),
     ],
@@ -180,8 +180,10 @@ def test_a_pass_counts_only_where_the_fault_could_show(stored, now, checks, seco
         verdict(second, "host"),
     )
     assert cross_check.standing(now, expected, lambda: second)[0] == standing
-    blind = cross_check.blind_pass(cross_check.together(now, second), cross_check.sightings_in([expected]))
-    assert (blind is not None) == (standing == "blind")
+    blind = cross_check.inconclusive_pass(
+        cross_check.together(now, second), cross_check.sightings_in([expected])
+    )
+    assert (blind is not None) == (standing == "inconclusive")
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ def test_a_verdict_for_the_record_waits_for_a_slow_kernel(fake_harness):
 
 
 def test_the_second_device_being_slow_is_no_fault(fake_harness):
-    assert fake_harness.second_opinion(case(host="hangs")).outcome == "not_checked"
+    assert fake_harness.on_second_device(case(host="hangs")).outcome == "not_checked"
 
 
 def test_what_had_no_room_is_tried_afresh(fake_harness):

@@ -72,7 +72,7 @@ def test_a_message_signs_its_fault_whatever_the_steps():
     assert signature(lanes, Case(POOL, (*BOUND, VECTORIZE))) == signature(lanes, Case(POOL))
 
 
-def test_a_ready_kernel_is_signed_by_the_functions_that_it_launches():
+def test_a_raw_kernel_is_signed_by_the_functions_that_it_launches():
     launches = tuple(Launch(name, ()) for name in ("row_sums", "scale", "row_sums"))
     assert signature(WRONG, Case(kernel=Kernel("", (), launches))).endswith("in the kernel row_sums + scale")
 

@@ -108,7 +108,7 @@ def test_a_refusal_on_purpose_is_the_schedules(traced, name):
 @pytest.mark.parametrize(
     ("name", "why"),
     [
-        ("historic-unaligned-shared", "ready kernel"),
+        ("historic-unaligned-shared", "raw kernel"),
         ("ptx-for-newer-architecture", "environment"),
         ("global-pool-partly-bound", "lacks one that binds"),
     ],

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from repro.compilers.diagnosis import RULES, diagnose, gist
+from repro.compilers.diagnosis import RULES, diagnose, normalize
 from repro.devices.cuda.rules import CUDA_RULES
 from repro.triage.catalogue.order import RANKED
 from repro.triage.reading import read_logs
@@ -33,7 +33,7 @@ def test_an_unlisted_error_is_named_without_its_numbers():
     second = diagnose("InternalError: Check failed: lanes() == 1 (8 vs. 1) : in buffer B_2", "lower")
     assert (first.fault, first.name) == ("compiler_error", second.name)
     assert diagnose("something new", "launch").fault == "unknown"
-    assert gist('k.cu(12): error: identifier "v_3" is undefined') == "identifier _ is undefined"
+    assert normalize('k.cu(12): error: identifier "v_3" is undefined') == "identifier _ is undefined"
 
 
 def test_no_wildcard_of_a_rule_can_run_through_a_whole_log():

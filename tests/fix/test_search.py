@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from repro.check.check_module import Surveyed
 from repro.check.functions import Subject
-from repro.compilers.tvm.workarounds import Candidates
+from repro.compilers.tvm.workarounds import Workarounds
 from repro.fix import search as searching
 from repro.model.case import Case
 from repro.model.checked import Checked
@@ -39,9 +39,11 @@ def search(monkeypatch):
         monkeypatch.setattr(
             searching, "seconds_of", lambda _, checked: (times or {}).get(name_of(checked.case))
         )
-        monkeypatch.setattr(Candidates, "_completed", lambda self, case, steps, style: case)
+        monkeypatch.setattr(Workarounds, "_completed", lambda self, case, steps, style: case)
         device = SimpleNamespace(traits=SimpleNamespace(is_hardware=times is not None))
-        harness = SimpleNamespace(device_for=lambda case: device, runs_on_hardware=times is not None)
+        harness = SimpleNamespace(
+            tvm=None, device_for=lambda case: device, runs_on_hardware=times is not None
+        )
         cases = [Case(TVMScript(SOURCE, {"n": size})) for size in sizes]
         rows = [Surveyed(Subject("main", Record(case)), Checked(case, WRONG)) for case in cases]
         with ThreadPoolExecutor(2) as threads:

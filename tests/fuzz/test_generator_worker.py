@@ -15,7 +15,7 @@ from repro.model.workloads import Conv2d
 IN_THE_COMMAND = """
 import pathlib, sys, msgspec, repro.cli.fuzz, repro.triage.catalogue.machine, repro.report.writing
 from generators.families import load_families
-from repro.campaign.drawing import draw_batch, hypothesis_home
+from generators.drawing import draw_batch, hypothesis_home
 with hypothesis_home(pathlib.Path(sys.argv[1])):
     sys.stdout.buffer.write(msgspec.json.encode([draw_batch(*load_families(["tiled"]), n) for n in range(6)]))
 """

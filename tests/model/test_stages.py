@@ -15,9 +15,9 @@ DESCRIBE_BLOCKS = """
 import json, sys
 sys.modules["torch"] = None
 from tvm import s_tir
-from repro.lower.constants import value_at
-from repro.lower.ir import parameter_buffers, region_buffer
-from repro.lower.operators import build_operator
+from repro.compilers.tvm.ir.constants import value_at
+from repro.compilers.tvm.ir.nodes import parameter_buffers, region_buffer
+from repro.compilers.tvm.lowering.operators import build_operator
 
 def describe(workload):
     function, number = build_operator(workload), lambda extent: value_at(extent, workload.get("sizes", {}))

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from generators import tuner_template
 from repro.cli import shrink as command
-from repro.compilers.tvm.edits.candidate import Sketch
+from repro.compilers.tvm.edits.candidate import Candidate
 from repro.compilers.tvm.edits.workload_passes import one_stage
 from repro.model import workloads as w
 from repro.model.case import Case
@@ -145,7 +145,7 @@ def test_out_of_time_the_case_is_returned_unfinished(harness, misaligned):
     assert (reduction.finished, ops(reduction.best.case)) == (False, ops(MISALIGNED))
 
 
-def test_a_ready_kernel_stays_as_it_is(harness, misaligned):
+def test_a_raw_kernel_stays_as_it_is(harness, misaligned):
     failing = harness.check(Case(kernel=misaligned.kernel), cells=[FORK])
     reduction = reduce_case(harness, failing, 600)
     assert (reduction.best.case, reduction.finished, reduction.runs) == (failing.case, True, 0)
@@ -174,7 +174,7 @@ def test_a_candidate_may_not_break_a_further_rule(harness):
     assert Oracle(harness, verdict).fails_alike(twice)
     sound_start = Oracle(harness, replace(verdict, broken_rules=()))
     assert sound_start.fails_alike(twice) is None
-    assert sound_start.fit(Sketch(twice)) is None
+    assert sound_start.fit(Candidate(twice)) is None
 
 
 def test_repair_fits_factors_drops_what_is_refused_and_binds_what_is_left(harness, misaligned):
@@ -185,7 +185,7 @@ def test_repair_fits_factors_drops_what_is_refused_and_binds_what_is_left(harnes
         Step("unroll", {"loop": "apart"}),
     )
     fitted = Oracle(harness, misaligned.verdict).fit(
-        Sketch(Case(POOL, steps), exact_splits=frozenset({"outer"}))
+        Candidate(Case(POOL, steps), exact_splits=frozenset({"outer"}))
     )
     assert [step.python() for step in transformations(fitted.steps)] == [
         "outer, inner = sch.split(w, [None, 2])",
@@ -202,7 +202,7 @@ def test_winograd_falls_to_the_one_stage_that_matters(harness):
         Step("unroll", {"loop": "ci"}),
     )
     oracle = Oracle(harness, Verdict("fault", "wrong_result", "compare"))
-    start = oracle.fit(Sketch(Case(w.WinogradConv2d(1, 3, 2, (4, 4)), steps)))
+    start = oracle.fit(Candidate(Case(w.WinogradConv2d(1, 3, 2, (4, 4)), steps)))
     assert len(ops(start.case)) == 11
     alone = oracle.fit(next(one_stage(start)).make())
     assert alone.case.workload == w.Pool2d("max", 4, 4, (2, 3), (1, 3))

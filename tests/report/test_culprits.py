@@ -2,7 +2,7 @@
 
 import pytest
 
-from repro.model.cause import Cause, Probe, Shown
+from repro.model.cause import Cause, IrDump, Probe
 from repro.render.diffs import cut_diff
 from repro.report.sources import source_files
 
@@ -31,7 +31,7 @@ def test_a_culprit_has_its_file(kind, name, damage, first):
 
 def test_a_line_that_only_moves_in_or_out_is_no_change():
     before = "for i in range(4):\n    if i < 3:\n        B[i] = A[i]"
-    assert cut_diff(Shown(before, "for i in range(4):\n    B[i] = A[i]")).split("\n") == [
+    assert cut_diff(IrDump(before, "for i in range(4):\n    B[i] = A[i]")).split("\n") == [
         " for i in range(4):",
         "-    if i < 3:",
         "     B[i] = A[i]",
@@ -44,7 +44,7 @@ def test_of_a_long_program_there_remain_the_harmed_lines_under_their_loops():
         return f"def main():\n{others}    for i in range(4):\n        B[i + {offset}] = 0\n{others}"
 
     probe = Probe("write-outside", None, 1, "SERIAL", (), ("B",), (0,))
-    assert cut_diff(Shown(program(0), program(1), probe=probe)).split("\n") == [
+    assert cut_diff(IrDump(program(0), program(1), probe=probe)).split("\n") == [
         " def main():",
         " …",
         "     for i in range(4):",
@@ -57,6 +57,6 @@ def test_of_a_long_program_there_remain_the_harmed_lines_under_their_loops():
 
 def test_a_long_line_is_cut_around_its_change():
     old, new = (f"B[i] = {'A[i] + ' * 60}C[{index}]{' + A[i]' * 60}" for index in ("3 - i", "i // -2"))
-    removed, added = cut_diff(Shown(old, new)).split("\n")
+    removed, added = cut_diff(IrDump(old, new)).split("\n")
     assert "C[3 - i]" in removed and "C[i // -2]" in added
     assert added.startswith("+B[i] = ") and len(added) < 210

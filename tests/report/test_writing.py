@@ -108,7 +108,7 @@ def test_an_earlier_result_stands_only_while_its_file_is_unchanged(harness, writ
     assert verify_again(harness, folder).report.verified["repro.py"].result == "not_run"
 
 
-def test_a_ready_kernels_script_finds_the_program_that_it_builds(harness, regressions, tmp_path, monkeypatch):
+def test_a_raw_kernels_script_finds_the_program_that_it_builds(harness, regressions, tmp_path, monkeypatch):
     seen = []
     only_running(monkeypatch)
     monkeypatch.setattr(
@@ -201,7 +201,7 @@ def test_a_hang_is_reported_by_its_cause_where_the_cpu_knows_it(harness, monkeyp
     checked = harness.check(MAXIMUM_RESTARTS, cells=[FORK])
     hung = replace(checked.verdict, fault="timeout", stage="launch", rule="deadline", executor="gpu")
     monkeypatch.setattr(harness, "confirm", lambda case, runs: Checked(case, hung, checked.kernel))
-    monkeypatch.setattr(harness, "second_opinion", lambda case: checked.verdict)
+    monkeypatch.setattr(harness, "on_second_device", lambda case: checked.verdict)
     reported, other = gathering.observe(harness, Record(MAXIMUM_RESTARTS))
     assert (reported.verdict, other) == (harness.with_cause(checked).verdict, hung)
 

@@ -4,22 +4,23 @@ from typing import Literal
 
 from repro.check import cross_check
 from repro.check.harness import Harness
-from repro.check.replay import opinion_on_stored
+from repro.check.replay import cross_check_stored
 from repro.model.checked import Checked
 from repro.model.record import Record, expectations_of, symptoms_of
 from repro.model.verdict import Verdict
 from repro.store.dedup import defect_of, same_defect
 from repro.store.recording import record_for
 
-Standing = Literal["good", "bad", "skip"]
+Match = Literal["good", "bad", "skip"]
 
 
-def standing_of(harness: Harness, record: Record, checked: Checked) -> tuple[Standing, str]:
+def standing_of(harness: Harness, record: Record, checked: Checked) -> tuple[Match, str]:
     """With the reason. A case that has never failed has no defect to recognise, so any failure is bad."""
-    second = opinion_on_stored(harness, record) if checked.verdict.outcome in ("pass", "fault") else None
+    second = cross_check_stored(harness, record) if checked.verdict.outcome in ("pass", "fault") else None
     verdicts = cross_check.together(checked.verdict, second)
     verdict = (
-        cross_check.blind_pass(verdicts, cross_check.sightings_in(expectations_of(record))) or verdicts[0]
+        cross_check.inconclusive_pass(verdicts, cross_check.sightings_in(expectations_of(record)))
+        or verdicts[0]
     )
     if verdict.outcome == "pass":
         return "good", "it passes"

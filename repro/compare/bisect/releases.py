@@ -26,13 +26,13 @@ class Point(Data, frozen=True, omit_defaults=False):
 
     tvm: str  # the version, or the release or interpreter that could not be had
     verdict: Verdict
-    second_opinion: Verdict | None = None  # the second device's, where the machine has one
+    on_second_device: Verdict | None = None  # the second device's, where the machine has one
     change: Change | None = None  # from the last release before it that could be checked
 
     @property
     def verdicts(self) -> list[Verdict]:
         """Those that say something, with the deciding one first."""
-        return cross_check.together(self.verdict, self.second_opinion)
+        return cross_check.together(self.verdict, self.on_second_device)
 
     @property
     def deciding(self) -> Verdict:
@@ -53,7 +53,7 @@ def run_on(harness: Harness, paths: Sequence[Path]) -> list[tuple[Point, Checked
         except InputError as error:
             return Point(version, Verdict("not_checked", reason=str(error))), None
         ran = checked.kernel is not None and checked.verdict.stage in (None, "launch", "compare")
-        point = Point(version, checked.verdict, harness.second_opinion(record.case) if ran else None)
+        point = Point(version, checked.verdict, harness.on_second_device(record.case) if ran else None)
         return point, Checked(checked.case, point.deciding, checked.kernel)
 
     with ThreadPoolExecutor(harness.settings.jobs) as threads:
@@ -64,7 +64,7 @@ def with_changes(points: Sequence[Point], record: Record | None) -> list[Point]:
     """`points` are in release order."""
     marked: list[Point] = []
     previous = None
-    for point in _without_blind_passes(points, record):
+    for point in _without_inconclusive_passes(points, record):
         known = point.deciding.outcome != "not_checked"
         marked.append(
             replace(point, change=_change(previous, point.deciding) if previous and known else None)
@@ -80,11 +80,13 @@ def _change(before: Verdict, after: Verdict) -> Change:
     return named.get((before.outcome, after.outcome), "changed")
 
 
-def _without_blind_passes(points: Sequence[Point], record: Record | None) -> list[Point]:
+def _without_inconclusive_passes(points: Sequence[Point], record: Record | None) -> list[Point]:
     """A pass says that a fault is absent only on an executor that has shown it."""
     verdicts = [verdict for point in points for verdict in point.verdicts]
     sightings = cross_check.sightings_in(record.expect.values() if record else [], verdicts)
     return [
-        Point(point.tvm, blind) if (blind := cross_check.blind_pass(point.verdicts, sightings)) else point
+        Point(point.tvm, blind)
+        if (blind := cross_check.inconclusive_pass(point.verdicts, sightings))
+        else point
         for point in points
     ]

@@ -5,7 +5,7 @@ import dataclasses
 import msgspec
 from msgspec.structs import replace
 
-from repro.compilers.diagnosis import gist, rule_named
+from repro.compilers.diagnosis import normalize, rule_named
 from repro.compilers.protocol import CheckSource
 from repro.compilers.tvm.messages.lowering import Sign, Trace
 from repro.compilers.tvm.opencl_forms import wrong_form
@@ -114,7 +114,7 @@ def _damage(verdict: Verdict) -> str:
     assert verdict.fault is not None and verdict.rule is not None
     uncaught = verdict.evidence.message.partition("what():")[2]  # as libstdc++ prints an exception
     if verdict.fault == "compiler_crash" and uncaught:
-        return f"abort on {gist(uncaught)}"
+        return f"abort on {normalize(uncaught)}"
     return rule_named(verdict.rule, verdict.fault).damage or _check_named(verdict)
 
 

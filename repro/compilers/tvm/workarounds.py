@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from repro.compilers.tvm.compiler import Tvm
-from repro.compilers.tvm.edits.candidate import Sketch
+from repro.compilers.tvm.edits.candidate import Candidate
 from repro.compilers.tvm.edits.dropping import dropped
 from repro.compilers.tvm.messages.lowering import Complete, Style
 from repro.model.case import Case, Rewritten
@@ -49,7 +49,7 @@ _UNIT_REDUCTIONS = Rewrite(
 )
 _GUARDED_LOADS = Rewrite("guard_loads", "rewrite", "it reads zero outside its buffers", ("read-outside",))
 # The rest go after the schedule.
-_MENDS = (
+_REPAIRS = (
     Rewrite("guard_blocks", "rewrite", "each block is guarded by its bounds", ("illegal_address",)),
     Rewrite("multiply_out_powers", "rewrite", "its whole powers are written as products", (NEGATIVE_BASE,)),
     Rewrite("compute_in_float32", "rewrite", "it computes narrow floats in float32", ("half", "float8")),
@@ -81,13 +81,13 @@ _LAUNCHES = (
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Workaround:
     kind: Kind
     sentence: str  # what is different about the function, with no capital or full stop
     make: Callable[[], Rewritten]  # it raises InputError if it does not apply, or else as a worker does
     rewrites: tuple[Rewrite, ...] = ()  # those after its schedule
 
-    def then(self, *rewrites: Rewrite) -> "Candidate":
+    def then(self, *rewrites: Rewrite) -> "Workaround":
         """With further rewrites after its schedule."""
 
         def make() -> Rewritten:
@@ -96,10 +96,10 @@ class Candidate:
 
         sentence = ", and ".join(filter(None, [self.sentence, *(each.sentence for each in rewrites)]))
         kind = max(self.kind, *(each.kind for each in rewrites), key=get_args(Kind).index)
-        return Candidate(kind, sentence, make, (*self.rewrites, *rewrites))
+        return Workaround(kind, sentence, make, (*self.rewrites, *rewrites))
 
 
-class Candidates:
+class Workarounds:
     """For one failing function. `given` is its case as the user has it, and `failing` its check.
 
     With `steps_only` there are no rewrites, as for a tuning record, which holds nothing but a trace.
@@ -123,7 +123,7 @@ class Candidates:
         self._has_many_outputs = sum(math.prod(each.shape) for each in outputs) >= _MANY_OUTPUTS
         self._has_schedule = not any(step.op in EXPANDED for step in self._case.steps)
 
-    def waves(self, helpful: Sequence[Candidate]) -> Iterator[list[Candidate]]:
+    def waves(self, helpful: Sequence[Workaround]) -> Iterator[list[Workaround]]:
         """Within a wave, what the Cause points to comes first.
 
         The caller adds to `helpful` each candidate that got rid of the fault, and met another.
@@ -137,19 +137,19 @@ class Candidates:
         mends = next((each.rewrites for each in helpful if each.kind == "rewrite" and each.rewrites), None)
         yield [*self._schedules(), *(each.then(*mends) for each in self._schedules() if mends)]
         if self._verdict.fault == "missing_thread_binding" and not self._steps_only:
-            yield [Candidate("unfused", "", lambda: self._bare).then(each) for each in _LAUNCHES]
+            yield [Workaround("unfused", "", lambda: self._bare).then(each) for each in _LAUNCHES]
 
-    def upon(self, helpful: Candidate) -> list[Candidate]:
+    def upon(self, helpful: Workaround) -> list[Workaround]:
         """The candidate with one more rewrite, for a function that meets several defects."""
-        rewrites = () if self._steps_only else (*_MENDS, *_HINTS)
+        rewrites = () if self._steps_only else (*_REPAIRS, *_HINTS)
         return [helpful.then(each) for each in rewrites if each not in helpful.rewrites]
 
-    def _rewrites(self) -> list[Candidate]:
+    def _rewrites(self) -> list[Workaround]:
         if self._steps_only:
             return []
         cause = self._verdict.cause
         signs = f"{self._verdict.fault} {cause.name} {cause.damage}" if cause else str(self._verdict.fault)
-        after = (*_MENDS, *_HINTS)
+        after = (*_REPAIRS, *_HINTS)
         found = dict(zip(after, self._on_its_schedule(after), strict=False))
         # Where TVM chose the steps, it chooses again for the simpler function.
         found[_UNIT_REDUCTIONS] = _before(
@@ -161,24 +161,24 @@ class Candidates:
             found[each] for each in sorted(found, key=lambda each: not any(x in signs for x in each.leads))
         ]
 
-    def _on_its_schedule(self, rewrites: Sequence[Rewrite]) -> list[Candidate]:
-        unchanged = Candidate("rewrite", "", lambda: self._case)
+    def _on_its_schedule(self, rewrites: Sequence[Rewrite]) -> list[Workaround]:
+        unchanged = Workaround("rewrite", "", lambda: self._case)
         return [unchanged.then(each) for each in rewrites if self._has_schedule and not self._steps_only]
 
     def _suspects(self) -> list[int]:
         """The steps that may be left out: first those that do more than tile, and of those the last."""
-        found = Sketch(self._case).indices() if self._has_schedule else []
+        found = Candidate(self._case).indices() if self._has_schedule else []
         return sorted(found, key=lambda at: (self._case.steps[at].op in _TILING, -at))[:_MOST_STEPS_TO_DROP]
 
-    def _without_steps(self, positions: Sequence[int]) -> Iterator[Candidate]:
+    def _without_steps(self, positions: Sequence[int]) -> Iterator[Workaround]:
         for at in positions:
             step = self._case.steps[at]
             named = " ".join(filter(None, (step.op, step.args.get("ann_key"))))
             sentence = f"step {at + 1} of its schedule, {named}, is left out with any that need it"
-            yield Candidate("step", sentence, functools.partial(self._without_step, at))
+            yield Workaround("step", sentence, functools.partial(self._without_step, at))
 
     def _without_step(self, at: int) -> Rewritten:
-        case = self._completed(self._case, dropped(Sketch(self._case), [at]).steps, "unfused")
+        case = self._completed(self._case, dropped(Candidate(self._case), [at]).steps, "unfused")
         before, after = (
             Counter(step.op for step in transformations(each.steps)) for each in (self._case, case)
         )
@@ -186,25 +186,25 @@ class Candidates:
             raise InputError("too little is left of the schedule")
         return case
 
-    def _bound_to_the_end(self) -> Iterator[Candidate]:
+    def _bound_to_the_end(self) -> Iterator[Workaround]:
         if self._verdict.fault == "missing_thread_binding" and self._has_schedule:
             make = functools.partial(self._completed, self._case, self._case.steps, "fused")
-            yield Candidate(
+            yield Workaround(
                 "step" if self._case.steps else "plain", "each stage that had no threads is given some", make
             )
 
-    def _schedules(self) -> list[Candidate]:
+    def _schedules(self) -> list[Workaround]:
         """Schedules of the bare function, the likeliest to be fast first.
 
         Fallback may use a single block. GeneralReduction takes one for each output, too many for most layers.
         """
 
-        def by_rule(rule: str) -> Candidate:
+        def by_rule(rule: str) -> Workaround:
             make = functools.partial(replace, self._bare, steps=(Step("apply_dlight", {"rule": rule}),))
-            return Candidate("rule", f"dlight's rule {rule} schedules it", make)
+            return Workaround("rule", f"dlight's rule {rule} schedules it", make)
 
-        def plainly(kind: Kind, style: Style, sentence: str) -> Candidate:
-            return Candidate(kind, sentence, functools.partial(self._completed, self._bare, (), style))
+        def plainly(kind: Kind, style: Style, sentence: str) -> Workaround:
+            return Workaround(kind, sentence, functools.partial(self._completed, self._bare, (), style))
 
         plain = plainly("plain", "fused", "it has a plain schedule, with a thread for each element")
         reducing = by_rule("GeneralReduction")
@@ -225,7 +225,7 @@ class Candidates:
         return replace(case, steps=msgspec.convert(fitted, tuple[Step, ...]))
 
 
-def _before(case: Rewritten, rewrite: Rewrite, keeps_steps: bool) -> Candidate:
-    return Candidate(
+def _before(case: Rewritten, rewrite: Rewrite, keeps_steps: bool) -> Workaround:
+    return Workaround(
         "rewrite" if keeps_steps else "rule", rewrite.sentence, lambda: replace(case, before=(rewrite.name,))
     )

@@ -113,7 +113,7 @@ def _adopt(finding: Finding, verdict: Verdict, role: Role) -> None:
     assert verdict.rule is not None and verdict.fault is not None
     finding.rule, finding.role = rule_named(verdict.rule, verdict.fault), role
     is_ansors = finding.task is not None and finding.task.tool == "Ansor"
-    # A ready kernel's verdict blames nobody, but TVM itself chose these steps.
+    # A raw kernel's verdict blames nobody, but TVM itself chose these steps.
     finding.blame = (
         "compiler" if is_ansors and verdict.blame in ("unknown", "schedule") else verdict.blame or "unknown"
     )

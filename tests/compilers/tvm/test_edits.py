@@ -3,7 +3,7 @@
 import pytest
 
 from repro.compilers.tvm.edits import order
-from repro.compilers.tvm.edits.candidate import Sketch
+from repro.compilers.tvm.edits.candidate import Candidate
 from repro.compilers.tvm.edits.handles import with_readable_names
 from repro.compilers.tvm.lowering.printed_trace import steps_from_printed
 from repro.model import workloads as w
@@ -35,8 +35,8 @@ TILED = (
 def minimum(holds, workload=CONV, steps=TILED, **fields):
     start = Case(workload, steps, **fields)
     assert holds(start)
-    problem = Problem(lambda sketch: holds(sketch.case), lambda sketch: complexity(sketch.case))
-    reducer = Reducer(problem, Sketch(start))
+    problem = Problem(lambda candidate: holds(candidate.case), lambda candidate: complexity(candidate.case))
+    reducer = Reducer(problem, Candidate(start))
     assert reducer.run(order.for_case(start), 600)
     return with_readable_names(reducer.best.case)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from repro.compilers.diagnosis import diagnose, gist
+from repro.compilers.diagnosis import diagnose, normalize
 
 OPERATOR = 'InternalError: Unresolved call ir.Op(span=None, ty=ir.Type(span=None), name="{}", description="")'
 
@@ -52,4 +52,4 @@ def test_a_message_has_its_rule_and_blame(message, rule, blame):
 
 
 def test_the_gist_of_an_operator_is_its_name():
-    assert gist(OPERATOR.format("tirx.ptx_wait_group")) == "Unresolved call tirx.ptx_wait_group"
+    assert normalize(OPERATOR.format("tirx.ptx_wait_group")) == "Unresolved call tirx.ptx_wait_group"

@@ -135,7 +135,7 @@ def test_a_launch_that_fits_no_function_is_bad_input(either, launch, words):
         either.check(copying(RIGHT, **launch))
 
 
-def test_a_ready_kernel_is_not_run_as_another_language():
+def test_a_raw_kernel_is_not_run_as_another_language():
     with Harness(Settings(target="opencl")) as harness, pytest.raises(InputError, match="is cuda source"):
         harness.check(replace(copying(RIGHT), target=Target()))
 

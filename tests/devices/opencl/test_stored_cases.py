@@ -119,7 +119,7 @@ def test_opencl_is_written_in_format_2_and_survives_a_merge():
     ("name", "words"),
     [
         ("fork-after-cuda", "CUDA's processes"),
-        ("historic-aligned-twin", "ready kernel"),
+        ("historic-aligned-twin", "raw kernel"),
         ("misaligned-vector-store", "repro mark --target opencl"),
     ],
 )

@@ -98,7 +98,7 @@ def test_a_fault_is_named_and_the_next_kernel_passes(remote, kernel, rule):
     assert (after.verdict.outcome, after.repeated, after.retried) == ("pass", False, None)
 
 
-def test_a_ready_kernel_gets_the_shared_memory_that_tvm_would_not_ask_for(remote):
+def test_a_raw_kernel_gets_the_shared_memory_that_tvm_would_not_ask_for(remote):
     assert verdict_of(remote, case("has_static", dynamic_shared_bytes=20_000)).outcome == "pass"
 
 

@@ -70,7 +70,7 @@ def test_a_recovered_workload_has_the_answer_of_the_users_own(replayed, records)
     assert (own, is_own_assumed, is_assumed) == (recovered, False, True)
 
 
-def test_a_written_case_is_a_ready_kernel_whose_answer_can_fail(replayed, records, harness):
+def test_a_written_case_is_a_raw_kernel_whose_answer_can_fail(replayed, records, harness):
     case = case_at(replayed(records.ansor("product")).successes[0].replay.case)
     inputs = case.kernel.input_arrays()
     assert case.kernel.expecting([inputs["a"] @ inputs["b"]]).outputs == case.kernel.outputs

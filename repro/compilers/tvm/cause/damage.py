@@ -2,11 +2,11 @@
 
 from typing import get_args
 
-from repro.compilers.tvm.cause.snapshots import OWES_BARRIERS, Snapshot
+from repro.compilers.tvm.cause.snapshots import BARRIER_INSERTION_PASS, Snapshot
 from repro.compilers.tvm.cause.verifier import Findings
 from repro.compilers.tvm.evaluator.machine import Damage
 from repro.compilers.tvm.ir.nodes import Node, kind, launched_axis, op_name, walk
-from repro.model.cause import WRONG_ELEMENTS, Harm
+from repro.model.cause import WRONG_ELEMENTS, ViolationKind
 
 # A lost guard or a wrong bound gives any of these, by the shapes and by what is computed.
 _OF_ELEMENTS = ("write-outside", "read-outside", "global-race", "unset-output", "wrong-output")
@@ -14,7 +14,7 @@ _OF_ELEMENTS = ("write-outside", "read-outside", "global-race", "unset-output", 
 
 def gravest(findings: Findings) -> Damage:
     """The one that explains the others: a race or an overrun comes before the wrong value that it gives."""
-    return next(findings[harm] for harm in get_args(Harm) if harm in findings)
+    return next(findings[harm] for harm in get_args(ViolationKind) if harm in findings)
 
 
 def damage_name(culprit: Snapshot, damage: Damage, operator: str, given: Snapshot) -> str:
@@ -23,7 +23,7 @@ def damage_name(culprit: Snapshot, damage: Damage, operator: str, given: Snapsho
         return f"{damage.harm} in {operator}"
     if damage.harm in _OF_ELEMENTS:
         return "fragment-not-copied" if _must_copy_fragments(culprit, given) else WRONG_ELEMENTS
-    if (culprit.name, damage.harm) == (OWES_BARRIERS, "shared-race"):
+    if (culprit.name, damage.harm) == (BARRIER_INSERTION_PASS, "shared-race"):
         # Each kind of conflict is found, or missed, by its own part of the pass.
         earlier, later = damage.sites
         if earlier.writes and later.writes:

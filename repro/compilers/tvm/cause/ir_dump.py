@@ -6,32 +6,32 @@ from typing import Any
 import tvm
 from tvm import s_tir, tirx
 
-from repro.compilers.tvm.cause.snapshots import OWES_BARRIERS, History, Snapshot
+from repro.compilers.tvm.cause.snapshots import BARRIER_INSERTION_PASS, History, Snapshot
 from repro.compilers.tvm.cause.verifier import Examiner
 from repro.compilers.tvm.evaluator.machine import Damage
 from repro.compilers.tvm.ir.nodes import Node, kind, script_of, walk
 from repro.compilers.tvm.lowering.expand import is_same
-from repro.model.cause import Probe, Shown
+from repro.model.cause import IrDump, Probe
 
 # A list of arguments for each time in a row that the pipeline runs the pass.
 _ARGUMENTS: dict[str, list[list[object]]] = {
-    OWES_BARRIERS: [["shared"], ["shared.dyn"]],
+    BARRIER_INSERTION_PASS: [["shared"], ["shared.dyn"]],
     "tirx.NarrowDataType": [[32]],
 }
 
 
-def show(history: History, culprit: Snapshot, probe: Probe | None, context: Mapping[str, Any]) -> Shown:
+def show(history: History, culprit: Snapshot, probe: Probe | None, context: Mapping[str, Any]) -> IrDump:
     snapshots = history.snapshots
     if culprit.kind == "rule":
-        return Shown(_script(snapshots[0]), _script(history.scheduling[-1]), probe=probe)
+        return IrDump(_script(snapshots[0]), _script(history.scheduling[-1]), probe=probe)
     if culprit not in snapshots:  # it raised, or it is the code generator
         before, after = snapshots[-1], None
     elif culprit is snapshots[0]:
-        return Shown("", _script(culprit), probe=probe)
+        return IrDump("", _script(culprit), probe=probe)
     else:
         before, after = snapshots[snapshots.index(culprit) - 1], culprit
     alone = _alone(culprit.name, before, after, context) if culprit.kind == "pass" else ()
-    return Shown(_script(before), _script(after) if after else None, alone, probe)
+    return IrDump(_script(before), _script(after) if after else None, alone, probe)
 
 
 def probe_of(history: History, harmed: Snapshot, damage: Damage, examiner: Examiner) -> Probe:

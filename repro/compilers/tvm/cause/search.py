@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from repro.compilers.tvm.cause.snapshots import Snapshot
 from repro.compilers.tvm.cause.verifier import Findings
 from repro.compilers.tvm.evaluator.machine import Undecided
-from repro.model.cause import Harm
+from repro.model.cause import ViolationKind
 
 
 def distinct(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
@@ -21,7 +21,7 @@ def distinct(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
 def last_turn(snapshots: Sequence[Snapshot], examine: Callable[[Snapshot], Findings]) -> int:
     """The position from which on the program is wrong. The last snapshot must be.
 
-    Harm can change its kind on the way, as an overrun becomes a wrong value once buffers are flat: it is
+    A violation can change its kind, as an overrun becomes a wrong value once buffers are flat: it is
     followed through a step after which the earlier kind is gone, or fewer writes are outside their buffers.
     Other harm that outlives a step which adds another kind, and is gone by the end, was mended, and is no
     part of this fault. Steps between two snapshots with the same harm are not examined.
@@ -47,7 +47,7 @@ def last_turn(snapshots: Sequence[Snapshot], examine: Callable[[Snapshot], Findi
     return at
 
 
-def _lessened(before: Findings, after: Findings) -> set[Harm]:
+def _lessened(before: Findings, after: Findings) -> set[ViolationKind]:
     # A new layout can put some stray writes on other elements, while the rest still fall outside.
     return {
         harm

@@ -18,7 +18,7 @@ from repro.model.passes import is_single_pass
 from repro.model.primitives import LOOKUPS
 
 # A pass can fail by leaving something out. So each guarantee is demanded from the pass that owes it on.
-OWES_LOCK_STEP, OWES_BARRIERS = "s_tir.LowerCrossThreadReduction", "s_tir.ThreadSync"
+OWES_LOCK_STEP, BARRIER_INSERTION_PASS = "s_tir.LowerCrossThreadReduction", "s_tir.ThreadSync"
 _EDITS_ITS_INPUT = "s_tir.LoopPartition"  # up to 0.26, and with it the snapshots that share its statements
 _PACKS_ARGUMENTS = "MakePackedAPI"  # after it the host function only unpacks them and launches
 
@@ -136,7 +136,11 @@ class History:
         host = by_name.pop("main", None)
         self._is_packed |= short == _PACKS_ARGUMENTS
         function = last.function if self._is_packed else host
-        threads = {OWES_LOCK_STEP: Threads.LOCK_STEP, OWES_BARRIERS: Threads.BARRIERS}.get(name, last.threads)
-        if name == last.name == OWES_BARRIERS:  # it runs once for each memory scope, and counts as one step
+        threads = {OWES_LOCK_STEP: Threads.LOCK_STEP, BARRIER_INSERTION_PASS: Threads.BARRIERS}.get(
+            name, last.threads
+        )
+        if (
+            name == last.name == BARRIER_INSERTION_PASS
+        ):  # it runs once for each memory scope, and counts as one step
             begun = self.snapshots.pop()
         self.snapshots.append(replace(begun, function=function, kernels=by_name, threads=threads))

@@ -12,9 +12,9 @@ from repro.compilers.tvm.evaluator.machine import Damage
 from repro.compilers.tvm.ir.nodes import kind, region_buffer, walk
 from repro.isolate.serving import announce
 from repro.model.arrays import Array, input_array, unpack
-from repro.model.cause import Harm
+from repro.model.cause import ViolationKind
 
-Findings = Mapping[Harm, Damage]
+Findings = Mapping[ViolationKind, Damage]
 _NEEDS_CONSTANT_EXTENT = (2, 3)  # ForKind.VECTORIZED and UNROLLED
 _ROUNDING = 1e-9  # of doubles, summed in another order
 
@@ -109,7 +109,7 @@ class Examiner:
                 wrong = ~np.isclose(got, wanted, _ROUNDING, np.nan_to_num(slack) + _ROUNDING) & np.isfinite(
                     slack
                 )
-            cases: tuple[tuple[Harm, Array], ...] = (
+            cases: tuple[tuple[ViolationKind, Array], ...] = (
                 ("wrong-output", wrong),
                 ("unset-output", wrong & np.isnan(got)),
             )

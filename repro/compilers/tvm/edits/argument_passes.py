@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from repro.compilers.tvm.edits.candidate import Sketch, identity
+from repro.compilers.tvm.edits.candidate import Candidate, identity
 from repro.compilers.tvm.edits.dropping import edited
 from repro.model.case import Target
 from repro.model.edit import Edit
@@ -29,41 +29,43 @@ def smaller(number: int, least: int = 1) -> list[int]:
     return sorted(n for n in {least, 1, 2, 4, number // 2, near} if least <= n < number)
 
 
-def simplify_factors(sketch: Sketch) -> Iterator[Edit[Sketch]]:
-    for index in reversed(sketch.indices("split", "loop_partition")):
-        step = sketch.steps[index]
+def simplify_factors(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+    for index in reversed(candidate.indices("split", "loop_partition")):
+        step = candidate.steps[index]
         factors = step.args["factors"]
         for position, factor in enumerate(factors):
             for value in smaller(factor or 0):
                 fewer = [*factors[:position], value, *factors[position + 1 :]]
                 if None not in fewer and step.op == "split":
                     fewer[-1 if position == 0 else 0] = None
-                make = partial(_refactored, sketch, index, fewer)
+                make = partial(_refactored, candidate, index, fewer)
                 yield Edit((*identity(step), position, value), make)
 
 
-def simplify_arguments(sketch: Sketch) -> Iterator[Edit[Sketch]]:
-    for index in reversed(sketch.indices()):
-        step = sketch.steps[index]
+def simplify_arguments(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+    for index in reversed(candidate.indices()):
+        step = candidate.steps[index]
         for name, value in _simpler_arguments(step):
             simpler = Step(step.op, step.args | {name: value}, step.out)
-            yield Edit((*identity(step), name, str(value)), partial(edited, sketch, {index: simpler}))
+            yield Edit((*identity(step), name, str(value)), partial(edited, candidate, {index: simpler}))
 
 
-def simplify_target(sketch: Sketch) -> Iterator[Edit[Sketch]]:
-    target = sketch.case.target
+def simplify_target(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+    target = candidate.case.target
     simpler = [replace(target, **{name: plain}) for name, plain in asdict(Target(kind=target.kind)).items()]
     for option in target.pass_options:
         simpler.append(replace(target, pass_options=tuple(o for o in target.pass_options if o != option)))
     for each in dict.fromkeys([*simpler, Target(kind=target.kind)]):
         if each != target:
-            yield Edit(each, partial(dataclasses.replace, sketch, case=replace(sketch.case, target=each)))
+            yield Edit(
+                each, partial(dataclasses.replace, candidate, case=replace(candidate.case, target=each))
+            )
 
 
-def _refactored(sketch: Sketch, index: int, factors: list[int | None]) -> Sketch:
-    step = sketch.steps[index]
-    result = edited(sketch, {index: Step(step.op, step.args | {"factors": factors}, step.out)})
-    return dataclasses.replace(result, exact_splits=sketch.exact_splits.difference(step.defines))
+def _refactored(candidate: Candidate, index: int, factors: list[int | None]) -> Candidate:
+    step = candidate.steps[index]
+    result = edited(candidate, {index: Step(step.op, step.args | {"factors": factors}, step.out)})
+    return dataclasses.replace(result, exact_splits=candidate.exact_splits.difference(step.defines))
 
 
 def _simpler_arguments(step: Step) -> Iterator[tuple[str, Any]]:

@@ -16,7 +16,7 @@ class Loop(Data, frozen=True):
 
 
 @dataclass(frozen=True)
-class Sketch:
+class Candidate:
     case: Case
     # By handle. Only hints: a candidate carries those of the case that it was made from, or none.
     loops: Mapping[str, Loop] = field(default_factory=dict, compare=False)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from repro.compilers.tvm.edits.candidate import Sketch
+from repro.compilers.tvm.edits.candidate import Candidate
 from repro.compilers.tvm.lowering.rewiring import ATTACHING, fresh_name, rewired
 from repro.model.primitives import PRIMITIVES, REST, UNUSED
 from repro.model.step import Step
@@ -14,11 +14,11 @@ SPLITTING = ("split", "loop_partition")
 
 
 def edited(
-    sketch: Sketch,
+    candidate: Candidate,
     replacements: Mapping[int, Step | None],
     heirs: Mapping[str, str] | None = None,
     outermost: bool = False,
-) -> Sketch:
+) -> Candidate:
     """Replace or drop steps by index. `heirs` says which handle takes over from one that is gone.
 
     A step that loses a handle goes too, except one that attaches something to a loop: it moves to the next
@@ -26,12 +26,12 @@ def edited(
     """
     names: dict[str, str] = {}  # each handle that can be used, and what it is called now
     heirs = dict(heirs or {})
-    taken = set(sketch.definitions)
+    taken = set(candidate.definitions)
     steps: list[Step] = []
-    for index, original in enumerate(sketch.steps):
+    for index, original in enumerate(candidate.steps):
         step = replacements.get(index, original)
         if step is not None:
-            known = names | _new_anchor(sketch, step, names, outermost, taken, steps)
+            known = names | _new_anchor(candidate, step, names, outermost, taken, steps)
             arguments = rewired(step.op, step.args, known)
             if arguments is not None and step.op == "fuse" and len(arguments["loops"]) == 1:
                 names |= dict.fromkeys(step.defines, arguments["loops"][0])
@@ -41,23 +41,23 @@ def edited(
         for handle in original.defines:
             if handle not in names and heirs.get(handle) in names:
                 names[handle] = names[heirs[handle]]
-    return with_steps(sketch, steps)
+    return with_steps(candidate, steps)
 
 
-def dropped(sketch: Sketch, indices: Iterable[int], outermost: bool = False) -> Sketch:
+def dropped(candidate: Candidate, indices: Iterable[int], outermost: bool = False) -> Candidate:
     """Without these steps. What used a split or fused loop goes to the likeliest of the loops before."""
     gone = dict.fromkeys(indices)
     heirs: dict[str, str] = {}
     for index in gone:
-        heirs |= next(iter(bypasses(sketch, sketch.steps[index])), {})
-    return edited(sketch, gone, heirs, outermost)
+        heirs |= next(iter(bypasses(candidate, candidate.steps[index])), {})
+    return edited(candidate, gone, heirs, outermost)
 
 
-def bypasses(sketch: Sketch, step: Step) -> list[dict[str, str]]:
+def bypasses(candidate: Candidate, step: Step) -> list[dict[str, str]]:
     """The ways to hand a step's uses to its inputs, the one that changes the kernel least first."""
 
     def by_extent(handles: Sequence[str]) -> list[str]:
-        return sorted(handles, key=lambda h: (sketch.loop(h).extent == 1, -handles.index(h)))
+        return sorted(handles, key=lambda h: (candidate.loop(h).extent == 1, -handles.index(h)))
 
     if step.op in SPLITTING:
         return [{part: step.uses[0]} for part in by_extent(step.defines)]
@@ -66,12 +66,12 @@ def bypasses(sketch: Sketch, step: Step) -> list[dict[str, str]]:
     return []
 
 
-def without_parts(sketch: Sketch, parts: Collection[str]) -> Sketch:
+def without_parts(candidate: Candidate, parts: Collection[str]) -> Candidate:
     """Without these results of splits. A split that is left with one result goes."""
     replacements: dict[int, Step | None] = {}
     heirs: dict[str, str] = {}
-    for index in sketch.indices("split"):
-        step = sketch.steps[index]
+    for index in candidate.indices("split"):
+        step = candidate.steps[index]
         if len(step.out) != len(step.args["factors"]) or REST in step.out:
             continue
         kept = [(n, f) for n, f in zip(step.out, step.args["factors"], strict=True) if n not in parts]
@@ -82,29 +82,34 @@ def without_parts(sketch: Sketch, parts: Collection[str]) -> Sketch:
             factors = [factor for _, factor in kept]
             factors = factors if None in factors else [None, *factors[1:]]
             replacements[index] = Step("split", step.args | {"factors": factors}, tuple(n for n, _ in kept))
-    return edited(sketch, replacements, heirs)
+    return edited(candidate, replacements, heirs)
 
 
-def unbound(sketch: Sketch, binds: Sequence[int]) -> Sketch:
+def unbound(candidate: Candidate, binds: Sequence[int]) -> Candidate:
     """Without these bindings, and without the parts of splits that were made for them."""
-    return without_parts(dropped(sketch, binds), {sketch.steps[index].uses[0] for index in binds})
+    return without_parts(dropped(candidate, binds), {candidate.steps[index].uses[0] for index in binds})
 
 
-def with_steps(sketch: Sketch, steps: Sequence[Step]) -> Sketch:
-    return dataclasses.replace(sketch, case=replace(sketch.case, steps=_without_unused_lookups(steps)))
+def with_steps(candidate: Candidate, steps: Sequence[Step]) -> Candidate:
+    return dataclasses.replace(candidate, case=replace(candidate.case, steps=_without_unused_lookups(steps)))
 
 
 def _new_anchor(
-    sketch: Sketch, step: Step, names: Mapping[str, str], outermost: bool, taken: set[str], steps: list[Step]
+    candidate: Candidate,
+    step: Step,
+    names: Mapping[str, str],
+    outermost: bool,
+    taken: set[str],
+    steps: list[Step],
 ) -> dict[str, str]:
     """A loop in place of the lost one that `step` attaches to. A look-up for it is appended to `steps`."""
     lost = step.args[ATTACHING[step.op]] if step.op in ATTACHING else None
     if lost is None or (lost in names and not (outermost and step.op != "annotate")):
         return {}
-    around = () if outermost else sketch.loop(lost).around
+    around = () if outermost else candidate.loop(lost).around
     if enclosing := next((names[handle] for handle in around if handle in names), None):
         return {lost: enclosing}
-    stage = sketch.stage_of(lost)
+    stage = candidate.stage_of(lost)
     if stage not in names:
         return {}
     first = fresh_name("outer", taken)

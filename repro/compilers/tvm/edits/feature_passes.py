@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from repro.compilers.tvm.edits.candidate import Sketch
+from repro.compilers.tvm.edits.candidate import Candidate
 from repro.compilers.tvm.edits.dropping import dropped, edited, unbound
 from repro.model.edit import Edit
 from repro.model.features import SCAFFOLDING, feature
@@ -18,32 +18,32 @@ _PLAINER = {
 }
 
 
-def drop_features(sketch: Sketch) -> Iterator[Edit[Sketch]]:
-    names = dict.fromkeys(feature(sketch.steps[index]) for index in reversed(sketch.indices()))
+def drop_features(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+    names = dict.fromkeys(feature(candidate.steps[index]) for index in reversed(candidate.indices()))
     for name in names:
         if name not in SCAFFOLDING:
-            yield from (Edit((name, way), make) for way, make in enumerate(ways_without(sketch, name)))
+            yield from (Edit((name, way), make) for way, make in enumerate(ways_without(candidate, name)))
 
 
-def ways_without(sketch: Sketch, name: str) -> Iterator[Callable[[], Sketch]]:
+def ways_without(candidate: Candidate, name: str) -> Iterator[Callable[[], Candidate]]:
     """Its steps taken out; or scaffolding in their place, for the sake of the steps that build on them."""
-    steps = {index: step for index, step in enumerate(sketch.steps) if feature(step) == name}
+    steps = {index: step for index, step in enumerate(candidate.steps) if feature(step) == name}
     plainer = {index: _as_scaffolding(step) for index, step in steps.items()}
     if name != "shared.dyn":
-        yield partial(dropped, sketch, steps)
+        yield partial(dropped, candidate, steps)
     if name == "vthread":
-        yield partial(unbound, sketch, list(steps))
+        yield partial(unbound, candidate, list(steps))
     elif any(plainer.values()):
-        yield partial(edited, sketch, plainer)
+        yield partial(edited, candidate, plainer)
     elif any(PRIMITIVES[step.op].returns == "block" for step in steps.values()):
-        yield partial(_merged_back, sketch, steps)
+        yield partial(_merged_back, candidate, steps)
 
 
-def _merged_back(sketch: Sketch, steps: dict[int, Step]) -> Sketch:
+def _merged_back(candidate: Candidate, steps: dict[int, Step]) -> Candidate:
     """What was done to a block that a step cut out, as rfactor does, is done to the original instead."""
-    heirs = {handle: sketch.stage_of(step.uses[0]) for step in steps.values() for handle in step.defines}
-    placing = [index for index in sketch.indices(*_PLACING) if sketch.steps[index].uses[0] in heirs]
-    return edited(sketch, dict.fromkeys([*steps, *placing]), heirs)
+    heirs = {handle: candidate.stage_of(step.uses[0]) for step in steps.values() for handle in step.defines}
+    placing = [index for index in candidate.indices(*_PLACING) if candidate.steps[index].uses[0] in heirs]
+    return edited(candidate, dict.fromkeys([*steps, *placing]), heirs)
 
 
 def _as_scaffolding(step: Step) -> Step | None:

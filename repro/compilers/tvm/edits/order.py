@@ -5,12 +5,12 @@ from repro.compilers.tvm.edits import feature_passes as features
 from repro.compilers.tvm.edits import script_passes as scripts
 from repro.compilers.tvm.edits import step_passes as steps
 from repro.compilers.tvm.edits import workload_passes as workloads
-from repro.compilers.tvm.edits.candidate import Sketch
+from repro.compilers.tvm.edits.candidate import Candidate
 from repro.model.case import Case
 from repro.model.complexity import largest_tensor
 from repro.model.edit import Pass
 
-Tiers = tuple[tuple[Pass[Sketch], ...], ...]
+Tiers = tuple[tuple[Pass[Candidate], ...], ...]
 
 _OF_SCRIPTS = (scripts.smaller_sizes, scripts.smaller_extents)
 EVERYTHING: Tiers = (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import fields, replace
 
-from repro.compilers.tvm.edits.candidate import Sketch
+from repro.compilers.tvm.edits.candidate import Candidate
 from repro.compilers.tvm.edits.dropping import edited
 from repro.model import workloads as w
 from repro.model.primitives import UNUSED
@@ -16,7 +16,9 @@ _PADDING = ("pad_temp", "PaddedInput", "data_pad")
 Axes = Sequence[object]  # a label for each loop of a block
 
 
-def with_workload(sketch: Sketch, old: w.Named, new: w.Named, merge_epilogue: bool = False) -> Sketch:
+def with_workload(
+    candidate: Candidate, old: w.Named, new: w.Named, merge_epilogue: bool = False
+) -> Candidate:
     """Steps on a stage that is gone go too; with `merge_epilogue`, an epilogue's move to the last stage."""
     names = [stage.name for stage in stages(new)]
     blocks = {stage.name: stage.name if stage.name in names else None for stage in stages(old)}
@@ -26,10 +28,10 @@ def with_workload(sketch: Sketch, old: w.Named, new: w.Named, merge_epilogue: bo
     if merge_epilogue:
         blocks |= {stage.name: blocks[stage.name] or names[-1] for stage in epilogue(old)}
     blocks[main_stage(old).name] = main_stage(new).name
-    return _carried(sketch, new, blocks, lambda name: (axes_of(old, name), axes_of(new, blocks.get(name))))
+    return _carried(candidate, new, blocks, lambda name: (axes_of(old, name), axes_of(new, blocks.get(name))))
 
 
-def as_pooling(sketch: Sketch, old: w.Named, stage: Stage, taps: Sequence[int]) -> Sketch:
+def as_pooling(candidate: Candidate, old: w.Named, stage: Stage, taps: Sequence[int]) -> Candidate:
     """One stage on its own, as a pooling with the same loops. `taps` are the reduced loops that stay."""
     batch, *others = stage.spatial
     channels, rows, columns = (1, 1, 1, *others)[-3:]
@@ -40,7 +42,7 @@ def as_pooling(sketch: Sketch, old: w.Named, stage: Stage, taps: Sequence[int]) 
     blocks = dict.fromkeys(each.name for each in stages(old)) | {stage.name: main_stage(new).name}
     before = ["n", *"chw"[3 - len(others) :], *range(len(stage.reduction))]
     axes = before, [*"nchw", *(None, None, *taps)[-2:]]
-    return _carried(sketch, new, blocks, lambda name: axes)
+    return _carried(candidate, new, blocks, lambda name: axes)
 
 
 def epilogue(op: w.Named) -> tuple[Stage, ...]:
@@ -48,18 +50,21 @@ def epilogue(op: w.Named) -> tuple[Stage, ...]:
 
 
 def _carried(
-    sketch: Sketch, new: w.Named, blocks: Mapping[str, str | None], axes: Callable[[str], tuple[Axes, Axes]]
-) -> Sketch:
+    candidate: Candidate,
+    new: w.Named,
+    blocks: Mapping[str, str | None],
+    axes: Callable[[str], tuple[Axes, Axes]],
+) -> Candidate:
     """`blocks` gives each old block's counterpart, and `axes` its loops before and after."""
     replacements: dict[int, Step | None] = {}
-    for index, step in enumerate(sketch.steps):
+    for index, step in enumerate(candidate.steps):
         if step.op == "get_sblock":
             name = _renamed(step.args["name"], blocks)
             replacements[index] = None if name is None else Step(step.op, {"name": name}, step.out)
         elif step.op == "get_loops":
-            block = sketch.definitions[step.uses[0]]
-            replacements[index] = _with_loops_moved(sketch, step, *axes(block.args.get("name", "")))
-    result = edited(sketch, replacements)
+            block = candidate.definitions[step.uses[0]]
+            replacements[index] = _with_loops_moved(candidate, step, *axes(block.args.get("name", "")))
+    result = edited(candidate, replacements)
     return dataclasses.replace(result, case=replace(result.case, workload=_without_defaults(new)))
 
 
@@ -71,9 +76,9 @@ def _renamed(name: str, blocks: Mapping[str, str | None]) -> str | None:
     return name
 
 
-def _with_loops_moved(sketch: Sketch, step: Step, before: Axes, after: Axes) -> Step:
+def _with_loops_moved(candidate: Candidate, step: Step, before: Axes, after: Axes) -> Step:
     """A look-up of a block's untouched loops names the same axes afterwards."""
-    places = [sketch.loop(handle).place for handle in step.defines]
+    places = [candidate.loop(handle).place for handle in step.defines]
     if before == after or not places or any(place is None or place[1] != len(before) for place in places):
         return step
     handles = {before[place[0]]: name for name, place in zip(step.defines, places, strict=True) if place}

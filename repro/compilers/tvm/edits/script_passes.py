@@ -12,7 +12,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from repro.compilers.tvm.edits.argument_passes import smaller
-from repro.compilers.tvm.edits.candidate import Sketch
+from repro.compilers.tvm.edits.candidate import Candidate
 from repro.model import syntax
 from repro.model.edit import Edit
 from repro.model.script_text import buffer_shapes
@@ -35,19 +35,19 @@ _SHARES: dict[str, Share] = {
 }
 
 
-def smaller_sizes(sketch: Sketch) -> Iterator[Edit[Sketch]]:
-    workload = sketch.case.workload
+def smaller_sizes(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+    workload = candidate.case.workload
     if isinstance(workload, TVMScript) and not _has_arrays(workload):
         for name, size in workload.sizes.items():
             for less in smaller(size) if isinstance(size, int) else ():
                 yield Edit(
                     (name, less),
-                    partial(_with, sketch, replace(workload, sizes=workload.sizes | {name: less})),
+                    partial(_with, candidate, replace(workload, sizes=workload.sizes | {name: less})),
                 )
 
 
-def smaller_extents(sketch: Sketch) -> Iterator[Edit[Sketch]]:
-    workload = sketch.case.workload
+def smaller_extents(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+    workload = candidate.case.workload
     if not isinstance(workload, TVMScript) or isinstance(workload, SavedFunction) or _has_arrays(workload):
         return
     extents = {
@@ -56,14 +56,14 @@ def smaller_extents(sketch: Sketch) -> Iterator[Edit[Sketch]]:
     for extent in sorted(extents, reverse=True):
         for less in smaller(extent):
             for name, share in _SHARES.items():
-                yield Edit((extent, less, name), partial(_resized, sketch, workload, extent, less, share))
+                yield Edit((extent, less, name), partial(_resized, candidate, workload, extent, less, share))
 
 
 def _has_arrays(workload: TVMScript) -> bool:
     return any(values.data for values in workload.inputs.values())
 
 
-def _resized(sketch: Sketch, workload: TVMScript, extent: int, less: int, share: Share) -> Sketch:
+def _resized(candidate: Candidate, workload: TVMScript, extent: int, less: int, share: Share) -> Candidate:
     def rewrite(source: str) -> str:
         tree = syntax.parse(source)
         for node in ast.walk(tree):
@@ -72,8 +72,8 @@ def _resized(sketch: Sketch, workload: TVMScript, extent: int, less: int, share:
         return ast.unparse(tree).replace("'", '"')  # the allow-list admits no quotes in strings
 
     unscheduled = workload.unscheduled and rewrite(workload.unscheduled)
-    return _with(sketch, replace(workload, source=rewrite(workload.source), unscheduled=unscheduled))
+    return _with(candidate, replace(workload, source=rewrite(workload.source), unscheduled=unscheduled))
 
 
-def _with(sketch: Sketch, workload: TVMScript) -> Sketch:
-    return dataclasses.replace(sketch, case=replace(sketch.case, workload=workload))
+def _with(candidate: Candidate, workload: TVMScript) -> Candidate:
+    return dataclasses.replace(candidate, case=replace(candidate.case, workload=workload))

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from repro.compilers.tvm.edits.argument_passes import smaller
-from repro.compilers.tvm.edits.candidate import Sketch
+from repro.compilers.tvm.edits.candidate import Candidate
 from repro.compilers.tvm.edits.dropping import edited
 from repro.compilers.tvm.edits.retargeting import as_pooling, axes_of, epilogue, with_workload
 from repro.model import workloads as w
@@ -33,9 +33,9 @@ _SLIDING = (w.Conv1d, w.Conv2d, w.Conv3d, w.DepthwiseConv2d, w.Pool2d)
 _PLAIN_WINDOW = {"window": 1, "stride": 1, "dilation": 1, "padding": 0, "output_padding": 0}
 
 
-def _over_workloads(propose: Callable[[w.Named], Proposals]) -> Pass[Sketch]:
-    def edits(sketch: Sketch) -> Iterable[Edit[Sketch]]:
-        old = sketch.case.workload
+def _over_workloads(propose: Callable[[w.Named], Proposals]) -> Pass[Candidate]:
+    def edits(candidate: Candidate) -> Iterable[Edit[Candidate]]:
+        old = candidate.case.workload
         if old is None or isinstance(old, w.TVMScript):
             return
         for key, operator, fields in propose(old):
@@ -45,9 +45,9 @@ def _over_workloads(propose: Callable[[w.Named], Proposals]) -> Pass[Sketch]:
                     **{name: fields[name] for name in operator.__struct_fields__ if name in fields}
                 )
             if new != old:
-                yield Edit(key, partial(with_workload, sketch, old, new))
+                yield Edit(key, partial(with_workload, candidate, old, new))
             if len(epilogue(new)) < len(epilogue(old)):
-                yield Edit((key, "merged"), partial(with_workload, sketch, old, new, merge_epilogue=True))
+                yield Edit((key, "merged"), partial(with_workload, candidate, old, new, merge_epilogue=True))
 
     return edits
 
@@ -152,23 +152,23 @@ def _in_two_dimensions(op: w.Dense | w.Conv1d | w.Conv3d) -> Fields:
     }
 
 
-def one_tile(sketch: Sketch) -> Iterator[Edit[Sketch]]:
+def one_tile(candidate: Candidate) -> Iterator[Edit[Candidate]]:
     """Each axis cut down to its outermost tile, which leaves the work of one thread block as it was."""
-    op = sketch.case.workload
+    op = candidate.case.workload
     if not isinstance(op, _SLIDING):
         return
     tiled = {stage.name for stage in (main_stage(op), *epilogue(op))}
     tiles: dict[object, int] = {}
-    for step in (sketch.steps[index] for index in sketch.indices("split")):
-        loop, lookup = sketch.loop(step.uses[0]), sketch.definitions[step.uses[0]]
-        count = sketch.loop(step.out[0]).extent if step.out else None
+    for step in (candidate.steps[index] for index in candidate.indices("split")):
+        loop, lookup = candidate.loop(step.uses[0]), candidate.definitions[step.uses[0]]
+        count = candidate.loop(step.out[0]).extent if step.out else None
         if loop.place and loop.extent and count:
-            block = sketch.definitions[lookup.uses[0]].args.get("name")
+            block = candidate.definitions[lookup.uses[0]].args.get("name")
             axes = axes_of(op, block)
             if block in tiled and len(axes) == loop.place[1]:
                 tiles[axes[loop.place[0]]] = math.ceil(loop.extent / count)
     for chosen in (tiles, *({axis: tile} for axis, tile in tiles.items())):
-        yield from _over_workloads(partial(_tiled, chosen))(sketch)
+        yield from _over_workloads(partial(_tiled, chosen))(candidate)
 
 
 def _tiled(tiles: dict[object, int], op: w.Named) -> Proposals:
@@ -187,13 +187,17 @@ def _tiled(tiles: dict[object, int], op: w.Named) -> Proposals:
     yield ("tile", *tiles), type(op), _with_positions(op, fields, positions)
 
 
-def one_stage(sketch: Sketch) -> Iterator[Edit[Sketch]]:
+def one_stage(candidate: Candidate) -> Iterator[Edit[Candidate]]:
     """Any one stage with its steps, and no other. Winograd has nine others to schedule."""
-    op = sketch.case.workload
+    op = candidate.case.workload
     if op is None or isinstance(op, w.TVMScript) or len(stages(op)) == 1:
         return
-    names = {h: step.args["name"] for step in sketch.steps if step.op == "get_sblock" for h in step.defines}
-    work = Counter(names.get(sketch.stage_of(s.uses[0])) for s in transformations(sketch.steps) if s.uses)
+    names = {
+        h: step.args["name"] for step in candidate.steps if step.op == "get_sblock" for h in step.defines
+    }
+    work = Counter(
+        names.get(candidate.stage_of(s.uses[0])) for s in transformations(candidate.steps) if s.uses
+    )
     # An elementwise stage with one step is merely bound or inlined.
     busy = [
         stage for stage in stages(op) if len(stage.spatial) <= 4 and work[stage.name] > (not stage.reduction)
@@ -203,14 +207,14 @@ def one_stage(sketch: Sketch) -> Iterator[Edit[Sketch]]:
             # Only a loop of one iteration is left out; other passes have shrunk those that could be.
             if math.prod(stage.reduction[tap] for tap in taps) == math.prod(stage.reduction):
                 with contextlib.suppress(InputError):
-                    pooling = as_pooling(sketch, op, stage, taps)
+                    pooling = as_pooling(candidate, op, stage, taps)
                     yield Edit(("stage", stage.name, taps), partial(dataclasses.replace, pooling))
 
 
-def weights_as_data(sketch: Sketch) -> Iterator[Edit[Sketch]]:
+def weights_as_data(candidate: Candidate) -> Iterator[Edit[Candidate]]:
     """A stage that fetches weights, as one that fetches a pooling's input of the same shape."""
-    op = sketch.case.workload
-    reads = {index: sketch.steps[index] for index in sketch.indices("cache_read")}
+    op = candidate.case.workload
+    reads = {index: candidate.steps[index] for index in candidate.indices("cache_read")}
     if isinstance(op, w.Conv2d | w.DepthwiseConv2d) and {
         s.args["read_buffer_index"] for s in reads.values()
     } == {1}:
@@ -222,7 +226,7 @@ def weights_as_data(sketch: Sketch) -> Iterator[Edit[Sketch]]:
             spatial=(1, first_axis * second_axis, *rest), reduction=(1,) * len(main.reduction)
         )
         with contextlib.suppress(InputError):
-            pooling = as_pooling(edited(sketch, first), op, stage, (0, 1))
+            pooling = as_pooling(edited(candidate, first), op, stage, (0, 1))
             yield Edit("weights as data", partial(dataclasses.replace, pooling))
 
 

@@ -26,7 +26,7 @@ from repro.compilers.tvm.evaluator.scope import Storage
 from repro.compilers.tvm.evaluator.statements import Translator
 from repro.compilers.tvm.ir.nodes import Node, dtype_of
 from repro.model.arrays import Array
-from repro.model.cause import Harm
+from repro.model.cause import ViolationKind
 
 _GUARDED = 4  # the loops may promise this many times the work that their guards let through
 
@@ -36,7 +36,7 @@ class Evaluation:
     """`outputs` are doubles by parameter position, with NaN for what is unwritten or comes from such."""
 
     outputs: dict[int, Array]
-    damage: dict[Harm, Damage]
+    damage: dict[ViolationKind, Damage]
 
 
 class Program:

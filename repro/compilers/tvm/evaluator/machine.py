@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Any
 
 from repro.compilers.tvm.ir.nodes import Node
-from repro.model.cause import Harm
+from repro.model.cause import ViolationKind
 
 UNSET = math.nan  # what memory holds before it is written, whatever its type; it spreads through arithmetic
 WARP = 32
@@ -50,7 +50,7 @@ class Site:
 class Damage:
     """The first sign of one kind of harm. For a race, `sites` has the earlier access first."""
 
-    harm: Harm
+    harm: ViolationKind
     words: str
     sites: tuple[Site, ...] = ()
     name: str = ""  # of the variable or buffer concerned, where no site says
@@ -75,7 +75,7 @@ class Machine:
     def __init__(self, threads: Threads) -> None:
         self.threads = threads
         self._statements_left = MOST_STATEMENTS
-        self.damage: dict[Harm, Damage] = {}
+        self.damage: dict[ViolationKind, Damage] = {}
         self.dropped_writes = 0
         self.running: Thread | None = None
         # Every launch, barrier and start of a block moves the clock on.
@@ -86,10 +86,10 @@ class Machine:
         self.now += 1
         return self.now
 
-    def note(self, harm: Harm, words: str, *sites: Site) -> None:
+    def note(self, harm: ViolationKind, words: str, *sites: Site) -> None:
         self.damage.setdefault(harm, Damage(harm, words, sites))
 
-    def findings(self) -> dict[Harm, Damage]:
+    def findings(self) -> dict[ViolationKind, Damage]:
         """The damage of a run that has ended."""
         if first := self.damage.get("write-outside"):
             return self.damage | {first.harm: replace(first, dropped_writes=self.dropped_writes)}
@@ -109,7 +109,7 @@ class Machine:
         return range(extent)
 
     def outside(self, site: Site, index: tuple[int, ...], shape: tuple[int, ...]) -> float:
-        harm: Harm = "write-outside" if site.writes else "read-outside"
+        harm: ViolationKind = "write-outside" if site.writes else "read-outside"
         self.dropped_writes += site.writes
         if harm not in self.damage:
             who, verb = self.running or "it", "writes" if site.writes else "reads"

@@ -4,7 +4,7 @@ Any other memory is a plain dict from byte offset to value.
 """
 
 from repro.compilers.tvm.evaluator.machine import UNSET, WARP, Machine, Site, Thread
-from repro.model.cause import Harm
+from repro.model.cause import ViolationKind
 
 Touch = tuple[Thread | None, int, Site]
 _PART = object()  # the later bytes of an element, in memory that also holds narrower ones
@@ -19,7 +19,7 @@ class Watched(dict[int, object]):
 
     def __init__(self, machine: Machine, is_shared: bool, widths: set[int], finds_races: bool) -> None:
         self._machine, self._finds_races = machine, finds_races
-        self._harm: Harm = "shared-race" if is_shared else "global-race"
+        self._harm: ViolationKind = "shared-race" if is_shared else "global-race"
         self._grain = min(widths, default=1)
         self._writes: dict[int, Touch] = {}
         self._rewrites: dict[int, Touch] = {}

@@ -10,12 +10,12 @@ _FILLINGS = (-100, 100)
 
 
 @dataclass(frozen=True)
-class Flaw:
+class HostViolation:
     cause: Cause
-    rule: str | None = None  # of repro.diagnose, where it is a fault even if no run happens to show it
+    rule: str | None = None  # a diagnosis rule, where it is a fault even if no run happens to show it
 
 
-def flaw_in(trial: Trial, trials: Trials) -> Flaw | None:
+def flaw_in(trial: Trial, trials: Trials) -> HostViolation | None:
     translated, notes = trials.translated, trial.result.notes
     sites = translated.sites
     if name := translated.misplaced:
@@ -36,7 +36,7 @@ def flaw_in(trial: Trial, trials: Trials) -> Flaw | None:
     return _unwritten_read(trial, trials)
 
 
-def _unwritten_read(trial: Trial, trials: Trials) -> Flaw | None:
+def _unwritten_read(trial: Trial, trials: Trials) -> HostViolation | None:
     """Reading it is harmless unless an output then changes with what that memory holds."""
     result, translated = trial.result, trials.translated
     read = [translated.sites[site].text for site in translated.must_be_written if result.seen[site]]
@@ -51,12 +51,12 @@ def _unwritten_read(trial: Trial, trials: Trials) -> Flaw | None:
     return None
 
 
-def _overrun(site: Site, index: int, extent: int) -> Flaw:
+def _overrun(site: Site, index: int, extent: int) -> HostViolation:
     verb = "write" if site.writes else "read"
     axis = f"axis {site.axis} of {site.text}"
     detail = f"the function itself {verb}s at {index} along {axis}, whose extent is {extent}"
     return _flaw(f"{verb}-outside", detail)
 
 
-def _flaw(damage: str, detail: str, rule: str | None = None) -> Flaw:
-    return Flaw(Cause("workload", "workload", f"{damage} in tvmscript", detail), rule)
+def _flaw(damage: str, detail: str, rule: str | None = None) -> HostViolation:
+    return HostViolation(Cause("workload", "workload", f"{damage} in tvmscript", detail), rule)

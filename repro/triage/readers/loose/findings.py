@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from repro.compilers.diagnosis import gist, rule_named
+from repro.compilers.diagnosis import normalize, rule_named
 from repro.model.rule import Rule
 from repro.triage import log_rules
 from repro.triage.catalogue.order import IN_A_FAILED_BUILD, LAST_WORDS, SEEN_FROM_OUTSIDE
@@ -136,7 +136,7 @@ class LooseErrors:
             return log_rules.INTERRUPTED, error.unlisted.line
         if error.explanation:
             message = self._page.sentence(error.explanation.start, error.explanation.end)
-            return rule_named(gist(message.removeprefix("Error message:")), "compiler_error"), message
+            return rule_named(normalize(message.removeprefix("Error message:")), "compiler_error"), message
         span = (error.unlisted.start, error.unlisted.end)
         return unlisted(self._page, span, error.first.start, None)
 

@@ -1,4 +1,4 @@
-"""From a record, through the old TVM, to a ready Kernel with its right answer, and to its verdict."""
+"""From a record, through the old TVM, to a raw Kernel with its right answer, and to its verdict."""
 
 import dataclasses
 import re

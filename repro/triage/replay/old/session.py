@@ -25,7 +25,7 @@ from repro.triage.replayed import Nearest, Replay, Shrunk
 
 
 class OldSession:
-    """Gives each trial its `replay`, and writes its cases. They are ready kernels, which need no TVM."""
+    """Gives each trial its `replay`, and writes its cases. They are raw kernels, which need no TVM."""
 
     def __init__(self, tvm: OldTvm, harness: Harness, options: Options, files: CaseFiles) -> None:
         self._tvm, self._harness, self._options, self._files = tvm, harness, options, files
