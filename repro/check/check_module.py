@@ -17,6 +17,7 @@ from repro.check.functions import Subject
 from repro.check.harness import Harness
 from repro.check.judge import as_not_checked
 from repro.model.case import Case
+from repro.model.cause import Damage
 from repro.model.cell import FORK, SWEEP_CELLS
 from repro.model.checked import Checked
 from repro.model.errors import CaseError
@@ -24,6 +25,7 @@ from repro.model.rows import Row
 from repro.model.soundness import UNDEFINED, WRITES_NOTHING
 from repro.model.verdict import Verdict
 
+_OVERRUNS = (Damage("read-outside", "tvmscript"), Damage("write-outside", "tvmscript"))
 _BLAMES = ("compiler", "unknown", "schedule", "environment", None)
 
 
@@ -233,7 +235,7 @@ def _reasons_untried(found: Sequence[Surveyed]) -> Iterator[str | None]:
 
 
 def _overruns(verdict: Verdict) -> bool:
-    return verdict.cause is not None and verdict.cause.damage.endswith("outside in tvmscript")
+    return verdict.cause is not None and verdict.cause.done in _OVERRUNS
 
 
 def _with(each: Surveyed, verdict: Verdict) -> Surveyed:

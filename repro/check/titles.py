@@ -2,7 +2,7 @@
 
 from repro.compilers.diagnosis import RULES, rule_named
 from repro.model.case import Case
-from repro.model.cause import ADDS_OVERFLOW, IN_OPENCL, NEGATIVE_BASE, NOT_WRAPPED, WRONG_ELEMENTS, Cause
+from repro.model.cause import ADDS_OVERFLOW, NEGATIVE_BASE, NOT_WRAPPED, WRONG_ELEMENTS, Cause
 from repro.model.features import distinguishing_features
 from repro.model.verdict import Symptom
 from repro.model.workloads import TVMScript
@@ -69,29 +69,15 @@ _DAMAGE = {
 
 def title(cause: Cause) -> str:
     """Two causes have the same title only if they are equal."""
-    return f"{component(cause)}: {in_words(damage_of(cause))}"
+    return f"{component(cause)}: {in_words(cause.done.name)}"
 
 
 def component(cause: Cause) -> str:
     if cause.kind == "workload":
-        return f"Unscheduled {operator_of(cause)}"
+        return f"Unscheduled {cause.done.place}"
     if cause.kind == "codegen":
-        return f"{'OpenCL' if cause.damage.endswith(IN_OPENCL) else 'CUDA'} codegen"
+        return f"{cause.done.place or 'CUDA'} codegen"
     return cause.name
-
-
-def operator_of(cause: Cause) -> str:
-    """Of a cause in the workload."""
-    return cause.damage.rpartition(" in ")[2]
-
-
-def damage_of(cause: Cause) -> str:
-    """Without the operator, which is part of a workload's damage."""
-    return (
-        cause.damage.rsplit(" in ", 1)[0]
-        if cause.kind == "workload"
-        else cause.damage.removesuffix(IN_OPENCL)
-    )
 
 
 def in_words(damage: str) -> str:

@@ -13,7 +13,7 @@ from functools import partial
 from repro.compare.builds import Builds
 from repro.compare.differential import Change
 from repro.compilers.tvm.messages.lowering import Stage
-from repro.model.cause import Cause, IrDump
+from repro.model.cause import Cause, Damage, IrDump
 from repro.render.diffs import cut_diff
 
 
@@ -38,7 +38,7 @@ def culprit_of(builds: Builds, change: Change) -> Culprit:
         return Culprit(traced, True, _diff(old, new, partial(_is_step, traced)))
     damage = traced.damage if traced else verdict.rule or "refuses-the-schedule"
     if parting.kind == "workload" and change.case.workload is not None:
-        damage += f" in {change.case.workload.plain()['operator']}"
+        damage = str(Damage(damage, change.case.workload.plain()["operator"]))
     detail = (
         f"tracing names {traced.name}, but the builds part here. {traced.detail}".strip() if traced else ""
     )

@@ -1,7 +1,7 @@
 """The Cause of a fault. It needs only the standard library."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Blame = Literal["compiler", "schedule", "environment", "unknown"]
 CauseKind = Literal["importer", "workload", "primitive", "rule", "pass", "codegen", "toolchain"]
@@ -30,9 +30,30 @@ WRONG_ELEMENTS = "wrong-elements"  # the damage of a step that overruns a buffer
 ADDS_OVERFLOW = "adds-overflow"  # the damage of a step that rewrites integers as if they had no bounds
 NOT_WRAPPED = "narrow-integers-not-wrapped"  # the damage of C that carries 8 or 16 bits on in 32
 NEGATIVE_BASE = "power-of-negative-base"  # the damage of `powf` under fast math, which is then NaN
-IN_OPENCL = " in OpenCL"  # ends the damage of that code generator, which is not CUDA's
+OPENCL = "OpenCL"  # the place of that code generator's damage. CUDA's has none
 SLOW_PROGRAM_CHARACTERS = 50_000  # of IR or CUDA. Only a compiler that is slow on less has a defect
 HUGE_PROGRAM = f"the program has grown to over {SLOW_PROGRAM_CHARACTERS:,} characters: any step may be slow"
+
+
+class Damage(NamedTuple):
+    """What a culprit did, and the place where the same words can be separate defects.
+
+    The place is the operator for a cause in the workload, and OPENCL for that code generator. Files hold
+    both in one string, which only this class writes and reads.
+    """
+
+    name: str
+    place: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name} in {self.place}" if self.place else self.name
+
+    @classmethod
+    def read(cls, stored: str, kind: CauseKind) -> "Damage":
+        """Return the damage that a cause of this kind stored as that string."""
+        name, found, place = stored.rpartition(" in ")
+        has_place = found and (kind == "workload" or place == OPENCL)
+        return cls(name, place) if has_place else cls(stored)
 
 
 @dataclass(frozen=True)
@@ -44,9 +65,14 @@ class Cause:
 
     kind: CauseKind
     name: str  # as TVM names it; `workload` and `codegen` are their own names
-    damage: str  # stored in case files, so a name never changes
+    damage: str  # a Damage as files store it, so it never changes. Decide by `done`
     detail: str = field(default="", compare=False)  # the access or element that goes wrong
     step: int | None = field(default=None, compare=False)  # for a primitive, among the case's steps from 1
+
+    @property
+    def done(self) -> Damage:
+        """The damage as data."""
+        return Damage.read(self.damage, self.kind)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from repro.check.titles import component, damage_of, in_words
+from repro.check.titles import component, in_words
 from repro.model import limits
 from repro.model.case import Case, Target
 from repro.model.cause import WRONG_ELEMENTS, Cause, ViolationKind
@@ -118,7 +118,7 @@ class Report(Data, frozen=True):
     @property
     def _damage(self) -> str:
         assert self.cause is not None
-        return self.harm if self.harm and self.cause.damage == WRONG_ELEMENTS else damage_of(self.cause)
+        return self.harm if self.harm and self.cause.damage == WRONG_ELEMENTS else self.cause.done.name
 
     @property
     def gpus(self) -> list[str]:

@@ -2,7 +2,6 @@
 
 import re
 
-from repro.check.titles import operator_of
 from repro.model.cause import Cause
 
 _PRIMITIVES = {
@@ -56,6 +55,7 @@ _FOLDERS = {
     "meta_schedule": "src/s_tir/meta_schedule/schedule_rule/{}.cc",
 }
 _POSTPROCESSORS = ("Disallow", "Rewrite", "Verify")
+_MISALIGNED = ("misaligned-access", "misaligned-read", "misaligned-write")
 _CODE_GENERATOR = ("src/backend/cuda/codegen/codegen_cuda.cc", "src/target/source/codegen_c.cc")
 
 
@@ -64,9 +64,9 @@ def source_files(cause: Cause) -> tuple[str, ...]:
     if cause.kind == "toolchain":
         return ()
     if cause.kind == "codegen":  # loads and stores are printed by the base class
-        return _CODE_GENERATOR[::-1] if cause.damage.startswith("misaligned") else _CODE_GENERATOR
+        return _CODE_GENERATOR[::-1] if cause.done.name in _MISALIGNED else _CODE_GENERATOR
     if cause.kind == "workload":
-        stem = _OPERATORS.get(operator_of(cause))
+        stem = _OPERATORS.get(cause.done.place or "")
         return (f"python/tvm/topi/nn/{stem}.py",) if stem else ()
     package, _, name = cause.name.rpartition(".")
     if (path := _FOLDERS.get(package)) is None:

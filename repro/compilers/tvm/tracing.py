@@ -14,7 +14,7 @@ from repro.devices.registry import traits_of
 from repro.isolate.pool import Pool
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case, Rewritten
-from repro.model.cause import HUGE_PROGRAM, IN_OPENCL, SLOW_PROGRAM_CHARACTERS, Blame, Cause, Traced
+from repro.model.cause import HUGE_PROGRAM, OPENCL, SLOW_PROGRAM_CHARACTERS, Blame, Cause, Damage, Traced
 from repro.model.checked import Checked
 from repro.model.settings import Settings
 from repro.model.verdict import Fault, Verdict, is_run_time
@@ -37,7 +37,7 @@ def trace(
     elif traced.is_right:
         traced = dataclasses.replace(_after_the_ir(verdict, check_source(), traced.form), shown=traced.shown)
     if not is_cuda and traced.cause and traced.cause.kind == "codegen":
-        damage = (form or traced.cause.damage) + IN_OPENCL
+        damage = str(Damage(form or traced.cause.damage, OPENCL))
         traced = dataclasses.replace(traced, cause=dataclasses.replace(traced.cause, damage=damage))
     return dataclasses.replace(traced, blame=traced.blame or _blame(traced, verdict, failing.case))
 
@@ -85,9 +85,7 @@ def _through_the_ir(workers: Pool, settings: Settings, failing: Checked, show: b
         if lost.note and verdict.fault == ("timeout" if lost.timed_out else "compiler_crash"):
             return Traced(msgspec.convert(lost.note, Cause))
         return Traced(no_cause=f"the process that traced it was lost ({lost.cause})")
-    is_value = (
-        traced.cause and traced.cause.kind == "workload" and traced.cause.damage.startswith("wrong-output")
-    )
+    is_value = traced.cause and traced.cause.kind == "workload" and traced.cause.done.name == "wrong-output"
     if is_value and verdict.reference == "unscheduled":
         if isinstance(case.workload, TVMScript) and case.workload.unscheduled:
             return Traced(no_cause=_WRONG_AS_GIVEN, blame=None if case.scheduled_by_tvm else "unknown")

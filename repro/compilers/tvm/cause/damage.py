@@ -4,23 +4,23 @@ from typing import get_args
 
 from repro.compilers.tvm.cause.snapshots import BARRIER_INSERTION_PASS, Snapshot
 from repro.compilers.tvm.cause.verifier import Findings
-from repro.compilers.tvm.evaluator.machine import Damage
+from repro.compilers.tvm.evaluator.machine import Violation
 from repro.compilers.tvm.ir.nodes import Node, kind, launched_axis, op_name, walk
-from repro.model.cause import WRONG_ELEMENTS, ViolationKind
+from repro.model.cause import WRONG_ELEMENTS, Damage, ViolationKind
 
 # A lost guard or a wrong bound gives any of these, by the shapes and by what is computed.
 _OF_ELEMENTS = ("write-outside", "read-outside", "global-race", "unset-output", "wrong-output")
 
 
-def gravest(findings: Findings) -> Damage:
+def gravest(findings: Findings) -> Violation:
     """The one that explains the others: a race or an overrun comes before the wrong value that it gives."""
     return next(findings[harm] for harm in get_args(ViolationKind) if harm in findings)
 
 
-def damage_name(culprit: Snapshot, damage: Damage, operator: str, given: Snapshot) -> str:
+def damage_name(culprit: Snapshot, damage: Violation, operator: str, given: Snapshot) -> str:
     """`given` is the program that the culprit was handed."""
     if culprit.kind == "workload":  # each operator is written by itself
-        return f"{damage.harm} in {operator}"
+        return str(Damage(damage.harm, operator))
     if damage.harm in _OF_ELEMENTS:
         return "fragment-not-copied" if _must_copy_fragments(culprit, given) else WRONG_ELEMENTS
     if (culprit.name, damage.harm) == (BARRIER_INSERTION_PASS, "shared-race"):

@@ -8,7 +8,7 @@ from tvm import s_tir, tirx
 
 from repro.compilers.tvm.cause.snapshots import BARRIER_INSERTION_PASS, History, Snapshot
 from repro.compilers.tvm.cause.verifier import Examiner
-from repro.compilers.tvm.evaluator.machine import Damage
+from repro.compilers.tvm.evaluator.machine import Violation
 from repro.compilers.tvm.ir.nodes import Node, kind, script_of, walk
 from repro.compilers.tvm.lowering.expand import is_same
 from repro.model.cause import IrDump, Probe
@@ -34,7 +34,7 @@ def show(history: History, culprit: Snapshot, probe: Probe | None, context: Mapp
     return IrDump(_script(before), _script(after) if after else None, alone, probe)
 
 
-def probe_of(history: History, harmed: Snapshot, damage: Damage, examiner: Examiner) -> Probe:
+def probe_of(history: History, harmed: Snapshot, damage: Violation, examiner: Examiner) -> Probe:
     statements = [statement for statement, _ in walk(harmed.function.body)]
     attributes = {str(each.attr_key) for each in statements if kind(each) == "AttrStmt"}
     attributes |= {"match_buffer" for each in statements if kind(each) == "SBlock" and each.match_buffers}

@@ -7,11 +7,11 @@ from tvm.tirx.analysis import undefined_vars
 
 from repro.compilers.tvm.cause.search import since
 from repro.compilers.tvm.cause.snapshots import OWES_LOCK_STEP, Snapshot
-from repro.compilers.tvm.evaluator.machine import Damage
+from repro.compilers.tvm.evaluator.machine import Violation
 from repro.compilers.tvm.ir.nodes import REDUCTION_AXIS, Node, kind, walk
 
 
-def latent_flaw(earlier: Sequence[Snapshot], harming: Snapshot) -> tuple[Snapshot, Damage] | None:
+def latent_flaw(earlier: Sequence[Snapshot], harming: Snapshot) -> tuple[Snapshot, Violation] | None:
     """The step that made a flaw which `harming` was handed and relies on, and that flaw."""
     if harming.name == "s_tir.PlanAndUpdateBufferAllocationLocation":
         return _lost_cover([each for each in earlier if each.kind != "pass"])
@@ -24,14 +24,14 @@ def latent_flaw(earlier: Sequence[Snapshot], harming: Snapshot) -> tuple[Snapsho
     return maker, next(find(maker.function))
 
 
-def _lost_cover(scheduling: Sequence[Snapshot]) -> tuple[Snapshot, Damage] | None:
+def _lost_cover(scheduling: Sequence[Snapshot]) -> tuple[Snapshot, Violation] | None:
     """A buffer is allocated anew in each turn of the loop around its uses, which must write all it reads."""
     # What TVM could not prove of the unscheduled function is no primitive's doing.
     if not (lost := _uncovered(scheduling[-1].function) - _uncovered(scheduling[0].function)):
         return None
     reader = min(lost)
     maker = since(scheduling, lambda snapshot: reader in _uncovered(snapshot.function))
-    return maker, Damage("wrong-output", f"{reader} reads elements that another turn of its loop writes")
+    return maker, Violation("wrong-output", f"{reader} reads elements that another turn of its loop writes")
 
 
 def _uncovered(function: Node) -> set[str]:
@@ -45,22 +45,22 @@ def _uncovered(function: Node) -> set[str]:
     }
 
 
-def _undeclared_access(function: Node) -> Iterator[Damage]:
+def _undeclared_access(function: Node) -> Iterator[Violation]:
     """A pipeline orders and versions its stages by the regions that their blocks declare."""
     for block, ancestors in _silent_blocks(function):
         if any(kind(each) == "For" and "software_pipeline_stage" in each.annotations for each in ancestors):
             words = f"{block.name_hint} declares no reads or writes, and is a stage of a software pipeline"
-            yield Damage("undeclared-access", words)
+            yield Violation("undeclared-access", words)
 
 
-def _cut_reduction(function: Node) -> Iterator[Damage]:
+def _cut_reduction(function: Node) -> Iterator[Violation]:
     """Only a block that covers its whole reduction is lowered to one across threads."""
     for block, _ in _silent_blocks(function):
         if kind(block.body) != "For":
             continue
         for inner, _ in walk(block.body):
             if kind(inner) == "SBlockRealize" and _reduces_over(inner, block.body.loop_var):
-                yield Damage("wrong-output", f"{inner.block.name_hint} holds only a part of its reduction")
+                yield Violation("wrong-output", f"{inner.block.name_hint} holds only a part of its reduction")
 
 
 def _silent_blocks(function: Node) -> Iterator[tuple[Node, tuple[Node, ...]]]:

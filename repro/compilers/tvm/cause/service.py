@@ -15,13 +15,13 @@ from repro.compilers.tvm.cause.search import distinct, last_turn
 from repro.compilers.tvm.cause.snapshots import History, Snapshot
 from repro.compilers.tvm.cause.suspected import suspected_flaws
 from repro.compilers.tvm.cause.verifier import Examiner, Findings
-from repro.compilers.tvm.evaluator.machine import Damage, Undecided
+from repro.compilers.tvm.evaluator.machine import Undecided, Violation
 from repro.compilers.tvm.ir.constants import Unsupported, value_at
 from repro.compilers.tvm.ir.nodes import Node, kind, target_from, thread_axis, walk
 from repro.compilers.tvm.lowering.functions import function_for, parameters_of
 from repro.compilers.tvm.messages.lowering import Trace
 from repro.isolate.serving import announce, leave_note
-from repro.model.cause import ADDS_OVERFLOW, HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause, Traced
+from repro.model.cause import ADDS_OVERFLOW, HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause, Damage, Traced
 from repro.model.primitives import EXPANDED
 
 _CODEGEN = Snapshot("codegen", "codegen", None)
@@ -39,7 +39,7 @@ def trace(request: Trace) -> Traced:
     try:
         function = function_for(request.workload)
     except Exception:
-        return Traced(Cause("workload", "workload", f"{request.error} in {request.workload['operator']}"))
+        return Traced(Cause("workload", "workload", str(Damage(request.error, request.workload["operator"]))))
     target, steps = target_from(request.target), request.steps
     try:
         # Any step may trip over the empty loop of a function that is wrong to begin with.
@@ -211,7 +211,7 @@ class _Tracer:
         snapshot, words = schedule_errors.step_over_limit(self._history, self._request.error, sizes)
         if snapshot.kind == "pass":
             return self._blame(
-                snapshot, "oversized-buffer", words, (snapshot, Damage("oversized-buffer", words))
+                snapshot, "oversized-buffer", words, (snapshot, Violation("oversized-buffer", words))
             )
         is_own = snapshot.kind == "workload" and "source" in self._request.workload
         return self._chosen(self._blame(snapshot, self._request.error + " in tvmscript" * is_own, words))
@@ -230,7 +230,7 @@ class _Tracer:
         return self._blame(culprit, name, words, (harmed, seen))
 
     def _blame(
-        self, step: Snapshot, damage: str, detail: str = "", harm: tuple[Snapshot, Damage] | None = None
+        self, step: Snapshot, damage: str, detail: str = "", harm: tuple[Snapshot, Violation] | None = None
     ) -> Traced:
         """`harm` is where the program can first be seen to be wrong, and how."""
         cause = Cause(step.kind, step.name, damage, detail, step.step)
@@ -260,7 +260,7 @@ class _Tracer:
         )
         return self._blame(Snapshot("rule", name, None), damage, detail, self._harm_to_show())
 
-    def _harm_to_show(self) -> tuple[Snapshot, Damage] | None:
+    def _harm_to_show(self) -> tuple[Snapshot, Violation] | None:
         """Where a wrong schedule's harm first appears, if it is wanted and there is any."""
         snapshots, examine = self._snapshots, self._examiner.harm
         with contextlib.suppress(Undecided):

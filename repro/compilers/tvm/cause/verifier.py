@@ -8,13 +8,13 @@ import numpy as np
 
 from repro.compilers.tvm.cause.snapshots import Snapshot
 from repro.compilers.tvm.evaluator import Evaluation, Program
-from repro.compilers.tvm.evaluator.machine import Damage
+from repro.compilers.tvm.evaluator.machine import Violation
 from repro.compilers.tvm.ir.nodes import kind, region_buffer, walk
 from repro.isolate.serving import announce
 from repro.model.arrays import Array, input_array, unpack
 from repro.model.cause import ViolationKind
 
-Findings = Mapping[ViolationKind, Damage]
+Findings = Mapping[ViolationKind, Violation]
 _NEEDS_CONSTANT_EXTENT = (2, 3)  # ForKind.VECTORIZED and UNROLLED
 _ROUNDING = 1e-9  # of doubles, summed in another order
 
@@ -49,7 +49,7 @@ class Examiner:
         found = list(_flaws_in_statements(snapshot))
         if names := self.program(snapshot).undefined:
             found.append(
-                Damage("undefined-variable", f"{names[0]} is used where nothing defines it", name=names[0])
+                Violation("undefined-variable", f"{names[0]} is used where nothing defines it", name=names[0])
             )
         return {damage.harm: damage for damage in reversed(found)}
 
@@ -95,7 +95,7 @@ class Examiner:
             if each["role"] == "input" or each.get("in_place")
         }
 
-    def _wrong_outputs(self, evaluation: Evaluation) -> Iterator[Damage]:
+    def _wrong_outputs(self, evaluation: Evaluation) -> Iterator[Violation]:
         for position, got in evaluation.outputs.items():
             output, tolerance = self._parameters[position], self._tolerance
             if output.get("expected"):
@@ -121,7 +121,7 @@ class Examiner:
                         if np.isnan(got[index])
                         else f"is {got[index]:.9g}"
                     )
-                    yield Damage(
+                    yield Violation(
                         harm,
                         f"{output['name']}{list(index)} {value}, and should be {wanted[index]:.9g}",
                         name=output["name"],
@@ -132,16 +132,16 @@ def _small(dtype: str) -> dict[str, int]:
     return {"low": 0 if dtype.startswith(("u", "bool")) else -9, "high": 1 if dtype == "bool" else 9}
 
 
-def _flaws_in_statements(snapshot: Snapshot) -> Iterator[Damage]:
+def _flaws_in_statements(snapshot: Snapshot) -> Iterator[Violation]:
     for function in (snapshot.function, *snapshot.kernels.values()):
         for statement, _ in walk(function.body):
             if kind(statement) == "For":
                 if int(statement.kind) in _NEEDS_CONSTANT_EXTENT and kind(statement.extent) != "IntImm":
                     words = f"the loop over {statement.loop_var} has the extent {statement.extent}"
-                    yield Damage("variable-extent", words, name=str(statement.loop_var))
+                    yield Violation("variable-extent", words, name=str(statement.loop_var))
             elif kind(statement) == "SBlock":
                 for index, axis, *_ in statement.annotations.get("buffer_dim_align", ()):
                     buffer = region_buffer(statement.writes[int(index)])
                     if int(axis) >= len(buffer.shape):
                         words = f"{statement.name_hint} aligns axis {axis}, which {buffer.name} lacks"
-                        yield Damage("stray-annotation", words, name=str(buffer.name))
+                        yield Violation("stray-annotation", words, name=str(buffer.name))

@@ -14,12 +14,12 @@ from repro.compilers.tvm.evaluator import arithmetic, fragments, threads
 from repro.compilers.tvm.evaluator.machine import (
     MOST_STATEMENTS,
     UNSET,
-    Damage,
     Machine,
     Site,
     Threads,
     TooLarge,
     Undecided,
+    Violation,
 )
 from repro.compilers.tvm.evaluator.memory import Watched
 from repro.compilers.tvm.evaluator.scope import Storage
@@ -36,7 +36,7 @@ class Evaluation:
     """`outputs` are doubles by parameter position, with NaN for what is unwritten or comes from such."""
 
     outputs: dict[int, Array]
-    damage: dict[ViolationKind, Damage]
+    damage: dict[ViolationKind, Violation]
 
 
 class Program:

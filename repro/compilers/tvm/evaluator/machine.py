@@ -47,7 +47,7 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Damage:
+class Violation:
     """The first sign of one kind of harm. For a race, `sites` has the earlier access first."""
 
     harm: ViolationKind
@@ -75,7 +75,7 @@ class Machine:
     def __init__(self, threads: Threads) -> None:
         self.threads = threads
         self._statements_left = MOST_STATEMENTS
-        self.damage: dict[ViolationKind, Damage] = {}
+        self.damage: dict[ViolationKind, Violation] = {}
         self.dropped_writes = 0
         self.running: Thread | None = None
         # Every launch, barrier and start of a block moves the clock on.
@@ -87,9 +87,9 @@ class Machine:
         return self.now
 
     def note(self, harm: ViolationKind, words: str, *sites: Site) -> None:
-        self.damage.setdefault(harm, Damage(harm, words, sites))
+        self.damage.setdefault(harm, Violation(harm, words, sites))
 
-    def findings(self) -> dict[ViolationKind, Damage]:
+    def findings(self) -> dict[ViolationKind, Violation]:
         """The damage of a run that has ended."""
         if first := self.damage.get("write-outside"):
             return self.damage | {first.harm: replace(first, dropped_writes=self.dropped_writes)}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from repro.compilers.tvm.reference.sites import Site
 from repro.compilers.tvm.reference.trials import Trial, Trials
-from repro.model.cause import Cause
+from repro.model.cause import Cause, Damage
 
 _FILLINGS = (-100, 100)
 
@@ -59,4 +59,4 @@ def _overrun(site: Site, index: int, extent: int) -> HostViolation:
 
 
 def _flaw(damage: str, detail: str, rule: str | None = None) -> HostViolation:
-    return HostViolation(Cause("workload", "workload", f"{damage} in tvmscript", detail), rule)
+    return HostViolation(Cause("workload", "workload", str(Damage(damage, "tvmscript")), detail), rule)
