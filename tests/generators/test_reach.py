@@ -1,9 +1,7 @@
-"""Each primitive is drawn and each pass changes the IR, or docs/free-family.md says why not."""
+"""Each primitive is drawn and each pass changes the IR, unless it is listed here with the reason."""
 
 import itertools
 import random
-import re
-from pathlib import Path
 
 import pytest
 
@@ -15,15 +13,44 @@ from repro.fuzz.corpus.choosing import choose
 from repro.model.features import feature
 from repro.model.primitives import EXPANDED, PRIMITIVES
 
-MANUAL = (Path(__file__).parents[2] / "docs/free-family.md").read_text()
 MOST_LOWERED = 150  # some thirty are enough as a rule, and the test stops there
 
+UNDRAWN_PRIMITIVES = {
+    # It makes a block's declared accesses false, so whatever then breaks is the schedule's fault.
+    "unsafe_hide_buffer_access",
+    # It only picks a loop for compute_at, which `free` draws at every loop.
+    "sample_compute_location",
+    # They change nothing, and `free` knows its blocks by name. MetaSchedule's traces use the first.
+    "get_child_blocks",
+    "get_output_blocks",
+}
 
-def excused(heading):
-    """The names in the first column of the table under a heading."""
-    section = MANUAL.partition(f"### {heading}\n")[2].partition("\n#")[0]
-    cells = "".join(re.findall(r"^\|([^|]*)\|", section, re.MULTILINE))
-    return set(re.findall(r"`(\w+)`", cells))
+# Three more passes never run, since no family sets their options: InstrumentBoundCheckers and
+# InstrumentProfileIntrinsics only instrument, and the CPU executor does not run the PTX of InjectPTXLDG32.
+IDLE_PASSES = {
+    # No primitive makes its attribute statement, double_buffer_scope. The block annotation of that name is
+    # for InjectSoftwarePipeline, and LowerOpaqueBlock drops it earlier in the pipeline.
+    "InjectDoubleBuffer",
+    # It needs a Select with a load in a branch; operators and primitives guard loads with if_then_else.
+    "RewriteUnsafeSelect",
+    # No operator or primitive makes a break or a continue.
+    "AnnotateIrregularLoop",
+    # The permuted layout is made for ldmatrix, which the CPU executor does not run.
+    "InjectPermutedLayout",
+    # The scopes m16n8k8.* need PTX's mma intrinsics; tensor-core cases use wmma.
+    "TransformMmaBufferLayout",
+    # No soundness rule says which indices the scope `warp` allows, so a fault there could not be blamed.
+    "LowerWarpMemory",
+    # No named operator has float8.
+    "FP8ComputeLegalize",
+    "FP8StorageLegalize",
+    # They concern Hexagon's memory.
+    "LowerVtcmAlloc",
+    "VerifyVTCMLimit",
+    # They change no function: one only checks, and the other sorts functions into host and device.
+    "VerifyMemory",
+    "Filter",
+}
 
 
 def traits(case):
@@ -51,13 +78,12 @@ def cases():
     return sorted(own, key=lambda case: len(case.steps))
 
 
-def test_each_primitive_is_drawn_or_excused(cases):
+def test_each_primitive_is_drawn_or_listed(cases):
     drawn = {step.op for case in cases for step in case.steps}
-    assert PRIMITIVES.keys() - EXPANDED - drawn == excused("Primitives that are not drawn")
+    assert PRIMITIVES.keys() - EXPANDED - drawn == UNDRAWN_PRIMITIVES
 
 
-def test_each_pass_changes_the_ir_or_is_excused(cases, harness):
-    idle = excused("Passes that change nothing")
+def test_each_pass_changes_the_ir_or_is_listed(cases, harness):
     covering = choose({case: traits(case) for case in cases}, [], lambda case: True)
     asynchronous = (case for case in cases if "tirx.use_async_copy" in case.target.pass_options)
     winograds = (each.draw.case for each in draw_forever(load_families(["autotvm_winograd"]), 0, "reach"))
@@ -68,6 +94,6 @@ def test_each_pass_changes_the_ir_or_is_excused(cases, harness):
             short = name.rpartition(".")[2]
             changes[short] = changes.get(short, False) or changed
         unchanged = {name for name, changed in changes.items() if not changed}
-        if {"InjectPTXAsyncCopy", "LowerIntrin"} <= changes.keys() and unchanged <= idle:
+        if {"InjectPTXAsyncCopy", "LowerIntrin"} <= changes.keys() and unchanged <= IDLE_PASSES:
             break
-    assert unchanged == idle
+    assert unchanged == IDLE_PASSES
