@@ -36,7 +36,7 @@ def fits_in_place(op: Conv2d) -> bool:
 
 
 def steps(op: Conv2d | Dense, knobs: Knobs) -> tuple[Step, ...]:
-    """The schedule that docs/tensor-cores.md describes, with its knobs."""
+    """The schedule that docs/families.md describes, with its knobs."""
     return _Template(op, knobs).steps
 
 

@@ -1,6 +1,6 @@
 """Find the TVM schedules that break on a GPU, shrink them, and keep them as tests.
 
-The names here are the public Python API (docs/own-kernels.md). They load on first use, because every command
+The names here are the public Python API (docs/python.md). They load on first use, because every command
 and every worker imports this file.
 """
 

@@ -1,4 +1,4 @@
-# docs/history.md describes this workflow, and tests/history/test_workflows.py runs its steps.
+# docs/campaigns.md describes this workflow, and tests/history/test_workflows.py runs its steps.
 name: Nightly fuzzing
 
 on:

@@ -2,6 +2,12 @@
 
 `drawn_by_ansor.json` has schedules that Ansor's own search drew, for `tasks.py` and for Relay's MobileNet.
 They were never measured: each test gives its records the result that its story needs.
+
+The tape holds the answers of TVM 0.17, and of 0.19 for 16-bit floats and rounding. Only a live run tests the
+code that runs inside the old interpreter. To run the tests against one, and then to capture the tape anew:
+
+    REPRO_OLD_TVM=~/tvm-0.17/bin/python pytest tests/triage/old
+    REPRO_OLD_TVM=~/tvm-0.17/bin/python REPRO_OLD_TVM_CAPTURE=1 pytest tests/triage/old
 """
 
 import contextlib
@@ -44,7 +50,9 @@ class Taped(OldTvm):
                 self._tape[key] = {"result": super().ask(call, **arguments)}
             except InputError as error:
                 self._tape[key] = {"refused": str(error)}
-        assert key in self._tape, "this was never asked of a real TVM: capture again, as docs/old-tvm.md says"
+        assert key in self._tape, (
+            "this was never asked of a real TVM: capture again, as the top of conftest.py says"
+        )
         if "refused" in self._tape[key]:
             raise InputError(self._tape[key]["refused"])
         return self._tape[key]["result"]
