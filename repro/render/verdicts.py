@@ -1,5 +1,7 @@
 """A verdict as plain text, for the terminal and for pytest's reports."""
 
+from collections.abc import Sequence
+
 from repro.model.kernel import Kernel
 from repro.model.verdict import Access, CellResult, Verdict
 from repro.render.text import printable
@@ -86,3 +88,13 @@ def source_in_context(source: str, marked: set[int]) -> str:
             shown.append(f"{'>' if number in marked else ' '}{number:>4} | {text}")
             previous = number
     return "\n".join(shown)
+
+
+def matrix_worth_showing(cells: Sequence[CellResult]) -> bool:
+    """Whether the cells that ran differ, or a fault comes and goes, for a reason that concerns this kernel.
+
+    A fork after CUDA's initialisation fails for every kernel, so that failure does not count.
+    """
+    ran = [cell for cell in cells if cell.outcome != "not_checked" and cell.fault != "init_after_fork"]
+    is_flaky = any(0 < cell.failures < cell.runs for cell in ran)
+    return is_flaky or len({(cell.outcome, cell.fault) for cell in ran}) > 1
