@@ -51,11 +51,18 @@ def run(
     executor: ExecutorOption = ExecutorChoice.auto,
     tvm_python: TvmPythonOption = None,
     cell: Annotated[
-        str | None, typer.Option(metavar="START:PARENT", help="The cell that decides, such as fork:cuda.")
+        str | None,
+        typer.Option(
+            metavar="START:PARENT",
+            help="Judge by one way of starting the kernel's process, such as fork:cuda.",
+        ),
     ] = None,
-    runs: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Runs in each cell.")] = 1,
+    runs: Annotated[
+        int,
+        typer.Option(min=1, max=1000, metavar="N", help="Run the kernel N times in each kind of process."),
+    ] = 1,
     sanitize: Annotated[
-        bool, typer.Option("--sanitize", help="On a GPU, a pass needs compute-sanitizer's answer.")
+        bool, typer.Option("--sanitize", help="On a GPU, pass only if compute-sanitizer ran too.")
     ] = False,
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
     store: Annotated[
@@ -140,33 +147,34 @@ def run(
     if save_inputs is not None:
         _save_inputs(found, save_inputs)
     verdict, known = rows[0].verdict, twins.get(rows[0].name)
-    command = _command_that_cures(case, worst.checked) if worst and not rows[0].is_accepted else None
+    command = _fix_command(case, worst.checked) if worst and not rows[0].is_accepted else None
     if as_json:
         emit_json(
             _as_json(rows, twins) | {"known": known, "bisect": standing if bisect else None, "fix": command}
         )
     else:
-        print_rows(rows)
+        next_steps = [("fix", f"`{command}` looks for a build that passes")] if command else []
         if store is not None and verdict.outcome == "fault":
-            is_untraced = verdict.no_cause is not None and verdict.blame == "compiler"
-            unknown = (
-                "cannot tell with no cause" if is_untraced else f"no: it is none of the defects in {store}"
-            )
-            if damaged and not is_untraced:
-                unknown = f"cannot tell, since {len(damaged)} of the cases in {store} could not be read"
-            print(printable(f"  {'known':<8}{known or unknown}"))
+            next_steps.append(("known", known or _why_not_known(verdict, store, len(damaged))))
         if bisect:
-            print(printable(f"  {'bisect':<8}{standing}: {why}"))
-        if command:
-            print(printable(f"  {'cure':<8}`{command}` looks for a build that passes"))
+            next_steps.append(("bisect", f"{standing}: {why}"))
+        print_rows(rows, next_steps)
         if unneeded := accepted.unneeded(rows):
             print(printable(f"These pass now, and need no longer be accepted: {', '.join(unneeded)}"))
     outcome = "pass" if rows[0].is_accepted else verdict.outcome
     raise typer.Exit(BISECT_STATUS[standing] if bisect else EXIT_STATUS[outcome])
 
 
-def _command_that_cures(path: Path, worst: "Checked") -> str | None:
-    """With the options of this command that decide what passes."""
+def _why_not_known(verdict: "Verdict", store: Path, unreadable: int) -> str:
+    if verdict.no_cause is not None and verdict.blame == "compiler":
+        return "cannot tell with no cause"
+    if unreadable:
+        return f"cannot tell, since {unreadable} of the cases in {store} could not be read"
+    return f"no: it is none of the defects in {store}"
+
+
+def _fix_command(path: Path, worst: "Checked") -> str | None:
+    """Return the `repro fix` command for this fault, with those of our options that decide what passes."""
     if worst.verdict.outcome != "fault":
         return None
     from repro.fix.curing import why_incurable
@@ -179,7 +187,7 @@ def _command_that_cures(path: Path, worst: "Checked") -> str | None:
 
 
 def _show_unfinished(rows: "list[Row]", as_json: bool) -> None:
-    """Give the verdicts of a command that is about to fail. In JSON they join its error."""
+    """Print the verdicts so far of a command that is about to fail. In JSON they join its error."""
     from repro.cli.verdicts import print_rows
 
     if as_json:

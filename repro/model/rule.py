@@ -1,4 +1,4 @@
-"""One row of the diagnosis table."""
+"""Diagnosis rules, which recognise an error message and give its fault, title and remedy."""
 
 import re
 from dataclasses import dataclass
@@ -16,9 +16,9 @@ class Rule:
     # None where only an executor names the rule. Bound each wildcard: triage searches a log as one word.
     pattern: str | None = None
     blame: Blame | None = None  # None: the compiler's if the schedule is sound, else the schedule's
-    # The text does not tell one defect from another, so the surviving primitives sign it.
+    # The text does not tell one defect from another, so the signature names the primitives.
     signed_by_primitives: bool = False
-    damage: ViolationKind | None = None  # where the error only reports a harm that can also be seen in the IR
+    damage: ViolationKind | None = None  # where the error reports a violation that the IR also shows
     # The check that fails is in an analysis which several steps call, so it is one defect whichever raises.
     is_in_shared_code: bool = False
     command: str = ""  # a sentence with the command of ours to run next, for a reader whose TVM can run it
@@ -29,7 +29,9 @@ class Rule:
         return f"{self.remedy} {self.command}".strip()
 
 
-REPORT_IT = "If the schedule is sound this is TVM's bug: `repro report` writes a reproducer to file."
+REPORT_IT = (
+    "Unless the schedule is invalid, this is a bug in TVM: `repro report` writes a reproducer to file."
+)
 
 
 class RuleTable(dict[str, Rule]):

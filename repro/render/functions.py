@@ -13,7 +13,7 @@ _MOST_GAPS = 4  # for each function
 
 
 def table(rows: Sequence[Row]) -> str:
-    """A line for each, in the order given; then what the passes say nothing about, and the counts."""
+    """Return a line for each row, in order, then what the passes left unexercised, and the counts."""
     cells = [("function", "outcome", "blame", "schedule", "")]
     cells += [
         (
@@ -21,7 +21,7 @@ def table(rows: Sequence[Row]) -> str:
             "accepted" if row.is_accepted else row.verdict.outcome.replace("_", " "),
             row.verdict.blame or "",
             row.scheduled_by or "",
-            "  ".join(filter(None, (layers_in_words(row.layers), remark_on(row)))),
+            "  ".join(filter(None, (_result(row), layers_in_words(row.layers), _shapes(row)))),
         )
         for row in rows
     ]
@@ -43,23 +43,26 @@ def layers_in_words(layers: Sequence[str]) -> str:
 
 
 def remark_on(row: Row) -> str:
-    """Its shapes, and its fault or why it has no verdict."""
+    """Return the row's fault, or why it has no verdict, and then its shapes."""
+    return "  ".join(filter(None, (_result(row), _shapes(row))))
+
+
+def _result(row: Row) -> str:
     verdict = row.verdict
-    shapes = " ".join(re.sub(r"^(b?f|i|u)(?:loat|nt|int)", r"\1", each) for each in row.shapes.values())
-    shapes = shapes if len(shapes) <= _SHAPES_WIDTH else f"{shapes[:_SHAPES_WIDTH].rpartition(' ')[0]} …"
+    compared = verdict.evidence.message.partition("\n")[0] if verdict.reference == "framework" else ""
     if verdict.outcome == "fault":
         said = str(verdict.fault) + (f", caused by {verdict.cause.name}" if verdict.cause else "")
-        if verdict.reference == "framework":
-            said += ": " + verdict.evidence.message.partition("\n")[0]
-    elif verdict.outcome == "pass":
-        said = verdict.evidence.message if verdict.reference == "framework" else ""
-    else:
-        said = (verdict.reason or "").partition("\n")[0]
-    return "  ".join(filter(None, (shapes, said)))
+        return f"{said}: {compared}" if compared else said
+    return compared if verdict.outcome == "pass" else (verdict.reason or "").partition("\n")[0]
+
+
+def _shapes(row: Row) -> str:
+    shapes = " ".join(re.sub(r"^(b?f|i|u)(?:loat|nt|int)", r"\1", each) for each in row.shapes.values())
+    return shapes if len(shapes) <= _SHAPES_WIDTH else f"{shapes[:_SHAPES_WIDTH].rpartition(' ')[0]} …"
 
 
 def _gaps(rows: Sequence[Row]) -> Iterator[str]:
-    """What a function leaves unexercised at every size that passes."""
+    """Yield what each function leaves unexercised at every size that passes."""
     passing: defaultdict[str, list[tuple[str, ...]]] = defaultdict(list)
     for row in rows:
         if row.verdict.outcome == "pass":

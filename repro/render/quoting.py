@@ -13,7 +13,7 @@ _ACTIVE_WORD = re.compile(r"(\S*(?:@\w|#\d|://|www\.|:\w+:)\S*)")
 
 
 def anonymous(text: str) -> str:
-    """Without folders or this machine's name."""
+    """Remove folders and this machine's name from the text."""
     text = without_folders(text)
     host = socket.gethostname()
     # A host called "cuda" or "main" is not told from the word.
@@ -28,7 +28,7 @@ def one_line(text: str) -> str:
 
 
 def inline(text: str) -> str:
-    """For a paragraph or a table's cell."""
+    """Escape text for a Markdown paragraph or a table's cell."""
     parts = _ACTIVE_WORD.split(one_line(text))
     escaped = "".join(
         code(part) if odd % 2 else _MARKUP.sub(r"\\\g<0>", part) for odd, part in enumerate(parts)
@@ -43,7 +43,7 @@ def code(text: str) -> str:
 
 
 def link(url: str) -> str:
-    """A web address that shows as itself, and cannot end its link early."""
+    """Return a Markdown link that shows the address itself, and that the address cannot end early."""
     return f"<{quote(url, safe=_IN_ADDRESSES)}>"
 
 
@@ -58,7 +58,7 @@ def in_docstring(text: str) -> str:
 
 
 def in_comment(text: str) -> str:
-    """For a // comment, which a final backslash would carry into the next line."""
+    """Make text fit for a // comment, which a final backslash would carry into the next line."""
     return one_line(text).rstrip("\\ ")
 
 

@@ -10,7 +10,7 @@ _FOLDER = re.compile(rf"{_START}/(?:{_NAME}/)+(?=[\w.+-])")
 
 
 def printable(text: str) -> str:
-    """With control characters spelled out, so that text from a file cannot drive the terminal."""
+    """Spell out control characters, so that text from a file cannot drive the terminal."""
     return "".join(c if c.isprintable() or c in "\n\t" else c.encode("unicode_escape").decode() for c in text)
 
 

@@ -1,7 +1,9 @@
 """A verdict as plain text, for the terminal and for pytest's reports."""
 
+import re
 from collections.abc import Sequence
 
+from repro.model.cause import ADDS_OVERFLOW, NEGATIVE_BASE, NOT_WRAPPED, WRONG_ELEMENTS
 from repro.model.kernel import Kernel
 from repro.model.verdict import Access, CellResult, Verdict
 from repro.render.text import printable
@@ -9,52 +11,147 @@ from repro.render.text import printable
 _MESSAGE_LINES = 8
 _CONTEXT_LINES = 3
 _LINE_WIDTH = 220  # TVM's index expressions can run to thousands of characters
+_WHILE = {
+    "schedule": "while the schedule was applied",
+    "lower": "while TVM lowered the function",
+    "compile": "while the generated source was compiled",
+    "init": "while CUDA was initialised",
+    "load": "while the kernel was loaded",
+    "launch": "while the kernel ran",
+    "compare": "in the kernel's output",
+}
+_WHOSE = {
+    "compiler": "compiler (not your schedule)",
+    "schedule": "schedule (a mistake in the schedule or the function)",
+    "environment": "environment (the machine or its set-up)",
+    "unknown": "unknown (nothing shows whose mistake it is)",
+}
+_REFERENCES = {
+    "numpy": "its output matches NumPy's",
+    "unscheduled": "its output matches the unscheduled function's",
+    "stored": "its output matches the stored one",
+    "framework": "its output matches the framework's",
+}
+# The signature of these says little, or is only the normalized message, so they lead with the message itself.
+_TOLD_BY_THEIR_ERROR = ("compiler_error", "invalid_source", "unknown", "wrong_result")
+_CAUSE_OF_ERROR = re.compile(r"(?m)^Error message: (.+)|^.*\berror(?: #\S+)?: (.+)")
+# These phrases are part of the titles that campaigns store, so they never change.
+DAMAGE_IN_WORDS = {
+    "undefined-variable": "uses a variable or buffer where nothing defines it",
+    "stray-annotation": "leaves an annotation on a buffer that it does not fit",
+    "variable-extent": "gives a vectorised or unrolled loop a variable extent",
+    "foreign-call": "emits a call that CUDA does not have",
+    "thread-extents-differ": "binds one thread axis with two extents",
+    "undeclared-access": "makes blocks that declare none of their reads and writes",
+    "oversized-buffer": "makes a buffer larger than its whole tensor",
+    "write-outside": "writes outside a buffer",
+    "read-outside": "reads outside a buffer",
+    "misaligned-copy": "emits a misaligned asynchronous copy",
+    "misaligned-read": "emits a misaligned vector load",
+    "misaligned-write": "emits a misaligned vector store",
+    "divergent-barrier": "leaves a barrier that only some threads reach",
+    "copy-in-flight": "lets a tile be used while its copy is in flight",
+    "shared-race": "leaves a race on shared memory",
+    "write-write-race": "leaves no barrier between two writes to one element",
+    "same-index-race": "leaves no barrier between a write and a read with the same index",
+    "global-race": "leaves a race on global memory",
+    "unset-output": "computes the output from memory that nothing wrote",
+    "wrong-output": "gives a wrong output",
+    "wrong-address": "computes an address outside its buffer",
+    WRONG_ELEMENTS: "reads, writes or computes the wrong elements",
+    "fragment-not-copied": "does not give each copy of a tile its own wmma fragment",
+    "misaligned-fragment": "misaligns a wmma load or store",
+    ADDS_OVERFLOW: "rewrites integer arithmetic so that it overflows",
+    NEGATIVE_BASE: "makes NaN of a negative number to a whole power",
+    NOT_WRAPPED: "does not wrap arithmetic on 8 and 16 bits",
+    "packed-int8-lanes": "packs gathered int8 lanes into one integer",
+    "select-by-top-bit": "selects vector lanes by a condition whose top bit is clear",
+    "dynamic-shared-as-private": "gives each work-item its own copy of a shared.dyn buffer",
+    "cast-loses-address-space": "casts a pointer to a type with no address space",
+    "refuses-the-schedule": "refuses the schedule",
+    "unsound-schedule": "makes the schedule unsound",
+}
 
 
 def headline(verdict: Verdict) -> str:
-    """One line: the outcome, with the fault's signature or the reason."""
-    if verdict.outcome == "fault":
-        return printable(f"FAULT {verdict.signature}")
+    """Return one line with the outcome, and what went wrong or why nothing was checked."""
     if verdict.outcome == "pass":
-        return f"PASS on the {verdict.executor} executor, against the {verdict.reference} reference"
-    return printable(f"{verdict.outcome.replace('_', ' ').upper()} {verdict.reason}")
+        matches = _REFERENCES.get(str(verdict.reference), "it ran with no fault")
+        return f"PASS on the {verdict.executor} executor: {matches}"
+    if verdict.outcome != "fault":
+        return printable(f"{verdict.outcome.replace('_', ' ').upper()} {verdict.reason}")
+    if verdict.fault in _TOLD_BY_THEIR_ERROR and (error := error_line(verdict.evidence.message)):
+        return printable(f"FAULT {verdict.fault}: {error}")
+    return printable(f"FAULT {verdict.signature}")
 
 
-def details(verdict: Verdict, kernel: Kernel | None = None) -> str:
-    """The labelled rows under the headline. With `kernel`, they quote the source lines at fault."""
+def error_line(message: str) -> str:
+    """Return the line of an error that says what is wrong, as it was printed.
+
+    That is the first, except that a ScheduleError and a compiler's log may give it further down.
+    """
+    found = _CAUSE_OF_ERROR.search(message)
+    return _cut((found[1] or found[2]) if found else message.strip().partition("\n")[0])
+
+
+def details(
+    verdict: Verdict, kernel: Kernel | None = None, next_steps: Sequence[tuple[str, str]] = ()
+) -> str:
+    """Return the labelled rows under the headline: what is wrong and where, what to do, and how it was run.
+
+    With `kernel`, they quote the source lines at fault. The rows in `next_steps` follow the advice.
+    """
     evidence = verdict.evidence
-    rows: list[tuple[str, str]] = []
+    rows: list[tuple[str, str | None]] = []
     if verdict.outcome == "fault":
-        message = evidence.message.splitlines()
-        rows += [("stage", str(verdict.stage)), ("blame", str(verdict.blame))]
-        if verdict.cause or verdict.no_cause:
-            rows.append(("cause", _cause_in_words(verdict)))
-        rows.append(("error", "\n".join(message[:_MESSAGE_LINES] + ["…"] * (len(message) > _MESSAGE_LINES))))
-    rows += [("access", describe_access(access)) for access in evidence.accesses]
-    rows += [("note", note) for note in evidence.notes if verdict.outcome != "rejected"]
-    rows += [("inputs", "; ".join(verdict.inputs))] * bool(verdict.inputs)
-    rows += [("untried", gap) for gap in verdict.unexercised if verdict.outcome == "pass"]
+        message = evidence.message.strip().splitlines()
+        error = "\n".join(message[:_MESSAGE_LINES] + ["…"] * (len(message) > _MESSAGE_LINES))
+        rows.append(("error", None if error in headline(verdict) else error))
+        rows.append(("cause", _cause_in_words(verdict)))
+        seen = f"; seen {_WHILE[verdict.stage]}" if verdict.stage else ""
+        rows.append(("blame", _WHOSE[verdict.blame or "unknown"] + seen))
     rows += [("unsound", rule) for rule in verdict.unsound]
+    rows += [("access", describe_access(access)) for access in evidence.accesses]
     if kernel is not None and evidence.source_line is not None:
         lines = {evidence.source_line, *(access.line for access in evidence.accesses if access.line)}
         rows.append(("source", source_in_context(kernel.source, lines)))
-    if verdict.advice:
-        rows.append(("advice", verdict.advice))
-    if verdict.cells:
+    rows += [("advice", verdict.advice), *next_steps]
+    rows += [("note", note) for note in evidence.notes if verdict.outcome != "rejected"]
+    rows.append(("inputs", "; ".join(verdict.inputs)))
+    rows += [("untried", gap) for gap in verdict.unexercised if verdict.outcome == "pass"]
+    if matrix_worth_showing(verdict.cells) or verdict.fault == "init_after_fork":
         rows.append(("matrix", "\n".join(map(describe_cell, verdict.cells))))
     if verdict.ran_on:
         facts = {"executor": verdict.executor, **verdict.ran_on}
         rows.append(("ran on", ", ".join(f"{name} {value}" for name, value in facts.items())))
-    return printable("\n".join(f"  {label:<8}" + text.replace("\n", "\n" + " " * 10) for label, text in rows))
+    return labelled(rows)
 
 
-def _cause_in_words(verdict: Verdict) -> str:
+def labelled(rows: Sequence[tuple[str, str | None]]) -> str:
+    """Return the rows that have any text, indented behind their labels."""
+    lines = (f"  {label:<8}" + text.replace("\n", "\n" + " " * 10) for label, text in rows if text)
+    return printable("\n".join(lines))
+
+
+def _cause_in_words(verdict: Verdict) -> str | None:
     if (cause := verdict.cause) is None:
-        return f"not found: {verdict.no_cause}"
-    step = f", step {cause.step}" if cause.step else ""
-    culprit = cause.name if cause.name == cause.kind else f"the {cause.kind} {cause.name}{step}"
-    detail = "" if cause.detail in verdict.evidence.message else f"\n{cause.detail}"
-    return f"{culprit} ({cause.damage}){detail}"
+        return verdict.no_cause and f"not found: {verdict.no_cause}"
+    culprit = {
+        "workload": "the function itself, before any schedule,",
+        "codegen": "TVM's code generator",
+        "rule": f"the scheduling rule {cause.name}",
+    }.get(cause.kind, f"the {cause.kind} {cause.name}" + (f" (step {cause.step})" if cause.step else ""))
+    if cause.done.name in DAMAGE_IN_WORDS:
+        did = DAMAGE_IN_WORDS[cause.done.name]
+    elif verdict.stage in ("schedule", "lower", "compile"):  # the damage is then the error, normalized
+        did = "leads to this error"
+    else:
+        did = f"is the first to go wrong: {cause.done.name}"
+    return f"{culprit} {did}" + ("" if cause.detail in verdict.evidence.message else f"\n{cause.detail}")
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= _LINE_WIDTH else f"{line[:_LINE_WIDTH]}…"
 
 
 def describe_access(access: Access) -> str:
@@ -77,15 +174,14 @@ def describe_cell(cell: CellResult) -> str:
 
 
 def source_in_context(source: str, marked: set[int]) -> str:
-    """The marked lines, counted from 1, with their neighbours."""
+    """Return the marked lines of the source, counted from 1, with their neighbours."""
     shown: list[str] = []
     previous = None
     for number, line in enumerate(source.split("\n"), 1):
         if any(abs(number - mark) <= _CONTEXT_LINES for mark in marked):
             if previous is not None and previous != number - 1:
                 shown.append("   …")
-            text = line if len(line) <= _LINE_WIDTH else f"{line[:_LINE_WIDTH]}…"
-            shown.append(f"{'>' if number in marked else ' '}{number:>4} | {text}")
+            shown.append(f"{'>' if number in marked else ' '}{number:>4} | {_cut(line)}")
             previous = number
     return "\n".join(shown)
 
