@@ -1,4 +1,1 @@
-"""The harness: it takes a Case through lowering, compiling and the matrix to a Verdict.
-
-This code runs in the CLI or pytest process, which never imports tvm and never touches CUDA.
-"""
+"""From a Case to a Verdict. `harness.py` is the way in, and `replay.py` holds a stored case to its past."""

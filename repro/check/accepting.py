@@ -14,7 +14,7 @@ from repro.model.rows import Row
 from repro.model.text import read_text, without_fence
 
 
-class _Earlier(msgspec.Struct, frozen=True):
+class _BaselineRow(msgspec.Struct, frozen=True):
     """A row of `repro run --json`, as far as it tells one fault from another."""
 
     name: str
@@ -25,15 +25,15 @@ class _Earlier(msgspec.Struct, frozen=True):
 
 
 class _Baseline(msgspec.Struct):
-    functions: list[_Earlier]
+    functions: list[_BaselineRow]
 
 
 @dataclass(frozen=True)
 class Accepted:
-    """Whatever the functions of these `names` do, and the rows of an earlier run that did not pass."""
+    """The faults to accept: any in the functions with these `names`, and those of a baseline run."""
 
     names: Collection[str] = ()
-    earlier: Collection[_Earlier] = ()
+    earlier: Collection[_BaselineRow] = ()
 
     @classmethod
     def read(cls, names: Collection[str], baseline: Path | None) -> "Accepted":
@@ -47,7 +47,7 @@ class Accepted:
         return cls(names, [each for each in rows if each.outcome != "pass"])
 
     def marked(self, rows: Iterable[Row]) -> list[Row]:
-        """With `is_accepted` set, and those rows last that need no attention.
+        """Return the rows with `is_accepted` set, and with those that need no attention last.
 
         A whole model that fails for no cause of its own is accepted along with its failing functions.
         """
@@ -63,12 +63,12 @@ class Accepted:
         )
 
     def _covers(self, row: Row) -> bool:
-        """An earlier row covers only the same fault and cause, in a function of the same name and shapes."""
+        """Whether the row is accepted. A baseline covers only the same fault, cause, name and shapes."""
         is_named = row.function in self.names or row.name in self.names
-        return row.verdict.outcome != "pass" and (is_named or _as_earlier(row) in self.earlier)
+        return row.verdict.outcome != "pass" and (is_named or _as_baseline_row(row) in self.earlier)
 
     def unneeded(self, rows: Iterable[Row]) -> list[str]:
-        """The names of those that now pass."""
+        """Return the accepted names that now pass."""
         rows = list(rows)
         failing = {name for row in rows if row.verdict.outcome != "pass" for name in (row.name, row.function)}
         present = {name for row in rows for name in (row.name, row.function)}
@@ -88,5 +88,5 @@ def require_known_names(names: Iterable[str], known: Iterable[str]) -> None:
         raise InputError(f"there is no function {unknown[0]!r} to accept; there is {', '.join(known[:40])}")
 
 
-def _as_earlier(row: Row) -> _Earlier:
-    return _Earlier(row.name, row.verdict.outcome, row.verdict.fault, row.verdict.cause, dict(row.shapes))
+def _as_baseline_row(row: Row) -> _BaselineRow:
+    return _BaselineRow(row.name, row.verdict.outcome, row.verdict.fault, row.verdict.cause, dict(row.shapes))

@@ -1,4 +1,4 @@
-"""Checking many functions side by side, and putting the worst first."""
+"""Checking all functions of a module side by side, and putting the worst first."""
 
 import contextlib
 import dataclasses
@@ -31,6 +31,8 @@ _BLAMES = ("compiler", "unknown", "schedule", "environment", None)
 
 @dataclass(frozen=True)
 class Surveyed:
+    """One function at one size, with the result of its check."""
+
     subject: Subject
     checked: Checked
 
@@ -55,22 +57,22 @@ class Survey:
         self._harness, self._subjects, self._runs = harness, subjects, runs
         self._is_thorough = runs > 1 or harness.settings.sanitize
         self._found: dict[int, Surveyed] = {}  # by position, as are the next two
-        self._settled: set[int] = set()
+        self._done: set[int] = set()
         self._running: dict[int, float] = {}  # since when
 
     @property
     def settled(self) -> int:
         """How many subjects have their final verdict."""
-        return len(self._settled)
+        return len(self._done)
 
     def slowest(self) -> tuple[str, float] | None:
-        """The name of the subject that has been in work for longest, and the seconds."""
+        """Return the name of the subject that has been running longest, and for how many seconds."""
         running = dict(self._running)
         at = min(running, key=running.__getitem__, default=None)
         return None if at is None else (self._subjects[at].name, time.monotonic() - running[at])
 
     def run(self, on_progress: Callable[[], None] = lambda: None) -> list[Surveyed]:
-        """The `results`. `on_progress` is called in this thread, at least once a second."""
+        """Check all subjects and return the `results`, calling `on_progress` in this thread each second."""
         by_function: defaultdict[str, list[int]] = defaultdict(list)
         for at, subject in enumerate(self._subjects):
             by_function[subject.function].append(at)
@@ -93,7 +95,7 @@ class Survey:
                     function = self._subjects[at].function
                     unchecked[function] -= not is_last
                     if not is_last and not unchecked[function]:
-                        for each, work in self._settling(by_function[function]):
+                        for each, work in self._confirmations(by_function[function]):
                             start(each, work, True)
                 on_progress()
         finally:
@@ -101,7 +103,7 @@ class Survey:
         return self.results()
 
     def results(self) -> list[Surveyed]:
-        """A row for each subject, the worst first. One that has no verdict yet is `not_checked`.
+        """Return a result for each subject, the worst first. One with no verdict yet is `not_checked`.
 
         Sizes of our own choosing that a function does not allow, or at which it does nothing, have no row.
         Its other rows list them as unexercised. If it has no others, they are `not_checked`.
@@ -133,7 +135,7 @@ class Survey:
         finally:
             del self._running[at]
         if is_last or found.checked.verdict.outcome != "fault":
-            self._settled.add(at)
+            self._done.add(at)
 
     def _check(self, subject: Subject) -> Surveyed:
         harness, case = self._harness, subject.record.case
@@ -141,19 +143,19 @@ class Survey:
             return _guarded(subject, lambda: harness.confirm(case, runs=self._runs))
         return _guarded(subject, lambda: warm_check(harness, case))
 
-    def _settling(self, positions: list[int]) -> Iterator[tuple[int, Callable[[Subject], Surveyed]]]:
-        """The work that is left for each fault of one function, once all of its sizes are checked."""
+    def _confirmations(self, positions: list[int]) -> Iterator[tuple[int, Callable[[Subject], Surveyed]]]:
+        """Yield the work that confirms or traces each fault of a function, once all its sizes are checked."""
         confirmed = set()
         for at, why in zip(positions, _reasons_untried([self._found[at] for at in positions]), strict=True):
             found = self._found[at]
             fault = found.checked.verdict.fault
             if fault is None or why:
-                self._settled.add(at)
+                self._done.add(at)
             else:
-                yield at, functools.partial(self._settle, found.checked, fault not in confirmed)
+                yield at, functools.partial(self._confirm, found.checked, fault not in confirmed)
                 confirmed.add(fault)
 
-    def _settle(self, failing: Checked, is_first: bool, subject: Subject) -> Surveyed:
+    def _confirm(self, failing: Checked, is_first: bool, subject: Subject) -> Surveyed:
         harness, case = self._harness, subject.record.case
         if failing.verdict.fault == "timeout":  # it may only have been slow
             return _guarded(subject, lambda: harness.confirm(case, cells=[FORK]))
@@ -170,7 +172,7 @@ class Survey:
 
     def _so_far(self, at: int) -> Surveyed:
         subject, found = self._subjects[at], self._found.get(at)
-        if found is not None and at in self._settled:
+        if found is not None and at in self._done:
             return found
         if found is None or found.checked.verdict.fault == "timeout":
             verdict = Verdict("not_checked", reason="the check was stopped before it had a verdict")
@@ -182,23 +184,23 @@ class Survey:
 
 
 def warm_check(harness: Harness, case: Case) -> Checked:
-    """With every check that a function must pass."""
+    """Check a case in warm workers, with every check that a model's function must pass."""
     # The cells differ only in how CUDA starts, and a large layer takes seconds on the host.
     return harness.check(case, cells=SWEEP_CELLS if harness.device_for(case).traits.is_hardware else [FORK])
 
 
 def survey(harness: Harness, subjects: Sequence[Subject]) -> list[Surveyed]:
-    """The results of a whole Survey, the worst first."""
+    """Check all subjects, and return the results with the worst first."""
     return Survey(harness, subjects).run()
 
 
 def brief_survey(harness: Harness, subjects: Sequence[Subject]) -> list[Surveyed]:
-    """The same for a Survey that `is_brief`."""
+    """Check all subjects, confirming each fault in one cell only, and return the worst first."""
     return Survey(harness, subjects, is_brief=True).run()
 
 
 def rows_of(found: Sequence[Surveyed], failures: Mapping[str, Verdict]) -> list[Row]:
-    """With a row for each of a script's faults that has no case, the worst first."""
+    """Return the table's rows, the worst first, with one for each fault of a script that has no case."""
     rows = [
         *(Row(name, verdict, function=name) for name, verdict in failures.items()),
         *(each.row for each in found),
@@ -207,7 +209,7 @@ def rows_of(found: Sequence[Surveyed], failures: Mapping[str, Verdict]) -> list[
 
 
 def _guarded(subject: Subject, check: Callable[[], Checked]) -> Surveyed:
-    """The harness's trouble with one function must not cost the others their verdicts."""
+    """Run a check, and turn a failure of the harness into `not_checked`, so that the others go on."""
     try:
         return Surveyed(subject, check())
     except CaseError as error:
@@ -216,7 +218,7 @@ def _guarded(subject: Subject, check: Callable[[], Checked]) -> Surveyed:
 
 
 def _reasons_untried(found: Sequence[Surveyed]) -> Iterator[str | None]:
-    """For each, why its sizes do not count.
+    """Yield for each result why its sizes are not valid for the function, or None if they are.
 
     An overrun at guessed scalars counts if all scalars overrun at those extents, and some pass at others.
     """
@@ -243,5 +245,5 @@ def _with(each: Surveyed, verdict: Verdict) -> Surveyed:
 
 
 def _rank(verdict: Verdict) -> tuple[int, int]:
-    """The worst comes first."""
+    """Return a sort key that puts the worst verdict first."""
     return WORST_FIRST.index(verdict.outcome), _BLAMES.index(verdict.blame)

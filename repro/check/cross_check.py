@@ -1,11 +1,11 @@
-"""What the results of several Devices mean together. No other module decides that.
+"""Cross-checking: what the results of several devices mean together. No other module decides that.
 
 A machine has one *chosen* device, and perhaps a *second*, which sees the source where the chosen one sees
 only effects. These rules rest on each device's Traits, never on its name:
 
 - A fault on any device is a fault. The one that sees the source tells its cause best.
 - A pass says that a known fault is gone only on a device that has shown that fault, with the tools that it
-  took. Elsewhere the pass is blind, and is `not_checked`.
+  took. Elsewhere the pass is inconclusive, and is `not_checked`.
 - A wrong result, race or bad address on hardware may be the toolchain's, if the second device passes it.
 - A load that overruns or races in such source, and that only an inspection sees, is no fault.
 - Nor is a race on a device that ignores what is written, where the output and TVM's last IR are right.
@@ -37,7 +37,7 @@ AskSecond = Callable[[], Verdict | None]
 Sightings = set[tuple[ExecutorName, Symptom]]  # the run-time symptoms that each device has shown of a case
 # same: a stored symptom. same_on_second: only the second device shows one. equivalent: a run-time fault on a
 # device with nothing stored, or another maker's wording.
-# blind: a pass that says nothing. different, gone: the expectation is broken.
+# inconclusive: a pass that says nothing. different, gone: the expectation is broken.
 Match = Literal["same", "same_on_second", "equivalent", "inconclusive", "different", "gone"]
 
 _UP_TO_THE_MAKER = frozenset({"invalid_source", "resource_limit"})
@@ -48,7 +48,7 @@ QUICK_SECONDS = 5.0  # hardware takes milliseconds over any kernel that a host c
 
 
 def choose(devices: Sequence[Device], wanted: str, arch: str | None = None) -> Device:
-    """Among one target's: the one of that name, or that is to this target what that one is to its own.
+    """Return the named device, or this target's equivalent: gpu maps to opencl, and cpu to oclgrind.
 
     For `auto` it is the first that is available and loads code for `arch`, or else the last.
     """
@@ -59,29 +59,33 @@ def choose(devices: Sequence[Device], wanted: str, arch: str | None = None) -> D
 
 
 def loads(device: Device, arch: str | None) -> bool:
-    """Whether a run there says what a GPU of that architecture would do. Only its own kind has its limits."""
+    """Whether a run on the device stands for a GPU of that architecture. Hardware stands only for its own."""
     gpu = device.hardware()
     return arch is None or gpu is None or capability(gpu.arch) == capability(arch)
 
 
 def second_to(chosen: Device, devices: Sequence[Device]) -> Device | None:
+    """Return an available device that checks the source, unless the chosen one does so itself."""
     if chosen.traits.sees_the_source:
         return None
     return next((each for each in devices if each.traits.sees_the_source and not each.unavailable()), None)
 
 
 def is_checked_by_second(device: Device) -> bool:
-    """With no inspections of its own, a device needs the second's word on every kernel that it passes."""
+    """Whether every kernel that this device passes is cross-checked, since it has no sanitizer."""
     return device.traits.is_hardware and not device.traits.inspection_for
 
 
 def would_trap(on_second: Observation) -> bool:
-    """Hardware survives small overruns and races, but never this."""
+    """Whether the kernel would trap on hardware, which survives small overruns and races."""
     return on_second.rule == "misaligned-access"
 
 
 def may_be_an_added_load(ran: Observation, inspected: Observation) -> bool:
-    """NVRTC widens loads past the end of a shared array, and loads elements that the source only stores."""
+    """Whether the sanitizer's report may concern a load that NVRTC added to the source.
+
+    NVRTC widens loads past the end of a shared array, and loads elements that the source only stores.
+    """
     accesses = inspected.evidence.accesses
     overruns = inspected.rule == "out-of-bounds-read" and all(each.space != "global" for each in accesses)
     races = inspected.rule == "shared-race" and any(each.kind == "read" for each in accesses)
@@ -89,14 +93,14 @@ def may_be_an_added_load(ran: Observation, inspected: Observation) -> bool:
 
 
 def as_an_added_load(inspected: Observation) -> Observation:
-    """The inspection's answer, once the second device has found the source right."""
+    """Turn the sanitizer's report into a pass, once the second device has found the source right."""
     return Observation(
         "pass", evidence=Evidence(f"only a load that NVRTC added ({inspected.evidence.message})")
     )
 
 
 def may_be_a_harmless_race(verdict: Verdict) -> bool:
-    """Threads that all fetch one tile write it again while others read it, and nothing changes."""
+    """Whether the race may only rewrite what is there, as when all threads fetch the same tile."""
     kinds = {access.kind for access in verdict.evidence.accesses}
     is_race = verdict.rule in ("shared-race", "global-race") and "read" in kinds
     is_right = verdict.evidence.mismatch is None and verdict.reference != "none"
@@ -104,7 +108,7 @@ def may_be_a_harmless_race(verdict: Verdict) -> bool:
 
 
 def as_a_harmless_race(verdict: Verdict) -> Verdict:
-    """The pass, once the IR evaluator has found that no racing write changes a value."""
+    """Turn the race into a pass, once the IR evaluator has found that no racing write changes a value."""
     note = f"a {verdict.evidence.message} writes only what was already there"
     cells = tuple(replace(cell, outcome="pass", fault=None, failures=0) for cell in verdict.cells)
     ran = {name: getattr(verdict, name) for name in ("executor", "reference", "ran_on", "checks")}
@@ -112,7 +116,7 @@ def as_a_harmless_race(verdict: Verdict) -> Verdict:
 
 
 def names_a_cause(on_second: Observation) -> bool:
-    """Whether it is a fault of the source itself. A host's limits and slowness say nothing of hardware."""
+    """Whether the second device saw a fault of the source, and not just the host's limits or slowness."""
     if (
         on_second.outcome != "fault"
         or not on_second.rule
@@ -124,7 +128,7 @@ def names_a_cause(on_second: Observation) -> bool:
 
 
 def launch_seconds(device: Device, sightings: Sightings, usual: float) -> float | None:
-    """The deadline for a launch of a kernel with these known symptoms, or None for the longest.
+    """Return the deadline for launching a kernel with these known symptoms, or None for the longest.
 
     A kernel that the host got through is not merely slow on hardware, and one that is known to hang needs
     no more than the `usual` wait to show it again.
@@ -136,7 +140,7 @@ def launch_seconds(device: Device, sightings: Sightings, usual: float) -> float 
 
 
 def unless_only_slow(on_second: Verdict) -> Verdict:
-    """The second device's verdict, as `not_checked` if it ran out of time: a host is far slower."""
+    """Turn the second device's timeout into `not_checked`, since a host is far slower than a GPU."""
     if (on_second.fault, on_second.stage) != ("timeout", "launch"):
         return on_second
     reason = f"the {on_second.executor} executor gave {on_second.evidence.message}"
@@ -147,13 +151,16 @@ def unless_only_slow(on_second: Verdict) -> Verdict:
 
 
 def together(verdict: Verdict, *others: Verdict | None) -> list[Verdict]:
-    """`verdict` and those of `others` that say something, with the deciding one first: a fault, if any."""
+    """Return `verdict` and the conclusive ones among `others`, with any fault first."""
     said = [other for other in others if other is not None and other.outcome != "not_checked"]
     return sorted([verdict, *said], key=lambda each: each.outcome != "fault")
 
 
 def clearest(verdict: Verdict, ask_second: AskSecond) -> Verdict:
-    """The one to shrink by. The second device's signs as a laptop does, and costs no process."""
+    """Return the verdict to shrink against.
+
+    The CPU executor's is preferred: it matches machines with no GPU, and a fault there loses no CUDA context.
+    """
     if is_run_time(verdict.symptom) and not traits_of(verdict.executor).sees_the_source:
         second = ask_second()
         if second is not None and is_run_time(second.symptom):
@@ -162,24 +169,24 @@ def clearest(verdict: Verdict, ask_second: AskSecond) -> Verdict:
 
 
 def settles_it(on_second: Verdict) -> bool:
-    """Whether hardware need not be asked too. Its fault would be the same one, and costs it processes."""
+    """Whether the second device's fault is enough. Hardware would show the same, and lose a process."""
     return is_run_time(on_second.symptom) and on_second.fault != "timeout"
 
 
 def of_the_source(verdict: Verdict, ask_second: AskSecond) -> Verdict | None:
-    """The one of a device that sees the source, where this machine has such a device."""
+    """Return the verdict of a device that checks the source, or None if this machine has none."""
     return verdict if traits_of(verdict.executor).sees_the_source else ask_second()
 
 
 def to_report(verdict: Verdict, second: Verdict | None) -> tuple[Verdict, Verdict | None]:
-    """The one to lead a report, then the other. A hang says nothing of its cause, or of whose it is."""
+    """Return the verdict that should lead a report, and then the other. A hang never leads a real fault."""
     if second is not None and second.outcome == "fault" and verdict.fault in (None, "timeout"):
         return second, verdict
     return verdict, second
 
 
 def for_variants(verdict: Verdict, other: Verdict | None, second: Device | None) -> Verdict:
-    """The one by whose device variants of the case are judged: the stricter and quicker, where it can."""
+    """Return the verdict whose executor should run edited cases: the stricter and quicker one."""
     if other is not None and other.outcome == "fault" and traits_of(other.executor).sees_the_source:
         return other
     if second is not None and verdict.stage in ("schedule", "lower", "compile"):
@@ -188,11 +195,12 @@ def for_variants(verdict: Verdict, other: Verdict | None, second: Device | None)
 
 
 def users_would_meet(verdict: Verdict) -> bool:
-    """Whether a plain run on hardware showed it, and not only a stricter check."""
+    """Whether a plain run on hardware showed the fault, and not only a stricter check."""
     return traits_of(verdict.executor).is_hardware and any(cell.failures for cell in verdict.cells)
 
 
 def doubting_the_toolchain(verdict: Verdict, ask_second: AskSecond) -> Verdict:
+    """Change the blame to `unknown` if the same source is right on the second device."""
     is_tvms = verdict.fault in _A_TOOLCHAIN_CAN_CAUSE and verdict.blame == "compiler"
     second = ask_second() if is_tvms and traits_of(verdict.executor).is_hardware else None
     if second is None or second.outcome != "pass":
@@ -203,7 +211,7 @@ def doubting_the_toolchain(verdict: Verdict, ask_second: AskSecond) -> Verdict:
 
 
 def noting_latent_fault(verdict: Verdict, ask_second: AskSecond) -> Verdict:
-    """Hardware can pass a lucky race or a dead load. The pass stands, with a note."""
+    """Add a note to a pass on hardware if the second device finds a fault, such as a lucky race."""
     second = ask_second() if verdict.outcome == "pass" else None
     if second is None or second.outcome != "fault":
         return verdict
@@ -221,13 +229,14 @@ def latent(passing: Verdict, failing: Verdict) -> str:
 
 
 def sightings_in(expectations: Iterable[Expectation], verdicts: Iterable[Verdict] = ()) -> Sightings:
+    """Collect the run-time symptoms that each device has shown, in stored expectations and live verdicts."""
     stored = {(name, seen) for each in expectations for name, row in each.symptoms.items() for seen in row}
     live = {(each.executor, each.symptom) for each in verdicts if each.executor and each.symptom}
     return {(name, seen) for name, seen in stored | live if is_run_time(seen)}
 
 
 def inconclusive_pass(verdicts: Sequence[Verdict], sightings: Sightings) -> Verdict | None:
-    """Where all pass and none could have shown the fault: the first of them, as `not_checked`."""
+    """Return a `not_checked` verdict if all pass but none could have shown the known fault, else None."""
     if not sightings or any(each.outcome != "pass" or _could_show(each, sightings) for each in verdicts):
         return None
     witnesses = {
@@ -238,7 +247,7 @@ def inconclusive_pass(verdicts: Sequence[Verdict], sightings: Sightings) -> Verd
 
 
 def standing(verdict: Verdict, expected: Expectation, ask_second: AskSecond) -> tuple[Match, Verdict]:
-    """How a pass or a fault stands to a failing expectation, and the verdict that shows it."""
+    """Compare a verdict with a failing expectation. Return the Match, and the verdict that shows it."""
     accepted = {symptom for row in expected.symptoms.values() for symptom in row}
     sightings, passed = sightings_in([expected]), verdict.outcome == "pass"
     if verdict.symptom in accepted:
@@ -257,7 +266,7 @@ def standing(verdict: Verdict, expected: Expectation, ask_second: AskSecond) -> 
 
 
 def up_to_the_maker(verdict: Verdict, expected: Expectation) -> set[Fault]:
-    """The stored faults that this verdict's device may word otherwise, or not have, with TVM unchanged."""
+    """Return the stored faults that depend on the OpenCL vendor, so that this device may differ on them."""
     is_its_own = verdict.executor in expected.symptoms and not traits_of(verdict.executor).varies_by_maker
     if is_its_own or not any(
         traits_of(name).varies_by_maker for name in (verdict.executor, *expected.symptoms)

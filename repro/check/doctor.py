@@ -1,4 +1,4 @@
-"""Checking the installation: each finding comes with its remedy."""
+"""Checking the installation, with a remedy for each problem."""
 
 import importlib.metadata
 import importlib.util
@@ -55,7 +55,7 @@ def examine(harness: Harness) -> list[Check]:
         *_for_opencl(harness),
         *((each.extra, None, partial(check_format, suffix)) for suffix, each in FORMATS.items()),
         ("tuning", None, check_tuning),
-        ("one case", "mend the problems above", lambda: _check_one_case(harness)),
+        ("one case", "fix the problems above", lambda: _check_one_case(harness)),
     ]
     return [Check("python", "ok", platform.python_version()), tvm, *(_attempt(*each) for each in checkers)]
 
@@ -77,23 +77,23 @@ def _for_cuda(harness: Harness) -> list[Checker]:
     def version() -> tuple[int, int]:
         return harness.fleet.fact(harness.building, VersionOfNvrtc(toolkit().major))
 
-    board = str(Address(settings.rpc, settings.rpc_key)) if settings.rpc else None
+    remote = str(Address(settings.rpc, settings.rpc_key)) if settings.rpc else None
     for_a_local_gpu: list[Checker] = [
         ("cupy", None, lambda: _check_cupy(gpu())),
         ("sanitizer", None, lambda: check_sanitizer(gpu())),
     ]
     return [
-        ("gpu", None, lambda: check_gpu(found(), board)),
+        ("gpu", None, lambda: check_gpu(found(), remote)),
         ("nvrtc", None, lambda: check_nvrtc(version(), gpu())),
         ("headers", None, lambda: _check_headers(toolkit())),
         ("cuda 12", None, check_cuda_12),
         ("c++", None, lambda: _check_compiler(gpu())),
-        *([] if board else for_a_local_gpu),
+        *([] if remote else for_a_local_gpu),
     ]
 
 
 def _for_opencl(harness: Harness) -> list[Checker]:
-    """Either device is enough, and neither is needed unless OpenCL is the target."""
+    """Check both OpenCL devices. Either is enough, and neither is needed unless OpenCL is the target."""
     devices = harness.devices_of("opencl")
 
     def check(device: Device) -> Check:
@@ -112,7 +112,7 @@ def _check_installed_tvm(tvm: Tvm) -> Check:
     try:
         tvm.require_working()
     except MachineError as error:
-        remedy = "mend the package that is named; until then, every command that needs this TVM exits 3"
+        remedy = "fix the package that is named; until then, every command that needs this TVM exits 3"
         return Check(
             "tvm", "problem", str(error), by_version.remedy if by_version.status == "problem" else remedy
         )
@@ -137,21 +137,21 @@ def _why_no_gpu(harness: Harness) -> Unavailable:
     return next(filter(None, reasons))
 
 
-def check_gpu(gpu: Gpu | Unavailable, board: str | None = None) -> Check:
+def check_gpu(gpu: Gpu | Unavailable, remote: str | None = None) -> Check:
     if isinstance(gpu, Unavailable):
         if gpu.remedy:
             return Check("gpu", "problem", gpu.reason, gpu.remedy)
         remedy = "kernels run on the cpu executor; for a GPU, check nvidia-smi and CUDA_VISIBLE_DEVICES"
         return Check("gpu", "note", gpu.reason, remedy)
     several = f", one of {gpu.count} servers" * (gpu.count > 1)
-    where = f" behind {board}{several}" if board else f", {gpu.count} visible"
+    where = f" behind {remote}{several}" if remote else f", {gpu.count} visible"
     return Check(
         "gpu", "ok", "{} ({}){}, driver for CUDA {}.{}".format(gpu.name, gpu.arch, where, *gpu.driver_cuda)
     )
 
 
 def check_nvrtc(version: tuple[int, int], gpu: Gpu | None) -> Check:
-    """A driver loads the cubins of any NVRTC of its own major version, but no newer PTX than its own."""
+    """Check NVRTC against the driver, which loads cubins of its own major version but no newer PTX."""
     detail = "{}.{}".format(*version)
     if gpu is None or version <= gpu.driver_cuda:
         return Check("nvrtc", "ok", detail)
@@ -175,7 +175,7 @@ def _check_headers(toolkit: Toolkit) -> Check:
 
 
 def check_cuda_12() -> Check:
-    """Only an old GPU or driver needs it, and `gpu` or `nvrtc` is then a problem."""
+    """Say whether CUDA 12 is installed. Where it is needed and missing, `gpu` or `nvrtc` is a problem."""
     uses = "sm_50 to sm_72, and drivers before 580"
     toolkit = next((each for each in installed() if each.major == 12), None)
     if toolkit is None:
@@ -199,7 +199,7 @@ def _check_compiler(gpu: Gpu | None) -> Check:
 
 
 def check_sanitizer(gpu: Gpu | None) -> Check:
-    """Only says which copies are installed. `one case` shows whether one of them works on this GPU."""
+    """List the installed copies of compute-sanitizer. `one case` shows whether one works on this GPU."""
     if gpu is None:
         return Check("sanitizer", "ok", "not needed without a GPU")
     if programs := installed_sanitizers():
@@ -209,7 +209,7 @@ def check_sanitizer(gpu: Gpu | None) -> Check:
 
 
 def check_format(suffix: str) -> Check:
-    """In this interpreter. Only a model in that format needs its packages."""
+    """Check that this interpreter has the packages that a model in that format needs."""
     known = FORMATS[suffix]
     if missing := [name for name in known.packages if importlib.util.find_spec(name) is None]:
         return Check(
@@ -219,7 +219,7 @@ def check_format(suffix: str) -> Check:
 
 
 def check_tuning() -> Check:
-    """In this interpreter, which is where a user's tuning script runs. Nothing else needs them."""
+    """Check that this interpreter has the packages that MetaSchedule needs for tuning."""
     names = [requirement.partition(">")[0] for requirement in TUNING_PACKAGES]
     if missing := [name for name in names if importlib.util.find_spec(name) is None]:
         detail = f"MetaSchedule cannot tune without {', '.join(missing)}"
@@ -231,7 +231,7 @@ def _check_one_case(harness: Harness) -> Check:
     try:
         harness.tvm.require_working()
     except HarnessError:
-        return Check("one case", "problem", "not run, because TVM does not work", "mend the problems above")
+        return Check("one case", "problem", "not run, because TVM does not work", "fix the problems above")
     verdict = harness.check(KNOWN_GOOD_CONVOLUTION).verdict
     if verdict.outcome != "pass":
         return Check("one case", "problem", verdict.signature or verdict.reason or "", verdict.advice)
@@ -272,7 +272,7 @@ _SMALLEST_RECORDS: dict[str, dict[str, Any]] = {
 
 
 def examine_old_tvm(python: str, timeout: float = DEFAULT_TIMEOUT) -> list[Check]:
-    """A finding for each tuner, which really lowers a record. Empty if `python` has TVM 0.25 or later."""
+    """Check that each tuner of an old TVM lowers a record. Empty if `python` has TVM 0.25 or later."""
     with OldTvm(python, timeout) as tvm:
         try:
             found = tvm.installation

@@ -1,4 +1,4 @@
-"""All that was observed of one kernel, before it is judged."""
+"""What was observed of one kernel before it is judged, and a cache of those observations."""
 
 import hashlib
 import threading
@@ -18,7 +18,7 @@ _NOT_OFFERED = not_checked("this cell needs a GPU in this machine, and the gpu e
 
 @dataclass
 class Execution:
-    """Either `stopped`, before any cell ran, or `runs`. A cell that the device does not offer has no runs."""
+    """A kernel's runs by cell, or what `stopped` it before any. A cell that is not offered has no runs."""
 
     stopped: Observation | None = None
     runs: Runs = field(default_factory=dict)
@@ -39,7 +39,7 @@ class Execution:
         return any(seen.outcome == "fault" for seen in (self.deciding(), *self.inspections.values()))
 
     def deciding(self, selected: str | None = None) -> Observation:
-        """The worst run of the selected cell; with none, of all cells but the one that always fails."""
+        """Return the worst run of the selected cell, or of all cells but fork:cuda, which always fails."""
         if self.stopped is not None:
             return self.stopped
         if selected is not None:
@@ -55,7 +55,7 @@ _MOST = 8192  # a few hundred bytes each
 
 
 class Memo:
-    """The latest executions, by a digest of all that decides them. Any thread may use it."""
+    """A thread-safe cache of the latest warm executions, so that a campaign runs no kernel twice."""
 
     def __init__(self) -> None:
         self._executions: OrderedDict[bytes, Execution] = OrderedDict()

@@ -1,4 +1,4 @@
-"""What there is to check in a script or a module: each function at each size, as the user chose."""
+"""The functions of a script or a module that are to be checked, at the sizes and inputs that were chosen."""
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -25,7 +25,7 @@ Given = TypeVar("Given")
 
 @dataclass(frozen=True)
 class Subject:
-    """One function at one size."""
+    """One function at one size: the subject of one check."""
 
     function: str
     record: Record
@@ -38,7 +38,7 @@ class Subject:
 
     @property
     def scheduled_by(self) -> str | None:
-        """For a script's function: `dlight` or `TVM` where the script left the choice to them."""
+        """Who scheduled a script's function: `script`, or `dlight` or `TVM` where it left that to them."""
         case = self.record.case
         if not self.shapes:
             return None
@@ -63,7 +63,7 @@ class Subject:
 
 @dataclass(frozen=True)
 class Choices:
-    """Only these `functions`, if any are named; these `sizes` in place of ours; these `inputs`, by buffer.
+    """The user's choice of `functions` (all, if none is named), `sizes` and `inputs` by buffer.
 
     A name such as `softmax.x` concerns one function alone.
     The variables' first sizes go together, then their second, and so on. A shorter list repeats its last.
@@ -74,8 +74,8 @@ class Choices:
     inputs: Mapping[str, "Values | Array"] = field(default_factory=dict)
 
     def over(self, captured: Captured) -> "Choices":
-        """With what a script asks for, wherever these say nothing."""
-        asked = {name: _wished(given) for name, given in captured.inputs.items()}
+        """Return these choices, filled in from the script's `repro_sizes` and `repro_inputs`."""
+        asked = {name: _from_script(given) for name, given in captured.inputs.items()}
         sizes, inputs = captured.sizes | dict(self.sizes), asked | dict(self.inputs)
         if whole := captured.whole:  # a buffer may share the name of the model's input, and be something else
             unused = set(whole.sizes) - set(_names(captured.functions, lambda each: each.variables))
@@ -84,14 +84,18 @@ class Choices:
         return Choices(self.functions, sizes, inputs)
 
     def keeping(self, folder: Path, module: bool, is_fused: bool) -> Keeping:
-        """These choices as a capture takes them, for a whole model."""
+        """Return these choices in the form that the capture of a whole model takes."""
         sizes = {name: list(row) for name, row in self.sizes.items()}
         return Keeping(
-            str(folder), sizes, {name: _as_wish(each) for name, each in self.inputs.items()}, module, is_fused
+            str(folder),
+            sizes,
+            {name: _for_script(each) for name, each in self.inputs.items()},
+            module,
+            is_fused,
         )
 
     def applied_to(self, record: Record) -> Subject:
-        """For a case file, which has one function at one size."""
+        """Apply these choices to a case file, which holds one function at one size."""
         subject, workload = Subject("main", record), record.case.workload
         if not (self.functions or self.sizes or self.inputs):
             return subject
@@ -108,7 +112,7 @@ class Choices:
 
 
 def subjects_of(functions: Sequence[Function], choices: Choices, provenance: dict[str, Any]) -> list[Subject]:
-    """It raises InputError for a choice that concerns no function."""
+    """Return a Subject for each chosen function at each size. An unknown name raises InputError."""
     _require_known("function", choices.functions, [function.name for function in functions])
     chosen = [each for each in functions if not choices.functions or each.name in choices.functions]
     _require_known("size", choices.sizes, _names(functions, lambda each: each.variables))
@@ -152,7 +156,7 @@ def _for(function: Function, names: Iterable[str], given: Mapping[str, Given]) -
 def _sizes_of_arrays(
     function: Function, inputs: Mapping[str, "Values | Array"]
 ) -> dict[str, Sequence[int | float]]:
-    """An array says what the variables in its buffer's shape are."""
+    """Infer the variables in a buffer's shape from the array that the user gave for it."""
     found: dict[str, Sequence[int | float]] = {}
     for name, array in inputs.items():
         if len(shape := getattr(array, "shape", ())) == len(function.shapes[name]):
@@ -164,7 +168,7 @@ def _sizes_of_arrays(
     return found
 
 
-def _wished(given: dict[str, Any]) -> "Values | Array":
+def _from_script(given: dict[str, Any]) -> "Values | Array":
     if "packed" not in given:
         return Values(**given)
     from repro.model.arrays import unpack  # NumPy would slow every command's start
@@ -172,7 +176,7 @@ def _wished(given: dict[str, Any]) -> "Values | Array":
     return unpack(given["packed"], given["shape"], given["dtype"])
 
 
-def _as_wish(given: "Values | Array") -> dict[str, Any]:
+def _for_script(given: "Values | Array") -> dict[str, Any]:
     if isinstance(given, Values):
         return msgspec.structs.asdict(given)
     from repro.model.arrays import pack

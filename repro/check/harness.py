@@ -1,4 +1,4 @@
-"""The Harness: `check` in warm workers for speed, `confirm` in fresh ones for the record."""
+"""The Harness, which takes a case through its compiler and a device to a verdict."""
 
 import contextlib
 import copy
@@ -15,12 +15,12 @@ from msgspec.structs import replace
 from repro.check import cross_check
 from repro.check.execution import Execution, Memo
 from repro.check.judge import (
-    beside_stock,
+    compared_with_stock,
     has_oversized_cache,
     judge,
-    knowing_the_function,
-    naming_the_inputs,
-    with_own_flaw,
+    with_host_reference,
+    with_input_sets,
+    with_own_violation,
     with_trace,
 )
 from repro.check.matrix import Plan, execute_on_each_set, in_each_cell, timed
@@ -51,7 +51,9 @@ from repro.model.workloads import SavedFunction
 
 
 class Harness:
-    """Owns the worker processes; use it in a `with`. Up to `settings.jobs` threads may call it at once.
+    """Checks cases, and owns the worker processes that do the work. Use it in a `with` block.
+
+    Up to `settings.jobs` threads may call it at once.
 
     A case that the harness fails on is tried once more. Only then does HarnessError reach the caller.
     """
@@ -76,7 +78,7 @@ class Harness:
 
     @contextlib.contextmanager
     def with_other_tvm(self, python: str | None, environment: Mapping[str, str]) -> Iterator[Self]:
-        """A harness for another build. It shares this one's devices, and what they have already run."""
+        """Yield a harness for another build of TVM, which shares this one's devices and their results."""
         other = copy.copy(self)
         other._use_compilers_of(
             dataclasses.replace(self.settings, tvm_python=python, tvm_environment=tuple(environment.items()))
@@ -106,7 +108,7 @@ class Harness:
 
     @functools.cached_property
     def device(self) -> Device:
-        """The one that runs kernels, unless a call names another or a case has another target."""
+        """The device that runs kernels, unless a call names another or a case has another target."""
         return self._chosen_for(self.target)
 
     @property
@@ -114,7 +116,7 @@ class Harness:
         return self.settings.target or "cuda"
 
     def retargeted(self, case: Case) -> Case:
-        """The case as it will be run: for the settings' target and architecture, where they name any."""
+        """Return the case for the settings' target and architecture, where they name any."""
         return retargeted(case, self.settings.target, self.settings.arch)
 
     def device_for(self, case: Case, executor: ExecutorName | None = None) -> Device:
@@ -147,14 +149,14 @@ class Harness:
         return {"executor": self.executor} | asked | self.device.facts() | self.tvm.versions()
 
     def caveats(self) -> list[str]:
-        """What this machine could check, and will not."""
+        """Return a warning for each device or tool that this machine has but cannot use."""
         devices = self.devices_of(self.target)
-        passed_over = devices[: devices.index(self.device)] if self.settings.executor == "auto" else []
-        found = [str(why) for each in passed_over if (why := each.unavailable()) and why.remedy]
+        skipped = devices[: devices.index(self.device)] if self.settings.executor == "auto" else []
+        found = [str(why) for each in skipped if (why := each.unavailable()) and why.remedy]
         return found + list(filter(None, [self.device.missing_inspections()]))
 
     def start_ahead(self) -> None:
-        """For many cases: TVM's import and the device's slow starts begin now, side by side."""
+        """Start TVM's import and the device side by side, before a run of many cases needs them."""
 
         def start_device() -> None:
             with contextlib.suppress(HarnessError, InputError):
@@ -164,13 +166,13 @@ class Harness:
         threading.Thread(target=start_device, daemon=True).start()
 
     def require_executor(self) -> None:
-        """For long work, which should not begin if no kernel could run."""
+        """Raise HarnessError if no kernel could run, so that long work does not begin in vain."""
         self._require_toolkit()
         if why := self.device.unavailable():
             raise HarnessError(f"the {self.executor} executor cannot run: {why}")
 
     def arch_for(self, case: Case) -> str | None:
-        """None for a case that wants a newer architecture than this GPU's, where NVRTC knows none."""
+        """Return the architecture to build for. None if the case wants a newer one than NVRTC knows."""
         case = self.retargeted(case)
         if case.target.kind != "cuda":
             return case.target.kind  # the platform's compiler chooses
@@ -193,7 +195,7 @@ class Harness:
         spare_gpu: bool = False,
         audit: bool = False,
     ) -> Checked:
-        """Run and inspect in warm workers. A verdict that will be stored or reported needs `confirm`.
+        """Check a case in warm workers. A verdict that will be stored or reported needs `confirm`.
 
         With `spare_gpu`, a kernel that the second device says would trap is not launched. With `audit`, that
         device also runs a kernel that passed. With no `cells`, the kernel is only compiled.
@@ -219,7 +221,7 @@ class Harness:
         skip_passes: Sequence[str] | None = None,
         run_timeout: float | None = None,
     ) -> Checked:
-        """Run in each cell, `runs` times, in new processes.
+        """Check a case in new processes, `runs` times in each cell.
 
         Each stage has `settings.hang_seconds`, so that a slow one is not taken for hung; a launch has
         `run_timeout` if that is given.
@@ -243,13 +245,15 @@ class Harness:
         return self.with_cause(dataclasses.replace(checked, verdict=verdict))
 
     def with_cause(self, checked: Checked) -> Checked:
-        """A fault with its Cause, or with why it has none. Any other outcome comes back as it is."""
+        """Add to a fault its Cause, or the reason why it has none. Any other outcome is unchanged."""
         verdict = checked.verdict
         if verdict.outcome != "fault" or verdict.cause or verdict.no_cause:
             return checked
         if isinstance(workload := checked.case.workload, SavedFunction) and workload.built:
             stock = self.check(replace(checked.case, workload=replace(workload, built=None)), cells=[FORK])
-            return dataclasses.replace(checked, verdict=beside_stock(verdict, self.with_cause(stock).verdict))
+            return dataclasses.replace(
+                checked, verdict=compared_with_stock(verdict, self.with_cause(stock).verdict)
+            )
         return dataclasses.replace(checked, verdict=with_trace(verdict, self.trace(checked)))
 
     def trace(self, failing: Checked, show: bool = False) -> Traced:
@@ -259,7 +263,7 @@ class Harness:
         return self.compiler_for(failing.case).trace(failing, check_source, show)
 
     def on_second_device(self, case: Case, fresh: bool = True) -> Verdict | None:
-        """The second device's verdict, where this machine has one."""
+        """Cross-check the case on the second device. None if this machine has no such device."""
         if (second := self._second_to(self.device_for(case), case)) is None:
             return None
         confirm = functools.partial(self.confirm, explain=False, run_timeout=self.settings.timeout)
@@ -275,7 +279,7 @@ class Harness:
 
     def _chosen_for(self, kind: TargetKind) -> Device:
         devices = self.devices_of(kind)
-        if self.settings.rpc and kind == "cuda":  # whoever names a board wants its answer, or none
+        if self.settings.rpc and kind == "cuda":  # whoever names a remote device wants its answer, or none
             return devices[0]
         return cross_check.choose(devices, self.settings.executor, self.settings.arch)
 
@@ -286,7 +290,7 @@ class Harness:
         return cross_check.second_to(device, self.devices_of(device.traits.target)) if is_chosen else None
 
     def _start(self, case: Case) -> Case:
-        """The case as a file would give it. One that no file can hold was checked when it was made."""
+        """Validate and retarget the case, and start its compiler."""
         self._require_toolkit()
         is_ours = isinstance(case, Rewritten) or isinstance(getattr(case, "workload", None), SavedFunction)
         case = case if is_ours else valid_case(case)
@@ -315,6 +319,7 @@ class Harness:
             raise HarnessError(verdict.evidence.message)
 
     def _attempt(self, case: Case, plan: Plan, skip_passes: Sequence[str] | None) -> tuple[Checked, bool]:
+        """Lower, run and judge the case once. Also return whether a hang or a death calls for a retry."""
         seconds: Counter[str] = Counter()
         arch, compiler = self.arch_for(case), self.compiler_for(case)
         if arch is None:
@@ -334,7 +339,7 @@ class Harness:
             arch = arch.removesuffix("a")
         given = None
         if kernel is None:
-            execution = self._stopped(case, arch, lowered, plan, skip_passes)
+            execution = self._without_a_kernel(case, arch, lowered, plan, skip_passes)
         elif not kernel.launches:
             execution = Execution(not_checked("the kernel has no launches"))
         else:
@@ -343,8 +348,8 @@ class Harness:
             if given.on_host and given.on_host.is_undefined:
                 execution = Execution(not_checked(given.on_host.why_none or ""))
             else:
-                execution, repeated = self._remembering(given, case, arch, plan, seconds)
-            execution = with_own_flaw(execution, given.on_host) if given.on_host else execution
+                execution, repeated = self._execute_once(given, case, arch, plan, seconds)
+            execution = with_own_violation(execution, given.on_host) if given.on_host else execution
             kernel = given.kernel_for(execution.deciding_set)
         device = self.device_for(case, execution.executor or plan.device.name)
         ran_on = {"arch": arch} | device.facts() | compiler.versions()
@@ -356,16 +361,16 @@ class Harness:
         ):
             verdict = cross_check.as_a_harmless_race(verdict)
         sets = given.sets if given else ()
-        verdict = naming_the_inputs(verdict, sets, execution)
+        verdict = with_input_sets(verdict, sets, execution)
         if given and given.on_host:
-            verdict = knowing_the_function(verdict, case, given.on_host)
+            verdict = with_host_reference(verdict, case, given.on_host)
         checked = Checked(case, verdict, kernel, repeated, seconds, is_confirmed=plan.fresh, input_sets=sets)
         return checked, execution.is_doubtful and not repeated
 
-    def _stopped(
+    def _without_a_kernel(
         self, case: Case, arch: str, lowered: Lowered, plan: Plan, skip_passes: Sequence[str] | None
     ) -> Execution:
-        """With no kernel to run, it is the builder that goes through the matrix."""
+        """Return the execution of a case that gave no kernel: lowering itself goes through the matrix."""
         first = lowered.stopped
         if not plan.fresh or first is None or first.outcome != "fault":
             return Execution(first)
@@ -383,10 +388,10 @@ class Harness:
             first, in_each_cell(dataclasses.replace(plan, cells=ALL_CELLS if whole else (FORK,)), lower_again)
         )
 
-    def _remembering(
+    def _execute_once(
         self, given: Referenced, case: Case, arch: str, plan: Plan, seconds: Counter[str]
     ) -> tuple[Execution, bool]:
-        """The execution, and whether it is an earlier warm one of the very same kernel."""
+        """Execute the kernel, or reuse an earlier warm run of the same one. Also return whether it did."""
         if plan.fresh:
             return self._execute(given, case, arch, plan, seconds), False
         how = case.target, case.is_raw, plan.device.name, plan.cells, plan.screen, plan.audit
@@ -415,5 +420,5 @@ class Harness:
 
 
 def _cells_for(case: Case, cells: Sequence[Cell]) -> Sequence[Cell]:
-    """The cells differ only in what CUDA does."""
+    """Return the cells to run in. They differ only in how CUDA starts, so other targets need one."""
     return cells if case.target.kind == "cuda" or not cells else [FORK]

@@ -1,4 +1,4 @@
-"""From observations to a Verdict: which cell decides, what the fault is, and whose."""
+"""From observations to a Verdict: which cell decides, what the fault is, and who is to blame."""
 
 import dataclasses
 import math
@@ -34,7 +34,10 @@ def judge(
     must_inspect: bool = False,
     shared_read: int | None = None,
 ) -> Verdict:
-    """`case` is None for a script that failed before it made a schedule."""
+    """Diagnose the deciding observation, and assign the blame.
+
+    `case` is None for a script that failed before it made a schedule.
+    """
     seen = _with_inspections(
         execution.deciding(case.cell if case else None), execution.inspections, must_inspect
     )
@@ -75,8 +78,8 @@ def judge(
     )
 
 
-def naming_the_inputs(verdict: Verdict, sets: Sequence[InputSet], execution: Execution) -> Verdict:
-    """The verdict with the input sets that it rests on, and with those that gave no answer."""
+def with_input_sets(verdict: Verdict, sets: Sequence[InputSet], execution: Execution) -> Verdict:
+    """Add to the verdict the input sets that it rests on, and those that gave no answer."""
     if not sets or not execution.checks:
         return verdict
     if verdict.outcome != "pass":
@@ -89,8 +92,8 @@ def naming_the_inputs(verdict: Verdict, sets: Sequence[InputSet], execution: Exe
     )
 
 
-def with_own_flaw(execution: Execution, answer: HostReference) -> Execution:
-    """Where the function is wrong whatever a run happens to give, that flaw is what was observed."""
+def with_own_violation(execution: Execution, answer: HostReference) -> Execution:
+    """Make a race or an uninitialised read in the function itself the result, even if the run hid it."""
     if answer.flaw is None or answer.flaw_rule is None or not execution.checks:
         return execution
     seen = _with_inspections(execution.deciding(), execution.inspections, False)
@@ -100,8 +103,8 @@ def with_own_flaw(execution: Execution, answer: HostReference) -> Execution:
     return dataclasses.replace(execution, stopped=flawed, deciding_set=0)
 
 
-def knowing_the_function(verdict: Verdict, case: Case, answer: HostReference) -> Verdict:
-    """The verdict on a TIR function, with what its run on the host showed."""
+def with_host_reference(verdict: Verdict, case: Case, answer: HostReference) -> Verdict:
+    """Correct the verdict on a TIR function by what running that function on the host showed."""
     notes, is_wrong = answer.notes, verdict.fault in ("data_race", "wrong_result")
     if verdict.outcome == "not_checked" and verdict.stage == "compare" and answer.why_none:
         verdict = replace(
@@ -130,8 +133,11 @@ def with_trace(verdict: Verdict, traced: Traced) -> Verdict:
     return replace(verdict, cause=traced.cause, no_cause=traced.no_cause, blame=traced.blame or verdict.blame)
 
 
-def beside_stock(verdict: Verdict, stock: Verdict) -> Verdict:
-    """For a kernel that a script lowered with passes of its own. `stock` is of TVM's pipeline alone."""
+def compared_with_stock(verdict: Verdict, stock: Verdict) -> Verdict:
+    """Assign the cause and blame of a kernel that a script lowered with passes of its own.
+
+    `stock` is the verdict on the same function with TVM's pipeline alone.
+    """
     if stock.symptom == verdict.symptom:
         return replace(verdict, cause=stock.cause, no_cause=stock.no_cause, blame=stock.blame)
     if stock.outcome == "pass":
@@ -141,7 +147,7 @@ def beside_stock(verdict: Verdict, stock: Verdict) -> Verdict:
 
 
 def as_not_checked(verdict: Verdict, reason: str) -> Verdict:
-    """It keeps only where the kernel ran."""
+    """Return a `not_checked` verdict that keeps only where the kernel ran."""
     kept = {name: getattr(verdict, name) for name in ("executor", "ran_on", "reference", "checks")}
     return Verdict("not_checked", reason=reason, **kept)
 
@@ -155,7 +161,10 @@ def _takes_integers(answer: HostReference) -> bool:
 
 
 def _with_inspections(seen: Observation, inspections: dict[str, Observation], required: bool) -> Observation:
-    """The device's own symptom stands where it has one, so that it does not depend on what is installed."""
+    """Merge the sanitizer's results into a run's.
+
+    The device's own symptom stands where it has one, so that it does not depend on which tools are installed.
+    """
     if not inspections:
         return seen
     inspected = worst(inspections.values())
@@ -184,7 +193,7 @@ def _rule_for(seen: Observation) -> Rule:
 
 
 def has_oversized_cache(case: Case, kernel: Kernel, shared_read: int | None) -> bool:
-    """Unless the schedule asked for padding, no tile that it chose explains such an array."""
+    """Whether a shared array is far larger than any tile or padding of the schedule explains."""
     if case.is_raw or any(step.op in ("storage_align", "transform_layout") for step in case.steps):
         return False
     longest = max(map(int, _SHARED_ARRAY.findall(kernel.source)), default=0)
@@ -226,7 +235,7 @@ def _blame(rule: Rule, seen: Observation, case: Case | None, unsound: Sequence[B
 
 
 def _reason(seen: Observation) -> str:
-    """One line. A ScheduleError prints the whole function between its first line and its cause."""
+    """Return the message in one line. A ScheduleError prints the whole function before its cause."""
     message = seen.evidence.message
     cause = message.rpartition("Error message: ")[2].strip().partition("\n")[0]
     return ": ".join([*seen.evidence.notes[:1], cause[:500]]) if seen.outcome == "rejected" else cause

@@ -24,7 +24,7 @@ def check_module(
     inputs: Mapping[str, Any] | None = None,
     harness: Harness | None = None,
 ) -> dict[str, Verdict]:
-    """The verdict on each GPU function of a Schedule, an IRModule or a PrimFunc, by name, the worst first.
+    """Check each GPU function of a Schedule, IRModule or PrimFunc. Return verdicts by name, worst first.
 
     `unscheduled` is the module or function before it was scheduled. Without it the reference is what the
     scheduled function means, so a primitive that changed the meaning goes unseen. `target` is by default the
@@ -43,7 +43,7 @@ def assert_correct(
     inputs: Mapping[str, Any] | None = None,
     harness: Harness | None = None,
 ) -> None:
-    """Raise AssertionError unless every function passes `check_module`. One that was not checked does not."""
+    """Raise AssertionError unless every function passes `check_module`. `not_checked` is no pass."""
     __tracebackhide__ = True  # pytest then shows the user's line
     found = _surveyed(module, unscheduled, target, sizes, inputs, harness)
     if (worst := found[0]).verdict.outcome != "pass":
@@ -52,7 +52,7 @@ def assert_correct(
 
 
 def choices_from(sizes: Mapping[str, Any] | None, inputs: Mapping[str, Any] | None) -> Choices:
-    """Of the arguments of those names in the public functions."""
+    """Convert the `sizes` and `inputs` arguments of the public functions to Choices."""
     rows = {name: list(row) if isinstance(row, Sequence) else [row] for name, row in (sizes or {}).items()}
     if not all(rows.values()):
         raise InputError("a list of sizes is empty")

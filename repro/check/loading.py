@@ -49,11 +49,11 @@ class ScriptFault(InputError):
 
 @dataclass(frozen=True)
 class Loaded:
-    """All that there is to check in a file. Its own files last as long as the harness."""
+    """All that there is to check in a file. The files that it names last as long as the harness."""
 
     subjects: list[Subject]
     failures: dict[str, Verdict] = field(default_factory=dict)  # by name, each fault that has no case
-    choices: Choices = field(default_factory=Choices)  # with the script's wishes
+    choices: Choices = field(default_factory=Choices)  # with those that the script asks for
     whole: WholeModel | None = None  # these four as in Captured
     module: str | None = None
     is_model: bool = False
@@ -61,7 +61,7 @@ class Loaded:
 
 
 def load(path: Path, harness: Harness, cell: Cell | None = None, choices: Choices | None = None) -> Record:
-    """Of a script with several functions or sizes, the one that fares worst.
+    """Read a case from a file. Of a script with several functions or sizes, return the one that fares worst.
 
     `cell` becomes the case's selected cell, and is where a script's builder runs if the machine can.
     """
@@ -70,7 +70,7 @@ def load(path: Path, harness: Harness, cell: Cell | None = None, choices: Choice
 
 
 def load_to_keep(path: Path, harness: Harness, choices: Choices | None = None) -> Record:
-    """The same, fit for a case file: a function that cannot be written as TVMScript becomes its kernel."""
+    """Like `load`, but fit for a case file: a function that is no valid TVMScript becomes its raw kernel."""
     record = load(path, harness, choices=choices)
     if not isinstance(record.case.workload, SavedFunction):
         return record
@@ -85,7 +85,7 @@ def load_to_keep(path: Path, harness: Harness, choices: Choices | None = None) -
 def load_all(
     path: Path, harness: Harness, cell: Cell | None = None, choices: Choices | None = None
 ) -> list[Subject]:
-    """Each function at each size; a case file holds one."""
+    """Return each function at each size. A script's fault that has no case raises ScriptFault."""
     loaded = load_functions(path, harness, cell, choices or Choices())
     if loaded.failures:
         raise ScriptFault(path, loaded.failures, loaded.subjects)
@@ -100,7 +100,7 @@ def load_whole(
     module: bool = False,
     is_fused: bool = True,
 ) -> Loaded:
-    """The same, with what a comparison of the whole model needs. The last two are as in Keeping."""
+    """Like `load_functions`, but also keep what a comparison of the whole model needs. See Keeping."""
     choices = choices or Choices()
     keeping = choices.keeping(Path(tempfile.mkdtemp(dir=harness.scratch.path)), module, is_fused)
     return load_functions(path, harness, cell, choices, None if choices.functions and not module else keeping)
@@ -109,7 +109,7 @@ def load_whole(
 def load_functions(
     path: Path, harness: Harness, cell: Cell | None, choices: Choices, keeping: Keeping | None = None
 ) -> Loaded:
-    """As `load_all`, with each fault that has no case as data."""
+    """Return each function at each size, along with the script's faults that have no case."""
     if path.suffix == ".py":
         source = without_fence(read_text(path, limits.TVMSCRIPT_BYTES))
         loaded = _run_script(CaptureScript(str(path), source, None, keeping), harness, cell or FORK, choices)
@@ -161,7 +161,7 @@ def _run_script(request: CaptureScript, harness: Harness, cell: Cell, choices: C
 
 
 def _to_compare(request: CaptureScript, whole: WholeModel | None) -> WholeModel | None:
-    """A script asks only for its kernels to be checked, so a model that cannot be compared gets no row."""
+    """Return the model to compare. One in a script that cannot be compared gives a warning, and no row."""
     if whole is None or request.source is None:
         return whole
     if why := whole.why_not or (whole.seen and whole.seen.stage != "compare" and whole.seen.error):
@@ -172,7 +172,7 @@ def _to_compare(request: CaptureScript, whole: WholeModel | None) -> WholeModel 
 def _verdict_on_the_error(
     captured: Captured, lost: WorkerLost | None, harness: Harness, cell: Cell
 ) -> Verdict:
-    """For a script that gave no case. It raises InputError where the error is the script's own."""
+    """Judge the error of a script that gave no case. The script's own error raises InputError."""
     assert captured.error is not None
     if lost is not None:
         return verdict_without_a_case(observe_loss(lost), harness, cell)
@@ -191,6 +191,7 @@ def _verdict_on_the_error(
 
 
 def verdicts_on(failures: Sequence[Failure], harness: Harness, cell: Cell = FORK) -> dict[str, Verdict]:
+    """Return a verdict, by name, for each pass or operator on which TVM's build of a model failed."""
     rows = {}
     for each in failures:
         rule = "not-legalized" if each.damage else None
@@ -208,7 +209,7 @@ def verdicts_on(failures: Sequence[Failure], harness: Harness, cell: Cell = FORK
 
 
 def _capture(harness: Harness, cell: Cell, request: CaptureScript) -> tuple[Captured, WorkerLost | None]:
-    """A script that dies or hangs in a primitive or a rule is run once more, up to that call."""
+    """Run the script in a worker. If a primitive or a rule kills or hangs it, rerun it up to that call."""
     workers, timeout = harness.tvm.workers(cell), harness.settings.hang_seconds
     try:
         return workers.ask(request, timeout, fresh=True), None
@@ -223,7 +224,7 @@ def _capture(harness: Harness, cell: Cell, request: CaptureScript) -> tuple[Capt
 
 
 def _ending_in_the_error(captured: Captured, harness: Harness, path: Path) -> Subject | None:
-    """The case whose last step is the call that failed, unless that step goes through when it is replayed."""
+    """Return the case whose last step is the call that failed, if replaying it fails again."""
     try:
         subject = subjects_of(captured.functions, Choices(), {"script": path.name})[0]
     except (InputError, IndexError):

@@ -45,7 +45,7 @@ def timed(seconds: Counter[str], stage: str) -> Iterator[None]:
 
 
 def in_each_cell(plan: Plan, run: Callable[[Cell], Observation]) -> Runs:
-    """Warm cells run in turn, and stop at a hang, which each would only wait for again."""
+    """Run in each cell of the plan. Warm cells run in turn, and stop at the first hang."""
 
     def repeat(cell: Cell) -> list[Observation]:
         return [run(cell) for _ in range(plan.runs) if plan.device.offers(cell)]
@@ -62,7 +62,7 @@ def in_each_cell(plan: Plan, run: Callable[[Cell], Observation]) -> Runs:
 
 
 def execute_on_each_set(job: Job, sets: Sequence[InputSet], plan: Plan, seconds: Counter[str]) -> Execution:
-    """The execution on the first set that shows a fault, or else on the first of all, which the job holds.
+    """Run the kernel on each input set. Return the first execution with a fault, or else the first.
 
     The cells differ in how CUDA starts, and not in what it computes. So a further set has one warm run of the
     same compiled code, and goes through the whole plan only if it fails there.
@@ -90,7 +90,10 @@ def execute_on_each_set(job: Job, sets: Sequence[InputSet], plan: Plan, seconds:
 
 
 def execute(job: Job, plan: Plan, seconds: Counter[str]) -> Execution:
-    """The runs are the second device's where it spared the first a trap, or alone showed a fault."""
+    """Compile, run and inspect a kernel on one input set.
+
+    The result is the second device's where that spared the first a trap, or alone showed a fault.
+    """
     with timed(seconds, "compile"):
         compiled = plan.device.compile(job)
     if compiled.outcome != "pass":

@@ -1,4 +1,4 @@
-"""Telling a case's trouble from the machine's: run it again, and then try a known-good kernel."""
+"""Telling a case's error from the machine's: run the case again, and then try a known-good kernel."""
 
 import dataclasses
 import threading
@@ -23,7 +23,7 @@ Attempt = Callable[[bool], tuple[Checked, bool]]
 
 
 class Recovery:
-    """Runs attempts side by side, and one that goes wrong once more while the others go on.
+    """Runs attempts side by side, and retries one that goes wrong while the others go on.
 
     Others wait only for a machine that fails a known-good kernel. Its devices are then freed, and the case
     has a third try. InputError passes through. Any other exception that remains leaves as CaseError if the
@@ -32,13 +32,13 @@ class Recovery:
 
     def __init__(self, free_devices: Callable[[], None], closed: threading.Event) -> None:
         self._free_devices, self._closed = free_devices, closed
-        self._turns = _Turns()
+        self._lock = _ReadWriteLock()
         self._has_worked = False
         self._repairs = 0
         self._breakdown: MachineError | None = None
 
     def run(self, attempt: Attempt, try_known_good: Callable[[], None]) -> Checked:
-        """`try_known_good` raises if the machine fails."""
+        """Return the attempt's result, after up to two retries. `try_known_good` raises on a bad machine."""
         repairs, breakdown = self._repairs, self._breakdown
         result, first_trouble = self._try(attempt, is_retry=False)
         if first_trouble is not None:
@@ -52,9 +52,9 @@ class Recovery:
         return result if first_trouble is None else dataclasses.replace(result, retried=first_trouble)
 
     def _try(self, attempt: Attempt, is_retry: bool) -> tuple[Checked | Exception, str | None]:
-        """The attempt's result or error, and in words what calls for another try, if anything does."""
+        """Return the attempt's result or error, and the reason for a retry if there is one."""
         try:
-            with self._turns.beside_others():
+            with self._lock.shared():
                 checked, is_doubtful = attempt(is_retry)
         except (InputError, MachineError):
             raise
@@ -68,11 +68,14 @@ class Recovery:
     def _require_sound_machine(
         self, try_known_good: Callable[[], None], earlier: MachineError | None
     ) -> None:
-        """`earlier` is the last breakdown from before this case began, which says nothing of the present."""
-        with suppress(Exception), self._turns.beside_others():
+        """Return once the machine passes a known-good kernel, freeing its devices if need be, or raise.
+
+        `earlier` is the last breakdown from before this case began, which says nothing of the present.
+        """
+        with suppress(Exception), self._lock.shared():
             if self._breakdown is earlier:
                 return try_known_good()
-        with self._turns.alone():
+        with self._lock.exclusive():
             if self._breakdown is not earlier:  # found out while this one waited
                 raise MachineError(str(self._breakdown))
             self._repair(try_known_good)
@@ -93,7 +96,7 @@ class Recovery:
 
 
 def describe(error: Exception) -> str:
-    """A HarnessError explains itself. Anything else is a bug of ours, and needs its traceback."""
+    """Return an error as text: the message of one that we raise, and the traceback of any other."""
     if isinstance(error, OSError):
         return describe_os_error(error)
     if isinstance(error, HarnessError | InputError):
@@ -101,8 +104,8 @@ def describe(error: Exception) -> str:
     return "".join(traceback.format_exception(error)).strip()
 
 
-class _Turns:
-    """Many side by side, or one alone. Nobody new starts while one waits to be alone."""
+class _ReadWriteLock:
+    """Admits many shared holders or one exclusive one. Nobody new enters while a writer waits."""
 
     def __init__(self) -> None:
         self._door = threading.Lock()
@@ -110,7 +113,7 @@ class _Turns:
         self._running = 0
 
     @contextmanager
-    def beside_others(self) -> Iterator[None]:
+    def shared(self) -> Iterator[None]:
         with self._door, self._changed:
             self._running += 1
         try:
@@ -121,7 +124,7 @@ class _Turns:
                 self._changed.notify_all()
 
     @contextmanager
-    def alone(self) -> Iterator[None]:
+    def exclusive(self) -> Iterator[None]:
         with self._door:
             with self._changed:
                 self._changed.wait_for(lambda: not self._running)
@@ -129,7 +132,7 @@ class _Turns:
 
 
 def twice(work: Callable[[], T]) -> T:
-    """The result of `work`, with a second try unless the harness has had one. Failing that, CaseError."""
+    """Call `work`, and again if it raises, unless the harness has retried already. Then raise CaseError."""
     tries_left = 2
     while True:
         try:
@@ -148,7 +151,7 @@ _SOURCES: dict[TargetKind, str] = {
 
 
 def known_good(kind: TargetKind) -> Case:
-    """It copies 32 integers, and passes on any sound device of that target."""
+    """Return a raw kernel that copies 32 integers, and passes on any working device of that target."""
     buffers = Buffer("a", "input", "int32", (32,)), Buffer("b", "output", "int32", (32,))
     kernel = Kernel(_SOURCES[kind], buffers, (Launch("known_good", ("a", "b"), block=(32, 1, 1)),))
     return Case(kernel=kernel.expecting([kernel.input_arrays()["a"]]), target=Target(kind=kind))

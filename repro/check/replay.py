@@ -1,4 +1,4 @@
-"""Replaying a stored case, and holding the result against its expectation."""
+"""Replaying a stored case, and comparing the result with its expectation."""
 
 import re
 import shlex
@@ -24,7 +24,11 @@ from repro.model.verdict import Verdict
 
 @dataclass(frozen=True)
 class Ruling:
-    """`unchecked`: this machine cannot tell. `inapplicable`: the case says nothing of this TVM or GPU."""
+    """The result of a replay, as pytest reports it.
+
+    `unchecked` means that this machine cannot tell, and `inapplicable` that the case says nothing of this TVM
+    or GPU.
+    """
 
     result: Literal["pass", "xfail", "warn", "fail", "unchecked", "inapplicable"]
     message: str = ""
@@ -32,9 +36,9 @@ class Ruling:
 
 
 def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checked | None]:
-    """Run the case in new processes, unless it has only ever passed and passes in warm ones.
+    """Run a stored case, and rule on it. An `inapplicable` case may have no run.
 
-    There is no run where it is `inapplicable`.
+    It runs in new processes, unless it has only ever passed and passes in warm ones.
     """
     if why := _why_inapplicable(harness, record, path):
         return Ruling("inapplicable", why), None
@@ -69,15 +73,15 @@ def replay(harness: Harness, record: Record, path: Path) -> tuple[Ruling, Checke
     )
     if ruling.result == "unchecked" and kind != harness.target:  # nobody asked for a device of that kind
         return Ruling("inapplicable", f"the case is for {kind}: {ruling.message}"), checked
-    if why := _excuse_of_architecture(ruling, record, listed[1], verdict, harness.settings.arch):
+    if why := _skip_reason(ruling, record, listed[1], verdict, harness.settings.arch):
         return Ruling("inapplicable", why), checked
     return _with_other_cells(ruling, checked.verdict), checked
 
 
-def _excuse_of_architecture(
+def _skip_reason(
     ruling: Ruling, record: Record, expected: Expectation, verdict: Verdict, asked_arch: str | None
 ) -> str | None:
-    """Why a case that did not do as stored says nothing here, where the architecture is the reason."""
+    """Return why a case that did not behave as stored is skipped, if the architecture is the reason."""
     if ruling.result == "unchecked" and verdict.stage == "lower":
         return why_not_comparable(record, expected, verdict)
     if ruling.result not in ("fail", "warn"):
@@ -107,19 +111,18 @@ def runs_warm(record: Record) -> bool:
 
 
 def as_it_was_stored(harness: Harness, case: Case, expected: Expectation) -> Case:
-    """A stored limit of ptxas is held to the GPU's plain architecture, as on a machine with no GPU.
+    """Pin a case that exceeds a limit of ptxas to the GPU's plain architecture, as when it was stored.
 
     For sm_90a, which TVM picks on such a GPU, ptxas allows more static shared memory.
     """
-    limits = {(symptom.fault, symptom.stage) for row in expected.symptoms.values() for symptom in row}
     is_native = (case.target.kind, case.target.arch) == ("cuda", "native")
-    if limits != {("resource_limit", "compile")} or not is_native or harness.gpu is None:
+    if not _is_limit_of_ptxas(expected) or not is_native or harness.gpu is None:
         return case
     return replace(case, target=replace(case.target, arch=harness.gpu.arch))
 
 
 def cross_check_stored(harness: Harness, record: Record) -> Verdict | None:
-    """The second device's, but only on a case that has had a run-time fault: a large kernel is slow there."""
+    """Run a stored case on the second device, but only if it has had a run-time fault: it is slow there."""
     return (
         harness.on_second_device(record.case) if cross_check.sightings_in(expectations_of(record)) else None
     )
@@ -128,7 +131,7 @@ def cross_check_stored(harness: Harness, record: Record) -> Verdict | None:
 def rule_on(
     verdict: Verdict, expected: Expectation, inherited: bool, path: Path, ask_second: cross_check.AskSecond
 ) -> Ruling:
-    """`inherited` says that the expectation is an earlier release's, so that a fix only warns."""
+    """Compare a verdict with an expectation. If that is `inherited` from an earlier release, a fix warns."""
     if verdict.outcome == "not_checked":
         return Ruling("unchecked", verdict.reason or "")
     if verdict.outcome == "rejected":
@@ -177,7 +180,7 @@ def _rule_on_failing(
 
 
 def _with_other_cells(ruling: Ruling, verdict: Verdict) -> Ruling:
-    """Where the cell is the cause, the other cells must pass."""
+    """Fail a case of the error after fork if any other cell fails too."""
     failing = [f"{cell.start}:{cell.parent}" for cell in verdict.cells if cell.outcome != "pass"]
     if verdict.fault == "init_after_fork" and ruling.result == "pass" and len(failing) > 1:
         return Ruling("fail", f"only one cell should fail, but these do: {', '.join(failing)}")
@@ -190,7 +193,7 @@ _ARCH = re.compile(ARCH_PATTERN)
 
 
 def why_not_comparable(record: Record, expected: Expectation, verdict: Verdict) -> str | None:
-    """What sets this run apart from the one that was stored, for this case; None if nothing does.
+    """Return how this GPU or NVRTC differs from the stored one in a way that matters here, or None.
 
     A case has no such reason if it names its architecture, or on the one and the NVRTC it was stored with.
     """
@@ -225,7 +228,7 @@ def why_not_comparable(record: Record, expected: Expectation, verdict: Verdict) 
 
 
 def _rests_on_nvrtc(record: Record) -> bool:
-    """No change to TVM mends a raw kernel. Whether it traps can depend on where its arrays are put."""
+    """Whether the fault can depend on NVRTC alone, as a raw kernel's does on where its arrays are put."""
     return record.case.is_raw or (record.cause is not None and record.cause.kind == "toolchain")
 
 

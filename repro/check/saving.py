@@ -10,7 +10,7 @@ from repro.model.checked import Checked
 
 
 def save_inputs(checked: Checked, folder: Path) -> None:
-    """A numbered folder for each set, with `NAME.npy` for each input and `NAME.expected.npy` for each output.
+    """Write a numbered folder for each input set, with `NAME.npy` and `NAME.expected.npy` files.
 
     A type that NumPy lacks, such as bfloat16, is written as float32.
     """

@@ -37,7 +37,7 @@ _ADVICE = {
 
 
 class Comparison:
-    """Builds the model for the GPU if TVM's runtime has one here, and otherwise through LLVM.
+    """Compares a model with its framework, built for the GPU if TVM has one here, or else through LLVM.
 
     `case` is that of any of its functions, and gives the target. Rounding is never a fault: outputs that
     differ are one only where a kernel, an operator or a pass is shown to be wrong, or numbers turn to NaN.
@@ -58,13 +58,16 @@ class Comparison:
         )
 
     def through_llvm(self) -> Self:
-        """The same comparison, in which no GPU kernel has a part."""
+        """Return the same comparison on the host, in which no GPU kernel has a part."""
         other = copy.copy(self)
         other._is_on_gpu = False
         return other
 
     def row(self, kernels_fail: Callable[[], bool], script: Path | None = None) -> Row:
-        """`kernels_fail` may wait for their verdicts. A `script` from `repro fix` stands in for the model."""
+        """Run the comparison. A `script` from `repro fix` stands in for the model.
+
+        `kernels_fail` says whether any of the model's functions fails, and may wait for their verdicts.
+        """
         verdict = self._verdict(kernels_fail, script)
         if self._is_on_gpu and verdict.outcome == "fault" and kernels_fail():
             # A failing kernel must not hide a mistake in the graph.
@@ -177,7 +180,7 @@ def comparing(
 ) -> Iterator[Callable[[Sequence[Surveyed]], dict[str, Verdict]]]:
     """Compare the whole model, if there is one, while the caller checks its functions.
 
-    What it gives takes the functions' results, and returns the verdict by its row's name.
+    It yields a function that takes their results, and returns the model's verdict by the name of its row.
     """
     if loaded.whole is None:
         yield lambda found: {}

@@ -25,7 +25,7 @@ def doctor(
     rpc: RpcOption = None,
     rpc_key: RpcKeyOption = None,
 ) -> None:
-    """Check versions, the GPU and the toolchain, and say how to mend what is wrong."""
+    """Check versions, the GPU and the toolchain, and say how to fix what is wrong."""
     from repro.check.doctor import examine, examine_old_tvm
 
     Settings(tvm_python=tvm_python)  # a missing program is bad input

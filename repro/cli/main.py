@@ -54,7 +54,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Find the TVM schedules that break on a GPU, shrink them, and keep them as tests."""
+    """Find the GPU kernels that TVM breaks, name the cause, and get a build that works."""
 
 
 def _interrupter() -> Callable[..., None]:

@@ -42,7 +42,9 @@ CaseArgument = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-ExecutorOption = Annotated[ExecutorChoice, typer.Option(help="auto is gpu where there is one, else cpu.")]
+ExecutorOption = Annotated[
+    ExecutorChoice, typer.Option(help="Where kernels run. auto takes a GPU if there is one, else the CPU.")
+]
 TvmPythonOption = Annotated[
     str | None, typer.Option(metavar="PATH", help="Lower with the TVM of another Python interpreter.")
 ]
@@ -51,15 +53,18 @@ TimeoutOption = Annotated[
 ]
 JobsOption = Annotated[
     int | None,
-    typer.Option("--jobs", "-j", metavar="N", help="Cases in flight at once.  [default: the cores]"),
+    typer.Option("--jobs", "-j", metavar="N", help="Check N cases at once.  [default: the cores]"),
 ]
-SeedOption = Annotated[int | None, typer.Option(metavar="S", help="[default: random]")]
+SeedOption = Annotated[
+    int | None, typer.Option(metavar="S", help="The same seed draws the same cases.  [default: random]")
+]
 FamilyOption = Annotated[
     list[str] | None, typer.Option(metavar="F", help="A schedule family, or module:name. Repeatable.")
 ]
 StoreOption = Annotated[Path, typer.Option(metavar="DIR", help="The folder of stored cases.")]
 TargetOption = Annotated[
-    TargetChoice | None, typer.Option(help="What TVM generates.  [default: the case's own, or cuda]")
+    TargetChoice | None,
+    typer.Option(help="The kind of source that TVM generates.  [default: the case's own, or cuda]"),
 ]
 ArchOption = Annotated[
     str | None,

@@ -32,7 +32,7 @@ _finished: dict[str, Any] = {}
 
 
 def reserve_stdout() -> None:
-    """From now on only `emit_json` reaches it. What a user's code prints, by any means, goes to stderr."""
+    """Keep stdout for `emit_json`. What a user's code prints, by any means, goes to stderr from now on."""
     global _reserved
     sys.stdout.flush()
     _reserved = os.fdopen(os.dup(1), "w")
@@ -45,7 +45,7 @@ def keep_for_error(results: dict[str, Any]) -> None:
 
 
 def emit_json(value: Any) -> None:
-    """`value` may hold the model's structs and paths."""
+    """Print the command's one JSON object. `value` may hold the model's structs and paths."""
     import json
 
     import msgspec
@@ -57,7 +57,7 @@ def emit_json(value: Any) -> None:
 
 
 def console(stderr: bool = False) -> "Console":
-    """Brackets and colons in kernels and logs are text, never markup. A file or pipe is not wrapped at 80."""
+    """Return a Rich console that takes no text for markup, and does not wrap a file or a pipe at 80."""
     from rich.console import Console
 
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else 160
@@ -65,7 +65,7 @@ def console(stderr: bool = False) -> "Console":
 
 
 def damaged_keys(damaged: Mapping[Path, str]) -> dict[str, object]:
-    """The keys to add to a command's JSON: the files, and if there are any, the `error` of bad input."""
+    """Return the JSON keys that list unreadable files, with an `error` if there are any."""
     return {"damaged": list(damaged)} | ({"error": "\n".join(damaged.values())} if damaged else {})
 
 

@@ -16,12 +16,12 @@ _UNLISTED: dict[Stage, Fault] = {
 
 
 def diagnose(text: str, stage: Stage) -> Rule:
-    """A listed rule, or else one named after the normalized message, so that new errors group too."""
+    """Return the first rule that matches, or else one that is named after the normalized message."""
     return RULES.match(text) or rule_named(normalize(text), _UNLISTED.get(stage, "unknown"))
 
 
 def rule_named(name: str, fault: Fault) -> Rule:
-    """The rule behind a stored symptom."""
+    """Return the rule behind a stored symptom, making one up for a name that is not listed."""
     if name in RULES:
         return RULES[name]
     if fault == "unknown":
@@ -50,7 +50,7 @@ _VARYING = (
 
 
 def normalize(message: str) -> str:
-    """One line with no addresses, numbers, types or buffer names."""
+    """Reduce an error message to one line with no addresses, numbers, types or buffer names."""
     if check := _CHECK.search(message):
         line = f"check failed: {_condition(check[1])}"
     elif error := _NVRTC.search(message):
@@ -64,6 +64,6 @@ def normalize(message: str) -> str:
 
 
 def _condition(text: str) -> str:
-    """The C++ condition alone: the explanation after it quotes the case's own expressions."""
+    """Return the C++ condition of a failed check. The explanation after it varies from case to case."""
     condition = re.split(r" is false\b| ?: |:$", text, maxsplit=1)[0].strip()
     return condition[1:-1] if " is false" in text and condition[:1] + condition[-1:] == "()" else condition

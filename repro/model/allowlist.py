@@ -1,4 +1,4 @@
-"""TVM evaluates TVMScript and index maps as Python, so their syntax trees are checked first."""
+"""The allow-list for TVMScript and index maps, which TVM evaluates as Python."""
 
 import ast
 import re
@@ -75,7 +75,7 @@ def check_index_map(text: str) -> None:
 
 
 def parse_within_limits(text: str, what: str) -> ast.Module:
-    """The syntax tree of untrusted text, shallow enough to walk recursively."""
+    """Parse untrusted text, refusing a tree that is too deep to walk recursively."""
     limits.require_at_most(f"the length of {what}", len(text), limits.TVMSCRIPT_BYTES)
     try:
         tree = syntax.parse(text)
@@ -90,7 +90,7 @@ def parse_within_limits(text: str, what: str) -> ast.Module:
 
 
 def _declared_size(statement: ast.stmt) -> str | None:
-    """From 0.27, a variable in a shape is declared before the function: `n = TypeVar("n")`."""
+    """Return the variable that a statement such as `n = TypeVar("n")` declares, as TVM 0.27 prints them."""
     match statement:
         case ast.Assign([ast.Name(name)], ast.Call(ast.Name("TypeVar"), [ast.Constant(text)], [])) if (
             name == text
@@ -130,7 +130,7 @@ def _check_function(function: ast.FunctionDef, sizes: set[str]) -> None:
 
 
 def _check_body(body: Iterable[ast.stmt], outer: set[str]) -> None:
-    """Names are tracked in order and by scope, since an unbound one would reach Python's builtins."""
+    """Check statements in order and by scope, since an unbound name would reach Python's builtins."""
     bound = set(outer)
     for statement in body:
         match statement:
@@ -176,7 +176,7 @@ def _check_body(body: Iterable[ast.stmt], outer: set[str]) -> None:
 
 
 def _check_value(node: ast.AST, bound: set[str]) -> None:
-    """Never text or a sequence: with no arithmetic on those, none can be pieced together or blown up."""
+    """Refuse text and sequences as operands, so that none can be pieced together or blown up."""
     match node:
         case ast.Call() if _is_allowed_name(node.func):
             _check_arguments(node, bound)
@@ -231,14 +231,14 @@ def _binds_at_most_a_thread(item: ast.withitem) -> bool:
 
 
 def _is_bounded_shift(shift: ast.BinOp) -> bool:
-    """`1 << 99999999999` is an allocation to Python; with a TIR operand it is only an expression."""
+    """Whether a shift is safe. Python would compute `1 << 99999999999`, but not a shift of a TIR value."""
     if isinstance(shift.right, ast.Constant):
         return shift.right.value in range(65)
     return any(isinstance(node, ast.Call | ast.Subscript | ast.Name) for node in ast.walk(shift))
 
 
 def _unpacks_axes(target: ast.expr, call: ast.Call) -> bool:
-    """`T.axis.remap` returns a Python list for several axes, which no one name may hold."""
+    """Whether the target unpacks the list that `T.axis.remap` returns, which no one name may hold."""
     match call.args:
         case [ast.Constant(value=str(kinds)), _] if _dotted(call.func) == "T.axis.remap":
             return len(kinds) == len(getattr(target, "elts", [target]))
@@ -306,7 +306,7 @@ def _only_positional(arguments: ast.arguments) -> bool:
 
 
 def _repeats_a_sequence(node: ast.AST) -> bool:
-    """`[0] * 9999999999` is arithmetic to the parser and an allocation to Python."""
+    """Whether it is like `[0] * 9999999999`, which looks like arithmetic and allocates memory."""
     return isinstance(node, ast.BinOp) and any(
         isinstance(side, ast.List | ast.Tuple) for side in (node.left, node.right)
     )

@@ -27,17 +27,17 @@ _GENERATIONS = {80: (11, 0), 90: (11, 8), 100: (12, 8), 120: (12, 8), 121: (12, 
 
 
 def capability(arch: str) -> int:
-    """90 for sm_90 and sm_90a."""
+    """Return the compute capability as a number: 90 for sm_90 and sm_90a."""
     return int(arch.removeprefix("sm_").rstrip("af"))
 
 
 def has_valid_suffix(arch: str) -> bool:
-    """Code for one architecture alone (`a`) exists from sm_90, and for a family (`f`) from sm_100."""
+    """Whether the suffix exists for that architecture: `a` from sm_90, and `f` from sm_100."""
     return capability(arch) >= {"a": 90, "f": 100}.get(arch[-1], 0)
 
 
 def as_tvm_names(device_arch: str) -> str:
-    """What TVM compiles for when it asks the device: from sm_90 on, that architecture's own features."""
+    """Return the architecture that TVM picks for such a device: from sm_90 on, it has the suffix `a`."""
     return f"{device_arch}a" if capability(device_arch) >= 90 else device_arch
 
 
@@ -48,7 +48,7 @@ def ptx_runs_on(ptx_arch: str, device_arch: str) -> bool:
 
 
 def newer_than(device_arch: str, nvrtc: tuple[int, int]) -> str | None:
-    """The generation after the device's, or None if that release of NVRTC knows none."""
+    """Return the generation after the device's, or None if that release of NVRTC knows none."""
     known = (number for number, since in _GENERATIONS.items() if since <= nvrtc)
     return next((f"sm_{number}" for number in known if number > capability(device_arch)), None)
 
@@ -63,7 +63,7 @@ def raises_shared_limit(launch: Launch, by_tvm: bool) -> bool:
 
 
 def exceeded_limit(launch: Launch, arch: str) -> str | None:
-    """The limit that a launch breaks, in words."""
+    """Return the limit that a launch breaks, in words, or None."""
     for what, extents, most in (("grid", launch.grid, _GRID), ("block", launch.block, _BLOCK)):
         for axis, extent, limit in zip("xyz", extents, most, strict=True):
             if not 1 <= extent <= limit:

@@ -27,7 +27,7 @@ def input_array(
     divisor: int = 1,
     data: str | None = None,
 ) -> Array:
-    """Integers in low..high, over `divisor`, for a kernel's buffer number `position`; or else `data`.
+    """Return the input for buffer number `position`: integers in low..high over `divisor`, or else `data`.
 
     Zero is left out, because a term multiplied by zero cannot be seen to be missing. Only about
     one element in `one_in` keeps its value; the rest are zero.
@@ -48,13 +48,13 @@ def input_array(
 
 
 def largest_exact(dtype: str) -> int:
-    """Up to where a float type holds every whole number, as far as 32-bit inputs reach."""
+    """Return the number up to which a float type holds every integer, as far as 32-bit inputs reach."""
     bits = ml_dtypes.finfo(dtype).nmant if "float" in dtype else 31  # type: ignore[no-untyped-call]
     return min(2 << bits, (1 << 31) - 1)
 
 
 def exact_magnitude(dtype: str, terms: int, factors: int) -> tuple[int, int]:
-    """(largest input, `one_in`) at which a sum of `terms` products is exact in any order.
+    """Return the largest input and the `one_in` at which a sum of `terms` products is exact in any order.
 
     Each product has `factors` inputs. Where even ones would overflow the mantissa, inputs are thinned.
     """
@@ -81,7 +81,7 @@ def unpack(text: str, shape: Sequence[int], dtype: str) -> Array:
 
 
 def _mixed_bits(stream: int, start: int, stop: int) -> Array:
-    """SplitMix64 over a counter: NumPy does not promise that its generators stay the same."""
+    """Return SplitMix64 of a counter. NumPy does not promise that its own generators stay the same."""
     bits = (
         np.arange(start + 1, stop + 1, dtype=np.uint64) + np.uint64(stream % (1 << 32) << 32)
     ) * np.uint64(0x9E3779B97F4A7C15)

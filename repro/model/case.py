@@ -21,10 +21,11 @@ _DOTTED_NAME = re.compile(r"[A-Za-z_][\w.]{0,99}", re.ASCII)
 
 
 class Target(Data, frozen=True):
-    """`arch` is `native` (the device's; sm_90 with none), `newer` (than the device) or a name like sm_80.
+    """What a case is built for, and with which options of TVM's passes.
 
-    That is what NVRTC compiles for. TVM lowers for it too, unless `attributes` has an `arch`. For the `kind`
-    opencl there is no architecture, image or attribute to choose.
+    `arch` is `native` (the device's; sm_90 with none), `newer` (than the device) or a name like sm_80. NVRTC
+    compiles for it, and TVM lowers for it unless `attributes` has an `arch`. The `kind` opencl has no
+    architecture, image or attribute to choose.
     """
 
     arch: str = "native"
@@ -66,7 +67,7 @@ class Target(Data, frozen=True):
         return hash(msgspec.json.encode(self, order="sorted", enc_hook=as_builtin))
 
     def pass_context(self) -> dict[str, Any]:
-        """The arguments of TVM's PassContext that are not its defaults."""
+        """Return the arguments of TVM's PassContext that differ from its defaults."""
         arguments = {
             "config": dict.fromkeys(self.pass_options, True) | self.pass_config,
             "disabled_pass": list(self.disabled_passes),
@@ -76,11 +77,13 @@ class Target(Data, frozen=True):
         return level | {name: value for name, value in arguments.items() if value}
 
     def tvm_attributes(self, arch: str) -> dict[str, Any]:
-        """Of the target that TVM lowers for, where the kernel is compiled for `arch`."""
+        """Return the attributes of the target that TVM lowers for, when the kernel is compiled for `arch`."""
         return {"arch": arch} | self.attributes if self.kind == "cuda" else {"kind": self.kind}
 
 
 class Case(Data, frozen=True):
+    """One thing to check: a workload with its schedule and target, or else a raw kernel."""
+
     workload: Workload | None = None
     steps: tuple[Step, ...] = ()
     target: Target = Target()
@@ -112,9 +115,9 @@ class Case(Data, frozen=True):
 
 
 class Rewritten(Case, frozen=True):
-    """A candidate for a cure: a case with rewrites, by name, `before` and `after` its steps.
+    """A workaround to try: a case with rewrites, by name, `before` and `after` its steps.
 
-    Its right answer is still that of the workload. No case file holds one.
+    Its reference is still that of the workload. No case file holds one.
     """
 
     before: tuple[str, ...] = ()

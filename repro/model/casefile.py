@@ -164,7 +164,7 @@ def _parse(text: str) -> dict[str, Any]:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A badly merged file can repeat a key, and keeping the last would lose the first unseen."""
+    """Build a JSON object, refusing a repeated key: after a bad merge, one value would be lost unseen."""
     merged: dict[str, Any] = {}
     for key, value in pairs:
         if key in merged:
@@ -174,7 +174,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _convert_sources(document: dict[str, Any], convert: Callable[[Any], Any]) -> None:
-    """Source text is stored as a list of lines, so that a diff shows the line that changed."""
+    """Convert source text to or from lists of lines, which files hold so that diffs show single lines."""
     for name in ("workload", "kernel", "frozen"):
         holder = document.get(name)
         for field in ("source", "unscheduled"):
@@ -188,7 +188,7 @@ def _join_lines(source: Any) -> Any:
 
 
 def _layout(value: Any, indent: str) -> str:
-    """JSON in which whatever fits on a line takes one."""
+    """Format JSON so that whatever fits on one line takes one line."""
     inline = json.dumps(value)
     if len(indent) + len(inline) <= _WIDTH or not isinstance(value, dict | list | tuple):
         return inline

@@ -22,7 +22,7 @@ _ANNOTATIONS = {
 
 
 def feature(step: Step) -> str:
-    """A step's primitive, told apart further where an argument switches on another compiler pass."""
+    """Return a step's primitive, or a finer name where an argument switches on another compiler pass."""
     if step.op == "annotate":
         return _ANNOTATIONS.get(step.args["ann_key"], str(step.args["ann_key"]))
     if step.op == "bind" and step.args["thread_axis"].startswith("vthread"):
@@ -33,7 +33,7 @@ def feature(step: Step) -> str:
 
 
 def distinguishing_features(steps: Iterable[Step]) -> frozenset[str]:
-    """The features beyond scaffolding; or, for a schedule that is nothing else, the kind of scaffolding."""
+    """Return a schedule's features beyond scaffolding, or the kind of scaffolding if it has no others."""
     steps = transformations(steps)
     features = frozenset(map(feature, steps))
     if features - SCAFFOLDING:

@@ -6,7 +6,7 @@ from repro.model.kernel import Buffer, Data, Kernel, Tolerance
 
 
 class InputSet(Data, frozen=True):
-    """Values for a kernel's parameters, with the right answer for them. Each set shows what others cannot."""
+    """Values for a kernel's parameters, with the expected output. Each set is chosen for one `purpose`."""
 
     purpose: str  # a few words for people, such as "fractions"
     buffers: tuple[Buffer, ...]  # they replace the kernel's first ones, and differ only in their content

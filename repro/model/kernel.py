@@ -1,4 +1,4 @@
-"""CUDA source with its buffers, launches and right answer. It runs without TVM."""
+"""A Kernel: source with its buffers, launches and expected output. It runs without TVM."""
 
 import math
 import re
@@ -178,7 +178,7 @@ class Kernel(Data, frozen=True):
         }
 
     def expecting(self, outputs: Sequence["Array"]) -> "Kernel":
-        """This kernel with the right answer for each output, in order."""
+        """Return this kernel with an expected array for each output, in order."""
         from repro.model.arrays import pack
 
         if [tuple(array.shape) for array in outputs] != [tuple(buffer.shape) for buffer in self.outputs]:
@@ -188,7 +188,7 @@ class Kernel(Data, frozen=True):
         return replace(self, buffers=tuple(replace(b, expected=packed.get(b.name)) for b in self.buffers))
 
     def without_shared_alignment(self) -> "Kernel":
-        """This kernel with its static shared arrays declared as TVM did up to 0.24."""
+        """Return this kernel with its static shared arrays declared as TVM did up to 0.24."""
         return replace(self, source=_ALIGNED_SHARED.sub(r"\1", self.source))
 
 

@@ -32,7 +32,7 @@ ASSUMED_LIMITS = {
 
 
 def is_single_pass(name: str) -> bool:
-    """As opposed to a list of passes, which an instrument sees as one too."""
+    """Whether the name is that of one pass. An instrument also sees each sequence of passes as a pass."""
     return name != "sequential" and not name.endswith("pipeline")
 
 

@@ -6,7 +6,7 @@ from repro.model.settings import TargetKind
 
 
 class Plan(Data, frozen=True):
-    """It ends at `cases` or after `seconds`, whichever is given."""
+    """The seed, families and length of a campaign. It ends at `cases` or after `seconds`."""
 
     seed: int
     families: tuple[str, ...] = ()

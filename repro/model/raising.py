@@ -10,13 +10,13 @@ _LIBRARIES = tuple(f"{sysconfig.get_path(name)}/" for name in ("stdlib", "pureli
 
 
 def own_frames(error: BaseException) -> list[traceback.FrameSummary]:
-    """The user's own lines: neither in a library that they called, its C++ included, nor in us."""
+    """Return the frames of the user's own code, without those of libraries and of kernel-repro."""
     frames = traceback.extract_tb(error.__traceback__)
     return [f for f in frames if f.filename.endswith(".py") and not f.filename.startswith(_OURS + _LIBRARIES)]
 
 
 def with_place(error: BaseException) -> str:
-    """The place is the innermost line of the user's own."""
+    """Return the error in one line, with the innermost line of the user's own code that it passed through."""
     own = own_frames(error)
     place = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {error}{place}"

@@ -37,7 +37,7 @@ class Expectation(Data, frozen=True):
 
 
 class Change(Data, frozen=True):
-    """A defect was seen to be fixed, or to be back."""
+    """An event in a defect's lifecycle: it was seen to be fixed, or to be back."""
 
     date: str
     release: str
@@ -112,7 +112,7 @@ class Record(Data, frozen=True):
             require_web_address(self.filed)
 
     def expectation_for(self, release: str) -> tuple[str, Expectation] | None:
-        """The release's own expectation, or else that of the newest earlier one."""
+        """Return the expectation for that release, or else for the newest earlier one, with its release."""
         earlier = [listed for listed in self.expect if release_order(listed) <= release_order(release)]
         if not earlier:
             return None
@@ -120,7 +120,7 @@ class Record(Data, frozen=True):
         return newest, self.expect[newest]
 
     def usual_on(self, release: str, executor: str) -> Usual | None:
-        """The release's own rates, or else those of the newest earlier one."""
+        """Return the hit rates on that release, or else on the newest earlier one."""
         earlier = (
             usual
             for usual in self.usual
@@ -129,14 +129,14 @@ class Record(Data, frozen=True):
         return max(earlier, key=lambda usual: release_order(usual.release), default=None)
 
     def with_usual(self, usual: Usual, keeping_ours: bool = False) -> Self:
-        """The rates of other releases, executors and families stay."""
+        """Return the record with these hit rates merged in, keeping those of other releases and devices."""
         rows = {(each.release, each.executor): each.families for each in self.usual}
         key = usual.release, usual.executor
         rows[key] = rows.get(key, {}) | usual.families | (rows.get(key, {}) if keeping_ours else {})
         return replace(self, usual=tuple(Usual(*key, rows[key]) for key in sorted(rows)))
 
     def with_related(self, threads: Iterable[Thread] | None, keeping_ours: bool = False) -> Self:
-        """With the result of one more search, if there was one. An address is listed once."""
+        """Return the record with the threads of one more search merged in. An address is listed once."""
         if threads is None:
             return self
         ours = self.related or ()
@@ -150,18 +150,18 @@ def require_web_address(text: str, what: str = "a defect is filed") -> None:
 
 
 def case_as_found(record: Record) -> Case:
-    """The case that first failed. It differs only for a raw kernel that its author has since mended."""
+    """Return the case that first failed. It differs only for a raw kernel that its author has since fixed."""
     is_mended = record.case.is_raw and record.frozen is not None
     return replace(record.case, kernel=record.frozen) if is_mended else record.case
 
 
 def expectations_of(record: Record) -> list[Expectation]:
-    """Those that it lists, and those that a fix or a return replaced."""
+    """Return the record's expectations, including those that a fix or a return replaced."""
     return [*record.expect.values(), *(change.was for change in record.changes)]
 
 
 def symptoms_of(record: Record) -> set[Symptom]:
-    """Every symptom that it lists, on any release and device."""
+    """Return every symptom that the record lists, on any release and device."""
     return {
         symptom
         for expected in expectations_of(record)
@@ -171,7 +171,7 @@ def symptoms_of(record: Record) -> set[Symptom]:
 
 
 def release_of(version: str) -> str:
-    """The release that a version belongs to: 0.27 for 0.27.0.post1."""
+    """Return the release that a version belongs to: 0.27 for 0.27.0.post1."""
     return "{}.{}".format(*release_order(version))
 
 

@@ -12,7 +12,7 @@ _FOR_ANY_TARGET = ("pass_config", "disabled_passes", "required_passes", "opt_lev
 
 
 def why_not_for(case: Case, kind: TargetKind) -> str | None:
-    """Why the case has no meaning for that target."""
+    """Return why the case cannot be built for that kind of target, or None if it can."""
     own = case.target
     if own.kind == kind:
         return None
@@ -24,7 +24,10 @@ def why_not_for(case: Case, kind: TargetKind) -> str | None:
 
 
 def retargeted(case: Case, kind: TargetKind | None, arch: str | None = None) -> Case:
-    """None leaves the case's own. What only the former target has is dropped. It may raise InputError."""
+    """Return the case for that target and architecture, or raise InputError. None keeps the case's own.
+
+    Options that only the former target has are dropped.
+    """
     target = case.target
     if kind is not None and kind != target.kind:
         if why := why_not_for(case, kind):
@@ -39,7 +42,7 @@ def retargeted(case: Case, kind: TargetKind | None, arch: str | None = None) -> 
 
 
 def record_on(record: Record, kind: TargetKind | None) -> Record:
-    """The record with that target's case and expectations in place of its own. It may raise InputError.
+    """Return the record with that target's case and expectations in place of its own, or raise InputError.
 
     Where it lists none for the target it has none, unless it has only ever passed.
     """
@@ -53,7 +56,7 @@ def record_on(record: Record, kind: TargetKind | None) -> Record:
 
 
 def with_record_on(record: Record, seen: Record) -> Record:
-    """The reverse of `record_on`: what `seen` says is written in the place for its target."""
+    """Write what `seen` says into the record, under its target. This is the reverse of `record_on`."""
     kind = seen.case.target.kind
     if kind == record.case.target.kind:
         return seen

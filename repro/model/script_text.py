@@ -15,7 +15,7 @@ def function_in(source: str) -> ast.FunctionDef:
 
 
 def scalar_parameters(source: str) -> dict[int, str]:
-    """Their names, by position."""
+    """Return the names of the function's scalar parameters, by position."""
     annotations = ((each.arg, ast.unparse(each.annotation or each)) for each in function_in(source).args.args)
     return {
         position: name
@@ -26,7 +26,7 @@ def scalar_parameters(source: str) -> dict[int, str]:
 
 @functools.lru_cache(maxsize=256)
 def buffer_shapes(source: str) -> tuple[tuple[int | str, ...], ...]:
-    """Of the parameters and of what is allocated. An extent that is no plain number is its text."""
+    """Return the shapes of parameters and allocations. An extent that is no plain number is given as text."""
     return tuple(tuple(map(_extent, shape)) for shape in _shapes(function_in(source)))
 
 

@@ -24,7 +24,7 @@ _IMPLIED_TARGETS = {"opencl": "opencl", "oclgrind": "opencl"}  # by executor
 
 
 def usable_cores() -> int:
-    """Those that this process may run on, up to the most jobs that one harness takes."""
+    """Return the number of cores that this process may use, up to the most jobs that one harness takes."""
     return min(len(os.sched_getaffinity(0)), _MOST_JOBS)
 
 
@@ -78,12 +78,12 @@ class Settings:
         return _PATIENCE * self.timeout
 
     def deadline(self, is_for_the_record: bool) -> float:
-        """Seconds for one stage: `timeout` at first, and `hang_seconds` for a verdict that will be kept."""
+        """Return the seconds for one stage: `timeout`, or `hang_seconds` for a verdict that is kept."""
         return self.hang_seconds if is_for_the_record else self.timeout
 
 
 def host_and_port(address: str) -> tuple[str, int]:
-    """Of `HOST:PORT`, or `[IPV6]:PORT`."""
+    """Split `HOST:PORT` or `[IPV6]:PORT`."""
     found = re.fullmatch(r"(?:\[([\w:.%]+)\]|([\w.-]+)):(\d{1,5})", address.strip(), re.ASCII)
     if found is None or not 0 < int(found[3]) < 65536:
         raise InputError(f"an RPC address is HOST:PORT, with a port from 1 to 65535, not {address[:80]!r}")

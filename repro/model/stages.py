@@ -19,7 +19,7 @@ class Stage(NamedTuple):
 
 
 def stages(op: w.Named) -> tuple[Stage, ...]:
-    """In program order. The last one writes the output."""
+    """Return the operator's blocks in program order. The last one writes the output."""
     if isinstance(op, w.WinogradWeightTransform):
         return Stage("G", (op.tile + 2, 3)), Stage(
             "transform_weight", op.output_shape, (3, 3), ("weight", "G")
@@ -44,7 +44,7 @@ def stages(op: w.Named) -> tuple[Stage, ...]:
 
 
 def main_stage(op: w.Named) -> Stage:
-    """The reduction that does the operator's work: for Winograd, the batched product; else the first."""
+    """Return the reduction that does the operator's work: Winograd's batched product, or else the first."""
     name = "bgemm" if isinstance(op, w.WinogradConv2d) else None
     return next(s for s in stages(op) if (s.name == name if name else s.reduction or s.nested))
 

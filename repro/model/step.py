@@ -80,12 +80,12 @@ def check_steps(steps: Sequence[Step]) -> None:
 
 
 def transformations(steps: Iterable[Step]) -> list[Step]:
-    """The steps that change the schedule: all but the look-ups of blocks and loops."""
+    """Return the steps that change the schedule: all but the look-ups of blocks and loops."""
     return [step for step in steps if not step.is_lookup]
 
 
 def _checked_arguments(op: str, given: dict[str, Any]) -> dict[str, Any]:
-    """In signature order, without defaults and with lists for tuples, so that equal steps compare equal."""
+    """Validate arguments, and put them in one canonical form so that equal steps compare equal."""
     parameters = PRIMITIVES[op].parameters
     if unknown := given.keys() - {parameter.name for parameter in parameters}:
         raise InputError(f"{op} has no argument {min(unknown)!r}")
@@ -123,7 +123,7 @@ def _is_int(value: Any) -> bool:
 
 
 def _is_int32(value: Any) -> bool:
-    """TVM would cut a larger index to its low bits, without a word."""
+    """Whether it fits in 32 bits. TVM would silently cut a larger index to its low bits."""
     return type(value) is int and abs(value) < 1 << 31
 
 

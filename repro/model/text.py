@@ -8,7 +8,7 @@ _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 
 
 def encoding_of(raw: bytes) -> str:
-    """For a file, or its beginning. Whatever is valid UTF-8 is taken for that."""
+    """Detect the encoding of a file from its bytes, or their beginning. Valid UTF-8 is taken for UTF-8."""
     import chardet  # it would slow every command's start
 
     found = chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
@@ -16,7 +16,7 @@ def encoding_of(raw: bytes) -> str:
 
 
 def read_text(path: Path, limit: int) -> str:
-    """With line feeds for line ends. A file that is missing, too large or binary raises InputError."""
+    """Read a file, with line feeds for line ends. A missing, oversized or binary one raises InputError."""
     try:
         with path.open("rb") as file:
             raw = file.read(limit + 1)
@@ -34,7 +34,7 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def without_fence(text: str) -> str:
-    """Without the Markdown fence that comes along from a bug report. Lines keep their numbers."""
+    """Remove the Markdown fence that is pasted along from a bug report. Lines keep their numbers."""
     first, _, rest = text.strip().partition("\n")
     if not (first.startswith("```") and rest.endswith("\n```")):
         return text

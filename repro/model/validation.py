@@ -17,7 +17,7 @@ _KNOBS_DEPTH = limits.DATA_DEPTH // 2  # they go into a case file, some levels d
 
 
 def valid_case(case: object) -> Case:
-    """As a file would give it back: tuples for lists, and Python's own strings and numbers for others.
+    """Return the case as a file would give it back, with tuples for lists and Python's own scalars.
 
     What no file could hold raises InputError, which names the field.
     """
@@ -25,7 +25,7 @@ def valid_case(case: object) -> Case:
 
 
 def valid_draw(drawn: object) -> Draw:
-    """The same for what a family yields, which is a Draw or a bare Case."""
+    """Validate what a family yields, which is a Draw or a bare Case, as `valid_case` does."""
     if not isinstance(drawn, Case | Draw):
         raise InputError(f"a {type(drawn).__name__}, not a Case")
     if isinstance(drawn, Case):
@@ -51,7 +51,7 @@ def _plain(value: object) -> Any:
 
 
 def _unwritable_field(value: object) -> str:
-    """The path to the first part of `value` that is no plain data, as far down as there are fields."""
+    """Return the path to the first part of `value` that is not plain data."""
     parts: dict[str, object] = {}
     if isinstance(value, msgspec.Struct):
         parts = {f".{name}": part for name, part in msgspec.structs.asdict(value).items()}

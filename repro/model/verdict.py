@@ -36,7 +36,7 @@ _RUN_TIME = frozenset(
 
 
 class Symptom(Data, frozen=True):
-    """What one run shows. Shrinking holds it fixed and expectations match it."""
+    """A fault with its stage and diagnosis rule. Shrinking holds it fixed, and expectations match it."""
 
     fault: Fault
     stage: Stage
@@ -47,7 +47,7 @@ class Symptom(Data, frozen=True):
 
 
 def is_run_time(symptom: Symptom | None) -> bool:
-    """Whether a running kernel showed it. One such defect can show differently on each device."""
+    """Whether a running kernel showed the symptom. One such defect can show differently on each device."""
     if symptom is None:
         return False
     # A barrier that not all threads reach can hang a GPU.
@@ -131,6 +131,8 @@ class CellResult(Data, frozen=True, omit_defaults=False):
 
 
 class Verdict(Data, frozen=True, omit_defaults=False):
+    """The result of checking a case. Its fields are the keys of `repro run --json`."""
+
     outcome: Outcome
     fault: Fault | None = None
     stage: Stage | None = None

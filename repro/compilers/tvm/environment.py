@@ -26,7 +26,7 @@ _FIRST_BROKEN_NUMPY = (2, 6)
 
 
 def why_tvm_is_broken(workers: Pool, python: str) -> str | None:
-    """None if the workers' TVM lowers a known-good convolution to CUDA. Otherwise the error and a remedy.
+    """Return the error and a remedy if TVM cannot lower a known-good convolution, and otherwise None.
 
     `python` is their interpreter. The kernel is not run: a wrong one is a defect, not a broken setup.
     """

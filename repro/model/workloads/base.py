@@ -112,7 +112,7 @@ def spatial_part(layout: str, shape: Shape) -> Shape:
 
 
 def padded_size(size: Extents, padding: Shape) -> Extents:
-    """`padding` is what goes before each axis, then what goes after each."""
+    """Return the size with its padding, which lists what goes before each axis and then what goes after."""
     return cast(Extents, tuple(padding[i] + extent + padding[len(size) + i] for i, extent in enumerate(size)))
 
 
@@ -133,7 +133,7 @@ def _annotations(operator: type[Shaped]) -> list[tuple[str, Any]]:
 
 
 def _check_field(name: str, value: Any, annotation: Any) -> None:
-    """msgspec holds a file to the annotations, but not a call from Python."""
+    """Check a field against its annotation, which msgspec does for files but not for calls from Python."""
     origin, parts = get_origin(annotation), get_args(annotation)
     if origin is Literal:
         if value not in parts:

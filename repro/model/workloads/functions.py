@@ -12,7 +12,7 @@ from repro.model.workloads.base import Operator
 
 
 class TVMScript(Operator, frozen=True, tag="tvmscript"):
-    """A function as TVMScript. Its right answer is what `unscheduled`, or else `source`, means."""
+    """A function as TVMScript. Its reference is a run of `unscheduled`, or else of `source`."""
 
     source: str
     sizes: dict[str, int | float] = {}  # noqa: RUF012 (for scalars, and the variables in buffers)
