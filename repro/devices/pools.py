@@ -13,7 +13,7 @@ SLOW_TOOL = 5  # times the deadline, for a host compiler or compute-sanitizer
 def plain_host(fleet: Fleet, choosing: Mapping[str, str] | None = None) -> Host:
     """The parent of the workers that need neither TVM nor a driver. `choosing` picks their toolkit."""
     # A forkserver imports only what is not ours, so the slow libraries are named too.
-    preload = ["numpy", "ml_dtypes", "msgspec", "repro.devices.cuda.building", "repro.devices.cpu.handlers"]
+    preload = ["numpy", "ml_dtypes", "msgspec", "repro.devices.cuda.building", "repro.devices.cpu.running"]
     return fleet.host(("plain", *(choosing or {}).items()), preload, choosing or {})
 
 

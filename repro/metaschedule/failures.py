@@ -1,6 +1,7 @@
 """A failed candidate: its diagnosis, its case file, and the message for the task's log."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +14,10 @@ from repro.check.judge import judge
 from repro.devices.lost_workers import observe_loss
 from repro.isolate.worker import WorkerLost
 from repro.metaschedule.candidates import Candidate
-from repro.metaschedule.machine import is_the_machines
 from repro.model.casefile import SUFFIX
 from repro.model.errors import HarnessError, InputError
 from repro.model.record import Record
-from repro.model.verdict import Observation, Symptom, not_checked
+from repro.model.verdict import Observation, Symptom, Verdict, not_checked
 from repro.store.files import write_record
 
 T = TypeVar("T")
@@ -65,3 +65,19 @@ def record_failure(seen: Observation, candidate: Candidate | None, folder: Path 
         outcome = f"not saved as a case: {error}"
     lines = [f"kernel-repro: {verdict.symptom}", verdict.evidence.message, *verdict.evidence.notes, outcome]
     return Failure(verdict.symptom, "\n".join(lines), task, path)
+
+
+# The diagnosis table lists every CUDA error that a kernel can cause, so an unlisted one is the machine's.
+_CUDA_ERROR = re.compile(r"CUDA_ERROR_|CUDA Runtime Error: |CUDA: ")
+_NO_TOOLCHAIN = re.compile(r"Cannot find CUDA (?:path|headers)|No CUDA architecture was specified")
+
+
+def is_the_machines(verdict: Verdict) -> bool:
+    """Whether a failure says nothing about the candidate.
+
+    The stage alone cannot tell: TVM compiles while it builds, and loads a module at its first call.
+    """
+    message = verdict.evidence.message
+    if verdict.symptom is None or verdict.blame == "environment" or _NO_TOOLCHAIN.search(message):
+        return True
+    return verdict.fault == "unknown" and (verdict.stage == "load" or bool(_CUDA_ERROR.search(message)))

@@ -10,7 +10,7 @@ import pytest
 def test_tuning_on_a_board(processes, repro_harness):
     pytest.importorskip("tornado", reason="TVM's tracker needs tornado")
     arch = repro_harness.gpu.arch if repro_harness.gpu else ""
-    script = Path(__file__).with_name("board_script.py")
+    script = Path(__file__).with_name("remote_script.py")
     path = ":".join(map(str, script.parents[1:3]))
     done = processes.run(
         script, processes.folder, arch, env={"PYTHONPATH": f"{path}:{os.environ.get('PYTHONPATH', '')}"}

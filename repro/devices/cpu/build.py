@@ -7,13 +7,11 @@ from pathlib import Path
 import msgspec
 
 from repro.devices.cpu import lexing
-from repro.devices.cpu.casts import with_saturating_casts
 from repro.devices.cpu.compiler import Rejected, compile_kernel, runtime_library
-from repro.devices.cpu.declarations import Declarations
-from repro.devices.cpu.inline_ptx import InlinePtx
 from repro.devices.cpu.interpreting import interpreted_program
 from repro.devices.cpu.layout import shared_layout
-from repro.devices.cpu.program import Program, Slot
+from repro.devices.cpu.messages import Program, Slot
+from repro.devices.cpu.rewriting import Declarations, InlinePtx, with_saturating_casts
 from repro.devices.folder import HOST_PROGRAM
 from repro.model.architectures import capability, exceeded_limit
 from repro.model.kernel import Kernel, Launch

@@ -4,7 +4,7 @@ import math
 import re
 import subprocess
 
-from repro.devices.cpu.program import Program, Slot
+from repro.devices.cpu.messages import Program, Slot
 from repro.devices.cpu.session import IN_FLIGHT, WRITE, Event, Finding, Kind
 from repro.model.kernel import Kernel, Launch
 from repro.model.verdict import Access, Evidence, Index3, Observation

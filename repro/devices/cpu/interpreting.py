@@ -3,7 +3,7 @@
 import re
 
 from repro.devices.cpu import session
-from repro.devices.cpu.program import DYNAMIC_SLOT, Program, Slot
+from repro.devices.cpu.messages import DYNAMIC_SLOT, Program, Slot
 from repro.model.kernel import Kernel
 
 _FIRST_KERNEL = 'extern "C" __global__'

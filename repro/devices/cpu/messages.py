@@ -1,8 +1,10 @@
 """The requests to the workers of the CPU executor."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from repro.devices.messages import ModelRequest
+from repro.model.kernel import Data
 from repro.model.verdict import Observation
 
 
@@ -10,7 +12,7 @@ from repro.model.verdict import Observation
 class PrepareForCpu(ModelRequest[Observation]):
     """The reply passes when the host's build of the kernel is in the folder."""
 
-    handler = "repro.devices.cpu.handlers:prepare"
+    handler = "repro.devices.cpu.running:prepare"
 
     folder: str
     arch: str
@@ -19,7 +21,7 @@ class PrepareForCpu(ModelRequest[Observation]):
 
 @dataclass(frozen=True)
 class RunOnCpu(ModelRequest[Observation]):
-    handler = "repro.devices.cpu.handlers:run"
+    handler = "repro.devices.cpu.running:run"
 
     folder: str
     seconds: float  # for a kernel whose blocks keep ending, and so keep restarting the deadline
@@ -29,4 +31,29 @@ class RunOnCpu(ModelRequest[Observation]):
 class PrepareQuicklyForCpu(PrepareForCpu):
     """The host's compiler builds only a kernel that the interpreter cannot run."""
 
-    handler = "repro.devices.cpu.handlers:prepare_quickly"
+    handler = "repro.devices.cpu.running:prepare_quickly"
+
+
+# A slot is a buffer's place in the runtime: dynamic shared memory, the source's arrays, then the Kernel's.
+DYNAMIC_SLOT = 0
+
+
+class Slot(Data, frozen=True):
+    name: str
+    space: Literal["global", "shared", "local"]
+    offset: int | None = (
+        None  # in a block's shared memory, where its declared alignment leaves that to matter
+    )
+
+
+class Program(Data, frozen=True):
+    library: str | None  # None where the source is interpreted
+    runtime: str
+    arch: str
+    by_tvm: bool  # TVM lowered it, and would launch it
+    waits_on_memory: bool  # through a flag or a lock, whose ordering the runtime does not follow
+    slots: tuple[Slot, ...]
+    functions: tuple[str, ...]  # function number N is entered through repro_entry_N
+    unsupported: tuple[str, ...]  # the constructs that stop a run which reaches them
+    dynamic_alignment: int
+    work_to_interpret: int = 0  # accesses and rounds of loops, past which compiling is the quicker way

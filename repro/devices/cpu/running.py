@@ -11,9 +11,9 @@ from repro.devices.cpu import session
 from repro.devices.cpu.build import build_program
 from repro.devices.cpu.evidence import about_a_loose_matrix, describe
 from repro.devices.cpu.interpreting import read_for_running
-from repro.devices.cpu.program import Program
+from repro.devices.cpu.messages import PrepareForCpu, PrepareQuicklyForCpu, Program, RunOnCpu
 from repro.devices.cpu.session import Difference, Kind, NotLoaded, Report, Stop
-from repro.devices.folder import HOST_PROGRAM
+from repro.devices.folder import HOST_PROGRAM, read_kernel
 from repro.devices.outputs import compare
 from repro.devices.poison import POISONS
 from repro.isolate.serving import announce
@@ -21,6 +21,20 @@ from repro.model.architectures import shared_bytes_per_block
 from repro.model.errors import HarnessError
 from repro.model.kernel import Kernel
 from repro.model.verdict import Evidence, Observation, not_checked
+
+
+def prepare(request: PrepareForCpu) -> Observation:
+    return build_program(read_kernel(request.folder), Path(request.folder), request.arch, request.by_tvm)
+
+
+def prepare_quickly(request: PrepareQuicklyForCpu) -> Observation:
+    kernel = read_kernel(request.folder)
+    return build_program(kernel, Path(request.folder), request.arch, request.by_tvm, quick=True)
+
+
+def run(request: RunOnCpu) -> Observation:
+    return run_program(read_kernel(request.folder), Path(request.folder), request.seconds)
+
 
 _UNWATCHED = (
     "The outputs are too large for the CPU executor to watch: races on global memory were not checked."

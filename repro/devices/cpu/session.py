@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from repro.devices.cpu.program import Program
+from repro.devices.cpu.messages import Program
 from repro.devices.cuda.toolchain.options import uses_fast_math
 from repro.devices.poison import Poison, initial_memory
 from repro.isolate.serving import announce

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from repro.devices.cuda.messages import Compile, LinkPtx, VersionOfNvrtc
 from repro.devices.cuda.toolchain import nvrtc
+from repro.devices.cuda.toolchain.prelude import without_unused_traits
 from repro.devices.cuda.toolchain.ptx import check_ptx
 from repro.devices.cuda.toolchain.toolkits import installed
-from repro.devices.cuda.toolchain.unused_traits import without_unused_traits
 from repro.devices.folder import IMAGE, IMAGE_WITH_LINES, write_kernel
 from repro.isolate.serving import announce
 from repro.model.verdict import Evidence, Observation

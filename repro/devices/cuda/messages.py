@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from repro.devices.messages import ModelRequest
-from repro.model.kernel import Kernel
+from repro.model.kernel import Data, Kernel
 from repro.model.machine import Gpu, Unavailable
 from repro.model.verdict import Observation
 
@@ -82,7 +82,7 @@ class RunOnGpu(ModelRequest[Observation]):
 class TimeOnGpu(ModelRequest[float | None]):
     """The seconds that a kernel's launches take. After None, the worker may have lost its context."""
 
-    handler = "repro.devices.cuda.timing:time_kernel"
+    handler = "repro.devices.cuda.running:time_kernel"
 
     launch: GpuLaunch
 
@@ -123,3 +123,19 @@ class VersionOfNvrtc(ModelRequest[tuple[int, int]]):
     handler = "repro.devices.cuda.building:version_of_nvrtc"
 
     major: int  # of an installed toolkit
+
+
+MARK = b"\0"  # begins the line of a message; the sanitizer prints only text
+
+
+class Placed(Data, frozen=True, tag=True):
+    """The buffers are allocated, and the launches begin."""
+
+    addresses: dict[str, int]
+
+
+class Finished(Data, frozen=True, tag=True):
+    """Every report on this kernel has been printed."""
+
+    error: str | None = None  # why the launches did not all run
+    is_spent: bool = False  # CUDA failed, and the context may be lost

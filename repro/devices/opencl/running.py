@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
@@ -14,7 +15,6 @@ from msgspec.structs import replace
 
 from repro.devices.folder import read_kernel, write_kernel
 from repro.devices.opencl import oclgrind
-from repro.devices.opencl.build_log import read_build_log
 from repro.devices.opencl.launching import LoadedProgram, require_launchable
 from repro.devices.opencl.messages import BuildOpenCl, FindPlatform, OpenClPlatform, RunOpenCl
 from repro.devices.outputs import compare
@@ -162,3 +162,14 @@ def _printed(in_oclgrind: bool) -> Iterator[Callable[[], str]]:
         finally:
             os.dup2(usual, 2)
             os.close(usual)
+
+
+# Each driver has its own name for the source, and PoCL's is new every time and follows the word "error".
+_ERROR = re.compile(r"^(?:\S+:(\d+):\d+: (?:fatal )?error:|error: \S+:(\d+):\d+:)", re.MULTILINE)
+
+
+def read_build_log(log: str) -> Evidence:
+    """With no file's name in it, so that one error is one defect on every platform."""
+    first = _ERROR.search(log)
+    message = _ERROR.sub(lambda found: f"kernel.cl({found[1] or found[2]}): error:", log)
+    return Evidence(message, line=int(first[1] or first[2]) if first else None)

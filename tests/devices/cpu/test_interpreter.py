@@ -12,7 +12,7 @@ from repro import Buffer, Kernel, Launch, Scalar, Values
 from repro.devices.cpu import interpreting, session
 from repro.devices.cpu.build import build_program
 from repro.devices.cpu.compiler import runtime_library
-from repro.devices.cpu.program import Program
+from repro.devices.cpu.messages import Program
 from repro.devices.cpu.running import run_program
 from repro.devices.folder import HOST_PROGRAM
 from repro.devices.poison import FIRST_POISON

@@ -6,7 +6,7 @@ import pytest
 from filelock import FileLock, Timeout
 
 from repro.devices.cuda import memory
-from repro.devices.cuda.contexts import context_budget
+from repro.devices.cuda.device import context_budget
 from repro.devices.cuda.messages import GpuMemory
 
 GIB, THREADS = 1 << 30, 132 * 2048

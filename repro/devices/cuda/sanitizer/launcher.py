@@ -11,8 +11,7 @@ import msgspec
 from repro.devices.cuda.errors import CUDA_ERRORS, in_words
 from repro.devices.cuda.launching import LoadedKernel, copy_to, initialise
 from repro.devices.cuda.memory import NoRoom
-from repro.devices.cuda.messages import GpuLaunch
-from repro.devices.cuda.sanitizer.messages import MARK, Finished, Placed
+from repro.devices.cuda.messages import MARK, Finished, GpuLaunch, Placed
 from repro.devices.folder import IMAGE_WITH_LINES, read_kernel
 from repro.devices.poison import initial_memory
 

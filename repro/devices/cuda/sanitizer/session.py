@@ -17,8 +17,16 @@ from pathlib import Path
 import msgspec
 
 import repro
-from repro.devices.cuda.messages import GpuLaunch, Sanitize, Sanitized, Sanitizer, StartSanitizer
-from repro.devices.cuda.sanitizer.messages import MARK, Finished, Placed
+from repro.devices.cuda.messages import (
+    MARK,
+    Finished,
+    GpuLaunch,
+    Placed,
+    Sanitize,
+    Sanitized,
+    Sanitizer,
+    StartSanitizer,
+)
 from repro.devices.cuda.sanitizer.reading import read_reports
 from repro.devices.cuda.sanitizer.tool import command_for, installed_sanitizers
 from repro.devices.cuda.toolchain.nvrtc import compile_source

@@ -6,12 +6,10 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from repro.devices.cuda.toolchain import precompiled
+from repro.devices.cuda.toolchain import prelude
 from repro.devices.cuda.toolchain.headers import include_directories
-from repro.devices.cuda.toolchain.libraries import fetch, load, strings
 from repro.devices.cuda.toolchain.options import options_for, variables_in_force
-from repro.devices.cuda.toolchain.prelude import SLIM_HEADERS, prelude_for
-from repro.devices.cuda.toolchain.toolkits import Toolkit, toolkit_for
+from repro.devices.cuda.toolchain.toolkits import Toolkit, fetch, load, strings, toolkit_for
 from repro.model.architectures import OLDEST_CAPABILITY_OF_ANY, capability, has_valid_suffix
 from repro.model.errors import HarnessError, InputError
 
@@ -65,11 +63,11 @@ def compile_source(
     nvrtc = load(toolkit, "nvrtc")
     if slim:
         options = [*options_for(release, arch, image, slim=True, source=source), *ours]
-        if release >= precompiled.SINCE and (
+        if release >= prelude.PCH_SINCE and (
             built := _with_precompiled_preamble(nvrtc, source, image, options)
         ):
             return Compiled(built, "")
-        compiled = _compile(nvrtc, source, image, options, SLIM_HEADERS)
+        compiled = _compile(nvrtc, source, image, options, prelude.SLIM_HEADERS)
         if compiled.image is not None or not _MISSES_THE_HEADERS.search(compiled.log):
             return compiled
     options = [*options_for(release, arch, image, source=source), *ours]
@@ -85,10 +83,10 @@ def _with_precompiled_preamble(
     nvrtc: ctypes.CDLL, source: str, image: str, options: list[str]
 ) -> bytes | None:
     """None for any trouble, which the plain way then reports in the source's own terms."""
-    preamble, rest = precompiled.split(source.replace(_DRIVER_HEADER, ""))
-    preamble = prelude_for(source) + preamble
-    headers = SLIM_HEADERS | {precompiled.HEADER: preamble}
-    with contextlib.suppress(HarnessError), precompiled.option_for(preamble, options) as option:
+    preamble, rest = prelude.split_preamble(source.replace(_DRIVER_HEADER, ""))
+    preamble = prelude.prelude_for(source) + preamble
+    headers = prelude.SLIM_HEADERS | {prelude.PCH_HEADER: preamble}
+    with contextlib.suppress(HarnessError), prelude.pch_option(preamble, options) as option:
         return _build(nvrtc, rest, image, [*options, option], headers).image if option else None
     return None
 
@@ -102,7 +100,7 @@ def _compile(
     limits: bool = True,
 ) -> Compiled:
     # The directive keeps line numbers, in errors and in -lineinfo, those of the kernel's own source.
-    text = f"{prelude_for(source, limits)}#line 1\n{source}".replace(_DRIVER_HEADER, "")
+    text = f"{prelude.prelude_for(source, limits)}#line 1\n{source}".replace(_DRIVER_HEADER, "")
     try:
         compiled = _build(nvrtc, text, image, options, headers)
     except HarnessError:
@@ -138,7 +136,7 @@ def _require_usable(nvrtc: ctypes.CDLL, options: list[str], image: str) -> None:
     if not (variables := variables_in_force()):
         return
     try:
-        empty = _build(nvrtc, prelude_for(""), image, options, SLIM_HEADERS)
+        empty = _build(nvrtc, prelude.prelude_for(""), image, options, prelude.SLIM_HEADERS)
     except HarnessError as error:
         empty = Compiled(None, str(error))
     if empty.image is None:

@@ -1,5 +1,13 @@
 """What goes before a kernel's source, and cheap stand-ins for the headers that it includes."""
 
+import contextlib
+import os
+import re
+import tempfile
+from collections import OrderedDict
+from collections.abc import Hashable, Iterator
+from pathlib import Path
+
 _INTEGERS = {
     "int8_t": "signed char",
     "uint8_t": "unsigned char",
@@ -48,3 +56,52 @@ SLIM_HEADERS = {
 
 def prelude_for(source: str, limits: bool = True) -> str:
     return (_PRELUDE if limits else _PRELUDE.replace(_LIMITS, "")) + _TENSOR_MAP * ("CUtensorMap" in source)
+
+
+_TRAITS_IMPORT = re.compile(
+    r"#include <cuda/std/type_traits>\s+namespace std \{(?:\s+using cuda::std::\w+;)+\s+\}"
+)
+_INTEGERS_IMPORT = re.compile(r"#include <cuda/std/cstdint>|using cuda::std::u?int\d+_t;")
+
+
+def without_unused_traits(source: str) -> str | None:
+    """The source with blank lines in place of TVM's import of the traits, so that line numbers stay.
+
+    None if it has no such import, or names anything in `std` besides the integer types.
+    """
+    lighter, count = _TRAITS_IMPORT.subn(lambda found: "\n" * found[0].count("\n"), source)
+    return lighter if count and not re.search(r"\bstd\b", _INTEGERS_IMPORT.sub("", lighter)) else None
+
+
+PCH_SINCE = (12, 8)  # the first NVRTC that has them
+PCH_HEADER = "preamble.h"
+_PCH_FILES_KEPT = 12  # of 4 to 11 MiB each
+_FIRST_KERNEL = '\nextern "C" __global__'
+
+# A preamble that has been met only once has no file, so that a single kernel pays for none.
+_pch_files: OrderedDict[Hashable, int | None] = OrderedDict()
+
+
+def split_preamble(source: str) -> tuple[str, str]:
+    """What comes before the first kernel, and the rest, which includes it. Both keep their line numbers."""
+    end = source.find(_FIRST_KERNEL) + 1
+    line = source.count("\n", 0, end) + 1
+    return f'#line 1 "kernel.cu"\n{source[:end]}', f'#include "{PCH_HEADER}"\n#line {line}\n{source[end:]}'
+
+
+@contextlib.contextmanager
+def pch_option(preamble: str, options: list[str]) -> Iterator[str | None]:
+    """NVRTC's option that makes or uses the file for this preamble; None if it is new."""
+    key = preamble, *options, os.getpid()
+    is_new, descriptor = key not in _pch_files, _pch_files.setdefault(key)
+    _pch_files.move_to_end(key)
+    if len(_pch_files) > _PCH_FILES_KEPT and (oldest := _pch_files.popitem(last=False)[1]) is not None:
+        os.close(oldest)
+    if is_new or descriptor is not None:
+        yield None if is_new else f"--use-pch=/proc/self/fd/{descriptor}"
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        made = Path(folder, "preamble.pch")
+        yield f"--create-pch={made}"
+        if made.exists():
+            _pch_files[key] = os.open(made, os.O_RDONLY)

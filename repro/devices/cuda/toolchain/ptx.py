@@ -4,8 +4,7 @@ import ctypes
 import re
 from typing import Any
 
-from repro.devices.cuda.toolchain.libraries import fetch, load, strings
-from repro.devices.cuda.toolchain.toolkits import toolkit_for
+from repro.devices.cuda.toolchain.toolkits import fetch, load, strings, toolkit_for
 from repro.model.architectures import STATIC_SHARED_BYTES, capability, ptx_runs_on, shared_bytes_per_block
 from repro.model.errors import HarnessError
 from repro.model.verdict import Evidence, Observation

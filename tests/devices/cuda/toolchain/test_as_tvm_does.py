@@ -7,10 +7,9 @@ import pytest
 
 from repro.devices.cuda.toolchain import nvrtc
 from repro.devices.cuda.toolchain.headers import include_directories, toolkit_for_tvm
-from repro.devices.cuda.toolchain.libraries import load
 from repro.devices.cuda.toolchain.options import HOUSEKEEPING, variables_in_force
 from repro.devices.cuda.toolchain.ptx import check_ptx
-from repro.devices.cuda.toolchain.toolkits import toolkit_for
+from repro.devices.cuda.toolchain.toolkits import load, toolkit_for
 from repro.model.architectures import as_tvm_names
 from repro.model.errors import InputError
 

@@ -9,7 +9,7 @@ import pytest
 
 from generators.drawing import draw_forever
 from generators.families import load_families
-from repro.devices.cuda.toolchain import nvrtc, precompiled
+from repro.devices.cuda.toolchain import nvrtc, prelude
 from repro.devices.cuda.toolchain.nvrtc import compile_source, first_error_line
 from repro.devices.cuda.toolchain.ptx import check_ptx
 from repro.model.architectures import exceeded_limit, newer_than
@@ -137,7 +137,7 @@ def test_a_precompiled_preamble_changes_no_byte(image, monkeypatch):
     monkeypatch.setattr(nvrtc, "_build", lambda *given: logs.append(build(*given)) or logs[-1])
     quick = [compile_source(source, "sm_90", image, slim=True, line_info=True).image for source in sources]
     assert len(logs) == 4 and "using precompiled header" in logs[-1].log
-    monkeypatch.setattr(precompiled, "SINCE", (99, 0))
+    monkeypatch.setattr(prelude, "PCH_SINCE", (99, 0))
     assert quick == [
         compile_source(each, "sm_90", image, slim=True, line_info=True).image for each in sources
     ]

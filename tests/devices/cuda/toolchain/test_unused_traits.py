@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from repro.devices.cuda.building import compile_kernel
 from repro.devices.cuda.messages import Compile
 from repro.devices.cuda.toolchain import nvrtc
-from repro.devices.cuda.toolchain.unused_traits import without_unused_traits
+from repro.devices.cuda.toolchain.prelude import without_unused_traits
 from repro.devices.folder import IMAGE
 from repro.model.casefile import read_record
 
