@@ -30,12 +30,8 @@ _A_THREAD_EACH = (
 )
 
 
-def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
-    return _cases()
-
-
 @st.composite
-def _cases(draw: st.DrawFn) -> Draw:
+def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
     dtype = draw(_DTYPES)
     forms = st.sampled_from(_OF_ANY_TYPE + (_OF_FLOATS if "float" in dtype else _OF_INTEGERS))
     formula = draw(st.sampled_from(_OF_ANY)).format(x="a[v]", y="b[v]")

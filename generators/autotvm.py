@@ -1,14 +1,12 @@
 """What AutoTVM's four CUDA templates share: reading their knobs, and the tiling of a product."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from generators import tiling
-from generators.builder import Builder
+from generators.builder import Builder, Knobs
 from repro.model.errors import InputError
-
-Knobs = Mapping[str, Any]
 
 
 def split_knob(knobs: Knobs, name: str, *lengths: int) -> list[int]:

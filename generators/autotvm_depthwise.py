@@ -6,7 +6,7 @@ import random
 from hypothesis import strategies as st
 
 from generators import autotvm, tiling, workloads
-from generators.builder import Builder
+from generators.builder import Builder, Knobs
 from generators.tuner_space import SHARED_BYTES, TARGETS, spatial_tiles, unrolling
 from repro.model.case import Case, Draw
 from repro.model.errors import InputError
@@ -16,7 +16,7 @@ from repro.model.step import Step
 from repro.model.workloads import DepthwiseConv2d
 
 
-def steps(workload: DepthwiseConv2d, knobs: autotvm.Knobs) -> tuple[Step, ...]:
+def steps(workload: DepthwiseConv2d, knobs: Knobs) -> tuple[Step, ...]:
     if not isinstance(workload, DepthwiseConv2d) or workload.layout != "NCHW":
         raise InputError("the depthwise template needs an NCHW depthwise_conv2d")
     padding, main, *epilogue = stages(workload)
@@ -35,18 +35,13 @@ def steps(workload: DepthwiseConv2d, knobs: autotvm.Knobs) -> tuple[Step, ...]:
     return b.steps
 
 
-def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
-    return _cases()
-
-
 @st.composite
-def _cases(draw: st.DrawFn) -> Draw:
+def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
     op = draw(workloads.depthwise_conv2d(workloads.NCHW))
     _, filters, height, width = op.output_shape
     per_filter = (math.prod(stages(op)[0].spatial[2:]) + 2 * math.prod(op.window)) * ITEM_BYTES[op.dtype]
     if filters * per_filter > SHARED_BYTES:  # one filter to a block always fits
         filters = 1
-    knobs = spatial_tiles(draw, {"f": filters, "y": height, "x": width}) | unrolling(
-        draw, {0: 4, 256: 1, 1500: 1}
-    )
+    splits = spatial_tiles(draw, {"f": filters, "y": height, "x": width})
+    knobs = splits | unrolling(draw, {0: 4, 256: 1, 1500: 1})
     return Draw(Case(op, steps(op, knobs), draw(TARGETS)), knobs)

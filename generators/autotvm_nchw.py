@@ -6,7 +6,7 @@ import random
 from hypothesis import strategies as st
 
 from generators import autotvm, tiling, workloads
-from generators.builder import Builder
+from generators.builder import Builder, Knobs
 from generators.choices import sometimes, tiles
 from generators.tuner_space import SHARED_BYTES, TARGETS, spatial_tiles, unrolling
 from repro.model.case import Case, Draw
@@ -19,7 +19,7 @@ from repro.model.workloads import Conv2d
 _REDUCTION = ("rc", "ry", "rx")
 
 
-def steps(workload: Conv2d, knobs: autotvm.Knobs) -> tuple[Step, ...]:
+def steps(workload: Conv2d, knobs: Knobs) -> tuple[Step, ...]:
     """Three-way reduction splits select the tutorial's template, which also reads through registers."""
     if not isinstance(workload, Conv2d) or workload.layout != "NCHW" or workload.groups != 1:
         raise InputError("the direct template needs an NCHW conv2d with one group")
@@ -43,12 +43,8 @@ def steps(workload: Conv2d, knobs: autotvm.Knobs) -> tuple[Step, ...]:
     return b.steps
 
 
-def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
-    return _cases()
-
-
 @st.composite
-def _cases(draw: st.DrawFn) -> Draw:
+def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
     op = draw(workloads.conv2d(workloads.NCHW, groups=st.just(1)))
     knobs = spatial_tiles(draw, dict(zip("fyx", op.output_shape[1:], strict=True)))
     per_channel = math.prod(stages(op)[0].spatial[2:]) + op.out_channels * math.prod(op.window)

@@ -5,7 +5,7 @@ import random
 from hypothesis import strategies as st
 
 from generators import autotvm, tiling, workloads
-from generators.builder import Builder
+from generators.builder import Builder, Knobs
 from generators.choices import weighted
 from generators.tuner_space import TARGETS
 from repro.model.case import Case, Draw
@@ -37,7 +37,7 @@ _KNOBS = st.fixed_dictionaries(
 _LANES = weighted({(2, 1): 3, (2, 2): 5, (4, 1): 3, (8, 1): 1, (4, 2): 1, (2, 4): 1})
 
 
-def steps(workload: Conv2d, knobs: autotvm.Knobs) -> tuple[Step, ...]:
+def steps(workload: Conv2d, knobs: Knobs) -> tuple[Step, ...]:
     """Records from before the `vectorize` knob existed may leave it out."""
     if not isinstance(workload, Conv2d) or workload.layout != "NHWC" or workload.groups != 1:
         raise InputError("the NHWC template needs an NHWC conv2d with one group")
@@ -48,7 +48,7 @@ def steps(workload: Conv2d, knobs: autotvm.Knobs) -> tuple[Step, ...]:
     step, lanes = autotvm.value_knob(knobs, "step"), autotvm.value_knob(knobs, "vectorize", 1)
     data_row, weight_row = step + _ROW_PADDING, autotvm.tile_size(channel_tile) + _ROW_PADDING
     channel_tile[-1] *= lanes
-    team = {"y": batch_tile[2], "x": channel_tile[2]}
+    thread_extents = {"y": batch_tile[2], "x": channel_tile[2]}
 
     padding, main, *epilogue = stages(workload)
     b = Builder()
@@ -67,21 +67,17 @@ def steps(workload: Conv2d, knobs: autotvm.Knobs) -> tuple[Step, ...]:
     data = tiling.stage_read(b, conv, 0, "data", rx, rc_inner)
     weight = tiling.stage_read(b, conv, 1, "weight", rx, rc_inner)
     tiling.align_rows(b, data, data_row - 1, data_row)
-    tiling.fetch_interleaved(b, b.fuse_innermost(data, 4), team)  # its height and width are 1
+    tiling.fetch_interleaved(b, b.fuse_innermost(data, 4), thread_extents)  # its height and width are 1
     tiling.align_rows(b, weight, weight_row - 1, weight_row)
-    tiling.fetch_interleaved(b, b.fuse_innermost(weight, 2), team, lanes)
+    tiling.fetch_interleaved(b, b.fuse_innermost(weight, 2), thread_extents, lanes)
     b.inline(padding.name)
     b.add("vectorize", loop=serial[-1])
     tiling.initialise_before(b, conv, rc_outer)
     return b.steps
 
 
-def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
-    return _cases()
-
-
 @st.composite
-def _cases(draw: st.DrawFn) -> Draw:
+def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
     op, knobs = draw(_CONVOLUTIONS), draw(_KNOBS)
     knobs["tile_c"], knobs["vectorize"] = draw(_LANES)
     return Draw(Case(op, steps(op, knobs), draw(TARGETS)), knobs)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hypothesis import strategies as st
 
 from generators import autotvm, tiling, workloads
-from generators.builder import Builder
+from generators.builder import Builder, Knobs
 from generators.choices import tiles
 from generators.tuner_space import TARGETS, spatial_tiles, unrolling
 from repro.model.case import Case, Draw
@@ -23,7 +23,7 @@ def tile_for(height: int) -> WinogradTile:
     return 4 if height % 8 == 0 else 2
 
 
-def steps(workload: WinogradConv2d, knobs: autotvm.Knobs) -> tuple[Step, ...]:
+def steps(workload: WinogradConv2d, knobs: Knobs) -> tuple[Step, ...]:
     """The knobs shape only the batched product: `tile_y` splits its filters and `tile_x` its tiles."""
     if not isinstance(workload, WinogradConv2d) or workload.layout != "NCHW":
         raise InputError("the Winograd template needs an NCHW winograd_conv2d")
@@ -43,12 +43,8 @@ def steps(workload: WinogradConv2d, knobs: autotvm.Knobs) -> tuple[Step, ...]:
     return b.steps
 
 
-def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
-    return _cases()
-
-
 @st.composite
-def _cases(draw: st.DrawFn) -> Draw:
+def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
     op = draw(workloads.winograd_conv2d(workloads.NCHW))
     _, _, filters, tile_count = main_stage(op).spatial
     splits = {"tile_b": [-1, 1, 1, 1], **spatial_tiles(draw, {"y": filters, "x": tile_count})}
@@ -66,7 +62,7 @@ def _pack(b: Builder, name: str) -> tuple[str, list[str]]:
     return block, [channel, item]
 
 
-def _product(b: Builder, knobs: autotvm.Knobs) -> None:
+def _product(b: Builder, knobs: Knobs) -> None:
     bgemm = b.block("bgemm")
     eps, nu, y, x, rc = b.loops(bgemm, "eps", "nu", "y", "x", "rc")
     points = b.fuse([eps, nu], "b")

@@ -1,10 +1,12 @@
 """Writing Steps as one writes a schedule, with a fresh, readable name for each handle."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from repro.model.primitives import REST, UNUSED
 from repro.model.step import Step
+
+Knobs = Mapping[str, Any]  # the values from which a template writes its steps
 
 
 class Builder:

@@ -14,11 +14,7 @@ from repro.model.step import Step
 _RULES = weighted({"default": 4, "Fallback": 1})
 
 
-def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
-    return _cases()
-
-
 @st.composite
-def _cases(draw: st.DrawFn) -> Draw:
+def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
     op, knobs = draw(workloads.operators()), {"rule": draw(_RULES)}
     return Draw(Case(op, (Step("apply_dlight", knobs),), draw(TARGETS), scheduled_by_tvm=True), knobs)

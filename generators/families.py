@@ -15,7 +15,9 @@ from hypothesis.strategies import SearchStrategy
 from repro.model.errors import InputError
 from repro.model.raising import with_place
 
-_HERE = "_current_folder"  # a package that stands for it
+Cases = Callable[[random.Random], SearchStrategy[Any]]
+
+_HERE = "_current_folder"  # the package name under which the current folder is imported
 # Each family's share of a campaign that names none. Templates reach few faults, so they get little.
 SHARES = {
     "tiled": 4,
@@ -35,7 +37,7 @@ SHARES = {
 @dataclass(frozen=True)
 class Family:
     name: str
-    cases: Callable[[random.Random], SearchStrategy[Any]]  # of Draws or Cases
+    cases: Cases  # of Draws or Cases
     share: int = 1
 
     @property
@@ -55,16 +57,14 @@ def load_families(names: Sequence[str]) -> list[Family]:
     return [Family(name, _own(name) if ":" in name else _built_in(name)) for name in dict.fromkeys(names)]
 
 
-def _built_in(name: str) -> Callable[[random.Random], SearchStrategy[Any]]:
+def _built_in(name: str) -> Cases:
     if name not in SHARES:
         raise InputError(f"{name!r} is no family: choose from {', '.join(SHARES)}, or give module:name")
-    cases: Callable[[random.Random], SearchStrategy[Any]] = importlib.import_module(
-        f"generators.{name}"
-    ).cases
+    cases: Cases = importlib.import_module(f"generators.{name}").cases
     return cases
 
 
-def _own(name: str) -> Callable[[random.Random], SearchStrategy[Any]]:
+def _own(name: str) -> Cases:
     module, _, attribute = name.partition(":")
     try:
         found = getattr(_import_own(module), attribute)

@@ -10,12 +10,8 @@ from repro.model.case import Case, Draw
 from repro.model.step import Step
 
 
-def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
-    return _cases()
-
-
 @st.composite
-def _cases(draw: st.DrawFn) -> Draw:
+def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
     # MetaSchedule gives no candidate for a dynamic shape.
     op = draw(workloads.operators().filter(lambda op: not getattr(op, "dynamic_batch", False)))
     knobs = {"seed": draw(st.integers(0, 9999))}

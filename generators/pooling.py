@@ -9,16 +9,12 @@ from generators.choices import weighted
 from generators.tuner_space import NEWER_PTX, UNBOUND, tuned
 from repro.model.case import Draw
 
-_MISTAKES = weighted({None: 47, UNBOUND: 2, NEWER_PTX: 1})
+_NEGATIVE_CASES = weighted({None: 47, UNBOUND: 2, NEWER_PTX: 1})
 _STYLES = weighted({"flat": 2, "cross_thread": 3, "tiles": 5})
 _POOLS = workloads.poolings()
 
 
-def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
-    return _cases()
-
-
 @st.composite
-def _cases(draw: st.DrawFn) -> Draw:
-    mistake = draw(_MISTAKES)
-    return tuned(draw, draw(_POOLS), _STYLES, mistake)
+def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
+    negative = draw(_NEGATIVE_CASES)
+    return tuned(draw, draw(_POOLS), _STYLES, negative)

@@ -16,7 +16,7 @@ from repro.model.kernel import ITEM_BYTES
 from repro.model.step import Step
 from repro.model.workloads import BatchMatmul, Conv2d, Dense, Layout
 
-_AUTHORS = weighted({"template": 7, "metaschedule": 2, "dlight": 1})
+_SCHEDULERS = weighted({"template": 7, "metaschedule": 2, "dlight": 1})
 _TYPES: st.SearchStrategy[dict[str, Any]] = st.sampled_from(
     [{"dtype": "float16"}] * 3 + [{"dtype": "float16", "accumulator": "float32"}, {"dtype": "int8"}]
 )
@@ -30,18 +30,14 @@ _ROW_BYTES = 16  # what CUDA asks of a fragment's stride
 _MOST_TERMS = 200
 
 
-def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
-    return _cases()
-
-
 @st.composite
-def _cases(draw: st.DrawFn) -> Draw:
-    author = draw(_AUTHORS)
-    if author == "template":
+def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
+    scheduler = draw(_SCHEDULERS)
+    if scheduler == "template":
         return _by_template(draw)
     of_any_shape = _convolution(weighted({1: 1, 2: 1, 3: 1, 4: 4}))
     op, target = _one_of(draw, {of_any_shape: 3, _dense(): 1, _batch_matmul(): 1}), draw(TARGETS)
-    if author == "metaschedule":
+    if scheduler == "metaschedule":
         step = Step("sample_design_space", {"seed": draw(st.integers(0, 9999)), "rules": "cuda-tensorcore"})
     else:
         step = Step("apply_dlight", {"rule": f"Matmul{'Int8' * (op.dtype == 'int8')}Tensorization"})

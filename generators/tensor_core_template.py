@@ -6,9 +6,8 @@ input's channels. Each block takes one line of one image, and adds up over the w
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-from generators.builder import Builder
+from generators.builder import Builder, Knobs
 from repro.model.stages import main_stage
 from repro.model.step import Step
 from repro.model.workloads import Conv2d, Dense
@@ -19,8 +18,6 @@ TILED = ("x", "f", "rc")
 _SHORT = {"float16": "f16", "float32": "f32", "int8": "s8", "int32": "s32"}
 _LOOPS = {"NHWC": ("n", "y", "x", "f", "ry", "rx", "rc"), "NCHW": ("n", "f", "y", "x", "rc", "ry", "rx")}
 _SHAPE = "16x16x16"
-
-Knobs = Mapping[str, Any]
 
 
 def extents(op: Conv2d | Dense) -> dict[str, int]:
@@ -144,8 +141,10 @@ class _Template(Builder):
         for _ in range(self._stages[operand]):
             self.add("compute_inline", block=self.add("get_producers", "before", block=shared)[0])
         warps = self._knobs["tile_x"][0] * self._knobs["tile_f"][0]
-        team = {self._knobs["warps"]: warps} if str(self._knobs["warps"]).startswith("threadIdx") else {}
-        self._spread(shared, operand, team | {"threadIdx.x": WARP})
+        thread_extents = (
+            {self._knobs["warps"]: warps} if str(self._knobs["warps"]).startswith("threadIdx") else {}
+        )
+        self._spread(shared, operand, thread_extents | {"threadIdx.x": WARP})
         self._pad_rows(shared, operand)
         if self._knobs["pipeline"] == "double_buffer":
             self.add("annotate", block_or_loop=shared, ann_key="double_buffer_scope", ann_val=0)
@@ -167,9 +166,9 @@ class _Template(Builder):
 
     def _pipeline(self, loop: str, stages: list[int]) -> None:
         notes = {"stage": stages, "order": list(range(len(stages)))}
-        for key, value in (
-            notes | {"async_stages": [0]} if self._knobs["pipeline"] == "async" else notes
-        ).items():
+        if self._knobs["pipeline"] == "async":
+            notes["async_stages"] = [0]
+        for key, value in notes.items():
             self.add("annotate", block_or_loop=loop, ann_key=f"software_pipeline_{key}", ann_val=value)
 
     def _spread(self, block: str, tensor: str, threads: Mapping[str, int], axes: int = 2) -> None:

@@ -12,27 +12,23 @@ from repro.model.workloads import Conv2d
 
 OVERSIZED_CUBIN = "too much shared memory for a cubin"
 OVERSIZED_PTX = "too much shared memory for any GPU, as PTX"
-_MISTAKES = weighted({None: 90, UNBOUND: 3, NEWER_PTX: 3, OVERSIZED_PTX: 3, OVERSIZED_CUBIN: 1})
+_NEGATIVE_CASES = weighted({None: 90, UNBOUND: 3, NEWER_PTX: 3, OVERSIZED_PTX: 3, OVERSIZED_CUBIN: 1})
 _STYLES = weighted({"flat": 1, "tiles": 12, "cross_thread": 1})
 _EXTRA = st.integers(0, 3)
 _CONVOLUTIONS = workloads.conv2d(workloads.NCHW, workloads.FLOATS, groups=st.just(1))
 
 
-def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
-    return _cases()
-
-
 @st.composite
-def _cases(draw: st.DrawFn) -> Draw:
-    mistake = draw(_MISTAKES)
-    if mistake in (OVERSIZED_CUBIN, OVERSIZED_PTX):
-        return _oversized(draw, mistake)
-    return tuned(draw, draw(_CONVOLUTIONS), _STYLES, mistake)
+def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
+    negative = draw(_NEGATIVE_CASES)
+    if negative in (OVERSIZED_CUBIN, OVERSIZED_PTX):
+        return _oversized(draw, negative)
+    return tuned(draw, draw(_CONVOLUTIONS), _STYLES, negative)
 
 
-def _oversized(draw: st.DrawFn, mistake: str) -> Draw:
+def _oversized(draw: st.DrawFn, negative: str) -> Draw:
     """Each block holds every filter in shared memory: at least 72 KiB, or 324 KiB as PTX."""
-    as_ptx = mistake == OVERSIZED_PTX
+    as_ptx = negative == OVERSIZED_PTX
     filters = (72 if as_ptx else 16) + 8 * draw(_EXTRA)
     depth, height, width = 128 + 8 * draw(_EXTRA), 1 + draw(_EXTRA), 1 + draw(_EXTRA)
     op = Conv2d(1, depth, filters, (height + 2, width + 2), (3, 3))
@@ -49,4 +45,4 @@ def _oversized(draw: st.DrawFn, mistake: str) -> Draw:
         "fetch_weight": {"lanes": 1, "storage_align": None, "local": False},
     }
     target = Target(image="ptx" if as_ptx else "cubin")
-    return Draw(Case(op, tuner_template.steps(op, knobs), target), knobs, mistake)
+    return Draw(Case(op, tuner_template.steps(op, knobs), target), knobs, negative)

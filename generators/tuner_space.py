@@ -22,17 +22,17 @@ SHARED_BYTES = 47 * 1024  # a cubin's 48 KiB, less room to align each array
 TARGETS = weighted({Target(): 6, Target(image="ptx"): 2, Target("sm_75", "ptx"): 1})
 # Far below CUDA's 1024: these keep a case quick, since TVM copies the kernel's body for each virtual thread.
 _THREADS, _VTHREADS, _SERIAL = 256, 4, 16
-_TEAMS = weighted({1: 1, 2: 1, 3: 1, 4: 2, 8: 2, 16: 2, 32: 4, 64: 2, 128: 1})
+_THREAD_COUNTS = weighted({1: 1, 2: 1, 3: 1, 4: 2, 8: 2, 16: 2, 32: 4, 64: 2, 128: 1})
 _LANES = weighted({1: 4, 2: 5, 3: 1, 4: 5, 8: 1})
 _ALIGNMENTS = st.tuples(st.sampled_from([8, 16, 32]), weighted({1: 4, 2: 2, 4: 1, 8: 1}))
 
 
-def tuned(draw: st.DrawFn, op: Tunable, styles: st.SearchStrategy[str], mistake: str | None) -> Draw:
+def tuned(draw: st.DrawFn, op: Tunable, styles: st.SearchStrategy[str], negative: str | None) -> Draw:
     knobs = _knobs(draw, op, "flat" if main_stage(op).nested else draw(styles))
-    if mistake == UNBOUND:
+    if negative == UNBOUND:
         knobs["unbound"] = draw(st.sampled_from([stage.name for stage in stages(op)]))
-    target = Target("newer", "ptx") if mistake == NEWER_PTX else draw(TARGETS)
-    return Draw(Case(op, tuner_template.steps(op, knobs), target), knobs, mistake)
+    target = Target("newer", "ptx") if negative == NEWER_PTX else draw(TARGETS)
+    return Draw(Case(op, tuner_template.steps(op, knobs), target), knobs, negative)
 
 
 def spatial_tiles(draw: st.DrawFn, extents: Mapping[str, int]) -> dict[str, list[int]]:
@@ -79,7 +79,7 @@ def _knobs(draw: st.DrawFn, op: Tunable, style: str) -> dict[str, Any]:
         knobs["decompose_reduction"] = draw(st.booleans())
     else:
         lone_output = style == "flat" and math.prod(main.spatial) == 1  # spare threads would all write it
-        knobs["threads"] = 1 if lone_output else draw(_TEAMS)
+        knobs["threads"] = 1 if lone_output else draw(_THREAD_COUNTS)
     if style == "cross_thread":
         knobs["outputs_per_block"] = draw(weighted({1: 3, 2: 1, 4: 1}))
     return knobs | unrolling(draw, {0: 6, 16: 2, 64: 1, 512: 1})

@@ -5,16 +5,14 @@ docs/families.md lists the knobs.
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from generators import tiling
-from generators.builder import Builder
+from generators.builder import Builder, Knobs
 from repro.model import workloads as w
 from repro.model.stages import Stage, main_stage, stages
 from repro.model.step import Step
 
-Knobs = Mapping[str, Any]
 Tunable = w.Conv2d | w.Pooling
 OPERANDS = ("data", "weight")
 _ELEMENTWISE_THREADS = 32
@@ -88,11 +86,8 @@ def _tiles(
     reduction_factors = [knobs[f"tile_{loop}"] for loop in reduction]
     outer, inner = tiling.split_levels(b, reduction, reduction_factors, ("outer", "inner"))
     b.reorder(*blocks, *vthreads, *threads, *outer, *inner, *serial)
-    outermost, vthread, thread = (
-        b.fuse(blocks, "block"),
-        b.fuse(vthreads, "vthread"),
-        b.fuse(threads, "thread"),
-    )
+    outermost = b.fuse(blocks, "block")
+    vthread, thread = b.fuse(vthreads, "vthread"), b.fuse(threads, "thread")
     tiling.bind_zyx(b, [outermost], [vthread], [thread])
     if merged is not None:
         tiling.accumulate_locally(b, block, thread, merged)
@@ -101,8 +96,8 @@ def _tiles(
             shared = tiling.stage_read(b, block, index, name, outer[-1], inner[0] if fetch["local"] else None)
             if fetch["storage_align"]:
                 tiling.align_rows(b, shared, *fetch["storage_align"])
-            team = {"x": math.prod(f[2] for f in factors)}
-            tiling.fetch_interleaved(b, b.fuse_innermost(shared, 4), team, fetch["lanes"])
+            thread_extents = {"x": math.prod(f[2] for f in factors)}
+            tiling.fetch_interleaved(b, b.fuse_innermost(shared, 4), thread_extents, fetch["lanes"])
     if knobs.get("decompose_reduction"):
         tiling.initialise_before(b, block, outer[0])
     return outermost

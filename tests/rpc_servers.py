@@ -34,13 +34,13 @@ def _parent(python, variables):
 class Serving:
     """`kind` names a function of rpc_serving_script.py, which gets the `options`.
 
-    `driver` is from `stand_in_driver`, and `board` has the variables that set that driver up.
+    `driver` is from `stand_in_driver`, and `variables` set that driver up.
     """
 
-    def __init__(self, folder, kind, driver=None, board=None, python=sys.executable, **options):
+    def __init__(self, folder, kind, driver=None, variables=None, python=sys.executable, **options):
         self._log = folder / f"{kind}-{len(list(folder.glob('*.log')))}.log"
         parent = _parent(python, tuple((driver or {}).items()))
-        request = {"kind": kind, "options": options, "log": str(self._log), "environment": board or {}}
+        request = {"kind": kind, "options": options, "log": str(self._log), "environment": variables or {}}
         print(json.dumps(request), file=parent.stdin, flush=True)
         self._group, self.port = map(int, parent.stdout.readline().split())
         assert self.port, self._log.read_text()
@@ -69,8 +69,8 @@ def servers_at(address, key):
         return 0
 
 
-def board_alone(**settings):
-    """A harness that does not also ask the CPU executor, so that every verdict is the board's."""
+def remote_only(**settings):
+    """A harness that does not also ask the CPU executor, so that every verdict is the remote device's."""
     harness = Harness(Settings(**settings))
     harness.second_device = None
     return harness

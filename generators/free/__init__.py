@@ -72,12 +72,12 @@ def schedule(workload: Named, features: frozenset[str], moves: int, seed: int) -
     if nest.chance(0.7, "cache_read"):  # most other moves need a cache to work on
         placing.cache_read(nest, in_serial_loop="software_pipeline" in features)
     for _ in range(moves if free else 0):
-        _make_one(nest, free)
+        _apply_one(nest, free)
     for move in _enabled(nest, _LAST):
         if nest.chance(0.6):
             move(nest)
     if not windows.roll(nest) and nest.chance(0.6):
-        _make_one(nest, _enabled(nest, closing_moves.MOVES))
+        _apply_one(nest, _enabled(nest, closing_moves.MOVES))
     case = Case(workload, nest.builder.steps, _target(nest))
     return Draw(case, {"features": sorted(features), "moves": moves, "seed": seed})
 
@@ -97,7 +97,7 @@ def _enabled(nest: Nest, moves: dict[str, Move]) -> list[Move]:
     return [move for name, move in moves.items() if name in nest.features]
 
 
-def _make_one(nest: Nest, moves: list[Move]) -> None:
+def _apply_one(nest: Nest, moves: list[Move]) -> None:
     """A move that finds nothing to work on adds no step."""
     before = len(nest.builder.steps)
     for move in nest.random.sample(moves, len(moves)):

@@ -17,16 +17,16 @@ def read_at(nest: Nest) -> None:
     if not options:
         return
     (reader, index), scope = nest.random.choice(options), placing.any_scope(nest)
-    host = nest.any_of(placing.producer_hosts(reader, scope))
-    if host is None:
+    anchor = nest.any_of(placing.producer_loops(reader, scope))
+    if anchor is None:
         return
     (handle,) = nest.apply(
-        "read_at", reader, "fetch", loop=host.handle, read_buffer_index=index, storage_scope=scope
+        "read_at", reader, "fetch", loop=anchor.handle, read_buffer_index=index, storage_scope=scope
     )
     source = reader.reads[index]
     reader.reads[index] = Buffer([*source.shape], scope)
-    inner = reader.loops[reader.loops.index(host) + 1 :]
-    copy = _copy(nest, handle, source, reader.reads[index], reader, host)
+    inner = reader.loops[reader.loops.index(anchor) + 1 :]
+    copy = _copy(nest, handle, source, reader.reads[index], reader, anchor)
     nest.blocks.insert(nest.blocks.index(nest.under(inner[0])[0] if inner else reader), copy)
 
 
@@ -35,18 +35,18 @@ def write_at(nest: Nest) -> None:
     if block is None:
         return
     scope = placing.result_scope(nest, block)
-    host = nest.random.choice(placing.write_back_hosts(block, scope))
+    anchor = nest.random.choice(placing.write_back_loops(block, scope))
     (handle,) = nest.apply(
-        "write_at", block, "store", loop=host.handle, write_buffer_index=0, storage_scope=scope
+        "write_at", block, "store", loop=anchor.handle, write_buffer_index=0, storage_scope=scope
     )
     result, block.output = block.output, Buffer([*block.output.shape], scope, block)
     result.writer = None
-    copy = _copy(nest, handle, block.output, result, block, host)
-    nest.blocks.insert(nest.blocks.index(nest.under(host)[-1]) + 1, copy)
+    copy = _copy(nest, handle, block.output, result, block, anchor)
+    nest.blocks.insert(nest.blocks.index(nest.under(anchor)[-1]) + 1, copy)
 
 
-def _copy(nest: Nest, handle: str, source: Buffer, result: Buffer, neighbour: Block, host: Loop) -> Block:
-    loops = neighbour.loops[: neighbour.loops.index(host) + 1]
+def _copy(nest: Nest, handle: str, source: Buffer, result: Buffer, neighbour: Block, anchor: Loop) -> Block:
+    loops = neighbour.loops[: neighbour.loops.index(anchor) + 1]
     copy = Block(handle, [], [], [source], result, handle, loops, neighbour.threads, nested=True)
     if (source.is_shared or result.is_shared) and nest.chance(0.5, "vectorize"):
         nest.annotate(copy, "vector_bytes", nest.random.choice([4, 8]))

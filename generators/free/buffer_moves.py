@@ -33,14 +33,14 @@ def transform_layout(nest: Nest) -> None:
         order = nest.random.sample(range(rank), rank)
         text, shape[:] = index_map(rank, [f"i{axis}" for axis in order]), [shape[axis] for axis in order]
     nest.apply("transform_layout", block, buffer=["write", 0], index_map=text)
-    block.relaid = True
+    block.reindexed = True
 
 
 def double_buffer(nest: Nest) -> None:
-    block = nest.any_of(block for block in _cached(nest) if not block.reduces and not block.doubled)
+    block = nest.any_of(block for block in _cached(nest) if not block.reduces and not block.double_buffered)
     if block is not None:
         nest.annotate(block, "double_buffer_scope", 0)
-        block.doubled = True
+        block.double_buffered = True
 
 
 def widen(nest: Nest) -> None:
@@ -54,7 +54,7 @@ def widen(nest: Nest) -> None:
 
 def declare_access(nest: Nest) -> None:
     """`annotate_buffer_access` with the truth: a copy writes the element that its axes name."""
-    block = nest.any_of(b for b in _cached(nest) if not (b.reduces or b.decomposed or b.relaid))
+    block = nest.any_of(b for b in _cached(nest) if not (b.reduces or b.decomposed or b.reindexed))
     if block is not None:
         text = index_map(block.output.rank, [f"i{axis}" for axis in range(block.output.rank)])
         nest.apply("annotate_buffer_access", block, buffer_index=0, buf_type="write", gen_new_ranges=text)

@@ -13,14 +13,14 @@ def split(nest: Nest) -> None:
 
 
 def fuse(nest: Nest) -> None:
-    pairs = (pair for chain in _chains(nest) for pair in pairwise(chain))
+    pairs = (pair for chain in _perfect_nests(nest) for pair in pairwise(chain))
     pair = nest.any_of((a, b) for a, b in pairs if a.is_plain and b.is_plain and a.reduces == b.reduces)
     if pair is not None:
         nest.fuse(pair)
 
 
 def reorder(nest: Nest) -> None:
-    chains = (chain for chain in _chains(nest) if len(chain) > 1)
+    chains = (chain for chain in _perfect_nests(nest) if len(chain) > 1)
     chain = nest.any_of(chain for chain in chains if _is_free_to_reorder(nest, chain))
     if chain is not None:
         nest.reorder(nest.random.sample(chain, len(chain)))
@@ -44,14 +44,13 @@ def vectorize(nest: Nest) -> None:
     lanes = [2, 2, 2, 2, 4, 4, 4, 8, *[3] * ("16" not in getattr(nest.workload, "dtype", ""))]
     if not nest.chance(0.8 * (loop.extent in lanes)):
         loop = nest.split(loop, [nest.random.choice(lanes)])[1]
-    nest.builder.add("vectorize", loop=loop.handle)
-    loop.kind = "vectorize"
+    nest.set_kind(loop, "vectorize")
 
 
 def unroll(nest: Nest) -> None:
     loop = nest.any_of(o for o in nest.kernel_loops() if o.is_plain and o.extent and 1 < o.extent <= 8)
     if loop is not None:
-        nest.unroll(loop)
+        nest.set_kind(loop, "unroll")
 
 
 def unrolled_run(nest: Nest) -> None:
@@ -60,7 +59,7 @@ def unrolled_run(nest: Nest) -> None:
     nests = (inner_loops(nest, block) for block in copies)
     loops = nest.any_of(loops for loops in nests if len(loops) > 1 and all(o.is_plain for o in loops))
     if loops is not None:
-        nest.unroll(nest.split(nest.fuse(loops), [nest.random.choice(RUN_LENGTHS)])[1])
+        nest.set_kind(nest.split(nest.fuse(loops), [nest.random.choice(RUN_LENGTHS)])[1], "unroll")
 
 
 def unroll_pragma(nest: Nest) -> None:
@@ -91,8 +90,7 @@ def parallel(nest: Nest) -> None:
     loops = (loop for block in blocks for loop in inner_loops(nest, block))
     loop = nest.any_of(loop for loop in loops if loop.is_plain and not loop.reduces)
     if loop is not None:
-        nest.builder.add("parallel", loop=loop.handle)
-        loop.kind = "parallel"
+        nest.set_kind(loop, "parallel")
 
 
 def unit_loop(nest: Nest) -> None:
@@ -106,20 +104,19 @@ def unit_loop(nest: Nest) -> None:
     loop = Loop(nest.builder.add("add_unit_loop", "unit", block_or_loop=nest.handle(block))[0], 1)
     block.loops = [*block.loops, loop]
     if nest.chance(0.4, "vectorize"):
-        nest.builder.add("vectorize", loop=loop.handle)
-        loop.kind = "vectorize"
+        nest.set_kind(loop, "vectorize")
     elif nest.chance(0.4, "unroll"):
-        nest.unroll(loop)
+        nest.set_kind(loop, "unroll")
     if nest.chance(0.5, "partition_hint"):
         nest.annotate(loop, "pragma_loop_partition_hint", 1)
 
 
 def reorder_block_iter_var(nest: Nest) -> None:
-    block = nest.any_of(b for b in nest.blocks if not (b.nested or b.decomposed or b.relaid))
+    block = nest.any_of(b for b in nest.blocks if not (b.nested or b.decomposed or b.reindexed))
     if block is not None:
         count = len(block.spatial) + len(block.reduction)
         nest.apply("reorder_block_iter_var", block, new_order=nest.random.sample(range(count), count))
-        block.relaid = True
+        block.reindexed = True
 
 
 def decompose_reduction(nest: Nest) -> None:
@@ -136,11 +133,13 @@ def decompose_reduction(nest: Nest) -> None:
 
 def software_pipeline(nest: Nest) -> None:
     """Stages rise in program order, and only between statements that share nothing older than the loop."""
-    loop = nest.any_of(loop for loop in nest.kernel_loops() if loop.can_be_pipelined and _cuts(nest, loop))
+    loop = nest.any_of(
+        loop for loop in nest.kernel_loops() if loop.can_be_pipelined and _stage_boundaries(nest, loop)
+    )
     # With no loop around it, a reduction becomes two statements, and TVM finds the annotation too short.
     if loop is None or _has_bare_reduction(nest, loop):
         return
-    parts, cuts = _statements(nest, loop), _cuts(nest, loop)
+    parts, cuts = _statements(nest, loop), _stage_boundaries(nest, loop)
     rises = {cut: nest.random.choice([1, 1, 1, 2, 3]) for cut in {cuts[-1], nest.random.choice(cuts)}}
     stages = [sum(rise for cut, rise in rises.items() if cut <= i) for i in range(len(parts))]
     turns = nest.random.sample(stages, len(stages)) if nest.chance(0.3) else stages
@@ -149,7 +148,9 @@ def software_pipeline(nest: Nest) -> None:
     nest.annotate(loop, "software_pipeline_order", order)
     first = [block for part, stage in zip(parts, stages, strict=True) if stage == 0 for block in part]
     for block in first:
-        if not (block.doubled or block.reduces or block.decomposed) and nest.chance(0.7, "double_buffer"):
+        if not (block.double_buffered or block.reduces or block.decomposed) and nest.chance(
+            0.7, "double_buffer"
+        ):
             nest.annotate(block, "double_buffer_scope", 0)
     copies = all(
         block.output.is_shared and not block.reduces and [read.scope for read in block.reads] == ["global"]
@@ -162,9 +163,8 @@ def software_pipeline(nest: Nest) -> None:
 
 def _is_free_to_reorder(nest: Nest, chain: list[Loop]) -> bool:
     blocks = nest.under(chain[0])
-    return not any(block.reduces_across_threads for block in blocks) and (
-        len(blocks) == 1 or nest.chance(0.3)
-    )
+    is_cross_thread = any(block.reduces_across_threads for block in blocks)
+    return not is_cross_thread and (len(blocks) == 1 or nest.chance(0.3))
 
 
 def inner_loops(nest: Nest, block: Block) -> list[Loop]:
@@ -173,15 +173,12 @@ def inner_loops(nest: Nest, block: Block) -> list[Loop]:
     return [loop for loop in nest.own_loops(block) if block.loops.index(loop) > last]
 
 
-def _chains(nest: Nest) -> list[list[Loop]]:
+def _perfect_nests(nest: Nest) -> list[list[Loop]]:
     """Runs of unbound loops with nothing between them."""
     chains: list[list[Loop]] = []
     for block in nest.blocks:
-        for blocks, run in groupby(
-            block.kernel_loops, lambda loop: None if loop.is_bound else nest.under(loop)
-        ):
-            if blocks and blocks[0] is block:
-                chains.append(list(run))
+        runs = groupby(block.kernel_loops, lambda loop: None if loop.is_bound else nest.under(loop))
+        chains += [list(run) for blocks, run in runs if blocks and blocks[0] is block]
     return chains
 
 
@@ -198,7 +195,7 @@ def _statements(nest: Nest, loop: Loop) -> list[list[Block]]:
     return [list(blocks) for _, blocks in groupby(nest.under(loop), statement)]
 
 
-def _cuts(nest: Nest, loop: Loop) -> list[int]:
+def _stage_boundaries(nest: Nest, loop: Loop) -> list[int]:
     parts = _statements(nest, loop)
     if any(block.reduces_across_threads for block in nest.under(loop)):
         return []

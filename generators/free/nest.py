@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from generators.builder import Builder
 from repro.model.stages import stages
@@ -12,6 +12,7 @@ from repro.model.workloads import BatchMatmul, Named
 
 T = TypeVar("T")
 Extent = int | None  # None where only TVM knows it, as after compute_at
+_PADDING_STAGES = ("pad_temp", "PaddedInput", "data_pad")
 
 
 class Dynamic(int):
@@ -70,10 +71,10 @@ class Block:
     pads: bool = False
     nested: bool = False  # holds a loop and a block that the model leaves alone
     decomposed: bool = False
-    doubled: bool = False
+    double_buffered: bool = False
     adds_partials: bool = False  # rfactor makes the reduction its first axis
     starts_from_bias: bool = False  # TVM reduces across threads only from the reducer's own initial value
-    relaid: bool = False  # its buffer is no longer indexed by its own axes
+    reindexed: bool = False  # its buffer is no longer indexed by its own axes
 
     def __post_init__(self) -> None:
         self.output.writer = self.output.writer or self
@@ -90,6 +91,10 @@ class Block:
     @property
     def can_reduce_across_threads(self) -> bool:
         return self.has_terms and not (self.nested or self.starts_from_bias)
+
+    @property
+    def has_virtual_threads(self) -> bool:
+        return any(loop.kind.startswith("vthread") for loop in self.loops)
 
     @property
     def kernel_loops(self) -> list[Loop]:
@@ -121,9 +126,7 @@ class Nest:
             buffers[stage.name] = Buffer([*spatial])
             block = Block(stage.name, spatial, [*stage.reduction], reads, buffers[stage.name])
             block.nested = stage.nested
-            block.pads = stage.name in ("pad_temp", "PaddedInput", "data_pad") and any(
-                getattr(workload, "padding", ())
-            )
+            block.pads = stage.name in _PADDING_STAGES and any(getattr(workload, "padding", ()))
             self.blocks.append(block)
 
     def chance(self, share: float, feature: str | None = None) -> bool:
@@ -219,9 +222,9 @@ class Nest:
         self.builder.bind(loop.handle, axis)
         loop.kind = axis
 
-    def unroll(self, loop: Loop) -> None:
-        self.builder.add("unroll", loop=loop.handle)
-        loop.kind = "unroll"
+    def set_kind(self, loop: Loop, primitive: Literal["unroll", "vectorize", "parallel"]) -> None:
+        self.builder.add(primitive, loop=loop.handle)
+        loop.kind = primitive
 
     def factor(self, extent: Extent, most: int = 8) -> int:
         """Mostly a divisor; with the feature `imperfect`, often not."""

@@ -18,9 +18,9 @@ def place_all(nest: Nest) -> None:
             block.output.scope != "global" or None in block.spatial or nest.chance(0.8)
         ):
             _attach_producer(nest, block, consumers[0])
-        elif source and is_epilogue and not source.relaid and nest.chance(0.5):
+        elif source and is_epilogue and not source.reindexed and nest.chance(0.5):
             tiling.make_kernel(nest, source)
-            if write_back_hosts(source, "local"):
+            if write_back_loops(source, "local"):
                 _attach_consumer(nest, block, source)
             else:
                 _set_scope(nest, source, "global")
@@ -37,7 +37,7 @@ def place_all(nest: Nest) -> None:
 
 
 def cache_read(nest: Nest, in_serial_loop: bool = False) -> None:
-    readers = [b for b in nest.blocks if b.reads and not (b.nested or b.decomposed) and _hosts(b)]
+    readers = [b for b in nest.blocks if b.reads and not (b.nested or b.decomposed) and _attach_loops(b)]
     reader = nest.any_of([b for b in readers if b.reduces] * 3 + readers)
     if reader is None:
         return
@@ -46,14 +46,14 @@ def cache_read(nest: Nest, in_serial_loop: bool = False) -> None:
     inside = source.writer is not None and source.writer.threads is reader.threads
     # What one thread wrote can be cached only by that thread.
     scope = "local" if inside and not source.is_shared else any_scope(nest)
-    hosts, meeting = _hosts(reader), None
+    anchors, common_loop = _attach_loops(reader), None
     if source.writer and inside:
-        meeting = [loop for loop in reader.loops if loop in source.writer.loops][-1]
-        hosts = [loop for loop in hosts if reader.loops.index(loop) >= reader.loops.index(meeting)]
-    hosts = [loop for loop in _usable(hosts, scope) if not in_serial_loop or loop.can_be_pipelined]
+        common_loop = [loop for loop in reader.loops if loop in source.writer.loops][-1]
+        anchors = [loop for loop in anchors if reader.loops.index(loop) >= reader.loops.index(common_loop)]
+    anchors = [loop for loop in _usable_for(anchors, scope) if not in_serial_loop or loop.can_be_pipelined]
     if "cache_in_place" not in nest.features:
-        hosts = [loop for loop in hosts if loop is not meeting]
-    if not hosts or (source.writer and source.writer.decomposed):
+        anchors = [loop for loop in anchors if loop is not common_loop]
+    if not anchors or (source.writer and source.writer.decomposed):
         return
     only = [nest.handle(reader)] if len(nest.consumers(source)) > 1 else None  # TVM would redirect them all
     (handle,) = nest.apply(
@@ -62,11 +62,11 @@ def cache_read(nest: Nest, in_serial_loop: bool = False) -> None:
     cache = Block(handle, [None] * source.rank, [], [source], Buffer([*source.shape], scope), handle)
     reader.reads[index] = cache.output
     nest.blocks.insert(nest.blocks.index(reader), cache)
-    host = nest.random.choice(hosts)
-    if host is meeting:  # TVM has put it there already
-        _move_before(nest, cache, reader, host)
+    anchor = nest.random.choice(anchors)
+    if anchor is common_loop:  # TVM has put it there already
+        _move_before(nest, cache, reader, anchor)
         return
-    _compute_at(nest, cache, reader, host)
+    _compute_at(nest, cache, reader, anchor)
     if cache.output.is_shared and cache.spatial and nest.chance(0.8):
         tiling.cooperate(nest, cache)
 
@@ -84,9 +84,9 @@ def cacheable_results(nest: Nest) -> list[Block]:
         block
         for block in nest.blocks
         if block.output.scope == "global"
-        and not (block.nested or block.decomposed or block.relaid)
+        and not (block.nested or block.decomposed or block.reindexed)
         and None not in block.spatial
-        and write_back_hosts(block, "local")
+        and write_back_loops(block, "local")
         and ("ragged_write_back" in nest.features or not any(loop.ragged for loop in block.loops))
         and not any(other.threads is block.threads for other in nest.consumers(block.output))
     ]
@@ -102,22 +102,22 @@ def add_write_back(nest: Nest, block: Block, scope: str, op: str = "cache_write"
 
 
 def _attach_producer(nest: Nest, block: Block, consumer: Block) -> None:
-    hosts = _hosts(consumer)
+    anchors = _attach_loops(consumer)
     if block.reduces:
         # Further in, or above the threads, a whole reduction would be repeated too often.
-        hosts = list(takewhile(lambda loop: not loop.reduces, hosts)) or hosts[:1]
-    bound = [loop for loop in hosts if loop.is_bound]
-    virtual = any(loop.kind.startswith("vthread") for loop in consumer.loops)
+        anchors = list(takewhile(lambda loop: not loop.reduces, anchors)) or anchors[:1]
+    bound = [loop for loop in anchors if loop.is_bound]
+    virtual = consumer.has_virtual_threads
     scope = block.output.scope
     if scope == "global":
         scope = "local" if block.reduces and (virtual or nest.chance(0.6)) else any_scope(nest)
     if block.reduces and scope == "local":
-        hosts = hosts[hosts.index(bound[-1]) :]
+        anchors = anchors[anchors.index(bound[-1]) :]
     # A stage that is placed while still global gets one thread's region, and must not be spread further.
     late = block.output.scope == "global" and not block.reduces and nest.chance(0.15)
     if not late:
         _set_scope(nest, block, scope)
-    _compute_at(nest, block, consumer, nest.random.choice(_usable(hosts, scope)))
+    _compute_at(nest, block, consumer, nest.random.choice(_usable_for(anchors, scope)))
     _set_scope(nest, block, scope)
     others_add_up = any(b.reduces and b.threads is block.threads and b is not block for b in nest.blocks)
     if block.pads and nest.chance(0.7, "decompose_padding"):
@@ -144,73 +144,71 @@ def _attach_consumer(nest: Nest, block: Block, source: Block) -> None:
     scope = source.output.scope
     scope = result_scope(nest, source) if scope == "global" else scope
     _set_scope(nest, source, scope)
-    host = nest.random.choice(write_back_hosts(source, scope))
-    nest.apply("reverse_compute_at", block, loop=host.handle, preserve_unit_loops=True)
+    anchor = nest.random.choice(write_back_loops(source, scope))
+    nest.apply("reverse_compute_at", block, loop=anchor.handle, preserve_unit_loops=True)
     nest.blocks.remove(block)
-    nest.blocks.insert(nest.blocks.index(nest.under(host)[-1]) + 1, block)
-    _enter(nest, block, source, host)
+    nest.blocks.insert(nest.blocks.index(nest.under(anchor)[-1]) + 1, block)
+    _enter(nest, block, source, anchor)
     if source.output.is_shared and not any(loop.kind.startswith("threadIdx") for loop in block.loops):
         tiling.cooperate(nest, block)
 
 
-def _compute_at(nest: Nest, block: Block, consumer: Block, host: Loop) -> None:
-    nest.apply("compute_at", block, loop=host.handle, preserve_unit_loops=True)
-    _move_before(nest, block, consumer, host)
+def _compute_at(nest: Nest, block: Block, consumer: Block, anchor: Loop) -> None:
+    nest.apply("compute_at", block, loop=anchor.handle, preserve_unit_loops=True)
+    _move_before(nest, block, consumer, anchor)
 
 
-def _move_before(nest: Nest, block: Block, consumer: Block, host: Loop) -> None:
+def _move_before(nest: Nest, block: Block, consumer: Block, anchor: Loop) -> None:
     nest.blocks.remove(block)
-    inner = consumer.loops[consumer.loops.index(host) + 1 :]
+    inner = consumer.loops[consumer.loops.index(anchor) + 1 :]
     nest.blocks.insert(nest.blocks.index(nest.under(inner[0])[0] if inner else consumer), block)
-    _enter(nest, block, consumer, host)
+    _enter(nest, block, consumer, anchor)
 
 
-def _enter(nest: Nest, block: Block, neighbour: Block, host: Loop) -> None:
+def _enter(nest: Nest, block: Block, neighbour: Block, anchor: Loop) -> None:
     block.threads = neighbour.threads
-    block.loops = neighbour.loops[: neighbour.loops.index(host) + 1]
+    block.loops = neighbour.loops[: neighbour.loops.index(anchor) + 1]
     block.spatial = [None] * len(block.spatial)
     uneven = any(loop.ragged or loop.uneven for loop in neighbour.loops[len(block.loops) :])
     for loop in nest.look_up_loops(block):
         loop.uneven = uneven
 
 
-def producer_hosts(consumer: Block, scope: str) -> list[Loop]:
-    return _usable(_hosts(consumer), scope)
+def producer_loops(consumer: Block, scope: str) -> list[Loop]:
+    return _usable_for(_attach_loops(consumer), scope)
 
 
-def _usable(hosts: list[Loop], scope: str) -> list[Loop]:
+def _usable_for(anchors: list[Loop], scope: str) -> list[Loop]:
     """All threads must meet at a shared stage's barriers."""
-    return list(takewhile(lambda loop: not loop.uneven, hosts)) if scope.startswith("shared") else hosts
+    return list(takewhile(lambda loop: not loop.uneven, anchors)) if scope.startswith("shared") else anchors
 
 
-def _hosts(consumer: Block) -> list[Loop]:
-    """The loops under which a producer can run. Under virtual threads alone it would be host code."""
+def _attach_loops(consumer: Block) -> list[Loop]:
+    """The loops under which a producer can run. Under virtual threads alone it would be anchor code."""
     loops = dropwhile(lambda loop: loop.kind.startswith("vthread"), consumer.kernel_loops)
     return list(takewhile(lambda loop: loop.kind != "vectorize", loops))
 
 
-def write_back_hosts(source: Block, scope: str) -> list[Loop]:
+def write_back_loops(source: Block, scope: str) -> list[Loop]:
     """Outside the reduction, inside every loop that the scope cannot cross, and around a box of results."""
     shared = scope.startswith("shared")
 
-    def fits(host: Loop) -> bool:
-        at = source.loops.index(host) + 1
+    def fits(anchor: Loop) -> bool:
+        at = source.loops.index(anchor) + 1
         outside, inside = source.loops[:at], source.loops[at:]
         threads = [loop for loop in source.loops if loop.kind.startswith("threadIdx")]
-        if shared and not host.is_bound and any(loop in outside for loop in threads):
+        if shared and not anchor.is_bound and any(loop in outside for loop in threads):
             return False
         together = threads if shared else []
         crossed = any(loop.is_bound and not loop.reduces and loop not in together for loop in inside)
         return not crossed and not any(loop.ragged for loop in (*inside, *together))
 
-    return list(filter(fits, takewhile(lambda loop: not loop.reduces, _hosts(source))))
+    return list(filter(fits, takewhile(lambda loop: not loop.reduces, _attach_loops(source))))
 
 
 def result_scope(nest: Nest, block: Block) -> str:
-    virtual = any(loop.kind.startswith("vthread") for loop in block.loops)
-    return (
-        "local" if virtual or not write_back_hosts(block, "shared") or nest.chance(0.6) else any_scope(nest)
-    )
+    must_be_local = block.has_virtual_threads or not write_back_loops(block, "shared")
+    return "local" if must_be_local or nest.chance(0.6) else any_scope(nest)
 
 
 def any_scope(nest: Nest) -> str:

@@ -39,7 +39,7 @@ def fuse_epilogue(nest: Nest) -> None:
         "fuse_reduction_epilogue", reduction_block=nest.handle(block), epilogue_block=nest.handle(bias)
     )
     nest.blocks.remove(bias)
-    block.reads, block.output, block.relaid = [*bias.reads[1:], *block.reads], bias.output, True
+    block.reads, block.output, block.reindexed = [*bias.reads[1:], *block.reads], bias.output, True
     block.output.writer, block.starts_from_bias = block, True
 
 
@@ -57,7 +57,7 @@ def reverse_inline(nest: Nest) -> None:
 
 def reindex_cache_read(nest: Nest) -> None:
     """Of a convolution's filters, which its own axes index, with those in any order."""
-    block = _a_plain_convolution(nest)
+    block = _pick_plain_convolution(nest)
     if block is None or block.adds_partials or block.reads[1].writer:
         return
     axes = nest.random.sample([3 if getattr(nest.workload, "layout", None) == "NHWC" else 1, 4, 5, 6], 4)
@@ -65,7 +65,9 @@ def reindex_cache_read(nest: Nest) -> None:
     (handle,) = nest.apply(
         "reindex_cache_read", block, "filters", read_buffer_index=1, storage_scope="local", index_map=text
     )
-    copy = Block(handle, [None] * 4, [], [block.reads[1]], Buffer([None] * 4, "local"), handle, relaid=True)
+    copy = Block(
+        handle, [None] * 4, [], [block.reads[1]], Buffer([None] * 4, "local"), handle, reindexed=True
+    )
     block.reads[1] = copy.output
     nest.blocks.insert(nest.blocks.index(block), copy)
 
@@ -73,17 +75,17 @@ def reindex_cache_read(nest: Nest) -> None:
 def reindex_cache_write(nest: Nest) -> None:
     """The result is summed in a local buffer whose axes are in another order."""
     block = nest.blocks[-1]
-    if not block.reduction or block.nested or block.relaid:
+    if not block.reduction or block.nested or block.reindexed:
         return
     order = nest.random.sample(range(len(block.spatial)), len(block.spatial))
     text = index_map(len(order) + len(block.reduction), [f"i{axis}" for axis in order])
     add_write_back(nest, block, "local", "reindex_cache_write", index_map=text)
     block.output.shape = [block.output.shape[axis] for axis in order]
-    block.relaid = True
+    block.reindexed = True
 
 
 def rfactor(nest: Nest) -> None:
-    block = _a_reduction(nest)
+    block = _pick_reduction(nest)
     if block is None or not block.has_terms:
         return
     fused = nest.fuse([loop for loop in nest.look_up_loops(block) if loop.reduces])
@@ -95,7 +97,7 @@ def rfactor(nest: Nest) -> None:
     sums = Buffer([*block.output.shape[:axis], kept.extent, *block.output.shape[axis:]])
     units = [extent for extent in block.reduction if extent == 1]  # no loop feeds these axes, so they stay
     partial = Block(handle, [kept.extent, *block.spatial], [*units, rest], block.reads, sums, handle)
-    partial.relaid = True
+    partial.reindexed = True
     # The new block keeps the old loops; computing it under its consumer gives it one for each axis.
     nest.apply("set_scope", partial, buffer_index=0, storage_scope="local")
     partial.output.scope = "local"
@@ -106,14 +108,14 @@ def rfactor(nest: Nest) -> None:
 
 def reindex(nest: Nest) -> None:
     """The new buffer is indexed by the reader's own axes, as im2col is."""
-    block = _a_plain_convolution(nest)
+    block = _pick_plain_convolution(nest)
     if block is not None:
         _reindex(nest, block, nest.random.randrange(2))
 
 
 def pad_einsum(nest: Nest) -> None:
     """Pads a reduction axis, which both inputs of a convolution have."""
-    block = _a_plain_convolution(nest)
+    block = _pick_plain_convolution(nest)
     if block is None:
         return
     extents = [extent or 1 for extent in block.reduction]
@@ -136,7 +138,7 @@ def pad_einsum(nest: Nest) -> None:
 
 def pad_layout(nest: Nest) -> None:
     """Tiles an axis of a copy's buffer, and has TVM rewrite the copy so that it fills the padding."""
-    block = nest.any_of(b for b in nest.blocks[:-1] if not b.reduces and not b.relaid and all(b.spatial))
+    block = nest.any_of(b for b in nest.blocks[:-1] if not b.reduces and not b.reindexed and all(b.spatial))
     if block is None:
         return
     extents = [extent or 1 for extent in block.spatial]
@@ -152,14 +154,14 @@ def pad_layout(nest: Nest) -> None:
 
 
 def transform_block_layout(nest: Nest) -> None:
-    block = nest.any_of(b for b in nest.blocks if not (b.nested or b.relaid) and all(b.spatial))
+    block = nest.any_of(b for b in nest.blocks if not (b.nested or b.reindexed) and all(b.spatial))
     if block is None:
         return
     order = nest.random.sample(range(len(block.spatial)), len(block.spatial))
     count = len(order) + len(block.reduction)
     text = index_map(count, [f"i{i}" for i in (*order, *range(len(order), count))])
     nest.apply("transform_block_layout", block, index_map=text)
-    block.spatial, block.relaid, block.pads = [block.spatial[i] for i in order], True, False
+    block.spatial, block.reindexed, block.pads = [block.spatial[i] for i in order], True, False
 
 
 def index_map(rank: int, results: list[str]) -> str:
@@ -188,17 +190,15 @@ def _reindexed_rank(nest: Nest, block: Block, index: int) -> int:
     return 4 if index == 1 else 6 - sum((position == 1) != (tap == 1) for position, tap in pairs)
 
 
-def _a_reduction(nest: Nest) -> Block | None:
-    return nest.any_of(b for b in nest.blocks if b.reduction and not (b.nested or b.relaid))
+def _pick_reduction(nest: Nest) -> Block | None:
+    return nest.any_of(b for b in nest.blocks if b.reduction and not (b.nested or b.reindexed))
 
 
-def _a_plain_convolution(nest: Nest) -> Block | None:
+def _pick_plain_convolution(nest: Nest) -> Block | None:
     if not isinstance(nest.workload, Conv2d) or nest.workload.groups > 1:
         return None
-    block = _a_reduction(nest)
-    if block is None or any(None in read.shape for read in block.reads):
-        return None
-    return block
+    block = _pick_reduction(nest)
+    return block if block and all(None not in read.shape for read in block.reads) else None
 
 
 MOVES: dict[str, Move] = {

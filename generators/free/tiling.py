@@ -62,7 +62,7 @@ def make_flat_kernel(nest: Nest, block: Block) -> None:
     nest.bind(blocks, "blockIdx.x")
     bind_threads(nest, block, threads, "x")
     for loop in run:
-        nest.unroll(loop)
+        nest.set_kind(loop, "unroll")
 
 
 def cooperate(nest: Nest, block: Block) -> None:
@@ -80,10 +80,9 @@ def cooperate(nest: Nest, block: Block) -> None:
     for loop, axis in zip(parts[1:], axes, strict=False):
         nest.bind(loop, axis)
     if run:
-        nest.unroll(parts[-1])
+        nest.set_kind(parts[-1], "unroll")
     elif lanes and not block.reduces and nest.chance(0.7, "vectorize"):
-        nest.builder.add("vectorize", loop=parts[-1].handle)
-        parts[-1].kind = "vectorize"
+        nest.set_kind(parts[-1], "vectorize")
 
 
 def reduce_across_new_axis(nest: Nest, block: Block) -> None:

@@ -46,11 +46,11 @@ def walk_over_tiles(nest: Nest) -> None:
     nest.reorder([batch, channels, *(parts[i] for i in (0, 1) for parts in tiles)])
     nest.bind(batch, "blockIdx.x")
     tiling.bind_threads(nest, block, channels, "x")
-    host = tiles[nest.random.randint(depths[0], 1)][0]
-    source, outer = block.reads[0], block.loops[: block.loops.index(host) + 1]
+    anchor = tiles[nest.random.randint(depths[0], 1)][0]
+    source, outer = block.reads[0], block.loops[: block.loops.index(anchor) + 1]
     handle = nest.builder.cache_read(nest.handle(block), 0, "local", _WINDOW)
-    nest.builder.compute_at(handle, host.handle)
-    block.reads[0], block.relaid = Buffer([*source.shape], "local"), True
+    nest.builder.compute_at(handle, anchor.handle)
+    block.reads[0], block.reindexed = Buffer([*source.shape], "local"), True
     window = Block(_WINDOW, [], [], [source], block.reads[0], handle, outer, block.threads, nested=True)
     nest.blocks.insert(nest.blocks.index(block), window)
     for loop in outer[2:]:
@@ -73,13 +73,12 @@ def _sliding_stage(nest: Nest) -> Block | None:
         return None
     stage = main_stage(nest.workload)
     block = next(block for block in nest.blocks if block.name == stage.name)
-    is_changed = block.nested or block.relaid or block.adds_partials or len(block.reads) != len(stage.reads)
-    has_inlined_padding = block.reads[0].writer is None and any(nest.workload.padding)
-    return (
-        None
-        if is_changed or has_inlined_padding or block.reads[0].rank != 4 or None in block.reads[0].shape
-        else block
+    is_changed = (
+        block.nested or block.reindexed or block.adds_partials or len(block.reads) != len(stage.reads)
     )
+    has_inlined_padding = block.reads[0].writer is None and any(nest.workload.padding)
+    has_known_input = block.reads[0].rank == 4 and None not in block.reads[0].shape
+    return block if has_known_input and not (is_changed or has_inlined_padding) else None
 
 
 def _sliding(nest: Nest) -> Conv2d | DepthwiseConv2d | Pool2d:

@@ -54,9 +54,9 @@ class GuardedMemory:
 
     def judge(self, after: Array, poison: Poison, by_tvm: bool) -> Observation:
         """The block as a run from `poison` left it."""
-        return self.trespass(after) or compare(self._kernel, self.arrays(after), poison, by_tvm)
+        return self.stray_write(after) or compare(self._kernel, self.arrays(after), poison, by_tvm)
 
-    def trespass(self, after: Array) -> Observation | None:
+    def stray_write(self, after: Array) -> Observation | None:
         """The first write to a guard band or to an input."""
         changed = after != self.content
         starts = self.addresses(0)

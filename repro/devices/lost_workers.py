@@ -16,11 +16,11 @@ def observe(
     request: Request[Observation],
     deadline: float,
     fresh: bool = False,
-    spoils: Callable[[Observation], bool] | None = None,
+    retire_if: Callable[[Observation], bool] | None = None,
 ) -> Observation:
     """The worker's reply; or, if it hangs or dies, that as the fault."""
     try:
-        return pool.ask(request, deadline, fresh=fresh, spoils=spoils)
+        return pool.ask(request, deadline, fresh=fresh, retire_if=retire_if)
     except WorkerLost as lost:
         return observe_loss(lost)
 

@@ -7,7 +7,7 @@ import numpy as np
 from repro.devices.poison import FIRST_POISON, Poison
 from repro.model.arrays import Array, unpack
 from repro.model.kernel import Kernel, Tolerance
-from repro.model.verdict import Evidence, Mismatch, Observation
+from repro.model.verdict import Evidence, Mismatch, Observation, not_checked
 
 
 def compare(
@@ -19,12 +19,9 @@ def compare(
     that starts from NaN is held to those elements.
     """
     is_later_run = poison != FIRST_POISON
-    notes = (
-        f"It reads or leaves unwritten memory: this run began with {poison.words} there.",
-    ) * is_later_run
+    note = f"It reads or leaves unwritten memory: this run began with {poison.words} there."
     if not kernel.has_reference:
-        reason = "the kernel ran, but there is no reference to compare its output with"
-        return Observation("not_checked", "compare", evidence=Evidence(reason))
+        return not_checked("the kernel ran, but there is no reference to compare its output with", "compare")
     for buffer in kernel.outputs:
         expected = unpack(buffer.expected or "", buffer.shape, buffer.dtype)
         got = memory[buffer.name].reshape(buffer.shape)
@@ -44,14 +41,11 @@ def compare(
                 f"{first.differing} of {first.total} elements differ; "
                 f"{first.buffer}{list(index)} is {first.got}, expected {first.expected}"
             )
-            return Observation(
-                "fault", "compare", "wrong-values", Evidence(message, mismatch=first, notes=notes)
-            )
+            evidence = Evidence(message, mismatch=first, notes=(note,) if is_later_run else ())
+            return Observation("fault", "compare", "wrong-values", evidence)
         if is_nan_throughout:
-            reason = (
-                f"the reference for {buffer.name} is NaN throughout, like an output that was never written"
-            )
-            return Observation("not_checked", "compare", evidence=Evidence(reason))
+            reason = f"the reference for {buffer.name} is NaN throughout"
+            return not_checked(f"{reason}, like an output that was never written", "compare")
     return Observation("pass")
 
 

@@ -81,9 +81,9 @@ class Device(ABC):
         It raises InputError where a raw kernel's launch fits none of the source's functions.
         """
 
-    @abstractmethod
     def prepare(self, job: Job) -> Observation:
-        """Once for all cells, after `compile`. It passes if `run` may be called."""
+        """Do what all cells need after `compile`. The result is a pass if `run` may be called."""
+        return Observation("pass")
 
     @abstractmethod
     def run(self, job: Job, cell: Cell, launch_seconds: float | None) -> Observation:

@@ -1,6 +1,5 @@
 """A set of hosts and pools that are made on first use, and closed together."""
 
-import functools
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
@@ -38,7 +37,7 @@ class Fleet:
         python: str | None = None,
     ) -> Host:
         environment = {**environment, "TMPDIR": str(self.folder)}
-        return self.once(("host", key), functools.partial(Host, preload, setup, python, environment))
+        return self.once(("host", key), lambda: Host(preload, setup, python, environment))
 
     def pool(
         self,
@@ -49,7 +48,7 @@ class Fleet:
         lifetime: int,
         warm_up: Request[Any] | None = None,
     ) -> Pool:
-        return self.once(("pool", key), functools.partial(Pool, host, start, size, lifetime, warm_up))
+        return self.once(("pool", key), lambda: Pool(host, start, size, lifetime, warm_up))
 
     def fact(self, pool: Pool, request: Request[Reply]) -> Reply:
         """The reply to a request that always has the same one, from a process that does nothing else."""

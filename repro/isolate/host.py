@@ -80,9 +80,9 @@ class Host:
 
     def _begin(self) -> None:
         control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        their_lifeline, lifeline = os.pipe()
+        their_pipe, parent_pipe = os.pipe()
         log = open_log()
-        ends = (theirs.fileno(), their_lifeline)
+        ends = (theirs.fileno(), their_pipe)
         control.send(json.dumps(self._setup).encode())
         try:
             process = subprocess.Popen(
@@ -97,12 +97,12 @@ class Host:
         except OSError as error:
             control.close()
             log.close()
-            os.close(lifeline)
+            os.close(parent_pipe)
             raise InputError(f"cannot run the interpreter {self._python}: {error.strerror}") from None
         finally:
             theirs.close()
-            os.close(their_lifeline)
-        self._control, self._lifeline, self._log, self._ready = control, lifeline, log, False
+            os.close(their_pipe)
+        self._control, self._parent_pipe, self._log, self._ready = control, parent_pipe, log, False
         self._process = process
 
     def _release(self) -> None:
@@ -112,7 +112,7 @@ class Host:
             self._process.wait(_STOP_SECONDS)
         kill_group(self._process.pid)
         self._process.wait()
-        os.close(self._lifeline)
+        os.close(self._parent_pipe)
         self._log.close()
         self._process = None
 
@@ -160,7 +160,5 @@ class Host:
         kill_group(self._process.pid)
         self._release()
         if was_ready:
-            raise WorkerKilled("a helper process was killed from outside")
-        raise HarnessError(
-            f"{self._python} could not start a worker: {last_line or 'it ended without a word'}"
-        )
+            raise WorkerKilled("the parent process of the workers was killed from outside")
+        raise HarnessError(f"{self._python} could not start a worker: {last_line or 'it printed no error'}")

@@ -11,7 +11,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any
 
 from repro.isolate.parent_death import die_with, kill_group
-from repro.isolate.serving import answer, import_for_good, serve
+from repro.isolate.serving import answer, import_and_freeze, serve
 
 _SET_CHILD_SUBREAPER = 36
 _REAP_SECONDS = 10  # a killed process can spend a while giving back its CUDA context
@@ -64,18 +64,17 @@ def _has_orphans(group: int) -> bool:
     return True
 
 
-def main(control_descriptor: int, lifeline: int) -> None:
-    die_with(lifeline)
+def main(control_descriptor: int, parent_pipe: int) -> None:
+    die_with(parent_pipe)
     # A killed worker's children come to us. A container's first process may never reap them.
     ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     control = socket.socket(fileno=control_descriptor)
     control.set_inheritable(False)
     setup = json.loads(control.recv(1 << 16))
-    import_for_good(setup["preload"])
+    import_and_freeze(setup["preload"])
     # A forkserver cannot import our own modules until a child has run the entry script.
-    multiprocessing.set_forkserver_preload(
-        [name for name in setup["preload"] if not name.startswith("repro")]
-    )
+    libraries = [name for name in setup["preload"] if not name.startswith("repro")]
+    multiprocessing.set_forkserver_preload(libraries)
     reply = answer({"call": setup["call"], "arguments": {}}) if setup["call"] else {"result": None}
     gc.freeze()  # so that forked workers neither scan nor copy what was imported
     children = _Children(setup["preload"])

@@ -12,7 +12,7 @@ from repro.model.errors import InputError
 
 VARIABLE = "REPRO_WORKER_GIB"
 GIB = 1 << 30
-_USUAL_GIB = 8  # a few copies of the largest buffers, and the cpu executor's history of their accesses
+_DEFAULT_GIB = 8  # a few copies of the largest buffers, and the cpu executor's history of their accesses
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 # A container's limit, under each version of control groups.
 _LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -22,7 +22,7 @@ def memory_cap() -> int:
     """In bytes: the user's, or else the usual one, but at most half of this machine's memory."""
     given = os.environ.get(VARIABLE)
     if not given:
-        return min(_USUAL_GIB * GIB, _machine_bytes() // 2)
+        return min(_DEFAULT_GIB * GIB, _machine_bytes() // 2)
     try:
         size = float(given) * GIB
     except ValueError:

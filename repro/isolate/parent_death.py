@@ -7,7 +7,7 @@ import select
 import signal
 
 
-def die_with(lifeline: int) -> None:
+def die_with(parent_pipe: int) -> None:
     """Lead a new process group that the kernel kills when the pipe's other end closes.
 
     Signal-driven I/O needs no watching thread, so the process stays safe to fork, and it works while
@@ -15,12 +15,12 @@ def die_with(lifeline: int) -> None:
     """
     if os.getpgrp() != os.getpid():
         os.setpgid(0, 0)
-    os.set_inheritable(lifeline, False)
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
-    fcntl.fcntl(lifeline, getattr(fcntl, "F_SETSIG", 10), signal.SIGKILL)
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, fcntl.fcntl(lifeline, fcntl.F_GETFL) | os.O_ASYNC)
+    os.set_inheritable(parent_pipe, False)
+    fcntl.fcntl(parent_pipe, fcntl.F_SETOWN, -os.getpid())
+    fcntl.fcntl(parent_pipe, getattr(fcntl, "F_SETSIG", 10), signal.SIGKILL)
+    fcntl.fcntl(parent_pipe, fcntl.F_SETFL, fcntl.fcntl(parent_pipe, fcntl.F_GETFL) | os.O_ASYNC)
     watcher = select.poll()
-    watcher.register(lifeline, select.POLLIN)
+    watcher.register(parent_pipe, select.POLLIN)
     if watcher.poll(0):  # it closed before we were listening
         kill_group(os.getpid())
 

@@ -18,7 +18,7 @@ _ATTEMPTS = 3  # a worker killed from outside says nothing about its work, which
 class Pool:
     """Up to `size` workers of one host and start method. Any thread may call; it waits for a free one.
 
-    A worker whose call raised, or gave a result that `spoils` it, never gets another. With `warm_up`, all
+    A worker whose call raised, or gave a result that `retire_if` it, never gets another. With `warm_up`, all
     of them are started ahead of need and handle that request first.
     A worker retires after `lifetime` calls, so that a leak in what it runs cannot grow.
     """
@@ -26,13 +26,8 @@ class Pool:
     def __init__(
         self, host: Host, method: str, size: int, lifetime: int, warm_up: Request[Any] | None = None
     ) -> None:
-        self._host, self._method, self._size, self._lifetime, self._warm_up = (
-            host,
-            method,
-            size,
-            lifetime,
-            warm_up,
-        )
+        self._host, self._method, self._warm_up = host, method, warm_up
+        self._size, self._lifetime = size, lifetime
         self._changed = threading.Condition()
         self._idle: list[Worker] = []
         self._count = 0  # idle, busy or starting
@@ -44,7 +39,7 @@ class Pool:
         deadline: float,
         *,
         fresh: bool = False,
-        spoils: Callable[[Reply], bool] | None = None,
+        retire_if: Callable[[Reply], bool] | None = None,
     ) -> Reply:
         """The request's reply, checked against its type. It raises WorkerLost if the work ends the worker."""
 
@@ -52,10 +47,10 @@ class Pool:
             reply: Reply = msgspec.convert(result, request.reply_type())
             return reply
 
-        def is_spoilt(result: Any) -> bool:
-            return spoils is not None and spoils(typed(result))
+        def must_retire(result: Any) -> bool:
+            return retire_if is not None and retire_if(typed(result))
 
-        return typed(self.call(_HANDLE, deadline, fresh=fresh, spoils=is_spoilt, **_envelope(request)))
+        return typed(self.call(_HANDLE, deadline, fresh=fresh, retire_if=must_retire, **_envelope(request)))
 
     def call(
         self,
@@ -63,7 +58,7 @@ class Pool:
         deadline: float,
         *,
         fresh: bool = False,
-        spoils: Callable[[Any], bool] = lambda result: False,
+        retire_if: Callable[[Any], bool] = lambda result: False,
         **arguments: Any,
     ) -> Any:
         """Call "module:function" with plain data. `fresh` uses a process that runs nothing else."""
@@ -72,7 +67,7 @@ class Pool:
             try:
                 if fresh:
                     return self._call_fresh(function, deadline, arguments)
-                return self._call_warm(function, deadline, spoils, arguments)
+                return self._call_warm(function, deadline, retire_if, arguments)
             except WorkerKilled:
                 self.close()  # the idle ones may have met the same end
                 attempts += 1
@@ -100,12 +95,12 @@ class Pool:
             worker.close()
 
     def _call_warm(
-        self, function: str, deadline: float, spoils: Callable[[Any], bool], arguments: dict[str, Any]
+        self, function: str, deadline: float, retire_if: Callable[[Any], bool], arguments: dict[str, Any]
     ) -> Any:
         worker, keep = self._take(), False
         try:
             result = worker.call(function, deadline, **arguments)
-            keep = not spoils(result) and worker.calls < self._lifetime
+            keep = not retire_if(result) and worker.calls < self._lifetime
             return result
         finally:
             self._give_back(worker, keep)

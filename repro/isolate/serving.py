@@ -10,11 +10,12 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from repro.isolate.parent_death import die_with
-from repro.isolate.progress import post
 from repro.model.errors import HarnessError, InputError
 from repro.model.oserrors import FULL_DISK, describe_os_error
 
-_bulletin: int | None = None
+# The descriptor of a file of JSON lines, which the harness reads only if a call is slow or lost.
+# Sending each line as a message would wake one of its threads thirty times a case.
+_progress: int | None = None
 
 
 def announce(stage: str, starting_up: bool = False, at_most: float | None = None) -> None:
@@ -34,7 +35,7 @@ def leave_note(note: Any) -> None:
     _post({"note": note})
 
 
-def import_for_good(modules: list[str]) -> None:
+def import_and_freeze(modules: list[str]) -> None:
     """Import the modules, and keep the garbage collector from scanning them, meanwhile or later."""
     gc.disable()
     for module in modules:
@@ -44,20 +45,20 @@ def import_for_good(modules: list[str]) -> None:
 
 
 def serve(
-    channel: Connection, lifeline: Connection, log: Connection, bulletin: Connection, preload: list[str]
+    channel: Connection, parent_pipe: Connection, log: Connection, progress: Connection, preload: list[str]
 ) -> None:
-    global _bulletin
-    _bulletin = bulletin.fileno()
-    die_with(lifeline.fileno())
+    global _progress
+    _progress = progress.fileno()
+    die_with(parent_pipe.fileno())
     os.set_inheritable(channel.fileno(), False)
     for stream in (1, 2):
         os.dup2(log.fileno(), stream)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # crashes are routine here
-    import_for_good(preload)
+    import_and_freeze(preload)
     reply: dict[str, Any] = {"result": "ready"}
     while True:
         message = json.dumps(reply, default=vars).encode()
-        os.ftruncate(_bulletin, 0)
+        os.ftruncate(_progress, 0)
         channel.send_bytes(message)
         try:
             request = json.loads(channel.recv_bytes())
@@ -68,7 +69,7 @@ def serve(
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
     try:
-        return {"result": _named(request["call"])(**request["arguments"])}
+        return {"result": _resolve(request["call"])(**request["arguments"])}
     except InputError as error:
         return {"input_error": str(error)}
     except HarnessError as error:
@@ -81,15 +82,15 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
 
 def handle(kind: str, fields: dict[str, Any]) -> Any:
     """Rebuild a typed request of the class "module:name", and give it to its handler."""
-    request = _named(kind).from_plain(fields)
-    return request.to_plain(_named(request.handler)(request))
+    request = _resolve(kind).from_plain(fields)
+    return request.to_plain(_resolve(request.handler)(request))
 
 
-def _named(address: str) -> Any:
+def _resolve(address: str) -> Any:
     module, _, name = address.partition(":")
     return getattr(importlib.import_module(module), name)
 
 
 def _post(notice: dict[str, Any]) -> None:
-    if _bulletin is not None:
-        post(_bulletin, notice)
+    if _progress is not None:
+        os.write(_progress, json.dumps(notice, default=vars).encode() + b"\n")

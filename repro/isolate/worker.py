@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import json
 import os
 import select
 import signal
@@ -18,13 +19,12 @@ import msgspec
 
 from repro.isolate.memory import GIB, VARIABLE, memory_cap, resident_bytes
 from repro.isolate.parent_death import kill_group
-from repro.isolate.progress import Reader
 from repro.model.errors import HarnessError, InputError
 
 START_SECONDS = 300  # importing TVM from a cold network disk can take minutes
 _LOG_TAIL_BYTES = 4000
-_LOOK_SECONDS = 0.1  # between looks at a busy worker's stage and memory; most calls end before the first
-_LONGEST_TURN_SECONDS = 1.0
+_POLL_SECONDS = 0.1  # between looks at a busy worker's stage and memory; most calls end before the first
+_LONGEST_PAUSE_SECONDS = 1.0
 # A process raises these on itself. Any other signal came from outside and says nothing of the work.
 _CRASHES = frozenset(
     {signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGTRAP}
@@ -67,6 +67,21 @@ def result_of(reply: dict[str, Any]) -> Any:
     return reply["result"]
 
 
+class _ProgressReader:
+    """Reads the notices that a worker appends to its progress file during one call."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor, self._offset, self._partial = descriptor, 0, b""
+
+    def read_new(self) -> list[dict[str, Any]]:
+        chunks = [self._partial]
+        while chunk := os.pread(self._descriptor, 1 << 20, self._offset):
+            chunks.append(chunk)
+            self._offset += len(chunk)
+        *lines, self._partial = b"".join(chunks).split(b"\n")
+        return [json.loads(line) for line in lines]
+
+
 class Worker:
     """Made by `Host.start`. One thread uses it at a time; any thread may `kill` it."""
 
@@ -85,17 +100,17 @@ class Worker:
         self._channel = Connection(ours.detach())
         self._watcher = select.poll()
         self._watcher.register(self._channel, select.POLLIN)
-        self._log, self._bulletin = open_log(), open_log()
-        their_lifeline, self._lifeline = os.pipe()
+        self._log, self._progress = open_log(), open_log()
+        their_pipe, self._parent_pipe = os.pipe()
         self.pid = 0
         try:
-            self.pid = launch([theirs.fileno(), their_lifeline, self._log.fileno(), self._bulletin.fileno()])
+            self.pid = launch([theirs.fileno(), their_pipe, self._log.fileno(), self._progress.fileno()])
         except BaseException:
             self.close()
             raise
         finally:
             theirs.close()
-            os.close(their_lifeline)
+            os.close(their_pipe)
 
     def wait_until_ready(self) -> None:
         try:
@@ -120,27 +135,27 @@ class Worker:
                 self.alive = False
                 if self.pid:
                     kill_group(self.pid)
-                os.close(self._lifeline)
+                os.close(self._parent_pipe)
 
     def close(self) -> None:
         self.kill()
         self._channel.close()
         self._log.close()
-        self._bulletin.close()
+        self._progress.close()
         self._on_closed(self)
 
     def _receive(self, deadline: float) -> Any:
         stage = note = None
         left = allowed = deadline
-        counted, notices = time.monotonic(), Reader(self._bulletin.fileno())
+        counted, notices = time.monotonic(), _ProgressReader(self._progress.fileno())
         while left > 0:
-            if has_ended := bool(self._watcher.poll(1000 * min(left, _LOOK_SECONDS))):
+            if has_ended := bool(self._watcher.poll(1000 * min(left, _POLL_SECONDS))):
                 with contextlib.suppress(EOFError, OSError):
                     return result_of(msgspec.json.decode(self._channel.recv_bytes()))
             now = time.monotonic()
             # Time for which the harness itself stood still, as after Ctrl-Z, is not the worker's.
-            left, counted = left - min(now - counted, _LONGEST_TURN_SECONDS), now
-            for notice in notices.news():
+            left, counted = left - min(now - counted, _LONGEST_PAUSE_SECONDS), now
+            for notice in notices.read_new():
                 stage, note = notice.get("stage", stage), notice.get("note", note)
                 if "stage" in notice:
                     allowed = max(deadline, START_SECONDS) if notice["starting_up"] else deadline
@@ -154,9 +169,8 @@ class Worker:
     def _require_memory_under_cap(self, stage: str | None) -> None:
         if resident_bytes(self.pid) > self._memory_cap:
             self.kill()
-            cause = (
-                f"it used more than a worker's {self._memory_cap / GIB:.3g} GiB of memory (see {VARIABLE})"
-            )
+            cap = f"{self._memory_cap / GIB:.3g} GiB"
+            cause = f"it used more than a worker's {cap} of memory (set {VARIABLE} to allow more)"
             # A note says what to blame for a crash or a hang, and this is neither.
             raise WorkerLost(cause, False, stage, None, log_tail(self._log), outgrew_memory=True)
 

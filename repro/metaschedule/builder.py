@@ -16,7 +16,7 @@ from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
 from repro.metaschedule.building import Build
-from repro.metaschedule.candidates import Tuning
+from repro.metaschedule.candidates import TuningRun
 from repro.metaschedule.failures import CASES_FOLDER, Failure, observe_call, record_failure
 from repro.model.settings import Settings, usable_cores
 from repro.model.verdict import Observation
@@ -59,7 +59,7 @@ class Builder(PyBuilder):  # type: ignore[misc]
         plain.launch()
 
     def build(self, build_inputs: list[Any]) -> list[Any]:
-        tuning = Tuning()
+        tuning = TuningRun()
         folder = self._cases or (tuning.work_dir and tuning.work_dir / CASES_FOLDER)
         requests = [
             [str(tvm.ir.save_json(part)) for part in (each.mod, each.target)] for each in build_inputs

@@ -44,7 +44,7 @@ class Candidate:
         return Case(self.workload(), steps, Target(arch))
 
 
-class Tuning:
+class TuningRun:
     """The tuning run that is calling us, if one is.
 
     TVM hands a builder only the scheduled module, and a runner only a file. A measure callback gets
@@ -72,9 +72,8 @@ class Tuning:
 
     def built_into(self, artifact: str) -> Candidate | None:
         for task in self._tasks:
-            for candidate, built in zip(
-                task.measure_candidates or (), task.builder_results or (), strict=False
-            ):
+            pairs = zip(task.measure_candidates or (), task.builder_results or (), strict=False)
+            for candidate, built in pairs:
                 if built.artifact_path == artifact:
                     return Candidate(task.ctx, candidate.sch)
         return None

@@ -46,7 +46,7 @@ def observe_call(call: Callable[[], T]) -> T | Observation:
 def record_failure(seen: Observation, candidate: Candidate | None, folder: Path | None) -> Failure:
     verdict = judge(None, Execution(seen))
     task = candidate.task if candidate else None
-    if is_the_machines(verdict):
+    if _is_machine_failure(verdict):
         return Failure(
             None, f"kernel-repro could not try this candidate:\n{verdict.evidence.message}", task, None
         )
@@ -72,7 +72,7 @@ _CUDA_ERROR = re.compile(r"CUDA_ERROR_|CUDA Runtime Error: |CUDA: ")
 _NO_TOOLCHAIN = re.compile(r"Cannot find CUDA (?:path|headers)|No CUDA architecture was specified")
 
 
-def is_the_machines(verdict: Verdict) -> bool:
+def _is_machine_failure(verdict: Verdict) -> bool:
     """Whether a failure says nothing about the candidate.
 
     The stage alone cannot tell: TVM compiles while it builds, and loads a module at its first call.

@@ -104,22 +104,19 @@ class _Trial:
             module, device = tvm.runtime.load_module(asked.artifact), tvm.runtime.device(asked.device_type, 0)
             allocate = default_alloc_argument
         else:
-            module, device = (
-                remote.load_module(Path(asked.artifact).name),
-                remote.device(asked.device_type, 0),
-            )
+            module = remote.load_module(Path(asked.artifact).name)
+            device = remote.device(asked.device_type, 0)
             allocate = partial(rpc_runner.default_alloc_argument, remote)
         seen = self._check(module, device, asked.reference) if asked.reference else Observation("pass")
         if seen.outcome == "fault":
-            return Measured(_in_numpys_words(seen))
+            return Measured(_worded_like_numpy(seen))
         self._enter("load")
         arguments = allocate(device, [("TENSOR", *each) for each in asked.arguments], asked.alloc_repeat)
         # One plain call first: when a kernel traps under TVM's timer, a destructor aborts the process.
         self._call(module, device, arguments[0])
         self._enter("launch")
-        return Measured(
-            seen, default_run_evaluator(module, device, EvaluatorConfig(**asked.evaluator), arguments)
-        )
+        evaluator = EvaluatorConfig(**asked.evaluator)
+        return Measured(seen, default_run_evaluator(module, device, evaluator, arguments))
 
     def _check(self, module: Any, device: Any, reference: Kernel) -> Observation:
         """Run from each poison, and compare the outputs. Its tensors are freed before the timing."""
@@ -165,7 +162,7 @@ class _Trial:
         return seen if is_reported else not_checked(f"the connection to the RPC server ended: {message}")
 
 
-def _in_numpys_words(seen: Observation) -> Observation:
+def _worded_like_numpy(seen: Observation) -> Observation:
     """Which is how people and `repro triage` know a wrong result in a log."""
     first = seen.evidence.mismatch
     assert first is not None

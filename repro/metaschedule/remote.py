@@ -67,7 +67,7 @@ class RemoteGpu:
             request, server=server, session_seconds=seconds, hang_seconds=self._timeout / 2
         )
         try:
-            measured = pool.ask(request, patience_for(seconds), spoils=lambda reply: not reply.seconds)
+            measured = pool.ask(request, patience_for(seconds), retire_if=lambda reply: not reply.seconds)
         except WorkerLost as lost:
             unanswered = not_checked(f"the RPC server at {self._address} did not measure it: {lost.cause}")
             measured = Measured(msgspec.convert(lost.note, Observation) if lost.note else unanswered)
@@ -79,6 +79,6 @@ class RemoteGpu:
             return measured
         arch = self.require(request.device_type)
         if cannot_load:
-            advice = f'The board is {arch}: build for it, with Builder(arch="{arch}").'
+            advice = f'The remote device is {arch}: build for it, with Builder(arch="{arch}").'
             seen = replace(seen, evidence=Evidence(f"{seen.evidence.message}\n{advice}"))
         return Measured(seen)

@@ -16,7 +16,7 @@ from tvm.s_tir.meta_schedule.runner.local_runner import LocalRunnerFuture
 from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
 from repro.isolate.host import Host
 from repro.isolate.pool import Pool
-from repro.metaschedule.candidates import Candidate, Tuning
+from repro.metaschedule.candidates import Candidate, TuningRun
 from repro.metaschedule.failures import CASES_FOLDER, Failure, observe_call, record_failure
 from repro.metaschedule.measuring import THREAD_VARIABLES, Measure, Measured
 from repro.metaschedule.references import References
@@ -66,7 +66,7 @@ class Runner(PyRunner):  # type: ignore[misc]
         self._alloc_repeat, self._cooldown = alloc_repeat, cooldown_sec
         self._cases = None if cases is None else Path(cases)
         address = address_of(rpc, rpc_key, rpc_config)
-        self._board = None if address is None else RemoteGpu(address, self._timeout)
+        self._remote = None if address is None else RemoteGpu(address, self._timeout)
         host = Host([_WORKER], environment=toolkit_for_tvm())  # TVM may put off compiling until it loads
         self._pool = Pool(host, "fork", 1, _LIFETIME)
         self._references = References(self._pool, self._timeout) if check_output else None
@@ -75,11 +75,11 @@ class Runner(PyRunner):  # type: ignore[misc]
         host.launch()
 
     def run(self, runner_inputs: list[Any]) -> list[Any]:
-        tuning = Tuning()
+        tuning = TuningRun()
         folder = self._cases or (tuning.work_dir and tuning.work_dir / CASES_FOLDER)
         futures = []
-        if self._board and runner_inputs:
-            self._board.require(str(runner_inputs[0].device_type))
+        if self._remote and runner_inputs:
+            self._remote.require(str(runner_inputs[0].device_type))
         for each in runner_inputs:
             candidate = tuning.built_into(str(each.artifact_path))
             arguments = [(str(tensor.dtype), [int(n) for n in tensor.shape]) for tensor in each.args_info]
@@ -150,11 +150,11 @@ class Runner(PyRunner):  # type: ignore[misc]
         return second
 
     def _attempt(self, request: Measure, fresh: bool) -> Measured:
-        if self._board is not None:
-            return self._board.measure(self._pool, request)
+        if self._remote is not None:
+            return self._remote.measure(self._pool, request)
         result = observe_call(
             lambda: self._pool.ask(
-                request, self._timeout, fresh=fresh, spoils=lambda reply: reply.seen.outcome == "fault"
+                request, self._timeout, fresh=fresh, retire_if=lambda reply: reply.seen.outcome == "fault"
             )
         )
         return result if isinstance(result, Measured) else Measured(result)

@@ -29,9 +29,9 @@ def test_a_write_outside_the_outputs_is_located(name, offset):
     memory = poisoned()
     after = memory.content.copy()
     memory.arrays(after)["b"][...] = 1
-    assert memory.trespass(after) is None
+    assert memory.stray_write(after) is None
     after[memory.addresses(0)[name] + offset] ^= 1
-    (access,) = memory.trespass(after).evidence.accesses
+    (access,) = memory.stray_write(after).evidence.accesses
     assert (access.buffer, access.offset) == (name, offset)
 
 

@@ -119,7 +119,7 @@ def test_few_cases_are_wrong_on_purpose(tuner_draws):
 
 
 @pytest.mark.parametrize(
-    ("mistake", "fault"),
+    ("negative", "fault"),
     [
         (UNBOUND, "missing_thread_binding"),
         (NEWER_PTX, "invalid_ptx"),
@@ -127,10 +127,10 @@ def test_few_cases_are_wrong_on_purpose(tuner_draws):
         (tiled.OVERSIZED_CUBIN, "resource_limit"),
     ],
 )
-def test_each_mistake_is_really_one(repro_harness, monkeypatch, mistake, fault):
-    monkeypatch.setattr(tiled, "_MISTAKES", tiled.st.just(mistake))
+def test_each_negative_case_fails_as_intended(repro_harness, monkeypatch, negative, fault):
+    monkeypatch.setattr(tiled, "_NEGATIVE_CASES", tiled.st.just(negative))
     (draw,) = draws(tiled, 1)
-    assert draw.wrong_on_purpose == mistake
+    assert draw.wrong_on_purpose == negative
     assert repro_harness.check(draw.case, cells=[FORK]).verdict.fault == fault
 
 

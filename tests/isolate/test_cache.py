@@ -50,7 +50,7 @@ def test_a_cache_that_others_could_only_read_is_kept_and_closed(home):
 
 
 @pytest.mark.parametrize("mode", [0o777, 0o1777, 0o702])
-def test_a_cache_that_others_could_write_is_passed_over(home, mode):
+def test_a_cache_that_others_could_write_is_skipped(home, mode):
     folder = made(home / "kernel-repro", mode)
     assert private_cache() == home / NUMBERED
     assert mode_of(folder) == mode

@@ -111,9 +111,9 @@ def test_only_a_fork_inherits_its_parents_state(host, method, inherits):
     assert (state["touched"], state["threads"]) == (inherits, 1)
 
 
-def test_a_worker_stays_warm_until_it_is_spoiled_or_old(pool):
+def test_a_worker_stays_warm_until_it_is_retired_or_old(pool):
     first = pool.call("work:state", 60)["pid"]
-    assert pool.call("work:state", 60, spoils=lambda result: True)["pid"] == first
+    assert pool.call("work:state", 60, retire_if=lambda result: True)["pid"] == first
     later = [pool.call("work:state", 60)["pid"] for _ in range(6)]
     assert first not in later
     assert [later.count(pid) for pid in dict.fromkeys(later)] == [5, 1]

@@ -1,4 +1,4 @@
-"""A user's tuning script for a board, run by test_board.py. Its last line of output says what happened."""
+"""A user's tuning script for a remote device, run by test_remote.py. It prints its results last."""
 
 import json
 import signal
@@ -17,7 +17,7 @@ from tvm.s_tir import meta_schedule as ms  # noqa: E402
 
 from repro.metaschedule import Builder, Runner  # noqa: E402
 
-folder, arch = Path(sys.argv[1]), sys.argv[2]  # with no architecture, the board's CPU measures
+folder, arch = Path(sys.argv[1]), sys.argv[2]  # with no architecture, the server's CPU measures
 data, k = te.placeholder((4, 64), "float32", "data"), te.reduce_axis((0, 64), "k")
 row_sums = te.create_prim_func([data, te.compute((4,), lambda i: te.sum(data[i, k], k), "total")])
 target = tvm.target.Target({"kind": "cuda", "arch": arch} if arch else {"kind": "llvm", "num-cores": 1})
@@ -77,11 +77,11 @@ def error_of(runner, builder, module, target):
 results = {}
 with (
     Serving(folder, "tracker") as tracker,
-    Serving(folder, "python_server", key="board", tracker=tracker.port) as server,
+    Serving(folder, "python_server", key="orin", tracker=tracker.port) as server,
 ):
-    while not servers_at(tracker.address, "board"):
+    while not servers_at(tracker.address, "orin"):
         time.sleep(0.02)
-    config = ms.runner.RPCConfig("127.0.0.1", tracker.port, "board")
+    config = ms.runner.RPCConfig("127.0.0.1", tracker.port, "orin")
     runner = Runner(evaluator_config=once, rpc_config=config)
     results |= {"records": tune(runner), "symptoms": [str(each.symptom) for each in runner.failures]}
     results["sessions"] = server.sessions

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 
-def test_tuning_on_a_board(processes, repro_harness):
+def test_tuning_on_a_remote_device(processes, repro_harness):
     pytest.importorskip("tornado", reason="TVM's tracker needs tornado")
     arch = repro_harness.gpu.arch if repro_harness.gpu else ""
     script = Path(__file__).with_name("remote_script.py")

@@ -104,7 +104,7 @@ def test_a_failed_cuda_candidate_is_saved_with_its_trace(tuned):
     assert "thread_binding" not in case.workload.source
 
 
-def test_a_crash_does_not_spoil_the_next_candidate(tuned):
+def test_a_crash_does_not_affect_the_next_candidate(tuned):
     crashed, healthy = tuned["crash"]["errors"]
     assert "SIGSEGV" in crashed
     assert healthy is None

@@ -126,7 +126,7 @@ def main(row: T.Buffer((4,), "float32"), largest: T.Buffer((1,), "float32")):
 
 
 def saved_architectures():
-    """Of a candidate for sm_80 that fails at each stage."""
+    """The cases of a candidate for sm_80 that fails at each stage."""
     schedule = tvm.s_tir.Schedule(pool)
     one_stage_unbound(schedule)
     target = tvm.target.Target("nvidia/nvidia-a100")

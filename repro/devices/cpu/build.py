@@ -10,7 +10,7 @@ from repro.devices.cpu import lexing
 from repro.devices.cpu.compiler import Rejected, compile_kernel, runtime_library
 from repro.devices.cpu.interpreting import interpreted_program
 from repro.devices.cpu.layout import shared_layout
-from repro.devices.cpu.messages import Program, Slot
+from repro.devices.cpu.messages import HostProgram, Slot
 from repro.devices.cpu.rewriting import Declarations, InlinePtx, with_saturating_casts
 from repro.devices.folder import HOST_PROGRAM
 from repro.model.architectures import capability, exceeded_limit
@@ -50,16 +50,16 @@ def build_program(
     interpreted = interpreted_program(kernel, str(runtime), arch) if quick and by_tvm else None
     source = kernel.source if interpreted else lexing.without_comments(kernel.source.replace("\r\n", "\n"))
     if not kernel.launches:
-        return _not_checked("there is no launch to run")
+        return not_checked("there is no launch to run", "load")
     bounds = _launch_bounds(source)
     for launch in kernel.launches:
         if limit := exceeded_limit(launch, arch) or _exceeded_launch_bounds(launch, bounds):
             return Observation("fault", "launch", "launch-over-limit", Evidence(limit))
     if interpreted:
-        return _saved(interpreted, folder)
+        return _save(interpreted, folder)
     for pattern, construct in _UNSUPPORTED.items():
         if re.search(pattern, source):
-            return _not_checked(f"the CPU executor does not run {construct}")
+            return not_checked(f"the CPU executor does not run {construct}", "load")
 
     layout = functools.cache(lambda: shared_layout(kernel.source, arch))  # few kernels need this compilation
     declarations = Declarations(lambda function, name: layout().offset_of(function, name))
@@ -80,11 +80,11 @@ def build_program(
         compile_kernel(host_source, library, {"__CUDA_ARCH__": capability(arch) * 10})
     except Rejected as error:
         if "inlining failed" in str(error):
-            return _not_checked(f"the CPU executor does not run recursion: {error}")
-        return _not_checked(f"the CPU executor cannot build this CUDA: {error}")
+            return not_checked(f"the CPU executor does not run recursion: {error}", "load")
+        return not_checked(f"the CPU executor cannot build this CUDA: {error}", "load")
 
     slots = (*declarations.slots, *(Slot(buffer.name, "global") for buffer in kernel.buffers))
-    program = Program(
+    program = HostProgram(
         library=str(library.absolute()),
         runtime=str(runtime),
         arch=arch,
@@ -95,16 +95,12 @@ def build_program(
         unsupported=tuple(ptx.unsupported),
         dynamic_alignment=declarations.dynamic_alignment,
     )
-    return _saved(program, folder)
+    return _save(program, folder)
 
 
-def _saved(program: Program, folder: Path) -> Observation:
+def _save(program: HostProgram, folder: Path) -> Observation:
     (folder / HOST_PROGRAM).write_bytes(msgspec.json.encode(program))
     return Observation("pass")
-
-
-def _not_checked(reason: str) -> Observation:
-    return not_checked(reason, "load")
 
 
 def _launch_bounds(source: str) -> dict[str, int]:
@@ -126,9 +122,8 @@ def _waits_on_memory(source: str) -> bool:
         source[loop.end() : next((at for at, _ in lexing.outermost(source, loop.end())), 0)]
         for loop in re.finditer(r"\bwhile\s*\(", source)
     ]
-    return any(
-        word in polled or word.startswith("atomic") for word in re.findall(r"\w+", " ".join(conditions))
-    )
+    words = re.findall(r"\w+", " ".join(conditions))
+    return any(word in polled or word.startswith("atomic") for word in words)
 
 
 def _entry(number: int, function: str, arity: int) -> str:

@@ -1,7 +1,7 @@
 """The host as a Device: the CUDA source itself, interpreted or compiled, with every access checked."""
 
 from repro.devices.cpu.compiler import missing_compiler, runtime_library
-from repro.devices.cpu.messages import PrepareForCpu, PrepareQuicklyForCpu, RunOnCpu
+from repro.devices.cpu.messages import PrepareForCpu, RunOnCpu
 from repro.devices.cuda.nvrtc_device import NvrtcDevice
 from repro.devices.lost_workers import observe
 from repro.devices.pools import LIFETIME, SLOW_TOOL, plain_host
@@ -31,15 +31,14 @@ class CpuDevice(NvrtcDevice):
     def prepare(self, job: Job) -> Observation:
         if (loaded := self.load_without_a_driver(job)).outcome != "pass":
             return loaded
-        request = (PrepareForCpu if job.fresh else PrepareQuicklyForCpu)(job.folder, job.arch, job.by_tvm)
+        request = PrepareForCpu(job.folder, job.arch, job.by_tvm, quick=not job.fresh)
         try:
             return self.building.ask(request, SLOW_TOOL * self.settings.timeout)
         except WorkerLost as lost:
             return not_checked(f"the cpu executor could not build the kernel: {lost.cause}")
 
     def run(self, job: Job, cell: Cell, launch_seconds: float | None) -> Observation:
-        pool = self.fleet.pool(
-            (self.name, cell), plain_host(self.fleet), cell.start, self.settings.jobs, LIFETIME
-        )
+        host = plain_host(self.fleet)
+        pool = self.fleet.pool((self.name, cell), host, cell.start, self.settings.jobs, LIFETIME)
         request = RunOnCpu(job.folder, self.settings.hang_seconds)
         return observe(pool, request, launch_seconds or self.settings.timeout, job.fresh)

@@ -4,91 +4,97 @@ import math
 import re
 import subprocess
 
-from repro.devices.cpu.messages import Program, Slot
-from repro.devices.cpu.session import IN_FLIGHT, WRITE, Event, Finding, Kind
+from repro.devices.cpu.messages import HostProgram, Slot
+from repro.devices.cpu.session import IN_FLIGHT, WRITE, Event, FaultKind, FaultRecord
 from repro.model.kernel import Kernel, Launch
 from repro.model.verdict import Access, Evidence, Index3, Observation
 
 _RULES = {
-    Kind.MISALIGNED: "misaligned-access",
-    Kind.TRAP: "launch-failed",
-    Kind.WRITE_OUTSIDE: "out-of-bounds-write",
-    Kind.READ_OUTSIDE: "out-of-bounds-read",
-    Kind.MISALIGNED_LOCAL: "misaligned-access",
-    Kind.DIVERGENCE: "barrier-divergence",
-    Kind.LANE_MISSING: "barrier-divergence",
-    Kind.LANES_DISAGREE: "barrier-divergence",
-    Kind.SHARED_RACE: "shared-race",
-    Kind.GLOBAL_RACE: "global-race",
-    Kind.INPUT_WRITE: "out-of-bounds-write",  # as the guard bands name it on a GPU
+    FaultKind.MISALIGNED: "misaligned-access",
+    FaultKind.TRAP: "launch-failed",
+    FaultKind.WRITE_OUTSIDE: "out-of-bounds-write",
+    FaultKind.READ_OUTSIDE: "out-of-bounds-read",
+    FaultKind.MISALIGNED_LOCAL: "misaligned-access",
+    FaultKind.DIVERGENCE: "barrier-divergence",
+    FaultKind.LANE_MISSING: "barrier-divergence",
+    FaultKind.LANES_DISAGREE: "barrier-divergence",
+    FaultKind.SHARED_RACE: "shared-race",
+    FaultKind.GLOBAL_RACE: "global-race",
+    FaultKind.INPUT_WRITE: "out-of-bounds-write",  # as the guard bands name it on a GPU
 }
 _TVM_MARK = "TVM_ENABLE_L2_PREFETCH"
 _SITE_BITS = 12  # as in runtime/interpreter/tokens.h
 
 
-def describe(kind: Kind, finding: Finding, kernel: Kernel, program: Program) -> Observation:
-    launch = kernel.launches[int(finding.launch)]
-    events = [finding.event, *([finding.other] if finding.other.code else [])]
+def describe(kind: FaultKind, record: FaultRecord, kernel: Kernel, program: HostProgram) -> Observation:
+    launch = kernel.launches[int(record.launch)]
+    events = [record.event, *([record.other] if record.other.code else [])]
     lines = _source_lines(program.library, [event.code for event in events], _TVM_MARK in kernel.source)
     accesses = tuple(
-        _access(finding, event, line, launch, program) for event, line in zip(events, lines, strict=True)
+        _access(record, event, line, launch, program) for event, line in zip(events, lines, strict=True)
     )
-    if kind == Kind.LANE_MISSING and finding.other.thread >= math.prod(launch.block):
+    if kind == FaultKind.LANE_MISSING and record.other.thread >= math.prod(launch.block):
         message = f"{_who(accesses[0])} makes a wmma call in a warp of fewer than 32 threads"
         return Observation("fault", "launch", _RULES[kind], Evidence(message, line=accesses[0].line))
-    return Observation("fault", "launch", _RULES[kind], _evidence(kind, finding, accesses, program))
+    return Observation("fault", "launch", _RULES[kind], _evidence(kind, record, accesses, program))
 
 
-def about_a_loose_matrix(finding: Finding, program: Program) -> tuple[str, ...]:
+def wmma_alignment_note(record: FaultRecord, program: HostProgram) -> tuple[str, ...]:
     """The note, if any, on a wmma load or store that is not aligned as CUDA's guide asks."""
-    if not finding.found:
+    if not record.found:
         return ()
-    name, stride = _buffer_name(program.slots[int(finding.slot)]), finding.bytes
+    name, stride = _buffer_name(program.slots[int(record.slot)]), record.bytes
     return (
-        f"A wmma call {'stores' if finding.event.flags & WRITE else 'loads'} a matrix at byte "
-        f"{finding.offset} of {name} with a stride of {stride} bytes. CUDA asks for multiples of 32 and 16; "
-        f"sm_75 to sm_90 need multiples of {finding.event.width} here.",
+        f"A wmma call {'stores' if record.event.flags & WRITE else 'loads'} a matrix at byte "
+        f"{record.offset} of {name} with a stride of {stride} bytes. CUDA asks for multiples of 32 and 16; "
+        f"sm_75 to sm_90 need multiples of {record.event.width} here.",
     )
 
 
-def _evidence(kind: Kind, finding: Finding, accesses: tuple[Access, ...], program: Program) -> Evidence:
+def _evidence(
+    kind: FaultKind, record: FaultRecord, accesses: tuple[Access, ...], program: HostProgram
+) -> Evidence:
     access, other = accesses[0], accesses[-1]
-    if kind == Kind.TRAP:
+    if kind == FaultKind.TRAP:
         in_local = "gives wmma a matrix in local memory, which is compiled into a trap"
         what = in_local if access.width else "fails an assertion or calls __trap"
         return Evidence(f"{_who(access)} {what}", line=access.line)
-    if kind == Kind.DIVERGENCE:
+    if kind == FaultKind.DIVERGENCE:
         message = f"{_who(access)} waits{_where(access)} while thread {other.thread} waits{_where(other)}"
         return Evidence(message, line=access.line)
-    if kind in (Kind.LANE_MISSING, Kind.LANES_DISAGREE):
-        how = "does not make" if kind == Kind.LANE_MISSING else "makes with another pointer, stride or layout"
+    if kind in (FaultKind.LANE_MISSING, FaultKind.LANES_DISAGREE):
+        how = (
+            "does not make"
+            if kind == FaultKind.LANE_MISSING
+            else "makes with another pointer, stride or layout"
+        )
         message = f"{_who(access)} makes a wmma call that thread {other.thread} of its warp {how}"
         return Evidence(message, line=access.line)
     what = f"{access.width}-byte {access.kind} by {_who(access)}"
     if access.buffer is None:
         return Evidence(f"a {what} is outside every buffer", accesses)
     place = f"byte {access.offset} of {access.space} {access.buffer}"
-    if kind in (Kind.WRITE_OUTSIDE, Kind.READ_OUTSIDE):
-        return Evidence(f"out of bounds: a {what} at {place}, which has {finding.bytes} bytes", accesses)
-    if kind == Kind.INPUT_WRITE:
+    if kind in (FaultKind.WRITE_OUTSIDE, FaultKind.READ_OUTSIDE):
+        return Evidence(f"out of bounds: a {what} at {place}, which has {record.bytes} bytes", accesses)
+    if kind == FaultKind.INPUT_WRITE:
         return Evidence(f"the kernel changes an input: a {what} at {place}", accesses)
-    if kind in (Kind.SHARED_RACE, Kind.GLOBAL_RACE):
-        earlier = "an unfinished cp.async" if finding.other.flags & IN_FLIGHT else f"the {other.kind}"
+    if kind in (FaultKind.SHARED_RACE, FaultKind.GLOBAL_RACE):
+        earlier = "an unfinished cp.async" if record.other.flags & IN_FLIGHT else f"the {other.kind}"
         message = f"race at {place}: a {what} is not ordered with {earlier} by {_who(other)}{_where(other)}"
         return Evidence(message, accesses)
     notes = []
-    start = program.slots[int(finding.slot)].offset
-    if start is not None and start % min(finding.event.width, 16):
+    start = program.slots[int(record.slot)].offset
+    if start is not None and start % min(record.event.width, 16):
         notes.append(
             f"{access.buffer} is declared with too little alignment, and the compiler puts it at byte "
             f"{start} of the block's shared memory."
         )
-    elif finding.alignment < min(finding.event.width, 16):
+    elif record.alignment < min(record.event.width, 16):
         notes.append(
-            f"{access.buffer} is declared with an alignment of {finding.alignment} bytes. Whether a GPU "
+            f"{access.buffer} is declared with an alignment of {record.alignment} bytes. Whether a GPU "
             "traps depends on where the compiler happens to put it."
         )
-    if kind == Kind.MISALIGNED_LOCAL:
+    if kind == FaultKind.MISALIGNED_LOCAL:
         notes.append("A GPU traps only if the compiler leaves this array in memory rather than in registers.")
     return Evidence(f"misaligned address: a {what} at {place}", accesses, notes=tuple(notes))
 
@@ -101,13 +107,15 @@ def _where(access: Access) -> str:
     return f" at line {access.line}" if access.line else " elsewhere"
 
 
-def _access(finding: Finding, event: Event, line: int | None, launch: Launch, program: Program) -> Access:
-    slot = program.slots[int(finding.slot)] if finding.slot >= 0 else None
+def _access(
+    record: FaultRecord, event: Event, line: int | None, launch: Launch, program: HostProgram
+) -> Access:
+    slot = program.slots[int(record.slot)] if record.slot >= 0 else None
     return Access(
         kind="write" if event.flags & WRITE else "read",
         space=slot.space if slot else None,
         buffer=_buffer_name(slot) if slot else None,
-        offset=finding.offset if slot else None,
+        offset=record.offset if slot else None,
         width=event.width,
         block=_unflatten(event.block, launch.grid),
         thread=_unflatten(event.thread, launch.block),

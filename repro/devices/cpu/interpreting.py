@@ -3,7 +3,7 @@
 import re
 
 from repro.devices.cpu import session
-from repro.devices.cpu.messages import DYNAMIC_SLOT, Program, Slot
+from repro.devices.cpu.messages import DYNAMIC_SLOT, HostProgram, Slot
 from repro.model.kernel import Kernel
 
 _FIRST_KERNEL = 'extern "C" __global__'
@@ -30,12 +30,12 @@ _BUILT_IN = {
 _WORK_AT_LEAST, _WORK_PER_BYTE = 500_000, 30
 
 
-def interpreted_program(kernel: Kernel, runtime: str, arch: str) -> Program | None:
+def interpreted_program(kernel: Kernel, runtime: str, arch: str) -> HostProgram | None:
     """For a kernel that TVM lowered. None if its source has anything that the interpreter does not know."""
     prelude = re.sub(r"\s+", " ", kernel.source.partition(_FIRST_KERNEL)[0])
     if any(name in prelude and definition not in prelude for name, definition in _BUILT_IN.items()):
         return None
-    if (listing := read_for_running(kernel, runtime)) is None:
+    if (listing := load_into_interpreter(kernel, runtime)) is None:
         return None
     slots, functions, dynamic_alignment = [Slot("dynamic shared memory", "shared")], [], 1
     for kind, name, alignment in map(str.split, listing.splitlines()):
@@ -48,7 +48,7 @@ def interpreted_program(kernel: Kernel, runtime: str, arch: str) -> Program | No
             slots.append(Slot(name, "shared" if kind == "shared" else "local"))
     if any(launch.function not in functions for launch in kernel.launches):
         return None
-    return Program(
+    return HostProgram(
         library=None,
         runtime=runtime,
         arch=arch,
@@ -62,7 +62,7 @@ def interpreted_program(kernel: Kernel, runtime: str, arch: str) -> Program | No
     )
 
 
-def read_for_running(kernel: Kernel, runtime: str) -> str | None:
+def load_into_interpreter(kernel: Kernel, runtime: str) -> str | None:
     """Gives this process's interpreter the kernel's functions, each on its own line of the source."""
     prelude, start, rest = kernel.source.partition(_FIRST_KERNEL)
     return session.read_kernels(runtime, "\n" * prelude.count("\n") + start + rest)

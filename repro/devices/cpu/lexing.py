@@ -1,7 +1,7 @@
 """Just enough reading of C++ to rewrite single statements, with every line kept in its place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 STRING = r'"(?:\\.|[^"\\\n])*"'
 _LITERAL = re.compile(rf"{STRING}|'(?:\\.[^'\n]*|[^'\\\n])'")
@@ -25,6 +25,15 @@ def only_code(source: str) -> str:
 
 def in_place_of(original: str, replacement: str) -> str:
     return replacement.replace("\n", " ") + "\n" * original.count("\n")
+
+
+def replaced(source: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    """Apply the edits, each a start, an end and the new text. They must be sorted and not overlap."""
+    pieces, copied = [], 0
+    for start, end, text in edits:
+        pieces += [source[copied:start], text]
+        copied = end
+    return "".join([*pieces, source[copied:]])
 
 
 def outermost(text: str, start: int = 0) -> Iterator[tuple[int, str]]:

@@ -17,6 +17,7 @@ class PrepareForCpu(ModelRequest[Observation]):
     folder: str
     arch: str
     by_tvm: bool
+    quick: bool  # interpret the kernel if possible, instead of compiling it
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,6 @@ class RunOnCpu(ModelRequest[Observation]):
     seconds: float  # for a kernel whose blocks keep ending, and so keep restarting the deadline
 
 
-@dataclass(frozen=True)
-class PrepareQuicklyForCpu(PrepareForCpu):
-    """The host's compiler builds only a kernel that the interpreter cannot run."""
-
-    handler = "repro.devices.cpu.running:prepare_quickly"
-
-
 # A slot is a buffer's place in the runtime: dynamic shared memory, the source's arrays, then the Kernel's.
 DYNAMIC_SLOT = 0
 
@@ -41,12 +35,10 @@ DYNAMIC_SLOT = 0
 class Slot(Data, frozen=True):
     name: str
     space: Literal["global", "shared", "local"]
-    offset: int | None = (
-        None  # in a block's shared memory, where its declared alignment leaves that to matter
-    )
+    offset: int | None = None  # in a block's shared memory; set only where it can affect alignment
 
 
-class Program(Data, frozen=True):
+class HostProgram(Data, frozen=True):
     library: str | None  # None where the source is interpreted
     runtime: str
     arch: str

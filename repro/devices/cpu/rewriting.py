@@ -46,15 +46,15 @@ class Declarations:
     def rewrite(self, source: str) -> str:
         if "wmma" in source:  # the commas in a fragment's type must not look like those between names
             source = _FRAGMENT.sub(lambda found: found[0].replace(",", " REPRO_COMMA "), source)
-        pieces, copied = [], 0
+        edits, done = [], 0
         code = lexing.only_code(source)
         kernels = [(0, ""), *((found.end(), found[1]) for found in _KERNEL.finditer(code))]
         for start, end in _candidates(code):
             _, kernel = kernels[bisect.bisect_right(kernels, start, key=lambda each: each[0]) - 1]
-            if start >= copied and (statement := self._redeclare(source[start:end], kernel)):
-                pieces += [source[copied:start], lexing.in_place_of(source[start:end], statement)]
-                copied = end
-        return "".join([*pieces, source[copied:]])
+            if start >= done and (statement := self._redeclare(source[start:end], kernel)):
+                edits.append((start, end, lexing.in_place_of(source[start:end], statement)))
+                done = end
+        return lexing.replaced(source, edits)
 
     def _redeclare(self, statement: str, kernel: str) -> str | None:
         alignment = next((a or b for a, b in _ALIGNMENT.findall(statement)), "1")
@@ -63,9 +63,8 @@ class Declarations:
         declarators = [found for part in parts if (found := _DECLARATOR.fullmatch(part))]
         if len(declarators) < len(parts) or "#" in statement or not declarators[0]["type"].strip():
             return None
-        if "__shared__" not in storage and not any(
-            found["extents"] or _is_unset(found) for found in declarators
-        ):
+        has_array_or_unset = any(found["extents"] or _is_unset(found) for found in declarators)
+        if "__shared__" not in storage and not has_array_or_unset:
             return None
         base = declarators[0]["type"].partition("*")[0]
         types = [declarators[0]["type"], *(f"{base} {found['type']}" for found in declarators[1:])]
@@ -88,8 +87,8 @@ class Declarations:
         if not is_shared and not extents:
             poisoning = f"; repro_declared({name}, {holds_floats})" if _is_unset(declarator) else ""
             return f"{type_} {name} {initial}{poisoning}"
-        is_loose = is_shared and extents and alignment.isdigit() and int(alignment) < _WIDEST_ACCESS
-        offset = self.offset_of(kernel, name) if is_loose else None
+        is_underaligned = is_shared and extents and alignment.isdigit() and int(alignment) < _WIDEST_ACCESS
+        offset = self.offset_of(kernel, name) if is_underaligned else None
         self.slots.append(Slot(name, "shared" if is_shared else "local", offset))
         layout = f"{slot}, sizeof {name}, REPRO_LARGER({alignment}, alignof({type_})), {holds_floats}"
         if is_shared:
@@ -123,9 +122,8 @@ def _candidates(code: str) -> Iterator[tuple[int, int]]:
             if last == ";":
                 yield begin, end
         if mark[0] == "{":
-            opens_type = re.search(r"\b(?:struct|class|union|namespace)\b[^=]*", head) and not re.search(
-                r"\)\s*(?:const\s*)?$", head
-            )
+            names_type = re.search(r"\b(?:struct|class|union|namespace)\b[^=]*", head)
+            opens_type = names_type and not re.search(r"\)\s*(?:const\s*)?$", head)
             in_function.append(not opens_type and (in_function[-1] or ")" in head))
         elif mark[0] == "}" and len(in_function) > 1:
             in_function.pop()
@@ -151,17 +149,13 @@ def with_saturating_casts(source: str) -> str:
     edits = [
         (found.end(), found.end(), f"(ReproTo<{found['type']}>)")
         for found in _CAST.finditer(code)
-        if (found["before"] or "").strip()
-        in ("", "return", "else")  # else it is sizeof's operand, or a parameter list
+        # After any other word it is sizeof's operand, or a parameter list.
+        if (found["before"] or "").strip() in ("", "return", "else")
     ]
     for found in _CALLED.finditer(code):
         name = found[1] or found[2]
         edits.append((found.start() if found[1] else found.start(2), found.end(), f"({name})ReproTo<{name}>"))
-    pieces, copied = [], 0
-    for start, end, text in sorted(edits):
-        pieces += [source[copied:start], text]
-        copied = end
-    return "".join([*pieces, source[copied:]])
+    return lexing.replaced(source, sorted(edits))
 
 
 _ASM = re.compile(r"\b(?:asm|__asm|__asm__)\s*(?:(?:volatile|__volatile__)\s*)?\(")
@@ -197,17 +191,17 @@ class InlinePtx:
 
     def rewrite(self, source: str) -> str:
         """An unknown instruction stops only a run that reaches it: preludes are full of unused ones."""
-        pieces, copied = [], 0
+        edits, done = [], 0
         for found in _ASM.finditer(source):
             end = next((at for at, mark in lexing.outermost(source, found.end()) if mark == ")"), None)
-            if end is None or found.start() < copied:
+            if end is None or found.start() < done:
                 continue
             original, body = source[found.start() : end + 1], source[found.end() : end]
             call = self._translate(lexing.DIRECTIVE.sub("", _SECOND_SPELLING.sub("", body)))
             line_break = "\\\n" if "\\\n" in original else "\n"  # inside a macro
-            pieces += [source[copied : found.start()], call, line_break * original.count("\n")]
-            copied = end + 1
-        return "".join([*pieces, source[copied:]])
+            done = end + 1
+            edits.append((found.start(), done, call + line_break * original.count("\n")))
+        return lexing.replaced(source, edits)
 
     def _translate(self, body: str) -> str:
         template, *sections = lexing.split(body.replace("\\\n", " ").replace("\n", " "), ":")

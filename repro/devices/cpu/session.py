@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from repro.devices.cpu.messages import Program
+from repro.devices.cpu.messages import HostProgram
 from repro.devices.cuda.toolchain.options import uses_fast_math
 from repro.devices.poison import Poison, initial_memory
 from repro.isolate.serving import announce
@@ -24,11 +24,11 @@ from repro.model.errors import HarnessError
 from repro.model.kernel import Kernel, Launch, Scalar
 
 WORK_LIMIT = 1_500_000_000  # memory accesses; a count, so that the verdict is the same on every machine
-_LOOK_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 
 
 # These mirror runtime/report.h.
-class Kind(enum.IntEnum):
+class FaultKind(enum.IntEnum):
     MISALIGNED = 0
     TRAP = 1
     WRITE_OUTSIDE = 2
@@ -42,7 +42,7 @@ class Kind(enum.IntEnum):
     INPUT_WRITE = 10
 
 
-class Stop(enum.IntEnum):
+class StopReason(enum.IntEnum):
     FINISHED = 0
     FAULTED = 1
     WORK_LIMIT = 2
@@ -75,15 +75,15 @@ class Event(ctypes.Structure):
     _fields_ = _integers("code block thread flags width")
 
 
-class Finding(ctypes.Structure):
+class FaultRecord(ctypes.Structure):
     _fields_ = (*_integers("found launch slot offset bytes alignment"), ("event", Event), ("other", Event))
 
 
 class Report(ctypes.Structure):
     _fields_ = (
         *_integers("stop detail input_written read_unwritten difference blocks_done is_out_of_time"),
-        ("findings", Finding * len(Kind)),
-        ("loose_matrix", Finding),
+        ("findings", FaultRecord * len(FaultKind)),
+        ("loose_matrix", FaultRecord),
     )
 
 
@@ -98,7 +98,7 @@ def read_kernels(runtime: str, source: str) -> str | None:
 
 
 def execute(
-    kernel: Kernel, program: Program, poison: Poison, watched: Collection[str], seconds: float = math.inf
+    kernel: Kernel, program: HostProgram, poison: Poison, watched: Collection[str], seconds: float = math.inf
 ) -> tuple[Report, dict[str, Array]]:
     """Run every launch, and return what was found with the outputs. No block begins after `seconds`.
 
@@ -142,8 +142,8 @@ def execute(
             if buffer.role == "output":
                 ctypes.memmove(memory[buffer.name].ctypes.data, addresses[buffer.name], buffer.nbytes)
                 report.read_unwritten |= runtime.repro_left_unwritten(slot)
-        if report.findings[Kind.INPUT_WRITE].found:  # one that is put back as it was harms nobody
-            report.findings[Kind.INPUT_WRITE].found = any(
+        if report.findings[FaultKind.INPUT_WRITE].found:  # one that is put back as it was harms nobody
+            report.findings[FaultKind.INPUT_WRITE].found = any(
                 ctypes.string_at(addresses[b.name], b.nbytes) != memory[b.name].tobytes()
                 for b in kernel.buffers
                 if b.role == "input"
@@ -160,7 +160,7 @@ def _announcing_progress(report: Report, seconds: float) -> Iterator[None]:
 
     def watch() -> None:
         blocks = 0
-        while not ended.wait(_LOOK_SECONDS):
+        while not ended.wait(_POLL_SECONDS):
             report.is_out_of_time = time.monotonic() > give_up
             if report.blocks_done > blocks:
                 blocks = report.blocks_done
@@ -175,7 +175,7 @@ def _announcing_progress(report: Report, seconds: float) -> Iterator[None]:
         watcher.join()
 
 
-def _launch(runtime: ctypes.CDLL, program: Program, launch: Launch, addresses: dict[str, int]) -> None:
+def _launch(runtime: ctypes.CDLL, program: HostProgram, launch: Launch, addresses: dict[str, int]) -> None:
     values = [
         _scalar(argument) if isinstance(argument, Scalar) else c_void_p(addresses[argument])
         for argument in launch.arguments

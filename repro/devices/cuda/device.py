@@ -41,7 +41,7 @@ from repro.model.verdict import Observation, not_checked
 _RUNNER_LIFETIME = 20_000  # calls; a new context is dear
 _SANITIZER_LIFETIME = 2_000
 _QUICK_SANITIZER_SECONDS = 10  # a kernel that hangs only there holds up all that wait for the tool
-_REST_SECONDS = 30  # for a sanitizer that did not start: each try costs seconds
+_BACKOFF_SECONDS = 30  # for a sanitizer that did not start: each try costs seconds
 _PRELOAD = ("cupy", "repro.devices.cuda.running")
 
 
@@ -60,7 +60,7 @@ class CudaDevice(NvrtcDevice):
         super().__init__(fleet, settings)
         self._contexts = Fleet(fleet.folder)  # every process that holds one
         self._has_failed = False
-        self._resting: dict[str, tuple[float, str]] = {}  # by tool: until when, and why
+        self._backoff: dict[str, tuple[float, str]] = {}  # by tool: until when, and why
 
     def unavailable(self) -> Unavailable | None:
         found = self._find()
@@ -86,7 +86,7 @@ class CudaDevice(NvrtcDevice):
             pool = self._contexts.pool(
                 (cell, fresh), self._host(cell.parent), cell.start, size, _RUNNER_LIFETIME, warm_up
             )
-            with self._seat(fresh):
+            with self._context_slot(fresh):
                 seen = observe(
                     pool, request, max(self.settings.timeout, launch_seconds or 0), fresh, _loses_the_context
                 )
@@ -95,7 +95,7 @@ class CudaDevice(NvrtcDevice):
         except HarnessError:
             self._has_failed = True
             raise
-        return self.explaining_a_refusal(job, seen, self._gpu())
+        return self.explain_load_failure(job, seen, self._gpu())
 
     def inspect(self, job: Job, seen: Observation, fresh: bool) -> dict[str, Observation]:
         """A kernel that goes out of bounds or traps is not given to racecheck, whose context it would end."""
@@ -121,7 +121,7 @@ class CudaDevice(NvrtcDevice):
         pool = self._contexts.pool("clock", self._host("clean"), "fork", 1, _RUNNER_LIFETIME)
         try:
             request = TimeOnGpu(self._launch_of(job))
-            return pool.ask(request, self.settings.timeout, spoils=lambda seconds: seconds is None)
+            return pool.ask(request, self.settings.timeout, retire_if=lambda seconds: seconds is None)
         except WorkerLost:
             return None
 
@@ -137,7 +137,7 @@ class CudaDevice(NvrtcDevice):
         """Its own idle contexts may be what filled the GPU, and others may have taken more since it began."""
         if self._has_failed:
             self._contexts.close()
-            self._contexts, self._has_failed, self._resting = Fleet(self.fleet.folder), False, {}
+            self._contexts, self._has_failed, self._backoff = Fleet(self.fleet.folder), False, {}
             if self.fleet.closed.is_set():
                 self._contexts.close()
 
@@ -156,7 +156,7 @@ class CudaDevice(NvrtcDevice):
         # The driver compiles a case's PTX once for all cells, and never answers from an earlier run's cache.
         cache = {"CUDA_CACHE_PATH": str(self.fleet.folder / "jit"), "CUDA_CACHE_MAXSIZE": str(32 << 20)}
         setup = "repro.devices.cuda.launching:initialise" if parent == "cuda" else None
-        chosen = {"CUDA_VISIBLE_DEVICES": self._gpu().selector, **self.choosing_a_toolkit()}
+        chosen = {"CUDA_VISIBLE_DEVICES": self._gpu().selector, **self.toolkit_variables()}
         return self._contexts.host(parent, _PRELOAD, chosen | cache, setup)
 
     def _budget(self) -> dict[str, int]:
@@ -166,10 +166,10 @@ class CudaDevice(NvrtcDevice):
     def _one_off_pool(self) -> Pool:
         return self._contexts.pool(FRESH, self._host("clean"), "fork", 1, 1)
 
-    def _seat(self, fresh: bool) -> contextlib.AbstractContextManager[object]:
+    def _context_slot(self, fresh: bool) -> contextlib.AbstractContextManager[object]:
         if not fresh:
             return contextlib.nullcontext()
-        return self._contexts.once("seats", lambda: threading.Semaphore(self._budget()[FRESH]))
+        return self._contexts.once("context slots", lambda: threading.Semaphore(self._budget()[FRESH]))
 
     def _launch_of(self, job: Job) -> GpuLaunch:
         name = re.sub(r"\W", "-", f"kernel-repro-{os.getuid()}-gpu-{self._gpu().selector}")
@@ -185,7 +185,7 @@ class CudaDevice(NvrtcDevice):
         self, job: Job, tool: Tool, fresh: bool, seen: Observation, all_hazards: bool = False
     ) -> Sanitized:
         """Whatever goes wrong with the tool makes it `not_checked`, and leaves the cells' result standing."""
-        until, why = self._resting.get(tool, (0, ""))
+        until, why = self._backoff.get(tool, (0, ""))
         if time.monotonic() < until:
             return Sanitized(not_checked(why))
         request = Sanitize(self._sanitizer(tool, all_hazards), self._launch_of(job))
@@ -195,12 +195,12 @@ class CudaDevice(NvrtcDevice):
         deadline = SLOW_TOOL * timeout if decides else min(timeout, _QUICK_SANITIZER_SECONDS)
         try:
             pool = self._one_off_pool() if fresh else self._warm_pool(request.sanitizer)
-            with self._seat(fresh):
-                return pool.ask(request, deadline, fresh=fresh, spoils=lambda reply: reply.is_spent)
+            with self._context_slot(fresh):
+                return pool.ask(request, deadline, fresh=fresh, retire_if=lambda reply: reply.must_retire)
         except WorkerLost as lost:
             return Sanitized(not_checked(f"it did not finish: {lost.cause}"))
         except HarnessError as error:
-            self._resting[tool] = time.monotonic() + _REST_SECONDS, str(error)
+            self._backoff[tool] = time.monotonic() + _BACKOFF_SECONDS, str(error)
             return Sanitized(not_checked(str(error)))
 
     def _sanitizer(self, tool: Tool, all_hazards: bool = False) -> Sanitizer:

@@ -11,19 +11,19 @@ INVALID_VALUE, NOT_FOUND = 1, 500
 _NOT_INITIALISED = 3  # in a fork of a process that has used CUDA
 _BAD_IMAGE = {209, 218, 222}  # no binary for this GPU, invalid PTX, unsupported PTX version
 _BAD_RUN = {700, 701, 702, 710, *range(714, 720)}  # traps, assertions, the watchdog, too many registers
-_OF_THE_CASE: dict[Stage, set[int]] = {
+_CAUSED_BY_KERNELS: dict[Stage, set[int]] = {
     "init": {_NOT_INITIALISED},
     "load": _BAD_IMAGE,
     "launch": _BAD_IMAGE | _BAD_RUN,  # a lazy driver loads at the launch
 }
 
 
-def in_words(error: Exception) -> str:
+def error_text(error: Exception) -> str:
     return f"{type(error).__name__}: {error}"
 
 
 def as_fault(status: int, message: str, stage: Stage) -> Observation:
     """The kernel's fault. It raises HarnessError for an error that says nothing of the kernel."""
-    if status not in _OF_THE_CASE.get(stage, ()):
+    if status not in _CAUSED_BY_KERNELS.get(stage, ()):
         raise HarnessError(f"the GPU failed at the stage {stage}: {message}")
     return Observation("fault", stage, evidence=Evidence(message))

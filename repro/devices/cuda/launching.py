@@ -14,7 +14,7 @@ import numpy as np
 from cupy.cuda import driver, runtime
 from msgspec.structs import replace
 
-from repro.devices.cuda.errors import CUDA_ERRORS, INVALID_VALUE, NOT_FOUND, in_words
+from repro.devices.cuda.errors import CUDA_ERRORS, INVALID_VALUE, NOT_FOUND, error_text
 from repro.devices.cuda.memory import room_for
 from repro.devices.cuda.messages import GpuLaunch
 from repro.model.architectures import DEFAULT_ARCH, STATIC_SHARED_BYTES, exceeded_limit, raises_shared_limit
@@ -114,7 +114,7 @@ class LoadedKernel:
         shape = (
             f"grid {launch.grid}, block {launch.block}, {static} static and {dynamic} dynamic shared bytes"
         )
-        evidence = Evidence(in_words(error), notes=(limit or f"{launch.function}: {shape}",))
+        evidence = Evidence(error_text(error), notes=(limit or f"{launch.function}: {shape}",))
         return Observation(
             "fault", "launch", "shared-limit-not-raised" if did_not_ask else "launch-over-limit", evidence
         )

@@ -48,11 +48,11 @@ def room_for(buffer_bytes: int, local_bytes: int, lock_file: str) -> Iterator[No
             free = runtime.memGetInfo()[0]
             if buffer_bytes + 2 * reserved > free:
                 raise NoRoom(_shortfall(buffer_bytes, local_bytes, reserved, free))
-        held.callback(_hand_back, usual)
+        held.callback(_release_reservation, usual)
         yield
 
 
-def _hand_back(usual: int) -> None:
+def _release_reservation(usual: int) -> None:
     with contextlib.suppress(*CUDA_ERRORS):  # after a trap the context is lost, and goes with its process
         if runtime.deviceGetLimit(runtime.cudaLimitStackSize) > usual:
             runtime.deviceSetLimit(runtime.cudaLimitStackSize, usual)

@@ -106,7 +106,7 @@ class StartSanitizer(ModelRequest[None]):
 @dataclass(frozen=True)
 class Sanitized:
     seen: Observation  # a pass says nothing of the kernel's output
-    is_spent: bool = False  # the worker cannot take another kernel
+    must_retire: bool = False  # the worker cannot take another kernel
     needs_all_hazards: bool = False  # the race is a read that an unlisted write may make harmless
 
 
@@ -138,4 +138,4 @@ class Finished(Data, frozen=True, tag=True):
     """Every report on this kernel has been printed."""
 
     error: str | None = None  # why the launches did not all run
-    is_spent: bool = False  # CUDA failed, and the context may be lost
+    must_retire: bool = False  # CUDA failed, and the context may be lost

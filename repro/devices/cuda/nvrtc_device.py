@@ -26,9 +26,9 @@ class NvrtcDevice(Device):
 
     @property
     def building(self) -> Pool:
-        return build_pool(self.fleet, self.settings.jobs, self.choosing_a_toolkit())
+        return build_pool(self.fleet, self.settings.jobs, self.toolkit_variables())
 
-    def choosing_a_toolkit(self) -> dict[str, str]:
+    def toolkit_variables(self) -> dict[str, str]:
         """The variables for a worker that builds for this device."""
         gpu = self.hardware()
         return environment_for(gpu.driver_cuda) if gpu else {}
@@ -71,14 +71,10 @@ class NvrtcDevice(Device):
             return not_checked("only a driver can say whether it loads a cubin for another architecture")
         return Observation("pass")
 
-    def explaining_a_refusal(self, job: Job, seen: Observation, gpu: Gpu) -> Observation:
+    def explain_load_failure(self, job: Job, seen: Observation, gpu: Gpu) -> Observation:
         """The driver decides that it cannot load an image, and says no more. This adds why."""
-        rule = (
-            DEVICE_RULES.match(seen.evidence.message)
-            if (seen.outcome, seen.stage) == ("fault", "load")
-            else None
-        )
-        if rule is None:
+        failed_to_load = (seen.outcome, seen.stage) == ("fault", "load")
+        if not failed_to_load or (rule := DEVICE_RULES.match(seen.evidence.message)) is None:
             return seen
         built_by = self.nvrtc_version(toolkit_for(job.arch, gpu.driver_cuda))
         notes = [

@@ -6,7 +6,7 @@ import cupy
 import numpy as np
 from cupy.cuda import runtime
 
-from repro.devices.cuda.errors import CUDA_ERRORS, as_fault, in_words
+from repro.devices.cuda.errors import CUDA_ERRORS, as_fault, error_text
 from repro.devices.cuda.launching import LoadedKernel, copy_from, copy_to, initialise
 from repro.devices.cuda.memory import NoRoom, resident_threads
 from repro.devices.cuda.messages import GpuMemory, RunOnGpu, StartCuda, TimeOnGpu
@@ -23,7 +23,7 @@ def start(request: StartCuda) -> GpuMemory:
         initialise()
         return GpuMemory(runtime.memGetInfo()[0], resident_threads())
     except CUDA_ERRORS as error:
-        raise HarnessError(f"CUDA does not start: {in_words(error)}") from None
+        raise HarnessError(f"CUDA does not start: {error_text(error)}") from None
 
 
 def run(request: RunOnGpu) -> Observation:
@@ -52,7 +52,7 @@ def run(request: RunOnGpu) -> Observation:
     except NoRoom as shortfall:
         return not_checked(str(shortfall), "load")
     except CUDA_ERRORS as error:
-        return as_fault(error.status, in_words(error), stage)
+        return as_fault(error.status, error_text(error), stage)
 
 
 _CALLS = 8  # in one graph, which is launched as a whole, so that Python's time is no part of it

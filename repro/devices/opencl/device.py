@@ -40,13 +40,9 @@ class OpenClDevice(Device):
             return not_checked(f"TVM gave a kernel, which was not built: {why}")
         if self.name not in job.built:
             request = BuildOpenCl(self.traits.sees_the_source, job.folder, job.kernel, job.by_tvm)
-            job.built[self.name] = observe(
-                self._workers(), request, self.settings.deadline(job.fresh), job.fresh
-            )
+            deadline = self.settings.deadline(job.fresh)
+            job.built[self.name] = observe(self._workers(), request, deadline, job.fresh)
         return job.built[self.name]
-
-    def prepare(self, job: Job) -> Observation:
-        return Observation("pass")
 
     def run(self, job: Job, cell: Cell, launch_seconds: float | None) -> Observation:
         return self._run_in(self._workers(), job, launch_seconds, job.fresh)
@@ -101,13 +97,12 @@ class OclgrindDevice(OpenClDevice):
 
     def run(self, job: Job, cell: Cell, launch_seconds: float | None) -> Observation:
         seen = super().run(job, cell, launch_seconds)
-        if seen.rule == oclgrind.FELL_SILENT:
-            patient = self._workers("-patient", OCLGRIND_MAX_ERRORS=str(oclgrind.REPORTS_AT_MOST))
-            seen = self._run_in(patient, job, launch_seconds, fresh=True)
+        if seen.rule == oclgrind.REPORT_LIMIT_HIT:
+            workers = self._workers("-more-reports", OCLGRIND_MAX_ERRORS=str(oclgrind.REPORTS_AT_MOST))
+            seen = self._run_in(workers, job, launch_seconds, fresh=True)
         if is_lost_run(seen):
-            return not_checked(
-                f"Oclgrind did not finish the kernel ({seen.evidence.message.splitlines()[0]})"
-            )
+            why = seen.evidence.message.splitlines()[0]
+            return not_checked(f"Oclgrind did not finish the kernel ({why})")
         return seen
 
     def _search(self) -> OpenClPlatform | Unavailable:

@@ -87,12 +87,8 @@ class LoadedProgram:
             cl.enqueue_copy(self._queue, whole, self.memory.content[span])
         for launch in self._launches:
             function = self._functions[launch.function]
-            function.set_args(
-                *(
-                    self._arguments[each] if isinstance(each, str) else _value(each)
-                    for each in launch.arguments
-                )
-            )
+            values = (self._arguments[a] if isinstance(a, str) else _value(a) for a in launch.arguments)
+            function.set_args(*values)
             items = tuple(groups * size for groups, size in zip(launch.grid, launch.block, strict=True))
             cl.enqueue_nd_range_kernel(self._queue, function, items, launch.block).wait()
         after = self.memory.content.copy()

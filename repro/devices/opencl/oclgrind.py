@@ -14,8 +14,8 @@ OPTIONS = {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_BUILD_OPTIONS": "-O0", "OCLGRIN
 HIDING_OPTIONS = ("OCLGRIND_LOG", "OCLGRIND_QUICK", "OCLGRIND_INTERACTIVE")
 # A process prints only so many reports in its life. Printing is slow, so a flood is first cut short.
 REPORTS_AT_FIRST, REPORTS_AT_MOST = 1000, 100_000
-FELL_SILENT = "oclgrind-fell-silent"  # the rule of a run that was not watched to its end
-_LAST_WORDS = "errors generated - suppressing further errors"
+REPORT_LIMIT_HIT = "oclgrind-fell-silent"  # the rule of a run that was not watched to its end
+_LIMIT_MESSAGE = "errors generated - suppressing further errors"
 _COMMAND, _LIBRARY = "oclgrind", "liboclgrind-rt-icd.so"
 _SPACES: dict[str, Literal["global", "shared", "local"]] = {
     "global": "global",
@@ -26,6 +26,7 @@ _HEADING = re.compile(r"^(?=\S)", re.MULTILINE)  # the rest of a report is inden
 _INVALID = re.compile(r"Invalid (read|write) of size (\d+) at (\w+) memory")
 _UNALIGNED = re.compile(r"Invalid memory (load|store) - source pointer is not aligned")
 _RACE = re.compile(r"(Read|Write)-write data race at (\w+) memory")
+_STORE = re.compile(r"^\s*store |vstore")
 _TRIPLE = r"\((\d+),(\d+),(\d+)\)"
 _ENTITY = re.compile(rf"Local{_TRIPLE} Group{_TRIPLE}\n(.*)(?:\n\s*At line (\d+))?")
 
@@ -42,7 +43,7 @@ def read_reports(printed: str) -> Observation | None:
     """The gravest fault that Oclgrind has printed. A report that is not understood is never a pass."""
     reports = [report.strip() for report in _HEADING.split(printed) if report.strip()]
     faults = list(filter(None, map(_fault_in, reports)))
-    if has_fallen_silent(printed):  # a race with a read may be harmless, so one with none settles more
+    if hit_report_limit(printed):  # a race with a read may be harmless, so one with none settles more
         faults.sort(key=lambda fault: is_race(fault) and has_a_read(fault))
     if faults:
         # Races are printed at the next barrier, but an overrun or a lost barrier explains them.
@@ -52,9 +53,9 @@ def read_reports(printed: str) -> Observation | None:
     return not_checked(f"Oclgrind cannot run it: {' '.join(unknown[0].split())[:300]}") if unknown else None
 
 
-def has_fallen_silent(printed: str) -> bool:
+def hit_report_limit(printed: str) -> bool:
     """Whether it has reached its limit of reports, harmless ones included. It says so only once."""
-    return _LAST_WORDS in printed
+    return _LIMIT_MESSAGE in printed
 
 
 def is_race(seen: Observation) -> bool:
@@ -75,10 +76,8 @@ def _fault_in(report: str) -> Observation | None:
         rule, message = f"{_SPACES[found[2]]}-race", f"{found[1].lower()}-write race in {found[2]} memory"
         accesses = _accesses(report, found[2])
     elif found := _UNALIGNED.match(heading):
-        rule, message = (
-            "misaligned-access",
-            f"a {found[1]} through a pointer that is not aligned for its type",
-        )
+        rule = "misaligned-access"
+        message = f"a {found[1]} through a pointer that is not aligned for its type"
         accesses = _accesses(report, "", found[1] == "store")
     elif heading.startswith("Work-group divergence"):
         line = re.search(r"At line (\d+)", report)
@@ -100,9 +99,7 @@ def _accesses(
 
     return tuple(
         Access(
-            "write"
-            if (bool(re.search(r"^\s*store |vstore", found[6])) if writes is None else writes)
-            else "read",
+            "write" if (_STORE.search(found[6]) if writes is None else writes) else "read",
             _SPACES.get(space),
             width=width,
             thread=index(found[:3]),

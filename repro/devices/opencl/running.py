@@ -27,6 +27,8 @@ from repro.model.verdict import Evidence, Observation, not_checked
 
 # TVM enables these when a kernel has such values, and stops with #error where the device lacks them.
 _EXTENSIONS = {"cl_khr_fp16": "float16", "cl_khr_fp64": "float64"}
+# Each driver has its own name for the source, and PoCL's is new every time and follows the word "error".
+_ERROR = re.compile(r"^(?:\S+:(\d+):\d+: (?:fatal )?error:|error: \S+:(\d+):\d+:)", re.MULTILINE)
 
 warnings.simplefilter("ignore", cl.CompilerWarning)
 
@@ -71,7 +73,7 @@ def run(request: RunOpenCl) -> Observation:
         loaded = LoadedProgram(queue, program, kernel, guarded=not request.oclgrind)
         return loaded.over_limit() or _from_each_poison(loaded, kernel, request)
     except cl.Error as error:
-        return _of_error(error)
+        return _observe_error(error)
 
 
 def _from_each_poison(loaded: LoadedProgram, kernel: Kernel, request: RunOpenCl) -> Observation:
@@ -84,16 +86,16 @@ def _from_each_poison(loaded: LoadedProgram, kernel: Kernel, request: RunOpenCl)
             after = loaded.run()
             reports = printed()
         announce("compare", starting_up=True)
-        harm = oclgrind.read_reports(reports) or loaded.memory.trespass(after)
-        if harm and not oclgrind.is_race(harm):
-            return harm
-        race = race or harm
+        fault = oclgrind.read_reports(reports) or loaded.memory.stray_write(after)
+        if fault and not oclgrind.is_race(fault):
+            return fault
+        race = race or fault
         seen = compare(kernel, loaded.memory.arrays(after), poison, request.by_tvm)
         is_at_fault = seen.outcome == "fault" or (race and not _may_be_harmless(race, request.by_tvm))
-        if oclgrind.has_fallen_silent(reports) and not is_at_fault:
+        if oclgrind.hit_report_limit(reports) and not is_at_fault:
             why = "Oclgrind reached its limit of reports, and would not have shown a later fault"
-            return Observation("not_checked", "launch", oclgrind.FELL_SILENT, Evidence(why))
-        if seen.outcome != "pass" or oclgrind.has_fallen_silent(reports):
+            return Observation("not_checked", "launch", oclgrind.REPORT_LIMIT_HIT, Evidence(why))
+        if seen.outcome != "pass" or oclgrind.hit_report_limit(reports):
             break
     if race is None:
         return seen
@@ -106,21 +108,16 @@ def _may_be_harmless(race: Observation, by_tvm: bool) -> bool:
     return by_tvm and oclgrind.has_a_read(race)
 
 
-def _of_error(error: cl.Error) -> Observation:
+def _observe_error(error: cl.Error) -> Observation:
     codes = cl.status_code
-    if error.code in (
-        codes.MEM_OBJECT_ALLOCATION_FAILURE,
-        codes.OUT_OF_HOST_MEMORY,
-        codes.INVALID_BUFFER_SIZE,
-    ):
+    no_room = codes.MEM_OBJECT_ALLOCATION_FAILURE, codes.OUT_OF_HOST_MEMORY, codes.INVALID_BUFFER_SIZE
+    if error.code in no_room:
         return not_checked(f"the device has no room for the buffers: {error}", "load")
     if error.routine.startswith(("clCreate", "clBuild")):
         raise HarnessError(f"OpenCL could not load what it had built: {error}")
     # A kernel that needs many registers may have smaller groups than the device's largest.
-    is_refused = error.routine == "clEnqueueNDRangeKernel"
-    return Observation(
-        "fault", "launch", "launch-over-limit" if is_refused else "launch-failed", Evidence(str(error))
-    )
+    rule = "launch-over-limit" if error.routine == "clEnqueueNDRangeKernel" else "launch-failed"
+    return Observation("fault", "launch", rule, Evidence(str(error)))
 
 
 @functools.cache
@@ -135,9 +132,8 @@ def _queue(in_oclgrind: bool) -> Any:
             devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
         devices = [device for device in devices if (device.platform.name == oclgrind.NAME) == in_oclgrind]
         if devices:
-            return cl.CommandQueue(
-                cl.Context([max(devices, key=lambda each: each.type & cl.device_type.GPU)])
-            )
+            preferred = max(devices, key=lambda each: each.type & cl.device_type.GPU)
+            return cl.CommandQueue(cl.Context([preferred]))
     except (cl.Error, RuntimeError) as error:
         if "PLATFORM_NOT_FOUND" not in str(error):
             raise HarnessError(f"OpenCL does not start: {error}") from None
@@ -162,10 +158,6 @@ def _printed(in_oclgrind: bool) -> Iterator[Callable[[], str]]:
         finally:
             os.dup2(usual, 2)
             os.close(usual)
-
-
-# Each driver has its own name for the source, and PoCL's is new every time and follows the word "error".
-_ERROR = re.compile(r"^(?:\S+:(\d+):\d+: (?:fatal )?error:|error: \S+:(\d+):\d+:)", re.MULTILINE)
 
 
 def read_build_log(log: str) -> Evidence:

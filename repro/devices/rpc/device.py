@@ -15,9 +15,9 @@ from repro.devices.pools import build_pool
 from repro.devices.protocol import Job, Traits
 from repro.devices.rpc import probe
 from repro.devices.rpc.link import LinkError
-from repro.devices.rpc.running import Run
+from repro.devices.rpc.running import RemoteRun
 from repro.devices.rpc.session import RemoteError, Session
-from repro.devices.rpc.sharing import BYTES_A_SECOND, Line, Lines, patience_for
+from repro.devices.rpc.sharing import BYTES_A_SECOND, ServerSlot, ServerSlots, patience_for
 from repro.devices.rpc.tracker import Address
 from repro.isolate.fleet import Fleet
 from repro.isolate.worker import START_SECONDS
@@ -46,23 +46,23 @@ class RpcDevice(NvrtcDevice):
         assert settings.rpc is not None
         self.address = Address(settings.rpc.strip(), settings.rpc_key)
         self._patience = patience_for(settings.timeout)
-        self._lines: Lines | None = None
+        self._slots: ServerSlots | None = None
         self._arch: str | None = None
 
     def unavailable(self) -> Unavailable | None:
-        found = self.board()
+        found = self.remote_gpu()
         return found if isinstance(found, Unavailable) else self._once("loads", self._why_nothing_loads)
 
     def hardware(self) -> Gpu:
         if why := self.unavailable():
             raise HarnessError(str(why))
-        gpu = self.board()
+        gpu = self.remote_gpu()
         assert isinstance(gpu, Gpu)
         return gpu
 
-    def board(self) -> Gpu | Unavailable:
+    def remote_gpu(self) -> Gpu | Unavailable:
         """What the server has, whether or not this machine can build for it. `count` is that of servers."""
-        return self._once("board", self._find)
+        return self._once("gpu", self._find)
 
     def facts(self) -> dict[str, str]:
         return super().facts() | {"rpc": str(self.address)}
@@ -71,23 +71,20 @@ class RpcDevice(NvrtcDevice):
         """The server starts its own processes: a fork for each session, of a parent with no context."""
         return cell == FORK
 
-    def prepare(self, job: Job) -> Observation:
-        return Observation("pass")
-
     def run(self, job: Job, cell: Cell, launch_seconds: float | None) -> Observation:
         image, seconds = Path(job.folder, IMAGE).read_bytes(), launch_seconds or self.settings.timeout
-        run = Run(job.kernel, image, self.hardware().arch, job.by_tvm, seconds)
+        run = RemoteRun(job.kernel, image, self.hardware().arch, job.by_tvm, seconds)
         seconds += run.copied_bytes / BYTES_A_SECOND
-        with self._session(seconds, job.fresh, lambda: run.left_it_sound) as session:
+        with self._session(seconds, job.fresh, lambda: run.session_is_reusable) as session:
             seen = run.observe(session)
-        return self.explaining_a_refusal(job, seen, self.hardware())
+        return self.explain_load_failure(job, seen, self.hardware())
 
     def missing_inspections(self) -> str | None:
         return "compute-sanitizer cannot inspect a kernel over RPC"
 
     def close(self) -> None:
-        if self._lines is not None:
-            self._lines.close()
+        if self._slots is not None:
+            self._slots.close()
 
     def _once(self, key: str, ask: Callable[[], T]) -> T | Unavailable:
         def attempt() -> T | Unavailable:
@@ -101,17 +98,17 @@ class RpcDevice(NvrtcDevice):
         return self.fleet.once((self.address, key), attempt)
 
     def _session(
-        self, seconds: float, fresh: bool = False, is_sound: Callable[[], bool] = lambda: True
+        self, seconds: float, fresh: bool = False, is_reusable: Callable[[], bool] = lambda: True
     ) -> contextlib.AbstractContextManager[Session]:
-        assert self._lines is not None
-        return self._lines.session(seconds, fresh, is_sound)
+        assert self._slots is not None
+        return self._slots.session(seconds, fresh, is_reusable)
 
     def _find(self) -> Gpu:
         count = self.address.count_servers(self._patience)
         # Harnesses that share the servers each prefer another.
         numbers = [(self.settings.device + step) % count for step in range(count)]
-        lines = [Line(self.address, number, self.fleet.closed) for number in numbers]
-        self._lines = Lines(lines, self._patience, self._require_the_same_gpu)
+        slots = [ServerSlot(self.address, number, self.fleet.closed) for number in numbers]
+        self._slots = ServerSlots(slots, self._patience, self._require_the_same_gpu)
         with self._session(self.settings.timeout) as session:
             return probe.find_gpu(session, count)
 
@@ -121,12 +118,12 @@ class RpcDevice(NvrtcDevice):
         if arch != self._arch:
             raise LinkError(
                 f"{session.link.peer} has an {arch} GPU, but {self.address} first gave an {self._arch}",
-                "give each kind of board a key of its own",
+                "give each kind of remote device a key of its own",
             )
 
     def _why_nothing_loads(self) -> Unavailable | None:
         """An empty kernel shows it before any case is blamed."""
-        gpu = self.board()
+        gpu = self.remote_gpu()
         assert isinstance(gpu, Gpu)
         if why := why_cannot_build(gpu.arch, gpu.driver_cuda):
             return Unavailable(f"{self._nothing_loads(gpu)}: {why.reason}", why.remedy)
@@ -142,9 +139,7 @@ class RpcDevice(NvrtcDevice):
         ours = self.nvrtc_version(toolkit_for(gpu.arch, gpu.driver_cuda))
         return Unavailable(
             f"{self._nothing_loads(gpu)}: an empty cubin from NVRTC {ours[0]}.{ours[1]} gets {refusal}",
-            "update the board's driver, or install the NVRTC for its CUDA {}.{} here".format(
-                *gpu.driver_cuda
-            ),
+            "update the remote device's driver, or install NVRTC {}.{} here".format(*gpu.driver_cuda),
         )
 
     def _nothing_loads(self, gpu: Gpu) -> str:

@@ -21,7 +21,7 @@ class LinkError(HarnessError):
         self.reason, self.remedy = reason, remedy
 
 
-class Silence(LinkError):
+class NoAnswer(LinkError):
     """The deadline passed."""
 
 
@@ -81,12 +81,12 @@ class Link:
         """Whether closing, also by the death of this process, resets the connection instead of ending it."""
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", reset, 0))
 
-    def take_leave(self, last_words: bytes, seconds: float, wait: bool) -> None:
+    def send_final(self, message: bytes, seconds: float, wait: bool) -> None:
         """Send them within `seconds`, even after `stop`. With `wait`, also read until the peer hangs up."""
         self._stop = None
         self.allow(seconds)
         with contextlib.suppress(LinkError):
-            self.send(last_words)
+            self.send(message)
             while wait:
                 self.receive(_LONGEST_TEXT)
 
@@ -114,7 +114,7 @@ class Link:
         try:
             yield
         except TimeoutError:
-            raise Silence(f"{self.peer} gave no answer within {self._seconds:.3g} s", self.remedy) from None
+            raise NoAnswer(f"{self.peer} gave no answer within {self._seconds:.3g} s", self.remedy) from None
         except (OSError, UnicodeError) as error:  # the second is for a host name that cannot be one
             cause = getattr(error, "strerror", None) or str(error)
             raise failure(f"{self.peer} {what}{f' ({cause})' if cause else ''}", self.remedy) from None

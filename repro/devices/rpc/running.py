@@ -15,18 +15,18 @@ from repro.devices.rpc.session import Expired, RemoteError, Session
 from repro.devices.rules import DEVICE_RULES
 from repro.model.architectures import STATIC_SHARED_BYTES, exceeded_limit
 from repro.model.kernel import Kernel, Launch, Scalar
-from repro.model.verdict import Evidence, Observation, not_checked
+from repro.model.verdict import Evidence, Observation, Stage, not_checked
 
 _NO_ROOM = re.compile(r"out of memory|OUT_OF_MEMORY")
 _LIMIT_STAYS = "Failed to set the allowed dynamic shared memory"
 _REFUSED = re.compile(rf"CUDALaunch Error: CUDA_ERROR_INVALID_VALUE|{_LIMIT_STAYS}")
 
 
-class Run:
+class RemoteRun:
     """What the kernel does is the result. The server's own trouble is raised as HarnessError.
 
     A kernel hangs if the server ends the session after it has run for `launch_seconds`. Unless
-    `left_it_sound`, the session must serve no other.
+    `session_is_reusable`, the session must serve no other.
     """
 
     def __init__(self, kernel: Kernel, image: bytes, arch: str, by_tvm: bool, launch_seconds: float) -> None:
@@ -34,7 +34,7 @@ class Run:
         self._by_tvm, self._launch_seconds = by_tvm, launch_seconds
         self._memory = GuardedMemory(kernel)
         self._launched: float | None = None
-        self.left_it_sound = False
+        self.session_is_reusable = False
 
     @property
     def copied_bytes(self) -> int:
@@ -50,14 +50,15 @@ class Run:
             return Observation("fault", "launch", "deadline", Evidence(message))
         except RemoteError as error:
             if _NO_ROOM.search(error.said):
-                return not_checked(f"the kernel does not fit in the board's memory: {error.said}", "load")
+                return not_checked(
+                    f"the kernel does not fit in the remote device's memory: {error.said}", "load"
+                )
             # The table lists every error that a kernel can cause, so any other is the board's.
             rule = DEVICE_RULES.match(error.said)
             if self._launched is None or rule is None or rule.fault == "init_after_fork":
                 raise
-            return Observation(
-                "fault", "load" if is_from_loading(error) else "launch", None, Evidence(error.said)
-            )
+            stage: Stage = "load" if is_from_loading(error) else "launch"
+            return Observation("fault", stage, None, Evidence(error.said))
 
     def _from_each_poison(self, session: Session) -> Observation:
         memory = self._memory
@@ -77,7 +78,7 @@ class Run:
                 break
         module.unload()
         session.free(base)
-        self.left_it_sound = True
+        self.session_is_reusable = True
         return seen
 
     def _launch(self, module: Module, launch: Launch, addresses: Mapping[str, int]) -> Observation | None:

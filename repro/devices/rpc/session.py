@@ -91,7 +91,7 @@ class Session:
     """The server ends it after `whole_seconds(seconds)`. Nothing else can stop a kernel that hangs there.
 
     Its methods act on the server's first GPU. They raise RemoteError, or LinkError if the
-    server has gone or outlasts the session in silence. One thread uses it at a time.
+    server has gone or outlasts the session in no_answer. One thread uses it at a time.
     """
 
     def __init__(
@@ -127,7 +127,7 @@ class Session:
         """It frees nothing first: after a trap that can abort the process, and take the server with it."""
         if self._is_served:
             self._is_served = False
-            self.link.take_leave(struct.pack("<Qi", 4, _Code.SHUTDOWN), LEAVING_SECONDS, self._is_in_a_call)
+            self.link.send_final(struct.pack("<Qi", 4, _Code.SHUTDOWN), LEAVING_SECONDS, self._is_in_a_call)
         self.link.close()
 
     def function(self, name: str) -> Word | None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from repro.devices.rpc.link import LinkError, Silence
+from repro.devices.rpc.link import LinkError, NoAnswer
 from repro.devices.rpc.session import LEAVING_SECONDS, Session, connect, whole_seconds
 from repro.devices.rpc.tracker import Address
 from repro.isolate.worker import START_SECONDS
@@ -31,7 +31,7 @@ def patience_for(timeout: float) -> float:
     return timeout + SPARE_SECONDS + TURN_SECONDS + _ROUNDING_SECONDS
 
 
-class Line:
+class ServerSlot:
     """The right to one server, and a session with it that stays open while kernels keep coming.
 
     Its user holds `busy`. Other processes wait for a lock file, where the server's own queue has one place.
@@ -40,7 +40,9 @@ class Line:
     def __init__(self, address: Address, number: int, closed: threading.Event) -> None:
         name = hashlib.blake2b(f"{address} {number}".encode(), digest_size=8).hexdigest()
         stem = Path(tempfile.gettempdir(), f"kernel-repro-{os.getuid()}-rpc-{name}")
-        self._door, self._turn = (FileLock(f"{stem}.{end}", thread_local=False) for end in ("door", "lock"))
+        self._queue_lock, self._server_lock = (
+            FileLock(f"{stem}.{end}", thread_local=False) for end in ("door", "lock")
+        )
         self._address, self._closed = address, closed
         self.busy = threading.Lock()
         self.session: Session | None = None
@@ -50,11 +52,11 @@ class Line:
         self.hang_up()
         give_up = time.monotonic() + START_SECONDS + seconds
         try:
-            # Whoever has just had a turn must pass the door again, which the next in line is holding.
-            self._wait_for(self._door, give_up)
-            self._wait_for(self._turn, give_up)
+            # Whoever has just had a turn must pass the door again, which the next in slot is holding.
+            self._wait_for(self._queue_lock, give_up)
+            self._wait_for(self._server_lock, give_up)
         finally:
-            self._door.release()
+            self._queue_lock.release()
         self.session = connect(self._address, patience, seconds, self._closed)
         return self.session
 
@@ -62,7 +64,7 @@ class Line:
         if self.session is not None:
             self.session.close()
         self.session = None
-        self._turn.release()
+        self._server_lock.release()
 
     def hang_up_when_idle(self) -> None:
         def check() -> None:
@@ -77,7 +79,7 @@ class Line:
         timer.start()
 
     def close(self) -> None:
-        """Call it once `closed` is set, which makes the line's user hang up."""
+        """Call it once `closed` is set, which makes the slot's user hang up."""
         if self.busy.acquire(timeout=2 * LEAVING_SECONDS):
             self.hang_up()
             self.busy.release()
@@ -88,58 +90,58 @@ class Line:
                 lock.acquire(timeout=0.2, poll_interval=_POLL_SECONDS)
                 return
             if time.monotonic() > give_up:
-                raise Silence(f"another process here is holding {self._address}", "end it, or resume it")
+                raise NoAnswer(f"another process here is holding {self._address}", "end it, or resume it")
         raise HarnessError("the harness is shutting down")
 
 
-class Lines:
-    """One for each server at an address. Any thread may take a session, and waits until a line is free.
+class ServerSlots:
+    """One for each server at an address. Any thread may take a session, and waits until a slot is free.
 
-    `vet` readies a new session, or raises if it must not be used. After a server's silence, callers fail at
+    `prepare` readies a new session, or raises if it must not be used. After a server's no_answer, callers fail at
     once for as long again, so that its deadline is not waited out once for each of them.
     """
 
-    def __init__(self, lines: list[Line], patience: float, vet: Callable[[Session], None]) -> None:
-        self._lines, self._patience, self._vet = lines, patience, vet
-        self._free: queue.LifoQueue[Line] = queue.LifoQueue()
-        self._silent: tuple[float, Silence] | None = None
+    def __init__(self, slots: list[ServerSlot], patience: float, prepare: Callable[[Session], None]) -> None:
+        self._slots, self._patience, self._prepare = slots, patience, prepare
+        self._free: queue.LifoQueue[ServerSlot] = queue.LifoQueue()
+        self._unanswered: tuple[float, NoAnswer] | None = None
         self._start_seconds = 0.0  # that the last session took to be ready
-        for line in reversed(lines):
-            self._free.put(line)
+        for slot in reversed(slots):
+            self._free.put(slot)
 
     @contextlib.contextmanager
-    def session(self, seconds: float, fresh: bool, is_sound: Callable[[], bool]) -> Iterator[Session]:
+    def session(self, seconds: float, fresh: bool, is_reusable: Callable[[], bool]) -> Iterator[Session]:
         """One that lasts for `seconds`, and not much longer. A `fresh` one serves nothing else."""
-        line = self._free.get()
+        slot = self._free.get()
         try:
-            with line.busy:
+            with slot.busy:
                 keep = False
                 try:
-                    yield self._session_on(line, seconds, fresh)
-                    keep = not fresh and is_sound()
-                except Silence as silence:
-                    if self._silent is None or self._silent[0] < time.monotonic():
-                        self._silent = time.monotonic() + self._patience, silence
+                    yield self._session_on(slot, seconds, fresh)
+                    keep = not fresh and is_reusable()
+                except NoAnswer as no_answer:
+                    if self._unanswered is None or self._unanswered[0] < time.monotonic():
+                        self._unanswered = time.monotonic() + self._patience, no_answer
                     raise
                 finally:
-                    (line.hang_up_when_idle if keep else line.hang_up)()
+                    (slot.hang_up_when_idle if keep else slot.hang_up)()
         finally:
-            self._free.put(line)
+            self._free.put(slot)
 
     def close(self) -> None:
-        for line in self._lines:
-            line.close()
+        for slot in self._slots:
+            slot.close()
 
-    def _session_on(self, line: Line, seconds: float, fresh: bool) -> Session:
-        if self._silent and time.monotonic() < self._silent[0]:
-            raise LinkError(self._silent[1].reason, self._silent[1].remedy)
+    def _session_on(self, slot: ServerSlot, seconds: float, fresh: bool) -> Session:
+        if self._unanswered and time.monotonic() < self._unanswered[0]:
+            raise LinkError(self._unanswered[1].reason, self._unanswered[1].remedy)
         # A server that does not fork imports TVM for each session, within the session's own time.
         least, turn = seconds + SPARE_SECONDS, max(TURN_SECONDS, 3 * self._start_seconds)
         most = least + 2 * turn + _ROUNDING_SECONDS
-        if not fresh and line.session and least <= line.session.seconds_left <= most:
-            return line.session
+        if not fresh and slot.session and least <= slot.session.seconds_left <= most:
+            return slot.session
         lasts = whole_seconds(self._start_seconds + least + turn)
-        session = line.open(self._patience, lasts)
-        self._vet(session)
+        session = slot.open(self._patience, lasts)
+        self._prepare(session)
         self._start_seconds = lasts - session.seconds_left
         return session

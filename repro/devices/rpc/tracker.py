@@ -97,7 +97,7 @@ class Address:
             others = ", ".join(map(repr, sorted(counts))) or "none"
             raise LinkError(
                 f"{tracker.peer} has no server with the key {self.key!r} (its keys: {others})",
-                "start one on the board, with the server's --tracker and --key",
+                "start one on the remote device, with the server's --tracker and --key",
             )
         if any(key in names for names in proxies):
             return max(counts[key], summary.queue_info.get(key, {}).get("free", 0))

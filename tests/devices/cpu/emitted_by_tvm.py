@@ -34,7 +34,7 @@ def source_of(function):
 
 
 def elementwise(dtype, compute, lanes=1):
-    """Of 256 elements, staged in shared and then local memory."""
+    """A function of 256 elements, staged in shared and then local memory."""
     a = te.placeholder((256,), dtype, "a")
     b = te.compute((256,), lambda i: compute(a[i]), "b")
     schedule = s_tir.Schedule(te.create_prim_func([a, b]))
@@ -50,7 +50,7 @@ def elementwise(dtype, compute, lanes=1):
 
 
 def across_threads(reducer):
-    """Of each 32 among 256 elements."""
+    """A reduction of each 32 among 256 elements."""
     a, k = te.placeholder((256,), "bfloat16", "a"), te.reduce_axis((0, 32))
     b = te.compute((8,), lambda i: reducer(a[i * 32 + k], k), "b")
     schedule = s_tir.Schedule(te.create_prim_func([a, b]))

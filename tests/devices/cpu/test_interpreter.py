@@ -12,7 +12,7 @@ from repro import Buffer, Kernel, Launch, Scalar, Values
 from repro.devices.cpu import interpreting, session
 from repro.devices.cpu.build import build_program
 from repro.devices.cpu.compiler import runtime_library
-from repro.devices.cpu.messages import Program
+from repro.devices.cpu.messages import HostProgram
 from repro.devices.cpu.running import run_program
 from repro.devices.folder import HOST_PROGRAM
 from repro.devices.poison import FIRST_POISON
@@ -33,7 +33,7 @@ LEAVES = ("a[t]", "a[31 - t]", "(a[t] * 0x1.8p+9f)", "(t * 77777777)", "-3", "5u
 
 
 def program_in(folder):
-    return msgspec.json.decode((folder / HOST_PROGRAM).read_bytes(), type=Program)
+    return msgspec.json.decode((folder / HOST_PROGRAM).read_bytes(), type=HostProgram)
 
 
 @pytest.fixture
@@ -121,7 +121,7 @@ def test_it_agrees_on_the_stored_kernels(both):
 
 
 def expression(draw, type_, depth):
-    """Of that type. No divisor is zero, and no shift too wide."""
+    """A random expression of that type. No divisor is zero, and no shift too wide."""
     if not depth:
         return f"(({type_}){draw.choice(LEAVES)})"
     left, right = (expression(draw, type_, depth - 1) for _ in range(2))

@@ -69,7 +69,7 @@ def test_the_process_runs_the_next_kernel_after_a_wild_pointer(run_body):
         "float own[1]; out[i] = max(in[i], own[0]);",
     ],
 )
-def test_unwritten_memory_spoils_the_result(run_body, body):
+def test_unwritten_memory_gives_a_wrong_result(run_body, body):
     assert run_body(body).rule == "wrong-values"
 
 

@@ -101,7 +101,7 @@ def test_bfloat16_and_its_pairs_are_shuffled(check):
 @pytest.mark.parametrize("space", ["", "__shared__"])
 @pytest.mark.parametrize("pick", ["x > 1 ? x : 1", "x < 1 ? x : 1", "fmaxf(x, 1)"])
 @pytest.mark.parametrize("name", TYPES)
-def test_unwritten_memory_spoils_the_result(run_body, name, pick, space):
+def test_unwritten_memory_gives_a_wrong_result(run_body, name, pick, space):
     body = f"{space} {name} unset[64]; float x = float({name}(float(unset[t]))); out[i] = {pick};"
     assert run_body(body, np.ones_like, before=HEADER).rule == "wrong-values"
 

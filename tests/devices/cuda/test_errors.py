@@ -22,7 +22,7 @@ def is_a_fault(name, stage):
         return False
 
 
-def test_only_what_a_kernel_can_cause_is_a_finding():
+def test_only_what_a_kernel_can_cause_is_a_fault():
     faults = {
         stage: {name for name in ERRORS if is_a_fault(name, stage)} for stage in ("init", "load", "launch")
     }

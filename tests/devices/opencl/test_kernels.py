@@ -1,4 +1,4 @@
-"""Ready OpenCL kernels on real platforms."""
+"""Raw OpenCL kernels on real platforms."""
 
 import pytest
 from msgspec.structs import replace

@@ -9,7 +9,7 @@ def driver(tmp_path_factory):
 
 @pytest.fixture
 def short_turns(monkeypatch):
-    """So that a hang is waited out in a second or two."""
+    """Shorten the sessions, so that a hang is waited out in a second or two."""
     monkeypatch.setattr("repro.devices.rpc.sharing.TURN_SECONDS", 0.3)
     monkeypatch.setattr("repro.devices.rpc.sharing.SPARE_SECONDS", 0.7)
     monkeypatch.setattr("repro.check.recovery.PAUSES_SECONDS", (0,))

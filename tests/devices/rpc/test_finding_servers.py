@@ -6,7 +6,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from rpc_servers import Serving, board_alone, servers_at
+from rpc_servers import Serving, remote_only, servers_at
 
 from repro.devices.rpc import probe
 from repro.devices.rpc.session import connect
@@ -28,7 +28,7 @@ def arch_at(where, key):
 
 
 def why_not(where, key):
-    with board_alone(rpc=where, rpc_key=key) as harness:
+    with remote_only(rpc=where, rpc_key=key) as harness:
         return str(harness.device.unavailable())
 
 
@@ -56,7 +56,7 @@ def test_a_trackers_proxy_has_servers_under_several_keys(start, processes):
     tracker = start("tracker")
     behind = functools.partial(start, "server_behind_proxy", proxy=start("proxy", tracker=tracker.port).port)
     leaving = behind(key="orin")
-    behind(key="xavier", board={"BOARD_ARCH": "72"})
+    behind(key="xavier", variables={"BOARD_ARCH": "72"})
     processes.wait_for(lambda: servers_at(tracker.address, "orin") and servers_at(tracker.address, "xavier"))
     behind(key="orin")
     processes.wait_for(lambda: servers_at(tracker.address, "orin") == 2)

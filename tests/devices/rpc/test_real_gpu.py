@@ -22,7 +22,7 @@ def local():
 def remote(local, tmp_path_factory):
     with (
         rpc_servers.Serving(tmp_path_factory.mktemp("server"), "python_server") as serving,
-        rpc_servers.board_alone(rpc=serving.address, jobs=1) as harness,
+        rpc_servers.remote_only(rpc=serving.address, jobs=1) as harness,
     ):
         yield harness
 
@@ -69,14 +69,14 @@ KERNELS = {
 }
 
 
-def test_the_board_is_this_gpu(local, remote):
+def test_the_remote_device_is_this_gpu(local, remote):
     assert (remote.gpu.name, remote.gpu.arch) == (local.gpu.name, local.gpu.arch)
     assert remote.gpu.driver_cuda[0] == local.gpu.driver_cuda[0]
     assert remote.gpu.driver_cuda <= local.gpu.driver_cuda
 
 
 @pytest.mark.parametrize("name", KERNELS)
-def test_a_kernel_gets_its_verdict_and_spoils_no_other(remote, name):
+def test_a_kernel_gets_its_verdict_and_affects_no_other(remote, name):
     kernel, rule = KERNELS[name]
     verdict = remote.check(kernel).verdict
     assert (verdict.outcome, verdict.rule) == ("fault" if rule else "pass", rule), verdict.evidence

@@ -7,7 +7,7 @@ import pytest
 from rpc_servers import Serving
 
 from repro.devices.rpc import probe
-from repro.devices.rpc.link import Link, Silence
+from repro.devices.rpc.link import Link, NoAnswer
 from repro.devices.rpc.modules import Module
 from repro.devices.rpc.session import Session
 from repro.devices.rpc.tracker import Server
@@ -39,7 +39,7 @@ def test_a_session_of_any_length_is_served(server, seconds):
 
 
 def test_a_client_may_give_up_in_the_queue(server):
-    with session_with(server), pytest.raises(Silence):
+    with session_with(server), pytest.raises(NoAnswer):
         Session(server, 0.05, 30)
     assert serves(server)
 

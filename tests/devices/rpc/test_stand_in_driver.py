@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from msgspec.structs import replace
-from rpc_servers import Serving, board_alone, servers_at
+from rpc_servers import Serving, remote_only, servers_at
 
 from repro import Buffer, Case, Harness, Kernel, Launch, Settings
 from repro.check.doctor import examine
@@ -43,20 +43,20 @@ def case(name="copies", size=32, added=0, scalars=(), by=None, **launch):
     return Case(kernel=kernel.expecting([kernel.input_arrays()["a"] + added]), target=by or Target())
 
 
-def serve(folder, driver, **board):
-    variables = {f"BOARD_{name.upper()}": str(value) for name, value in board.items()}
+def serve(folder, driver, **properties):
+    variables = {f"BOARD_{name.upper()}": str(value) for name, value in properties.items()}
     return Serving(folder, "python_server", driver, variables, PYTHON)
 
 
 @pytest.fixture(scope="module")
-def board(tmp_path_factory, driver):
-    with serve(tmp_path_factory.mktemp("board"), driver) as serving:
+def server(tmp_path_factory, driver):
+    with serve(tmp_path_factory.mktemp("server"), driver) as serving:
         yield serving
 
 
 @pytest.fixture(scope="module")
-def remote(board):
-    with board_alone(rpc=board.address, jobs=4) as harness:
+def remote(server):
+    with remote_only(rpc=server.address, jobs=4) as harness:
         yield harness
 
 
@@ -64,10 +64,10 @@ def verdict_of(harness, case):
     return harness.confirm(case, explain=False).verdict
 
 
-def test_the_board_is_asked_what_it_is(remote, board):
+def test_the_remote_device_is_asked_what_it_is(remote, server):
     verdict = verdict_of(remote, case())
     assert (verdict.outcome, verdict.executor) == ("pass", "gpu")
-    expected = {"arch": "sm_87", "device": "Stand-in", "driver_cuda": "13.0", "rpc": board.address}
+    expected = {"arch": "sm_87", "device": "Stand-in", "driver_cuda": "13.0", "rpc": server.address}
     assert verdict.ran_on.items() >= expected.items()
     assert [(cell.start, cell.parent) for cell in verdict.cells if cell.runs] == [("fork", "clean")]
 
@@ -102,11 +102,11 @@ def test_a_raw_kernel_gets_the_shared_memory_that_tvm_would_not_ask_for(remote):
     assert verdict_of(remote, case("has_static", dynamic_shared_bytes=20_000)).outcome == "pass"
 
 
-def test_the_host_checks_what_a_board_with_no_sanitizer_passes(board):
+def test_the_host_checks_what_a_remote_device_with_no_sanitizer_passes(server):
     """The stand-in copies, as the expected output has it. The source also reads past its input."""
     kernel = case().kernel
     kernel = replace(kernel, source=kernel.source.replace("= a[threadIdx.x]", "= a[threadIdx.x + 1]"))
-    with Harness(Settings(rpc=board.address, jobs=1)) as harness:
+    with Harness(Settings(rpc=server.address, jobs=1)) as harness:
         verdict = verdict_of(harness, Case(kernel=kernel))
     assert (verdict.rule, verdict.executor, verdict.checks) == ("out-of-bounds-read", "cpu", ("gpu", "cpu"))
 
@@ -117,21 +117,21 @@ def test_an_error_that_no_kernel_causes_is_no_fault(remote):
         verdict_of(remote, case("ecc"))
 
 
-def test_threads_and_harnesses_share_the_one_connection(remote, board):
+def test_threads_and_harnesses_share_the_one_connection(remote, server):
     cases = [case("traps" if size % 4 == 0 else "copies", size, block=(size, 1, 1)) for size in range(1, 13)]
-    with board_alone(rpc=board.address, jobs=2) as other, ThreadPoolExecutor(6) as threads:
+    with remote_only(rpc=server.address, jobs=2) as other, ThreadPoolExecutor(6) as threads:
         checked = list(threads.map(Harness.check, [remote, other] * 6, cases))
     assert [each.verdict.fault for each in checked] == [None, None, None, "misaligned_address"] * 3
     assert not any(each.retried for each in checked)
 
 
-def test_an_idle_harness_lets_other_clients_in(remote, board):
+def test_an_idle_harness_lets_other_clients_in(remote, server):
     assert remote.check(case(size=5, block=(5, 1, 1))).verdict.outcome == "pass"
-    Session(Server("127.0.0.1", board.port), patience=8, seconds=8).close()  # before its session expires
+    Session(Server("127.0.0.1", server.port), patience=8, seconds=8).close()  # before its session expires
 
 
-def test_a_session_loads_nothing_before_it_has_a_context(board):
-    with contextlib.closing(Session(Server("127.0.0.1", board.port), 30, 30)) as session:
+def test_a_session_loads_nothing_before_it_has_a_context(server):
+    with contextlib.closing(Session(Server("127.0.0.1", server.port), 30, 30)) as session:
         cubin = compile_source(probe.EMPTY_SOURCE, "sm_87", "cubin", slim=True).image
         with pytest.raises(RemoteError, match="INVALID_CONTEXT"):  # which says nothing of the image
             probe.refusal_of(session, cubin)
@@ -142,7 +142,7 @@ def test_a_session_loads_nothing_before_it_has_a_context(board):
 def test_a_kernel_that_hangs_costs_its_session(tmp_path, driver, short_turns, kind):
     with (
         Serving(tmp_path, kind, driver, python=PYTHON) as serving,
-        board_alone(rpc=serving.address, jobs=1) as harness,
+        remote_only(rpc=serving.address, jobs=1) as harness,
     ):
         hung = harness.confirm(case("hangs"), explain=False, run_timeout=0.5).verdict
         assert (hung.fault, hung.stage) == ("timeout", "launch")
@@ -153,7 +153,7 @@ def test_a_kernel_that_hangs_costs_its_session(tmp_path, driver, short_turns, ki
     ("trouble", "words"), [(signal.SIGKILL, "cannot be reached"), (signal.SIGSTOP, "gave no answer within")]
 )
 def test_a_server_that_dies_or_hangs_is_the_machines_fault(tmp_path, driver, short_turns, trouble, words):
-    with serve(tmp_path, driver) as serving, board_alone(rpc=serving.address, timeout=3) as harness:
+    with serve(tmp_path, driver) as serving, remote_only(rpc=serving.address, timeout=3) as harness:
         assert verdict_of(harness, case()).outcome == "pass"
         serving.signal(trouble)
         with pytest.raises(MachineError, match=f"{serving.address} .*{words}"):
@@ -167,7 +167,7 @@ def test_a_session_that_dies_under_a_kernel_does_not_blame_it(
     monkeypatch.setattr("repro.devices.rpc.session.GRACE_SECONDS", 0)
     with (
         Serving(tmp_path, kind, driver, python=PYTHON) as serving,
-        board_alone(rpc=serving.address, timeout=3) as harness,
+        remote_only(rpc=serving.address, timeout=3) as harness,
         pytest.raises(HarnessError, match=serving.address),
     ):
         verdict_of(harness, case("crashes"))
@@ -182,17 +182,17 @@ def test_a_session_that_dies_under_a_kernel_does_not_blame_it(
         ({"gpus": 0}, "has no CUDA device"),
     ],
 )
-def test_a_board_that_can_run_nothing_says_why(tmp_path, driver, has, words):
+def test_a_remote_device_that_can_run_nothing_says_why(tmp_path, driver, has, words):
     with (
         serve(tmp_path, driver, **has) as serving,
-        board_alone(rpc=serving.address) as harness,
+        remote_only(rpc=serving.address) as harness,
         pytest.raises(HarnessError, match=words),
     ):
         verdict_of(harness, case())
 
 
 def test_an_old_driver_gets_cuda_12s_cubins_and_says_why_it_refuses_its_ptx(tmp_path, driver):
-    with serve(tmp_path, driver, ptx=80) as serving, board_alone(rpc=serving.address) as harness:
+    with serve(tmp_path, driver, ptx=80) as serving, remote_only(rpc=serving.address) as harness:
         if why_cannot_build("sm_87", (12, 0)):
             assert "kernel-repro[cuda12]" in harness.device.unavailable().remedy
             pytest.skip("the rest needs CUDA 12's packages")
@@ -204,16 +204,16 @@ def test_an_old_driver_gets_cuda_12s_cubins_and_says_why_it_refuses_its_ptx(tmp_
     )
 
 
-def test_the_doctor_reports_the_board(remote, board):
+def test_the_doctor_reports_the_remote_device(remote, server):
     checks = {check.name: check for check in examine(remote)}
-    assert f"Stand-in (sm_87) behind {board.address}, driver for CUDA 13.0" in checks["gpu"].detail
+    assert f"Stand-in (sm_87) behind {server.address}, driver for CUDA 13.0" in checks["gpu"].detail
     assert {checks[name].status for name in ("gpu", "nvrtc", "headers")} == {"ok"}
     assert "cupy" not in checks
 
 
-def test_commands_run_on_the_board(cli, tmp_path, board):
+def test_commands_run_on_the_remote_device(cli, tmp_path, server):
     write_record(tmp_path / "trap.repro.json", Record(case("traps")))
-    done = cli("run", "trap.repro.json", "--rpc", board.address, "--json")
+    done = cli("run", "trap.repro.json", "--rpc", server.address, "--json")
     assert (done.returncode, json.loads(done.stdout)["fault"]) == (1, "misaligned_address")
 
 
@@ -238,7 +238,7 @@ def test_kernels_are_shared_among_a_trackers_servers(tmp_path, driver, processes
         Serving(tmp_path, "python_server", driver, python=PYTHON, key="orin", tracker=tracker.port) as second,
     ):
         processes.wait_for(lambda: servers_at(tracker.address, "orin") == 2)
-        with board_alone(rpc=tracker.address, rpc_key="orin") as harness:
+        with remote_only(rpc=tracker.address, rpc_key="orin") as harness:
             faults = [verdict_of(harness, case(name)).fault for name in ("traps", "copies") * 2]
         assert faults == ["misaligned_address", None] * 2
         assert first.sessions and second.sessions

@@ -3,7 +3,7 @@
 
 enum ReproShuffle { kReproIndexed, kReproUp, kReproDown, kReproXor };
 enum ReproFormat { kReproBfloat16, kReproE4M3, kReproE5M2, kReproE8M0 };
-constexpr int kReproConvertsE8M0 = 0;  // the first of a Program's `unsupported`
+constexpr int kReproConvertsE8M0 = 0;  // the first of a HostProgram's `unsupported`
 enum ReproElement { kReproChars, kReproBytes, kReproHalfs, kReproBfloats, kReproFloats, kReproInts };
 
 // A fragment's type as one number. `Form`, in the runtime's matrices.h, takes it apart.

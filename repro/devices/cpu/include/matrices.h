@@ -2,7 +2,7 @@
 #pragma once
 #include "bfloat16.h"
 
-#define REPRO_COMMA ,  // see declarations.py
+#define REPRO_COMMA ,  // see rewriting.py
 
 namespace nvcuda::wmma {
 struct row_major;

@@ -26,7 +26,7 @@ static void check_stray(char* address, size_t width, int flags, uint32_t code) {
 
 static void note_bad_access(Buffer& buffer, int64_t offset, size_t width, bool misaligned, int flags,
                             uint32_t code) {
-  Finding finding{0, 0, &buffer - buffers, offset, int64_t(buffer.bytes), int64_t(buffer.alignment),
+  FaultRecord finding{0, 0, &buffer - buffers, offset, int64_t(buffer.bytes), int64_t(buffer.alignment),
                   {code, running_block, running, flags, int64_t(width)}, {}};
   if (misaligned && buffer.space != kLocal) {
     note(kMisaligned, finding);

@@ -21,7 +21,7 @@ static Atomics& atomics_at(Buffer& buffer, size_t offset) {
 struct RacingRead {
   uint32_t code;
   bool is_guess, races;
-  Finding race;
+  FaultRecord race;
 };
 constexpr int kMostRacingReads = 256;
 static RacingRead racing_reads[kMostRacingReads + 1];  // any further ones share the last

@@ -30,12 +30,12 @@ static inline void remember(Touch (&pair)[2], const Touch& touch, Space space) {
   pair[!happened_before(pair[0], space)] = touch;
 }
 
-static Finding finding_at(const Buffer& buffer, size_t offset, const Touch& touch, const Touch& earlier) {
+static FaultRecord finding_at(const Buffer& buffer, size_t offset, const Touch& touch, const Touch& earlier) {
   auto event = [](const Touch& t) { return Event{t.code, t.block, t.thread, t.flags, t.width}; };
   return {0, 0, &buffer - buffers, int64_t(offset), int64_t(buffer.bytes), 0, event(touch), event(earlier)};
 }
 
-static void note_race(const Finding& race) {
+static void note_race(const FaultRecord& race) {
   note(buffers[race.slot].space == kShared ? kSharedRace : kGlobalRace, race);
 }
 

@@ -21,15 +21,15 @@ struct Event {
   int64_t code;  // offset of the return address in the kernel's library
   int64_t block, thread, flags, width;
 };
-struct Finding {
+struct FaultRecord {
   int64_t found, launch, slot, offset, bytes, alignment;
   Event event, other;
 };
 struct Report {
   int64_t stop, detail, input_written, read_unwritten, difference;
   volatile int64_t blocks_done, is_out_of_time;  // shared with the thread that watches for progress
-  Finding findings[kKinds];
-  Finding loose_matrix;  // the first that CUDA's guide would not allow, with its stride for `bytes`
+  FaultRecord findings[kKinds];
+  FaultRecord loose_matrix;  // the first that CUDA's guide would not allow, with its stride for `bytes`
 };
 
 // After a fault the run goes on for this many accesses, in search of a worse one.
@@ -45,7 +45,7 @@ static sigjmp_buf end_of_launch;
   siglongjmp(end_of_launch, 1);
 }
 
-static void note(Kind kind, Finding finding) {
+static void note(Kind kind, FaultRecord finding) {
   if (report->findings[kind].found) return;
   finding.found = 1;
   finding.launch = launch_number;

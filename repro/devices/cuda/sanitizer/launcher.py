@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from repro.devices.cuda.errors import CUDA_ERRORS, in_words
+from repro.devices.cuda.errors import CUDA_ERRORS, error_text
 from repro.devices.cuda.launching import LoadedKernel, copy_to, initialise
 from repro.devices.cuda.memory import NoRoom
 from repro.devices.cuda.messages import MARK, Finished, GpuLaunch, Placed
@@ -29,7 +29,7 @@ def launch(how: GpuLaunch) -> Finished:
     except NoRoom as shortfall:
         return Finished(str(shortfall))
     except CUDA_ERRORS as error:
-        return Finished(in_words(error), is_spent=True)
+        return Finished(error_text(error), must_retire=True)
     return Finished(refused.evidence.message if refused else None)
 
 

@@ -38,7 +38,7 @@ from repro.model.verdict import not_checked
 
 _MOST_OUTPUT_BYTES = 1 << 20  # about a second's worth; a kernel can have a report for every byte and thread
 # Each tool must find its own kind of fault in one of these before it is believed to find none elsewhere.
-_PROOFS = {
+_SELF_TESTS = {
     "memcheck": "if (threadIdx.x == 0) cell[1] = 1;",
     "racecheck": "__shared__ volatile char both; if (threadIdx.x % 32 == 0) both = threadIdx.x + 1;",
 }
@@ -56,7 +56,7 @@ class Transcript:
         return self.output.decode(errors="replace")
 
 
-class Session:
+class SanitizerSession:
     """The sanitizer and its launcher. They share this process's group, and so end with it."""
 
     def __init__(self, sanitizer: Sanitizer, program: str) -> None:
@@ -72,7 +72,7 @@ class Session:
         )
 
     def watch(self, how: GpuLaunch) -> tuple[Finished, Transcript]:
-        """Launch the folder's kernel. After an end that `is_spent`, the session must not be used again."""
+        """Launch the folder's kernel. After an end that `must_retire`, the session must not be used again."""
         assert self._process.stdin and self._process.stdout
         with contextlib.suppress(BrokenPipeError):  # its last words say why
             self._process.stdin.write(msgspec.json.encode(how) + b"\n")
@@ -82,12 +82,12 @@ class Session:
             if not line.startswith(MARK):
                 transcript.output += line
                 if len(transcript.output) > _MOST_OUTPUT_BYTES and not line.strip(b"= \n"):  # a report's end
-                    return Finished("it reported more than could be read", is_spent=True), transcript
+                    return Finished("it reported more than could be read", must_retire=True), transcript
             elif isinstance(message := msgspec.json.decode(line[1:], type=Placed | Finished), Placed):
                 transcript.addresses = message.addresses
             else:
                 return message, transcript
-        return Finished(f"it ended: {' '.join(transcript.text.split())[-300:]}", is_spent=True), transcript
+        return Finished(f"it ended: {' '.join(transcript.text.split())[-300:]}", must_retire=True), transcript
 
     def close(self) -> None:
         """Kill the sanitizer. Its launcher ends because its input does."""
@@ -96,46 +96,46 @@ class Session:
 
 
 def start(request: StartSanitizer) -> None:
-    _proven_session(request.sanitizer)
+    _tested_session(request.sanitizer)
 
 
 def sanitize(request: Sanitize) -> Sanitized:
     announce("init", starting_up=True)
-    session = _proven_session(request.sanitizer)
+    session = _tested_session(request.sanitizer)
     announce("launch")
     return _sanitize(session, request.sanitizer, request.launch)
 
 
 @functools.cache
-def _proven_session(sanitizer: Sanitizer) -> Session:
+def _tested_session(sanitizer: Sanitizer) -> SanitizerSession:
     """The first installed compute-sanitizer that works on this GPU. Else HarnessError, with each reason."""
     reasons = []
     for program in installed_sanitizers():
         try:
-            return prove(sanitizer, program)
+            return start_and_test(sanitizer, program)
         except HarnessError as error:
             reasons.append(str(error))
     raise HarnessError("; and the wheel's copy: ".join(reasons) or "it is not installed")
 
 
-def prove(sanitizer: Sanitizer, program: str) -> Session:
+def start_and_test(sanitizer: Sanitizer, program: str) -> SanitizerSession:
     """Start `program`, and raise HarnessError unless it finds the fault in a kernel written to test it."""
     try:
-        session = Session(sanitizer, program)
+        session = SanitizerSession(sanitizer, program)
     except OSError as error:
         raise HarnessError(f"it does not start: {error}") from None
-    source = f'extern "C" __global__ void proof(int* cell) {{ {_PROOFS[sanitizer.tool]} }}'
+    source = f'extern "C" __global__ void proof(int* cell) {{ {_SELF_TESTS[sanitizer.tool]} }}'
     buffers = (Buffer("cell", "output", "int32", (1,)),)
     with tempfile.TemporaryDirectory() as folder:
         write_kernel(folder, Kernel(source, buffers, (Launch("proof", ("cell",), block=(33, 1, 1)),)))
         proof = _sanitize(session, sanitizer, GpuLaunch(folder, False, os.path.join(folder, "lock")))
-    if proof.seen.outcome != "fault" or proof.is_spent:
+    if proof.seen.outcome != "fault" or proof.must_retire:
         session.close()
         raise HarnessError(proof.seen.evidence.message or "it misses a fault that was put there to test it")
     return session
 
 
-def _sanitize(session: Session, sanitizer: Sanitizer, how: GpuLaunch) -> Sanitized:
+def _sanitize(session: SanitizerSession, sanitizer: Sanitizer, how: GpuLaunch) -> Sanitized:
     kernel, cubin = read_kernel(how.folder), Path(how.folder, IMAGE_WITH_LINES)
     if not cubin.exists():
         compiled = compile_source(kernel.source, sanitizer.arch, "cubin", slim=True, line_info=True)
@@ -148,4 +148,4 @@ def _sanitize(session: Session, sanitizer: Sanitizer, how: GpuLaunch) -> Sanitiz
     seen, may_be_harmless = read_reports(transcript.text, kernel, transcript.addresses)
     if seen.outcome != "fault" and end.error:
         seen = not_checked(end.error)
-    return Sanitized(seen, end.is_spent, may_be_harmless and not sanitizer.all_hazards)
+    return Sanitized(seen, end.must_retire, may_be_harmless and not sanitizer.all_hazards)

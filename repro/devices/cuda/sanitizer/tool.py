@@ -14,7 +14,7 @@ _COMMON = (
     "--print-limit=0",  # its count is for the life of the process
     "--max-connections=256",  # each instance on a machine needs a port, and by default ten are tried
 )
-_OF_THE_TOOL = {
+_TOOL_OPTIONS = {
     "memcheck": (
         "--padding=65536",  # keeps an overrun from landing in the next allocation, where it would be valid
         "--destroy-on-device-error=kernel",  # the context lives on
@@ -31,8 +31,8 @@ def installed_sanitizers() -> list[str]:
     of_toolkits = [*os.get_exec_path(), *(f"{toolkit}/bin" for toolkit in toolkits if toolkit)]
     # Only the wheels that work have this folder. All have a program in bin/, which CUDA_PATH may lead to.
     of_wheels = [str(folder / _PROGRAM) for folder in wheel_folders(13)]
-    passed_over = {os.path.realpath(folder / "bin") for folder in wheel_folders(13)}
-    of_toolkits = [folder for folder in of_toolkits if os.path.realpath(folder) not in passed_over]
+    skipped = {os.path.realpath(folder / "bin") for folder in wheel_folders(13)}
+    of_toolkits = [folder for folder in of_toolkits if os.path.realpath(folder) not in skipped]
     found = (shutil.which(_PROGRAM, path=os.pathsep.join(folders)) for folders in (of_toolkits, of_wheels))
     return list(dict.fromkeys(filter(None, found)))
 
@@ -44,5 +44,5 @@ def find_sanitizer() -> str | None:
 
 def command_for(sanitizer: Sanitizer, program: str) -> list[str]:
     """The command that starts one tool of `program`. The command that it is to watch goes after it."""
-    options = (*_COMMON, *_OF_THE_TOOL[sanitizer.tool], *_ALL_HAZARDS * sanitizer.all_hazards)
+    options = (*_COMMON, *_TOOL_OPTIONS[sanitizer.tool], *_ALL_HAZARDS * sanitizer.all_hazards)
     return [program, f"--tool={sanitizer.tool}", *options]

@@ -63,9 +63,8 @@ def compile_source(
     nvrtc = load(toolkit, "nvrtc")
     if slim:
         options = [*options_for(release, arch, image, slim=True, source=source), *ours]
-        if release >= prelude.PCH_SINCE and (
-            built := _with_precompiled_preamble(nvrtc, source, image, options)
-        ):
+        has_pch = release >= prelude.PCH_SINCE
+        if has_pch and (built := _with_precompiled_preamble(nvrtc, source, image, options)):
             return Compiled(built, "")
         compiled = _compile(nvrtc, source, image, options, prelude.SLIM_HEADERS)
         if compiled.image is not None or not _MISSES_THE_HEADERS.search(compiled.log):

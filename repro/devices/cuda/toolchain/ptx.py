@@ -7,7 +7,7 @@ from typing import Any
 from repro.devices.cuda.toolchain.toolkits import fetch, load, strings, toolkit_for
 from repro.model.architectures import STATIC_SHARED_BYTES, capability, ptx_runs_on, shared_bytes_per_block
 from repro.model.errors import HarnessError
-from repro.model.verdict import Evidence, Observation
+from repro.model.verdict import Evidence, Observation, not_checked
 
 _TARGET = re.compile(rb"^\.target (sm_\d+[af]?)", re.MULTILINE)
 _PTX = 2  # nvJitLinkInputType
@@ -25,9 +25,8 @@ def check_ptx(ptx: bytes, device_arch: str) -> Observation:
     if log is None:
         return Observation("pass")
     if not fits:
-        rule = (
-            "ptx-for-newer-arch" if capability(ptx_arch) > capability(device_arch) else "ptx-for-other-arch"
-        )
+        is_newer = capability(ptx_arch) > capability(device_arch)
+        rule = "ptx-for-newer-arch" if is_newer else "ptx-for-other-arch"
         note = f"the PTX is for {ptx_arch}, and is loaded on {device_arch}"
         return Observation("fault", "load", rule, Evidence(log, notes=(note,)))
     if sizes := _refused_shared_sizes(ptx, log):
@@ -36,7 +35,7 @@ def check_ptx(ptx: bytes, device_arch: str) -> Observation:
         if max(sizes) > limit:
             return Observation("fault", "load", "ptx-too-much-shared-memory", Evidence(log, notes=(note,)))
         reason = f"{note}. Above 48 KiB nvJitLink refuses what a driver may run, so only a GPU can tell"
-        return Observation("not_checked", "load", evidence=Evidence(reason))
+        return not_checked(reason, "load")
     if "Feature 'cp.async" in log:
         return Observation("fault", "load", "ptx-async-copy-needs-newer-arch", Evidence(log))
     rule = "ptx-version-too-new" if "Unsupported .version" in log else "invalid-ptx"

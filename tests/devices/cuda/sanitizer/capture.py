@@ -1,6 +1,6 @@
 """On a GPU machine, writes compute-sanitizer's output for each kernel in captured/.
 
-PYTHONPATH=. python tests/execute/sanitizer/capture.py OUTPUT_FOLDER [NAME...]
+PYTHONPATH=. python tests/devices/cuda/sanitizer/capture.py OUTPUT_FOLDER [NAME...]
 """
 
 import sys
@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from repro.devices.cuda.messages import GpuLaunch, Sanitizer
-from repro.devices.cuda.sanitizer.session import Session
+from repro.devices.cuda.sanitizer.session import SanitizerSession
 from repro.devices.cuda.sanitizer.tool import find_sanitizer
 from repro.devices.cuda.toolchain.nvrtc import compile_source
 from repro.devices.folder import IMAGE_WITH_LINES, write_kernel
@@ -40,7 +40,9 @@ def output_of(tool, kernel):
         Path(folder, IMAGE_WITH_LINES).write_bytes(
             compile_source(kernel.source, DEFAULT_ARCH, "cubin", line_info=True).image
         )
-        session = Session(Sanitizer(tool, DEFAULT_ARCH, all_hazards=tool == "racecheck"), find_sanitizer())
+        session = SanitizerSession(
+            Sanitizer(tool, DEFAULT_ARCH, all_hazards=tool == "racecheck"), find_sanitizer()
+        )
         _, seen = session.watch(GpuLaunch(folder, False, f"{folder}/lock"))
     return seen.text + "".join(f"launcher: {name} is at {at:#x}\n" for name, at in seen.addresses.items())
 

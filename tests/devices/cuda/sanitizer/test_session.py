@@ -41,26 +41,26 @@ def sanitize(monkeypatch, tmp_path):
         return sanitize
 
     yield start
-    session._proven_session.cache_clear()
+    session._tested_session.cache_clear()
 
 
 def test_each_kernel_gets_its_own_reports_and_none_of_the_last_ones(sanitize):
     ask = sanitize("different_writes missing_barrier clean different_writes")
     replies = [ask(name) for name in ("missing_barrier", "clean", "different_writes")]
-    assert [(r.seen.rule, r.needs_all_hazards, r.is_spent) for r in replies] == [
+    assert [(r.seen.rule, r.needs_all_hazards, r.must_retire) for r in replies] == [
         ("shared-race", True, False),
         (None, False, False),
         ("shared-race", False, False),
     ]
 
 
-def test_a_tool_that_misses_the_proof_is_not_believed(sanitize):
+def test_a_tool_that_fails_its_self_test_is_not_used(sanitize):
     with pytest.raises(HarnessError, match="misses a fault"):
         sanitize("clean clean")("clean")
 
 
 @pytest.mark.parametrize("unfit", ["clean clean", ""])
-def test_the_wheels_copy_is_used_where_the_toolkits_fails_the_proof(sanitize, unfit):
+def test_the_wheels_copy_is_used_where_the_toolkits_fails_its_self_test(sanitize, unfit):
     assert sanitize(unfit, "different_writes missing_barrier")("missing_barrier").seen.rule == "shared-race"
 
 
@@ -75,7 +75,7 @@ def test_where_both_copies_fail_both_reasons_are_given(sanitize):
 )
 def test_an_end_or_a_flood_is_no_pass(sanitize, captures, cause):
     reply = sanitize(captures)("same_value_writes")
-    assert (reply.seen.outcome, reply.is_spent) == ("not_checked", True)
+    assert (reply.seen.outcome, reply.must_retire) == ("not_checked", True)
     assert cause in reply.seen.evidence.message
 
 

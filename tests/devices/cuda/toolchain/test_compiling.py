@@ -112,7 +112,7 @@ def machine_code(cubin):
 
 
 def test_line_information_leaves_the_machine_code_unchanged(regressions):
-    """So a sweep compiles once, for its cells and for compute-sanitizer."""
+    """So a first run compiles once, for its cells and for compute-sanitizer."""
     for name in (
         "misaligned-vector-store",
         "async-copy-read-too-early",
