@@ -1,4 +1,4 @@
-"""What AutoTVM's four CUDA templates share: reading their knobs, and the tiling of a product."""
+"""What AutoTVM's four CUDA templates share: reading their knobs, and tiling the output."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from repro.model.errors import InputError
 
 
 def split_knob(knobs: Knobs, name: str, *lengths: int) -> list[int]:
-    """A split's factors, outer to inner. As in AutoTVM, the first follows from the others."""
+    """Return a split knob's factors, outer to inner. The first is -1: it follows from the others."""
     factors = _knob(knobs, name)
     usable = isinstance(factors, list | tuple) and len(factors) in lengths
     if not usable or not all(type(factor) is int and factor > 0 for factor in factors[1:]):
@@ -34,7 +34,7 @@ def auto_unroll(b: Builder, loop: str, knobs: Knobs) -> None:
 
 
 class BlockTiles:
-    """Three output axes, each split four ways and bound to z, y and x, with `reduction` inside a thread."""
+    """Splits three output axes four ways, binds them to z, y and x, and puts `reduction` in a thread."""
 
     def __init__(
         self,
@@ -56,7 +56,7 @@ class BlockTiles:
 
 
 def tile_size(factors: Sequence[int]) -> int:
-    """How much of an axis one block, or one turn of an outer loop, covers."""
+    """Return the extent that one iteration of a split's outermost loop covers."""
     return math.prod(factors[1:])
 
 

@@ -20,7 +20,7 @@ _REDUCTION = ("rc", "ry", "rx")
 
 
 def steps(workload: Conv2d, knobs: Knobs) -> tuple[Step, ...]:
-    """Three-way reduction splits select the tutorial's template, which also reads through registers."""
+    """Return the template's steps. Three-way reduction splits select the tutorial's variant."""
     if not isinstance(workload, Conv2d) or workload.layout != "NCHW" or workload.groups != 1:
         raise InputError("the direct template needs an NCHW conv2d with one group")
     depth = len(autotvm.split_knob(knobs, "tile_rc", 2, 3))

@@ -38,7 +38,7 @@ _LANES = weighted({(2, 1): 3, (2, 2): 5, (4, 1): 3, (8, 1): 1, (4, 2): 1, (2, 4)
 
 
 def steps(workload: Conv2d, knobs: Knobs) -> tuple[Step, ...]:
-    """Records from before the `vectorize` knob existed may leave it out."""
+    """Return the template's steps. `vectorize` is optional, since old records lack that knob."""
     if not isinstance(workload, Conv2d) or workload.layout != "NHWC" or workload.groups != 1:
         raise InputError("the NHWC template needs an NHWC conv2d with one group")
     batch_tile, channel_tile = (

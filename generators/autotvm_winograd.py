@@ -19,12 +19,12 @@ _TRANSFORM_THREADS = 128
 
 
 def tile_for(height: int) -> WinogradTile:
-    """The output tile that AutoTVM chooses for an input of this height."""
+    """Return the output tile that AutoTVM chooses for an input of this height."""
     return 4 if height % 8 == 0 else 2
 
 
 def steps(workload: WinogradConv2d, knobs: Knobs) -> tuple[Step, ...]:
-    """The knobs shape only the batched product: `tile_y` splits its filters and `tile_x` its tiles."""
+    """Return the steps. The knobs tile only the batched GEMM: `tile_y` its filters, `tile_x` its tiles."""
     if not isinstance(workload, WinogradConv2d) or workload.layout != "NCHW":
         raise InputError("the Winograd template needs an NCHW winograd_conv2d")
     b = Builder()
@@ -54,7 +54,7 @@ def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
 
 
 def _pack(b: Builder, name: str) -> tuple[str, list[str]]:
-    """A thread transforms one tile or filter. Returns the block and the loops over those."""
+    """Unroll a data or filter transform. Return its block, and the loops to give to the threads."""
     block = b.block(name)
     eps, nu, channel, item, r_a, r_b = b.loops(block, "eps", "nu", "channel", "item", "r_a", "r_b")
     b.reorder(channel, item, eps, nu, r_a, r_b)
@@ -78,7 +78,7 @@ def _product(b: Builder, knobs: Knobs) -> None:
 
 
 def _inverse(b: Builder, tile: int, output_stages: Sequence[Stage]) -> None:
-    """A thread transforms one tile back, and writes it out."""
+    """Schedule the inverse transform, so that each thread computes and writes one output tile."""
     for stage in output_stages[:-1]:
         b.inline(stage.name)
     n, f, y, x = b.loops(b.block(output_stages[-1].name, "output"), "n", "f", "y", "x")
@@ -97,6 +97,6 @@ def _keep_in_registers(b: Builder, name: str, loop: str) -> str:
 
 
 def _unroll(b: Builder, *loops: str) -> None:
-    """Unrolled, the transform's matrices fold into constants."""
+    """Unroll the loops, so that the transform's matrices fold into constants."""
     for loop in loops:
         b.add("unroll", loop=loop)

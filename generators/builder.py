@@ -1,4 +1,4 @@
-"""Writing Steps as one writes a schedule, with a fresh, readable name for each handle."""
+"""A builder of schedule Steps, with one method for each common primitive."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,6 +10,8 @@ Knobs = Mapping[str, Any]  # the values from which a template writes its steps
 
 
 class Builder:
+    """Collects Steps, and gives each handle that they define a unique, readable name."""
+
     def __init__(self) -> None:
         self._steps: list[Step] = []
         self._taken: set[str] = set()
@@ -19,7 +21,7 @@ class Builder:
         return tuple(self._steps)
 
     def add(self, op: str, *out: str, **args: Any) -> list[str]:
-        """Append any primitive. Returns the handles that it defines, numbered where a name is taken."""
+        """Append a primitive, and return the handles that it defines. A taken name gets a number."""
         step = Step(op, args, tuple(name if name in (UNUSED, REST) else self._fresh(name) for name in out))
         self._steps.append(step)
         return list(step.defines)
@@ -28,11 +30,11 @@ class Builder:
         return self.add("get_sblock", handle or name.lower(), name=name)[0]
 
     def loops(self, block: str, *names: str) -> list[str]:
-        """The block's innermost loops. Counting from the inside holds when outer loops are reduced away."""
+        """Return handles for the block's innermost loops, however many loops lie around them."""
         return self.add("get_loops", REST, *names, block=block)
 
     def split(self, loop: str, factors: Sequence[int | None], *suffixes: str) -> list[str]:
-        """A factor of -1 is derived, like None. The parts are named after the loop, outermost first."""
+        """Split the loop, and return its parts, outermost first. A factor of -1 or None is inferred."""
         suffixes = suffixes or tuple(map(str, range(len(factors))))
         names = (f"{loop}_{suffix}" for suffix in suffixes)
         return self.add("split", *names, loop=loop, factors=[None if f == -1 else f for f in factors])
@@ -59,7 +61,7 @@ class Builder:
         return self.add("cache_write", name, block=block, write_buffer_index=0, storage_scope=scope)[0]
 
     def compute_at(self, block: str, loop: str) -> None:
-        """Unit loops are kept, so that the block has one loop of its own for each axis, whatever the tile."""
+        """Compute the block under the loop. Unit loops are kept, so it has one loop for each axis."""
         self.add("compute_at", block=block, loop=loop, preserve_unit_loops=True)
 
     def reverse_compute_at(self, block: str, loop: str) -> None:

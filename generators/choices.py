@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def weighted(weights: Mapping[T, int]) -> st.SearchStrategy[T]:
-    """`st.one_of` and `st.integers` have biases of their own; a short list is drawn from evenly."""
+    """Choose a key in proportion to its weight. `st.one_of` and `st.integers` would add a bias."""
     return st.sampled_from([option for option, weight in weights.items() for _ in range(weight)])
 
 
@@ -24,7 +24,7 @@ def divisors(extent: int, at_most: int | None = None) -> list[int]:
 
 
 def tiles(draw: st.DrawFn, extent: int, *at_most: int) -> list[int]:
-    """A perfect split, as tuners write it: -1 for the outermost factor, then one within each bound."""
+    """Draw a perfect split: -1 for the outermost factor, then one factor within each bound."""
     factors: list[int] = []
     for bound in at_most:
         factors.append(draw(st.sampled_from(divisors(extent // math.prod(factors), bound))))

@@ -10,7 +10,7 @@ from generators.tuner_space import TARGETS
 from repro.model.case import Case, Draw
 from repro.model.step import Step
 
-# Every other rule applies to few workloads, and "default" reaches it on those.
+# The other rules apply to few workloads, and "default" already tries them on those.
 _RULES = weighted({"default": 4, "Fallback": 1})
 
 

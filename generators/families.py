@@ -1,4 +1,4 @@
-"""The schedule families by name, and a user's own as `module:name`."""
+"""Loading families by name: the built-in ones, and a user's own as `module:name`."""
 
 import importlib
 import importlib.util
@@ -18,7 +18,7 @@ from repro.model.raising import with_place
 Cases = Callable[[random.Random], SearchStrategy[Any]]
 
 _HERE = "_current_folder"  # the package name under which the current folder is imported
-# Each family's share of a campaign that names none. Templates reach few faults, so they get little.
+# Each family's share of a campaign that names none. Templates find few defects, so theirs is small.
 SHARES = {
     "tiled": 4,
     "pooling": 2,
@@ -46,12 +46,12 @@ class Family:
 
     @property
     def draws_a_seed(self) -> bool:
-        """Hypothesis cannot shrink such a schedule: a smaller seed is only another sample."""
+        """Whether the schedule comes from a seed or from TVM, so that Hypothesis cannot shrink it."""
         return self.name in ("free", "metaschedule", "dlight")
 
 
 def load_families(names: Sequence[str]) -> list[Family]:
-    """Named families get equal shares."""
+    """Return the named families with equal shares, or with no names all built-in ones with SHARES."""
     if not names:
         return [Family(name, _built_in(name), share) for name, share in SHARES.items()]
     return [Family(name, _own(name) if ":" in name else _built_in(name)) for name in dict.fromkeys(names)]
@@ -59,7 +59,7 @@ def load_families(names: Sequence[str]) -> list[Family]:
 
 def _built_in(name: str) -> Cases:
     if name not in SHARES:
-        raise InputError(f"{name!r} is no family: choose from {', '.join(SHARES)}, or give module:name")
+        raise InputError(f"{name!r} is not a family: choose from {', '.join(SHARES)}, or give module:name")
     cases: Cases = importlib.import_module(f"generators.{name}").cases
     return cases
 
@@ -77,7 +77,7 @@ def _own(name: str) -> Cases:
 
 
 def _import_own(module: str) -> ModuleType:
-    """The current folder's comes first, even where its name is taken, as `generators` is by us."""
+    """Import a user's module. The current folder wins, even over a taken name such as `generators`."""
     here, parts = Path.cwd(), module.split(".")
     if str(here) not in sys.path:
         sys.path.append(str(here))  # an installed command does not search the current folder

@@ -53,7 +53,7 @@ def _one_of(draw: st.DrawFn, weights: dict[st.SearchStrategy[Any], int]) -> Any:
 
 @st.composite
 def _convolution(draw: st.DrawFn, positions: st.SearchStrategy[int]) -> Conv2d:
-    """Of any shape: what is no whole number of fragments gets padded."""
+    """Draw a convolution of any shape. Extents that are not whole fragments get padded."""
     op = draw(workloads.conv2d(_LAYOUTS, st.just("float16"), st.just(1), _FEW, _CHANNELS, positions))
     channels = min(op.in_channels, max(_MOST_TERMS // (op.window[0] * op.window[1]) // 8 * 8, 8))
     return replace(op, in_channels=channels, **draw(_TYPES))
@@ -61,7 +61,7 @@ def _convolution(draw: st.DrawFn, positions: st.SearchStrategy[int]) -> Conv2d:
 
 @st.composite
 def _pointwise(draw: st.DrawFn) -> Conv2d:
-    """Made of whole fragments as it lies."""
+    """Draw a 1x1 NHWC convolution whose tensors are already whole fragments."""
     shape = draw(_FEW), draw(_WHOLE), draw(_WHOLE), (draw(_FEW), draw(_WHOLE)), (1, 1)
     return Conv2d(*shape, layout="NHWC", bias=draw(sometimes(20)), **draw(_TYPES))
 
@@ -101,7 +101,7 @@ def _by_template(draw: st.DrawFn) -> Draw:
 
 
 def _staging(draw: st.DrawFn, op: Conv2d | Dense) -> dict[str, Any]:
-    """How each tensor passes through shared memory."""
+    """Draw the knobs for how each tensor passes through shared memory."""
     has_bias_row = op.bias and (isinstance(op, Dense) or op.layout == "NHWC")
     knobs: dict[str, Any] = {
         "scope": draw(weighted({"shared": 2, "shared.dyn": 1})),

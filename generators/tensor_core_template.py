@@ -21,19 +21,19 @@ _SHAPE = "16x16x16"
 
 
 def extents(op: Conv2d | Dense) -> dict[str, int]:
-    """Of the product's loops, by name."""
+    """Return the extent of each loop of the main stage, by name."""
     main, names = main_stage(op), TILED if isinstance(op, Dense) else _LOOPS[op.layout]
     return dict(zip(names, (*main.spatial, *main.reduction), strict=True))
 
 
 def fits_in_place(op: Conv2d) -> bool:
-    """Whether its tensors are made of whole fragments as they lie, with no gathering first."""
+    """Whether the tensors are whole fragments in their own layout, so that none needs a gather."""
     whole = all(extents(op)[axis] % SIDE == 0 for axis in TILED)
     return whole and op.layout == "NHWC" and op.window == (1, 1) and op.stride[1] == 1
 
 
 def steps(op: Conv2d | Dense, knobs: Knobs) -> tuple[Step, ...]:
-    """The schedule that docs/families.md describes, with its knobs."""
+    """Return the template's steps. docs/families.md describes the knobs."""
     return _Template(op, knobs).steps
 
 
@@ -65,7 +65,7 @@ class _Template(Builder):
                 self._pipeline(warps, [0, 0, *[1] * written_back])
 
     def _gather(self, conv: str) -> None:
-        """Each tensor of a convolution is copied, with the axes of a fragment last."""
+        """Reindex each tensor of a convolution into a copy that has a fragment's two axes last."""
         for name, axes in self._axes().items():
             buffer = ["read", OPERANDS.index(name)] if name in OPERANDS else ["write", 0]
             self.add("reindex", block=conv, buffer=buffer)
@@ -74,7 +74,7 @@ class _Template(Builder):
                 self.add("transform_layout", block=conv, buffer=buffer, index_map=_permuting(given, axes))
 
     def _axes(self) -> dict[str, list[str]]:
-        """Of each tensor as the product reads or writes it."""
+        """Return each tensor's axes, in the order in which the product indexes it."""
         sizes, added_to = self._sizes, {"y": "ry", "ry": "y", "rx": "x"}
         # reindex leaves out an axis of one element where an index adds it to a longer one.
         window = (a for a, other in added_to.items() if a in sizes and not sizes[a] == 1 < sizes[other])
@@ -86,7 +86,7 @@ class _Template(Builder):
         }
 
     def _pad(self, main: str) -> None:
-        """With zeros, up to whole tiles."""
+        """Pad the tensors with zeros up to whole tiles."""
         tile = {axis: SIDE * math.prod(self._knobs[f"tile_{axis}"]) for axis in TILED}
         if uneven := {axis for axis in TILED if self._sizes[axis] % tile[axis]}:
             self.add("pad_einsum", block=main, padding=[tile.get(axis, 1) for axis in self._sizes])
@@ -94,7 +94,7 @@ class _Template(Builder):
             self._stages[name] += not uneven.isdisjoint(axes)
 
     def _tile(self, main: str) -> tuple[str, str, str, str]:
-        """The block that multiplies two fragments, the loop over warps, and the two loops over the depth."""
+        """Tile the product. Return its fragment block, the warp loop, and the two depth loops."""
         knobs, names = self._knobs, [axis for axis in _LOOPS["NHWC"] if axis in self._sizes]
         if names != list(self._sizes):
             self.add("transform_block_layout", block=main, index_map=_permuting(self._sizes, names))
@@ -115,7 +115,7 @@ class _Template(Builder):
         return product, warps, self.fuse([*window, rc[0]], "depth"), rc[1]
 
     def _write_back(self, product: str, warps: str) -> int:
-        """Through shared memory, unless the sums are the result. Returns the number of its statements."""
+        """Schedule the write-back, through shared memory if needed. Return its number of statements."""
         scope = self._scope if self._stages["out"] or self._knobs["stage_output"] else "global"
         staged = self.cache_write(product, scope, "out_shared") if scope != "global" else None
         sums = self.cache_write(product, "wmma.accumulator", "sums")
@@ -185,7 +185,7 @@ class _Template(Builder):
             self.add("storage_align", block=block, buffer_index=0, axis=-2, factor=2 * SIDE, offset=offset)
 
     def _fragment_of(self, block: str) -> str:
-        """Tiles a copy, and returns the loop that moves one fragment."""
+        """Tile a copy, and return the loop that moves one fragment."""
         rows, columns = (self.split(loop, [-1, SIDE]) for loop in self.loops(block, "row", "column"))
         self.reorder(columns[0], rows[1])
         return rows[1]

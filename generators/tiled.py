@@ -27,7 +27,7 @@ def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
 
 
 def _oversized(draw: st.DrawFn, negative: str) -> Draw:
-    """Each block holds every filter in shared memory: at least 72 KiB, or 324 KiB as PTX."""
+    """Draw a negative case whose filters take 72 KiB of shared memory or more; as PTX, 324 KiB."""
     as_ptx = negative == OVERSIZED_PTX
     filters = (72 if as_ptx else 16) + 8 * draw(_EXTRA)
     depth, height, width = 128 + 8 * draw(_EXTRA), 1 + draw(_EXTRA), 1 + draw(_EXTRA)

@@ -14,7 +14,7 @@ SPATIAL_LEVELS = ("block", "vthread", "thread", "serial")
 
 
 def bind_flat(b: Builder, loops: Sequence[str], threads: int) -> tuple[str, str]:
-    """One thread for each iteration of `loops`. Returns the block loop and the thread loop."""
+    """Bind one thread to each iteration of `loops`. Return the block loop and the thread loop."""
     block, thread = b.split(b.fuse(loops, "flat"), [None, threads], "block", "thread")
     b.bind(block, "blockIdx.x")
     b.bind(thread, "threadIdx.x")
@@ -35,7 +35,7 @@ def split_levels(
 
 
 def bind_zyx(b: Builder, blocks: Sequence[str], vthreads: Sequence[str], threads: Sequence[str]) -> None:
-    """The last loop of each level goes to x, the one before it to y, and a third to z."""
+    """Bind each level's last loop to x, the one before it to y, and a third to z."""
     for prefix, loops in (("blockIdx", blocks), ("vthread", vthreads), ("threadIdx", threads)):
         for loop, axis in zip(loops, "zyx"[-len(loops) :], strict=True):
             b.bind(loop, f"{prefix}.{axis}")
@@ -49,7 +49,7 @@ def merge_epilogue(b: Builder, epilogue: Sequence[Stage]) -> Stage | None:
 
 
 def accumulate_locally(b: Builder, block: str, thread_loop: str, epilogue: Sequence[Stage]) -> str:
-    """Sum in registers. Returns the write-back, which also applies the epilogue."""
+    """Accumulate in registers. Return the write-back block, which also applies the epilogue."""
     write_back = b.cache_write(block, "local", "write_back")
     for stage in epilogue:
         b.add("reverse_compute_inline", block=b.block(stage.name))
@@ -69,7 +69,7 @@ def stage_read(
 
 
 def fetch_interleaved(b: Builder, loop: str, threads: Mapping[str, int], lanes: int = 1) -> None:
-    """Neighbouring threads fetch neighbouring elements, or vectors. `threads` gives each axis's extent."""
+    """Bind a copy so that adjacent threads fetch adjacent elements, or vectors of `lanes`."""
     vector = {"lanes": lanes} if lanes > 1 else {}
     _, *parts = b.split(loop, [None, *threads.values(), *vector.values()], "serial", *threads, *vector)
     for part, axis in zip(parts, threads, strict=False):
@@ -79,7 +79,7 @@ def fetch_interleaved(b: Builder, loop: str, threads: Mapping[str, int], lanes: 
 
 
 def fetch_contiguous(b: Builder, loop: str, threads: Mapping[str, int]) -> None:
-    """Each thread fetches one run of elements."""
+    """Bind a copy so that each thread fetches one contiguous run of elements."""
     *parts, _ = b.split(loop, [*threads.values(), None], *threads, "serial")
     for part, axis in zip(parts, threads, strict=True):
         b.bind(part, f"threadIdx.{axis}")

@@ -28,6 +28,7 @@ _ALIGNMENTS = st.tuples(st.sampled_from([8, 16, 32]), weighted({1: 4, 2: 2, 4: 1
 
 
 def tuned(draw: st.DrawFn, op: Tunable, styles: st.SearchStrategy[str], negative: str | None) -> Draw:
+    """Draw knobs and a target for `op`. With `negative`, the case is wrong on purpose in that way."""
     knobs = _knobs(draw, op, "flat" if main_stage(op).nested else draw(styles))
     if negative == UNBOUND:
         knobs["unbound"] = draw(st.sampled_from([stage.name for stage in stages(op)]))
@@ -36,7 +37,7 @@ def tuned(draw: st.DrawFn, op: Tunable, styles: st.SearchStrategy[str], negative
 
 
 def spatial_tiles(draw: st.DrawFn, extents: Mapping[str, int]) -> dict[str, list[int]]:
-    """`tile_<axis>` for each axis: perfect four-way splits. The last axis has first call on each level."""
+    """Draw `tile_<axis>` for each axis, as a perfect four-way split. The last axis is served first."""
     knobs, left = {}, [_VTHREADS, _THREADS, _SERIAL]
     for axis in reversed(list(extents)):
         _, thread, serial, vthread = tiles(draw, extents[axis], left[1], left[2], left[0])
@@ -51,7 +52,7 @@ def unrolling(draw: st.DrawFn, max_steps: Mapping[int, int]) -> dict[str, int]:
 
 
 def shared_tiles(op: Tunable, knobs: Mapping[str, Any]) -> list[w.Shape]:
-    """The shape of each operand that a block reads during one turn of the outer reduction loops."""
+    """Return the shape of each operand's tile in one iteration of the outer reduction loops."""
     n, f, y, x = (math.prod(knobs[f"tile_{axis}"][1:]) for axis in "nfyx")
     ry, rx = knobs["tile_ry"][1], knobs["tile_rx"][1]
     if isinstance(op, w.Conv2d | w.Pool2d):
@@ -86,7 +87,7 @@ def _knobs(draw: st.DrawFn, op: Tunable, style: str) -> dict[str, Any]:
 
 
 def _fetch(draw: st.DrawFn, shape: w.Shape, item_bytes: int) -> dict[str, Any] | None:
-    """How an operand passes through shared memory; None where it does not, or would not fit."""
+    """Draw how an operand passes through shared memory. None if it does not, or would not fit."""
     if not draw(sometimes(85)):
         return None
     lanes = draw(_LANES)

@@ -19,7 +19,7 @@ _ELEMENTWISE_THREADS = 32
 
 
 def axes(op: Tunable) -> tuple[Sequence[str], Sequence[str]]:
-    """The names of the main stage's spatial and reduction loops, in order."""
+    """Return the names of the main stage's spatial and reduction loops, in order."""
     spatial = ("n", "f", "y", "x") if op.layout == "NCHW" else ("n", "y", "x", "f")
     if isinstance(op, w.Conv2d):
         return spatial, ("rc", "ry", "rx") if op.layout == "NCHW" else ("ry", "rx", "rc")
@@ -27,7 +27,7 @@ def axes(op: Tunable) -> tuple[Sequence[str], Sequence[str]]:
 
 
 def steps(op: Tunable, knobs: Knobs) -> tuple[Step, ...]:
-    """The stage that `knobs["unbound"]` names, if any, is left as it is."""
+    """Return the template's steps. The stage that `knobs["unbound"]` names, if any, is left unscheduled."""
     b = Builder()
     every, main, unbound = stages(op), main_stage(op), knobs.get("unbound")
     padding, epilogue = every[: every.index(main)], every[every.index(main) + 1 :]

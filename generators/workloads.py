@@ -84,7 +84,7 @@ def transposed_conv2d(draw: st.DrawFn) -> w.TransposedConv2d:
 
 @st.composite
 def winograd_conv2d(draw: st.DrawFn, layouts: st.SearchStrategy[w.Layout] = LAYOUTS) -> w.WinogradConv2d:
-    """Mostly square and of whole tiles: TOPI reads past its padded input for many other shapes."""
+    """Draw mostly square outputs of whole tiles: TOPI reads past its padded input for many other shapes."""
     tile, pad = draw(_TILES), draw(st.integers(0, 1))
     height = width = tile * draw(st.integers(1, 8 // tile))
     if draw(sometimes(10)):
@@ -144,7 +144,7 @@ def poolings() -> st.SearchStrategy[w.Pooling]:
 
 
 def neighbours() -> st.SearchStrategy[w.Named]:
-    """The operators that surround two-dimensional convolutions and pools in a model."""
+    """Draw one of the operators that surround two-dimensional convolutions and pools in a model."""
     norms = {normalisation(w.Softmax): 2, normalisation(w.LayerNorm): 1, normalisation(w.RMSNorm): 1}
     return _mixed({dense(): 2, batch_matmul(): 2, conv1d(): 1, conv3d(): 1, **norms})
 
@@ -156,7 +156,7 @@ def operators() -> st.SearchStrategy[w.Named]:
 
 @st.composite
 def variations(draw: st.DrawFn, op: Op) -> Op:
-    """Mostly `op` itself; else `op` with bfloat16, a float32 accumulator or a dynamic batch."""
+    """Draw `op`, sometimes with bfloat16, a float32 accumulator or a dynamic batch."""
     changes: dict[str, Any] = {}
     if getattr(op, "dtype", None) == "float16":
         if not isinstance(op, w.LayerNorm) and draw(sometimes(30)):
@@ -186,7 +186,7 @@ def _sliding_window(
     windows: st.SearchStrategy[int] = _WINDOWS,
     rank: int = 2,
 ) -> dict[str, Any]:
-    """The number of window positions is drawn, and the input's size follows from it."""
+    """Draw a sliding window's fields. The input's size follows from the drawn number of positions."""
 
     def axis() -> tuple[int, ...]:
         positions, window, stride = draw(counts), draw(windows), draw(_STRIDES)

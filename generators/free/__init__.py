@@ -1,4 +1,8 @@
-"""The `free` family: a sound, bound schedule, then further primitives in any order that TVM accepts."""
+"""The `free` family: a sound, bound schedule, then further primitives in any order that TVM accepts.
+
+Hypothesis draws the workload, the number of moves and a seed. Every choice in the schedule comes from a
+`random.Random` with that seed. A *move* is a function that adds a few steps to a Nest, or none.
+"""
 
 import math
 import random
@@ -17,7 +21,7 @@ _BEFORE_TILING = {**rewrites.MOVES, **windows.MOVES}
 _IN_ANY_ORDER = {**placing.MOVES, **loop_moves.MOVES, **buffer_moves.MOVES, **auto_copies.MOVES}
 _LAST = loop_moves.LAST_MOVES  # after one of these, TVM refuses most primitives
 
-# How often a batch switches each feature on. Those that are not moves change how loops are tiled and placed.
+# The probability that a batch enables each feature. A feature that is not a move changes tiling or placement.
 FEATURES = {
     **dict.fromkeys([*_BEFORE_TILING, *_IN_ANY_ORDER, *_LAST, *closing_moves.MOVES], 0.3),
     **dict.fromkeys(["cache_read", "shared"], 0.85),
@@ -29,7 +33,7 @@ FEATURES = {
     **dict.fromkeys(
         ["parallel", "unannotate", "unit_loop", "reorder_block_iter_var", "widen", "declare_access"], 0.12
     ),
-    # These fail so often that they would hide what they are mixed with.
+    # These hit known defects so often that they would mask the others.
     **dict.fromkeys(["loop_partition", "rfactor", "cache_in_place", "ragged_write_back"], 0.12),
     **dict.fromkeys(["read_at", "write_at"], 0.12),
     "cache_inplace": 0.05,
@@ -52,7 +56,7 @@ _OPERATORS: dict[st.SearchStrategy[Named], int] = {
 
 
 def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
-    """Each batch has its own features, so that a common fault does not mask the rare ones."""
+    """Swarm testing: each batch enables a random subset of FEATURES, so common faults mask no rare one."""
     features = frozenset(name for name, share in FEATURES.items() if batch.random() < share)
     sized = weighted(_OPERATORS).flatmap(lambda operator: operator).filter(_is_worth_scheduling)
     sized = sized.flatmap(workloads.variations)
@@ -61,7 +65,7 @@ def cases(batch: random.Random) -> st.SearchStrategy[Draw]:
 
 
 def schedule(workload: Named, features: frozenset[str], moves: int, seed: int) -> Draw:
-    """The choices come from a seed: each depends on all before it, so only the reducer can shrink them."""
+    """Build the schedule that a seed gives. Only the reducer can shrink it: a smaller seed is no simpler."""
     nest = Nest(workload, features, random.Random(f"{seed} {moves} {workload} {sorted(features)}"))
     rewrites.inline_some(nest)
     for move in _enabled(nest, _BEFORE_TILING):
@@ -83,7 +87,7 @@ def schedule(workload: Named, features: frozenset[str], moves: int, seed: int) -
 
 
 def _target(nest: Nest) -> Target:
-    """For a GPU that has no bfloat16, TVM computes it in float32 and stores it as integers."""
+    """Return the case's target. `emulated_bfloat16` picks sm_75, where TVM computes bfloat16 in float32."""
     is_emulated = (
         "emulated_bfloat16" in nest.features
         and getattr(nest.workload, "dtype", "") == "bfloat16"
@@ -98,7 +102,7 @@ def _enabled(nest: Nest, moves: dict[str, Move]) -> list[Move]:
 
 
 def _apply_one(nest: Nest, moves: list[Move]) -> None:
-    """A move that finds nothing to work on adds no step."""
+    """Try the moves in random order, until one adds a step."""
     before = len(nest.builder.steps)
     for move in nest.random.sample(moves, len(moves)):
         move(nest)

@@ -1,11 +1,11 @@
-"""`read_at` and `write_at`: copies with no loops to schedule, which TVM spreads over the threads itself."""
+"""Moves for `read_at` and `write_at`, whose copies TVM itself spreads over the threads."""
 
 from generators.free import placing
 from generators.free.nest import Block, Buffer, Loop, Move, Nest
 
 
 def read_at(nest: Nest) -> None:
-    """Of a buffer that no stage of the same kernel writes."""
+    """Cache, with `read_at`, a global buffer that no stage of the same kernel writes."""
     readers = (block for block in nest.blocks if not (block.nested or block.decomposed))
     options = [
         (reader, index)
@@ -46,11 +46,12 @@ def write_at(nest: Nest) -> None:
 
 
 def _copy(nest: Nest, handle: str, source: Buffer, result: Buffer, neighbour: Block, anchor: Loop) -> Block:
+    """Return the model of the new copy block, which may get a vector width or a local stage."""
     loops = neighbour.loops[: neighbour.loops.index(anchor) + 1]
     copy = Block(handle, [], [], [source], result, handle, loops, neighbour.threads, nested=True)
     if (source.is_shared or result.is_shared) and nest.chance(0.5, "vectorize"):
         nest.annotate(copy, "vector_bytes", nest.random.choice([4, 8]))
-    # The stage in registers is one more statement, which the model of a pipeline does not count.
+    # A local stage adds a statement, which `software_pipeline` would not count in its annotation.
     if result.is_shared and "software_pipeline" not in nest.features and nest.chance(0.5, "local_stage"):
         nest.annotate(copy, "local_stage", 1)
     return copy

@@ -1,4 +1,4 @@
-"""Moves that change how an intermediate buffer lies in memory, or what TVM is told of it."""
+"""Moves that change an intermediate buffer's layout, type or annotations."""
 
 from generators.free.nest import Block, Dynamic, Move, Nest
 from generators.free.rewrites import index_map, tiled_axis
@@ -14,7 +14,7 @@ def storage_align(nest: Nest) -> None:
 
 
 def transform_layout(nest: Nest) -> None:
-    """Tiles an axis exactly, joins two or permutes all. `rewrites` has the layout that pads."""
+    """Tile one axis of a buffer exactly, fuse two or permute all. `rewrites.pad_layout` pads instead."""
     block = nest.any_of(b for b in nest.blocks[:-1] if not b.nested and nest.consumers(b.output))
     if block is None:
         return
@@ -44,7 +44,7 @@ def double_buffer(nest: Nest) -> None:
 
 
 def widen(nest: Nest) -> None:
-    """`unsafe_set_dtype` to a type that holds every value of the old one, so the result stays the same."""
+    """Give a cache a wider type with `unsafe_set_dtype`, which leaves the result the same."""
     block = nest.any_of(block for block in _cached(nest) if not (block.reduces or block.decomposed))
     if block is not None:
         dtype = nest.workload.output_dtype
@@ -53,7 +53,7 @@ def widen(nest: Nest) -> None:
 
 
 def declare_access(nest: Nest) -> None:
-    """`annotate_buffer_access` with the truth: a copy writes the element that its axes name."""
+    """Declare a copy's true write region with `annotate_buffer_access`."""
     block = nest.any_of(b for b in _cached(nest) if not (b.reduces or b.decomposed or b.reindexed))
     if block is not None:
         text = index_map(block.output.rank, [f"i{axis}" for axis in range(block.output.rank)])

@@ -1,4 +1,4 @@
-"""Moves after which the model no longer knows the loops, so that a schedule ends with at most one."""
+"""Moves whose effect on the loops a Nest does not model. A schedule ends with at most one."""
 
 from itertools import pairwise
 
@@ -7,7 +7,7 @@ from generators.free.nest import Block, Move, Nest
 
 
 def loop_partition(nest: Nest) -> None:
-    """Nearly always of a loop around one block: TVM crashes on any other, and that would mask the rest."""
+    """Partition a loop, nearly always one around a single block, since TVM crashes on the others."""
     alone = nest.chance(0.97)
     loops = (loop for loop in nest.kernel_loops() if loop.is_plain and loop.extent and loop.extent > 1)
     if nest.chance(0.8):
@@ -19,7 +19,7 @@ def loop_partition(nest: Nest) -> None:
 
 
 def merge(nest: Nest) -> None:
-    """Of two neighbours that do not depend on each other. A split gives their loops one extent."""
+    """Merge the outer loops of two independent, adjacent blocks, after splitting them to one extent."""
     pair = nest.any_of(pair for pair in pairwise(nest.blocks) if _can_merge(nest, *pair))
     if pair is not None:
         extent = nest.random.choice([1, 2, 2, 3])
@@ -28,7 +28,7 @@ def merge(nest: Nest) -> None:
 
 
 def blockize(nest: Nest) -> None:
-    """TVM wants the loops inside to cover a whole box, with no guard."""
+    """Blockize an inner loop. TVM requires it to cover a rectangular region, with no predicate."""
     blocks = (block for block in nest.blocks if not (block.nested or block.reduces_across_threads))
     boxes = (block for block in blocks if not any(loop.ragged or loop.fused for loop in block.loops))
     loop = nest.any_of(loop for block in boxes for loop in inner_loops(nest, block))
@@ -37,14 +37,14 @@ def blockize(nest: Nest) -> None:
 
 
 def cache_inplace(nest: Nest) -> None:
-    """The update that `decompose_reduction` leaves is the one stage that reads what it writes."""
+    """Cache a decomposed reduction's update in place: it is the only stage that reads what it writes."""
     block = nest.any_of(block for block in nest.blocks if block.decomposed and block.has_terms)
     if block is not None and not _is_in_a_pipeline(nest, block):
         nest.apply("cache_inplace", block, "*_", read_buffer_index=0, storage_scope="local")
 
 
 def local_stage(nest: Nest) -> None:
-    """A copy to shared memory goes through registers. TVM wants its loops serial or vectorised."""
+    """Route a copy to shared memory through registers. TVM needs its loops serial or vectorised."""
     block = nest.any_of(
         block
         for block in nest.blocks
@@ -71,7 +71,7 @@ def _can_merge(nest: Nest, first: Block, second: Block) -> bool:
 
 
 def _is_in_a_pipeline(nest: Nest, block: Block) -> bool:
-    """A pipeline's annotation counts the statements in its loop."""
+    """Whether the block is in a pipelined loop, whose annotation fixes the number of statements."""
     steps = (
         step.args for step in nest.builder.steps if step.args.get("ann_key") == "software_pipeline_stage"
     )

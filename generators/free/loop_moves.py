@@ -29,7 +29,7 @@ def reorder(nest: Nest) -> None:
 
 
 def vectorize(nest: Nest) -> None:
-    """Mostly an innermost loop, but also one around other loops."""
+    """Vectorise a spatial loop: usually an innermost one, sometimes one around other loops."""
     options = []
     for block in nest.blocks:
         if block.reduces_across_threads or any(o.kind == "vectorize" for o in block.loops):
@@ -54,7 +54,7 @@ def unroll(nest: Nest) -> None:
 
 
 def unrolled_run(nest: Nest) -> None:
-    """Of a copy that each thread makes for itself; `tiling` has the runs of those that threads share."""
+    """Fuse a per-thread copy's loops, split them, and unroll the inner one."""
     copies = (block for block in nest.blocks if not block.reduces)
     nests = (inner_loops(nest, block) for block in copies)
     loops = nest.any_of(loops for loops in nests if len(loops) > 1 and all(o.is_plain for o in loops))
@@ -78,14 +78,14 @@ def partition_hint(nest: Nest) -> None:
 
 
 def unannotate(nest: Nest) -> None:
-    """Takes back a pragma of the step before."""
+    """Remove the pragma that the previous step added, if it added one."""
     step = nest.builder.steps[-1]
     if step.op == "annotate" and step.args["ann_key"].startswith("pragma_"):
         nest.builder.add("unannotate", block_or_loop=step.args["block_or_loop"], ann_key=step.args["ann_key"])
 
 
 def parallel(nest: Nest) -> None:
-    """Left over from a schedule for the CPU. In a kernel the loop runs serially."""
+    """Mark a loop parallel, as a CPU schedule would. In a kernel it runs serially."""
     blocks = (block for block in nest.blocks if not (block.nested or block.reduces_across_threads))
     loops = (loop for block in blocks for loop in inner_loops(nest, block))
     loop = nest.any_of(loop for loop in loops if loop.is_plain and not loop.reduces)
@@ -94,7 +94,7 @@ def parallel(nest: Nest) -> None:
 
 
 def unit_loop(nest: Nest) -> None:
-    """Around a block. The other moves pass such loops over, so this one also marks it."""
+    """Add a unit loop around a block, and perhaps vectorise, unroll or annotate it: no other move would."""
     blocks = (block for block in nest.blocks if not (block.nested or block.reduces_across_threads))
     block = nest.any_of(
         b for b in blocks if nest.own_loops(b) and all(o.kind != "vectorize" for o in b.loops)
@@ -132,7 +132,7 @@ def decompose_reduction(nest: Nest) -> None:
 
 
 def software_pipeline(nest: Nest) -> None:
-    """Stages rise in program order, and only between statements that share nothing older than the loop."""
+    """Pipeline a loop. Stage numbers never fall in program order, and rise only at `_stage_boundaries`."""
     loop = nest.any_of(
         loop for loop in nest.kernel_loops() if loop.can_be_pipelined and _stage_boundaries(nest, loop)
     )
@@ -168,13 +168,13 @@ def _is_free_to_reorder(nest: Nest, chain: list[Loop]) -> bool:
 
 
 def inner_loops(nest: Nest, block: Block) -> list[Loop]:
-    """Those of its own that lie inside all bound loops."""
+    """Return the block's own loops that lie inside all bound loops."""
     last = max((i for i, loop in enumerate(block.loops) if loop.is_bound), default=len(block.loops))
     return [loop for loop in nest.own_loops(block) if block.loops.index(loop) > last]
 
 
 def _perfect_nests(nest: Nest) -> list[list[Loop]]:
-    """Runs of unbound loops with nothing between them."""
+    """Return each perfect nest of unbound loops."""
     chains: list[list[Loop]] = []
     for block in nest.blocks:
         runs = groupby(block.kernel_loops, lambda loop: None if loop.is_bound else nest.under(loop))
@@ -188,6 +188,8 @@ def _has_bare_reduction(nest: Nest, loop: Loop) -> bool:
 
 
 def _statements(nest: Nest, loop: Loop) -> list[list[Block]]:
+    """Return the blocks under the loop, grouped by the statement of its body that holds them."""
+
     def statement(block: Block) -> Loop | Block:
         inner = block.loops[block.loops.index(loop) + 1 :]
         return inner[0] if inner else block
@@ -196,6 +198,7 @@ def _statements(nest: Nest, loop: Loop) -> list[list[Block]]:
 
 
 def _stage_boundaries(nest: Nest, loop: Loop) -> list[int]:
+    """Return the positions in the loop's body before which all written buffers are private to the loop."""
     parts = _statements(nest, loop)
     if any(block.reduces_across_threads for block in nest.under(loop)):
         return []

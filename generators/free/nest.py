@@ -16,7 +16,7 @@ _PADDING_STAGES = ("pad_temp", "PaddedInput", "data_pad")
 
 
 class Dynamic(int):
-    """An extent that is a variable to TVM, and has this value in the run. Only blockIdx can take it."""
+    """An extent that is symbolic to TVM, with its value at run time. It can be bound only to blockIdx."""
 
 
 @dataclass(eq=False)
@@ -28,7 +28,7 @@ class Loop:
     annotated: bool = False
     fused: bool = False
     uneven: bool = False  # its extent may differ from thread to thread
-    ragged: bool = False  # the elements that it covers with the loops inside it need not form a box
+    ragged: bool = False  # with the loops inside it, it may cover a region that is not rectangular
 
     @property
     def is_plain(self) -> bool:
@@ -69,10 +69,10 @@ class Block:
     loops: list[Loop] = field(default_factory=list)  # from the outermost in; empty until it is placed
     threads: dict[str, int] = field(default_factory=dict)  # the threadIdx extents, shared by a kernel
     pads: bool = False
-    nested: bool = False  # holds a loop and a block that the model leaves alone
+    nested: bool = False  # it holds loops and blocks that are not modelled, so most moves skip it
     decomposed: bool = False
     double_buffered: bool = False
-    adds_partials: bool = False  # rfactor makes the reduction its first axis
+    adds_partials: bool = False  # it sums rfactor's partial results; its reduction axis comes first
     starts_from_bias: bool = False  # TVM reduces across threads only from the reducer's own initial value
     reindexed: bool = False  # its buffer is no longer indexed by its own axes
 
@@ -85,7 +85,7 @@ class Block:
 
     @property
     def has_terms(self) -> bool:
-        """TVM folds a reduction axis of one element away."""
+        """Whether it reduces over more than one element. TVM folds the other reductions away."""
         return any(extent != 1 for extent in self.reduction)
 
     @property
@@ -107,6 +107,8 @@ class Block:
 
 
 class Nest:
+    """A schedule under construction: its steps so far, and a model of the blocks and loops that they give."""
+
     def __init__(self, workload: Named, features: frozenset[str], generator: random.Random) -> None:
         self.workload, self.features, self.random = workload, features, generator
         self.builder = Builder()
@@ -130,6 +132,7 @@ class Nest:
             self.blocks.append(block)
 
     def chance(self, share: float, feature: str | None = None) -> bool:
+        """Return True with probability `share`, but never if `feature` is given and not enabled."""
         return (feature is None or feature in self.features) and self.random.random() < share
 
     def any_of(self, options: Iterable[T]) -> T | None:
@@ -162,7 +165,7 @@ class Nest:
         return list(dict.fromkeys(loop for block in self.blocks for loop in block.kernel_loops))
 
     def add_initialiser(self, block: Block, handle: str, loop: Loop) -> Block:
-        """Records a new block before `loop`, which writes the buffer of `block` first."""
+        """Record a new block before `loop` that initialises the output of `block`, and return it."""
         outer = block.loops[: block.loops.index(loop)]
         first = Block(handle, [None] * len(block.spatial), [], [], block.output, handle, outer, block.threads)
         first.decomposed = block.decomposed = True
@@ -170,7 +173,7 @@ class Nest:
         return first
 
     def look_up_loops(self, block: Block) -> list[Loop]:
-        """Gives the block one loop for each of its axes, inside those that it has."""
+        """Get the block's innermost loops from TVM, one for each axis, and add them to the model."""
         extents = [*block.spatial, *block.reduction]
         stem = self.handle(block)
         names = self.builder.loops(stem, *(f"{stem}_{i}" for i in range(len(extents))))
@@ -212,7 +215,7 @@ class Nest:
         return fused
 
     def reorder(self, loops: Sequence[Loop]) -> None:
-        """`loops` are adjacent, in any order."""
+        """Put adjacent loops in the given order."""
         current = [loop for loop in self.under(loops[0])[0].loops if loop in loops]
         if moved := [loop for loop, was in zip(loops, current, strict=True) if loop is not was]:
             self.builder.reorder(*(loop.handle for loop in moved))
@@ -227,7 +230,7 @@ class Nest:
         loop.kind = primitive
 
     def factor(self, extent: Extent, most: int = 8) -> int:
-        """Mostly a divisor; with the feature `imperfect`, often not."""
+        """Choose a split factor: a divisor of a known extent, unless the feature `imperfect` is on."""
         if extent is None or self.chance(0.4, "imperfect"):
             return self.random.choice([f for f in (2, 2, 3, 4, 4, 5, 8) if f <= most] or [1])
         divisors = [d for d in range(2, min(extent, most) + 1) if extent % d == 0]

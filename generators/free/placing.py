@@ -1,4 +1,4 @@
-"""Where each block runs: in a kernel of its own, or under a loop of its neighbour."""
+"""Placing each block: in a kernel of its own, or under a loop of its consumer or producer."""
 
 from itertools import dropwhile, takewhile
 
@@ -7,7 +7,7 @@ from generators.free.nest import Block, Buffer, Loop, Move, Nest
 
 
 def place_all(nest: Nest) -> None:
-    """Consumers go first, so that TVM derives each producer's region from what is really read."""
+    """Place every block, consumers first, so that TVM infers a producer's region from what is read."""
     for block in reversed(list(nest.blocks)):
         if block.loops:
             continue
@@ -72,14 +72,14 @@ def cache_read(nest: Nest, in_serial_loop: bool = False) -> None:
 
 
 def cache_write(nest: Nest) -> None:
-    """Of a block that has its own kernel; `rewrites` has the cache that the block is computed under."""
+    """Cache the output of a block that is already placed. `rewrites.cache_write` does so before tiling."""
     block = nest.any_of(cacheable_results(nest))
     if block is not None:
         _attach_consumer(nest, add_write_back(nest, block, result_scope(nest, block)), block)
 
 
 def cacheable_results(nest: Nest) -> list[Block]:
-    """The blocks that write global memory, and have a loop under which a write-back can run."""
+    """Return the blocks that write global memory, and have a loop under which a write-back can run."""
     return [
         block
         for block in nest.blocks
@@ -113,7 +113,7 @@ def _attach_producer(nest: Nest, block: Block, consumer: Block) -> None:
         scope = "local" if block.reduces and (virtual or nest.chance(0.6)) else any_scope(nest)
     if block.reduces and scope == "local":
         anchors = anchors[anchors.index(bound[-1]) :]
-    # A stage that is placed while still global gets one thread's region, and must not be spread further.
+    # A stage that is placed while still global gets one thread's region, so it must not be shared out.
     late = block.output.scope == "global" and not block.reduces and nest.chance(0.15)
     if not late:
         _set_scope(nest, block, scope)
@@ -132,7 +132,7 @@ def _attach_producer(nest: Nest, block: Block, consumer: Block) -> None:
 
 
 def _decompose_padding(nest: Nest, block: Block) -> tuple[Block, Block]:
-    """One block fills the buffer with the padding value, and the other copies the inside over it."""
+    """Split a padding block into one that fills with the pad value and one that copies the interior."""
     loop = nest.own_loops(block)[0]
     (handle,) = nest.apply("decompose_padding", block, "fill", loop=loop.handle)
     fill = nest.add_initialiser(block, handle, loop)
@@ -166,6 +166,7 @@ def _move_before(nest: Nest, block: Block, consumer: Block, anchor: Loop) -> Non
 
 
 def _enter(nest: Nest, block: Block, neighbour: Block, anchor: Loop) -> None:
+    """Record that the block is now under `anchor`, a loop of `neighbour`, and look up its new loops."""
     block.threads = neighbour.threads
     block.loops = neighbour.loops[: neighbour.loops.index(anchor) + 1]
     block.spatial = [None] * len(block.spatial)
@@ -179,18 +180,22 @@ def producer_loops(consumer: Block, scope: str) -> list[Loop]:
 
 
 def _usable_for(anchors: list[Loop], scope: str) -> list[Loop]:
-    """All threads must meet at a shared stage's barriers."""
+    """Return the loops that suit the scope. For shared memory, every thread must reach the barriers."""
     return list(takewhile(lambda loop: not loop.uneven, anchors)) if scope.startswith("shared") else anchors
 
 
 def _attach_loops(consumer: Block) -> list[Loop]:
-    """The loops under which a producer can run. Under virtual threads alone it would be anchor code."""
+    """Return the loops under which a producer can run. Under vthreads alone it would be host code."""
     loops = dropwhile(lambda loop: loop.kind.startswith("vthread"), consumer.kernel_loops)
     return list(takewhile(lambda loop: loop.kind != "vectorize", loops))
 
 
 def write_back_loops(source: Block, scope: str) -> list[Loop]:
-    """Outside the reduction, inside every loop that the scope cannot cross, and around a box of results."""
+    """Return the loops under which the source's result can be written back from `scope`.
+
+    Such a loop is outside the reduction, inside every bound loop across which the scope is not shared, and
+    covers a rectangular region of the result.
+    """
     shared = scope.startswith("shared")
 
     def fits(anchor: Loop) -> bool:

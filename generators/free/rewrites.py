@@ -1,4 +1,4 @@
-"""Moves that change which blocks there are, made before any loop is tiled."""
+"""Moves that add, remove or reindex blocks. They are made before any loop is tiled."""
 
 import math
 
@@ -30,7 +30,7 @@ def cache_write(nest: Nest) -> None:
 
 
 def fuse_epilogue(nest: Nest) -> None:
-    """Only a bias, which becomes the initial value. TVM would apply a ReLU to every partial sum."""
+    """Fuse a bias into a reduction's initial value. Never a ReLU: TVM would apply it to each partial sum."""
     bias = next((block for block in nest.blocks if block.name == "T_add"), None)
     block = bias.reads[0].writer if bias else None
     if bias is None or block is None or not block.has_terms or block.spatial != bias.spatial:
@@ -44,7 +44,7 @@ def fuse_epilogue(nest: Nest) -> None:
 
 
 def reverse_inline(nest: Nest) -> None:
-    """The last stage goes into the one before it, where both work element by element."""
+    """Inline the last stage into its producer, if both are elementwise."""
     last = nest.blocks[-1]
     block = last.reads[0].writer if len(last.reads) == 1 and not last.reduces else None
     if block is None or block.reduces or block.spatial != last.spatial:
@@ -56,7 +56,7 @@ def reverse_inline(nest: Nest) -> None:
 
 
 def reindex_cache_read(nest: Nest) -> None:
-    """Of a convolution's filters, which its own axes index, with those in any order."""
+    """Cache a convolution's filters in a local buffer with the axes permuted."""
     block = _pick_plain_convolution(nest)
     if block is None or block.adds_partials or block.reads[1].writer:
         return
@@ -73,7 +73,7 @@ def reindex_cache_read(nest: Nest) -> None:
 
 
 def reindex_cache_write(nest: Nest) -> None:
-    """The result is summed in a local buffer whose axes are in another order."""
+    """Accumulate the last reduction in a local buffer with the axes permuted."""
     block = nest.blocks[-1]
     if not block.reduction or block.nested or block.reindexed:
         return
@@ -107,14 +107,14 @@ def rfactor(nest: Nest) -> None:
 
 
 def reindex(nest: Nest) -> None:
-    """The new buffer is indexed by the reader's own axes, as im2col is."""
+    """Copy an input of a convolution into a buffer indexed by the block's own axes, as im2col does."""
     block = _pick_plain_convolution(nest)
     if block is not None:
         _reindex(nest, block, nest.random.randrange(2))
 
 
 def pad_einsum(nest: Nest) -> None:
-    """Pads a reduction axis, which both inputs of a convolution have."""
+    """Reindex both inputs of a convolution, and pad one reduction axis to a multiple of 2 or 4."""
     block = _pick_plain_convolution(nest)
     if block is None:
         return
@@ -137,7 +137,7 @@ def pad_einsum(nest: Nest) -> None:
 
 
 def pad_layout(nest: Nest) -> None:
-    """Tiles an axis of a copy's buffer, and has TVM rewrite the copy so that it fills the padding."""
+    """Tile an axis of an elementwise block's output unevenly, with a pad value that TVM must write."""
     block = nest.any_of(b for b in nest.blocks[:-1] if not b.reduces and not b.reindexed and all(b.spatial))
     if block is None:
         return
@@ -184,7 +184,7 @@ def _reindex(nest: Nest, block: Block, index: int) -> Block:
 
 
 def _reindexed_rank(nest: Nest, block: Block, index: int) -> int:
-    """Data has every axis but the filter's, less those that TVM simplifies out of `position + tap`."""
+    """Return the reindexed input's rank. TVM drops a unit axis from each index `position + tap`."""
     sliding = slice(1, 3) if getattr(nest.workload, "layout", None) == "NHWC" else slice(2, 4)
     pairs = zip(block.spatial[sliding], [None, *block.reduction][sliding], strict=True)
     return 4 if index == 1 else 6 - sum((position == 1) != (tap == 1) for position, tap in pairs)

@@ -1,4 +1,4 @@
-"""Making a kernel of one block: its loops are split, given roles, sorted by role and bound."""
+"""Turning one block into a kernel: its loops are split, given roles, sorted by role and bound."""
 
 import math
 from enum import IntEnum
@@ -13,7 +13,7 @@ RUN_LENGTHS = (2, 3, 4, 4, 6, 6, 8, 10, 12)
 
 
 class Role(IntEnum):
-    """From the outermost loop in."""
+    """What a loop does in a kernel. The values are in nesting order, outermost first."""
 
     HOST = 0
     BLOCK = 1
@@ -56,7 +56,7 @@ def make_kernel(nest: Nest, block: Block) -> None:
 
 
 def make_flat_kernel(nest: Nest, block: Block) -> None:
-    """An element or a short run for each thread, as most schedules treat the stages that matter little."""
+    """Make a kernel in which each thread computes one element, or a short unrolled run."""
     fused = nest.fuse([loop for loop in nest.look_up_loops(block) if not loop.reduces])
     blocks, threads, *run = nest.split(fused, [nest.random.choice([4, 8, 32]), *_unrolled_run(nest)])
     nest.bind(blocks, "blockIdx.x")
@@ -66,7 +66,7 @@ def make_flat_kernel(nest: Nest, block: Block) -> None:
 
 
 def cooperate(nest: Nest, block: Block) -> None:
-    """Spreads a shared stage over the threads of its kernel. Only a copy may leave an axis out."""
+    """Spread a shared stage over its kernel's threads. A copy may leave out one thread axis."""
     axes = sorted(block.threads, reverse=True)
     if not block.reduces and len(axes) > 1 and nest.chance(0.2):
         axes.remove(nest.random.choice(axes))
@@ -86,7 +86,7 @@ def cooperate(nest: Nest, block: Block) -> None:
 
 
 def reduce_across_new_axis(nest: Nest, block: Block) -> None:
-    """The rest of the kernel runs once more for each thread of the new axis, and stores the same values."""
+    """Reduce across an unused thread axis, along which the rest of the kernel repeats the same stores."""
     axis = next((axis for axis in "xyz" if f"threadIdx.{axis}" not in block.threads), None)
     room = _MOST_THREADS // math.prod(block.threads.values())
     if axis and room > 1 and block.can_reduce_across_threads and block.loops[-1].reduces:
@@ -159,7 +159,7 @@ def _reduction_width(nest: Nest, room: int) -> int:
 
 
 def _spread(nest: Nest, loops: list[Loop], axes: list[str]) -> list[tuple[Loop, str]]:
-    """Fuses the outer loops until there are axes enough. The innermost loop gets the first axis."""
+    """Pair loops with thread axes, innermost first, fusing the outer loops to fit."""
     if not loops:
         return []
     count = nest.random.randint(1, min(len(loops), len(axes)))

@@ -1,4 +1,4 @@
-"""Rewrites of a stage that slides a window over its input."""
+"""Moves for a stage that slides a window over its input: `cache_index` and `rolling_buffer`."""
 
 from generators.free import tiling
 from generators.free.nest import Block, Buffer, Move, Nest
@@ -9,7 +9,7 @@ _WINDOW = "window"
 
 
 def cache_index(nest: Nest) -> None:
-    """`position + tap` becomes a table for each of the two axes, which a kernel of its own fills."""
+    """Precompute the index `position + tap` of both window axes, in tables that their own kernels fill."""
     block = _sliding_stage(nest)
     if block is None:
         return
@@ -28,7 +28,7 @@ def cache_index(nest: Nest) -> None:
 
 
 def walk_over_tiles(nest: Nest) -> None:
-    """Each thread walks over the tiles of one image, and caches each. `roll` ends such a schedule."""
+    """Have each thread loop over the tiles of one image and cache each, ready for `roll`."""
     block = _sliding_stage(nest)
     if block is None or block.output.scope != "global":
         return
@@ -58,7 +58,7 @@ def walk_over_tiles(nest: Nest) -> None:
 
 
 def roll(nest: Nest) -> bool:
-    """Keeps what a cached tile shares with the one before. TVM refuses most primitives after it."""
+    """Apply `rolling_buffer` to each cached tile, and say whether there was one. It must come last."""
     windows = [block for block in nest.blocks if block.name == _WINDOW]
     for window in windows:
         nest.apply("rolling_buffer", window, write_buffer_index=0)
@@ -66,7 +66,7 @@ def roll(nest: Nest) -> bool:
 
 
 def _sliding_stage(nest: Nest) -> Block | None:
-    """Of a two-dimensional window, while each index that it reads is still an axis or `position + tap`."""
+    """Return the 2D window's block, if each index that it reads is still an axis or `position + tap`."""
     if not isinstance(nest.workload, Conv2d | DepthwiseConv2d | Pool2d):
         return None
     if getattr(nest.workload, "groups", 1) > 1 or getattr(nest.workload, "multiplier", 1) > 1:

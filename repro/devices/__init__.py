@@ -1,1 +1,1 @@
-"""Where kernels are built and run, with one folder for each device. `protocol.py` says what a Device is."""
+"""The devices on which kernels are built and run, one folder each. `protocol` defines a Device."""

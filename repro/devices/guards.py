@@ -16,7 +16,7 @@ _ALIGNMENT = 256  # what cudaMalloc promises
 
 
 class GuardedMemory:
-    """`content` is the block to copy to the device, once `poison` has filled it."""
+    """A kernel's buffers and their guard bands. Call `poison`, then copy `content` to the device."""
 
     def __init__(self, kernel: Kernel) -> None:
         self._kernel, self._buffers, self._inputs = kernel, kernel.buffers, kernel.input_arrays()
@@ -53,11 +53,11 @@ class GuardedMemory:
         }
 
     def judge(self, after: Array, poison: Poison, by_tvm: bool) -> Observation:
-        """The block as a run from `poison` left it."""
+        """Judge `after`, the block as a run from `poison` left it: stray writes first, then the outputs."""
         return self.stray_write(after) or compare(self._kernel, self.arrays(after), poison, by_tvm)
 
     def stray_write(self, after: Array) -> Observation | None:
-        """The first write to a guard band or to an input."""
+        """Return the fault for the first changed byte of a guard band or an input, if there is one."""
         changed = after != self.content
         starts = self.addresses(0)
         for buffer in self._buffers:

@@ -1,4 +1,4 @@
-"""What it means when the work ends its worker."""
+"""Turning a worker's crash or hang into an Observation."""
 
 from collections.abc import Callable
 from typing import cast
@@ -18,7 +18,7 @@ def observe(
     fresh: bool = False,
     retire_if: Callable[[Observation], bool] | None = None,
 ) -> Observation:
-    """The worker's reply; or, if it hangs or dies, that as the fault."""
+    """Return the worker's reply, or its crash or hang as a fault."""
     try:
         return pool.ask(request, deadline, fresh=fresh, retire_if=retire_if)
     except WorkerLost as lost:
@@ -26,11 +26,11 @@ def observe(
 
 
 def observe_loss(lost: WorkerLost) -> Observation:
-    """Charged to the stage that the worker announced. Outside the case's own stages it is the harness's."""
+    """Return the fault of the stage that the worker announced. Raise HarnessError if it is not the case's."""
     if lost.outgrew_memory:
         return not_checked(f"the work was stopped{f' at {lost.stage}' if lost.stage else ''}: {lost.cause}")
     if lost.stage in (None, "init", "compare"):
-        raise HarnessError(f"a worker failed outside the case's own work ({lost.cause}) {lost.log}".strip())
+        raise HarnessError(f"a worker failed, through no fault of the case ({lost.cause}) {lost.log}".strip())
     stage = cast(Stage, lost.stage)
     evidence = Evidence(f"{lost.cause}\n{lost.log}".strip())
     if lost.timed_out:

@@ -1,4 +1,4 @@
-"""Comparing what a kernel wrote with the right answer."""
+"""Comparing a kernel's outputs with the reference."""
 
 from collections.abc import Mapping
 

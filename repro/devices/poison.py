@@ -1,4 +1,4 @@
-"""What memory holds before a kernel writes it.
+"""Poison: the values that memory holds before a kernel writes it.
 
 No one value shows every read of unwritten memory: `max` and a select swallow a NaN, and an integer or a
 boolean has none. So a kernel is run from each of three poisons, and must be right from all of them.
@@ -33,11 +33,11 @@ FIRST_POISON = POISONS[0]
 
 
 def initial_memory(kernel: Kernel, poison: Poison = FIRST_POISON) -> dict[str, Array]:
-    """Every buffer's content before the first launch: inputs filled, the rest poisoned."""
+    """Return every buffer's content before the first launch: inputs filled, the rest poisoned."""
     inputs = kernel.input_arrays()
     return {b.name: inputs[b.name] if b.is_filled else poisoned(b, poison) for b in kernel.buffers}
 
 
 def poisoned(buffer: Buffer, poison: Poison) -> Array:
-    """The buffer's content where nothing has written it."""
+    """Return an array of the buffer's shape and type, filled with the poison."""
     return np.full(buffer.nbytes, poison.byte_for(buffer), np.uint8).view(buffer.dtype).reshape(buffer.shape)

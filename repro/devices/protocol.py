@@ -21,16 +21,16 @@ class Traits:
     """What a kind of device can see, and what a fault costs it."""
 
     title: str  # as in "it passes on the …"
-    # Its result is the one that users get. It has a driver, and runs a kernel at once with no host core.
+    # It is real hardware behind a driver: its result is what users get, and a run takes no host core.
     is_hardware: bool = False
-    # It checks each access of the source, and so names a fault's cause even where the output is right.
+    # It checks each access in the source, and so finds a fault even where the output is right.
     sees_the_source: bool = False
     trap_costs_the_process: bool = False
-    # The diagnosis rules that it shows only through one of its inspections, which a machine may lack.
+    # For each diagnosis rule that only an inspection shows, that inspection. A machine may lack it.
     inspection_for: Mapping[str, str] = field(default_factory=dict)
-    # A write that races with a read is a fault to it even where it writes what was there.
+    # It reports a write that races with a read even if the write changes nothing.
     flags_harmless_races: bool = False
-    # It stands for many makers' devices, each with its own limits, leniency and words for an error.
+    # It stands for many vendors' devices, each with its own limits, leniency and error messages.
     varies_by_maker: bool = False
     target: TargetKind = "cuda"  # whose source it takes
     compiler: str = "NVRTC"  # as a Cause names it
@@ -46,7 +46,7 @@ class Job:
     arch: str  # the target's, as a name
     native_arch: str  # the machine's
     by_tvm: bool  # TVM lowered it, so it is launched as TVM would
-    fresh: bool  # for the record: new processes, and the compiler's real headers
+    fresh: bool  # the verdict may be stored, so use new processes and the compiler's real headers
     is_retry: bool = False  # it may hang again, so it must not hold a worker that other kernels wait for
     compiled: Observation | None = None  # kept, so that a second device need not compile again
     built: dict[str, Observation] = field(default_factory=dict)  # by device, where each has its own compiler
@@ -68,15 +68,15 @@ class Device(ABC):
 
     @abstractmethod
     def unavailable(self) -> Unavailable | None:
-        """Why it cannot run kernels on this machine."""
+        """Return why it cannot run kernels on this machine, or None if it can."""
 
     @abstractmethod
     def facts(self) -> dict[str, str]:
-        """The names and versions that a verdict records."""
+        """Return the names and versions that a verdict records."""
 
     @abstractmethod
     def compile(self, job: Job) -> Observation:
-        """It passes if the source compiles. That needs no hardware.
+        """Compile the source, which needs no hardware. The result is a pass if it compiles.
 
         It raises InputError where a raw kernel's launch fits none of the source's functions.
         """
@@ -87,31 +87,33 @@ class Device(ABC):
 
     @abstractmethod
     def run(self, job: Job, cell: Cell, launch_seconds: float | None) -> Observation:
-        """One run in a cell that it `offers`. No worker that a kernel may have spoilt runs another."""
+        """Run the kernel once in a cell that it `offers`, and retire any worker that it may have broken."""
 
     def offers(self, cell: Cell) -> bool:
+        """Whether it can run kernels in this cell of the process matrix."""
         return self.traits.is_hardware or cell.parent == "clean"
 
     def hardware(self) -> Gpu | None:
+        """Return the NVIDIA GPU behind it, if there is one."""
         return None
 
     def inspect(self, job: Job, seen: Observation, fresh: bool) -> dict[str, Observation]:
-        """By name, what each further tool finds in a kernel that ran to its end or trapped, as `seen`."""
+        """Run further tools on a kernel whose run gave `seen`, and return each tool's result by name."""
         return {}
 
     def time(self, job: Job) -> float | None:
-        """The seconds that a compiled kernel's launches take. None where they cannot be timed."""
+        """Return the seconds that a compiled kernel's launches take, or None if it cannot time them."""
         return None
 
     def missing_inspections(self) -> str | None:
-        """Why `inspect` does less here than it could."""
+        """Return why some of its inspections cannot run on this machine, or None."""
         return None
 
     def start_ahead(self) -> None:  # noqa: B027 (most have nothing slow to start)
         """Start what a stream of jobs will need. Whatever fails here fails again for the first job."""
 
     def recover(self) -> None:  # noqa: B027 (most devices hold nothing)
-        """Give up whatever it holds that may have caused its last error. No job is in flight."""
+        """Release whatever may have caused its last error. It is called with no job in flight."""
 
     def close(self) -> None:  # noqa: B027
         """End the processes that are not the fleet's."""

@@ -1,4 +1,4 @@
-"""Where kernels are built and run. Code above this package asks what a Device can do, never its name."""
+"""The list of devices. Code above this package asks what a Device can do, never its name."""
 
 from repro.devices.cpu.device import CpuDevice
 from repro.devices.cuda.device import CudaDevice
@@ -14,10 +14,10 @@ KINDS: dict[str, type[Device]] = {
 
 
 def kinds_for(settings: Settings) -> list[type[Device]]:
-    """Those that a harness with these settings may use, the preferred first."""
+    """Return the devices that a harness with these settings may use, the preferred first."""
     return [RpcDevice if settings.rpc and kind is CudaDevice else kind for kind in KINDS.values()]
 
 
 def traits_of(name: str | None) -> Traits:
-    """Those of the device that a verdict or a case file names, whether or not this machine has one."""
+    """Return the traits of the named device, whether or not this machine has one."""
     return KINDS[name].traits if name else Traits("no device")

@@ -17,7 +17,7 @@ def private_cache() -> Path:
 
     It is the first of these that qualifies, and is created if it is missing: `kernel-repro` and then
     `kernel-repro-UID` in `$XDG_CACHE_HOME` or `~/.cache`, and `kernel-repro-UID` in the temporary folder.
-    A folder that another user owns or could have written is passed over and left as it is.
+    A folder that another user owns or could have written is skipped and left as it is.
     Raises HarnessError if none qualifies.
     """
     numbered = f"{_NAME}-{os.getuid()}"
@@ -32,13 +32,13 @@ def private_cache() -> Path:
     if _claim(folder):
         return folder
     raise HarnessError(
-        f"there is no cache folder that is yours alone and may hold programs, in {cache} or {folder.parent}; "
+        f"found no private folder that can hold programs in {cache} or {folder.parent}; "
         "set XDG_CACHE_HOME to a folder that only you can write"
     )
 
 
 def _claim(folder: Path) -> bool:
-    """Create the folder, or accept it if nobody else could have written it. Others are then shut out."""
+    """Create the folder or check that nobody else could have written it, then make it private."""
     try:
         for parent in reversed(folder.parents):
             if not parent.exists():

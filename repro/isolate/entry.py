@@ -1,4 +1,4 @@
-"""The script that a host runs, in any interpreter.
+"""The main script of a host process, in any interpreter.
 
 It makes `repro` importable without putting its folder on sys.path, where our TVM might shadow that
 interpreter's own. Spawned workers run it again under another name, and get the same.

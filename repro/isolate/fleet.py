@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Fleet:
-    """Each key's host, pool or answer is made once, however many threads ask. After `close`, nothing is.
+    """Makes each key's host, pool or value once, however many threads ask, and none after `close`.
 
     Its processes keep their temporary files in `folder`.
     """
@@ -51,7 +51,7 @@ class Fleet:
         return self.once(("pool", key), lambda: Pool(host, start, size, lifetime, warm_up))
 
     def fact(self, pool: Pool, request: Request[Reply]) -> Reply:
-        """The reply to a request that always has the same one, from a process that does nothing else."""
+        """Return the reply to a request whose answer never changes. It is asked once, in a new process."""
 
         def ask() -> Reply:
             try:
@@ -62,6 +62,7 @@ class Fleet:
         return self.once(request, ask)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Return the value for `key`, calling `make` only the first time."""
         with self._lock:
             making = self._making.setdefault(key, threading.Lock())
         with making:

@@ -26,7 +26,7 @@ _KEEP_THE_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOL
 
 
 class Host:
-    """Starts on first use, and again if something kills it. Any thread may ask it for a worker.
+    """A host process, started on first use and again if it is killed. Any thread may ask for a worker.
 
     `preload` is imported in the host and every worker. `setup`, a "module:function", runs in the host alone.
     """
@@ -48,7 +48,7 @@ class Host:
         self._retired: list[int] = []
 
     def launch(self) -> None:
-        """Begin the slow imports now, without waiting for them."""
+        """Start the process and its slow imports, without waiting for them."""
         with self._lock:
             if self._closed:
                 raise HarnessError("the harness is shutting down")
@@ -58,7 +58,7 @@ class Host:
                 self._begin()
 
     def start(self, method: str) -> Worker:
-        """A new worker, ready for calls. The caller closes it."""
+        """Start a worker, and wait until it is ready for calls. The caller closes it."""
         worker = Worker(lambda ends: self._start(method, ends), self._exit_status, self._forget)
         self._workers.add(worker)
         try:
@@ -107,7 +107,7 @@ class Host:
 
     def _release(self) -> None:
         assert self._process is not None
-        self._control.close()  # asks it to reap its workers and go
+        self._control.close()  # which tells the host to reap its workers and exit
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(_STOP_SECONDS)
         kill_group(self._process.pid)

@@ -1,4 +1,4 @@
-"""A host's side: become the parent that a cell asks for, then start workers on request."""
+"""The main loop of a host process: import and set up, then start and reap workers on request."""
 
 import ctypes
 import gc
@@ -66,7 +66,7 @@ def _has_orphans(group: int) -> bool:
 
 def main(control_descriptor: int, parent_pipe: int) -> None:
     die_with(parent_pipe)
-    # A killed worker's children come to us. A container's first process may never reap them.
+    # Adopt a killed worker's children, since a container's first process may never reap them.
     ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     control = socket.socket(fileno=control_descriptor)
     control.set_inheritable(False)

@@ -19,7 +19,7 @@ _LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit
 
 
 def memory_cap() -> int:
-    """In bytes: the user's, or else the usual one, but at most half of this machine's memory."""
+    """Return the cap in bytes: REPRO_WORKER_GIB, or else the smaller of 8 GiB and half of the memory."""
     given = os.environ.get(VARIABLE)
     if not given:
         return min(_DEFAULT_GIB * GIB, _machine_bytes() // 2)
@@ -33,7 +33,7 @@ def memory_cap() -> int:
 
 
 def resident_bytes(pid: int) -> int:
-    """0 for a process that has ended."""
+    """Return the process's resident memory, or 0 if it has ended."""
     try:
         return int(Path(f"/proc/{pid}/statm").read_bytes().split()[1]) * _PAGE
     except (FileNotFoundError, ProcessLookupError):

@@ -1,7 +1,7 @@
-"""What workers are asked, and what they answer.
+"""The base class of typed requests to workers.
 
 A request is a frozen dataclass that names its handler and, as its type argument, its reply. Both travel as
-JSON. This module and `lowering` need only the standard library, so that any TVM's interpreter can read them.
+JSON. This module needs only the standard library, so that any TVM's interpreter can import it.
 """
 
 from typing import Any, ClassVar, Generic, TypeVar, get_args

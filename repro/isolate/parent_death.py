@@ -1,4 +1,4 @@
-"""Killing: no process outlives the harness, however the harness ends."""
+"""Killing a process group when the harness dies. It is also run by path, on Python 3.8."""
 
 import contextlib
 import fcntl
@@ -8,7 +8,7 @@ import signal
 
 
 def die_with(parent_pipe: int) -> None:
-    """Lead a new process group that the kernel kills when the pipe's other end closes.
+    """Lead a new process group, which the kernel kills when the other end of `parent_pipe` closes.
 
     Signal-driven I/O needs no watching thread, so the process stays safe to fork, and it works while
     the process is stuck in C code. PR_SET_PDEATHSIG would miss forkserver children and grandchildren.

@@ -1,4 +1,4 @@
-"""Warm workers, replaced whenever a call may have left one unfit for the next."""
+"""A pool of warm workers, each replaced when a call may have left it unfit for the next."""
 
 import threading
 from collections.abc import Callable
@@ -12,15 +12,15 @@ from repro.isolate.worker import START_SECONDS, Worker, WorkerKilled, WorkerLost
 from repro.model.errors import HarnessError, InputError
 
 _HANDLE = "repro.isolate.serving:handle"
-_ATTEMPTS = 3  # a worker killed from outside says nothing about its work, which is simply done again
+_ATTEMPTS = 3  # for work whose worker was killed from outside, which is no fault of the work
 
 
 class Pool:
-    """Up to `size` workers of one host and start method. Any thread may call; it waits for a free one.
+    """Up to `size` workers of one host and start method. Any thread may call, and waits for a free one.
 
-    A worker whose call raised, or gave a result that `retire_if` it, never gets another. With `warm_up`, all
-    of them are started ahead of need and handle that request first.
-    A worker retires after `lifetime` calls, so that a leak in what it runs cannot grow.
+    A worker is retired when its call raises, when `retire_if` holds for its result, or after `lifetime`
+    calls, which bounds any leak. With `warm_up`, all workers are started ahead of need and handle that
+    request first.
     """
 
     def __init__(
@@ -41,7 +41,7 @@ class Pool:
         fresh: bool = False,
         retire_if: Callable[[Reply], bool] | None = None,
     ) -> Reply:
-        """The request's reply, checked against its type. It raises WorkerLost if the work ends the worker."""
+        """Return the request's typed reply. Raise WorkerLost if the work crashes or hangs the worker."""
 
         def typed(result: Any) -> Reply:
             reply: Reply = msgspec.convert(result, request.reply_type())
@@ -69,13 +69,13 @@ class Pool:
                     return self._call_fresh(function, deadline, arguments)
                 return self._call_warm(function, deadline, retire_if, arguments)
             except WorkerKilled:
-                self.close()  # the idle ones may have met the same end
+                self.close()  # the idle workers may have been killed too
                 attempts += 1
                 if attempts == _ATTEMPTS:
                     raise
 
     def start_ahead(self) -> None:
-        """Begin to warm up every worker that is missing, without waiting. Each call does so too."""
+        """Start warming up the missing workers in the background. Each warm call does this too."""
         with self._changed:
             while self._starts_ahead and self._count < self._size:
                 self._count += 1

@@ -13,7 +13,7 @@ _GRACE_SECONDS = 60  # a new folder is not locked yet
 
 
 class Scratch:
-    """A new folder at `path`, locked until `close` removes it. One that nobody locks is a dead run's."""
+    """A new folder at `path`, locked until `close` removes it. An unlocked one belongs to a dead run."""
 
     def __init__(self) -> None:
         for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):

@@ -1,4 +1,4 @@
-"""A worker's side: call the functions that the harness names, and say what is happening."""
+"""The main loop of a worker process: call the functions that the harness names, and report progress."""
 
 import gc
 import importlib
@@ -19,19 +19,15 @@ _progress: int | None = None
 
 
 def announce(stage: str, starting_up: bool = False, at_most: float | None = None) -> None:
-    """Say which stage comes next, so that a signal or a hang is charged to it. Restarts the deadline.
+    """Report the stage that begins, so that a crash or a hang is charged to it, and restart the deadline.
 
-    A stage that is only `starting_up` has as long as a worker's start, however short the call's deadline.
-    `at_most` shortens the deadline for this stage alone.
+    With `starting_up`, the stage gets at least a worker's start-up time. `at_most` shortens its deadline.
     """
     _post({"stage": stage, "starting_up": starting_up, "at_most": at_most})
 
 
 def leave_note(note: Any) -> None:
-    """Send something that must reach the harness even if this process dies next.
-
-    The last note counts. The deadline runs on.
-    """
+    """Record a value for `WorkerLost.note`, in case this process dies next. Only the last one is kept."""
     _post({"note": note})
 
 
@@ -68,6 +64,7 @@ def serve(
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
+    """Call the requested function, and return its result or its error as plain data."""
     try:
         return {"result": _resolve(request["call"])(**request["arguments"])}
     except InputError as error:

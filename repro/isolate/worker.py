@@ -23,7 +23,7 @@ from repro.model.errors import HarnessError, InputError
 
 START_SECONDS = 300  # importing TVM from a cold network disk can take minutes
 _LOG_TAIL_BYTES = 4000
-_POLL_SECONDS = 0.1  # between looks at a busy worker's stage and memory; most calls end before the first
+_POLL_SECONDS = 0.1  # between checks of a busy worker's stage and memory; most calls end sooner
 _LONGEST_PAUSE_SECONDS = 1.0
 # A process raises these on itself. Any other signal came from outside and says nothing of the work.
 _CRASHES = frozenset(
@@ -44,8 +44,8 @@ class WorkerLost(Exception):
     stage: str | None
     note: Any
     log: str
-    exited: bool = False  # it chose to end, rather than crashed
-    outgrew_memory: bool = False  # which shows no fault: a larger cap might have been enough
+    exited: bool = False  # it exited by itself, and did not crash
+    outgrew_memory: bool = False  # this is no fault: a larger cap might have been enough
 
 
 def open_log() -> IO[bytes]:
@@ -83,7 +83,7 @@ class _ProgressReader:
 
 
 class Worker:
-    """Made by `Host.start`. One thread uses it at a time; any thread may `kill` it."""
+    """One worker process, made by `Host.start`. One thread calls it at a time; any may `kill` it."""
 
     def __init__(
         self,
@@ -119,7 +119,7 @@ class Worker:
             raise HarnessError(f"a worker could not start ({lost.cause}): {lost.log}") from None
 
     def call(self, function: str, deadline: float, **arguments: Any) -> Any:
-        """Call "module:function" there. `deadline` is in seconds, for each announced stage."""
+        """Call "module:function" in the worker. Each announced stage has `deadline` seconds."""
         self.calls += 1
         os.ftruncate(self._log.fileno(), 0)
         try:
@@ -153,7 +153,7 @@ class Worker:
                 with contextlib.suppress(EOFError, OSError):
                     return result_of(msgspec.json.decode(self._channel.recv_bytes()))
             now = time.monotonic()
-            # Time for which the harness itself stood still, as after Ctrl-Z, is not the worker's.
+            # Time for which the harness itself was suspended, as by Ctrl-Z, is not charged to the worker.
             left, counted = left - min(now - counted, _LONGEST_PAUSE_SECONDS), now
             for notice in notices.read_new():
                 stage, note = notice.get("stage", stage), notice.get("note", note)
@@ -171,7 +171,7 @@ class Worker:
             self.kill()
             cap = f"{self._memory_cap / GIB:.3g} GiB"
             cause = f"it used more than a worker's {cap} of memory (set {VARIABLE} to allow more)"
-            # A note says what to blame for a crash or a hang, and this is neither.
+            # The note is dropped: it says what to blame for a crash or a hang, and this is neither.
             raise WorkerLost(cause, False, stage, None, log_tail(self._log), outgrew_memory=True)
 
     def _death(self, stage: str | None, note: Any) -> Exception:

@@ -1,4 +1,4 @@
-"""A builder and a runner for MetaSchedule that name each fault, save it as a case, and carry on.
+"""A builder and a runner for MetaSchedule that diagnose each failure, save it as a case, and carry on.
 
     tune_tir(mod, target, work_dir, 1000, builder=Builder(), runner=Runner())
 

@@ -1,4 +1,4 @@
-"""The builder: LocalBuilder's artifacts, from workers forked off one warm parent."""
+"""The builder, which makes the same artifacts as LocalBuilder in workers forked from one warm parent."""
 
 import os
 import shutil
@@ -33,9 +33,10 @@ _LIFETIME = 50  # builds; TVM leaks memory, which is why LocalBuilder restarts f
 
 @derived_object
 class Builder(PyBuilder):  # type: ignore[misc]
-    """`cases` is where failed candidates are saved; by default, `cases` under the work directory.
+    """A replacement for LocalBuilder that diagnoses each failed build and adds it to `failures`.
 
-    `arch`, such as "sm_87", is what CUDA is compiled for, where TVM would take this machine's GPU's.
+    `cases` is the folder for failed candidates; by default, `cases` under the work directory. `arch`, such
+    as "sm_87", is the architecture to compile for, in place of that of this machine's GPU.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""What the builder calls in its workers."""
+"""The worker side of the builder."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +18,7 @@ from repro.model.verdict import Evidence, Observation
 
 @dataclass(frozen=True)
 class Build(ModelRequest[Observation]):
-    """`module` and `target` are in TVM's own JSON. The reply passes when the artifact is there."""
+    """Build `module` for `target`, both in TVM's JSON. On a pass, `artifact` has been written."""
 
     handler = f"{__name__}:build"
 

@@ -1,4 +1,4 @@
-"""Finding the task and the trace behind what a builder or a runner is handed."""
+"""Finding the task and the trace of a candidate that a builder or a runner is given."""
 
 import inspect
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Candidate:
         return TVMScript(script_of(function.with_attr("global_symbol", "main")))
 
     def case(self, failed_at: Stage | None = None) -> Case:
-        """TVM lowers for the target's architecture, but compiles for the device's, whatever the target."""
+        """Return the candidate as a Case. TVM uses the target's `arch` only to lower, not to compile."""
         target = self.context.target
         if target.kind.name != "cuda":
             raise InputError(f"cases are for CUDA, and the target is {target.kind.name}")
@@ -45,7 +45,7 @@ class Candidate:
 
 
 class TuningRun:
-    """The tuning run that is calling us, if one is.
+    """The MetaSchedule run that is calling the builder or runner. It has no tasks if none is.
 
     TVM hands a builder only the scheduled module, and a runner only a file. A measure callback gets
     the trace too late to fail a candidate. So the scheduler is taken from the callers' frames.

@@ -22,18 +22,21 @@ from repro.store.files import write_record
 
 T = TypeVar("T")
 CASES_FOLDER = "cases"  # under the work directory
+# The diagnosis table lists every CUDA error that a kernel can cause, so an unlisted one is the machine's.
+_CUDA_ERROR = re.compile(r"CUDA_ERROR_|CUDA Runtime Error: |CUDA: ")
+_NO_TOOLCHAIN = re.compile(r"Cannot find CUDA (?:path|headers)|No CUDA architecture was specified")
 
 
 @dataclass(frozen=True)
 class Failure:
     symptom: Symptom | None  # None where the machine failed, which says nothing about the candidate
-    message: str  # as it stands in the task's log
+    message: str  # as written to the task's log
     task: str | None
     case: Path | None
 
 
 def observe_call(call: Callable[[], T]) -> T | Observation:
-    """Its result, or what ended it. One candidate's trouble, even with the machine, must not end the run."""
+    """Return the call's result, or an Observation of the crash, hang or HarnessError that ended it."""
     try:
         try:
             return call()
@@ -44,6 +47,7 @@ def observe_call(call: Callable[[], T]) -> T | Observation:
 
 
 def record_failure(seen: Observation, candidate: Candidate | None, folder: Path | None) -> Failure:
+    """Diagnose a failed candidate, and save it as a case in `folder` unless the machine was at fault."""
     verdict = judge(None, Execution(seen))
     task = candidate.task if candidate else None
     if _is_machine_failure(verdict):
@@ -53,7 +57,7 @@ def record_failure(seen: Observation, candidate: Candidate | None, folder: Path 
     path = None
     try:
         if candidate is None or folder is None:
-            raise InputError("the call did not come from tune_tir, tune_relax or tune_tasks")
+            raise InputError("the builder or runner was not called by tune_tir, tune_relax or tune_tasks")
         case = candidate.case(verdict.stage)
         # No expectation yet: `repro run` and `repro shrink` confirm it, and say whose fault it is.
         provenance = {"metaschedule_task": candidate.task, "seen": str(verdict.symptom)}
@@ -67,13 +71,8 @@ def record_failure(seen: Observation, candidate: Candidate | None, folder: Path 
     return Failure(verdict.symptom, "\n".join(lines), task, path)
 
 
-# The diagnosis table lists every CUDA error that a kernel can cause, so an unlisted one is the machine's.
-_CUDA_ERROR = re.compile(r"CUDA_ERROR_|CUDA Runtime Error: |CUDA: ")
-_NO_TOOLCHAIN = re.compile(r"Cannot find CUDA (?:path|headers)|No CUDA architecture was specified")
-
-
 def _is_machine_failure(verdict: Verdict) -> bool:
-    """Whether a failure says nothing about the candidate.
+    """Whether the machine or its toolchain failed, and not the candidate.
 
     The stage alone cannot tell: TVM compiles while it builds, and loads a module at its first call.
     """

@@ -1,4 +1,4 @@
-"""What the runner calls in its worker."""
+"""The worker side of the runner: load a candidate, check its output, and time it."""
 
 import dataclasses
 import os
@@ -49,7 +49,7 @@ class Measure(ModelRequest[Measured]):
     reference: Kernel | None
     server: Server | None = None  # to measure on, in a session that it ends after `session_seconds`
     session_seconds: int = 0
-    hang_seconds: float = 0  # for which a kernel must have run by then, to be taken for hung
+    hang_seconds: float = 0  # a kernel that has run this long when the session ends counts as hung
 
 
 def measure(asked: Measure) -> Measured:
@@ -142,15 +142,15 @@ class _Trial:
         device.sync()
 
     def _enter(self, stage: Stage) -> None:
-        """Copying and comparing are the runner's own work, which the candidate's deadline does not cover."""
+        """Begin a stage. "compare" is the runner's own work, so the candidate's deadline is lifted."""
         self._stage, self._stage_began = stage, time.monotonic()
         announce(stage, starting_up=stage == "compare")
 
     def _over_rpc(self, seen: Observation) -> Observation:
-        """A candidate is at fault if a live server says so, or if its kernel used up the session."""
+        """Reclassify an error over RPC: it is a fault only if the server reported it or the kernel hung."""
         message, seconds = seen.evidence.message, time.monotonic() - self._stage_began
         is_reported = "Error caught from RPC call" in message
-        # The C++ server ends a session without a word.
+        # The C++ server ends a session without sending an error.
         is_over = "RPCSessionTimeoutError" in message or (not is_reported and has_expired(self._session_ends))
         if is_over and seen.stage == "launch" and seconds >= self._asked.hang_seconds:
             evidence = Evidence(f"no answer within {seconds:.3g} s, and the server ended the session")
@@ -163,7 +163,7 @@ class _Trial:
 
 
 def _worded_like_numpy(seen: Observation) -> Observation:
-    """Which is how people and `repro triage` know a wrong result in a log."""
+    """Word a mismatch as numpy.testing does, which is how `repro triage` recognises it in a log."""
     first = seen.evidence.mismatch
     assert first is not None
     message = (

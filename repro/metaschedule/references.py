@@ -1,4 +1,4 @@
-"""The right answer for a task: what its unscheduled function means, computed once."""
+"""The reference for a candidate: its unscheduled function's output, with inputs in its own layout."""
 
 import msgspec
 import numpy as np
@@ -25,15 +25,25 @@ from repro.model.input_sets import InputSet
 from repro.model.kernel import Kernel
 
 _UNSCHEDULED_IS_SLOW = 10  # times the deadline
+_REWRITES_AN_ARGUMENT = "meta_schedule.layout_rewrite_preproc"
+_OPERATIONS: dict[str, np.ufunc] = {
+    "Add": np.add,
+    "Sub": np.subtract,
+    "Mul": np.multiply,
+    "FloorDiv": np.floor_divide,
+    "FloorMod": np.mod,
+}
 
 
 class References:
+    """Computes each task's reference once, in a worker of `pool`."""
+
     def __init__(self, pool: Pool, timeout: float) -> None:
         self._pool, self._timeout = pool, timeout
         self._by_context: dict[object, Kernel | str] = {}
 
     def for_candidate(self, candidate: Candidate, arguments: list[tuple[str, list[int]]]) -> Kernel | str:
-        """A Kernel with no code, whose buffers match `arguments`; or the reason why there is none."""
+        """Return a Kernel with no code whose buffers match `arguments`, or the reason why there is none."""
         if candidate.context not in self._by_context:
             self._by_context[candidate.context] = self._compute(candidate)
         found = self._by_context[candidate.context]
@@ -65,18 +75,8 @@ class References:
             return str(error).strip().rpartition("\n")[2]
 
 
-_REWRITES_AN_ARGUMENT = "meta_schedule.layout_rewrite_preproc"
-_OPERATIONS: dict[str, np.ufunc] = {
-    "Add": np.add,
-    "Sub": np.subtract,
-    "Mul": np.multiply,
-    "FloorDiv": np.floor_divide,
-    "FloorMod": np.mod,
-}
-
-
 def in_layout_of(function: Node, reference: Kernel) -> Kernel:
-    """The reference with its inputs arranged as the scheduled function takes them once it is built.
+    """Return the reference with its inputs in the layouts that RewriteLayout gave the function.
 
     The builder drops each block that rewrites a layout, and makes that block's output the argument.
     It raises Unsupported if an index of such a block is not plain arithmetic.
@@ -101,7 +101,7 @@ def in_layout_of(function: Node, reference: Kernel) -> Kernel:
 
 
 def _stored_by(store: Node, array: Array) -> Array:
-    """What `rewritten[f(i, j)] = array[i, j]` leaves in `rewritten`. Any padding is zero."""
+    """Return `rewritten` after the store `rewritten[f(i, j)] = array[i, j]`. Any padding is zero."""
     axes: dict[Node, Array] = dict(
         zip(store.value.indices, np.indices(array.shape, sparse=True), strict=True)
     )
@@ -112,7 +112,7 @@ def _stored_by(store: Node, array: Array) -> Array:
 
 
 def _values(index: Node, axes: dict[Node, Array]) -> Array:
-    """The index's value at every point of the axes."""
+    """Return the index's value at every point of the axes."""
     name = kind(index)
     if name in VARIABLES:
         return axes[index]

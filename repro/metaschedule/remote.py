@@ -1,4 +1,4 @@
-"""The board that a runner measures on."""
+"""Measuring candidates on a remote device."""
 
 import contextlib
 import dataclasses
@@ -24,6 +24,7 @@ from repro.model.verdict import Evidence, Observation, not_checked
 
 
 def address_of(rpc: str | None, rpc_key: str | None, rpc_config: Any) -> Address | None:
+    """Return the address that the Runner's arguments name, or None to measure on this machine."""
     if rpc_config is not None:
         if rpc or rpc_key:
             raise InputError("give either rpc_config, or rpc and rpc_key")
@@ -35,24 +36,24 @@ def address_of(rpc: str | None, rpc_key: str | None, rpc_config: Any) -> Address
 
 
 def _seconds_to_check(request: Measure) -> float:
-    """An allowance for making, copying and comparing the buffers, once from each poison."""
+    """Return the time to allow for making, copying and comparing the buffers, once for each poison."""
     buffers = request.reference.buffers if request.reference else ()
     return 2 * len(POISONS) * sum(buffer.nbytes for buffer in buffers) / BYTES_A_SECOND
 
 
 class RemoteGpu:
-    """Its server gives each candidate a new process, and ends that after `timeout` and the check's copies."""
+    """A remote device whose server runs each candidate in a new process, and ends it on a timeout."""
 
     def __init__(self, address: Address, timeout: float) -> None:
         self._address, self._timeout, self._patience = address, timeout, patience_for(timeout)
 
     def require(self, device_type: str) -> str | None:
-        """Its GPU's architecture, where the candidates are for CUDA. Raises HarnessError if it is unusable.
+        """Raise HarnessError unless the device is usable. Return its architecture, if it is for CUDA.
 
-        A board that has gone would fail every trial that is left, each after a deadline.
+        A device that has gone would otherwise fail every remaining trial, each after a deadline.
         """
         with contextlib.closing(connect(self._address, self._patience, self._patience)) as session:
-            if session.is_legacy:  # it would not survive the first word from this TVM's client
+            if session.is_legacy:  # this TVM's client would crash it
                 raise LinkError(
                     f"{session.link.peer} has a TVM from before 0.21, which cannot load these candidates",
                     "run this machine's release there",
@@ -60,7 +61,7 @@ class RemoteGpu:
             return probe.start_cuda(session) if device_type == "cuda" else None
 
     def measure(self, pool: Pool, request: Measure) -> Measured:
-        """In a worker, since TVM's own client, which times it, has no deadlines."""
+        """Measure one candidate. This uses a worker, since TVM's own RPC client has no deadlines."""
         server = self._address.next_server(self._patience)
         seconds = whole_seconds(self._timeout + _seconds_to_check(request))
         request = dataclasses.replace(

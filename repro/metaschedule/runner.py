@@ -1,4 +1,4 @@
-"""The runner: LocalRunner's timing, in a worker that is replaced after any fault."""
+"""The runner, which times as LocalRunner does, in a worker that is replaced after any fault."""
 
 import logging
 import math
@@ -36,7 +36,7 @@ class Runner(PyRunner):  # type: ignore[misc]
 
     A candidate with no reference is timed all the same, and counted in `unchecked`. `check_output=False`
     compares no output.
-    `rpc` and `rpc_key`, or else TVM's `rpc_config`, name a board to measure on. `run` raises if
+    `rpc` and `rpc_key`, or else TVM's `rpc_config`, name a remote device to measure on. `run` raises if
     that has gone. `cases` is as for the Builder; the other arguments are LocalRunner's.
     """
 
@@ -121,7 +121,7 @@ class Runner(PyRunner):  # type: ignore[misc]
         return found
 
     def _note_failure(self, failure: Failure) -> None:
-        """A task's first wrong output is also logged, since TVM's console shows no failed trial."""
+        """Record the failure. Log a task's first wrong output, since TVM's console shows no failed trial."""
         self.failures.append(failure)
         is_wrong = failure.symptom is not None and failure.symptom.fault == "wrong_result"
         if is_wrong and failure.task not in self._tasks_with_wrong_output:
@@ -138,7 +138,7 @@ class Runner(PyRunner):  # type: ignore[misc]
         self.unchecked[reason] = self.unchecked.get(reason, 0) + 1
 
     def _measure(self, request: Measure) -> Measured:
-        """A fault in the warm worker is charged to the candidate only if a new process agrees."""
+        """Measure the candidate, and confirm any fault but a hang in a new process."""
         first = self._attempt(request, fresh=False)
         if first.seen.outcome != "fault" or first.seen.rule == "deadline":
             return first

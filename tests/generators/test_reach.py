@@ -63,7 +63,7 @@ def traits(case):
 
 @pytest.fixture(scope="module")
 def cases():
-    """Of `tensor_core`, and of `free` with each feature on for half of them, so that few are enough."""
+    """Cases of `tensor_core`, and of `free` with each feature on for half, so that few are enough."""
 
     def drawn(family, count):
         draws = draw_forever(load_families([family]), 0, "reach")

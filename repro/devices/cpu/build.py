@@ -1,4 +1,4 @@
-"""From a Kernel's CUDA source to a shared library that the runtime can run."""
+"""Building a Kernel's CUDA source into a program that the CPU runtime can run."""
 
 import functools
 import re
@@ -19,12 +19,12 @@ from repro.model.verdict import Evidence, Observation, not_checked
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)[>"]', re.MULTILINE)
 _BOUNDS = re.compile(r"__launch_bounds__\(\s*([1-9]\d*)\s*(?:,[^()]*)?\)\s*(?:void\s+)?(\w+)\s*\(")
-# What our prelude stands in for. Any other header goes to the compiler.
+# The headers that include/prelude.h replaces. Any other goes to the compiler.
 _PROVIDED = re.compile(
     r"cuda/std/(cstdint|type_traits)|cuda(_runtime|_fp16|_bf16|_fp8)?\.h|mma\.h"
     r"|sm_61_intrinsics\.h|device_launch_parameters\.h"
 )
-# Ours for each of NVIDIA's, included only where it is asked for.
+# Our replacement for each of NVIDIA's headers, included only if the source names that one.
 _HEADERS = {
     "cuda_fp16.h": "half.h",
     "cuda_bf16.h": "bfloat16.h",
@@ -42,9 +42,9 @@ _UNSUPPORTED = {
 def build_program(
     kernel: Kernel, folder: Path, arch: str, by_tvm: bool = False, quick: bool = False
 ) -> Observation:
-    """It passes when `folder` holds what `run_program` needs; otherwise it says why the kernel cannot run.
+    """Write what `run_program` needs into `folder`. Return a pass, or why the kernel cannot run.
 
-    With `quick`, a kernel `by_tvm` is left to the interpreter if that can run it.
+    With `quick`, a kernel `by_tvm` is not compiled if the interpreter can run it.
     """
     runtime = runtime_library()
     interpreted = interpreted_program(kernel, str(runtime), arch) if quick and by_tvm else None
@@ -104,7 +104,7 @@ def _save(program: HostProgram, folder: Path) -> Observation:
 
 
 def _launch_bounds(source: str) -> dict[str, int]:
-    """The most threads in a block, for each function that states it."""
+    """Return the `__launch_bounds__` thread limit of each function that has one."""
     return {function: int(threads) for threads, function in reversed(_BOUNDS.findall(source))}
 
 
@@ -127,7 +127,7 @@ def _waits_on_memory(source: str) -> bool:
 
 
 def _entry(number: int, function: str, arity: int) -> str:
-    """Calls `function` as the driver does: with the bytes of each argument, whatever its type."""
+    """Return a C++ entry point that calls `function` as the driver does, with each argument's raw bytes."""
     types = [f"P{position}" for position in range(arity)]
     template = f"template <class {', class '.join(types)}>" if types else ""
     values = ", ".join(f"*({name}*)values[{position}]" for position, name in enumerate(types))

@@ -1,4 +1,4 @@
-"""The host's C++ compiler, and the runtime that it builds once for each user."""
+"""Finding and calling the host's C++ compiler, for kernels and for the CPU runtime."""
 
 import functools
 import hashlib
@@ -27,7 +27,7 @@ _KERNEL_FLAGS = (
     "-gdwarf-4",  # addr2line takes the wrong file name from version 5
     "-g1",
     "-w",
-    "-fsanitize=thread",  # for its call at every access; the functions called are ours
+    "-fsanitize=thread",  # it emits a call at every access, and our runtime defines the functions
     "-fsanitize=float-cast-overflow,shift-exponent",  # likewise, where a GPU's result is not the host's
     "-fno-builtin",
     "-fno-plt",
@@ -59,7 +59,7 @@ class Rejected(Exception):
 
 
 def missing_compiler() -> str | None:
-    """What to install, or None where there is a compiler."""
+    """Return advice on what to install, or None if there is a compiler."""
     if _command():
         return None
     if named := os.environ.get("CXX", "").strip():
@@ -68,11 +68,12 @@ def missing_compiler() -> str | None:
 
 
 def compiler_command() -> list[str]:
-    """Empty where there is no compiler."""
+    """Return the command that starts the compiler, or an empty list if there is none."""
     return list(_command())
 
 
 def compile_kernel(source: Path, library: Path, defines: dict[str, int]) -> None:
+    """Compile a rewritten kernel into a shared library. Raise Rejected for an error in the source."""
     flags = [*_COMMON_FLAGS, *_KERNEL_FLAGS, *(f"-D{name}={value}" for name, value in defines.items())]
     flags += _CLANG_FLAGS if _is_clang(_required_command()) else _GCC_FLAGS
     flags += [f"-I{folder}" for folder in (_INCLUDE, *include_directories())]
@@ -89,13 +90,13 @@ def compile_kernel(source: Path, library: Path, defines: dict[str, int]) -> None
 
 
 def runtime_library() -> Path:
-    """Built on first use. Workers that start together wait for one of them."""
+    """Return the runtime's library from the user's cache, building it under a lock on first use."""
     library = private_cache() / f"cpu-runtime-{_runtime_key(_required_command())}.so"
     if library.exists():
         return library
     from filelock import FileLock
 
-    announce("load", starting_up=True)  # the wait is no kernel's
+    announce("load", starting_up=True)  # the wait is not charged to the kernel
     with FileLock(library.with_suffix(".lock")):
         if not library.exists():
             unfinished = library.with_suffix(".part")

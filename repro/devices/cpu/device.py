@@ -1,4 +1,4 @@
-"""The host as a Device: the CUDA source itself, interpreted or compiled, with every access checked."""
+"""The harness's side of the CPU executor."""
 
 from repro.devices.cpu.compiler import missing_compiler, runtime_library
 from repro.devices.cpu.messages import PrepareForCpu, RunOnCpu
@@ -13,9 +13,9 @@ from repro.model.verdict import Observation, not_checked
 
 
 class CpuDevice(NvrtcDevice):
-    """It survives every fault, and cannot show one that needs a driver or NVIDIA's compiler.
+    """Runs CUDA source on the host. It cannot show a fault that needs a driver or NVIDIA's compiler.
 
-    A fresh job is always compiled, so nothing is stored or reported on the interpreter's word alone.
+    A fresh job is always compiled, so no stored or reported verdict rests on the interpreter alone.
     """
 
     name = "cpu"
@@ -35,7 +35,7 @@ class CpuDevice(NvrtcDevice):
         try:
             return self.building.ask(request, SLOW_TOOL * self.settings.timeout)
         except WorkerLost as lost:
-            return not_checked(f"the cpu executor could not build the kernel: {lost.cause}")
+            return not_checked(f"the CPU executor could not build the kernel: {lost.cause}")
 
     def run(self, job: Job, cell: Cell, launch_seconds: float | None) -> Observation:
         host = plain_host(self.fleet)

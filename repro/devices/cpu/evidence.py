@@ -1,4 +1,4 @@
-"""Putting what the runtime found into words: which buffer, which thread, which line."""
+"""Turning the runtime's fault records into Observations that name the buffer, thread and line."""
 
 import math
 import re
@@ -40,7 +40,7 @@ def describe(kind: FaultKind, record: FaultRecord, kernel: Kernel, program: Host
 
 
 def wmma_alignment_note(record: FaultRecord, program: HostProgram) -> tuple[str, ...]:
-    """The note, if any, on a wmma load or store that is not aligned as CUDA's guide asks."""
+    """Return a note, if there is one, on a wmma load or store less aligned than CUDA's guide asks."""
     if not record.found:
         return ()
     name, stride = _buffer_name(program.slots[int(record.slot)]), record.bytes
@@ -125,7 +125,7 @@ def _access(
 
 
 def _buffer_name(slot: Slot) -> str:
-    """TVM calls the array behind a buffer `name_ptr`."""
+    """Return the slot's name, without the `_ptr` that TVM adds to a shared or local array."""
     return slot.name if slot.space == "global" else re.sub(r"(?<=.)_ptr(?=(_\d+)?$)", "", slot.name)
 
 
@@ -134,7 +134,7 @@ def _unflatten(number: int, extent: Index3) -> Index3:
 
 
 def _source_lines(library: str | None, sites: list[int], from_tvm: bool) -> list[int | None]:
-    """In TVM's source the line of the kernel itself says more than that of a helper inlined there."""
+    """Return each site's source line. In TVM's source that is the kernel's, not an inlined helper's."""
     if library is None:
         return [site >> _SITE_BITS for site in sites]
     addresses = [hex(return_address - 1) for return_address in sites]

@@ -1,4 +1,4 @@
-"""Which kernels go to the runtime's interpreter, which starts a hundred times sooner than a compiler."""
+"""Choosing the kernels for the runtime's interpreter, which starts a hundred times sooner than a compiler."""
 
 import re
 
@@ -7,7 +7,7 @@ from repro.devices.cpu.messages import DYNAMIC_SLOT, HostProgram, Slot
 from repro.model.kernel import Kernel
 
 _FIRST_KERNEL = 'extern "C" __global__'
-# The interpreter skips TVM's prelude, and has these built in. A TVM that defines one otherwise is compiled.
+# The interpreter skips TVM's prelude and has these built in. A source that defines one otherwise is compiled.
 _PAIR = (
     "{ unsigned v0 = *((unsigned short *)&x); unsigned v1 = *((unsigned short *)&y); "
     "return (v1 << 16) | v0; }"
@@ -26,12 +26,12 @@ _BUILT_IN = {
     "make_nv_bfloat164(": "{ return nv_bfloat164(x, y, z, w); }",
     "make_nv_bfloat162(": "{ return nv_bfloat162(x, y); }",
 }
-# What can be interpreted in about the time that a compiler takes: to start, and for a byte of source.
+# The work that can be interpreted in about a compiler's time: to start, and for each byte of source.
 _WORK_AT_LEAST, _WORK_PER_BYTE = 500_000, 30
 
 
 def interpreted_program(kernel: Kernel, runtime: str, arch: str) -> HostProgram | None:
-    """For a kernel that TVM lowered. None if its source has anything that the interpreter does not know."""
+    """Return the program that interprets a kernel of TVM's, or None if the interpreter cannot run it."""
     prelude = re.sub(r"\s+", " ", kernel.source.partition(_FIRST_KERNEL)[0])
     if any(name in prelude and definition not in prelude for name, definition in _BUILT_IN.items()):
         return None
@@ -63,6 +63,6 @@ def interpreted_program(kernel: Kernel, runtime: str, arch: str) -> HostProgram 
 
 
 def load_into_interpreter(kernel: Kernel, runtime: str) -> str | None:
-    """Gives this process's interpreter the kernel's functions, each on its own line of the source."""
+    """Load the kernel's functions, keeping their line numbers. Return as `session.read_kernels` does."""
     prelude, start, rest = kernel.source.partition(_FIRST_KERNEL)
     return session.read_kernels(runtime, "\n" * prelude.count("\n") + start + rest)

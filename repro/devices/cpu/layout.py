@@ -30,7 +30,7 @@ class SharedLayout:
         }
 
     def offset_of(self, function: str, name: str) -> int | None:
-        """Of the array `name` that the kernel `function` declares. None where that cannot be told."""
+        """Return the offset of the array `name` in the kernel `function`, or None if it is unknown."""
         own = f"_ZZ{len(function)}{function}E{len(name)}{name}"
         namesakes = [s for s in self._symbols if re.search(rf"(?:^|E{len(name)}){name}(?:_\d+)?$", s)]
         if function not in self._offsets or any(re.fullmatch(rf"{own}_\d+", s) for s in namesakes):
@@ -38,11 +38,11 @@ class SharedLayout:
         if own in self._offsets[function]:
             return self._offsets[function][own]
         is_another_kernels = [any(s.startswith(f"_ZZ{len(f)}{f}E") for f in self._offsets) for s in namesakes]
-        return 0 if all(is_another_kernels) else None  # what the compiler took away cannot be misaligned
+        return 0 if all(is_another_kernels) else None  # an array that was optimised away cannot be misaligned
 
 
 def shared_layout(source: str, arch: str) -> SharedLayout:
-    """It knows no offset if NVRTC does not compile the source."""
+    """Compile the source to PTX and read its layout, which is empty if NVRTC rejects the source."""
     ptx = nvrtc.compile_source(source, arch, "ptx", slim=True).image
     return SharedLayout(ptx.decode(errors="replace") if ptx else "")
 

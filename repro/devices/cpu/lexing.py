@@ -1,4 +1,4 @@
-"""Just enough reading of C++ to rewrite single statements, with every line kept in its place."""
+"""Just enough C++ lexing to rewrite single statements while keeping every line's number."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ def without_comments(source: str) -> str:
 
 
 def only_code(source: str) -> str:
-    """`source` at the same length, with spaces for its directives and literals."""
+    """Return `source` with spaces in place of its directives and literals."""
     return _LITERAL.sub(lambda found: blank(found[0]), DIRECTIVE.sub(lambda found: blank(found[0]), source))
 
 
@@ -37,7 +37,7 @@ def replaced(source: str, edits: Iterable[tuple[int, int, str]]) -> str:
 
 
 def outermost(text: str, start: int = 0) -> Iterator[tuple[int, str]]:
-    """The punctuation from `start` on that no bracket opened since then encloses."""
+    """Yield the position and text of each punctuation mark from `start` on, outside nested brackets."""
     depth = 0
     for found in _PUNCTUATION.finditer(text, start):
         if found[0] in "([{":
@@ -54,5 +54,5 @@ def split(text: str, separator: str) -> list[str]:
 
 
 def volatile_words(source: str) -> set[str]:
-    """The keyword, and the names that are declared with it: a line that has one accesses volatile memory."""
+    """Return "volatile" and the names declared with it. A line with one accesses volatile memory."""
     return {"volatile", *re.findall(r"\bvolatile [\w *]*?(\w+) ?[=;,)[]", source)}

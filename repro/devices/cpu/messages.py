@@ -1,4 +1,4 @@
-"""The requests to the workers of the CPU executor."""
+"""The requests to the CPU executor's workers, and the program that a build leaves for a run."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,10 +7,13 @@ from repro.devices.messages import ModelRequest
 from repro.model.kernel import Data
 from repro.model.verdict import Observation
 
+# A slot is a buffer's place in the runtime: dynamic shared memory, the source's arrays, then the Kernel's.
+DYNAMIC_SLOT = 0
+
 
 @dataclass(frozen=True)
 class PrepareForCpu(ModelRequest[Observation]):
-    """The reply passes when the host's build of the kernel is in the folder."""
+    """Build the folder's kernel for the host. On a pass, its HostProgram is in the folder."""
 
     handler = "repro.devices.cpu.running:prepare"
 
@@ -25,11 +28,7 @@ class RunOnCpu(ModelRequest[Observation]):
     handler = "repro.devices.cpu.running:run"
 
     folder: str
-    seconds: float  # for a kernel whose blocks keep ending, and so keep restarting the deadline
-
-
-# A slot is a buffer's place in the runtime: dynamic shared memory, the source's arrays, then the Kernel's.
-DYNAMIC_SLOT = 0
+    seconds: float  # the limit on the whole run, since each block that ends restarts the deadline
 
 
 class Slot(Data, frozen=True):
@@ -48,4 +47,4 @@ class HostProgram(Data, frozen=True):
     functions: tuple[str, ...]  # function number N is entered through repro_entry_N
     unsupported: tuple[str, ...]  # the constructs that stop a run which reaches them
     dynamic_alignment: int
-    work_to_interpret: int = 0  # accesses and rounds of loops, past which compiling is the quicker way
+    work_to_interpret: int = 0  # accesses and loop iterations, beyond which compiling is quicker

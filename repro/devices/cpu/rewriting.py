@@ -1,7 +1,4 @@
-"""Turning shared variables and local arrays into references to memory that the runtime watches.
-
-A scalar that is declared with no value stays where it is, and is filled with poison.
-"""
+"""Rewriting CUDA source into C++ that the host compiles against the runtime. Every line keeps its number."""
 
 import bisect
 import re
@@ -39,6 +36,11 @@ _WIDEST_ACCESS = 16  # bytes; an array that declares this alignment behaves the 
 
 @dataclass
 class Declarations:
+    """Rewrites shared variables and local arrays into references to memory that the runtime watches.
+
+    A scalar that is declared with no value stays where it is, and is filled with poison.
+    """
+
     offset_of: Callable[[str, str], int | None]  # where a GPU puts a kernel's shared array, by their names
     slots: list[Slot] = field(default_factory=lambda: [Slot("dynamic shared memory", "shared")])
     dynamic_alignment: int = 1
@@ -109,7 +111,7 @@ def _is_unset(declarator: re.Match[str]) -> bool:
 
 
 def _candidates(code: str) -> Iterator[tuple[int, int]]:
-    """The statements that may declare a shared variable, or inside a function an array or an unset scalar."""
+    """Yield the span of each statement that may declare a shared variable, local array or unset scalar."""
     in_function, start = [False], 0
     for mark in re.finditer(r"[{};]", code):
         head = code[start : mark.start()]
@@ -130,7 +132,7 @@ def _candidates(code: str) -> Iterator[tuple[int, int]]:
 
 
 _INTEGER = r"(?:\b(?:unsigned|signed|char|short|int|long|u?int\d+_t|uint|uchar|ushort|size_t)\b *)+"
-# Most of TVM's casts are of these, and leaving them alone keeps the compiler quick.
+# Most of TVM's casts are of these operands, and skipping them saves compile time.
 _PLAINLY_INTEGER = (
     r"[( ]*(?:\(int\))?(?:(?:thread|block)Idx\.[xyz]\)|\d+\))"
     r"|\s*\d+(?![\w.])|\s*(?:thread|block)Idx"
@@ -142,7 +144,10 @@ _MENTIONS_FLOATS = re.compile(r"float|double|half")
 
 
 def with_saturating_casts(source: str) -> str:
-    """Every line keeps its number. A conversion that is implicit, or inside a macro, stays the host's."""
+    """Route casts to integer types through `conversions.h`, where a float saturates as on a GPU.
+
+    A conversion that is implicit, or inside a macro, keeps the host's behaviour.
+    """
     code = lexing.only_code(source)
     if not _MENTIONS_FLOATS.search(code.partition("__global__")[2]):
         return source
@@ -187,10 +192,12 @@ _INSTRUCTIONS = (
 
 @dataclass
 class InlinePtx:
+    """Rewrites the inline PTX that TVM emits, mostly for asynchronous copies, into calls of the runtime."""
+
     unsupported: list[str] = field(default_factory=list)
 
     def rewrite(self, source: str) -> str:
-        """An unknown instruction stops only a run that reaches it: preludes are full of unused ones."""
+        """Rewrite each `asm`. An unknown instruction stops only a run that reaches it: many are unused."""
         edits, done = [], 0
         for found in _ASM.finditer(source):
             end = next((at for at, mark in lexing.outermost(source, found.end()) if mark == ")"), None)
@@ -235,7 +242,7 @@ def _statement(instruction: str) -> str | None:
 
 
 def _access(found: re.Match[str]) -> str | None:
-    """As one access of the whole vector, which must be aligned to its size."""
+    """Translate `ld` or `st` into one access of the whole vector, which must be aligned to its size."""
     address = re.search(rf"\[{_VALUE}\]", found["operands"])
     if address is None:
         return None

@@ -1,4 +1,4 @@
-"""Running a prepared kernel and deciding what to report."""
+"""The handlers of the CPU executor's workers: build a kernel, run it, and judge the run."""
 
 import math
 import signal
@@ -41,7 +41,7 @@ def run(request: RunOnCpu) -> Observation:
 
 
 def run_program(kernel: Kernel, folder: Path, seconds: float = math.inf) -> Observation:
-    """Run a prepared kernel, and judge it. One whose blocks still end after `seconds` is `not_checked`.
+    """Run a prepared kernel and judge it. One that is slower than `seconds` but not hung is `not_checked`.
 
     Only a kernel that read unwritten memory, or left some in an output, is run from the later poisons.
     """
@@ -61,7 +61,7 @@ def run_program(kernel: Kernel, folder: Path, seconds: float = math.inf) -> Obse
             elif report.input_written and not report.stop:
                 report, memory = session.execute(kernel, program, poison, (*watched, "input"), seconds)
         except NotLoaded as error:
-            return not_checked(f"the CPU executor lacks {error}", "load")
+            return not_checked(f"the kernel uses {error}, which the CPU executor lacks", "load")
         if program.library is None and report.stop == StopReason.WORK_LIMIT:
             return _run_compiled(kernel, folder, program, seconds)
         announce("compare")
@@ -74,7 +74,7 @@ def run_program(kernel: Kernel, folder: Path, seconds: float = math.inf) -> Obse
 
 
 def _run_compiled(kernel: Kernel, folder: Path, interpreted: HostProgram, seconds: float) -> Observation:
-    """From the start, for a kernel that turned out too long to interpret."""
+    """Compile and rerun a kernel that turned out too long to interpret."""
     announce("load", starting_up=True)  # the compiler's time is not the kernel's
     built = build_program(kernel, folder, interpreted.arch, interpreted.by_tvm)
     return run_program(kernel, folder, seconds) if built.outcome == "pass" else built
@@ -85,7 +85,7 @@ def _with_notes(seen: Observation, notes: tuple[str, ...]) -> Observation:
 
 
 def _judge(report: Report, output: Observation | None, kernel: Kernel, program: HostProgram) -> Observation:
-    """`output` is the comparison, where the run came to its end."""
+    """Return the run's worst fault, or else `output`: the comparison, which a run that stopped lacks."""
     worst = next((kind for kind in FaultKind if report.findings[kind].found), None)
     if worst in (FaultKind.SHARED_RACE, FaultKind.GLOBAL_RACE) and program.waits_on_memory:
         return not_checked(
@@ -99,7 +99,7 @@ def _judge(report: Report, output: Observation | None, kernel: Kernel, program: 
         return limit
     if output is None:
         return not_checked(_why_it_stopped(report, program), "launch")
-    # Poison is out of every integer's range, and is the kernel's own fault.
+    # Poison is outside every integer's range, so converting it is the kernel's fault and not the host's.
     if report.difference and not report.read_unwritten:
         return not_checked(
             f"a GPU's result would not be the host's: the kernel {_DIFFERENCES[report.difference]}", "launch"

@@ -1,4 +1,4 @@
-"""Calling the C++ runtime."""
+"""The ctypes binding of the C++ runtime."""
 
 import contextlib
 import ctypes
@@ -92,7 +92,7 @@ class NotLoaded(Exception):
 
 
 def read_kernels(runtime: str, source: str) -> str | None:
-    """Makes them the ones that are interpreted. Returns their arrays and functions, or None if it cannot."""
+    """Load kernels into the interpreter. Return a listing of their arrays and functions, or None."""
     listing = _runtime(runtime).repro_read(source.encode())
     return None if listing is None else str(listing.decode())
 
@@ -100,7 +100,7 @@ def read_kernels(runtime: str, source: str) -> str | None:
 def execute(
     kernel: Kernel, program: HostProgram, poison: Poison, watched: Collection[str], seconds: float = math.inf
 ) -> tuple[Report, dict[str, Array]]:
-    """Run every launch, and return what was found with the outputs. No block begins after `seconds`.
+    """Run every launch, and return the runtime's report and the buffers. No block begins after `seconds`.
 
     Races are looked for in the buffers whose roles are `watched`.
     """
@@ -142,7 +142,7 @@ def execute(
             if buffer.role == "output":
                 ctypes.memmove(memory[buffer.name].ctypes.data, addresses[buffer.name], buffer.nbytes)
                 report.read_unwritten |= runtime.repro_left_unwritten(slot)
-        if report.findings[FaultKind.INPUT_WRITE].found:  # one that is put back as it was harms nobody
+        if report.findings[FaultKind.INPUT_WRITE].found:  # a write that is later undone is harmless
             report.findings[FaultKind.INPUT_WRITE].found = any(
                 ctypes.string_at(addresses[b.name], b.nbytes) != memory[b.name].tobytes()
                 for b in kernel.buffers

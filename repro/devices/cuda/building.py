@@ -1,4 +1,4 @@
-"""The handlers of a build worker: references, NVRTC and nvJitLink. None of them initialises CUDA."""
+"""The handlers of a build worker, which call NVRTC and nvJitLink. None of them initialises CUDA."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""An NVIDIA GPU as a Device: CuPy launches in each cell, and compute-sanitizer inspects."""
+"""The harness's side of an NVIDIA GPU: it owns the workers that hold CUDA contexts."""
 
 import contextlib
 import os
@@ -38,15 +38,20 @@ from repro.model.machine import Gpu, Unavailable
 from repro.model.settings import Settings, usable_cores
 from repro.model.verdict import Observation, not_checked
 
-_RUNNER_LIFETIME = 20_000  # calls; a new context is dear
+_RUNNER_LIFETIME = 20_000  # calls; a new context is expensive
 _SANITIZER_LIFETIME = 2_000
 _QUICK_SANITIZER_SECONDS = 10  # a kernel that hangs only there holds up all that wait for the tool
 _BACKOFF_SECONDS = 30  # for a sanitizer that did not start: each try costs seconds
 _PRELOAD = ("cupy", "repro.devices.cuda.running")
 
+FRESH = "fresh"  # the contexts of processes that run one kernel; the other uses are pools of warm workers
+_SHARE_OF_FREE = 0.7  # the rest is for kernels, and for the GPU's other users
+_FIXED_BYTES = 256 << 20
+_BYTES_A_THREAD = 1536  # each resident thread's stack, and a sanitizer's records
+
 
 class CudaDevice(NvrtcDevice):
-    """It holds no more contexts than fit in the memory that was free when it began, or last recovered."""
+    """A local GPU. It holds only as many contexts as fit in the memory that was free at its start."""
 
     name = "gpu"
     traits = Traits(
@@ -98,7 +103,7 @@ class CudaDevice(NvrtcDevice):
         return self.explain_load_failure(job, seen, self._gpu())
 
     def inspect(self, job: Job, seen: Observation, fresh: bool) -> dict[str, Observation]:
-        """A kernel that goes out of bounds or traps is not given to racecheck, whose context it would end."""
+        """Run memcheck and racecheck. Racecheck is skipped after a trap, which would end its context."""
         if find_sanitizer() is None:
             return {}
         if _loses_the_context(seen):
@@ -134,7 +139,7 @@ class CudaDevice(NvrtcDevice):
                 self._warm_pool(self._sanitizer(tool)).start_ahead()
 
     def recover(self) -> None:
-        """Its own idle contexts may be what filled the GPU, and others may have taken more since it began."""
+        """After a failure, drop every context and measure the free memory again: the GPU may be full."""
         if self._has_failed:
             self._contexts.close()
             self._contexts, self._has_failed, self._backoff = Fleet(self.fleet.folder), False, {}
@@ -184,7 +189,7 @@ class CudaDevice(NvrtcDevice):
     def _sanitize(
         self, job: Job, tool: Tool, fresh: bool, seen: Observation, all_hazards: bool = False
     ) -> Sanitized:
-        """Whatever goes wrong with the tool makes it `not_checked`, and leaves the cells' result standing."""
+        """Run one sanitizer tool. Any failure of the tool itself gives `not_checked`."""
         until, why = self._backoff.get(tool, (0, ""))
         if time.monotonic() < until:
             return Sanitized(not_checked(why))
@@ -212,23 +217,20 @@ class CudaDevice(NvrtcDevice):
 
 
 def _loses_the_context(seen: Observation) -> bool:
-    """An error that the driver raised for a running kernel is sticky: no reset clears it."""
+    """Whether the fault is a sticky CUDA error, which no reset of the context clears."""
     return seen.outcome == "fault" and seen.stage in ("init", "launch") and seen.rule is None
 
 
-FRESH = "fresh"  # the contexts of processes that run one kernel; the other uses are pools of warm workers
-_SHARE_OF_FREE = 0.7  # the rest is for kernels, and for the GPU's other users
-_FIXED_BYTES = 256 << 20
-_BYTES_A_THREAD = 1536  # each resident thread's stack, and a sanitizer's records
-
-
 def context_budget(memory: GpuMemory, jobs: int, cores: int) -> dict[str, int]:
-    """By use, at least one of each. Harnesses that share a machine's cores share its GPU in proportion."""
+    """Return how many CUDA contexts each use may hold, at least one. Each takes over 500 MiB of an H100.
+
+    Harnesses that share a machine's cores share its GPU in proportion to their `jobs`.
+    """
     # A run takes milliseconds, so most warm workers stand by for the next trap.
     warm, sanitizers = min(4, 2 + jobs // 8), min(3, 1 + jobs // 8)
     budget = {FRESH: 6, "fork": warm, "spawn": warm, "memcheck": sanitizers, "racecheck": sanitizers}
     each = _FIXED_BYTES + _BYTES_A_THREAD * memory.resident_threads
-    # The context that measured what is free has gone; that of the parent which has initialised CUDA comes.
+    # The context that measured the free memory has gone, and the `cuda` parent will hold one.
     affordable = (memory.free_bytes + each) * _SHARE_OF_FREE * min(1, jobs / cores) // each - 1
     while sum(budget.values()) > max(affordable, len(budget)):
         budget[max(budget, key=lambda use: budget[use])] -= 1

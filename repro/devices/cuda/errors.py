@@ -1,4 +1,4 @@
-"""Which of CUDA's errors a kernel can cause. Every other, known or not, is the machine's."""
+"""Sorting CUDA's errors into those that a kernel can cause and those of the machine."""
 
 from cupy.cuda import driver, runtime
 
@@ -23,7 +23,7 @@ def error_text(error: Exception) -> str:
 
 
 def as_fault(status: int, message: str, stage: Stage) -> Observation:
-    """The kernel's fault. It raises HarnessError for an error that says nothing of the kernel."""
+    """Return the error as the kernel's fault. Raise HarnessError if no kernel can cause it at this stage."""
     if status not in _CAUSED_BY_KERNELS.get(stage, ()):
         raise HarnessError(f"the GPU failed at the stage {stage}: {message}")
     return Observation("fault", stage, evidence=Evidence(message))

@@ -1,7 +1,7 @@
 """Loading and launching through CuPy's driver bindings, in a cell's worker or under compute-sanitizer.
 
 It stays below CuPy's arrays and RawKernel. Their memory pool hides overruns and hands back earlier
-right answers, and they raise a zero grid dimension to one.
+correct outputs, and they raise a zero grid dimension to one.
 """
 
 import contextlib
@@ -33,7 +33,7 @@ def initialise() -> None:
 
 @functools.cache
 def _initialise(pid: int) -> None:
-    """Once for each process: a fork must not inherit its parent's answer."""
+    """Create the context. `pid` is the cache's key, so that a fork does not skip this."""
     runtime.setDevice(0)
     # Never freed, so that the driver keeps its first block of memory mapped. Mapping one waits for a
     # lock that is held whenever any process creates or destroys a context.
@@ -73,7 +73,7 @@ class LoadedKernel:
         return address
 
     def run(self, addresses: Mapping[str, int]) -> Observation | None:
-        """None once every launch has finished; the fault if the driver refuses one's configuration."""
+        """Run every launch to its end. Return the fault if the driver refuses one's configuration."""
         for launch in self._launches:
             try:
                 self._launch(launch, addresses)
@@ -129,7 +129,7 @@ def copy_from(address: int, array: Array) -> None:
 
 
 def _release(release: Callable[[int], None], handle: int) -> None:
-    """After a sticky error this fails too, and must not replace the error that says why."""
+    """Release a handle, ignoring the error that this gives once the context is lost."""
     with contextlib.suppress(*CUDA_ERRORS):
         release(handle)
 

@@ -15,8 +15,8 @@ from repro.devices.cuda.errors import CUDA_ERRORS
 from repro.isolate.serving import announce
 from repro.model.architectures import LOCAL_BYTES_PER_THREAD
 
-_SMALL_BYTES = 64 << 20  # less than this is not worth a lock or a question to the driver
-_SHARED_PART = 1 / 32  # of the free memory: every context may take this much at once, with no turn
+_SMALL_BYTES = 64 << 20  # less than this is not worth a lock or a call to the driver
+_SHARED_PART = 1 / 32  # of the free memory: every context may take this much without the lock
 _MIB = 1 << 20
 
 
@@ -32,7 +32,7 @@ def resident_threads() -> int:
 
 @contextlib.contextmanager
 def room_for(buffer_bytes: int, local_bytes: int, lock_file: str) -> Iterator[None]:
-    """Raises NoRoom, or holds this GPU's turn for a large launch until its memory has been handed back.
+    """Hold the GPU's lock during a large launch, and free its reservation afterwards. May raise NoRoom.
 
     The reservation may take half of what the buffers leave free, so that the GPU's other users keep the rest.
     """

@@ -1,4 +1,4 @@
-"""The messages of workers that compile and run kernels. These have msgspec, and so take the model's types.
+"""The requests to the workers that compile and run CUDA, and the sanitizer's launcher's replies.
 
 A `folder` holds one kernel's files. `Compile` puts the kernel and its image there, for the others to read.
 """
@@ -12,11 +12,12 @@ from repro.model.machine import Gpu, Unavailable
 from repro.model.verdict import Observation
 
 Tool = Literal["memcheck", "racecheck"]
+MARK = b"\0"  # begins each line of the launcher's, on the pipe that also has the sanitizer's text
 
 
 @dataclass(frozen=True)
 class Compile(ModelRequest[Observation]):
-    """The reply passes when the image is in the folder."""
+    """Compile the kernel with NVRTC. On a pass, its image is in the folder."""
 
     handler = "repro.devices.cuda.building:compile_kernel"
 
@@ -29,7 +30,7 @@ class Compile(ModelRequest[Observation]):
 
 @dataclass(frozen=True)
 class LinkPtx(ModelRequest[Observation]):
-    """What nvJitLink makes of the folder's PTX."""
+    """Check with nvJitLink whether `device_arch` would load the folder's PTX."""
 
     handler = "repro.devices.cuda.building:link_ptx"
 
@@ -39,7 +40,7 @@ class LinkPtx(ModelRequest[Observation]):
 
 @dataclass(frozen=True)
 class FindGpu(ModelRequest[Gpu | Unavailable]):
-    """It initialises CUDA, so its worker must be used for nothing else."""
+    """Describe a GPU. This initialises CUDA, so the worker must be used for nothing else."""
 
     handler = "repro.devices.cuda.probe:find_gpu"
 
@@ -70,7 +71,7 @@ class GpuLaunch:
 
 @dataclass(frozen=True)
 class RunOnGpu(ModelRequest[Observation]):
-    """Trouble with the machine is raised as HarnessError, and is never the reply."""
+    """Run the kernel and judge it. A failure of the machine is raised as HarnessError."""
 
     handler = "repro.devices.cuda.running:run"
 
@@ -80,7 +81,7 @@ class RunOnGpu(ModelRequest[Observation]):
 
 @dataclass(frozen=True)
 class TimeOnGpu(ModelRequest[float | None]):
-    """The seconds that a kernel's launches take. After None, the worker may have lost its context."""
+    """Time the kernel's launches, in seconds. After None, the worker may have lost its context."""
 
     handler = "repro.devices.cuda.running:time_kernel"
 
@@ -96,7 +97,7 @@ class Sanitizer:
 
 @dataclass(frozen=True)
 class StartSanitizer(ModelRequest[None]):
-    """Start the worker's compute-sanitizer. It raises HarnessError unless the tool shows that it works."""
+    """Start the worker's compute-sanitizer. This raises HarnessError if the tool fails its self-test."""
 
     handler = "repro.devices.cuda.sanitizer.session:start"
 
@@ -106,7 +107,7 @@ class StartSanitizer(ModelRequest[None]):
 @dataclass(frozen=True)
 class Sanitized:
     seen: Observation  # a pass says nothing of the kernel's output
-    must_retire: bool = False  # the worker cannot take another kernel
+    must_retire: bool = False  # the worker must not take another kernel
     needs_all_hazards: bool = False  # the race is a read that an unlisted write may make harmless
 
 
@@ -123,9 +124,6 @@ class VersionOfNvrtc(ModelRequest[tuple[int, int]]):
     handler = "repro.devices.cuda.building:version_of_nvrtc"
 
     major: int  # of an installed toolkit
-
-
-MARK = b"\0"  # begins the line of a message; the sanitizer prints only text
 
 
 class Placed(Data, frozen=True, tag=True):

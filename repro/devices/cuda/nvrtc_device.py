@@ -29,7 +29,7 @@ class NvrtcDevice(Device):
         return build_pool(self.fleet, self.settings.jobs, self.toolkit_variables())
 
     def toolkit_variables(self) -> dict[str, str]:
-        """The variables for a worker that builds for this device."""
+        """Return the environment that makes a worker build with a CUDA that this device's driver loads."""
         gpu = self.hardware()
         return environment_for(gpu.driver_cuda) if gpu else {}
 
@@ -63,7 +63,7 @@ class NvrtcDevice(Device):
         return observe(self.building, LinkPtx(job.folder, device_arch), self.settings.timeout)
 
     def load_without_a_driver(self, job: Job) -> Observation:
-        """With none to ask, a named architecture is taken to be the device's."""
+        """Check without a driver that the image would load. A named architecture is taken as the device's."""
         device_arch = job.native_arch if job.target.arch == "newer" else job.arch
         if job.target.image == "ptx":
             return self.link_ptx(job, device_arch)
@@ -72,7 +72,7 @@ class NvrtcDevice(Device):
         return Observation("pass")
 
     def explain_load_failure(self, job: Job, seen: Observation, gpu: Gpu) -> Observation:
-        """The driver decides that it cannot load an image, and says no more. This adds why."""
+        """Add to a failed load the reason, which the driver does not give. Other results are unchanged."""
         failed_to_load = (seen.outcome, seen.stage) == ("fault", "load")
         if not failed_to_load or (rule := DEVICE_RULES.match(seen.evidence.message)) is None:
             return seen

@@ -58,6 +58,7 @@ def find_gpu(request: FindGpu) -> Gpu | Unavailable:
 
 
 def why_unusable(gpu: Gpu, compute_mode: int, has_mps: bool) -> Unavailable | None:
+    """Return why the harness cannot use this GPU, with a remedy, or None if it can."""
     needs_other_cupy = gpu.driver_cuda[0] == 12 and _is_installed("cupy-cuda13x")
     if why := why_cannot_build(gpu.arch, gpu.driver_cuda):
         remedy = f"{why.remedy}, and then {_CHANGE_CUPY}" if needs_other_cupy else why.remedy

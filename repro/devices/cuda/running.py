@@ -1,4 +1,4 @@
-"""The handlers of a cell's worker on a GPU: run a kernel between guard bands, from each poison."""
+"""The handlers of a worker that holds a CUDA context: start CUDA, run a kernel, and time one."""
 
 from pathlib import Path
 
@@ -17,6 +17,10 @@ from repro.isolate.serving import announce
 from repro.model.errors import HarnessError
 from repro.model.verdict import Observation, Stage, not_checked
 
+_CALLS = 8  # in one graph, which is launched as a whole, so that Python's time is no part of it
+_ROUNDS = 25
+_ENOUGH_SECONDS = 0.2
+
 
 def start(request: StartCuda) -> GpuMemory:
     try:
@@ -27,6 +31,7 @@ def start(request: StartCuda) -> GpuMemory:
 
 
 def run(request: RunOnGpu) -> Observation:
+    """Run the kernel between guard bands, once from each poison, and return the first fault or a pass."""
     kernel, how = read_kernel(request.launch.folder), request.launch
     stage: Stage = "init"
     try:
@@ -55,13 +60,8 @@ def run(request: RunOnGpu) -> Observation:
         return as_fault(error.status, error_text(error), stage)
 
 
-_CALLS = 8  # in one graph, which is launched as a whole, so that Python's time is no part of it
-_ROUNDS = 25
-_ENOUGH_SECONDS = 0.2
-
-
 def time_kernel(request: TimeOnGpu) -> float | None:
-    """The least of several rounds: other processes' kernels can only add to one."""
+    """Return the kernel's best time over several rounds, or None if it cannot run."""
     kernel, how = read_kernel(request.launch.folder), request.launch
     try:
         announce("init", starting_up=True)

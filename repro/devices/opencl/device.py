@@ -19,7 +19,7 @@ _NO_OCLGRIND = Unavailable("Oclgrind is not installed", "install the package ocl
 
 
 class OpenClDevice(Device):
-    """Any platform but Oclgrind. It may run on the host, so a worker that met a fault runs nothing more."""
+    """Any platform but Oclgrind. It may run on the host, so a worker is retired after any fault."""
 
     name: ClassVar[ExecutorName] = "opencl"
     traits = Traits(
@@ -37,7 +37,7 @@ class OpenClDevice(Device):
 
     def compile(self, job: Job) -> Observation:
         if why := self.unavailable():
-            return not_checked(f"TVM gave a kernel, which was not built: {why}")
+            return not_checked(f"the OpenCL kernel was not built: {why}")
         if self.name not in job.built:
             request = BuildOpenCl(self.traits.sees_the_source, job.folder, job.kernel, job.by_tvm)
             deadline = self.settings.deadline(job.fresh)
@@ -56,7 +56,7 @@ class OpenClDevice(Device):
     def _run_in(self, workers: Pool, job: Job, launch_seconds: float | None, fresh: bool) -> Observation:
         request = RunOpenCl(self.traits.sees_the_source, job.folder, job.by_tvm, launch_seconds)
         deadline = max(self.settings.timeout, launch_seconds or 0)
-        # That also retires a worker in which Oclgrind has fallen silent, since such a run never passes.
+        # This also retires a worker in which Oclgrind hit its report limit, since that run never passes.
         return observe(workers, request, deadline, fresh, lambda seen: seen.outcome != "pass")
 
     def _find(self) -> OpenClPlatform | Unavailable:
@@ -84,7 +84,7 @@ class OpenClDevice(Device):
 
 
 class OclgrindDevice(OpenClDevice):
-    """An interpreter, and a slow one: a kernel that it does not finish is not checked."""
+    """The Oclgrind interpreter. It is slow, so a kernel that it does not finish is `not_checked`."""
 
     name = "oclgrind"
     traits = Traits(
@@ -109,7 +109,7 @@ class OclgrindDevice(OpenClDevice):
         return super()._search() if oclgrind.find_library() else _NO_OCLGRIND
 
     def _environment(self) -> dict[str, str]:
-        """Packages do not register it with the loader, so its workers get a register of their own."""
+        """Also register Oclgrind with the ICD loader, for its workers alone: its packages do not."""
         vendors = self.fleet.folder / "oclgrind"
         vendors.mkdir(exist_ok=True)
         (vendors / "oclgrind.icd").write_text(f"{oclgrind.find_library()}\n")

@@ -1,4 +1,4 @@
-"""A built OpenCL program, with its buffers on the device."""
+"""Validating and making the launches of a built OpenCL program."""
 
 import math
 from typing import Any
@@ -14,7 +14,7 @@ from repro.model.verdict import Evidence, Observation
 
 
 def require_launchable(program: Any, kernel: Kernel) -> None:
-    """Raises InputError unless each launch names a function of `program`, and its arguments fit that.
+    """Raise InputError unless each launch names a function of `program`, and its arguments fit that.
 
     The program must have been built with -cl-kernel-arg-info.
     """
@@ -61,7 +61,7 @@ def _value(scalar: Scalar) -> Any:
 
 
 class LoadedProgram:
-    """With `guarded`, each buffer lies between its bands. Without, it has its exact size, for Oclgrind."""
+    """A program with its buffers: between guard bands if `guarded`, else of exact size for Oclgrind."""
 
     def __init__(self, queue: Any, program: Any, kernel: Kernel, guarded: bool) -> None:
         self._queue, self._launches = queue, kernel.launches
@@ -78,11 +78,11 @@ class LoadedProgram:
             self._arguments[buffer.name] = whole.get_sub_region(margin, size) if guarded else whole
 
     def over_limit(self) -> Observation | None:
-        """The first launch that this device cannot make."""
+        """Return the fault of the first launch that exceeds this device's limits, if any does."""
         return next(filter(None, map(self._refusal, self._launches)), None)
 
     def run(self) -> Array:
-        """Make every launch on `memory.content`, and give what the block holds afterwards."""
+        """Make every launch on `memory.content`, and return what the block holds afterwards."""
         for whole, span in self._spans:
             cl.enqueue_copy(self._queue, whole, self.memory.content[span])
         for launch in self._launches:

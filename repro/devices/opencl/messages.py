@@ -20,12 +20,12 @@ class OpenClPlatform(Data, frozen=True, tag=True):
 class FindPlatform(ModelRequest[OpenClPlatform | Unavailable]):
     handler = "repro.devices.opencl.running:find"
 
-    oclgrind: bool  # that platform, or any but that
+    oclgrind: bool  # whether to look for Oclgrind, or for any other platform
 
 
 @dataclass(frozen=True)
 class BuildOpenCl(ModelRequest[Observation]):
-    """The reply passes when the kernel and this platform's binary are in the folder."""
+    """Build the kernel. On a pass, the kernel and this platform's binary are in the folder."""
 
     handler = "repro.devices.opencl.running:build"
 

@@ -1,4 +1,4 @@
-"""Finding Oclgrind, and reading its reports, which it only prints."""
+"""Finding Oclgrind, and parsing the reports that it prints."""
 
 import re
 import shutil
@@ -14,7 +14,7 @@ OPTIONS = {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_BUILD_OPTIONS": "-O0", "OCLGRIN
 HIDING_OPTIONS = ("OCLGRIND_LOG", "OCLGRIND_QUICK", "OCLGRIND_INTERACTIVE")
 # A process prints only so many reports in its life. Printing is slow, so a flood is first cut short.
 REPORTS_AT_FIRST, REPORTS_AT_MOST = 1000, 100_000
-REPORT_LIMIT_HIT = "oclgrind-fell-silent"  # the rule of a run that was not watched to its end
+REPORT_LIMIT_HIT = "oclgrind-fell-silent"  # the rule of a run whose later reports were suppressed
 _LIMIT_MESSAGE = "errors generated - suppressing further errors"
 _COMMAND, _LIBRARY = "oclgrind", "liboclgrind-rt-icd.so"
 _SPACES: dict[str, Literal["global", "shared", "local"]] = {
@@ -32,7 +32,7 @@ _ENTITY = re.compile(rf"Local{_TRIPLE} Group{_TRIPLE}\n(.*)(?:\n\s*At line (\d+)
 
 
 def find_library() -> Path | None:
-    """Its driver for the OpenCL loader, which lies beside the `oclgrind` command's folder."""
+    """Return Oclgrind's ICD library, from the installation that has the `oclgrind` command."""
     if (command := shutil.which(_COMMAND)) is None:
         return None
     prefix = Path(command).resolve().parents[1]
@@ -40,10 +40,10 @@ def find_library() -> Path | None:
 
 
 def read_reports(printed: str) -> Observation | None:
-    """The gravest fault that Oclgrind has printed. A report that is not understood is never a pass."""
+    """Return the worst fault that Oclgrind printed, or None. An unknown report gives `not_checked`."""
     reports = [report.strip() for report in _HEADING.split(printed) if report.strip()]
     faults = list(filter(None, map(_fault_in, reports)))
-    if hit_report_limit(printed):  # a race with a read may be harmless, so one with none settles more
+    if hit_report_limit(printed):  # prefer a race of two writes, since one with a read may be harmless
         faults.sort(key=lambda fault: is_race(fault) and has_a_read(fault))
     if faults:
         # Races are printed at the next barrier, but an overrun or a lost barrier explains them.
@@ -54,7 +54,7 @@ def read_reports(printed: str) -> Observation | None:
 
 
 def hit_report_limit(printed: str) -> bool:
-    """Whether it has reached its limit of reports, harmless ones included. It says so only once."""
+    """Whether Oclgrind has stopped printing reports. Harmless ones count, and it says so only once."""
     return _LIMIT_MESSAGE in printed
 
 
@@ -91,7 +91,7 @@ def _fault_in(report: str) -> Observation | None:
 def _accesses(
     report: str, space: str, writes: bool | None = None, width: int | None = None
 ) -> tuple[Access, ...]:
-    """In a race's report only the instruction says which of the two writes."""
+    """Return the report's accesses. With `writes` None, as for a race, each instruction tells its kind."""
     function = re.search(r"Kernel: +(\w+)", report)
 
     def index(numbers: tuple[str, ...]) -> Index3:

@@ -77,7 +77,7 @@ def run(request: RunOpenCl) -> Observation:
 
 
 def _from_each_poison(loaded: LoadedProgram, kernel: Kernel, request: RunOpenCl) -> Observation:
-    """A race ends the runs only once Oclgrind is silent. Its evidence has any mismatch that they showed."""
+    """Run the kernel from each poison. A race does not end the runs, so it can carry a later mismatch."""
     race = None
     for poison in POISONS:
         loaded.memory.poison(poison)
@@ -122,7 +122,7 @@ def _observe_error(error: cl.Error) -> Observation:
 
 @functools.cache
 def _queue(in_oclgrind: bool) -> Any:
-    """Where PYOPENCL_CTX names none, a GPU is preferred."""
+    """Return a command queue on the device that PYOPENCL_CTX names, or else preferably on a GPU."""
     for name in oclgrind.HIDING_OPTIONS:
         os.environ.pop(name, None)
     try:
@@ -146,7 +146,7 @@ def _binary(request: BuildOpenCl | RunOpenCl) -> Path:
 
 @contextlib.contextmanager
 def _printed(in_oclgrind: bool) -> Iterator[Callable[[], str]]:
-    """Gives a function that tells what Oclgrind has printed since."""
+    """Capture stderr, and yield a function that returns what Oclgrind has printed to it."""
     if not in_oclgrind:
         yield lambda: ""
         return
@@ -161,7 +161,7 @@ def _printed(in_oclgrind: bool) -> Iterator[Callable[[], str]]:
 
 
 def read_build_log(log: str) -> Evidence:
-    """With no file's name in it, so that one error is one defect on every platform."""
+    """Return a build log with its file names normalized, so that an error reads alike on every platform."""
     first = _ERROR.search(log)
     message = _ERROR.sub(lambda found: f"kernel.cl({found[1] or found[2]}): error:", log)
     return Evidence(message, line=int(first[1] or first[2]) if first else None)

@@ -1,6 +1,6 @@
-"""Running a kernel on the GPU behind TVM's RPC server.
+"""A remote device: the GPU behind TVM's RPC server.
 
-These modules speak the server's protocol themselves. TVM's client has no deadlines, and cannot talk to a
-release from before 0.21, which is all that many boards can run. They need neither TVM nor CUDA, and a kernel
-can fault only the server's process, so they run in the harness's own.
+`device` is the entry point, and the toolchain is that of devices/cuda. Nothing here needs a worker, since a
+kernel can crash only the server. These modules speak the RPC protocol themselves: TVM's client has no
+deadlines, and cannot talk to releases before 0.21, which are all that many older devices can run.
 """

@@ -32,10 +32,10 @@ T = TypeVar("T")
 
 
 class RpcDevice(NvrtcDevice):
-    """It stands in for this machine's GPU, under the same name. A trap costs one connection.
+    """A remote device, which replaces this machine's GPU under the same name. A trap costs one session.
 
-    Whoever names a board wants its answer or none. So where it is unavailable, `hardware` raises
-    HarnessError, and no case is checked for some other architecture instead.
+    If it is unavailable, `hardware` raises HarnessError, so that no case is checked on another device or
+    for another architecture instead.
     """
 
     name = "gpu"
@@ -61,14 +61,14 @@ class RpcDevice(NvrtcDevice):
         return gpu
 
     def remote_gpu(self) -> Gpu | Unavailable:
-        """What the server has, whether or not this machine can build for it. `count` is that of servers."""
+        """Return the server's GPU, even if this machine cannot build for it. Its `count` is of servers."""
         return self._once("gpu", self._find)
 
     def facts(self) -> dict[str, str]:
         return super().facts() | {"rpc": str(self.address)}
 
     def offers(self, cell: Cell) -> bool:
-        """The server starts its own processes: a fork for each session, of a parent with no context."""
+        """Whether the cell is FORK: the server forks for each session, from a parent with no context."""
         return cell == FORK
 
     def run(self, job: Job, cell: Cell, launch_seconds: float | None) -> Observation:
@@ -122,7 +122,7 @@ class RpcDevice(NvrtcDevice):
             )
 
     def _why_nothing_loads(self) -> Unavailable | None:
-        """An empty kernel shows it before any case is blamed."""
+        """Return why an empty kernel built here does not load there, so that no case is blamed for it."""
         gpu = self.remote_gpu()
         assert isinstance(gpu, Gpu)
         if why := why_cannot_build(gpu.arch, gpu.driver_cuda):

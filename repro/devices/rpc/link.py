@@ -1,4 +1,4 @@
-"""A connection on which every wait has a deadline, and every failure says whose it is."""
+"""A TCP connection on which every wait has a deadline, and every error names the peer and a remedy."""
 
 import contextlib
 import socket
@@ -22,7 +22,7 @@ class LinkError(HarnessError):
 
 
 class NoAnswer(LinkError):
-    """The deadline passed."""
+    """The peer did not answer before the deadline."""
 
 
 class Dropped(LinkError):
@@ -30,7 +30,7 @@ class Dropped(LinkError):
 
 
 class Link:
-    """Raises LinkError for whatever goes wrong. `peer` and `remedy` are for its message.
+    """A connection that raises LinkError for any failure, with `peer` and `remedy` in the message.
 
     Once another thread has set `stop`, any wait raises HarnessError.
     """
@@ -51,7 +51,7 @@ class Link:
         self._seconds, self._give_up = seconds, time.monotonic() + seconds
 
     def send(self, *parts: bytes | memoryview) -> None:
-        """Whatever an interrupted call left unsent goes first, so the peer never sees half a message."""
+        """Send the parts, after whatever an interrupted call left unsent, so no message is cut in half."""
         self._unsent = memoryview(b"".join((self._unsent, *parts)))
         while self._unsent:
             self._unsent = self._unsent[self._transfer(self._socket.send, self._unsent) :]
@@ -78,11 +78,11 @@ class Link:
         return LinkError(f"{self.peer} does not speak TVM's protocol", "check the address")
 
     def reset_when_closed(self, reset: bool) -> None:
-        """Whether closing, also by the death of this process, resets the connection instead of ending it."""
+        """Set whether closing the socket, also by this process's death, resets the connection."""
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", reset, 0))
 
     def send_final(self, message: bytes, seconds: float, wait: bool) -> None:
-        """Send them within `seconds`, even after `stop`. With `wait`, also read until the peer hangs up."""
+        """Send a last message within `seconds`, even after `stop`. With `wait`, read to the end."""
         self._stop = None
         self.allow(seconds)
         with contextlib.suppress(LinkError):
@@ -94,7 +94,7 @@ class Link:
         self._socket.close()
 
     def _transfer(self, move: Callable[[memoryview], int], content: memoryview) -> int:
-        """How many bytes were sent or received: at least one."""
+        """Call `move` until it sends or receives at least one byte, and return how many."""
         with self._explaining(Dropped, "dropped the connection"):
             while not (self._stop and self._stop.is_set()):
                 # Never zero: an answer that came while this process stood still is still an answer.

@@ -1,4 +1,4 @@
-"""A cubin or PTX as a module of the server's TVM. It holds no host code, so the board needs no compiler."""
+"""Loading a cubin or PTX as a module of the server's TVM. It has no host code, so needs no compiler there."""
 
 import json
 import struct
@@ -19,7 +19,7 @@ _INT64 = struct.pack("<BBH", 0, 64, 1)
 
 
 class Module:
-    """The driver loads it at the first launch, which therefore raises the errors of a bad image."""
+    """A module on the server. The driver loads it at the first launch, so a bad image fails there."""
 
     def __init__(self, session: Session, image: bytes, launches: Iterable[Launch]) -> None:
         self._session = session
@@ -29,7 +29,7 @@ class Module:
         self._functions: dict[str, Word] = {}
 
     def launch(self, launch: Launch, arguments: Sequence[int]) -> None:
-        """`arguments` are addresses, and the bits of scalars. It does not wait for the kernel."""
+        """Launch without waiting. `arguments` are addresses, and the bits of scalars."""
         name, shared = launch.function, launch.dynamic_shared_bytes
         # TVM raises the limit of shared memory only at the first call of each handle.
         if name not in self._functions or shared >= STATIC_SHARED_BYTES:
@@ -39,7 +39,7 @@ class Module:
         self._session.call(self._functions[name], *arguments, *launch.grid, *launch.block, shared)
 
     def unload(self) -> None:
-        """Only while the context is sound."""
+        """Release the module's handles. Do not call it after a trap, when it can abort the server."""
         while self._held:
             self._session.release(self._held.pop())
 

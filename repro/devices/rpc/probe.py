@@ -29,7 +29,7 @@ _BAD_IMAGE = re.compile(r"CUDA_ERROR_(\w*PTX\w*|NO_BINARY_FOR_GPU|INVALID_IMAGE|
 
 
 def start_cuda(session: Session) -> str:
-    """Make the session's context, which TVM does not do for a launch. It returns the architecture."""
+    """Create the session's CUDA context, which a launch does not, and return the GPU's architecture."""
     try:
         if not session.attribute(_EXISTS):
             raise LinkError(
@@ -49,7 +49,7 @@ def start_cuda(session: Session) -> str:
 
 
 def find_gpu(session: Session, count: int) -> Gpu:
-    """TVM does not report a CUDA driver's version, so this finds the newest PTX that the driver takes."""
+    """Describe the server's GPU. TVM gives no driver version, so the newest PTX that loads stands for it."""
     arch, releases = start_cuda(session), list(_PTX_OF)
     refusals: list[str] = []
 
@@ -67,7 +67,7 @@ def find_gpu(session: Session, count: int) -> Gpu:
 
 
 def refusal_of(session: Session, image: bytes) -> str | None:
-    """After `start_cuda`: the error with which the driver refuses this image of EMPTY_SOURCE, or None."""
+    """Return the driver's error for this image of EMPTY_SOURCE, or None. Call `start_cuda` first."""
     module = Module(session, image, [_EMPTY_LAUNCH])
     try:
         module.launch(_EMPTY_LAUNCH, ())

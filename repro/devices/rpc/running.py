@@ -23,10 +23,9 @@ _REFUSED = re.compile(rf"CUDALaunch Error: CUDA_ERROR_INVALID_VALUE|{_LIMIT_STAY
 
 
 class RemoteRun:
-    """What the kernel does is the result. The server's own trouble is raised as HarnessError.
+    """One kernel's run on a remote device. A failure of the server itself is raised as HarnessError.
 
-    A kernel hangs if the server ends the session after it has run for `launch_seconds`. Unless
-    `session_is_reusable`, the session must serve no other.
+    The kernel counts as hung if the server ends the session after it has run for `launch_seconds`.
     """
 
     def __init__(self, kernel: Kernel, image: bytes, arch: str, by_tvm: bool, launch_seconds: float) -> None:
@@ -53,7 +52,7 @@ class RemoteRun:
                 return not_checked(
                     f"the kernel does not fit in the remote device's memory: {error.said}", "load"
                 )
-            # The table lists every error that a kernel can cause, so any other is the board's.
+            # The table lists every error that a kernel can cause, so any other is the machine's.
             rule = DEVICE_RULES.match(error.said)
             if self._launched is None or rule is None or rule.fault == "init_after_fork":
                 raise

@@ -19,7 +19,7 @@ from repro.devices.rpc.values import CURRENT, LEGACY, Value, Word, sized
 from repro.model.errors import HarnessError
 
 _CUDA = 2  # DLPack's number for the kind of device
-GRACE_SECONDS = 5.0  # for the server's word that it has ended a session
+GRACE_SECONDS = 5.0  # for the server to report that it has ended a session
 LEAVING_SECONDS = 2.0  # for the server to finish a call that was interrupted
 _EXPIRY_SLACK_SECONDS = 0.25  # the server's clock starts a little before ours
 _MOST_SECONDS = 1_000_000  # the Python server's wait overflows at 2**31 ms
@@ -62,7 +62,7 @@ class _KeyInUse(_Refused):
 
 
 def whole_seconds(seconds: float) -> int:
-    """A session's length in the form that every server takes, rounded up. Zero would mean no limit."""
+    """Round a session's length up to the whole seconds that every server takes. Zero would mean no limit."""
     return min(max(1, math.ceil(seconds)), _MOST_SECONDS)
 
 
@@ -74,7 +74,7 @@ def has_expired(ends: float) -> bool:
 def connect(
     address: Address, patience: float, seconds: float, stop: threading.Event | None = None
 ) -> "Session":
-    """A session with the next free server at the address. It raises LinkError if there is none in time."""
+    """Open a session with the next free server at the address, or raise LinkError after `patience`."""
     give_up = time.monotonic() + patience
     while True:
         try:
@@ -88,10 +88,10 @@ def connect(
 
 
 class Session:
-    """The server ends it after `whole_seconds(seconds)`. Nothing else can stop a kernel that hangs there.
+    """A session that the server ends after `whole_seconds(seconds)`: nothing else stops a hung kernel.
 
     Its methods act on the server's first GPU. They raise RemoteError, or LinkError if the
-    server has gone or outlasts the session in no_answer. One thread uses it at a time.
+    server has gone or stays silent past the session's end. One thread uses it at a time.
     """
 
     def __init__(
@@ -107,7 +107,7 @@ class Session:
             self._ends = time.monotonic() + seconds
             self.link.allow(seconds + GRACE_SECONDS)
             self.link.remedy = "see its log, and restart it"
-            # The answer is nothing, as that server numbers it.
+            # The answer is None, and its type code tells the server's dialect.
             if self._exchange(_Code.INIT, sized(_VERSION), bytes(4)) == LEGACY.encode([None]):
                 self._dialect = LEGACY
         except BaseException:
@@ -124,21 +124,21 @@ class Session:
         return self._ends - time.monotonic()
 
     def close(self) -> None:
-        """It frees nothing first: after a trap that can abort the process, and take the server with it."""
+        """End the session. It frees nothing: after a trap that can abort the process, and the server too."""
         if self._is_served:
             self._is_served = False
             self.link.send_final(struct.pack("<Qi", 4, _Code.SHUTDOWN), LEAVING_SECONDS, self._is_in_a_call)
         self.link.close()
 
     def function(self, name: str) -> Word | None:
-        """One of the server's global functions, or None if it has none of that name."""
+        """Return the server's global function of that name, or None if it has none."""
         if name not in self._functions:
             found = self._ask(_Code.FUNCTION, name)
             self._functions[name] = found if found and any(found.content) else None
         return self._functions[name]
 
     def call(self, function: str | Word, *arguments: Value) -> Any:
-        """An object comes back as a Word that can be passed on, and that the caller must `release`."""
+        """Call a remote function. An object is returned as a Word, which the caller must `release`."""
         handle = self.function(function) if isinstance(function, str) else function
         if handle is None:
             raise LinkError(f"{self.link.peer} has no function {function}", "run a newer TVM there")
@@ -150,7 +150,7 @@ class Session:
         self._ask(_Code.RELEASE, Word(self._dialect.pointer, held.content), held.kind)
 
     def attribute(self, number: int) -> Any:
-        """By its number in TVM's DeviceAttrKind."""
+        """Return the GPU's attribute with this number in TVM's DeviceAttrKind."""
         return self._ask(_Code.ATTRIBUTE, self._as_device(), number)
 
     def allocate(self, size: int) -> int:
@@ -213,7 +213,7 @@ class Session:
             content = self.link.receive(size - 4)
         except LinkError as error:
             self._is_served = False
-            # The C++ server, and the Python one before 0.13, end a session without a word.
+            # The C++ server, and the Python one before 0.13, end a session without sending an error.
             if isinstance(error, Dropped) and has_expired(self._ends):
                 raise Expired(self.link.peer, "the session's time is up") from None
             raise
@@ -231,7 +231,7 @@ class Session:
         raise self.link.garbled()
 
     def _span(self, address: int, size: int) -> bytes:
-        """A tensor of bytes, and how many of them to copy."""
+        """Encode a range of device memory for a copy: a DLTensor of bytes, and their count."""
         return struct.pack("<Q8si4sqQQ", address, self._device, 1, _BYTE, size, 0, size)
 
     def _as_device(self) -> Word:

@@ -18,7 +18,7 @@ from repro.devices.rpc.tracker import Address
 from repro.isolate.worker import START_SECONDS
 from repro.model.errors import HarnessError
 
-TURN_SECONDS = 4.0  # for which a session takes new kernels; a new one costs the board a CUDA context
+TURN_SECONDS = 4.0  # for which a session takes new kernels; each new session creates a CUDA context
 SPARE_SECONDS = 3.0  # of a session, for loading a kernel
 BYTES_A_SECOND = 8 << 20  # as on a link of 100 Mbit/s; a slower one needs a longer timeout
 _IDLE_SECONDS = 0.3
@@ -27,22 +27,22 @@ _ROUNDING_SECONDS = 1.0  # a session lasts for whole seconds
 
 
 def patience_for(timeout: float) -> float:
-    """How long to wait for a server: the session of a client like this one may have to end first."""
+    """Return how long to wait for a server: long enough for a similar client's session to end."""
     return timeout + SPARE_SECONDS + TURN_SECONDS + _ROUNDING_SECONDS
 
 
 class ServerSlot:
-    """The right to one server, and a session with it that stays open while kernels keep coming.
+    """Exclusive use of one server, with a session that stays open while kernels keep coming.
 
-    Its user holds `busy`. Other processes wait for a lock file, where the server's own queue has one place.
+    A thread holds `busy` while it uses the slot. Other processes wait on a lock file, since the server's
+    own queue has room for only one client.
     """
 
     def __init__(self, address: Address, number: int, closed: threading.Event) -> None:
         name = hashlib.blake2b(f"{address} {number}".encode(), digest_size=8).hexdigest()
         stem = Path(tempfile.gettempdir(), f"kernel-repro-{os.getuid()}-rpc-{name}")
-        self._queue_lock, self._server_lock = (
-            FileLock(f"{stem}.{end}", thread_local=False) for end in ("door", "lock")
-        )
+        self._queue_lock = FileLock(f"{stem}.door", thread_local=False)
+        self._server_lock = FileLock(f"{stem}.lock", thread_local=False)
         self._address, self._closed = address, closed
         self.busy = threading.Lock()
         self.session: Session | None = None
@@ -52,7 +52,7 @@ class ServerSlot:
         self.hang_up()
         give_up = time.monotonic() + START_SECONDS + seconds
         try:
-            # Whoever has just had a turn must pass the door again, which the next in slot is holding.
+            # The next in line holds the queue lock, so the server's last user cannot jump ahead of it.
             self._wait_for(self._queue_lock, give_up)
             self._wait_for(self._server_lock, give_up)
         finally:
@@ -79,7 +79,7 @@ class ServerSlot:
         timer.start()
 
     def close(self) -> None:
-        """Call it once `closed` is set, which makes the slot's user hang up."""
+        """End the session. Call it once `closed` is set, which makes the slot's user give up."""
         if self.busy.acquire(timeout=2 * LEAVING_SECONDS):
             self.hang_up()
             self.busy.release()
@@ -90,15 +90,15 @@ class ServerSlot:
                 lock.acquire(timeout=0.2, poll_interval=_POLL_SECONDS)
                 return
             if time.monotonic() > give_up:
-                raise NoAnswer(f"another process here is holding {self._address}", "end it, or resume it")
+                raise NoAnswer(f"another local process is using {self._address}", "end it, or resume it")
         raise HarnessError("the harness is shutting down")
 
 
 class ServerSlots:
-    """One for each server at an address. Any thread may take a session, and waits until a slot is free.
+    """A slot for each server at an address. Any thread may take a session, and waits for a free slot.
 
-    `prepare` readies a new session, or raises if it must not be used. After a server's no_answer, callers fail at
-    once for as long again, so that its deadline is not waited out once for each of them.
+    `prepare` readies a new session, or raises if it must not be used. After a server gives no answer,
+    callers fail at once for `patience` seconds, so that they do not each wait out the deadline.
     """
 
     def __init__(self, slots: list[ServerSlot], patience: float, prepare: Callable[[Session], None]) -> None:
@@ -111,7 +111,7 @@ class ServerSlots:
 
     @contextlib.contextmanager
     def session(self, seconds: float, fresh: bool, is_reusable: Callable[[], bool]) -> Iterator[Session]:
-        """One that lasts for `seconds`, and not much longer. A `fresh` one serves nothing else."""
+        """Yield a session with at least `seconds` left, and not many more. A `fresh` one is never reused."""
         slot = self._free.get()
         try:
             with slot.busy:

@@ -56,12 +56,12 @@ class Address:
         return self.where if self.key is None else f"{self.key} at {self.where}"
 
     def count_servers(self, seconds: float) -> int:
-        """At least one. Of those behind a proxy, a tracker knows only how many are free."""
+        """Return the number of servers, at least one. Behind a proxy, a tracker counts only the free ones."""
         with self._tracker(seconds, None) as tracker:
             return 1 if tracker is None else self._count(tracker)
 
     def next_server(self, seconds: float, stop: threading.Event | None = None) -> Server:
-        """A tracker keeps the caller waiting until one is free."""
+        """Return the server to connect to. With a tracker, wait up to `seconds` until one is free."""
         with self._tracker(seconds, stop) as tracker:
             if tracker is None:
                 return Server(*host_and_port(self.where), self.key or "")
@@ -73,7 +73,7 @@ class Address:
 
     @contextlib.contextmanager
     def _tracker(self, seconds: float, stop: threading.Event | None) -> Iterator[Link | None]:
-        """A link to the tracker, or None if this is no tracker's address."""
+        """Yield a link to the tracker, or None if this is not a tracker's address."""
         if not self.is_tracker:
             yield None
             return

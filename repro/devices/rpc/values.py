@@ -1,4 +1,4 @@
-"""The arguments and results of remote calls, as bytes.
+"""Encoding and decoding the arguments and results of remote calls.
 
 TVM 0.21 renumbered their types and moved each number next to its value, but kept the protocol's version.
 """
@@ -12,7 +12,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Word:
-    """Eight bytes with the number of their type: a pointer, a device, or one of the server's objects."""
+    """An opaque 8-byte value with its type code: a pointer, a device, or one of the server's objects."""
 
     kind: int
     content: bytes
@@ -23,7 +23,7 @@ Value = int | str | bytes | Word | None
 
 @dataclass(frozen=True)
 class Dialect:
-    """The number of each type."""
+    """The type codes of one generation of the protocol, and its encoding of values."""
 
     is_legacy: bool
     none: int
@@ -41,7 +41,7 @@ class Dialect:
         return struct.pack("<i", len(typed)) + b"".join(part for group in groups for part in group)
 
     def decode(self, packet: bytes) -> list[Any]:
-        """Raises struct.error for a packet that ends too soon."""
+        """Return the packet's values. Raise struct.error if it ends too soon."""
         stream = io.BytesIO(packet)
         count = _read(stream, "<i")
         kinds = (_read(stream, "<i") for _ in range(count))

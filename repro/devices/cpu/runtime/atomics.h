@@ -1,4 +1,4 @@
-// Atomics never race with each other, so they have a history of their own, to hold plain accesses against.
+// Atomics never race with each other, so they have their own history, which plain accesses are checked against.
 #pragma once
 #include "order.h"
 

@@ -1,4 +1,4 @@
-// An access as the history keeps it, and whether anything orders it before the running thread's next.
+// The record of a past access, and whether it happens before the running thread's next one.
 #pragma once
 #include "buffers.h"
 

@@ -1,6 +1,6 @@
 // Two accesses race when nothing orders them, whichever of them happened to come first here.
 //
-// A write that leaves memory as it was harms nobody. That is known only after the write, while
+// A write that leaves memory as it was is harmless. That is known only after the write, while
 // the compiler's hook comes before it, so each write is settled later.
 #pragma once
 #include "atomics.h"

@@ -43,7 +43,7 @@ static int64_t running_block;
 static void (*entry)(void**);
 static void** arguments;
 
-// Time moves at every synchronisation, so an access is ordered by any that came later.
+// The clock advances at every synchronisation, so a later synchronisation orders an earlier access.
 static uint32_t now, launch_began, block_began, barrier_passed;
 
 static void settle_write();
@@ -60,7 +60,7 @@ static void wait_as(State state, uint32_t site, uint32_t mask = 0, bool goes_las
 
 static void exit_thread() { wait_as(kExited, 0); }
 
-// A thread that keeps looking at memory may be waiting for another, which must then get its turn.
+// A thread that keeps polling memory may be waiting for another, so it must yield.
 constexpr uint32_t kPollsInATurn = 1024;
 static void poll() {
   if (++threads[running].polls % kPollsInATurn == 0) wait_as(kYielded, threads[running].site);

@@ -1,1 +1,1 @@
-"""Asking compute-sanitizer what a kernel does on a real GPU."""
+"""Running a kernel under compute-sanitizer. Only `tool` is for the harness's own process."""

@@ -1,4 +1,4 @@
-"""The process that compute-sanitizer watches. It launches each kernel that its input names, until that ends.
+"""The process that runs under compute-sanitizer. It launches one kernel for each line of its input.
 
 Each buffer is an allocation of its exact size, so that an overrun of one byte is out of bounds.
 """

@@ -1,4 +1,4 @@
-"""Reading compute-sanitizer's reports."""
+"""Parsing compute-sanitizer's reports."""
 
 import functools
 import re
@@ -32,12 +32,12 @@ class _Hazard:
 
     @property
     def doubt(self) -> tuple[bool, bool]:
-        """Least for two writes, since a read may yet turn out to be harmless."""
+        """A sort key that puts two writes first, since a race with a read may turn out to be harmless."""
         return any(access.kind == "read" for access in self.accesses), self.reads_after_write
 
 
 def read_reports(output: str, kernel: Kernel, addresses: dict[str, int]) -> tuple[Observation, bool]:
-    """The worst fault among one kernel's reports, and whether it is only a race of a read after a write.
+    """Return the worst fault in one kernel's reports, and whether it is only a read-after-write race.
 
     Such a read is harmless if its thread wrote the same value too, which racecheck says only when asked for
     all hazards. A report of an unknown kind is never a pass.
@@ -93,7 +93,7 @@ def _hazard(report: str, kernel: Kernel) -> _Hazard:
 
 
 def _races(hazards: list[_Hazard], kernel: Kernel) -> Iterator[_Hazard]:
-    """Harmless, as on the CPU: a write that changes nothing, reading what one wrote too, and lockstep."""
+    """Yield the real races. As on the CPU, same-value writes and volatile warp accesses are harmless."""
     rewriters = {
         (hazard.place, access.thread)
         for hazard in hazards
@@ -113,7 +113,7 @@ def _races(hazards: list[_Hazard], kernel: Kernel) -> Iterator[_Hazard]:
 
 
 def _location(frames: str, kernel: Kernel) -> tuple[str | None, int | None]:
-    """The launched function, and the innermost line of its source."""
+    """Return the launched function, and the innermost line of its source."""
     named = re.findall(r"(\w+)\+0x", frames)
     function = next((launch.function for launch in kernel.launches if launch.function in named), None)
     line = re.search(r"kernel\.cu:(\d+)", frames)
@@ -121,7 +121,7 @@ def _location(frames: str, kernel: Kernel) -> tuple[str | None, int | None]:
 
 
 def _shared_array(line: int | None, kernel: Kernel) -> str | None:
-    """A shared address does not name its array, but a line that mentions only one does."""
+    """Return the shared array that the line mentions, if it is only one. A report has no name for it."""
     mentioned = _words(line, kernel.source) & _shared_names(kernel.source)
     return min(mentioned).removesuffix("_ptr") if len(mentioned) == 1 else None
 

@@ -37,7 +37,7 @@ from repro.model.kernel import Buffer, Kernel, Launch
 from repro.model.verdict import not_checked
 
 _MOST_OUTPUT_BYTES = 1 << 20  # about a second's worth; a kernel can have a report for every byte and thread
-# Each tool must find its own kind of fault in one of these before it is believed to find none elsewhere.
+# Each tool must find the fault in its kernel here before a clean report from it is trusted.
 _SELF_TESTS = {
     "memcheck": "if (threadIdx.x == 0) cell[1] = 1;",
     "racecheck": "__shared__ volatile char both; if (threadIdx.x % 32 == 0) both = threadIdx.x + 1;",
@@ -72,9 +72,9 @@ class SanitizerSession:
         )
 
     def watch(self, how: GpuLaunch) -> tuple[Finished, Transcript]:
-        """Launch the folder's kernel. After an end that `must_retire`, the session must not be used again."""
+        """Launch the folder's kernel, and return what was printed. After `must_retire`, do not call again."""
         assert self._process.stdin and self._process.stdout
-        with contextlib.suppress(BrokenPipeError):  # its last words say why
+        with contextlib.suppress(BrokenPipeError):  # its output says why
             self._process.stdin.write(msgspec.json.encode(how) + b"\n")
             self._process.stdin.flush()
         transcript = Transcript()
@@ -108,7 +108,7 @@ def sanitize(request: Sanitize) -> Sanitized:
 
 @functools.cache
 def _tested_session(sanitizer: Sanitizer) -> SanitizerSession:
-    """The first installed compute-sanitizer that works on this GPU. Else HarnessError, with each reason."""
+    """Return a session of the first compute-sanitizer that passes its self-test, or raise HarnessError."""
     reasons = []
     for program in installed_sanitizers():
         try:

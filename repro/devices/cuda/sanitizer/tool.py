@@ -26,7 +26,7 @@ _ALL_HAZARDS = ("--racecheck-detect-level=info", "--print-level=info")
 
 
 def installed_sanitizers() -> list[str]:
-    """The programs to try, in order: a toolkit's, which the user chose for their driver, then the wheel's."""
+    """Return the programs to try, in order: a toolkit's, which suits the user's driver, then the wheel's."""
     toolkits = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
     of_toolkits = [*os.get_exec_path(), *(f"{toolkit}/bin" for toolkit in toolkits if toolkit)]
     # Only the wheels that work have this folder. All have a program in bin/, which CUDA_PATH may lead to.
@@ -38,11 +38,11 @@ def installed_sanitizers() -> list[str]:
 
 
 def find_sanitizer() -> str | None:
-    """The first of `installed_sanitizers`, or None if there is none."""
+    """Return the first of `installed_sanitizers`, or None if there is none."""
     return next(iter(installed_sanitizers()), None)
 
 
 def command_for(sanitizer: Sanitizer, program: str) -> list[str]:
-    """The command that starts one tool of `program`. The command that it is to watch goes after it."""
+    """Return the command that starts one tool of `program`. Append the command to be checked."""
     options = (*_COMMON, *_TOOL_OPTIONS[sanitizer.tool], *_ALL_HAZARDS * sanitizer.all_hazards)
     return [program, f"--tool={sanitizer.tool}", *options]

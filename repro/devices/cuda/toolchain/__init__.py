@@ -1,1 +1,1 @@
-"""From a Kernel's CUDA source to a cubin or PTX. None of it needs a GPU or initialises CUDA."""
+"""Compiling CUDA source to a cubin or PTX. None of it needs a GPU or initialises CUDA."""

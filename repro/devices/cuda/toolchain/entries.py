@@ -1,4 +1,4 @@
-"""The kernels that a cubin or PTX offers. Read from the image, they hold whatever macros the source uses."""
+"""Reading the kernels' names and parameter counts from a cubin or PTX, where no macro hides them."""
 
 import re
 import struct
@@ -15,7 +15,7 @@ _PARAMETER = (0x17, 0x45)  # the attributes that describe one, in a small list a
 
 
 def require_launchable(launches: Iterable[Launch], image: bytes) -> None:
-    """Raises InputError unless each launch names a kernel of `image` and gives it every argument."""
+    """Raise InputError unless each launch names a kernel of `image` and gives it every argument."""
     if not image:  # an option of the user's, such as -dlto, can leave NVRTC with no cubin to give
         return
     counts = parameter_counts(image)
@@ -30,7 +30,7 @@ def require_launchable(launches: Iterable[Launch], image: bytes) -> None:
 
 
 def parameter_counts(image: bytes) -> dict[str, int]:
-    """For each kernel, under the name that the driver finds it by."""
+    """Return each kernel's number of parameters, by the name that the driver looks up."""
     if image.startswith(_ELF):
         return _in_cubin(image)
     return {name.decode(): listed.count(b".param ") for name, listed in _PTX_ENTRY.findall(image)}

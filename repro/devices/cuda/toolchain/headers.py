@@ -1,4 +1,4 @@
-"""Where NVIDIA's headers are. They are always of the compiler's own major version."""
+"""Finding NVIDIA's headers, always of the compiler's own major version."""
 
 import functools
 import os
@@ -15,7 +15,7 @@ _VERSION = re.compile(rb"#define CUDA_VERSION (\d+)")
 
 
 def include_directories(toolkit: Toolkit | None = None) -> tuple[Path, ...]:
-    """By default, of the toolkit that builds for most GPUs. The first holds cuda.h."""
+    """Return the include folders of the toolkit, or of the default one. The first holds cuda.h."""
     return _directories(toolkit or toolkit_for())
 
 
@@ -26,7 +26,7 @@ def version_of_headers(include: Path) -> tuple[int, int]:
 
 
 def toolkit_for_tvm() -> dict[str, str]:
-    """The variables that let TVM compile wherever we can. A toolkit that the user named is left alone.
+    """Return the environment that lets TVM find NVIDIA's headers. It is empty if the user set CUDA_PATH.
 
     TVM looks for NVIDIA's headers beside nvcc, and so misses them where they came as wheels.
     """

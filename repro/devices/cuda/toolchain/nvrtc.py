@@ -33,7 +33,7 @@ def version(toolkit: Toolkit | None = None) -> tuple[int, int]:
 
 
 def known_capabilities(toolkit: Toolkit) -> list[int]:
-    """In rising order, such as 75 for sm_75."""
+    """Return the compute capabilities that this NVRTC builds for, in rising order: 75 for sm_75."""
     nvrtc, count = load(toolkit, "nvrtc"), ctypes.c_int()
     nvrtc.nvrtcGetNumSupportedArchs(ctypes.byref(count))
     known = (ctypes.c_int * count.value)()
@@ -50,10 +50,10 @@ def compile_source(
     line_info: bool = False,
     limits: bool = True,
 ) -> Compiled:
-    """`slim` swaps libcu++'s headers for a few typedefs, and falls back where those are too few.
+    """Compile the source. Raise HarnessError if `arch` needs a CUDA that is not installed.
 
+    `slim` replaces libcu++'s headers with a few typedefs, and falls back to them if those are not enough.
     Without `limits` there is no `numeric_limits` or INFINITY, and a small kernel takes a third of the time.
-    It raises HarnessError for an architecture that needs a CUDA which is not installed.
     """
     toolkit = toolkit_for(arch if capability(arch) >= OLDEST_CAPABILITY_OF_ANY else None)
     release = version(toolkit)
@@ -81,7 +81,7 @@ def first_error_line(log: str) -> int | None:
 def _with_precompiled_preamble(
     nvrtc: ctypes.CDLL, source: str, image: str, options: list[str]
 ) -> bytes | None:
-    """None for any trouble, which the plain way then reports in the source's own terms."""
+    """Compile with a precompiled header, and return the image. On None, compile in the plain way."""
     preamble, rest = prelude.split_preamble(source.replace(_DRIVER_HEADER, ""))
     preamble = prelude.prelude_for(source) + preamble
     headers = prelude.SLIM_HEADERS | {prelude.PCH_HEADER: preamble}
@@ -131,7 +131,7 @@ def _build(
 
 
 def _require_usable(nvrtc: ctypes.CDLL, options: list[str], image: str) -> None:
-    """Options that fail an empty source are the user's mistake, and no kernel's."""
+    """Raise InputError if the user's options fail even an empty source, so that no kernel is blamed."""
     if not (variables := variables_in_force()):
         return
     try:

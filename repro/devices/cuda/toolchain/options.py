@@ -10,7 +10,7 @@ _REGISTERS, _FOR_PTXAS, _FOR_NVRTC = (
     f"TVM_CUDA_{name}" for name in ("PTXAS_REG_LEVEL", "PTXAS_EXTRA_OPTS", "NVRTC_EXTRA_OPTS")
 )
 _MODE = "TVM_CUDA_COMPILE_MODE"
-# Ours alone. Neither changes the code.
+# Options that TVM does not pass. Neither changes the code.
 HOUSEKEEPING = (
     "--disable-warnings",  # those of NVIDIA's own headers would bury the error
     "--no-cache",  # the cache calls cuInit, after which no fork of this process could use CUDA
@@ -22,21 +22,21 @@ _OLD_PRELUDE = "  #define int64_t long long\n  #define uint64_t unsigned long lo
 
 
 def uses_fast_math(source: str) -> bool:
-    """False for a source that TVM 0.8 to 0.20 wrote: those releases gave nvcc no option but -O3."""
+    """Whether the TVM that wrote the source uses fast math. 0.8 to 0.20 gave nvcc no option but -O3."""
     return _OLD_PRELUDE not in source
 
 
 def options_for(
     release: tuple[int, int], arch: str, image: Literal["cubin", "ptx"], slim: bool = False, source: str = ""
 ) -> list[str]:
-    """Ours, and those of the TVM that wrote `source`, as far as that release of NVRTC knows them."""
+    """Return our options and those of the TVM that wrote `source`, as far as this NVRTC knows them."""
     ours = [*HOUSEKEEPING, *["--minimal"] * slim]
     of_tvm = options_of_tvm(arch, image, uses_fast_math(source))
     return [*of_tvm, *(each for each in ours if release >= _SINCE.get(each, release))]
 
 
 def options_of_tvm(arch: str, image: Literal["cubin", "ptx"], fast_math: bool = True) -> list[str]:
-    """In TVM's order, the folders of headers aside. Releases without fast math set no register level."""
+    """Return TVM's options in its order, without include folders. Old releases set no register level."""
     level = os.environ.get(_REGISTERS, "10" if fast_math else None)
     for_ptxas = [
         "-v",
@@ -61,7 +61,7 @@ def options_of_tvm(arch: str, image: Literal["cubin", "ptx"], fast_math: bool = 
 
 
 def variables_in_force() -> dict[str, str]:
-    """Those that are set, for a verdict to record. TVM's choice of nvcc is the one that is not followed."""
+    """Return TVM's CUDA variables that are set, for a verdict to record. A choice of nvcc is ignored."""
     found = {name: os.environ[name] for name in (_REGISTERS, _FOR_PTXAS, _FOR_NVRTC) if os.environ.get(name)}
     if (mode := os.environ.get(_MODE, "nvrtc")).lower() != "nvrtc":
         found[_MODE] = f"{mode} (not followed: this verdict is on NVRTC's binary)"

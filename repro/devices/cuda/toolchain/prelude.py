@@ -1,4 +1,7 @@
-"""What goes before a kernel's source, and cheap stand-ins for the headers that it includes."""
+"""The text that precedes a kernel's code, and three ways to spend less time parsing it.
+
+They are slim stand-ins for libcu++'s headers, leaving out unused type traits, and precompiled headers.
+"""
 
 import contextlib
 import os
@@ -52,38 +55,34 @@ SLIM_HEADERS = {
         "limits": "template <class> struct numeric_limits;",
     }.items()
 }
+_TRAITS_IMPORT = re.compile(
+    r"#include <cuda/std/type_traits>\s+namespace std \{(?:\s+using cuda::std::\w+;)+\s+\}"
+)
+_INTEGERS_IMPORT = re.compile(r"#include <cuda/std/cstdint>|using cuda::std::u?int\d+_t;")
+
+PCH_SINCE = (12, 8)  # the first NVRTC that has precompiled headers
+PCH_HEADER = "preamble.h"
+_PCH_FILES_KEPT = 12  # of 4 to 11 MiB each
+_FIRST_KERNEL = '\nextern "C" __global__'
+# A preamble that has been met only once has no file, so that a single kernel pays for none.
+_pch_files: OrderedDict[Hashable, int | None] = OrderedDict()
 
 
 def prelude_for(source: str, limits: bool = True) -> str:
     return (_PRELUDE if limits else _PRELUDE.replace(_LIMITS, "")) + _TENSOR_MAP * ("CUtensorMap" in source)
 
 
-_TRAITS_IMPORT = re.compile(
-    r"#include <cuda/std/type_traits>\s+namespace std \{(?:\s+using cuda::std::\w+;)+\s+\}"
-)
-_INTEGERS_IMPORT = re.compile(r"#include <cuda/std/cstdint>|using cuda::std::u?int\d+_t;")
-
-
 def without_unused_traits(source: str) -> str | None:
-    """The source with blank lines in place of TVM's import of the traits, so that line numbers stay.
+    """Return the source with TVM's import of the type traits blanked, which saves NVRTC over a second.
 
-    None if it has no such import, or names anything in `std` besides the integer types.
+    Return None if it has no such import, or names anything in `std` besides the integer types.
     """
     lighter, count = _TRAITS_IMPORT.subn(lambda found: "\n" * found[0].count("\n"), source)
     return lighter if count and not re.search(r"\bstd\b", _INTEGERS_IMPORT.sub("", lighter)) else None
 
 
-PCH_SINCE = (12, 8)  # the first NVRTC that has them
-PCH_HEADER = "preamble.h"
-_PCH_FILES_KEPT = 12  # of 4 to 11 MiB each
-_FIRST_KERNEL = '\nextern "C" __global__'
-
-# A preamble that has been met only once has no file, so that a single kernel pays for none.
-_pch_files: OrderedDict[Hashable, int | None] = OrderedDict()
-
-
 def split_preamble(source: str) -> tuple[str, str]:
-    """What comes before the first kernel, and the rest, which includes it. Both keep their line numbers."""
+    """Split the source before its first kernel. The rest includes the preamble; both keep their lines."""
     end = source.find(_FIRST_KERNEL) + 1
     line = source.count("\n", 0, end) + 1
     return f'#line 1 "kernel.cu"\n{source[:end]}', f'#include "{PCH_HEADER}"\n#line {line}\n{source[end:]}'
@@ -91,7 +90,11 @@ def split_preamble(source: str) -> tuple[str, str]:
 
 @contextlib.contextmanager
 def pch_option(preamble: str, options: list[str]) -> Iterator[str | None]:
-    """NVRTC's option that makes or uses the file for this preamble; None if it is new."""
+    """Yield NVRTC's option that creates or uses this preamble's precompiled header; None if it is new.
+
+    A preamble takes up to 45 ms to parse. NVRTC can use the file only in the process that made it, so the
+    file is unlinked at once and kept open.
+    """
     key = preamble, *options, os.getpid()
     is_new, descriptor = key not in _pch_files, _pch_files.setdefault(key)
     _pch_files.move_to_end(key)

@@ -16,7 +16,7 @@ _SHARED_ARRAY = re.compile(rb"^\s*\.shared \.align \d+ \.b8 [\w$]+\[(\d+)\];", r
 
 
 def check_ptx(ptx: bytes, device_arch: str) -> Observation:
-    """What nvJitLink, which shares the driver's PTX compiler and needs no GPU, makes of `ptx`."""
+    """Link `ptx` with nvJitLink, which shares the driver's PTX compiler and needs no GPU."""
     target = _TARGET.search(ptx)
     ptx_arch, device_arch = target[1].decode() if target else device_arch, device_arch.rstrip("af")
     fits = ptx_runs_on(ptx_arch, device_arch)
@@ -43,7 +43,7 @@ def check_ptx(ptx: bytes, device_arch: str) -> Observation:
 
 
 def _refused_shared_sizes(ptx: bytes, log: str) -> list[int]:
-    """The bytes of static shared memory in each function that nvJitLink refused for them."""
+    """Return the bytes of static shared memory in each function that nvJitLink refused for them."""
     if "error" in log:
         return [int(size, 16) for size in _TOO_MUCH_SHARED.findall(log)]
     # Older releases, such as 12.4, print this one reason and leave it out of their log.

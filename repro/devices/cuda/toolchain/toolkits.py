@@ -1,6 +1,6 @@
-"""Which CUDA builds a kernel, and where its parts are: in NVIDIA's wheels, or else in an installed toolkit.
+"""Choosing the CUDA that builds a kernel, and finding its parts in NVIDIA's wheels or in a toolkit.
 
-CUDA 13 and 12 may be installed side by side. This only looks at files, so any process may ask.
+CUDA 13 and 12 may be installed side by side. All but `load` only look at files, so any process may ask.
 """
 
 import ctypes
@@ -37,14 +37,14 @@ class Toolkit:
         return _OLDEST_CAPABILITY[self.major]
 
     def library(self, name: str) -> Path:
-        """Such as "nvrtc". Raises HarnessError if it is missing."""
+        """Return the path of a library such as "nvrtc". Raise HarnessError if it is missing."""
         if found := _library_in([root for place in self.places for root in place], name, self.major):
             return found
         raise HarnessError(f"CUDA {self.major}'s lib{name} is missing: {INSTALL[self.major]}")
 
 
 def toolkit_for(arch: str | None = None, driver: tuple[int, int] | None = None) -> Toolkit:
-    """The first one installed that builds for `arch`, and whose code `driver` loads. Else HarnessError."""
+    """Return the first toolkit that builds for `arch` and suits `driver`, or raise HarnessError."""
     found = _choose(arch, driver)
     if isinstance(found, Unavailable):
         raise HarnessError(str(found))
@@ -52,20 +52,20 @@ def toolkit_for(arch: str | None = None, driver: tuple[int, int] | None = None) 
 
 
 def why_cannot_build(arch: str, driver: tuple[int, int] | None = None) -> Unavailable | None:
-    """With a remedy. That is the environment's fault, and never the kernel's or TVM's."""
+    """Return why no installed toolkit builds for `arch` and `driver`, with a remedy; None if one does."""
     found = _choose(arch, driver)
     return found if isinstance(found, Unavailable) else None
 
 
 def environment_for(driver: tuple[int, int]) -> dict[str, str]:
-    """The variables that make a worker build what this driver loads."""
+    """Return the variables that make a worker build what this driver loads."""
     found = _choose(None, driver)
     is_usual = isinstance(found, Unavailable) or found == allowed()[0]
     return {} if is_usual else {VARIABLE: str(toolkit_for(None, driver).major)}
 
 
 def allowed() -> list[Toolkit]:
-    """Those installed, or the one of them that the user named."""
+    """Return the installed toolkits, or only the one that REPRO_CUDA names."""
     named = os.environ.get(VARIABLE, "").strip()
     if named not in ("", *map(str, _WHEELS)):
         raise InputError(f"{VARIABLE} must be 12 or 13, not {named[:40]!r}")
@@ -74,7 +74,7 @@ def allowed() -> list[Toolkit]:
 
 @functools.cache
 def installed() -> tuple[Toolkit, ...]:
-    """Those with an NVRTC. Wheels come first, so that a toolkit on the machine never displaces them."""
+    """Return the toolkits that have an NVRTC. Those from wheels come before those of the system."""
     wheels = {major: wheel_folders(major) for major in _WHEELS}
     roots = _system_roots()
     majors = [major for major in wheels if _library_in(list(wheels[major]), "nvrtc", major)]
@@ -83,7 +83,7 @@ def installed() -> tuple[Toolkit, ...]:
 
 
 def wheel_folders(major: int) -> tuple[Path, ...]:
-    """The folders into which NVIDIA's wheels of this CUDA install. They need not exist."""
+    """Return the folders into which NVIDIA's wheels of this CUDA install. They need not exist."""
     package = importlib.util.find_spec("nvidia")
     folders = (package.submodule_search_locations or []) if package else []
     return tuple(Path(folder, name) for folder in folders for name in _WHEELS[major])
@@ -136,6 +136,7 @@ def _system_roots() -> list[Path]:
 
 @functools.cache
 def load(toolkit: Toolkit, name: str) -> ctypes.CDLL:
+    """Load a library with ctypes, since NVIDIA's own bindings allow only one major version in a process."""
     path = toolkit.library(name)
     try:
         # NVRTC opens this by name as it compiles, and older ones do not look beside themselves.
@@ -152,7 +153,7 @@ def strings(texts: Iterable[str]) -> Any:
 
 
 def fetch(handle: ctypes.c_void_p, get_size: Callable[..., int], get: Callable[..., int]) -> bytes:
-    """A log or an image, through the pair of calls that both libraries have for each."""
+    """Return a log or an image, through the pair of calls that NVRTC and nvJitLink have for each."""
     size = ctypes.c_size_t()
     status = get_size(handle, ctypes.byref(size))
     content = ctypes.create_string_buffer(size.value + 1)

@@ -28,7 +28,7 @@ template <class T> static Word store(const Node& self, char* frame) {
   return 0;
 }
 
-// Of a vector or a narrow float. Like compiled code, it announces the write first.
+// Copies a vector or a narrow float. Like compiled code, it announces the write first.
 static Word copy(const Node& self, char* frame) {
   char *from = self.operand<char*>(1, frame), *to = self.operand<char*>(0, frame);
   size_t alignment = self.value < 16 ? self.value : 16;

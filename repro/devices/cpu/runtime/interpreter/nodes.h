@@ -43,7 +43,7 @@ static Node* node(Node::Run run, std::initializer_list<const Node*> operands = {
   return &made;
 }
 
-// For a node that accesses memory or waits, and so may be named in a finding.
+// For a node that accesses memory or waits, and so may be named in a fault.
 static Node* sited(Node* made, int flags = 0) {
   made->site = new_site();
   made->flags = flags;

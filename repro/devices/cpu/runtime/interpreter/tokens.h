@@ -1,4 +1,4 @@
-// The source as a stream of tokens, and the way out of reading it.
+// The source as a stream of tokens, and how parsing gives up.
 #pragma once
 #include <setjmp.h>
 #include <stdint.h>
@@ -18,7 +18,7 @@ static void require(bool holds) {
 static Text token;  // the next one; empty at the end
 static uint32_t line, sites_in_line;
 
-// In place of an address in a library. Sites rise through the source, and evidence.py reads the line off.
+// A site stands for a code address. Sites rise through the source, and evidence.py decodes their line.
 constexpr int kSiteBits = 12;
 static uint32_t new_site() {
   require(++sites_in_line < 1u << kSiteBits && line < 1u << (32 - kSiteBits));
