@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 
 from generators import workloads
 from generators.choices import weighted
-from generators.free import auto_copies, buffer_moves, closing_moves, loop_moves, placing, rewrites, windows
+from generators.free import buffer_moves, closing_moves, loop_moves, placing, rewrites, windows
 from generators.free.nest import Move, Nest
 from repro.model.case import Case, Draw, Target
 from repro.model.stages import stages
 from repro.model.workloads import Named
 
 _BEFORE_TILING = {**rewrites.MOVES, **windows.MOVES}
-_IN_ANY_ORDER = {**placing.MOVES, **loop_moves.MOVES, **buffer_moves.MOVES, **auto_copies.MOVES}
+_IN_ANY_ORDER = {**placing.MOVES, **loop_moves.MOVES, **buffer_moves.MOVES, **placing.AUTO_COPY_MOVES}
 _LAST = loop_moves.LAST_MOVES  # after one of these, TVM refuses most primitives
 
 # The probability that a batch enables each feature. A feature that is not a move changes tiling or placement.

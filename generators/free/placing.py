@@ -20,7 +20,7 @@ def place_all(nest: Nest) -> None:
             _attach_producer(nest, block, consumers[0])
         elif source and is_epilogue and not source.reindexed and nest.chance(0.5):
             tiling.make_kernel(nest, source)
-            if write_back_loops(source, "local"):
+            if _write_back_loops(source, "local"):
                 _attach_consumer(nest, block, source)
             else:
                 _set_scope(nest, source, "global")
@@ -45,7 +45,7 @@ def cache_read(nest: Nest, in_serial_loop: bool = False) -> None:
     source = reader.reads[index]
     inside = source.writer is not None and source.writer.threads is reader.threads
     # What one thread wrote can be cached only by that thread.
-    scope = "local" if inside and not source.is_shared else any_scope(nest)
+    scope = "local" if inside and not source.is_shared else _any_scope(nest)
     anchors, common_loop = _attach_loops(reader), None
     if source.writer and inside:
         common_loop = [loop for loop in reader.loops if loop in source.writer.loops][-1]
@@ -73,12 +73,12 @@ def cache_read(nest: Nest, in_serial_loop: bool = False) -> None:
 
 def cache_write(nest: Nest) -> None:
     """Cache the output of a block that is already placed. `rewrites.cache_write` does so before tiling."""
-    block = nest.any_of(cacheable_results(nest))
+    block = nest.any_of(_cacheable_results(nest))
     if block is not None:
-        _attach_consumer(nest, add_write_back(nest, block, result_scope(nest, block)), block)
+        _attach_consumer(nest, add_write_back(nest, block, _result_scope(nest, block)), block)
 
 
-def cacheable_results(nest: Nest) -> list[Block]:
+def _cacheable_results(nest: Nest) -> list[Block]:
     """Return the blocks that write global memory, and have a loop under which a write-back can run."""
     return [
         block
@@ -86,7 +86,7 @@ def cacheable_results(nest: Nest) -> list[Block]:
         if block.output.scope == "global"
         and not (block.nested or block.decomposed or block.reindexed)
         and None not in block.spatial
-        and write_back_loops(block, "local")
+        and _write_back_loops(block, "local")
         and ("ragged_write_back" in nest.features or not any(loop.ragged for loop in block.loops))
         and not any(other.threads is block.threads for other in nest.consumers(block.output))
     ]
@@ -110,7 +110,7 @@ def _attach_producer(nest: Nest, block: Block, consumer: Block) -> None:
     virtual = consumer.has_virtual_threads
     scope = block.output.scope
     if scope == "global":
-        scope = "local" if block.reduces and (virtual or nest.chance(0.6)) else any_scope(nest)
+        scope = "local" if block.reduces and (virtual or nest.chance(0.6)) else _any_scope(nest)
     if block.reduces and scope == "local":
         anchors = anchors[anchors.index(bound[-1]) :]
     # A stage that is placed while still global gets one thread's region, so it must not be shared out.
@@ -142,9 +142,9 @@ def _decompose_padding(nest: Nest, block: Block) -> tuple[Block, Block]:
 
 def _attach_consumer(nest: Nest, block: Block, source: Block) -> None:
     scope = source.output.scope
-    scope = result_scope(nest, source) if scope == "global" else scope
+    scope = _result_scope(nest, source) if scope == "global" else scope
     _set_scope(nest, source, scope)
-    anchor = nest.random.choice(write_back_loops(source, scope))
+    anchor = nest.random.choice(_write_back_loops(source, scope))
     nest.apply("reverse_compute_at", block, loop=anchor.handle, preserve_unit_loops=True)
     nest.blocks.remove(block)
     nest.blocks.insert(nest.blocks.index(nest.under(anchor)[-1]) + 1, block)
@@ -175,10 +175,6 @@ def _enter(nest: Nest, block: Block, neighbour: Block, anchor: Loop) -> None:
         loop.uneven = uneven
 
 
-def producer_loops(consumer: Block, scope: str) -> list[Loop]:
-    return _usable_for(_attach_loops(consumer), scope)
-
-
 def _usable_for(anchors: list[Loop], scope: str) -> list[Loop]:
     """Return the loops that suit the scope. For shared memory, every thread must reach the barriers."""
     return list(takewhile(lambda loop: not loop.uneven, anchors)) if scope.startswith("shared") else anchors
@@ -190,7 +186,7 @@ def _attach_loops(consumer: Block) -> list[Loop]:
     return list(takewhile(lambda loop: loop.kind != "vectorize", loops))
 
 
-def write_back_loops(source: Block, scope: str) -> list[Loop]:
+def _write_back_loops(source: Block, scope: str) -> list[Loop]:
     """Return the loops under which the source's result can be written back from `scope`.
 
     Such a loop is outside the reduction, inside every bound loop across which the scope is not shared, and
@@ -211,12 +207,12 @@ def write_back_loops(source: Block, scope: str) -> list[Loop]:
     return list(filter(fits, takewhile(lambda loop: not loop.reduces, _attach_loops(source))))
 
 
-def result_scope(nest: Nest, block: Block) -> str:
-    must_be_local = block.has_virtual_threads or not write_back_loops(block, "shared")
-    return "local" if must_be_local or nest.chance(0.6) else any_scope(nest)
+def _result_scope(nest: Nest, block: Block) -> str:
+    must_be_local = block.has_virtual_threads or not _write_back_loops(block, "shared")
+    return "local" if must_be_local or nest.chance(0.6) else _any_scope(nest)
 
 
-def any_scope(nest: Nest) -> str:
+def _any_scope(nest: Nest) -> str:
     shared = [scope for scope in ("shared", "shared.dyn") if scope in nest.features]
     if shared and nest.chance(0.1, "merge_static_smem"):
         nest.pass_options.add("tirx.merge_static_smem")
@@ -229,4 +225,61 @@ def _set_scope(nest: Nest, block: Block, scope: str) -> None:
         block.output.scope = scope
 
 
+def read_at(nest: Nest) -> None:
+    """Cache, with `read_at`, a global buffer that no stage of the same kernel writes."""
+    readers = (block for block in nest.blocks if not (block.nested or block.decomposed))
+    options = [
+        (reader, index)
+        for reader in readers
+        for index, source in enumerate(reader.reads)
+        if source.writer is None or source.writer.threads is not reader.threads
+        if len(nest.consumers(source)) == 1 and source.scope == "global"
+    ]
+    if not options:
+        return
+    (reader, index), scope = nest.random.choice(options), _any_scope(nest)
+    anchor = nest.any_of(_usable_for(_attach_loops(reader), scope))
+    if anchor is None:
+        return
+    (handle,) = nest.apply(
+        "read_at", reader, "fetch", loop=anchor.handle, read_buffer_index=index, storage_scope=scope
+    )
+    source = reader.reads[index]
+    reader.reads[index] = Buffer([*source.shape], scope)
+    inner = reader.loops[reader.loops.index(anchor) + 1 :]
+    copy = _auto_copy(nest, handle, source, reader.reads[index], reader, anchor)
+    nest.blocks.insert(nest.blocks.index(nest.under(inner[0])[0] if inner else reader), copy)
+
+
+def write_at(nest: Nest) -> None:
+    block = nest.any_of(_cacheable_results(nest))
+    if block is None:
+        return
+    scope = _result_scope(nest, block)
+    anchor = nest.random.choice(_write_back_loops(block, scope))
+    (handle,) = nest.apply(
+        "write_at", block, "store", loop=anchor.handle, write_buffer_index=0, storage_scope=scope
+    )
+    result, block.output = block.output, Buffer([*block.output.shape], scope, block)
+    result.writer = None
+    copy = _auto_copy(nest, handle, block.output, result, block, anchor)
+    nest.blocks.insert(nest.blocks.index(nest.under(anchor)[-1]) + 1, copy)
+
+
+def _auto_copy(
+    nest: Nest, handle: str, source: Buffer, result: Buffer, neighbour: Block, anchor: Loop
+) -> Block:
+    """Return the model of the new copy block, which may get a vector width or a local stage."""
+    loops = neighbour.loops[: neighbour.loops.index(anchor) + 1]
+    copy = Block(handle, [], [], [source], result, handle, loops, neighbour.threads, nested=True)
+    if (source.is_shared or result.is_shared) and nest.chance(0.5, "vectorize"):
+        nest.annotate(copy, "vector_bytes", nest.random.choice([4, 8]))
+    # A local stage adds a statement, which `software_pipeline` would not count in its annotation.
+    if result.is_shared and "software_pipeline" not in nest.features and nest.chance(0.5, "local_stage"):
+        nest.annotate(copy, "local_stage", 1)
+    return copy
+
+
 MOVES: dict[str, Move] = {"cache_read": cache_read, "cache_write": cache_write}
+# Their copies have no loops to schedule: TVM spreads them over the threads itself.
+AUTO_COPY_MOVES: dict[str, Move] = {"read_at": read_at, "write_at": write_at}

@@ -1,5 +1,5 @@
 """An OpenCL platform, and the Oclgrind simulator.
 
-`device` is the harness's side. `running` and `launching` run in workers, and alone import pyopencl. The
+`device` is the harness's side. `running` runs in workers, and is the only module that imports pyopencl. The
 toolchain is the platform's own compiler.
 """
