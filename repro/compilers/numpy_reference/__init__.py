@@ -6,9 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from repro.compilers.numpy_reference import further_sets
 from repro.compilers.numpy_reference.definitions import reference
-from repro.compilers.numpy_reference.precision import inputs_and_tolerance, slack
+from repro.compilers.numpy_reference.inputs import (
+    fractions,
+    inputs_and_tolerance,
+    parts_of_the_terms,
+    slack,
+    slack_of_fractions,
+    whole_range,
+)
 from repro.devices.messages import ModelRequest
 from repro.model import workloads as w
 from repro.model.arrays import Array, pack
@@ -26,17 +32,13 @@ def input_sets(kernel: Kernel, workload: w.Named) -> tuple[InputSet, ...]:
     found = {"whole numbers": _expecting(kernel, workload, values, tolerance)}
     if workload.work <= _MOST_WORK:
         data = kernel.buffers[0]
-        for at, part in enumerate(
-            further_sets.parts_of_the_terms(values[0], kernel.seed, data.shape, data.dtype), 1
-        ):
+        for at, part in enumerate(parts_of_the_terms(values[0], kernel.seed, data.shape, data.dtype), 1):
             purpose = f"whole numbers, part {at} of {values[0].one_in}"
             found[purpose] = _expecting(kernel, workload, [part, *values[1:]], tolerance)
-        if every := further_sets.whole_range(workload, values):
+        if every := whole_range(workload, values):
             found["integers of every size"] = _expecting(kernel, workload, every, tolerance)
-        if fractions := further_sets.fractions(workload, len(values)):
-            found["fractions"] = _expecting(
-                kernel, workload, fractions, Tolerance(), further_sets.slack_of_fractions
-            )
+        if drawn := fractions(workload, len(values)):
+            found["fractions"] = _expecting(kernel, workload, drawn, Tolerance(), slack_of_fractions)
     return tuple(InputSet(purpose, each.buffers, each.tolerance) for purpose, each in found.items())
 
 

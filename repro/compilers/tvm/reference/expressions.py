@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from repro.compilers.tvm.ir.constants import Number, Unsupported
 from repro.compilers.tvm.ir.nodes import (
@@ -18,8 +18,9 @@ from repro.compilers.tvm.ir.nodes import (
     op_name,
     storage_key,
 )
-from repro.compilers.tvm.reference.sites import Site, SiteKind
 
+SiteKind = Literal["index", "load", "store", "branch", "requirement", "allocation"]
+_LONGEST = 70  # characters of an expression
 _FORMATS = ("float64", "float32", "bfloat16", "float16", "float8_e4m3fn", "float8_e5m2")
 _INTEGERS = {"bool": "bool"} | {
     f"{prefix}{bits}": f"{sign} {name}"
@@ -65,6 +66,29 @@ _SPELLED_OUT = {
     "sigmoid": "1 / (1 + __builtin_exp(-x))",
     "round": "__builtin_nearbyint(x)",  # since 0.24, TVM takes a tie to the even number on every target
 }
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """`subject` is a buffer's name, a condition or a sentence. Both sets hold positions of parameters."""
+
+    kind: SiteKind
+    subject: Node
+    sources: frozenset[int] = frozenset()  # whose data its own value is computed from
+    steered_by: frozenset[int] = frozenset()  # whose data decides whether it is reached
+    axis: int = 0
+    writes: bool = False
+
+    @property
+    def text(self) -> str:
+        """Made when it is asked for, since TVM is slow to print an expression."""
+        text = " ".join(str(self.subject).split()) or "an unnamed buffer"
+        return text if len(text) <= _LONGEST or isinstance(self.subject, str) else f"{text[:_LONGEST]}…"
+
+    @property
+    def suspects(self) -> frozenset[int]:
+        """The parameters to change if it goes wrong."""
+        return self.sources or self.steered_by
 
 
 @dataclass(eq=False)

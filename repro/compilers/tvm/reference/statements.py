@@ -23,15 +23,14 @@ from repro.compilers.tvm.ir.nodes import (
 from repro.compilers.tvm.lowering.functions import bound_variables
 from repro.compilers.tvm.reference.control import Control
 from repro.compilers.tvm.reference.cooperation import (
+    Uniformity,
     leaves_order_to_tvm,
     may_tie,
     needs_lock_step,
     shared_by_kernels,
 )
-from repro.compilers.tvm.reference.expressions import Storage, Variable, View, c_type, is_real, literal
-from repro.compilers.tvm.reference.sites import Site
+from repro.compilers.tvm.reference.expressions import Site, Storage, Variable, View, c_type, is_real, literal
 from repro.compilers.tvm.reference.tirx import ONCE_IN
-from repro.compilers.tvm.reference.uniformity import Uniformity
 from repro.compilers.tvm.soundness.nest import Program
 
 _HEAD = """#include "memory.h"

@@ -9,11 +9,11 @@ from typing import Any
 
 from repro.compilers.tvm.ir.constants import Number
 from repro.compilers.tvm.ir.nodes import Node
-from repro.compilers.tvm.soundness import dataflow, fragments, pipelines, preconditions, threads
+from repro.compilers.tvm.soundness import dataflow, pipelines, preconditions, threads
 from repro.compilers.tvm.soundness.nest import Program, Undecidable
 from repro.model.soundness import BrokenRule
 
-_RULES = (*threads.RULES, *dataflow.RULES, *pipelines.RULES, *preconditions.RULES, *fragments.RULES)
+_RULES = (*threads.RULES, *dataflow.RULES, *pipelines.RULES, *preconditions.RULES)
 
 
 def broken_rules(

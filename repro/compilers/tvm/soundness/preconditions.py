@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from repro.compilers.tvm.evaluator.scope import Dtype
 from repro.compilers.tvm.ir.nodes import (
     LOADS,
     Node,
     dtype_of,
     kind,
+    op_name,
     operands,
     parameter_buffers,
     region_buffer,
@@ -33,6 +35,8 @@ _WIDER_TYPES = {
     "int16": ("int32", "int64", "float32", "float64"),
     "int32": ("int64", "float64"),
 }
+_ROW_BYTES = 16
+_MOVES = ("tvm_load_matrix_sync", "tvm_store_matrix_sync")
 
 
 def arguments_keep_their_layout(program: Program) -> Iterator[BrokenRule]:
@@ -158,6 +162,37 @@ def annotations_are_known(program: Program) -> Iterator[BrokenRule]:
             )
 
 
+def fragment_rows_are_aligned(program: Program) -> Iterator[BrokenRule]:
+    for uses in program.buffers:
+        if uses.scope == "wmma" or not any(_moves_fragments(stage.block) for stage in uses.stages):
+            continue
+        width = Dtype.of(uses.buffer).width
+        for block in (realize.block for stage in uses.stages for realize in stage.realizes):
+            for index, _, factor, offset in block.annotations.get("buffer_dim_align", ()):
+                is_padded = region_buffer(block.writes[int(index)]).same_as(uses.buffer)
+                if is_padded and any(int(number) * width % _ROW_BYTES for number in (factor, offset)):
+                    yield BrokenRule(
+                        f"a fragment's rows lie a multiple of {_ROW_BYTES} bytes apart",
+                        f"storage_align gives {uses.name} a stride of {int(offset)} more than a multiple of "
+                        f"{int(factor)} elements",
+                    )
+
+
+def operands_are_loaded_as_they_are_multiplied(program: Program) -> Iterator[BrokenRule]:
+    """Only the load says whether a fragment is transposed: both products become the same call."""
+    names = [arguments["tensor_intrin"] for arguments in program.steps_named("tensorize")]
+    loads = {"_trans" in name for name in names if name.startswith("wmma_load") and "_b_" in name}
+    products = {"_trans" in name for name in names if name.startswith("wmma_sync")}
+    if loads and products and loads != products:
+        yield BrokenRule(
+            "a transposed product needs a transposed load", "the intrinsics for matrix_b do not agree"
+        )
+
+
+def _moves_fragments(block: Node) -> bool:
+    return kind(block.body) == "Evaluate" and op_name(block.body.value) in _MOVES
+
+
 RULES = (
     arguments_keep_their_layout,
     unguarded_splits_divide,
@@ -166,4 +201,6 @@ RULES = (
     new_dtypes_hold_the_values,
     fused_epilogues_are_linear,
     annotations_are_known,
+    fragment_rows_are_aligned,
+    operands_are_loaded_as_they_are_multiplied,
 )
