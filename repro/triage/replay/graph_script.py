@@ -7,34 +7,9 @@ from collections.abc import Iterator
 
 from repro.model import limits
 from repro.model.errors import InputError
+from repro.model.tir_operators import BINARY_NODES
 from repro.triage.replay.graph import Node
 
-_INFIX = {
-    "Add": "+",
-    "Sub": "-",
-    "Mul": "*",
-    "FloorDiv": "//",
-    "FloorMod": "%",
-    "And": "and",
-    "Or": "or",
-    "EQ": "==",
-    "NE": "!=",
-    "LT": "<",
-    "LE": "<=",
-    "GT": ">",
-    "GE": ">=",
-}
-_BINARY_CALLS = {
-    "Div": "Div",
-    "Mod": "truncmod",
-    "Min": "min",
-    "Max": "max",
-    "LShift": "shift_left",
-    "RShift": "shift_right",
-    "BitwiseAnd": "bitwise_and",
-    "BitwiseOr": "bitwise_or",
-    "BitwiseXor": "bitwise_xor",
-}
 _AXES = {0: "spatial", 2: "reduce", 3: "scan", 4: "opaque"}
 _LOOPS = ("serial", "parallel", "vectorized", "unroll")
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError)
@@ -207,11 +182,12 @@ class _Printer:
                 name = str(node["op"].value).rpartition(".")[2]
                 dtype = f"{json.dumps(node.dtype)}, " if name == "reinterpret" else ""
                 return f"T.{name}({dtype}{self.all(node['args'])})"
-            case kind if kind in _INFIX:
-                return f"({self._expression(node['a'])} {_INFIX[kind]} {self._expression(node['b'])})"
-            case kind if kind in _BINARY_CALLS:
+            case kind if operator := BINARY_NODES.get(kind):
+                a, b = self._expression(node["a"]), self._expression(node["b"])
                 return (
-                    f"T.{_BINARY_CALLS[kind]}({self._expression(node['a'])}, {self._expression(node['b'])})"
+                    f"T.{operator.function}({a}, {b})"
+                    if operator.function
+                    else f"({a} {operator.symbol} {b})"
                 )
         raise InputError(f"its workload holds a {node.kind[:40]} expression, which is not rebuilt")
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from repro.compilers.tvm.evaluator.machine import UNSET
+from repro.model.tir_operators import truncdiv, truncmod  # noqa: F401 (the translated code calls them)
 
 
 def least(a: Any, b: Any) -> Any:
@@ -19,15 +20,6 @@ def greatest(a: Any, b: Any) -> Any:
 
 def divide(a: float, b: float) -> float:
     return a / b if b else a * math.copysign(math.inf, b)
-
-
-def quotient(a: Any, b: Any) -> Any:
-    """Rounded towards zero, as in C."""
-    return a // b if (a < 0) == (b < 0) else -(-a // b)
-
-
-def remainder(a: Any, b: Any) -> Any:
-    return a - quotient(a, b) * b
 
 
 def wrap(value: Any, lowest: int, count: int) -> Any:

@@ -7,34 +7,10 @@ from repro.compilers.tvm.evaluator.arithmetic import FUNCTIONS
 from repro.compilers.tvm.evaluator.machine import Undecided
 from repro.compilers.tvm.evaluator.scope import Dtype, Pointer, Scope
 from repro.compilers.tvm.ir.nodes import LOADS, VARIABLES, Node, kind, loaded_buffer, op_name
+from repro.model.tir_operators import BINARY_CALLS, BINARY_NODES, BinaryOperator
 
-_INFIX = {
-    "Add": "+",
-    "Sub": "-",
-    "Mul": "*",
-    "FloorDiv": "//",
-    "FloorMod": "%",
-    "And": "and",
-    "Or": "or",
-    "EQ": "==",
-    "NE": "!=",
-    "LT": "<",
-    "LE": "<=",
-    "GT": ">",
-    "GE": ">=",
-    "LShift": "<<",
-    "RShift": ">>",
-    "BitwiseAnd": "&",
-    "BitwiseOr": "|",
-    "BitwiseXor": "^",
-    # These are calls up to 0.26.
-    "shift_left": "<<",
-    "shift_right": ">>",
-    "bitwise_and": "&",
-    "bitwise_or": "|",
-    "bitwise_xor": "^",
-}
-_CALLED = {"Min": "least", "Max": "greatest", "Div": "quotient", "Mod": "remainder"}
+# The functions of arithmetic.py for the operators that Python has no symbol for.
+_CALLED = {"Min": "least", "Max": "greatest", "Div": "truncdiv", "Mod": "truncmod"}
 _SHUFFLE = re.compile(r"(?:tvm_warp_shuffle|__shfl)_?(down|up|xor|)(?:_?sync)?")
 _CUDA_NAME = re.compile(r"(?:__|h)?(\w+?)f?")  # __expf and hexp are exp
 
@@ -55,8 +31,8 @@ class Expressions:
         if name in VARIABLES:
             meaning = self._scope.meaning(node)
             return meaning if isinstance(meaning, list) else [self.unknown("an address as a number")]
-        if name in _INFIX or name in _CALLED:
-            return self._binary(name, node, node.a, node.b)
+        if name in BINARY_NODES:
+            return self._binary(BINARY_NODES[name], node, node.a, node.b)
         match name:
             case "FloatImm":
                 return [self._scope.constant(float(node.value))]
@@ -173,11 +149,12 @@ class Expressions:
                 places.append((inside or "True", "+".join(terms + offsets) or "0", otherwise))
         return places
 
-    def _binary(self, name: str, node: Node, a: Node, b: Node) -> list[str]:
-        if "shift" not in name.lower():
+    def _binary(self, operator: BinaryOperator, node: Node, a: Node, b: Node) -> list[str]:
+        name = operator.node
+        if name not in ("LShift", "RShift"):
             self._scope.operand_pairs.append((a, b))
-        if name in _INFIX:
-            form = f"({{}} {_INFIX[name]} {{}})"
+        if operator.symbol:
+            form = f"({{}} {operator.symbol} {{}})"
         else:
             form = f"{'divide' if name == 'Div' and Dtype.of(node).is_float else _CALLED[name]}({{}}, {{}})"
         codes = [form.format(*pair) for pair in zip(self.lanes(a), self.lanes(b), strict=True)]
@@ -204,8 +181,8 @@ class Expressions:
         self._scope.calls.add(name)
         if name == "call_pure_extern":
             name = str(arguments.pop(0).value)
-        if name in _INFIX:
-            return self._binary(name, node, *arguments)
+        if name in BINARY_CALLS:
+            return self._binary(BINARY_CALLS[name], node, *arguments)
         if name == "if_then_else":
             return self._choice(*arguments)
         if name in ("likely", "ignore_loop_partition"):

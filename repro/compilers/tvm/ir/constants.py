@@ -1,11 +1,11 @@
 """The value of an expression that loads nothing, such as an extent, once its variables have theirs."""
 
 import math
-import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from repro.compilers.tvm.ir.nodes import VARIABLES, Node, dtype_of, kind, op_name
+from repro.model.tir_operators import BINARY_CALLS, BINARY_NODES
 
 Number = int | float
 
@@ -14,35 +14,9 @@ class Unsupported(Exception):
     """Valid TVM that a Kernel cannot express. Such a case is not checked."""
 
 
-def _quotient(a: Number, b: Number) -> Number:
-    if isinstance(a, float) or isinstance(b, float):
-        return a / b
-    return a // b if (a < 0) == (b < 0) else -(-a // b)
-
-
-_BINARY: dict[str, Callable[[Any, Any], Any]] = {
-    "Add": operator.add,
-    "Sub": operator.sub,
-    "Mul": operator.mul,
-    "Div": _quotient,
-    "Mod": lambda a, b: a - _quotient(a, b) * b,
-    "FloorDiv": operator.floordiv,
-    "FloorMod": operator.mod,
-    "Min": min,
-    "Max": max,
-    "And": lambda a, b: a and b,
-    "Or": lambda a, b: a or b,
-    "LShift": operator.lshift,
-    "RShift": operator.rshift,
-    "BitwiseAnd": operator.and_,
-    "BitwiseOr": operator.or_,
-    **{name: getattr(operator, name.lower()) for name in ("LT", "LE", "GT", "GE", "EQ", "NE")},
-}
+_BINARY = {name: each.evaluate for name, each in BINARY_NODES.items() if name != "BitwiseXor"}
 _CALLS: dict[str | None, Callable[..., Any]] = {
-    "shift_left": operator.lshift,
-    "shift_right": operator.rshift,
-    "bitwise_and": operator.and_,
-    "bitwise_or": operator.or_,
+    **{name: each.evaluate for name, each in BINARY_CALLS.items() if each.node in _BINARY},
     "likely": lambda value: value,
     "ceil": lambda value: float(math.ceil(value)),
     "floor": lambda value: float(math.floor(value)),

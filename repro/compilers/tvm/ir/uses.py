@@ -27,12 +27,12 @@ from repro.compilers.tvm.ir.nodes import (
     subexpressions,
     viewed_buffer,
 )
+from repro.model.tir_operators import COMPARISONS
 
 Key = int | str  # a buffer's position among the buffers, or the name of a scalar or a size
 # What a value was divided (1) or multiplied (-1) by on its way. None once it no longer grows with the result.
 Scale = tuple[tuple[Node, int], ...] | None
 Flow = dict[Key, Scale]
-_COMPARISONS = ("EQ", "NE", "LT", "LE", "GT", "GE")
 _KEEP_THE_SCALE = ("Add", "Sub", "Cast", "Min", "Max", "likely", "tvm_thread_invariant")
 _SHIFTS = ("LShift", "RShift", "shift_left", "shift_right")
 _DIVISIONS = ("Div", "FloorDiv", "Mod", "FloorMod")
@@ -217,11 +217,11 @@ class Uses:
     def _note(self, name: str, nodes: list[Node], flows: list[Flow]) -> None:
         for at, flow in enumerate(flows):
             for use in self._uses(flow):
-                if name in (*_COMPARISONS, "Min", "Max"):
+                if name in (*COMPARISONS, "Min", "Max"):
                     constant = _constant(nodes[1 - at])
                     use.constants |= set() if constant is None else {constant}
                     use.meets_positions |= constant is None and not _has_data(flows[1 - at])
-                use.has_corners |= name in (*_COMPARISONS, "Min", "Max", *_STEPPED, *_DIVISIONS[1:])
+                use.has_corners |= name in (*COMPARISONS, "Min", "Max", *_STEPPED, *_DIVISIONS[1:])
                 use.is_tested_for_nan |= _tests_for_nan(name, nodes)
                 use.is_divisor |= at == 1 and name in (*_SHIFTS, *_DIVISIONS)
                 use.is_packed |= name in _BITWISE
@@ -247,7 +247,7 @@ def _constant(node: Node) -> Number | None:
 
 def _tests_for_nan(name: str, nodes: list[Node]) -> bool:
     """TVM writes `isinf` as a comparison with an infinity, and people write `isnan` as `x != x`."""
-    if name not in _COMPARISONS:
+    if name not in COMPARISONS:
         return name == "isnan"
     return any(kind(each) == "FloatImm" and math.isinf(each.value) for each in nodes) or (
         name in ("EQ", "NE") and structural_equal(*nodes)

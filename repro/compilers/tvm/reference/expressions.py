@@ -18,6 +18,7 @@ from repro.compilers.tvm.ir.nodes import (
     op_name,
     storage_key,
 )
+from repro.model.tir_operators import BINARY_CALLS, BINARY_NODES, COMPARISONS
 
 SiteKind = Literal["index", "load", "store", "branch", "requirement", "allocation"]
 _LONGEST = 70  # characters of an expression
@@ -27,16 +28,14 @@ _INTEGERS = {"bool": "bool"} | {
     for prefix, sign in (("int", "signed"), ("uint", "unsigned"))
     for bits, name in ((8, "char"), (16, "short"), (32, "int"), (64, "long long"))
 }
-_COMPARISONS = {"EQ": "==", "NE": "!=", "LT": "<", "LE": "<=", "GT": ">", "GE": ">="}
-_INFIX = {"Add": "+", "Sub": "-", "Mul": "*", "And": "&&", "Or": "||"}
-_INFIX |= {"BitwiseAnd": "&", "BitwiseOr": "|", "BitwiseXor": "^"}
+# C++ has Python's symbols for these, `and` and `or` among them, except for those in _PARTIAL.
+_SYMBOLS = {name: each.symbol for name, each in BINARY_NODES.items() if each.symbol}
+# The functions of numbers.h for integer operators that some operands leave undefined.
 _PARTIAL = {"Div": "quotient", "Mod": "rest", "FloorDiv": "floor_quotient", "FloorMod": "floor_rest"}
 _PARTIAL |= {"LShift": "shift_left", "RShift": "shift_right"}
 _OF_REALS = {"Add": "add", "Sub": "subtract", "Mul": "multiply", "Div": "divide", "pow": "power"}
 _OF_REALS |= {"whole_power": "whole_power"}
-# These are calls up to 0.26.
-_AS_NODES = {"shift_left": "LShift", "shift_right": "RShift", "bitwise_not": "BitwiseNot"}
-_AS_NODES |= {f"bitwise_{name}": f"Bitwise{name.title()}" for name in ("and", "or", "xor")}
+_AS_NODES = {name: each.node for name, each in BINARY_CALLS.items()} | {"bitwise_not": "BitwiseNot"}
 _CHECKED = {"Add": "plus", "Sub": "minus", "Mul": "times"}
 _TRANSPARENT = ("likely", "ignore_loop_partition", "tvm_thread_invariant")
 # The lane that each reads from, in a group of `width` lanes.
@@ -226,22 +225,22 @@ class Expressions:
             return f"{'least' if name == 'Min' else 'greatest'}({', '.join(codes)})"
         if name in ("EQ", "NE") and is_real(operands[0]):
             return f"{'!' * (name == 'NE')}equals({', '.join(codes)})"
-        if name in _COMPARISONS:
+        if name in COMPARISONS:
             a, b = (f"order({', '.join(codes)})", "0") if is_real(operands[0]) else codes
-            return f"({a} {_COMPARISONS[name]} {b})"
+            return f"({a} {_SYMBOLS[name]} {b})"
         if result == "Real":
             return _of_reals(name, dtype_of(node), codes)
         if name in ("Not", "BitwiseNot"):
             return f"({result})({'!' if result == 'bool' else '~'}{codes[0]})"
         if sources and name in _CHECKED and dtype_of(node) in ("int32", "int64"):
             return f"{_CHECKED[name]}<{result}>({', '.join(codes)})"
-        if name in _INFIX:
-            return f"({result})({codes[0]} {_INFIX[name]} {codes[1]})"
-        if name not in _PARTIAL:
+        if name in _PARTIAL:
+            words = "a shift is out of range" if "Shift" in name else "an integer is divided by zero"
+            site = self.site("requirement", words, of_last)
+            return f"{_PARTIAL[name]}<{result}>({', '.join(codes)}, {site})"
+        if name not in _SYMBOLS:
             raise Unsupported(f"it holds a {name}")
-        words = "a shift is out of range" if "Shift" in name else "an integer is divided by zero"
-        site = self.site("requirement", words, of_last)
-        return f"{_PARTIAL[name]}<{result}>({', '.join(codes)}, {site})"
+        return f"({result})({codes[0]} {_SYMBOLS[name]} {codes[1]})"
 
     def _cast(self, node: Node, value: Node) -> str:
         code, result = self.code(value), c_type(node)

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from repro.compilers.tvm.ir.nodes import VARIABLES, Node, kind, operands
+from repro.compilers.tvm.ir.nodes import VARIABLES, Node, kind, op_name, operands
 from repro.compilers.tvm.soundness.nest import Access, Loop, Program, Undecidable
+from repro.model.tir_operators import BINARY_CALLS, BINARY_NODES
 
 Array = Any
 Coordinate = str | Loop  # a thread axis, or a loop that is bound to none
@@ -16,30 +17,10 @@ Coordinate = str | Loop  # a thread axis, or a loop that is bound to none
 _QUICK, _MOST = 1 << 17, 1 << 23
 _LONGEST_VARYING = 1 << 10
 _OPERATIONS: dict[str, Callable[..., Array]] = {
-    "Add": np.add,
-    "Sub": np.subtract,
-    "Mul": np.multiply,
-    "FloorDiv": np.floor_divide,
-    "FloorMod": np.mod,
-    "Min": np.minimum,
-    "Max": np.maximum,
-    "LT": np.less,
-    "LE": np.less_equal,
-    "GT": np.greater,
-    "GE": np.greater_equal,
-    "EQ": np.equal,
-    "NE": np.not_equal,
-    "And": np.logical_and,
-    "Or": np.logical_or,
+    **{name: getattr(np, each.ufunc) for name, each in (BINARY_NODES | BINARY_CALLS).items() if each.ufunc},
+    **dict.fromkeys(("Select", "if_then_else"), np.where),
+    **dict.fromkeys(("Cast", "likely"), np.asarray),
     "Not": np.logical_not,
-    "Select": np.where,
-    "if_then_else": np.where,
-    "bitwise_xor": np.bitwise_xor,
-    "bitwise_and": np.bitwise_and,
-    "BitwiseXor": np.bitwise_xor,
-    "BitwiseAnd": np.bitwise_and,
-    "Cast": np.asarray,
-    "likely": np.asarray,
 }
 
 
@@ -84,7 +65,7 @@ class Grid:
             return int(expression)
         if name in VARIABLES:
             return self._variable(expression)
-        name = str(expression.op.name).rpartition(".")[2] if name == "Call" else name
+        name = op_name(expression) or name
         if name not in _OPERATIONS:
             raise Undecidable(f"an index holds `{str(expression)[:60]}`, which the rules cannot follow")
         return _OPERATIONS[name](*map(self.value, operands(expression)))
