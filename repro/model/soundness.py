@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-UNDEFINED = (
-    "the function is not defined for these arguments"  # begins the reason why such a case is not checked
-)
+# This begins the reason why such a case is not checked.
+UNDEFINED = "the function is not defined for these arguments"
 WRITES_NOTHING = "the function writes nothing on any input that was tried, so a run shows little"
 
 
 @dataclass(frozen=True)
 class BrokenRule:
-    """A rule that a schedule breaks by itself, whatever TVM makes of it; or, if `undecided`, may break."""
+    """A soundness rule that a schedule breaks, whatever TVM makes of it; or, if `undecided`, may break."""
 
     rule: str
     but: str | None = None  # what this schedule does; None where the rules could not follow it
@@ -22,5 +21,5 @@ class BrokenRule:
 
 
 def kinds_of(broken: Iterable[BrokenRule]) -> frozenset[tuple[str | None, bool]]:
-    """The rules without this schedule's particulars, so that two schedules can be compared."""
+    """Return the rules without this schedule's details, so that two schedules can be compared."""
     return frozenset((each.rule if each.but else None, each.undecided) for each in broken)

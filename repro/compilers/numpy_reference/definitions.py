@@ -14,7 +14,7 @@ _POINTS = {2: (0, -1, 1), 4: (0, -1, 1, 1 / 2, -2)}
 
 
 def reference(op: w.Named, inputs: Sequence[Array]) -> Array:
-    """The output in float64, which holds every sum exactly."""
+    """Return the operator's output in float64, which holds every sum exactly."""
     data, *others = (array.astype(np.float64) for array in inputs)
     if isinstance(op, w.WinogradWeightTransform):
         g = _filter_transform(op.tile)
@@ -35,7 +35,7 @@ def reference(op: w.Named, inputs: Sequence[Array]) -> Array:
 
 
 def along_axis(op: w.Normalisation, vector: Array) -> Array:
-    """A norm's weight or bias, shaped to broadcast over its data."""
+    """Return a norm's weight or bias, shaped to broadcast over its data."""
     return vector.astype(np.float64).reshape(-1, *[1] * (2 - op.axis))
 
 
@@ -48,9 +48,8 @@ def _normalised(op: w.Normalisation, data: Array, weight: Array | int = 1, bias:
         powers = np.exp(data - data.max(op.axis, keepdims=True))
         return np.asarray(powers / powers.sum(op.axis, keepdims=True))
     centred = data - data.mean(op.axis, keepdims=True) if isinstance(op, w.LayerNorm) else data
-    return np.asarray(
-        centred / np.sqrt((centred**2).mean(op.axis, keepdims=True) + w.EPSILON) * weight + bias
-    )
+    spread = np.sqrt((centred**2).mean(op.axis, keepdims=True) + w.EPSILON)
+    return np.asarray(centred / spread * weight + bias)
 
 
 def _channels_first(op: w.Convolution | w.Pooling, data: Array, others: Sequence[Array]) -> Array:
@@ -78,7 +77,7 @@ def _convolution(op: w.Convolution, data: Array, weight: Array) -> Array:
 
 
 def _scatter(op: w.TransposedConv2d, data: Array, weight: Array) -> Array:
-    """Each input adds a scaled filter to the output. TOPI instead dilates the input and gathers."""
+    """Compute a transposed convolution by scattering, unlike TOPI, which dilates the input and gathers."""
     height, width = _output_size(op)
     output = np.zeros((op.batch, op.out_channels, *w.padded_size((height, width), op.padding)))
     filters = weight.reshape(op.in_channels, op.out_channels, -1)
@@ -115,7 +114,7 @@ def _adaptive_pool(op: w.AdaptivePool2d | w.GlobalPool2d, data: Array) -> Array:
 
 
 def _filter_transform(tile: int) -> Array:
-    """Cook-Toom's G: a row of powers per point, over its Lagrange denominator. TVM makes row 0 positive."""
+    """Return Cook-Toom's G: each point's powers over its Lagrange denominator. TVM makes row 0 positive."""
     points = _POINTS[tile]
     rows = [np.array([1, p, p * p]) / math.prod(p - q for q in points if q != p) for p in points]
     return np.array([np.abs(rows[0]), *rows[1:], [0, 0, 1]])
@@ -124,7 +123,7 @@ def _filter_transform(tile: int) -> Array:
 def _taps(
     array: Array, window: w.Shape, stride: w.Shape, dilation: w.Shape, size: w.Shape
 ) -> Iterator[Array]:
-    """For each tap of the window, row by row, a view of what it touches at each of `size` positions."""
+    """Yield for each tap of the window, row by row, a view of what it touches at each of `size` positions."""
     for tap in np.ndindex(window):
         starts = (at * apart for at, apart in zip(tap, dilation, strict=True))
         cuts = [slice(start, start + size[i] * stride[i], stride[i]) for i, start in enumerate(starts)]

@@ -1,8 +1,8 @@
-"""Inputs and tolerances under which no rounding is a fault, and a lost term is one.
+"""Inputs and tolerances under which rounding is never a fault, and a lost term always is.
 
-Inputs are integers whose sums are exact in any order, so a result is compared exactly unless the operator
-divides, takes a root or an exponential, or has fractions among its constants. The errors allowed for those
-are CUDA's under fast math, which TVM always asks for.
+The first inputs are integers whose sums are exact in any order, so a result is compared exactly unless the
+operator divides, takes a root or an exponential, or has fractions among its constants. The errors allowed for
+those are CUDA's under fast math, which TVM always asks for. Further sets show what these inputs cannot.
 """
 
 import math
@@ -22,8 +22,8 @@ Plan = tuple[list[Values], Tolerance]
 # Errors are counted in roundings. One is relative 1 / largest_exact(dtype) at most, and an ulp is up to two.
 # Fast division is within 2 ulp in float32 and 1 in the narrow types; the reference rounds too.
 _DIVISION = {"float32": 8, "float16": 4, "bfloat16": 4}
-# Of a softmax, beside its sum's: a division, and an exponential above it and below it. In float32 the fast
-# one is within 2 + 1.2 |x| ulp.
+# A softmax's error beyond that of its sum: a division and two exponentials. In float32 the fast exponential
+# is within 2 + 1.2 |x| ulp.
 _EXPONENTIALS = {"float32": 56, "float16": 8, "bfloat16": 8}
 # The norms work in float32: a division, a root and two products. A narrow result is then off by 1 ulp.
 _ROOT = {"float32": 16, "float16": 2.5, "bfloat16": 2.5}
@@ -52,13 +52,13 @@ def inputs_and_tolerance(op: w.Named) -> Plan:
     return [Values(-largest, largest, one_in), Values(-largest, largest), *bias], tolerance
 
 
-def slack(op: w.Named, inputs: Sequence[Array], answer: Array) -> Array | None:
-    """How far off each element may be, where no one tolerance fits all."""
+def slack(op: w.Named, inputs: Sequence[Array], expected: Array) -> Array | None:
+    """Return each element's absolute tolerance, for an operator where no single tolerance fits, else None."""
     if isinstance(op, w.LayerNorm):
-        return _layer_norm_slack(op, inputs, answer)
+        return _layer_norm_slack(op, inputs, expected)
     if isinstance(op, w.Pool2d) and op.dtype == "bfloat16":
         # A window that misses the input gives TVM's lowest bfloat16, a number that the type does not hold.
-        is_empty = answer == lowest(op.dtype)
+        is_empty = expected == lowest(op.dtype)
         return np.where(is_empty, np.inf, 0.0) if is_empty.any() else None
     return None
 
@@ -71,13 +71,13 @@ def _pool(op: w.Pooling) -> Plan:
 
 
 def _quotient_range(dtype: str, terms: int) -> tuple[int, int, Tolerance]:
-    """For a sum so small that an error of one in it is twice what a division may add."""
+    """Return a magnitude, sparsity and tolerance at which a sum off by one is twice a division's error."""
     roundings = _DIVISION[dtype]
     return *exact_magnitude(dtype, 2 * roundings * terms, 1), _relative(dtype, roundings)
 
 
 def _softmax(op: w.Softmax) -> Plan:
-    """As many consecutive integers as leave the smallest term's share of the sum twice the tolerance."""
+    """Choose as many consecutive integers as keep the smallest term's share at twice the tolerance."""
     roundings = op.terms + _EXPONENTIALS[op.dtype]
     ratio = largest_exact(op.dtype) / (2 * roundings * op.terms)  # of the largest term to the smallest
     if (levels := min(1 + math.floor(math.log(ratio)), _SOFTMAX_LEVELS)) > 1:
@@ -89,7 +89,7 @@ def _softmax(op: w.Softmax) -> Plan:
 
 
 def _norm(op: w.LayerNorm | w.RMSNorm) -> Plan:
-    """A sum of squares so small that an error of one in it, halved by the root, is twice the tolerance."""
+    """Choose inputs so small that a sum of squares off by one moves the result by twice the tolerance."""
     roundings = _ROOT[op.dtype]
     if isinstance(op, w.LayerNorm):  # its variance is no exact sum, and it rounds twice more in the dtype
         roundings += 2 + op.terms / 2 * largest_exact(op.dtype) / largest_exact("float32")
@@ -101,16 +101,16 @@ def _norm(op: w.LayerNorm | w.RMSNorm) -> Plan:
     return [Values(-largest, largest, one_in), Values(-9, 9), Values(-2, 2)], Tolerance()
 
 
-def _layer_norm_slack(op: w.LayerNorm, inputs: Sequence[Array], answer: Array) -> Array:
-    """Subtracting the mean and adding the bias both cancel, so the error is not relative to the answer."""
+def _layer_norm_slack(op: w.LayerNorm, inputs: Sequence[Array], expected: Array) -> Array:
+    """Return an absolute bound: subtracting the mean and adding the bias cancel, so none is relative."""
     data, weight, bias = inputs[0].astype(np.float64), *(along_axis(op, each) for each in inputs[1:])
     mean, spread = data.mean(op.axis, keepdims=True), data.var(op.axis, keepdims=True) + w.EPSILON
-    scaled = np.abs(answer - bias)
+    scaled = np.abs(expected - bias)
     of_mean = _DIVISION["float32"] * np.abs(mean * weight) / np.sqrt(spread)
     # The last part allows for a variance that is taken as the mean square less the squared mean.
     of_root = scaled * (_ROOT["float32"] + op.terms / 2 + _DIVISION["float32"] * mean**2 / spread)
-    # The cast, the product, the sum and the reference. Below 2⁻¹⁴, float16 rounds by as much as there.
-    in_dtype = 2.25 * (scaled + np.abs(answer) + 2.0**-14 * np.abs(weight))
+    # The cast, the product, the sum and the reference. Below 2⁻¹⁴, float16's error stops shrinking.
+    in_dtype = 2.25 * (scaled + np.abs(expected) + 2.0**-14 * np.abs(weight))
     return np.asarray((of_mean + of_root) / largest_exact("float32") + in_dtype / largest_exact(op.dtype))
 
 
@@ -128,45 +128,40 @@ def _relative(dtype: str, roundings: float) -> Tolerance:
 
 
 def parts_of_the_terms(values: Values, seed: int, shape: tuple[int, ...], dtype: str) -> Iterator[Values]:
-    """For an input that was thinned to keep sums exact: as many others, which hold each element once."""
+    """For an input that was thinned to keep sums exact, yield sparse inputs that hold each element once."""
     if 1 < values.one_in <= _MOST_PARTS:
         dense = input_array(seed, 0, shape, dtype, values.low, values.high)
         part = input_array(seed + 1, 0, shape, "int32", 0, values.one_in - 1)
-        yield from (
-            Values(0, 0, data=pack(np.where(part == at, dense, 0).astype(dtype)))
-            for at in range(values.one_in)
-        )
+        for at in range(values.one_in):
+            yield Values(0, 0, data=pack(np.where(part == at, dense, 0).astype(dtype)))
 
 
 def whole_range(op: w.Named, first: list[Values]) -> list[Values] | None:
-    """Every int8, of both signs. None for another type, or if a sum could overflow."""
+    """Return inputs over the whole range of int8, or None for another dtype or if a sum could overflow."""
     if getattr(op, "dtype", None) != "int8" or op.terms >= 1 << 16:
         return None
     return [Values(-128, 127)] * min(len(first), 2) + first[2:]
 
 
 def fractions(op: w.Named, count: int) -> list[Values] | None:
-    """For pools and plain sums of products. Most terms are zero, or the sum's error would hide much."""
-    if (
-        isinstance(op, w.WinogradConv2d)
-        or not isinstance(op, SumOfProducts | w.Pooling)
-        or "int" in op.output_dtype
-    ):
+    """Return fractional inputs for a pooling or a plain sum of products, else None.
+
+    Most terms are zero, since a long sum's rounding error would hide a narrowed type.
+    """
+    is_plain = isinstance(op, SumOfProducts | w.Pooling) and not isinstance(op, w.WinogradConv2d)
+    if not is_plain or "int" in op.output_dtype:
         return None
-    is_sum = getattr(op, "kind", None) != "max"
-    return [
-        replace(_FRACTIONS, one_in=max(op.terms // _FEW_TERMS, 1) if is_sum else 1),
-        *[_FRACTIONS] * (count - 1),
-    ]
+    one_in = 1 if getattr(op, "kind", None) == "max" else max(op.terms // _FEW_TERMS, 1)
+    return [replace(_FRACTIONS, one_in=one_in), *[_FRACTIONS] * (count - 1)]
 
 
 def slack_of_fractions(op: w.Named, inputs: list[Array]) -> Array | None:
-    """A term that is not zero may cost two roundings of the whole mass, since tensor cores truncate."""
+    """Return the slack for `fractions`: two roundings for each nonzero term, as tensor cores truncate."""
     if getattr(op, "kind", None) == "max":
         return None
     mass = reference(op, [np.abs(each) for each in inputs])
-    # Of terms that are each there by chance, more than this many are never met.
+    # Terms are nonzero at random, and in practice no sum has more than this many.
     terms = min(op.terms, 8 * _FEW_TERMS)
-    # Below this, float16 rounds by as much as there.
+    # Below its smallest normal number, float16's rounding error stops shrinking.
     smallest = 2.0**-14 if op.output_dtype == "float16" else 0.0
     return np.asarray((2 * terms + _ROUNDINGS) * (mass + smallest) / largest_exact(op.output_dtype))

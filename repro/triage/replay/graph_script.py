@@ -1,4 +1,4 @@
-"""A function or an index map from TVM's node graph, printed as text for the allow-list to check."""
+"""Printing a function or an index map from TVM's JSON node graph, as text that the allow-list can check."""
 
 import json
 import math
@@ -17,7 +17,7 @@ _MOST_NODES = limits.TVMSCRIPT_BYTES // 4  # shared nodes can make a small graph
 
 
 def function_script(module: Node) -> str:
-    """TVMScript, in today's dialect, for the one function of a workload's module."""
+    """Return TVMScript, in today's dialect, for the one function of a workload's module."""
     try:
         ((_, function),) = module["functions"].pairs()
         return "\n".join(_Printer().function(function)) + "\n"
@@ -41,7 +41,7 @@ class _Printer:
         self._printed = 0
 
     def name(self, node: Node) -> str:
-        """Unique, and never a keyword, `T` or `I`: those begin with no such prefix."""
+        """Return a unique name for the node. Its form rules out keywords, `T` and `I`."""
         if node.index not in self._names:
             hint = re.sub(r"\W", "_", node.text("name"), flags=re.ASCII)[:60]
             name = hint if re.fullmatch(r"[A-Za-z]+[_\d]\w*", hint) else f"v_{hint}"
@@ -51,9 +51,8 @@ class _Printer:
 
     def function(self, function: Node) -> Iterator[str]:
         mapped = function.get("buffer_map")
-        buffers = (
-            {key.index: value for key, value in mapped.pairs() if isinstance(key, Node)} if mapped else {}
-        )
+        pairs = mapped.pairs() if mapped else ()
+        buffers = {key.index: value for key, value in pairs if isinstance(key, Node)}
         parameters = [buffers.get(parameter.index, parameter) for parameter in function["params"].items()]
         declared = (f"{self.name(buffer)}: T.Buffer({self._shape_and_type(buffer)})" for buffer in parameters)
         yield "@T.prim_func(s_tir=True)"
@@ -75,11 +74,7 @@ class _Printer:
                 for statement in node["seq"].items():
                     yield from self._statement(statement)
             case "For" if node.number("kind") < len(_LOOPS):
-                start, extent = node["min"], self._expression(node["extent"])
-                zero = start.kind == "IntImm" and start.value == 0
-                bounds = (
-                    extent if zero else f"{self._expression(start)}, {self._expression(start)} + {extent}"
-                )
+                bounds = ", ".join(self._bounds(node))
                 if annotations := self._annotations(node):
                     bounds += f", annotations={annotations}"
                 yield f"for {self.name(node['loop_var'])} in T.{_LOOPS[node.number('kind')]}({bounds}):"
@@ -107,9 +102,8 @@ class _Printer:
         if block["match_buffers"].items():
             raise InputError("its workload matches buffers inside a block, which is not rebuilt")
         for axis, value in zip(block["iter_vars"].items(), realize["iter_values"].items(), strict=True):
-            start, extent = axis["dom"]["min"], self._expression(axis["dom"]["extent"])
-            zero = start.kind == "IntImm" and start.value == 0
-            domain = extent if zero else f"({self._expression(start)}, {self._expression(start)} + {extent})"
+            first, *end = self._bounds(axis["dom"])
+            domain = f"({first}, {end[0]})" if end else first
             kind = _AXES[axis.number("iter_type")]
             yield f"{self.name(axis['var'])} = T.axis.{kind}({domain}, {self._expression(value)})"
         if realize["predicate"].kind != "IntImm":
@@ -125,15 +119,22 @@ class _Printer:
             yield from self._indented(initial)
         yield from self._statement(block["body"])
 
+    def _bounds(self, node: Node) -> list[str]:
+        """Return the start and end of a loop or a range, or only the end if it starts at zero."""
+        start, extent = node["min"], self._expression(node["extent"])
+        if start.kind == "IntImm" and start.value == 0:
+            return [extent]
+        return [self._expression(start), f"{self._expression(start)} + {extent}"]
+
     def _annotations(self, node: Node) -> str:
-        """A trace takes some of them off again, and fails if they are not there."""
+        """Return the annotations as a dict literal. They are needed, since a trace may `unannotate` them."""
         table = node.get("annotations")
         values = {key: self._annotation(value) for key, value in table.pairs()} if table else {}
         entries = [f"{json.dumps(key)}: {value}" for key, value in values.items() if value is not None]
         return f"{{{', '.join(entries)}}}" if entries else ""
 
     def _annotation(self, node: Node) -> str | None:
-        """None for what is no name, number or list of them: only TVM's search rules read those."""
+        """Return a name, a number or a list of them as text, else None. Only search rules read others."""
         self._count()
         if node.kind == "Array":
             items = [self._annotation(item) for item in node.items()]
@@ -184,11 +185,9 @@ class _Printer:
                 return f"T.{name}({dtype}{self.all(node['args'])})"
             case kind if operator := BINARY_NODES.get(kind):
                 a, b = self._expression(node["a"]), self._expression(node["b"])
-                return (
-                    f"T.{operator.function}({a}, {b})"
-                    if operator.function
-                    else f"({a} {operator.symbol} {b})"
-                )
+                if operator.function:
+                    return f"T.{operator.function}({a}, {b})"
+                return f"({a} {operator.symbol} {b})"
         raise InputError(f"its workload holds a {node.kind[:40]} expression, which is not rebuilt")
 
     def _count(self) -> None:

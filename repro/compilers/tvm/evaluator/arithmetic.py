@@ -1,4 +1,4 @@
-"""What the translated code calls for arithmetic. Floats are doubles, and UNSET gives UNSET."""
+"""The arithmetic that the translated code calls. Floats are doubles, and UNSET propagates."""
 
 import math
 from collections.abc import Callable
@@ -23,12 +23,12 @@ def divide(a: float, b: float) -> float:
 
 
 def wrap(value: Any, lowest: int, count: int) -> Any:
-    """As an integer type with `count` values holds it."""
+    """Return the value wrapped into an integer type that has `count` values from `lowest` on."""
     return (int(value) - lowest) % count + lowest if math.isfinite(value) else UNSET
 
 
 def _of_numpy(name: str) -> Callable[..., float]:
-    """Where `math` raises, NumPy gives infinity or NaN, as a GPU does."""
+    """Return NumPy's function on doubles. Like a GPU it gives infinity or NaN where `math` would raise."""
     return lambda *operands: float(getattr(np, name)(*map(float, operands)))
 
 

@@ -16,7 +16,7 @@ _CUDA_NAME = re.compile(r"(?:__|h)?(\w+?)f?")  # __expf and hexp are exp
 
 
 class Expressions:
-    """Code for expressions, loads and stores. What it cannot translate raises Undecided if it runs."""
+    """Translates expressions, loads and stores. What it does not know becomes code that raises Undecided."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
@@ -64,7 +64,7 @@ class Expressions:
         return f"refuse({self._scope.constant(Undecided(f'the evaluator does not know {what}'))})"
 
     def pointer(self, node: Node) -> Pointer | None:
-        """None for an expression that is no address."""
+        """Return the address that the expression denotes, or None if it is not an address."""
         if kind(node) == "Var":
             meaning = self._scope.meaning(node)
             return meaning if isinstance(meaning, Pointer) else None
@@ -80,7 +80,7 @@ class Expressions:
         return None
 
     def element(self, buffer: Node, indices: list[Node]) -> Pointer:
-        """Its address, with the strides of the buffer that it lies in."""
+        """Return an element's address, with the strides of its buffer."""
         base, dtype = self._scope.pointer_to(buffer), Dtype.of(buffer)
         strides = base.strides or tuple(self.strides(buffer)[1:])
         terms = (f"{self.scalar(index)}*({stride})" for index, stride in zip(indices, strides, strict=True))
@@ -111,7 +111,7 @@ class Expressions:
         return f"{storage.name}[{at}] = {value}"
 
     def strides(self, buffer: Node) -> list[str]:
-        """In elements, with one more in front: that of the whole buffer."""
+        """Return code for the strides in elements, preceded by the size of the whole buffer."""
         shape, strides = (list(map(self.scalar, row)) for row in (buffer.shape, buffer.strides))
         if strides and len(strides) == len(shape):  # cache_index gives a table of any rank one stride
             return [f"{shape[0]}*{strides[0]}", *strides]
@@ -128,7 +128,7 @@ class Expressions:
     def _places(
         self, pointer: Pointer, buffer: Node, indices: list[Node], site: str
     ) -> list[tuple[str, str, str]]:
-        """For each lane: the test that it is inside, its byte offset, and what to do if it is not inside."""
+        """Return code for each lane: its bounds check, its byte offset, and what to do if the check fails."""
         dtype = Dtype.of(buffer)
         size = dtype.width * dtype.lanes
         strides = list(pointer.strides or self.strides(buffer)[1:])
@@ -172,7 +172,7 @@ class Expressions:
         return f"wrap({code}, {0 if dtype.family == 'uint' else -(1 << dtype.bits - 1)}, {1 << dtype.bits})"
 
     def _choice(self, condition: Node, then: Node, otherwise: Node) -> list[str]:
-        """Only the chosen side is evaluated, as in the code that TVM generates for a scalar."""
+        """Return code that evaluates only the chosen side, as TVM's own code for a scalar does."""
         tests, yes, no = self.lanes(condition), self.lanes(then), self.lanes(otherwise)
         return [f"({a} if {test} else {b})" for test, a, b in zip(tests * len(yes), yes, no, strict=False)]
 

@@ -27,12 +27,12 @@ _NEEDED = (
 
 
 def optimisations() -> list[str]:
-    """The passes of TVM's CUDA pipeline that a model could do without, in their order."""
+    """Return the names of the optional passes of TVM's CUDA pipeline, in order."""
     return [name for each in _passes() if (name := str(each.info.name)) not in _NEEDED]
 
 
 def through_llvm(module: Node, optimised: int | None = None) -> Model:
-    """With the Relax passes of the CUDA pipeline: of its `optimisations`, the first so many."""
+    """Build for the CPU with the CUDA pipeline's Relax passes, or only `optimised` of the optional ones."""
     announce("lower")  # each build has the whole deadline
     host, count = tvm.target.Target("llvm"), 0
     with host:
@@ -46,20 +46,20 @@ def through_llvm(module: Node, optimised: int | None = None) -> Model:
 
 
 def unfused(module: Node) -> Node:
-    """Legalised for LLVM, and sealed as a cured module is, with nothing fused."""
+    """Return the module legalised for LLVM with nothing fused, and sealed as a cured module is."""
     with tvm.target.Target("llvm"):
         needed = [each for each in _passes() if each.info.name in _NEEDED[: _NEEDED.index("LegalizeOps") + 1]]
         return sealed(tvm.transform.Sequential(needed)(module), {})
 
 
 def on_the_gpu(module: Node, target: Node) -> Model:
-    """As plain `tvm.compile` builds it. This starts CUDA."""
+    """Build the model as plain `tvm.compile` does. This starts CUDA."""
     os.environ.pop("TVM_COMPILE_FORCE_FALLBACK", None)
     return _callable(tvm.compile(module, target), tvm.cuda())
 
 
 def _with_wide_booleans(function: Node) -> Node:
-    """TVM's code generator for LLVM compares booleans as floats, and fails on the masks of transformers."""
+    """Do boolean arithmetic in int32. TVM's LLVM backend compares booleans as floats, and fails on masks."""
 
     def widen(node: Node) -> Node:
         if dtype_of(node.a) != "bool":
@@ -76,12 +76,8 @@ def _with_wide_booleans(function: Node) -> Node:
 def _passes() -> list[Node]:
     from tvm.relax.backend.cuda import pipeline as cuda
 
-    parts = (
-        cuda.library_dispatch_passes,
-        cuda.legalize_passes,
-        cuda.dataflow_lower_passes,
-        cuda.finalize_passes,
-    )
+    parts = [cuda.library_dispatch_passes, cuda.legalize_passes]
+    parts += [cuda.dataflow_lower_passes, cuda.finalize_passes]
     target = Settings().for_rules()  # the choice of Relax passes does not depend on its details
     return [each for part in parts for each in part(target) if each.info.name != "ApplyDefaultSchedule"]
 

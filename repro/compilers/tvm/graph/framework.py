@@ -1,4 +1,4 @@
-"""What a model's own framework must be able to do, and how far rounding may move its results."""
+"""The interface to a model's own framework, which is the reference, and the tolerance of its results."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -15,8 +15,8 @@ from repro.model.arrays import Array
 # How far a result may be from the framework's, as a share of its tensor's largest element.
 _SHARES = {"bfloat16": 2.0**-3, "float16": 2.0**-5, "float32": 1e-4, "float64": 1e-4}
 _NUDGE = 4  # units in the last place
-_NOISE_MARGIN = 32  # times what that nudge of the inputs does to the result
-_MASKING = 1e9  # and above: a stand-in for infinity, which says nothing of its tensor's scale
+_NOISE_MARGIN = 32  # the tolerance, as a multiple of how far that nudge of the inputs moves the result
+_MASKING = 1e9  # from here on a value is a mask's stand-in for infinity, and sets no scale
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Operator:
 
 
 class Framework(ABC):
-    """One model. Its methods run on the CPU, and change neither the model nor their arguments."""
+    """One model in its framework. Methods run on the CPU, and change neither it nor their arguments."""
 
     title: ClassVar[str]
     importer: ClassVar[str]  # the function's name in TVM
@@ -49,10 +49,10 @@ class Framework(ABC):
 
     @abstractmethod
     def to_relax(self) -> Node:
-        """What TVM's importer makes of it by default: the weights are constants."""
+        """Return what TVM's importer makes of it by default, with the weights as constants."""
 
     def why_invalid(self) -> str | None:
-        """The framework's own objection to a model that it could load."""
+        """Return the framework's own validation error for the loaded model, if any."""
         return None
 
     @abstractmethod
@@ -60,22 +60,22 @@ class Framework(ABC):
 
     @abstractmethod
     def output_keys(self) -> list[str]:
-        """For each output, the key of the operator that gives it."""
+        """Return the key of the operator that gives each output."""
 
     @abstractmethod
     def examples(self) -> list[Array] | None:
-        """The inputs that were saved with it."""
+        """Return the example inputs that were saved with it, if any."""
 
     @abstractmethod
     def index_bound(self, name: str) -> int | None:
-        """The length of the table that an integer input indexes, where that is known."""
+        """Return the length of the table that an integer input indexes, if that is known."""
 
     @abstractmethod
     def run(self, inputs: Sequence[Array]) -> list[Array]: ...
 
     @abstractmethod
     def run_each(self, inputs: Sequence[Array], given: Mapping[str, Array]) -> dict[str, Array]:
-        """The result of each operator that is a key of `given`. Its consumers get the given value instead."""
+        """Return the result of each operator in `given`, while its consumers get the given value instead."""
 
 
 @dataclass(frozen=True)
@@ -86,20 +86,20 @@ class Imported:
 
     @property
     def weights(self) -> list[Array]:
-        """Those that follow the inputs among the parameters of `main`."""
+        """The values of the parameters of `main` that follow the inputs."""
         return [each.numpy() for each in self.module["main"].attrs.get("params", ())]
 
 
 @dataclass(frozen=True)
 class Expected:
-    """A tensor of the framework's, and how far from it each element may be."""
+    """A tensor that the framework computed, with each element's absolute tolerance."""
 
     value: Array
     allowed: Array
 
     @classmethod
     def of(cls, value: Array, nudged_values: Sequence[Array], share: float) -> Self:
-        """`nudged_values` are what it became on `nudged` inputs, and `share` is from `share_for`."""
+        """Derive the tolerance from `share_for`'s share, and from the values that `nudged` inputs gave."""
         exact = _real(value)
         with np.errstate(invalid="ignore", over="ignore"):
             moves = [np.abs(_real(each) - exact) for each in nudged_values if each.shape == value.shape]
@@ -112,11 +112,11 @@ class Expected:
         return cls(value, share * np.fmax(np.abs(exact), scale) + _NOISE_MARGIN * widest)
 
     def widened(self, share: float) -> "Expected":
-        """With that share of its scale allowed in addition."""
+        """Return a copy whose tolerance is larger by that share of its scale."""
         return Expected(self.value, self.allowed + share * self.scale)
 
     def wrong(self, got: Array) -> Array:
-        """Which elements of a tensor of the same size are too far. Where NaN is expected, none is."""
+        """Return a mask of the elements of `got` that are out of tolerance. An expected NaN admits all."""
         exact, got = _real(self.value), _real(got).reshape(self.value.shape)
         with np.errstate(invalid="ignore"):
             is_near = np.isfinite(exact) & (np.abs(got - exact) <= self.allowed)
@@ -127,7 +127,7 @@ class Expected:
         return got.size == self.value.size and not self.wrong(got).any()
 
     def distance(self, got: Array) -> float:
-        """The largest difference from a finite element."""
+        """Return the largest difference from a finite element."""
         exact = _real(self.value)
         return float(np.abs(_real(got).reshape(exact.shape) - exact)[np.isfinite(exact)].max(initial=0))
 
@@ -138,7 +138,7 @@ class Expected:
 
 
 def share_for(dtypes: set[str]) -> float:
-    """The tolerance for a model that computes in these types: that of the narrowest."""
+    """Return the relative tolerance for a model that computes in these dtypes: that of the narrowest."""
     return max(_SHARES.get(dtype, 0) for dtype in {"float32", *dtypes})
 
 
@@ -147,7 +147,7 @@ def is_float(array: Array) -> bool:
 
 
 def nudged(arrays: Sequence[Array]) -> list[list[Array]]:
-    """Two copies, in which each float has moved by a few units in the last place, once to each side."""
+    """Return two copies in which each float has moved a few ulp, in opposite directions."""
     random, copies = np.random.default_rng(0), [list(arrays), list(arrays)]
     for at, array in enumerate(arrays):
         if is_float(array):

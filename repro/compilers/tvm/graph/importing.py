@@ -28,11 +28,11 @@ def framework_for(suffix: str) -> type[Framework]:
 
 
 def load_model(path: Path) -> Framework:
-    """It raises InputError for a file that its framework cannot read."""
+    """Load a model's file. It raises InputError if its framework cannot read it."""
     known = FORMATS[path.suffix.lower()]
     if importlib.util.find_spec(known.packages[0]) is None:
         raise MachineError(f"reading {path.name} needs {known.packages[0]}: {known.remedy}")
-    importlib.import_module(known.frontend)  # first, so that a watcher finds the framework's module whole
+    importlib.import_module(known.frontend)  # first, so that a watcher never sees a half-imported module
     framework = framework_for(path.suffix.lower())
     try:
         return framework.load(path)

@@ -1,4 +1,4 @@
-"""Inputs for a whole model, with what its framework makes of them."""
+"""Inputs for a whole model, and its framework's outputs on them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Sample:
     outputs: list[Expected]
 
     def difference_from(self, got: list[Array]) -> str | None:
-        """In words, the first way in which these are not its outputs."""
+        """Describe the first way in which `got` differs from the expected outputs, if any."""
         if len(got) != len(self.outputs):
             return f"it returns {len(got)} tensors, not {len(self.outputs)}"
         for number, (output, result) in enumerate(zip(self.outputs, got, strict=True)):
@@ -38,7 +38,7 @@ class Sample:
 
 
 def size_names(imported: Imported) -> list[str]:
-    """Those of the model's dynamic axes."""
+    """Return the names of the model's dynamic axes."""
     extents = (extent for shape in _shapes(imported).values() for extent in shape)
     return list(dict.fromkeys(str(each.name) for extent in extents for each in variables_in(extent)))
 
@@ -46,9 +46,9 @@ def size_names(imported: Imported) -> list[str]:
 def drawn(
     imported: Imported, sizes: Mapping[str, Sequence[int | float]], given: Mapping[str, Plain]
 ) -> list[tuple[str, list[Array]]]:
-    """Each set of inputs with its purpose: the saved examples, and two draws at each row of `sizes`.
+    """Return each set of inputs with its purpose: the saved examples, and two draws at each row of `sizes`.
 
-    `given` is by name, as a script's wishes are. It raises InputError if one does not fit its input.
+    `given` has the user's values by name, as in `repro_inputs`. It raises InputError if one does not fit.
     """
     model, shapes = imported.model, _shapes(imported)
     examples = dict(zip(shapes, model.examples() or (), strict=False))
@@ -77,7 +77,7 @@ def drawn(
         if name in examples:  # only the example says which whole numbers are valid
             return np.resize(examples[name], shape)
         flags = np.asarray(random.integers(0, 2, shape)).astype(dtype)
-        flags[(..., 0) if shape else ()] = 1  # a row that is wholly masked has no right answer
+        flags[(..., 0) if shape else ()] = 1  # a row that is wholly masked has no defined reference
         return flags
 
     for row in _rows(imported, examples | arrays, sizes):

@@ -14,7 +14,7 @@ Visit = Callable[[Node, Hashable, Sequence[Hashable], str], None]
 
 
 def layers_by_variable(imported: Sequence[Imported]) -> dict[Node, str]:
-    """A binding that stands for no operator of its own helps the next one that does."""
+    """Return the layer of each binding. One that is no operator's result belongs to the next that is."""
     found: dict[Node, str] = {}
     for each in imported:
         own = {operator.variable: operator.layer or operator.key for operator in reversed(each.operators)}
@@ -25,10 +25,10 @@ def layers_by_variable(imported: Sequence[Imported]) -> dict[Node, str]:
 
 
 def layers_by_function(unfused: Node, fused: Node, layers: Mapping[Node, str]) -> dict[str, list[str]]:
-    """For each function after FuseOps, the first layer in each of its calls.
+    """Return for each function after FuseOps the first layer in each of its calls.
 
-    FuseOps keeps no variable, so a call is recognised by what it computes from what. Where `layers` has no
-    name for it, it goes by the weight that it reads.
+    FuseOps keeps no variable, so calls are matched by value numbering. A call that `layers` does not name is
+    named after the weight that it reads.
     """
     named: dict[Hashable, str] = {}
     weights: dict[Hashable, str] = {}
@@ -62,9 +62,10 @@ def _numbered(
     visit: Visit,
     within: tuple[Node, str] | None = None,
 ) -> Hashable:
-    """The number of a function's result. Equal computations get equal numbers; a tuple has one a field.
+    """Return the value number of a function's result, and `visit` each TIR call on the way.
 
-    `within` is the binding that calls a fused function, and that function's name.
+    Equal computations get equal numbers, and a tuple has one for each field. `within` is the binding that
+    calls a fused function, with that function's name.
     """
     numbers = dict(zip(function.params, given, strict=True))
 

@@ -1,4 +1,4 @@
-"""What common operators of Relax mean, in NumPy. It tells an importer's mistake from one of LegalizeOps."""
+"""NumPy references for common Relax operators, which tell an importer's defect from one of LegalizeOps."""
 
 import math
 from collections.abc import Callable
@@ -14,11 +14,9 @@ from repro.model.arrays import Array
 _erf = np.vectorize(math.erf, otypes=[float])
 _UNARY = "abs ceil cos cosh exp floor log negative sign sin sinh sqrt square tan tanh isnan logical_not"
 _BINARY = "add subtract multiply divide power maximum minimum floor_divide logical_and logical_or matmul"
-_COMPARING = "equal not_equal less less_equal greater greater_equal"
+_OTHERS = "equal not_equal less less_equal greater greater_equal where clip broadcast_to"
 _PLAIN: dict[str, Callable[..., Any]] = {
-    **{
-        name: getattr(np, name) for name in f"{_UNARY} {_BINARY} {_COMPARING} where clip broadcast_to".split()
-    },
+    **{name: getattr(np, name) for name in f"{_UNARY} {_BINARY} {_OTHERS}".split()},
     "erf": _erf,
     "rsqrt": lambda x: 1 / np.sqrt(x),
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
@@ -34,20 +32,20 @@ _REDUCING: dict[str, Callable[..., Any]] = {
 }
 
 
-def meaning_of(call: Node, operands: list[Any]) -> Array | None:
-    """The elements of its first result, in order, from wide operands. None for what is not listed here."""
+def reference_for(call: Node, operands: list[Any]) -> Array | None:
+    """Return the elements of the call's first result, in order, or None for an operator not listed here."""
     name, attributes = str(call.op.name).removeprefix("relax."), call.attrs
     with np.errstate(all="ignore"):
         if name in _PLAIN:
             is_truncating = name == "divide" and operands[0].dtype.kind != "f"
             return None if is_truncating else np.asarray(_PLAIN[name](*operands))
         if name in _REDUCING:
-            return np.asarray(_REDUCING[name](operands[0], axis=_whole(attributes.axis)))
+            return np.asarray(_REDUCING[name](operands[0], axis=_integers(attributes.axis)))
         return _WITH_ATTRIBUTES[name](attributes, *operands) if name in _WITH_ATTRIBUTES else None
 
 
 def terms_of(call: Node, operands: list[Any], result: Array) -> int:
-    """At most how many floats the call adds up for one element of its result. Each addition may round."""
+    """Return an upper bound on the floats that the call sums for one element. Each addition may round."""
     name, first = str(call.op.name).removeprefix("relax."), operands[0] if operands else None
     if not is_float(result) or not isinstance(first, np.ndarray) or not first.ndim or not result.size:
         return 0
@@ -62,7 +60,7 @@ def terms_of(call: Node, operands: list[Any], result: Array) -> int:
     return int(first.size // result.size) if name in _REDUCING or "avg_pool" in name else 0
 
 
-def _whole(numbers: Node) -> Any:
+def _integers(numbers: Node) -> Any:
     return None if numbers is None else tuple(map(int, numbers))
 
 
@@ -72,7 +70,7 @@ def _softmax(attributes: Node, x: Array) -> Any:
 
 
 def _layer_norm(attributes: Node, x: Array, gamma: Array, beta: Array) -> Any:
-    axes = _whole(attributes.axes)
+    axes = _integers(attributes.axes)
     spread = np.sqrt(x.var(axes, keepdims=True) + attributes.epsilon)
     return (x - x.mean(axes, keepdims=True)) / spread * gamma + beta
 
@@ -86,9 +84,9 @@ def _batch_norm(attributes: Node, x: Array, *parameters: Array) -> Any:
 
 
 def _windows(attributes: Node, x: Array, size: tuple[int, ...], filling: float) -> Array:
-    """By batch, channel, row, column, and place in the window."""
-    top, left, bottom, right = _whole(attributes.padding)
-    (down, across), dilation = _whole(attributes.strides), _whole(attributes.dilation)
+    """Return the sliding windows, indexed by batch, channel, row, column, and position in the window."""
+    top, left, bottom, right = _integers(attributes.padding)
+    (down, across), dilation = _integers(attributes.strides), _integers(attributes.dilation)
     padded = np.pad(x, ((0, 0), (0, 0), (top, bottom), (left, right)), constant_values=filling)
     spans = tuple((extent - 1) * gap + 1 for extent, gap in zip(size, dilation, strict=True))
     return sliding_window_view(padded, spans, (2, 3))[:, :, ::down, ::across, :: dilation[0], :: dilation[1]]
@@ -106,13 +104,13 @@ def _pool2d(attributes: Node, x: Array, is_max: bool) -> Any:
     if attributes.layout != "NCHW" or attributes.ceil_mode or x.dtype.kind != "f":
         return None
     filling = 0 if attributes.count_include_pad and not is_max else np.nan
-    windows = _windows(attributes, x, _whole(attributes.pool_size), filling)
+    windows = _windows(attributes, x, _integers(attributes.pool_size), filling)
     return (np.nanmax if is_max else np.nanmean)(windows, axis=(4, 5))
 
 
 _WITH_ATTRIBUTES: dict[str, Callable[..., Any]] = {
     "astype": lambda attributes, x: x.astype(str(attributes.dtype)),
-    "permute_dims": lambda attributes, x: x.transpose(_whole(attributes.axes)),
+    "permute_dims": lambda attributes, x: x.transpose(_integers(attributes.axes)),
     "concat": lambda attributes, parts: np.concatenate(parts, attributes.axis),
     "take": lambda attributes, x, indices: np.take(x, indices, attributes.axis, mode="wrap"),
     "cumsum": lambda attributes, x: None if attributes.exclusive else np.cumsum(x, attributes.axis),

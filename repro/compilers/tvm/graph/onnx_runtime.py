@@ -16,7 +16,7 @@ from repro.compilers.tvm.graph.relax_functions import bindings_of
 from repro.compilers.tvm.ir.nodes import Node
 from repro.model.arrays import Array
 
-_OWN = "/own"  # ends the name of an operator's own result, where its consumers are given another
+_OWN = "/own"  # the suffix of an operator's own result, when its consumers are given another value
 
 
 class Onnx(Framework):
@@ -37,9 +37,8 @@ class Onnx(Framework):
         def convert(original: Original, importer: Any, graph: Any, opset: int) -> Node:
             module = original(importer, graph, opset)
             # The importer keeps a call, which is bound to a variable only where it is first used.
-            bound = {
-                part: each.var for each in bindings_of(module["main"]) for part in (each.value, each.var)
-            }
+            bindings = bindings_of(module["main"])
+            bound = {part: each.var for each in bindings for part in (each.value, each.var)}
             operators = [
                 Operator(name, node.op_type, node.name or name, bound[importer._nodes[name]])
                 for node in graph.node
@@ -113,14 +112,14 @@ class Onnx(Framework):
 
 
 def _results(model: Any, names: list[str], feed: Mapping[str, Array]) -> dict[str, Array]:
-    """It makes these the model's outputs."""
+    """Run the model with `names` as its outputs. This changes `model`."""
     del model.graph.output[:]
     model.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, names))
     return dict(zip(names, map(np.asarray, _session_for(model).run(names, feed)), strict=True))
 
 
 def _session_for(model: Any) -> Any:
-    """It runs each operator as it is written, with none fused or approximated."""
+    """Return a session that runs each operator as it is written, with none fused or approximated."""
     import onnxruntime  # a model's kernels can be checked without it
 
     options = onnxruntime.SessionOptions()

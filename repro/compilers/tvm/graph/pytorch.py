@@ -32,7 +32,7 @@ class PyTorch(Framework):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        """PyTorch reads the name of a container's class only once its module has been imported."""
+        """Load it, after importing its container classes' modules, which PyTorch does not do itself."""
         with zipfile.ZipFile(path) as archive:
             graphs = [archive.read(name) for name in archive.namelist() if name.endswith(".json")]
         for module in {name for graph in graphs for name in _CONTAINER.findall(graph)}:
@@ -49,7 +49,7 @@ class PyTorch(Framework):
                 for node in program.graph.nodes
                 if node.op == "call_function"
                 and kind(importer.env.get(node)) in ("Var", "DataflowVar")
-                and "empty" not in str(node.target)  # it holds anything
+                and "empty" not in str(node.target)  # its values are arbitrary
             ]
             note(Imported(cls(program), module, operators))
             return module
@@ -124,7 +124,7 @@ class PyTorch(Framework):
 
 
 def _layer_of(node: Any) -> str:
-    """The innermost module's path, as in `layer1.0.conv1`."""
+    """Return the innermost module's path, such as `layer1.0.conv1`."""
     paths = [path for path, _ in node.meta.get("nn_module_stack", {}).values()]
     return str(paths[-1]) if paths else ""
 

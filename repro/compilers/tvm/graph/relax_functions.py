@@ -8,7 +8,7 @@ from repro.compilers.tvm.ir.nodes import Node, kind
 
 
 def bindings_of(function: Node) -> list[Node]:
-    """Those at its top level, in program order."""
+    """Return the function's top-level bindings, in program order."""
     return [binding for block in function.body.blocks for binding in block.bindings]
 
 
@@ -26,7 +26,7 @@ def dtypes_in(function: Node) -> set[str]:
 
 
 def returning(module: Node, variables: Sequence[Node]) -> Node:
-    """A copy of the module whose `main` computes these variables of its own, and nothing else."""
+    """Return a copy of the module whose `main` returns these of its variables, and computes nothing else."""
     main, builder = module["main"], relax.BlockBuilder(module.clone())
     renamed: dict[Node, Node] = {}
     blocks = []

@@ -1,4 +1,4 @@
-"""Keeping a model with its framework's outputs, and the handlers that compare TVM's build with those."""
+"""Saving a model with its framework's outputs, and the handlers that compare TVM's build with those."""
 
 import dataclasses
 import pickle
@@ -24,7 +24,7 @@ from repro.model.arrays import Array
 from repro.model.errors import InputError
 
 _SAMPLES, _MODEL = "samples.pickle", "model.json"
-_TELLING = 10  # tolerances by which outputs must follow the inputs, or they say little of the layers before
+_SENSITIVITY = 10  # tolerances by which outputs must vary with the inputs, to be evidence about every layer
 
 
 def keep(
@@ -35,10 +35,10 @@ def keep(
     sizes: Mapping[str, Sequence[int | float]],
     given: Mapping[str, dict[str, Any]],
 ) -> WholeModel:
-    """Write what a comparison needs. `left` is what the user gives to TVM's default pipeline, if anything.
+    """Save in `folder` what a comparison needs. `left` is what the user gives TVM's default pipeline, if any.
 
     `source` is the framework's file. With none the model is a script's, which may have changed TVM, so it is
-    compared through LLVM at once. `sizes` and `given` are as a script's wishes are.
+    compared through LLVM at once. `sizes` and `given` are as in `repro_sizes` and `repro_inputs`.
     """
     model = imported.model
     whole = WholeModel(str(folder), model.title, model.input_names())
@@ -55,7 +55,7 @@ def keep(
     (folder / _SAMPLES).write_bytes(pickle.dumps((samples, imported.weights)))
     (folder / _MODEL).write_text(tvm.ir.save_json(module))
     is_as_imported = left is not None and tvm_ffi.structural_equal(_without_weights(left), module)
-    whole = dataclasses.replace(whole, is_as_imported=is_as_imported, is_telling=_is_telling(samples))
+    whole = dataclasses.replace(whole, is_as_imported=is_as_imported, is_telling=_is_conclusive(samples))
     if source is not None:
         return dataclasses.replace(whole, source=str(source.resolve()))
     seen = _agreement(lambda: through_llvm(module), samples, imported.weights)
@@ -121,7 +121,7 @@ def has_cuda(request: object) -> bool:
 
 
 def _without_weights(module: Node) -> Node:
-    """Those that are parameters, which a script may or may not detach."""
+    """Return the module without its attached parameters, which a script may or may not detach."""
     return detach_params(module)[0]
 
 
@@ -130,16 +130,17 @@ def _samples(folder: str) -> tuple[list[Sample], list[Array]]:
     return kept
 
 
-def _is_telling(samples: list[Sample]) -> bool:
+def _is_conclusive(samples: list[Sample]) -> bool:
+    """Whether the outputs vary enough between samples to be conclusive."""
     first, *others = samples
     return any(
         one.value.shape == other.value.shape
-        and not Expected(one.value, one.allowed * _TELLING).admits(other.value)
+        and not Expected(one.value, one.allowed * _SENSITIVITY).admits(other.value)
         for each in others
         for one, other in zip(first.outputs, each.outputs, strict=False)
     )
 
 
 def _could_fail(each: Sample) -> bool:
-    """Whether some element is held to less than half of its tensor's scale."""
+    """Whether some element's tolerance is at most half of its tensor's scale."""
     return any((np.isfinite(out.value) & (out.allowed <= out.scale / 2)).any() for out in each.outputs)

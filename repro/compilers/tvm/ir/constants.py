@@ -1,4 +1,4 @@
-"""The value of an expression that loads nothing, such as an extent, once its variables have theirs."""
+"""Constant folding of expressions that load nothing, such as extents, given values for their variables."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -26,7 +26,10 @@ _CALLS: dict[str | None, Callable[..., Any]] = {
 
 
 def value_of(expression: Node, variable: Callable[[Node], Number]) -> Number:
-    """It raises Unsupported for anything but arithmetic, and for arithmetic that has no result."""
+    """Evaluate the expression, asking `variable` for the value of each variable.
+
+    It raises Unsupported for anything but arithmetic, and for arithmetic that has no result.
+    """
 
     def value(node: Node) -> Any:
         name = kind(node)
@@ -59,7 +62,7 @@ def value_of(expression: Node, variable: Callable[[Node], Number]) -> Number:
 
 
 def value_at(expression: Node, sizes: Mapping[str, Number]) -> Number:
-    """The same, with variables by name."""
+    """Evaluate the expression as `value_of` does, with the variables' values given by name."""
 
     def named(variable: Node) -> Number:
         if str(variable.name) not in sizes:

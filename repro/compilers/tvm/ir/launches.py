@@ -10,7 +10,7 @@ from repro.model.limits import LONGEST_AXES, THREADS_PER_BLOCK
 
 
 def passed_limit(function: Node, sizes: Mapping[str, Number]) -> str | None:
-    """The first limit on a grid or a block that it passes at these sizes, in words."""
+    """Describe the first grid or block limit that the function exceeds at these sizes, if any."""
     for statement, ancestors in walk(function.body):
         if launched_axis(statement):
             extents: dict[str, int] = {}

@@ -15,7 +15,7 @@ _WIDEST_ACCESS = 16  # bytes. No alignment beyond this changes what a kernel may
 
 @dataclass(frozen=True)
 class Layout:
-    """In elements."""
+    """A buffer's shape, strides and offset, in elements."""
 
     shape: tuple[int, ...]
     strides: tuple[int, ...]
@@ -27,14 +27,14 @@ class Layout:
 
     @property
     def storage_shape(self) -> tuple[int, ...]:
-        """The shape itself where the elements are dense, and otherwise one axis that spans them all."""
+        """The shape of its memory: `shape` if it is dense, else one axis that spans all elements."""
         axes = zip(self.shape, self.strides, Layout.dense(self.shape).strides, strict=True)
         if 0 in self.shape or not (self.offset or any(n > 1 and own != dense for n, own, dense in axes)):
             return self.shape
         return (self.offset + 1 + sum((n - 1) * by for n, by in zip(self.shape, self.strides, strict=True)),)
 
     def stored(self, array: Array) -> Array:
-        """The storage that holds `array`, with ones between its elements."""
+        """Return the storage that holds `array`, with ones in the gaps between its elements."""
         if self.storage_shape == self.shape:
             return array
         storage = np.ones(self.storage_shape, array.dtype)
@@ -44,7 +44,7 @@ class Layout:
 
 
 def layout_of(buffer: Node, sizes: Mapping[str, Number]) -> Layout:
-    """A stride or an offset that is a variable with no size is that of a dense buffer."""
+    """Return the buffer's layout. A symbolic stride or offset that `sizes` lacks is taken to be dense."""
     shape = tuple(int(value_at(extent, sizes)) for extent in buffer.shape)
     strides: list[int] = []
     inner = 1
@@ -58,13 +58,13 @@ def layout_of(buffer: Node, sizes: Mapping[str, Number]) -> Layout:
 
 
 def layout_variables(buffer: Node, layout: Layout) -> Iterator[tuple[Node, int]]:
-    """Each variable among the buffer's strides and offset, with its value in `layout`."""
+    """Yield each variable among the buffer's strides and offset, with its value in `layout`."""
     pairs = [(buffer.elem_offset, layout.offset), *zip(buffer.strides, layout.strides, strict=False)]
     return ((variable, value) for variable, value in pairs if kind(variable) in VARIABLES)
 
 
 def as_a_view(buffer: Node, sizes: Mapping[str, Number]) -> dict[str, int]:
-    """Values for those variables that make the buffer a part of a larger one, as far as it allows."""
+    """Return values for a symbolic offset and strides that make the buffer a view into a larger one."""
     found, inner = {}, 1
     if kind(buffer.elem_offset) in VARIABLES:
         found[str(buffer.elem_offset.name)] = 3 * max(int(buffer.offset_factor), 1)
@@ -76,7 +76,7 @@ def as_a_view(buffer: Node, sizes: Mapping[str, Number]) -> dict[str, int]:
 
 
 def narrow_alignment(buffer: Node) -> int | None:
-    """The bytes to which the function says that its pointer is aligned, if a vector could need more."""
+    """Return the buffer's declared alignment in bytes, if it is less than a vector access could need."""
     declared = int(buffer.data_alignment)
     return declared if 0 < declared < _WIDEST_ACCESS else None
 

@@ -14,12 +14,12 @@ VARIABLES = ("Var", "SizeVar")
 
 
 def kind(node: Node) -> str:
-    """Classes move between modules from release to release, but keep their names."""
+    """Return the node's class name. Classes move between modules from release to release, but keep names."""
     return type(node).__name__
 
 
 def script_of(function: Node) -> str:
-    """Its TVMScript, the same on every Python.
+    """Return the function's TVMScript, the same on every Python.
 
     From 3.12 on TVM would print `def main[n](...)`, which a case file cannot hold, since 3.11 cannot read it.
     """
@@ -37,28 +37,28 @@ def children(statement: Node) -> list[Node]:
 
 
 def walk(statement: Node, ancestors: tuple[Node, ...] = ()) -> Iterator[tuple[Node, tuple[Node, ...]]]:
-    """Each statement in program order, with its ancestors from the outside in."""
+    """Yield each statement in program order, with its ancestors from the outside in."""
     yield statement, ancestors
     for child in children(statement):
         yield from walk(child, (*ancestors, statement))
 
 
 def thread_axis(statement: Node) -> str | None:
-    """ "threadIdx.x", "vthread.y" and so on, for a bound loop."""
+    """Return the thread tag of a bound loop, such as "threadIdx.x", or None for any other statement."""
     if kind(statement) == "For" and statement.thread_binding is not None:
         return str(statement.thread_binding.thread_tag)
     return None
 
 
 def launched_axis(statement: Node) -> str | None:
-    """The same for a bound loop, and for a thread that is launched with no loop."""
+    """Return the thread tag of a bound loop or of a `launch_thread` attribute, else None."""
     if kind(statement) == "AttrStmt" and statement.attr_key in ("thread_extent", "virtual_thread"):
         return str(statement.node.thread_tag)
     return thread_axis(statement)
 
 
 def extent_of(statement: Node) -> Node:
-    """The extent of a loop, or of a thread that is launched with no loop."""
+    """Return the extent of a loop or of a `launch_thread` attribute."""
     return statement.extent if kind(statement) == "For" else statement.value
 
 
@@ -83,7 +83,7 @@ def is_tirx(function: Node) -> bool:
 
 
 def is_hand_threaded(function: Node) -> bool:
-    """Whether its meaning rests on threads that keep in step, as that of a scheduled function never does."""
+    """Whether it has explicit barriers or `launch_thread`, which scheduling never produces."""
     for statement, _ in walk(function.body):
         is_barrier = kind(statement) == "Evaluate" and op_name(statement.value) == "tvm_storage_sync"
         if is_barrier or (kind(statement) == "AttrStmt" and launched_axis(statement)):
@@ -97,19 +97,19 @@ def dtype_of(node: Node) -> str:
 
 
 def storage_key(buffer: Node) -> int:
-    """Up to 0.25 a buffer is a view of its `data`. From 0.26 on it is a variable itself."""
+    """Return a key for the buffer's memory: up to 0.25 its `data` variable, and from 0.26 itself."""
     return hash(buffer.data if kind(buffer) == "Buffer" else buffer)
 
 
 def parameter_buffers(function: Node) -> list[Node | None]:
-    """The buffer behind each parameter, or None for a scalar."""
+    """Return the buffer behind each parameter, or None for a scalar."""
     if hasattr(function, "buffer_map"):
         return [function.buffer_map.get(parameter) for parameter in function.params]
     return [parameter if hasattr(parameter, "shape") else None for parameter in function.params]
 
 
 def buffers_of(function: Node) -> list[Node]:
-    """The buffers among the parameters, in their order."""
+    """Return the buffers among the parameters, in order."""
     return [buffer for buffer in parameter_buffers(function) if buffer is not None]
 
 
@@ -118,13 +118,13 @@ def region_buffer(region: Node) -> Node:
 
 
 def viewed_buffer(declaration: Node) -> Node:
-    """The buffer whose memory a DeclBuffer shares. Up to 0.25 it is known only through its own `data`."""
+    """Return the buffer that a DeclBuffer aliases. Up to 0.25 only the shared `data` tells which."""
     data = getattr(declaration, "data", None)
     return data.args[0] if data is not None and op_name(data) == "buffer_data" else declaration.buffer
 
 
 def target_from(attributes: dict[str, Any]) -> Node:
-    """OpenCL has TVM's default limits, which are what a user of `"opencl"` gets."""
+    """Return the Target with these attributes. OpenCL keeps TVM's default limits, as with `"opencl"`."""
     return tvm.target.Target(attributes, host=_host()) if "kind" in attributes else cuda_target(**attributes)
 
 
@@ -133,7 +133,7 @@ def _host() -> str:
 
 
 def cuda_target(arch: str, **attributes: Any) -> Node:
-    """Everything is spelled out, since TVM asks the device for whatever is missing."""
+    """Return a CUDA target with every limit given, since TVM would ask the device for a missing one."""
     return tvm.target.Target({"kind": "cuda", "arch": arch, **ASSUMED_LIMITS, **attributes}, host=_host())
 
 
@@ -142,7 +142,7 @@ def describe(error: BaseException) -> str:
 
 
 def describe_briefly(error: BaseException) -> str:
-    """The first line of `describe`, short enough to stand in a sentence."""
+    """Return the first line of `describe`, short enough to stand in a sentence."""
     return describe(error).splitlines()[0][:300]
 
 
@@ -178,12 +178,22 @@ def is_one(expression: Node) -> bool:
 
 
 def variables_in(expression: Node) -> Iterator[Node]:
-    """Each variable that the expression names, once for each use."""
+    """Yield each variable in the expression, once for each use."""
     return (node for node in subexpressions(expression) if kind(node) in VARIABLES)
 
 
+def loads_in(expression: Node) -> Iterator[Node]:
+    """Yield each load in the expression, those in other loads' indices included."""
+    return (node for node in subexpressions(expression) if kind(node) in LOADS)
+
+
+def buffers_read(expression: Node) -> Iterator[Node]:
+    """Yield the buffer of each load in the expression."""
+    return map(loaded_buffer, loads_in(expression))
+
+
 def op_name(value: Node) -> str | None:
-    """A call's intrinsic without its namespace, which changes between releases. None for no call."""
+    """Return a call's intrinsic without its namespace, which changes between releases. None for no call."""
     return str(getattr(value.op, "name", "")).rpartition(".")[2] if kind(value) == "Call" else None
 
 

@@ -1,4 +1,4 @@
-"""What a function does with each parameter, read from its text. Sizes and inputs follow from that."""
+"""A static data-flow analysis of how a function uses each parameter. It guides the choice of inputs."""
 
 import contextlib
 import math
@@ -15,6 +15,7 @@ from repro.compilers.tvm.ir.nodes import (
     VARIABLES,
     Node,
     buffers_of,
+    buffers_read,
     children,
     is_whole_power,
     kind,
@@ -30,7 +31,7 @@ from repro.compilers.tvm.ir.nodes import (
 from repro.model.tir_operators import COMPARISONS
 
 Key = int | str  # a buffer's position among the buffers, or the name of a scalar or a size
-# What a value was divided (1) or multiplied (-1) by on its way. None once it no longer grows with the result.
+# The factors by which a value was divided (1) or multiplied (-1). None if it no longer scales the result.
 Scale = tuple[tuple[Node, int], ...] | None
 Flow = dict[Key, Scale]
 _KEEP_THE_SCALE = ("Add", "Sub", "Cast", "Min", "Max", "likely", "tvm_thread_invariant")
@@ -43,10 +44,12 @@ _STEPPED = ("floor", "ceil", "trunc", "nearbyint", "round", "fabs")
 
 @dataclass
 class Use:
+    """How a function uses the values of one parameter or size."""
+
     axes: list[tuple[Node, Scale]] = field(default_factory=list)  # the extents that it is an index along
     constants: set[Number] = field(default_factory=set)  # that it is compared with
-    places_stores: bool = False
-    places_updates: bool = False  # which read the element that they write
+    places_stores: bool = False  # it reaches the index of a store
+    places_updates: bool = False  # and of one that reads the element that it writes
     bounds_loops: bool = False
     is_whole_index: bool = False  # some index is nothing but this value
     meets_positions: bool = False  # it is compared with something that is neither a constant nor data
@@ -61,16 +64,16 @@ class Use:
 
     @property
     def steers(self) -> bool:
-        """Whether some values can send the function out of its buffers."""
+        """Whether it reaches an index or a loop bound, so that some values lead out of bounds."""
         return bool(self.axes) or self.bounds_loops
 
     @property
     def is_offsets(self) -> bool:
-        """Whether neighbours are the two ends of a run, as in the `indptr` of a ragged array."""
+        """Whether adjacent elements delimit a run, as in the `indptr` of a ragged array."""
         return self.is_read_in_pairs and self.steers
 
     def bound(self, sizes: Mapping[str, Number]) -> int | None:
-        """The least value that would leave an axis, if it alone were the index."""
+        """Return the least value that would be out of bounds on some axis, if it alone were the index."""
         bounds = []
         for extent, scale in self.axes:
             with contextlib.suppress(Unsupported, ZeroDivisionError):
@@ -82,7 +85,7 @@ class Use:
 
 
 class Uses:
-    """`of` has a Use for each parameter and size. `mentioned` are the names that the body itself uses."""
+    """The analysis of one function. `of` has each Use, and `mentioned` the free names in the body."""
 
     def __init__(self, function: Node) -> None:
         self.of: defaultdict[Key, Use] = defaultdict(Use)
@@ -100,7 +103,7 @@ class Uses:
         self._statement(function.body)
 
     def least_extent(self, name: str, sizes: Mapping[str, Number]) -> int | None:
-        """What the axes of that extent need for the accesses that do not adapt to it, if there are any."""
+        """Return the least value of size `name` that keeps in bounds the accesses that ignore it, if any."""
 
         def last(variable: Node) -> Number:
             known = self._last.get(hash(variable))
@@ -155,8 +158,7 @@ class Uses:
         for use in self._uses(self._access(node.buffer, node.indices)):
             use.places_stores = True
             use.places_updates |= any(structural_equal(node.indices, at) for at in self._loaded[storage])
-        loads = (each for each in subexpressions(node.value) if kind(each) in LOADS)
-        if any(self._storage(loaded_buffer(load)) == storage for load in loads):
+        if storage in map(self._storage, buffers_read(node.value)):
             for use in self._uses(flow):
                 use.is_summed = True
                 use.is_ranked |= kind(node.value) in ("Min", "Max", "Select")
@@ -178,16 +180,13 @@ class Uses:
         storage = self._storage(buffer := loaded_buffer(node))
         self._access(buffer, list(node.indices))
         self._loaded[storage].append(node.indices)
-        if (
-            storage in self._positions
-            and len(node.indices)
-            and kind(last := node.indices[-1]) in ("Add", "Sub")
-        ):
+        is_indexed_parameter = storage in self._positions and len(node.indices)
+        if is_indexed_parameter and kind(last := node.indices[-1]) in ("Add", "Sub"):
             self.of[self._positions[storage]].is_read_in_pairs |= _constant(last.b) == 1
         return self._flows.get(storage, {})
 
     def _flow(self, node: Node) -> Flow:
-        """The parameters whose values the expression is computed from, leaving out those of its indices."""
+        """Return the parameters whose values reach the expression, other than through the index of a load."""
         name = op_name(node) or kind(node)
         if name in VARIABLES:
             if hash(node) in self._flows:
@@ -246,12 +245,11 @@ def _constant(node: Node) -> Number | None:
 
 
 def _tests_for_nan(name: str, nodes: list[Node]) -> bool:
-    """TVM writes `isinf` as a comparison with an infinity, and people write `isnan` as `x != x`."""
+    """Whether the operation is `isnan`, `x != x`, or a comparison with infinity, as TVM writes `isinf`."""
     if name not in COMPARISONS:
         return name == "isnan"
-    return any(kind(each) == "FloatImm" and math.isinf(each.value) for each in nodes) or (
-        name in ("EQ", "NE") and structural_equal(*nodes)
-    )
+    has_infinity = any(kind(each) == "FloatImm" and math.isinf(each.value) for each in nodes)
+    return has_infinity or (name in ("EQ", "NE") and structural_equal(*nodes))
 
 
 def _scaled(flow: Flow, factor: Node, power: int) -> Flow:

@@ -12,22 +12,22 @@ from tvm import auto_scheduler, te
 from tvm.auto_scheduler import measure_record, workload_registry
 
 from .building import cuda_target, kernel_of, shape_of
-from .crop import corner, with_shorter_sum, work_of
+from .crop import cropped, with_shorter_sum, work_of
 from .errors import Refused, Stopped, last_line, stage
 from .recovering import Outline, outline_of, recover
-from .te_to_tvmscript import meaning_of, operations
+from .te_to_tvmscript import operations, tvmscript_of
 
-# The most work and output elements: of what is run whole, and of a corner. The CPU executor takes about
+# Limits on work and output elements: for a whole run, and for a crop. The CPU executor takes about
 # 10 s over the first, and a case file holds the output.
-_FITS, _CORNER = (1 << 27, 1 << 21), (1 << 23, 1 << 16)
+_FITS, _CROP = (1 << 27, 1 << 21), (1 << 23, 1 << 16)
 _SHORT_SUM = "its longest sum ends early, since even one tile is too much to check"
 _SHARED_USE = re.compile(r"__shared__ [^;]*;|\(\w+\d\*\)\(\w+shared\w*")
 
 
 def lower(record: dict[str, Any], size: str, logged: list[Any] | None) -> dict[str, Any]:
-    """`size` is `whole`; `fitted`, which cuts only what is too large to check; or `least`, one tile.
+    """Lower a record at a `size`: `whole`; `fitted`, cropped if too large to check; or `least`, one tile.
 
-    If the steps were edited, `logged` has those that Ansor wrote, from which the workload is told.
+    If the steps were edited, `logged` has those that Ansor wrote, from which the workload is recognised.
     """
     (key, target_text, *_), (_, steps) = record["i"]
     target, outline = cuda_target(target_text), outline_of(steps)
@@ -41,21 +41,21 @@ def lower(record: dict[str, Any], size: str, logged: list[Any] | None) -> dict[s
 
     kernel, cut = kernel_for(tensors), None
     for shape in _smaller_shapes(tensors, outline, size):
-        whole_sums = corner(tensors, shape)
+        whole_sums = cropped(tensors, shape)
         part = _within_the_work(whole_sums, steps)
         try:
             smaller = kernel_for(part)
         except Stopped:
             continue
-        if _character(smaller) == _character(kernel):
+        if _structure(smaller) == _structure(kernel):
             kernel, tensors, cut = smaller, part, [shape_of(tensors[-1]), shape]
             assumed += [_SHORT_SUM] * (part is not whole_sums)
             break
-    return {"kernel": kernel, "assumed": assumed, "cut": cut, **meaning_of(tensors)}
+    return {"kernel": kernel, "assumed": assumed, "cut": cut, **tvmscript_of(tensors)}
 
 
 def _workload(key: str, outline: Outline, target: Any) -> tuple[list[Any], list[str]]:
-    """The registered tensors; or recovered ones, with what that assumes."""
+    """Return the registered tensors, or else recovered ones, with what was assumed about them."""
     registry = workload_registry.WORKLOAD_FUNC_REGISTRY
     if key in registry or callable(registry.get(json.loads(key)[0])):
         return _registered(key), []
@@ -78,7 +78,7 @@ def _registered(key: str) -> list[Any]:
 
 
 def _state_of(key: str, steps: list[Any]) -> Any:
-    """Only the steps are read: the rest of another release's record may not load in this one."""
+    """Return Ansor's State for the steps alone, since the rest of another release's record may not load."""
     bare = {"i": [[key, "cuda -arch=sm_50"], [[], steps]], "r": [[0], 0, 0, 0], "v": "v0.6"}
     try:
         return measure_record.load_record_from_string(json.dumps(bare))[0].state
@@ -87,7 +87,7 @@ def _state_of(key: str, steps: list[Any]) -> Any:
 
 
 def _smaller_shapes(tensors: list[Any], outline: Outline, size: str) -> list[list[int]]:
-    """Whole tiles of the output, the best first. Outer axes go first, since they move no stride."""
+    """Return cropped output shapes in whole tiles, best first. Outer axes shrink first: no stride moves."""
     stages = [each for each in operations(tensors) if not isinstance(each, te.PlaceholderOp)]
     outputs = [tensor for tensor in tensors if not isinstance(tensor.op, te.PlaceholderOp)]
     is_plain = all(isinstance(each, te.ComputeOp) and each.num_outputs == 1 for each in stages)
@@ -97,7 +97,7 @@ def _smaller_shapes(tensors: list[Any], outline: Outline, size: str) -> list[lis
     elements = math.prod(whole)
     if size == "fitted" and work <= _FITS[0] and elements <= _FITS[1]:
         return []
-    most = 1 if size == "least" else min(_CORNER[1], elements * _CORNER[0] // work)
+    most = 1 if size == "least" else min(_CROP[1], elements * _CROP[0] // work)
     tiles = outline.tiles if list(outline.spatial) == whole else [1] * len(whole)
     shapes: list[list[int]] = []
     for growth in (1, 8, 64):
@@ -111,18 +111,17 @@ def _smaller_shapes(tensors: list[Any], outline: Outline, size: str) -> list[lis
 
 
 def _within_the_work(tensors: list[Any], steps: list[Any]) -> list[Any]:
-    """With the longest sum cut to whole tiles, where the output's tile alone is too much. Two are kept."""
+    """Shorten the longest sum to two or more whole tiles, if even the cropped output is too much work."""
     sums = [(step[3], math.prod(step[4])) for step in steps if step[0] == "SP" and len(step[4]) == 2]
     work = work_of(tensors)
-    if not sums or work <= 4 * _CORNER[0]:
+    if not sums or work <= 4 * _CROP[0]:
         return tensors
     extent, tile = max(sums)
-    shorter = max(2, extent * _CORNER[0] // work // max(tile, 1)) * tile
+    shorter = max(2, extent * _CROP[0] // work // max(tile, 1)) * tile
     return with_shorter_sum(tensors, extent, shorter) if 0 < shorter < extent else tensors
 
 
-def _character(kernel: dict[str, Any]) -> Any:
-    """What a corner must keep: the threads of a block, the shared arrays, and their vector accesses."""
-    return [launch["block"] for launch in kernel["launches"]], sorted(
-        set(_SHARED_USE.findall(kernel["source"]))
-    )
+def _structure(kernel: dict[str, Any]) -> Any:
+    """Return what a crop must preserve: the block sizes, the shared arrays, and their vector accesses."""
+    blocks = [launch["block"] for launch in kernel["launches"]]
+    return blocks, set(_SHARED_USE.findall(kernel["source"]))

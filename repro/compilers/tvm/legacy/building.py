@@ -11,21 +11,20 @@ from tvm import tir
 from .cuda_source import generator
 from .errors import Refused, last_line, stage
 
-_HOST_IS_FINAL = "tir.LowerTVMBuiltin"  # before this pass, launches and workspaces are still plain to see
+_HOST_IS_FINAL = "tir.LowerTVMBuiltin"  # before this pass, launches and workspaces are still explicit
 _DYNAMIC_SHARED = "tir.use_dyn_shared_memory"
 _DATA_FIELD = 1  # of a DLTensor, as tvm_struct_get numbers them
 
 
 def cuda_target(text: str) -> Any:
-    """The record's target. Its host is never built for, so one that every TVM has will do."""
+    """Return the record's target. No host code is built, so it gets a host that every TVM has."""
     try:
         # With no architecture, TVM would ask a GPU for one.
         target = tvm.target.Target(text if "-arch=" in text else f"{text} -arch=sm_80")
     except Exception as error:
         raise Refused(f"this TVM does not take its target ({last_line(error)})") from None
-    return tvm.target.Target(
-        {key: value for key, value in target.export().items() if key != "host"}, "stackvm"
-    )
+    attributes = {key: value for key, value in target.export().items() if key != "host"}
+    return tvm.target.Target(attributes, "stackvm")
 
 
 def shape_of(tensor: Any) -> list[int]:
@@ -35,7 +34,7 @@ def shape_of(tensor: Any) -> list[int]:
 
 
 def kernel_of(schedule: Any, tensors: list[Any], target: Any) -> dict[str, Any]:
-    """Its first buffers are `tensors`, in order; workspaces follow."""
+    """Return the schedule's Kernel as plain data. Its buffers are `tensors`, in order, then workspaces."""
     with stage("lower"), target:
         module = tvm.lower(schedule, tensors)
         host, device, source = _build(module, target)
@@ -50,7 +49,7 @@ def kernel_of(schedule: Any, tensors: list[Any], target: Any) -> dict[str, Any]:
 
 
 def _tensor_addresses(host: Any) -> list[Any]:
-    """The variables in which a host function keeps its tensors' data, in the order of its parameters.
+    """Return the variables in which a host function keeps its tensors' data, in parameter order.
 
     They are not those of the schedule's own function where a pass has changed a type, such as bfloat16.
     """
@@ -67,7 +66,7 @@ def _tensor_addresses(host: Any) -> list[Any]:
 
 
 def _build(module: Any, target: Any) -> tuple[Any, Any, str]:
-    """The host function, the module of kernels, and its source."""
+    """Return the host function, the module of kernels, and its CUDA source."""
     generate, seen = generator(), {}
 
     @tvm.instrument.pass_instrument

@@ -1,4 +1,4 @@
-"""The corner of a computation: the same stages over a smaller output, to which the same steps apply.
+"""Cropping a computation: the same stages over a smaller output, to which the same steps apply.
 
 An input loses only the end of its first axis, so that its strides, and with them its alignment, stay.
 """
@@ -16,21 +16,20 @@ from .te_to_tvmscript import operations
 
 
 def work_of(tensors: list[Any]) -> int:
-    """About how often the stages' bodies are evaluated, in all."""
+    """Estimate how often the stages' bodies are evaluated in all."""
     work, analyzer = 0, tvm.arith.Analyzer()
     for stage in operations(tensors):
         if isinstance(stage, te.ComputeOp):
             # An adaptive pooling's window depends on the element.
             first = {axis.var: axis.dom.min for axis in stage.axis}
-            extents = (
-                tir.stmt_functor.substitute(a.dom.extent, first) for a in (*stage.axis, *stage.reduce_axis)
-            )
+            axes = (*stage.axis, *stage.reduce_axis)
+            extents = (tir.stmt_functor.substitute(axis.dom.extent, first) for axis in axes)
             work += math.prod(getattr(analyzer.simplify(extent), "value", 1) for extent in extents)
     return work
 
 
-def corner(tensors: list[Any], shape: list[int]) -> list[Any]:
-    """`tensors` end with their one output, which gets this shape."""
+def cropped(tensors: list[Any], shape: list[int]) -> list[Any]:
+    """Return the tensors rebuilt so that the last, their one output, has this shape."""
     every = operations(tensors)
     needed = {operation: [1] * len(operation.output(0).shape) for operation in every}
     needed[tensors[-1].op] = shape
@@ -44,7 +43,7 @@ def corner(tensors: list[Any], shape: list[int]) -> list[Any]:
 
 
 def with_shorter_sum(tensors: list[Any], extent: int, shorter: int) -> list[Any]:
-    """Each stage's first reduction over `extent` terms ends after `shorter`. No shape changes."""
+    """Return the tensors with each stage's first reduction over `extent` terms cut to `shorter`."""
     made: dict[Any, Any] = {}
     for operation in operations(tensors):
         made[operation] = _rebuilt(operation, shape_of(operation.output(0)), made, (extent, shorter))
@@ -64,9 +63,8 @@ def _demand_inputs(operation: Any, needed: dict[Any, list[int]]) -> None:
             extents = needed[node.producer.op]
             for at, (index, whole) in enumerate(zip(node.indices, shape_of(node.producer))):
                 last = analyzer.int_set(index, ranges).max_value
-                extents[at] = max(
-                    extents[at], min(whole, last.value + 1) if isinstance(last, tir.IntImm) else whole
-                )
+                reach = min(whole, last.value + 1) if isinstance(last, tir.IntImm) else whole
+                extents[at] = max(extents[at], reach)
 
     tir.stmt_functor.post_order_visit(operation.body[0], visit)
 

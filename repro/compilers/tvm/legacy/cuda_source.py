@@ -17,7 +17,7 @@ _OBJECT_BYTES = 1 << 16  # the class takes about 2 KiB
 
 @functools.lru_cache(maxsize=None)
 def generator() -> Callable[[Any, Any], str]:
-    """From (module, target) to source. It must be taken before `target.build.cuda` is overridden."""
+    """Return a function from (module, target) to source. Call this before overriding `target.build.cuda`."""
     build = tvm.get_global_func("target.build.cuda", allow_missing=True)
     if build is None:
         if not hasattr(tvm._ffi.base._LIB, f"{_GENERATOR}C1Ev"):
@@ -29,7 +29,7 @@ def generator() -> Callable[[Any, Any], str]:
 
 
 def _through_the_library(module: Any, target: Any) -> str:
-    """Without USE_CUDA, TVM still has the class CodeGenCUDA, and lacks only the few lines that call it."""
+    """Generate the source by calling CodeGenCUDA through ctypes. TVM has that class even without USE_CUDA."""
     library = tvm._ffi.base._LIB
     this = ctypes.create_string_buffer(_OBJECT_BYTES)
     library[f"{_GENERATOR}C1Ev"](this)
@@ -50,5 +50,5 @@ def _through_the_library(module: Any, target: Any) -> str:
 
 
 def _reference(node: Any) -> Any:
-    """A C++ reference to one of TVM's objects is the address of a pointer to it."""
+    """Return a C++ reference to a TVM object, which is the address of a pointer to it."""
     return ctypes.byref(ctypes.c_void_p(node.handle.value))

@@ -20,7 +20,7 @@ class Stopped(Exception):
 
 @contextlib.contextmanager
 def stage(name: str) -> Iterator[None]:
-    """Whatever TVM raises in here becomes Stopped."""
+    """Turn whatever TVM raises in the block into Stopped, at the named stage."""
     try:
         yield
     except (Refused, Stopped):
@@ -30,6 +30,6 @@ def stage(name: str) -> Iterator[None]:
 
 
 def last_line(error: BaseException) -> str:
-    """TVM puts its native stack first, and the cause last."""
+    """Return the error's type and last line. TVM puts its native stack first, and the message last."""
     lines = [line.strip() for line in str(error).splitlines() if line.strip()]
     return f"{type(error).__name__}: {lines[-1][:300]}" if lines else type(error).__name__

@@ -44,7 +44,7 @@ class Window(NamedTuple):
         ]
 
     def padded_to_same(self) -> Window:
-        """As TOPI reads "SAME"."""
+        """Return the window with TOPI's "SAME" padding."""
         height, width = self._reach(0), self._reach(1)
         return self._replace(padding=((height + 1) // 2, (width + 1) // 2, height // 2, width // 2))
 
@@ -55,7 +55,7 @@ class Window(NamedTuple):
 def windows_between(
     image: Sequence[int], size: tuple[int, ...], output: list[int], dilations: Sequence[int] = (1, 2, 4)
 ) -> Iterator[Window]:
-    """Those that make this output of this image; even padding first, since a hash does not show padding."""
+    """Yield the windows that map `image` to `output`. Even padding comes first, as a hash hides padding."""
     for stride, dilation in itertools.product((1, 2, 3, 4, 8, 16, 32), dilations):
         bare = Window(size, (stride, stride), dilation=dilation)
         same = bare.padded_to_same().padding
@@ -66,7 +66,7 @@ def windows_between(
 
 
 class Layer(NamedTuple):
-    """A convolution or a pooling, with what is fused behind it."""
+    """A convolution or a pooling with its fused epilogue, built from TOPI with the names that Relay gives."""
 
     kind: str  # conv2d, depthwise or Winograd; max or avg, perhaps after "adaptive"
     layout: str
@@ -89,7 +89,7 @@ class Layer(NamedTuple):
         )
 
     def tensors(self, names: str, extent: Callable[[int], Any]) -> list[Any]:
-        """The inputs, then the output. `names` is formatted with each input's number."""
+        """Return the inputs, then the output. `names` is formatted with each input's number."""
         shapes = [self.data, *filter(None, [self.weight]), *(shape for _, shape in self.extras)]
         inputs = [
             te.placeholder(list(map(extent, shape)), self.dtype, names.format(number))
@@ -110,10 +110,8 @@ class Layer(NamedTuple):
         else:
             prefix = "depthwise_" * (self.kind == "depthwise")
             convolve = getattr(topi.nn, f"{prefix}conv2d_{self.layout.lower()}")
-        window = self.window
-        return convolve(
-            data, weight, window.stride, window.padding, (window.dilation,) * 2, out_dtype=self.dtype
-        )
+        _, stride, padding, dilation = self.window
+        return convolve(data, weight, stride, padding, (dilation,) * 2, out_dtype=self.dtype)
 
     def _pooled(self, data: Any) -> Any:
         if self.kind.startswith("adaptive"):
@@ -128,7 +126,7 @@ def _by(extents: Sequence[int]) -> str:
 
 
 class Outline(NamedTuple):
-    """What a record's steps tell of its workload."""
+    """What a record's steps reveal about its workload."""
 
     stages: int
     spatial: tuple[int, ...]  # the extents of the axes that are tiled for blocks and threads
@@ -148,7 +146,7 @@ def outline_of(steps: list[Any]) -> Outline:
 
 
 def recover(key: str, outline: Outline) -> tuple[list[Any], str] | None:
-    """The tensors, and in words what was assumed. TOPI asks for the target, so one must be entered."""
+    """Return the tensors and, in words, what was assumed; or None. TOPI needs a target to be entered."""
     name, *arguments = json.loads(key)
     return _from_hash(key) if _HASH.fullmatch(name) else _from_call(name, arguments, outline)
 
@@ -178,7 +176,7 @@ def _with_epilogues(layer: Layer, extras: list[list[int]]) -> Iterator[Layer]:
 
 
 def _poolings(shapes: list[list[int]]) -> Iterator[Layer]:
-    """A hash shows no window, so of those that give the same stages only the usual one is tried."""
+    """Yield candidate poolings. A hash hides the window, so of equivalent ones only the usual is tried."""
     data, *extras, output = shapes
     is_broadcast = all(a in (1, b) for shape in extras for a, b in zip(shape[::-1], output[::-1]))
     for layout, kind in itertools.product(("NHWC", "NCHW"), ("max", "avg")):
@@ -189,10 +187,9 @@ def _poolings(shapes: list[list[int]]) -> Iterator[Layer]:
             whole = Window(tuple(data[sides]))
             yield from _with_epilogues(Layer(f"adaptive {kind}", layout, data, whole), extras)
         usual: dict[Any, Window] = {}
-        sizes = (2, 3, 1, 4, 5, 7, 8, 9, 13, data[sides][0])
-        windows = [
-            w for n in sizes for w in windows_between(data[sides], (n, n), output[sides], dilations=(1,))
-        ]
+        image = data[sides]
+        sizes = (2, 3, 1, 4, 5, 7, 8, 9, 13, image[0])
+        windows = [w for n in sizes for w in windows_between(image, (n, n), output[sides], dilations=(1,))]
         for window in sorted(windows, key=lambda window: len(set(window.padding))):
             # An average's divisor is printed, and with it the window.
             usual.setdefault(window if kind == "avg" else (window.stride, any(window.padding)), window)
@@ -220,9 +217,7 @@ def _convolutions(shapes: list[list[int]]) -> Iterator[Layer]:
 
 
 def _from_call(name: str, arguments: list[Any], outline: Outline) -> tuple[list[Any], str] | None:
-    flat = [
-        each for argument in arguments for each in (argument if isinstance(argument, list) else [argument])
-    ]
+    flat = [each for part in arguments for each in (part if isinstance(part, list) else [part])]
     numbers = [each for each in flat if type(each) is int]
     words = " ".join([name, *(each for each in flat if isinstance(each, str))]).lower()
     dtype = "float16" if "float16" in words else "float32"
@@ -239,7 +234,7 @@ def _from_call(name: str, arguments: list[Any], outline: Outline) -> tuple[list[
 
 
 def _called_poolings(numbers: list[int], words: str, outline: Outline) -> Iterator[Layer]:
-    """The arguments are a shape, a window, a stride and padding."""
+    """Yield the poolings whose shape, window, stride and padding these arguments could be."""
     data, kind = numbers[:4], "avg" if re.search("avg|average", words) else "max"
     for layout, sides in itertools.product(("NCHW", "NHWC")[:: -1 if "nhwc" in words else 1], (2, 1)):
         size = numbers[4 : 4 + sides] * (3 - sides)
@@ -251,14 +246,13 @@ def _called_poolings(numbers: list[int], words: str, outline: Outline) -> Iterat
 
 
 def _called_convolutions(numbers: list[int], words: str, outline: Outline) -> Iterator[Layer]:
-    """The steps give the batch, channels and window. The arguments left are the image, stride and padding."""
+    """Yield candidates. The steps give batch, channels and window; the other arguments give the rest."""
     if len(outline.spatial) != 4 or len(outline.reduced) != 3 or outline.stages - 4 not in _EPILOGUES:
         return
     (batch, a, b, c), (x, y, z) = outline.spatial, outline.reduced
     readings = [("NCHW", a, [b, c], x, [y, z]), ("NHWC", c, [a, b], z, [x, y])]
-    for (layout, filters, output, channels, size), sides, image_sides in itertools.product(
-        readings, (2, 1), (2, 1)
-    ):
+    for reading, sides, image_sides in itertools.product(readings, (2, 1), (2, 1)):
+        layout, filters, output, channels, size = reading
         left = _without(numbers, [batch, filters, channels, *size[:sides]])
         image = left[:image_sides] * (3 - image_sides)
         for window in _called_windows(size, left[image_sides:], words) if len(image) == 2 else ():
@@ -273,7 +267,7 @@ def _called_convolutions(numbers: list[int], words: str, outline: Outline) -> It
 
 
 def _called_windows(size: list[int], numbers: list[int], words: str) -> Iterator[Window]:
-    """A stride of one or two numbers; padding of one, two or four, or by name; perhaps a dilation."""
+    """Yield each reading of `numbers` as a stride (1 or 2), padding (1, 2, 4 or by name) and a dilation."""
     for strides, pads in itertools.product((1, 2), (0,) if re.search("same|valid", words) else (1, 2, 4, 0)):
         stride, given, rest = numbers[:strides], numbers[strides : strides + pads], numbers[strides + pads :]
         if len(stride + given) < strides + pads or len(rest) > 2 or len(set(rest)) > 1:
@@ -285,7 +279,7 @@ def _called_windows(size: list[int], numbers: list[int], words: str) -> Iterator
 
 
 def _without(numbers: list[int], used: list[int]) -> list[int]:
-    """Empty unless all of `used` are there."""
+    """Return `numbers` less `used`, or an empty list unless all of `used` are there."""
     left = list(numbers)
     for number in used:
         if number not in left:

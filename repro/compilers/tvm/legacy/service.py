@@ -1,4 +1,4 @@
-"""What the old interpreter can be asked. TVM is imported only by a call, so that its absence is an answer."""
+"""The requests that the old interpreter serves. TVM is imported lazily, so its absence can be reported."""
 
 from __future__ import annotations
 
@@ -19,9 +19,8 @@ _HARDWARE = (-1, 16, 64, 48 << 10, (1 << 31) - 1, 1024, 8, 32)
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
-    call: Any = {each.__name__: each for each in (describe, register_tasks, lower, knob_choices)}[
-        request["call"]
-    ]
+    calls: Any = {each.__name__: each for each in (describe, register_tasks, lower, knob_choices)}
+    call = calls[request["call"]]
     try:
         return {"result": call(**request["arguments"])}
     except Refused as reason:
@@ -33,7 +32,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def describe() -> dict[str, Any]:
-    """`missing` has why each part cannot be used: tvm itself, either tuner, or the CUDA code generator."""
+    """Return the versions, and in `missing` why tvm, a tuner or the CUDA code generator cannot be used."""
     found: dict[str, Any] = {"python": platform.python_version()}
     try:
         found["version"] = str(importlib.import_module("tvm").__version__)
@@ -56,7 +55,7 @@ def describe() -> dict[str, Any]:
 
 
 def lower(tool: str, record: dict[str, Any], size: str, logged: list[Any] | None) -> dict[str, Any]:
-    """A kernel and the function that it should compute, or the stage and error at which TVM stopped."""
+    """Return a kernel and the function that it should compute, or the stage and error where TVM stopped."""
     try:
         if tool == "Ansor":
             from . import ansor
@@ -76,11 +75,14 @@ def knob_choices(record: dict[str, Any]) -> dict[str, list[Any]]:
 
 
 class _TuningBegins(BaseException):
-    """Not an Exception, so that the script's own handlers let it through."""
+    """Ends the user's script. It is no Exception, so the script's own handlers let it through."""
 
 
 def register_tasks(script: str) -> None:
-    """As the main program, since many scripts make their tasks there. It ends where tuning would begin."""
+    """Run the user's tuning script for the tasks that it registers, and stop where tuning would begin.
+
+    It runs as `__main__`, since many scripts make their tasks only there.
+    """
     _disarm_tuners()
     sys.argv = [script]
     sys.path.insert(0, os.path.dirname(script))

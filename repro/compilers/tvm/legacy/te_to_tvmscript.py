@@ -1,6 +1,6 @@
-"""What a TE computation means, as unscheduled TVMScript in today's dialect.
+"""Printing a TE computation as unscheduled TVMScript in today's dialect.
 
-The installed TVM's reference then gives the right answer, so that owes nothing to the old compiler.
+The reference is then computed beside the installed TVM, so it owes nothing to the old compiler.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ _LOGICAL = ("EQ", "NE", "LT", "LE", "GT", "GE", "And", "Or")
 
 
 def operations(tensors: list[Any]) -> list[Any]:
-    """Every operation behind the tensors, each after those that it reads."""
+    """Return every operation behind the tensors, each after those that it reads."""
     found: dict[Any, None] = {}
 
     def visit(operation: Any) -> None:
@@ -33,8 +33,8 @@ def operations(tensors: list[Any]) -> list[Any]:
     return list(found)
 
 
-def meaning_of(tensors: list[Any]) -> dict[str, str]:
-    """The `function` whose parameters are `tensors`, or else `no_function`, with why."""
+def tvmscript_of(tensors: list[Any]) -> dict[str, str]:
+    """Return `function`, whose parameters are `tensors`, or else `no_function` with the reason."""
     try:
         return {"function": "\n".join(_Printer().function(tensors)) + "\n"}
     except Refused as reason:
@@ -42,7 +42,7 @@ def meaning_of(tensors: list[Any]) -> dict[str, str]:
 
 
 class _Printer:
-    """It makes up every name, so none of the user's can clash with Python's or TIR's."""
+    """Prints TE under generated names, so that none of the user's can clash with Python's or TIR's."""
 
     def __init__(self) -> None:
         self._names: dict[Any, str] = {}
@@ -65,10 +65,7 @@ class _Printer:
                 yield from self._block(operation)
 
     def _block(self, operation: Any) -> Iterator[str]:
-        axes = [
-            *((axis, "spatial") for axis in operation.axis),
-            *((a, "reduce") for a in operation.reduce_axis),
-        ]
+        axes = [(a, "spatial") for a in operation.axis] + [(a, "reduce") for a in operation.reduce_axis]
         indent, bindings = "    ", []
         # A reduction's range may depend on the element: on the loops outside the block, on its axes inside.
         for number, (axis, _) in enumerate(axes):
@@ -100,11 +97,8 @@ class _Printer:
         yield f"{'    ' * bool(len(value.axis))}{element} = {self._text(first)}"
         self._names[combiner.lhs[0]], self._names[combiner.rhs[0]] = element, self._text(value.source[0])
         update = f"{element} = {self._text(combiner.result[0])}"
-        yield (
-            update
-            if isinstance(value.condition, tir.IntImm)
-            else f"if {self._text(value.condition)}: {update}"
-        )
+        is_unconditional = isinstance(value.condition, tir.IntImm)
+        yield update if is_unconditional else f"if {self._text(value.condition)}: {update}"
 
     def _element(self, operation: Any, indices: Any) -> str:
         return f"{self._names[operation]}[{self._all(indices) or '()'}]"
@@ -139,7 +133,7 @@ class _Printer:
 
 
 def _rounded_away_from_zero(value: str) -> str:
-    """What `round` meant on CUDA before 0.24, for all but 16-bit floats. Today a tie goes to even."""
+    """Return `round` as CUDA had it before 0.24, for all but 16-bit floats. Today a tie goes to even."""
     fraction = f"({value} - T.trunc({value}))"
     return f"T.Select(T.fabs({fraction}) == 0.5, {value} + {fraction}, T.round({value}))"
 

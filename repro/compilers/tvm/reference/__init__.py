@@ -1,4 +1,4 @@
-"""The right answer for any TIR function: valid inputs, and each output with how far rounding may move it.
+"""The reference for any TIR function: valid inputs, and each output with a bound on its rounding error.
 
 The function is translated to C++ that shares nothing with TVM's compiler, and checks every access.
 """

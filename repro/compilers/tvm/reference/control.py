@@ -6,27 +6,27 @@ from collections.abc import Callable, Iterator
 
 from repro.compilers.tvm.ir.constants import Unsupported
 from repro.compilers.tvm.ir.nodes import Node, extent_of, launched_axis, walk
-from repro.compilers.tvm.reference.expressions import Expressions, Variable, c_type
+from repro.compilers.tvm.reference.expressions import CppExpressions, Variable, c_type
 
 Body = Callable[[], None]  # it emits the statements inside
 _BLOCK_AXES, _THREAD_AXES = ([f"{level}Idx.{axis}" for axis in "xyz"] for level in ("block", "thread"))
-_MIXERS = {"x": 1, "y": 0x9E3779B1, "z": 0x85EBCA77}  # they make one number of three coordinates
+_MIXERS = {"x": 1, "y": 0x9E3779B1, "z": 0x85EBCA77}  # hash three coordinates into one id
 
 
 class Control:
-    """Emits `lines`. Loops run one after another, threads among them, except inside `kernel`.
+    """Emits C++ control flow into `lines`. Thread loops run serially, like any loop, except in `kernel`.
 
-    There the threads of a block run in lock step: each statement by all before the next.
+    There the threads of a block run in lock step: all run one statement before any runs the next.
     """
 
     def __init__(self) -> None:
-        self.expressions = Expressions(self.in_each_thread)
+        self.expressions = CppExpressions(self.in_each_thread)
         self.lines: list[str] = []
-        self.threads: str | None = None  # those that run the statement, in lock step
+        self.threads: str | None = None  # the C++ name of the active threads; None unless in lock step
         self.bound_axes: frozenset[str] = frozenset()
         self.axis_of: dict[int, str] = {}  # by a loop's variable
         self.on_chip: list[str] = []  # allocations around a kernel, of which each block gets a fresh one
-        self._positions: dict[str, str] = {}  # in lock step, along each axis
+        self._positions: dict[str, str] = {}  # code for the running thread's index on each axis
         self._strides: dict[str, str] = {}
         self._numbers = itertools.count()
 
@@ -34,18 +34,19 @@ class Control:
         return f"{stem}{next(self._numbers)}"
 
     def each(self, code: str) -> None:
-        """Run it in every thread that has come this way."""
+        """Emit `code` to run in every active thread."""
         loop = f"for (int t : {self.threads}) " if self.threads else ""
         who = "actor.thread = t; " if self.threads else ""
         self.lines.append(f"{loop}{{ {who}doubt = false; {code} }}")
 
     def variable(self, of_type: str) -> str:
+        """Declare a variable, one for each thread if in lock step, and return the code that names it."""
         name = self.fresh("v")
         self.lines.append(f"{of_type} {name}{'[kMostThreads]' if self.threads else ''};")
         return f"{name}[t]" if self.threads else name
 
     def in_each_thread(self, of_type: str, code: str) -> str:
-        """An array of what the code gives in each thread."""
+        """Evaluate `code` in every active thread, and return the name of the array of results."""
         if self.threads is None:
             raise Unsupported("threads exchange values outside a kernel")
         held = self.variable(of_type)
@@ -54,11 +55,11 @@ class Control:
 
     @property
     def is_in_kernel(self) -> bool:
-        """Of one that runs in lock step."""
+        """Whether the current statement is inside a kernel that runs in lock step."""
         return bool(self._positions)
 
     def for_all(self, body: Body) -> None:
-        """The first thread runs what all would run alike."""
+        """Emit a uniform `body` once, for the first thread to run on behalf of all."""
         threads, self.threads = self.threads, None
         self.lines.append("{ actor.thread = 0;")
         body()
@@ -66,12 +67,12 @@ class Control:
         self.threads = threads
 
     def once(self) -> str:
-        """A guard by which the threads along an axis that no loop here binds count as one."""
+        """Return a guard that admits only the first thread along each axis that no enclosing loop binds."""
         unbound = (self._positions[axis] for axis in self._strides if axis not in self.bound_axes)
         return "".join(f"if (!({position})) " for position in unbound)
 
     def first_along(self, axes: list[str]) -> str:
-        """The thread that differs from `t` only in being the first along these axes."""
+        """Return code for the thread that is `t` with its indices on these axes set to zero."""
         if self.threads is None or not set(axes) <= self._strides.keys():
             raise Unsupported("it reduces over something other than the threads of a block")
         return "t" + "".join(f" - {self._positions[axis]} * {self._strides[axis]}" for axis in axes)
@@ -93,7 +94,7 @@ class Control:
                         body()
 
     def repeat_while(self, condition: Node, body: Body) -> None:
-        """Inputs for which it does not seem to end are invalid."""
+        """Emit a `while` loop. Inputs on which it exceeds the iteration limit are marked invalid."""
         turns, expressions = self.fresh("turns"), self.expressions
         self.lines.append(f"Whole {turns} = 0;")
 
@@ -139,6 +140,7 @@ class Control:
         self.bound_axes = around
 
     def kernel(self, root: Node, body: Body) -> None:
+        """Emit the kernel at `root`: its blocks one after another, and their threads in lock step."""
         extents: dict[str, str] = {}
         for statement, _ in walk(root):
             if (axis := launched_axis(statement)) in (*_BLOCK_AXES, *_THREAD_AXES):
@@ -164,7 +166,7 @@ class Control:
 
     @contextlib.contextmanager
     def _steered(self, condition: Callable[[], str]) -> Iterator[str]:
-        """A C++ scope, in which it is known whose data decides what runs."""
+        """Open a C++ scope that depends on the inputs behind `condition`, and yield the test's code."""
         expressions, around = self.expressions, (self.threads, self.expressions.steered_by)
         with expressions.sources() as sources:
             test = f"steering({condition()})"
@@ -175,7 +177,7 @@ class Control:
         self.threads, expressions.steered_by = around
 
     def _narrow(self, test: str) -> str:
-        """Go on with the threads that pass the test, and give code for whether there are any."""
+        """Keep only the threads that pass the test active, and return code for whether any do."""
         if self.threads is None:
             return f"(doubt = false, {test})"
         name = self.fresh("active")

@@ -1,4 +1,4 @@
-"""What a function's text says of how its threads work together."""
+"""Static analyses of how the threads of a function cooperate."""
 
 from collections import defaultdict
 
@@ -7,6 +7,7 @@ from repro.compilers.tvm.ir.nodes import (
     REDUCTION_AXIS,
     VARIABLES,
     Node,
+    buffers_read,
     children,
     has_threads,
     is_hand_threaded,
@@ -21,18 +22,16 @@ from repro.compilers.tvm.ir.nodes import (
     walk,
 )
 
-EXCHANGES = ("tvm_thread_allreduce", "tvm_warp_shuffle")  # prefixes of intrinsics that join threads
-
 
 def needs_lock_step(function: Node) -> bool:
-    """Whether threads can talk to each other, so that running them one after another would not do."""
-    return is_hand_threaded(function) or (has_threads(function) and _talks(function))
+    """Whether threads can exchange data, so that running them one after another would be wrong."""
+    return is_hand_threaded(function) or (has_threads(function) and _communicates(function))
 
 
 def leaves_order_to_tvm(function: Node) -> bool:
-    """Whether TVM will order or merge the threads of a block, so that no race among them can be seen yet.
+    """Whether TVM has yet to order or merge a block's threads, so that no race among them can be judged.
 
-    It does so for a reduction. And a store that no loop binds to some axis is made by all threads along it.
+    That holds for a reduction, and for a global store that all threads along some unbound axis repeat.
     """
     statements = list(walk(function.body))
     axes = set(filter(None, (launched_axis(each) for each, _ in statements)))
@@ -48,13 +47,12 @@ def leaves_order_to_tvm(function: Node) -> bool:
 
 
 def shared_by_kernels(function: Node) -> set[int]:
-    """The buffers that several kernels use, which no pass can give each block or thread a copy of."""
+    """Return the hashes of the buffers that several kernels use. No pass can make these private."""
     users: defaultdict[int, set[int]] = defaultdict(set)
     for statement, ancestors in walk(function.body):
         kernel = next(filter(launched_axis, ancestors), None)
         if kind(statement) == "BufferStore" and kernel is not None:
-            loads = (loaded_buffer(node) for node in subexpressions(statement.value) if kind(node) in LOADS)
-            for buffer in (statement.buffer, *loads):
+            for buffer in (statement.buffer, *buffers_read(statement.value)):
                 users[hash(buffer)].add(hash(kernel))
     return {buffer for buffer, kernels in users.items() if len(kernels) > 1}
 
@@ -64,7 +62,7 @@ def _reduction_axes(block: Node) -> list[Node]:
 
 
 def may_tie(block: Node) -> bool:
-    """Whether it is a reduction that chooses by what it has so far, as an argmax does."""
+    """Whether it is a reduction whose result depends on its order when values tie, such as an argmax."""
     if not _reduction_axes(block):
         return False
     written, conditions = {hash(region_buffer(each)) for each in block.writes}, []
@@ -74,28 +72,37 @@ def may_tie(block: Node) -> bool:
         for node in subexpressions(statement.value) if kind(statement) in ("BufferStore", "Bind") else ():
             if kind(node) == "Select" or op_name(node) == "if_then_else":
                 conditions.append(node.condition if kind(node) == "Select" else node.args[0])
-    loads = (node for each in conditions for node in subexpressions(each) if kind(node) in LOADS)
-    return any(hash(loaded_buffer(load)) in written for load in loads)
+    return any(hash(buffer) in written for each in conditions for buffer in buffers_read(each))
 
 
-def _talks(function: Node) -> bool:
+def _communicates(function: Node) -> bool:
     for statement, _ in walk(function.body):
         name = kind(statement)
         buffers = [statement.buffer] if name == "AllocBuffer" else getattr(statement, "alloc_buffers", ())
         if any(buffer.scope().startswith("shared") for buffer in buffers):
             return True
-        for node in subexpressions(statement.value) if name in ("BufferStore", "Bind", "Evaluate") else ():
-            if (op_name(node) or "").startswith(EXCHANGES):
-                return True
+        nodes = subexpressions(statement.value) if name in ("BufferStore", "Bind", "Evaluate") else ()
+        if any(map(_is_exchange, nodes)):
+            return True
     return False
 
 
+def _is_exchange(node: Node) -> bool:
+    """Whether it calls an intrinsic that passes values between threads."""
+    return (op_name(node) or "").startswith(("tvm_thread_allreduce", "tvm_warp_shuffle"))
+
+
 class Uniformity:
+    """Finds the statements that all threads of a block would run alike, so that one can run them for all.
+
+    This saves time: unscheduled, TVM's attention has each of 128 threads multiply the same whole tiles.
+    """
+
     def __init__(self, function: Node | None) -> None:
         self._varying: set[int] = set()  # the variables and local buffers that can differ between threads
         self._uniform: set[int] = set()  # statements
         known = -1
-        while function is not None and known < len(self._varying):  # a loop carries values back
+        while function is not None and known < len(self._varying):  # a fixed point, as loops feed back
             known, self._uniform = len(self._varying), set()
             self._visit(function.body, False)
 
@@ -106,13 +113,11 @@ class Uniformity:
         return storage_key(buffer) in self._varying
 
     def _visit(self, node: Node, is_divergent: bool) -> bool:
-        """Whether the statement is uniform. `is_divergent`: only some threads may come to it."""
+        """Return whether the statement is uniform. With `is_divergent`, only some threads may reach it."""
         name, is_own_uniform = kind(node), True
         if name == "For" or launched_axis(node):
-            variable, bounds = (
-                (node.loop_var, [node.min, node.extent]) if name == "For" else (node.node.var, [])
-            )
-            is_divergent |= any(map(self._differs, bounds))
+            variable = node.loop_var if name == "For" else node.node.var
+            is_divergent |= name == "For" and (self._differs(node.min) or self._differs(node.extent))
             is_own_uniform = not launched_axis(node)
             self._mark(hash(variable), is_divergent or "threadIdx" in (launched_axis(node) or ""))
         elif name in ("IfThenElse", "While"):
@@ -130,8 +135,8 @@ class Uniformity:
             is_own_uniform = not self._mark(hash(node.var), self._differs(node.value))
         elif name == "Evaluate":
             is_own_uniform = not self._differs(node.value)
-            for load in (each for each in subexpressions(node.value) if kind(each) in LOADS):
-                self._mark(storage_key(loaded_buffer(load)), not is_own_uniform)
+            for buffer in buffers_read(node.value):
+                self._mark(storage_key(buffer), not is_own_uniform)
         elif name == "BufferStore":
             is_own_uniform = self._is_uniform_store(node, is_divergent)
         elif name == "AssertStmt":
@@ -144,15 +149,12 @@ class Uniformity:
         return is_uniform
 
     def _is_uniform_store(self, store: Node, is_divergent: bool) -> bool:
-        key, differs = (
-            storage_key(store.buffer),
-            is_divergent or any(map(self._differs, [store.value, *store.indices])),
-        )
+        key = storage_key(store.buffer)
+        differs = is_divergent or any(map(self._differs, [store.value, *store.indices]))
         if store.buffer.scope() == "local":
             return not self._mark(key, differs)
-        # If all threads update one place in memory that they share, they race, and must be seen to.
-        loads = (each for each in subexpressions(store.value) if kind(each) in LOADS)
-        return not differs and all(storage_key(loaded_buffer(load)) != key for load in loads)
+        # An update of one shared element by all threads is a race, which running it once would hide.
+        return not differs and key not in map(storage_key, buffers_read(store.value))
 
     def _mark(self, key: int, varies: bool) -> bool:
         self._varying |= {key} if varies else set()
@@ -160,11 +162,7 @@ class Uniformity:
 
     def _differs(self, expression: Node) -> bool:
         return any(
-            (
-                hash(node) in self._varying
-                if kind(node) in VARIABLES
-                else (op_name(node) or "").startswith(EXCHANGES)
-            )
+            (hash(node) in self._varying if kind(node) in VARIABLES else _is_exchange(node))
             or (kind(node) in LOADS and self.varies(loaded_buffer(node)))
             for node in subexpressions(expression)
         )

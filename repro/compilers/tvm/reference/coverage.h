@@ -1,4 +1,4 @@
-// What a run exercises: each store, each side of each branch, and each term of each sum.
+// Records what a run exercises: each store, each side of each branch, and each term of each sum.
 #pragma once
 #include "numbers.h"
 
@@ -17,12 +17,12 @@ template <class T> INLINE T greatest(T a, T b, int site) { return went(is_less(b
 
 constexpr int kMostTerms = 1 << 18;
 
-// One statement that adds to a running sum, over all of its sums. Mirrored by `SUM` in running.py.
+// Statistics of one accumulating statement, over all sums that it computes. Mirrored by `_SUM` in running.py.
 struct Sum {
   double largest, error;  // of any partial sum
-  double excess;          // how many times too large a sum of exact terms is for being exact itself
+  double excess;          // the factor by which a sum of exact terms exceeds the range in which it is exact
   int length, has_inexact_terms;
-  float terms[kMostTerms];  // the largest that came first, second and so on
+  float terms[kMostTerms];  // by position in the sum: the largest magnitude seen there
 };
 
 template <class F> INLINE Real accumulate(Real total, Real term, Sum& sum, bool subtracts) {

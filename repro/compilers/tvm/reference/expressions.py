@@ -38,7 +38,7 @@ _OF_REALS |= {"whole_power": "whole_power"}
 _AS_NODES = {name: each.node for name, each in BINARY_CALLS.items()} | {"bitwise_not": "BitwiseNot"}
 _CHECKED = {"Add": "plus", "Sub": "minus", "Mul": "times"}
 _TRANSPARENT = ("likely", "ignore_loop_partition", "tvm_thread_invariant")
-# The lane that each reads from, in a group of `width` lanes.
+# The lane that each shuffle reads from, in a group of `width` lanes.
 _SHUFFLES = {
     "tvm_warp_shuffle": "by % width",
     "tvm_warp_shuffle_down": "lane + by < width ? lane + by : lane",
@@ -58,7 +58,7 @@ _SMOOTH = {
     # It is computed as 1 / (1 + exp(-x)), which is zero once that overflows.
     "sigmoid": ("0x1p-21 * (1 + size(x)) + 8 * half_ulp<{format}>(1)", "2 / {format}::largest"),
 }
-# Loops take their lengths from these, as in a sort. The root of a double is correctly rounded.
+# When these have no error. A sort takes loop extents from log2, and a double's root is correctly rounded.
 _EXACT_WHERE = {"log2": "is_power_of_two(x)", "sqrt": "x >= 0 && {format}::precision == 53"}
 _SPELLED_OUT = {
     "rsqrt": "1 / __builtin_sqrt(x)",
@@ -69,10 +69,10 @@ _SPELLED_OUT = {
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """`subject` is a buffer's name, a condition or a sentence. Both sets hold positions of parameters."""
+    """A place in the translated function that a run reports on. Both sets hold positions of parameters."""
 
     kind: SiteKind
-    subject: Node
+    subject: Node  # a buffer's name, a condition or a sentence
     sources: frozenset[int] = frozenset()  # whose data its own value is computed from
     steered_by: frozenset[int] = frozenset()  # whose data decides whether it is reached
     axis: int = 0
@@ -80,13 +80,13 @@ class Site:
 
     @property
     def text(self) -> str:
-        """Made when it is asked for, since TVM is slow to print an expression."""
+        """Its subject in words. This is computed on demand, since TVM is slow to print an expression."""
         text = " ".join(str(self.subject).split()) or "an unnamed buffer"
         return text if len(text) <= _LONGEST or isinstance(self.subject, str) else f"{text[:_LONGEST]}…"
 
     @property
     def suspects(self) -> frozenset[int]:
-        """The parameters to change if it goes wrong."""
+        """The parameters whose values to change if a run goes wrong here."""
         return self.sources or self.steered_by
 
 
@@ -128,11 +128,11 @@ def c_type(node: Node) -> str:
     return _INTEGERS.get(dtype, "Real")
 
 
-class Expressions:
-    """Translates expressions, and follows which parameters' data reaches each index.
+class CppExpressions:
+    """Translates expressions to C++, and tracks which parameters' data reaches each index.
 
-    What it has no translation for raises Unsupported. In the code, `t` is the running thread.
-    `in_each_thread` has all threads evaluate some code before the statement, and names the array of values.
+    It raises Unsupported for what it cannot translate. In the code, `t` is the running thread.
+    `in_each_thread` is `Control.in_each_thread`, which warp shuffles need.
     """
 
     def __init__(self, in_each_thread: Callable[[str, str], str]) -> None:
@@ -156,7 +156,7 @@ class Expressions:
         return len(self.sites) - 1
 
     def condition(self, node: Node) -> str:
-        """Its code, which notes the way that it goes if data decides that."""
+        """Return the condition's code, which records branch coverage if it depends on data."""
         with self.sources() as sources:
             code = self.code(node)
         return f"went({code}, {self.site('branch', node, sources)})" if sources else code
@@ -195,7 +195,7 @@ class Expressions:
         return found
 
     def place(self, buffer: Node, indices: list[Node], writes: bool = False) -> tuple[str, int]:
-        """The offset of an element in its storage, and the access's site as races.h takes it."""
+        """Return code for an element's offset, and the access's site, negated as races.h describes."""
         view = self.view(buffer)
         terms = [view.offset]
         with self.sources() as of_all:

@@ -1,4 +1,4 @@
-"""Values for a buffer of floats. Each kind shows mistakes that the others hide."""
+"""Input values for a buffer of floats. Each distribution exposes miscompiles that the others hide."""
 
 import math
 
@@ -10,30 +10,31 @@ from repro.model.arrays import Array, largest_exact
 
 # Small enough that one missing term stays far above any rounding, and that exp() stays finite.
 _LARGEST = 9
-_STEPS = 2_097_143  # a prime, so that no type holds a fraction of it exactly
+_STEPS = 2_097_143  # a prime denominator, so that no dtype holds the fractions exactly
 _WIDEST = 40  # as a power of two. A product of three such numbers is still a float32
-_PEAKS = 6  # in a row
+_PEAKS = 6  # in each row
 PEAK = {"low": 10, "high": 12}
 _HALVES = (0, 0, 0.5, -0.5, 1, -1, 1.5, -1.5, 2.5, -2.5)
 
 
 def _is_positive(parameter: Parameter) -> bool:
-    """Such as a variance. What is summed first is most often squared, and may have either sign."""
+    """Whether it must be positive, as a variance must. What is summed before a root is usually squared."""
     return parameter.use.is_under_root and not parameter.use.is_summed
 
 
 def whole_numbers(parameter: Parameter, largest: int = _LARGEST) -> dict[str, int]:
-    """None is zero, and the product of any two is exact."""
+    """Return a range of integers, none of them zero, in which the product of any two is exact."""
     largest = min(largest, math.isqrt(largest_exact(parameter.dtype)))
-    return (
-        {"low": 1, "high": max(largest, 2)} if _is_positive(parameter) else {"low": -largest, "high": largest}
-    )
+    if _is_positive(parameter):
+        return {"low": 1, "high": max(largest, 2)}
+    return {"low": -largest, "high": largest}
 
 
 def first_choices(parameter: Parameter) -> list[Content]:
-    """Whole numbers; then for roots, for what overflows or takes a fraction, and for what must exceed one.
+    """Return the distributions to try for the first input set, in order.
 
-    The last has a few peaks, which keep the sum of a long softmax in a narrow type from drowning in rounding.
+    After whole numbers come positive ones (for roots), fractions (against overflow), numbers above one, and a
+    few peaks among zeros, which keep a long softmax in a narrow type from drowning in rounding error.
     """
     whole = whole_numbers(parameter)
     return [
@@ -47,7 +48,7 @@ def first_choices(parameter: Parameter) -> list[Content]:
 
 
 def fractions(parameter: Parameter, low: float, high: float) -> dict[str, int]:
-    """Numbers between the two that use all of the type's bits, as far as it reaches."""
+    """Return a distribution between the bounds that uses all mantissa bits, scaled to fit the dtype."""
     scale = min(1.0, _highest(parameter) / 2 / max(abs(low), abs(high)))
     low, high = low * scale, high * scale
     if _is_positive(parameter):
@@ -57,7 +58,7 @@ def fractions(parameter: Parameter, low: float, high: float) -> dict[str, int]:
 
 
 def edges(parameter: Parameter, draw: int) -> Array:
-    """Zeros, halves, and each constant that it is compared with between its neighbours: full of ties."""
+    """Return values full of ties: zeros, halves, and those at and next to constants it is compared with."""
     pool, step = list(map(float, _HALVES)), 2 / largest_exact(parameter.dtype)
     for constant in sorted(parameter.use.constants):
         if constant and abs(constant) < _highest(parameter) / 2:
@@ -66,7 +67,7 @@ def edges(parameter: Parameter, draw: int) -> Array:
 
 
 def of_every_size(parameter: Parameter, draw: int) -> Array:
-    """Each power of two is as likely as the next, so some pass a threshold however they are scaled first."""
+    """Return values with uniform exponents, so that some cross a threshold however they are scaled."""
     widest = min(_WIDEST, int(math.log2(_highest(parameter))) - 1)
     values = parameter.random(-_STEPS, _STEPS, 2 * draw) / _STEPS
     values = np.ldexp(values, parameter.random(-widest, widest, 2 * draw + 1))
@@ -74,7 +75,7 @@ def of_every_size(parameter: Parameter, draw: int) -> Array:
 
 
 def ascending(parameter: Parameter) -> Array:
-    """Along every axis, and spread out at the ends, where the extremes then stand alone."""
+    """Return values that ascend along every axis, spread out at the ends so that the extremes are unique."""
     even = parameter.random(0 if _is_positive(parameter) else -_STEPS, _STEPS) / _STEPS
     values = even / (1.25 - np.abs(even))
     for axis in reversed(range(values.ndim)):

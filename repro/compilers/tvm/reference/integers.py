@@ -1,4 +1,4 @@
-"""Values for a buffer of integers: valid ones where they steer the function, and every size where not."""
+"""Input values for a buffer of integers: valid ones for indices and bounds, any magnitude for the rest."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -15,7 +15,7 @@ _LISTED = 1 << 16  # elements. More are drawn from a range, which takes no room 
 
 
 def choices(parameter: Parameter, extents: Sequence[int]) -> Iterator[Content]:
-    """From the values that show the most to those that any function allows. `extents` are of all buffers."""
+    """Yield contents to try, from the most revealing to the safest. `extents` are those of all buffers."""
     use, (lowest, highest) = parameter.use, _limits(parameter)
     if parameter.dtype == "bool":
         yield from ({"low": low, "high": high} for low, high in _SMALL[1:])
@@ -41,7 +41,7 @@ def choices(parameter: Parameter, extents: Sequence[int]) -> Iterator[Content]:
 
 
 def offsets(parameter: Parameter, end: int, with_empty_runs: bool = False) -> Array:
-    """They ascend from 0 to `end` in uneven runs, alike for all buffers of one length: those go together."""
+    """Return offsets from 0 to `end` in uneven runs. Buffers of one length get the same runs."""
     runs = max(parameter.shape[-1] - 1, 1)
     weights = np.arange(runs) * 5 % 7 + 1
     least = (np.arange(runs) % 2 == 0) | (not with_empty_runs)
@@ -52,41 +52,36 @@ def offsets(parameter: Parameter, end: int, with_empty_runs: bool = False) -> Ar
 
 
 def distinct(parameter: Parameter, count: int) -> Array:
-    """Indices below `count`: all different if there are enough, and otherwise different along each axis."""
+    """Return indices below `count`: all distinct if there are enough, else distinct along each axis."""
     if parameter.size > count:
         return np.asarray(count - 1 - parameter.diagonals() % count)
     spread = np.linspace(count - 1, 0, parameter.size).astype(np.int64)
-    return np.asarray(
-        spread[np.argsort(parameter.random(0, 1 << 30), None, "stable")].reshape(parameter.shape)
-    )
+    order = np.argsort(parameter.random(0, 1 << 30), None, "stable")
+    return np.asarray(spread[order].reshape(parameter.shape))
 
 
 def redrawn(parameter: Parameter, current: Content, draw: int) -> Array:
-    """Other indices in the same range. Those that were different stay so."""
+    """Return other indices in the same range. Indices that place stores stay distinct."""
     values = parameter.elements(current).astype(np.int64)
     count = int(values.max()) + 1
-    return (
-        (values + count * draw // 7 + 1) % count
-        if parameter.use.places_stores
-        else parameter.random(0, count - 1, draw + 1)
-    )
+    if parameter.use.places_stores:
+        return (values + count * draw // 7 + 1) % count
+    return parameter.random(0, count - 1, draw + 1)
 
 
 def colliding(current: Array) -> Array:
-    """The same valid indices, each of which now comes four times."""
-    return np.asarray(
-        current.reshape(-1)[np.arange(current.size) % -(-current.size // 4)].reshape(current.shape)
-    )
+    """Return a quarter of these valid indices, each repeated four times."""
+    return np.resize(current.reshape(-1)[: -(-current.size // 4)], current.shape)
 
 
 def with_sentinels(parameter: Parameter, current: Array) -> Iterator[Array]:
-    """`current` with each value at or beside a constant that it is compared with, in many places or one."""
+    """Yield copies of `current` that hold a value at or next to a constant that it is compared with."""
     for value in _around_constants(parameter, sorted(parameter.use.constants)[:_MOST_CONSTANTS]):
         yield from holding(current, value)
 
 
 def whole_range(parameter: Parameter) -> Content:
-    """Every bit is random."""
+    """Return values in which every bit is random."""
     lowest, highest = _limits(parameter)
     if highest < 1 << 31:
         return {"low": lowest, "high": highest}
@@ -97,7 +92,7 @@ def whole_range(parameter: Parameter) -> Content:
 
 
 def of_every_size(parameter: Parameter, bits: int) -> Content:
-    """Up to so many bits. Those of a wide type are spread over all magnitudes, so that not all overflow."""
+    """Return values of up to `bits` bits. A wide type gets all magnitudes, so that not all overflow."""
     lowest, highest = _limits(parameter)
     width = highest.bit_length()
     if width <= min(bits, 16) or parameter.use.is_packed or (parameter.size > _LISTED and bits >= width):
@@ -111,13 +106,13 @@ def of_every_size(parameter: Parameter, bits: int) -> Content:
 
 
 def edges(parameter: Parameter, extents: Sequence[int], draw: int) -> Array:
-    """Zeros, ones, and the values at and beside what it is compared with."""
+    """Return zeros, ones, and the values at and next to those that it is compared with."""
     compared = [*sorted(parameter.use.constants), *(extents if parameter.use.meets_positions else ())]
     return parameter.one_of(np.array(_around_constants(parameter, [0, *compared]), parameter.dtype), draw)
 
 
 def _below(parameter: Parameter, count: int) -> Content:
-    """With both ends of the range, so that a range which is too wide is always seen to be."""
+    """Return indices below `count`. Both ends occur, so that too wide a range always shows as invalid."""
     low = int(parameter.bound is None and count > 1)  # a length of zero would run nothing
     if parameter.size > _LISTED or not parameter.size:
         return {"low": low, "high": count - 1}

@@ -16,7 +16,7 @@ _NOTE = "with no C++ compiler the reference is LLVM's, and rounding may exceed i
 
 
 def reference(function: Node, buffers: list[dict[str, Any]], seed: int) -> HostReference:
-    """`buffers` have their values. It raises Unsupported for a function that LLVM cannot run."""
+    """Run the function on the values in `buffers`. It raises Unsupported if LLVM cannot run it."""
     if has_threads(function):
         raise Unsupported("it has threads")
     tensors = []
@@ -35,9 +35,8 @@ def reference(function: Node, buffers: list[dict[str, Any]], seed: int) -> HostR
         if buffer["role"] == "output":
             outputs.append(tensor.numpy())
             buffer["expected"] = pack(outputs[-1])
-    return HostReference(
-        [{"purpose": "whole numbers", "buffers": buffers, "tolerance": _tolerance(outputs)}], notes=(_NOTE,)
-    )
+    only_set = {"purpose": "whole numbers", "buffers": buffers, "tolerance": _tolerance(outputs)}
+    return HostReference([only_set], notes=(_NOTE,))
 
 
 def _tolerance(outputs: list[Array]) -> dict[str, float]:

@@ -4,11 +4,11 @@
 #include "races.h"
 
 constexpr int kMostThreads = 1024;
-// A larger local buffer is a whole tensor that no pass has yet cut up, and each element has one owner anyway.
+// A larger local buffer is a whole tensor that no pass has compacted yet. Threads share it, each using its own part.
 constexpr Whole kMostPrivate = 1 << 16;
-constexpr Whole kMostWatched = 1 << 25;  // elements of one output, for races
-constexpr Whole kMostTurns = 1 << 28;    // of a `while` loop
-static int filling;                      // what unwritten memory holds. With 0, nothing can be said of it
+constexpr Whole kMostWatched = 1 << 25;  // elements of a buffer that is checked for races
+constexpr Whole kMostTurns = 1 << 28;    // iterations of a `while` loop
+static int filling;                      // what unwritten memory holds. 0 stands for an unknown value
 
 template <class T> static T* zeros(Whole count) {
   T* memory = (T*)__builtin_calloc(count + 1, sizeof(T));
@@ -16,7 +16,7 @@ template <class T> static T* zeros(Whole count) {
   return memory;
 }
 
-// An index that is out of range is noted. Its access goes on, as it would on a GPU, if it stays in the buffer.
+// Checks an index against its axis, and notes the first overrun. As on a GPU, the access still happens.
 INLINE Whole along(Whole index, Whole extent, int site, bool depends_on_data) {
   if ((unsigned long long)index < (unsigned long long)extent) {
     if (depends_on_data) reached(site);
@@ -48,7 +48,7 @@ template <class T> struct Input {
   METHOD Real load(Whole at, int, int) const { return 0 <= at && at < count ? given(values[at]) : unknown(); }
 };
 
-// No barrier can come between the reads and the write of one statement, so no other thread may read its target.
+// Detects a thread that reads what another writes in the same statement, which no barrier can separate.
 struct Claims {
   short* writers = nullptr;  // by element: the thread that is about to write it, from 1
   int site;
@@ -64,7 +64,7 @@ struct Claims {
   METHOD void release(Whole at) { if (writers) writers[at] = 0; }
 };
 
-// Half of a Real, for an output that is never read. Mirrored in running.py.
+// A cell of half a Real's size, for an output that is never read. Mirrored in running.py.
 struct Written {
   union { double value; Whole whole; };
   float error;
@@ -116,7 +116,7 @@ template <bool is_watched> struct Allocation {
         filler(!filling ? unknown() : holds_reals ? exactly(filling) : to_cell(filling)), own_site(site) {}
   ~Allocation() { __builtin_free(cells), __builtin_free(histories); }
 
-  // A large one is a whole tensor, of which each block has its own part.
+  // Marks it unwritten, for the next block. A large one is left alone: each block has its own part of it.
   void forget() {
     Whole all = stride ? stride * kMostThreads : count;
     for (Whole at = 0; at < all && all <= kMostPrivate; ++at) cells[at].terms = 0;
@@ -139,7 +139,7 @@ template <bool is_watched> struct Allocation {
   }
 };
 
-// For a value that decides which statements run, or where one writes.
+// Passes on a value that decides control flow or a store's address, and notes if it is in doubt.
 template <class T> INLINE T steering(T value) {
   notes.lost_control |= doubt;
   return value;

@@ -1,4 +1,4 @@
-// Arithmetic that carries, beside each true value, how far a GPU's result may lie from it.
+// Arithmetic with running error bounds: each value carries how far a GPU's result may lie from it.
 // No library header is included: parsing one takes longer than most functions run.
 #pragma once
 
@@ -14,9 +14,9 @@ constexpr int kGrainOfZero = 4096;
 
 // Mirrored by `Notes` in running.py. A site is a number from 1, and 0 stands for none.
 struct Notes {
-  Whole work, met_undefined, lost_control;
-  Whole overrun_site, overrun_index, overrun_extent;  // whatever the inputs
-  Whole invalid_site, invalid_index, invalid_extent;  // for these inputs
+  Whole work, met_undefined, lost_control;  // stores run; a NaN or overflow arose; a branch or address was in doubt
+  Whole overrun_site, overrun_index, overrun_extent;  // an index is out of range whatever the inputs
+  Whole invalid_site, invalid_index, invalid_extent;  // these inputs break a requirement or a bound
   Whole statement_race_site, race_site, collision_site;
 };
 static Notes notes;
@@ -24,10 +24,10 @@ static bool doubt;  // rounding or an overflow may have decided a choice in the 
 
 struct Real {
   union { double value; Whole whole; };
-  double error;  // infinite where nothing can be said
+  double error;  // infinite if the value is unknown
   double mass;   // the sum of its terms' magnitudes
   int grain;     // every term is a multiple of 2 to this power
-  int terms;     // how many it is the running sum of. Zero in memory that nothing wrote
+  int terms;     // the number of terms summed so far; zero in unwritten memory
 };
 
 template <int Precision, int Finest> struct Format {
@@ -67,7 +67,7 @@ template <class F> INLINE double half_ulp(double magnitude) {
 // The greater of the sums of the positive and of the negative terms. No partial sum, in any order, is beyond it.
 INLINE double reach(double value, double mass) { return (mass + size(value)) / 2; }
 
-// Where a format holds every partial sum, the result is exact. Otherwise it rounds by `at_most` or less.
+// Adds the error of rounding to F, up to `at_most`. There is none if F holds every partial sum exactly.
 template <class F> INLINE Real rounded(double value, double error, double mass, int grain, double at_most = kInfinity) {
   if (!(reach(value, mass) + error < F::largest)) return is_finite(error) ? undefined() : unknown();
   bool is_exact = !error && grain >= F::finest && exponent_of(reach(value, mass)) - grain < F::precision;
@@ -95,7 +95,7 @@ template <class F> INLINE Real constant(double x) {
 template <class F> INLINE Real add(Real a, Real b) {
   double error = a.error + b.error;
   if (!is_finite(a.value) || !is_finite(b.value)) return with_infinity(a.value + b.value, error);
-  double smaller = least(a.mass + a.error, b.mass + b.error);  // a term can do no more than vanish
+  double smaller = least(a.mass + a.error, b.mass + b.error);  // rounding loses at most the smaller operand
   return rounded<F>(a.value + b.value, error, a.mass + b.mass, least(a.grain, b.grain), smaller);
 }
 
@@ -192,7 +192,7 @@ template <class F, class Function> INLINE Real smooth(
   return approximate<F>(value, moved, scale * (relative * size(value) + absolute));
 }
 
-// The two ends of an interval say nothing of what a sine does between them.
+// For sine and cosine, which are not monotonic: their slope is at most 1, so the argument's error carries over.
 template <class F, class Function> INLINE Real periodic(Function f, Real a, double absolute) {
   Real centre = a;
   if (is_finite(a.error)) centre.error = 0;
@@ -223,7 +223,7 @@ INLINE bool holds(bool condition, int site) {
   if (!condition && !doubt && !notes.invalid_site) notes.invalid_site = site;
   return condition;
 }
-// TVM takes it that signed integers of 32 and 64 bits do not overflow. All others wrap.
+// TVM assumes that signed integers of 32 and 64 bits do not overflow. All others wrap.
 #define CHECKED(name, operation) \
   template <class T> INLINE T name(T a, T b) { doubt |= __builtin_##operation##_overflow(a, b, &a); return a; }
 CHECKED(plus, add) CHECKED(minus, sub) CHECKED(times, mul)

@@ -1,4 +1,4 @@
-"""A function's buffers, as those who choose their values see them."""
+"""A function's buffer parameters, with what is needed to generate their values."""
 
 import math
 from collections.abc import Iterator
@@ -38,14 +38,14 @@ class Parameter:
         return "float" in self.dtype
 
     def random(self, low: int, high: int, draw: int = 1) -> Array:
-        """Whole numbers from `low` to `high`, other ones for each `draw`."""
+        """Return random integers from `low` to `high`. Each `draw` gives different ones."""
         return input_array(self.seed + draw, self.position, self.shape, "int64", 0, high - low) + low
 
     def one_of(self, pool: Array, draw: int = 1) -> Array:
         return np.asarray(pool[self.random(0, len(pool) - 1, draw)])
 
     def diagonals(self) -> Array:
-        """The sum of each element's indices, which counts up along every axis."""
+        """Return the sum of each element's indices, which counts up along every axis."""
         return np.asarray(sum(np.indices(self.shape, np.int32, sparse=True), np.zeros(self.shape, np.int32)))
 
     def elements(self, content: Content) -> Array:
@@ -54,18 +54,18 @@ class Parameter:
         return np.asarray(content, self.dtype)
 
     def storage(self, content: Content) -> Array:
-        """What its memory holds, with any gaps that its layout leaves."""
+        """Return the contents of its memory, with any gaps that its layout leaves."""
         return self.layout.stored(self.elements(content))
 
     def values(self, content: Content) -> dict[str, Any]:
-        """The Values that give that storage."""
+        """Return the Values, as plain data, that produce that storage."""
         if isinstance(content, dict) and self.layout.storage_shape == self.shape:
             return content
         return {"low": 0, "high": 0, "data": pack(self.storage(content))}
 
 
 def holding(elements: Array, value: float) -> Iterator[Array]:
-    """Copies with the value in every third place from the second on, and then in that one alone."""
+    """Yield two copies: one with `value` in every third place from the second on, one in the second only."""
     for every in dict.fromkeys((3, max(elements.size, 3))):
         changed = elements.copy()
         changed.reshape(-1)[min(1, elements.size - 1) :: every] = value

@@ -1,8 +1,8 @@
-// Two threads that touch one element of global memory in no fixed order.
+// Race detection: two threads that access one element of global memory in no fixed order.
 #pragma once
 #include "numbers.h"
 
-// Who is running. `launch` is 0 outside kernels, and `phase` counts the barriers that a block has passed.
+// The running thread. `launch` is 0 outside kernels, and `phase` counts the barriers that a block has passed.
 struct Actor { unsigned launch, block, thread, phase; };
 static Actor actor;
 static unsigned launches;
@@ -15,7 +15,7 @@ INLINE bool is_concurrent(Actor other) {
          (other.thread != actor.thread && other.phase == actor.phase && !threads_are_ordered);
 }
 
-// A site is negative where data decides whether, or where, it touches memory.
+// The last accesses to one element. A site is negative if its address or its guard depends on data.
 struct History {
   Actor writer, reader;
   int write_site, read_site;

@@ -1,4 +1,4 @@
-"""Compiling a translated function, and running it on one set of inputs."""
+"""Compiling a translated function, running it on one set of inputs, and reading its outputs."""
 
 import ctypes
 import math
@@ -12,39 +12,34 @@ from typing import Any
 import numpy as np
 
 from repro.compilers.tvm.ir.constants import Unsupported
-from repro.compilers.tvm.reference.statements import Translator, host_dtype
+from repro.compilers.tvm.reference.statements import CppTranslator, host_dtype
 from repro.model.arrays import Array
 
 _MARGIN = 2  # the error is followed along one order of summing, and a schedule may take another
 _TIGHT = 16
-_BLOCK = 1 << 16  # elements; the temporaries stay in the cache
+_CHUNK = 1 << 16  # elements; the temporaries stay in the cache
 _FLAGS = ("-std=gnu++17", "-w", "-fPIC", "-shared", "-fwrapv", "-fno-exceptions", "-fno-math-errno")
 _LONG_SOURCE = 50_000  # characters. Optimising such a function, as a sort, takes longer than running it
 _MOST_BYTES = 6 << 30  # for the cells of all outputs
 _REAL = np.dtype([("value", "f8"), ("error", "f8"), ("mass", "f8"), ("grain", "i4"), ("terms", "i4")])
 _WRITTEN = np.dtype([("value", "f8"), ("error", "f4"), ("terms", "i4")])
-SUM = np.dtype(
-    [
-        *((name, "f8") for name in ("largest", "error", "excess")),
-        *((name, "i4") for name in ("length", "has_inexact_terms")),
-        ("terms", "f4", 1 << 18),
-    ]
-)
+_SUM_FIELDS = [("largest", "f8"), ("error", "f8"), ("excess", "f8"), ("length", "i4")]
+_SUM = np.dtype([*_SUM_FIELDS, ("has_inexact_terms", "i4"), ("terms", "f4", 1 << 18)])
 
 
 @dataclass
 class Output:
-    """An element that was not written is expected to keep its content."""
+    """The reference for one output buffer. An element that was not written must keep its initial value."""
 
     expected: Array
-    slack: Array  # float32. Infinity: not compared
-    is_in_place: bool  # its content at the start matters
-    written: int = 0  # elements
-    compared: int = 0  # of those
-    tight: int = 0  # of those: whose slack is a small part of their value
-    widest: float = 0.0  # finite slack
-    largest: float = 0.0  # finite magnitude that was written
-    keeps_nan: bool = False  # in an element that was not written, and that is therefore not compared
+    slack: Array  # each element's absolute tolerance, in float32; infinite where it is not compared
+    is_in_place: bool  # its initial values matter
+    written: int = 0  # the number of elements
+    compared: int = 0  # written elements whose value is known
+    tight: int = 0  # written elements whose slack is a small part of their value
+    widest: float = 0.0  # the largest finite slack
+    largest: float = 0.0  # the largest finite magnitude that was written
+    keeps_nan: bool = False  # an unwritten element holds NaN, and so is not compared
 
     @property
     def is_exact(self) -> bool:
@@ -56,7 +51,7 @@ class Output:
         return self.widest and self.widest / max(self.largest, self.widest)
 
     def differs_from(self, other: "Output") -> Array:
-        """The elements that both know, and that lie further apart than rounding explains."""
+        """Return a mask of the elements that differ by more than the two slacks allow."""
         mine, theirs, slack = self.expected, other.expected, self.slack + other.slack
         with np.errstate(invalid="ignore"):
             is_near = np.abs(mine.astype(float) - theirs.astype(float)) <= slack
@@ -67,14 +62,15 @@ class Output:
         self.compared -= int(elements.sum())
 
 
-def output_of(
+def _output_of(
     cells: Array, dtype: str, is_read_first: bool, content: Callable[[int], Array], position: int
 ) -> Output:
+    """Turn the cells that a run left into an Output. `content(position)` gives its initial values."""
     output = Output(np.empty(cells.shape, dtype), np.zeros(cells.shape, np.float32), is_read_first)
     flat, expected, slack = (array.reshape(-1) for array in (cells, output.expected, output.slack))
-    for start in range(0, flat.size, _BLOCK):
-        part = slice(start, start + _BLOCK)
-        _settle(flat[part], expected[part], slack[part], output)
+    for start in range(0, flat.size, _CHUNK):
+        part = slice(start, start + _CHUNK)
+        _convert_chunk(flat[part], expected[part], slack[part], output)
     if output.written < cells.size:
         output.is_in_place = True
         np.copyto(output.expected, content(position), where=cells["terms"] == 0)
@@ -83,7 +79,8 @@ def output_of(
     return output
 
 
-def _settle(cells: Array, expected: Array, slack: Array, output: Output) -> None:
+def _convert_chunk(cells: Array, expected: Array, slack: Array, output: Output) -> None:
+    """Fill `expected` and `slack` from these cells, and add to the statistics in `output`."""
     is_written, is_known = cells["terms"] != 0, np.isfinite(cells["error"])
     if "float" not in str(expected.dtype):
         expected[:] = np.where(is_known, cells["value"].view(np.int64), 0).astype(expected.dtype)
@@ -111,7 +108,7 @@ def _settle(cells: Array, expected: Array, slack: Array, output: Output) -> None
 
 
 class Notes(ctypes.Structure):
-    """As in numbers.h."""
+    """What a run observed. It mirrors the struct in numbers.h."""
 
     _fields_ = tuple(
         (name, ctypes.c_longlong)
@@ -132,11 +129,11 @@ class _Run(ctypes.Structure):
 
 
 @dataclass(frozen=True)
-class Result:
+class HostRun:
     outputs: dict[int, Output]  # by position
     notes: Notes
     seen: Array  # by site, as in coverage.h
-    sums: Array  # of SUM
+    sums: Array  # of _SUM
 
     @property
     def written(self) -> int:
@@ -152,11 +149,14 @@ class Result:
         return max((output.looseness for output in self.outputs.values()), default=0.0)
 
 
-class Runner:
-    """`buffers` are the function's, in a Kernel's form. It raises Unsupported if it cannot run them."""
+class CompiledFunction:
+    """A translated function, compiled and loaded. It raises Unsupported if that cannot be done.
+
+    `buffers` describe its parameters, as plain data in the form that a Kernel has.
+    """
 
     def __init__(
-        self, translated: Translator, buffers: list[dict[str, Any]], compiler: Sequence[str]
+        self, translated: CppTranslator, buffers: list[dict[str, Any]], compiler: Sequence[str]
     ) -> None:
         self._translated, self._buffers = translated, buffers
         self._cells = {
@@ -170,42 +170,33 @@ class Runner:
         with tempfile.TemporaryDirectory() as folder:
             library = Path(folder, "reference.so")
             level = "-O2" if len(translated.source) < _LONG_SOURCE else "-O0"
-            command = [
-                *compiler,
-                *_FLAGS,
-                level,
-                f"-I{Path(__file__).parent}",
-                "-xc++",
-                "-",
-                "-o",
-                str(library),
-            ]
+            paths = (f"-I{Path(__file__).parent}", "-o", str(library))
+            command = [*compiler, *_FLAGS, level, *paths, "-xc++", "-"]
             done = subprocess.run(command, input=translated.source, capture_output=True, text=True)
             if done.returncode or not library.exists():
                 error = done.stderr.partition("error: ")[2].partition("\n")[0] or done.stderr[-300:]
                 raise Unsupported(f"the C++ compiler refused its translation: {error}")
             self._run = ctypes.CDLL(str(library)).run
 
-    def run(self, content: Callable[[int], Array], filling: int = 0, is_mirrored: bool = False) -> Result:
-        """`content` gives what a buffer holds at the start, and `filling` what an allocation does."""
+    def run(self, content: Callable[[int], Array], filling: int = 0, is_mirrored: bool = False) -> HostRun:
+        """Run it once. `content` gives each buffer's initial values, and `filling` those of allocations.
+
+        With `is_mirrored`, the reductions that may tie run backwards.
+        """
         translated, unused = self._translated, np.empty(0)
-        given = [
-            np.ascontiguousarray(content(at), host_dtype(buffer["dtype"]))
-            if at in translated.read
-            else unused
-            for at, buffer in enumerate(self._buffers)
-        ]
-        cells = [
-            np.zeros(buffer["shape"], self._cells[at]) if at in self._cells else unused
-            for at, buffer in enumerate(self._buffers)
-        ]
+        given, cells = [unused] * len(self._buffers), [unused] * len(self._buffers)
+        for at, buffer in enumerate(self._buffers):
+            if at in translated.read:
+                given[at] = np.ascontiguousarray(content(at), host_dtype(buffer["dtype"]))
+            if at in self._cells:
+                cells[at] = np.zeros(buffer["shape"], self._cells[at])
         read_first, seen = np.zeros(len(given), bool), np.zeros(len(translated.sites), np.uint8)
-        sums = np.zeros(len(translated.sums), SUM)
+        sums = np.zeros(len(translated.sums), _SUM)
         tables = [np.array([array.ctypes.data for array in row], np.uintp) for row in (given, cells)]
         run = _Run(*(each.ctypes.data for each in (*tables, read_first, seen, sums)), filling, is_mirrored)
         self._run(ctypes.byref(run))
         outputs = {
-            at: output_of(cells[at], self._buffers[at]["dtype"], bool(read_first[at]), content, at)
+            at: _output_of(cells[at], self._buffers[at]["dtype"], bool(read_first[at]), content, at)
             for at in self._cells
         }
-        return Result(outputs, run.notes, seen, sums)
+        return HostRun(outputs, run.notes, seen, sums)

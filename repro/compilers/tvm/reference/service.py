@@ -1,10 +1,9 @@
-"""The handler of RunUnscheduled: find inputs that a function allows, and what it makes of them."""
+"""The handler of RunUnscheduled: it finds valid inputs for a function, and computes the reference."""
 
 import contextlib
 import dataclasses
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,9 +16,9 @@ from repro.compilers.tvm.messages.reference import RunUnscheduled
 from repro.compilers.tvm.reference import floats, llvm
 from repro.compilers.tvm.reference.expressions import Site
 from repro.compilers.tvm.reference.parameters import Draw, Parameter
-from repro.compilers.tvm.reference.running import Runner
-from repro.compilers.tvm.reference.sets import Sets
-from repro.compilers.tvm.reference.statements import Translator
+from repro.compilers.tvm.reference.running import CompiledFunction
+from repro.compilers.tvm.reference.sets import SetChooser
+from repro.compilers.tvm.reference.statements import CppTranslator
 from repro.compilers.tvm.reference.tirx import as_plain_loops
 from repro.compilers.tvm.reference.trials import Trial, Trials
 from repro.model.arrays import pack
@@ -29,10 +28,12 @@ from repro.model.reference import HostReference
 from repro.model.soundness import UNDEFINED
 
 Plain = dict[str, Any]
-_FILLINGS = (-100, 100)
+_BOOLEANS = {"low": 0, "high": 1}
+_FILLINGS = (-100, 100)  # for unwritten memory, to see whether an output depends on it
 
 
 def right_answer(request: RunUnscheduled) -> HostReference:
+    """Return the input sets and their reference, and any violation in the unscheduled function itself."""
     workload = request.workload
     function = function_for(workload | {"source": workload["unscheduled"] or workload["source"]})
     answer = _on_the_host(function, request)
@@ -45,28 +46,29 @@ def right_answer(request: RunUnscheduled) -> HostReference:
 def _on_the_host(function: Node, request: RunUnscheduled) -> HostReference:
     workload, sizes = request.workload, request.workload["sizes"]
     buffers = _buffers(function_for(workload), function, workload)
-    given = {
-        at: workload["inputs"][b["name"]] for at, b in enumerate(buffers) if b["name"] in workload["inputs"]
-    }
+    inputs = workload["inputs"]
+    given = {at: inputs[b["name"]] for at, b in enumerate(buffers) if b["name"] in inputs}
     uses, plain = Uses(function), function
     parameters = _parameters(function, uses, buffers, request)
     try:
         if is_tirx(function):
             uses = Uses(plain := as_plain_loops(function))
             parameters = _parameters(function, uses, buffers, request)
-        translated = Translator(plain, sizes, {at for at, b in enumerate(buffers) if b["role"] == "output"})
+        outputs = {at for at, buffer in enumerate(buffers) if buffer["role"] == "output"}
+        translated = CppTranslator(plain, sizes, outputs)
         if not request.compiler:
             return _without_compiler(function, buffers, parameters, given, request)
-        trials = Trials(translated, Runner(translated, buffers, request.compiler), parameters, given)
+        compiled = CompiledFunction(translated, buffers, request.compiler)
+        trials = Trials(translated, compiled, parameters, given)
     except (Unsupported, RecursionError) as reason:
-        # What the integers are used for is unknown, and 1 is most often a valid index, divisor and length.
-        cautious = _filled(buffers, parameters, _plainly(parameters, {"low": 1, "high": 1}) | given)
+        # The use of the integers is unknown, and 1 is most often a valid index, divisor and length.
+        cautious = _filled(buffers, parameters, _simple_draw(parameters, {"low": 1, "high": 1}) | given)
         return HostReference([cautious], why_none=f"the function cannot be run on the host: {reason}")
-    return _answer(trials, buffers, uses)
+    return _reference_from(trials, buffers, uses)
 
 
 def _buffers(scheduled: Node, unscheduled: Node, workload: Plain) -> list[Plain]:
-    """What either function may write is an output."""
+    """Return the parameters as plain buffers. One that either function may write is an output."""
     buffers, earlier = (parameters_of(each, workload["sizes"]) for each in (scheduled, unscheduled))
     if [(b["dtype"], b["shape"]) for b in buffers] != [(b["dtype"], b["shape"]) for b in earlier]:
         raise InputError("the unscheduled function has other parameters than the scheduled one")
@@ -87,49 +89,49 @@ def _parameters(function: Node, uses: Uses, buffers: list[Plain], request: RunUn
     return found
 
 
-def _answer(trials: Trials, buffers: list[Plain], uses: Uses) -> HostReference:
+def _reference_from(trials: Trials, buffers: list[Plain], uses: Uses) -> HostReference:
     first, parameters = trials.first(), trials.parameters
-    flaw = flaw_in(first, trials)
+    violation = _violation_in(first, trials)
     if first.invalid and first is not trials.overrun:
         site = first.invalid
         why = f"an index leaves axis {site.axis} of {site.text}" if site.kind == "index" else site.text
-        why = f"{UNDEFINED}: {why}{_settled_by(site.suspects, parameters)}"
+        why = f"{UNDEFINED}: {why}{_advice(site.suspects, parameters)}"
         return HostReference([_filled(buffers, parameters, first.draw)], why_none=why, is_undefined=True)
-    sets = None if first.obstacle or (flaw and flaw.rule) else Sets(trials, first, uses.small_constants)
+    is_fault = violation is not None and violation.rule is not None
+    sets = None if first.obstacle or is_fault else SetChooser(trials, first, uses.small_constants)
     chosen = sets.chosen if sets else [("whole numbers", first)]
     if racing := next((pair for pair in chosen if pair[1].result.notes.race_site), None):
-        flaw = flaw or flaw_in(racing[1], trials)
+        violation = violation or _violation_in(racing[1], trials)
         chosen = [racing, *(pair for pair in chosen if pair is not racing)]
-    answer = HostReference([], flaw=flaw.cause, flaw_rule=flaw.rule) if flaw else HostReference([])
+    cause, rule = violation or (None, None)
+    answer = HostReference([], flaw=cause, flaw_rule=rule)
     if first.collision:
         where = f"two threads meet at one element of {first.collision.text} on every input that was tried"
-        settled = _settled_by(first.collision.sources | first.collision.steered_by, parameters)
+        settled = _advice(first.collision.sources | first.collision.steered_by, parameters)
         answer = dataclasses.replace(answer, precondition=where + settled)
-    telling = [(purpose, trial) for purpose, trial in chosen if not _why_nothing_shows(trial)]
-    if not any(trial.result.written for _, trial in telling) and (lack := _why_nothing_shows(first)):
+    conclusive = [(purpose, trial) for purpose, trial in chosen if not _why_inconclusive(trial)]
+    if not any(trial.result.written for _, trial in conclusive) and (lack := _why_inconclusive(first)):
         return dataclasses.replace(answer, sets=[_filled(buffers, parameters, first.draw)], why_none=lack)
     steering = [each.position for each in parameters if each.use.steers or each.use.places_stores]
     return dataclasses.replace(
         answer,
         sets=[
             _expecting(buffers, parameters, trial)
-            | {"purpose": purpose, "steers": _steers(trial, telling[0][1], steering, trials)}
-            for purpose, trial in telling
+            | {"purpose": purpose, "steers": _steers(trial, conclusive[0][1], steering, trials)}
+            for purpose, trial in conclusive
         ],
-        notes=tuple(_notes([trial for _, trial in telling])),
+        notes=tuple(_notes([trial for _, trial in conclusive])),
         unexercised=tuple(dict.fromkeys(_gaps(sets, trials))) if sets else (),
-        writes_nothing=not any(trial.result.written for _, trial in telling),
+        writes_nothing=not any(trial.result.written for _, trial in conclusive),
     )
 
 
-def _why_nothing_shows(trial: Trial) -> str | None:
+def _why_inconclusive(trial: Trial) -> str | None:
+    """Return why a kernel's output on this trial's inputs cannot be judged, or None if it can."""
     result = trial.result
     if result.notes.lost_control or (result.written and not result.compared):
-        why = (
-            "is NaN or overflows"
-            if result.notes.met_undefined
-            else "rests on rounding or on unwritten memory"
-        )
+        is_undefined = result.notes.met_undefined
+        why = "is NaN or overflows" if is_undefined else "rests on rounding or on unwritten memory"
         return f"every output {'rests on a tie' if trial.tied else why}, on each input that was tried"
     if result.looseness >= 1 and not any(each.tight for each in result.outputs.values()):
         return "rounding can move its output by as much as its size"
@@ -137,7 +139,7 @@ def _why_nothing_shows(trial: Trial) -> str | None:
 
 
 def _steers(trial: Trial, first: Trial, steering: list[int], trials: Trials) -> bool:
-    """Whether it may lead to other addresses: by other indices, or by reaching other accesses."""
+    """Whether the trial may access other addresses than `first`, by other indices or on other paths."""
     if any(trial.draw[at] is not first.draw[at] for at in steering):
         return True
     reached = np.flatnonzero(trial.result.seen & ~first.result.seen)
@@ -151,7 +153,7 @@ def _notes(chosen: list[Trial]) -> Iterator[str]:
         yield f"{unsure:,} of {best.result.written:,} elements {why}: not compared"
 
 
-def _gaps(sets: Sets, trials: Trials) -> Iterator[str]:
+def _gaps(sets: SetChooser, trials: Trials) -> Iterator[str]:
     yield from sets.coverage.gaps()
     for each in trials.narrowed:
         yield f"{each.name} was kept below {each.bound}, at which the function leaves a buffer"
@@ -160,17 +162,19 @@ def _gaps(sets: Sets, trials: Trials) -> Iterator[str]:
         yield f"it is too large to be run on {', '.join(sets.left_out[:3])}{more}"
 
 
-def _settled_by(positions: Iterable[int], parameters: list[Parameter]) -> str:
+def _advice(positions: Iterable[int], parameters: list[Parameter]) -> str:
     names = ", ".join(parameters[at].name for at in sorted(positions))
     return f". Valid values for {names} would settle it" if names else ""
 
 
-def _plainly(parameters: list[Parameter], for_integers: Plain) -> Draw:
+def _simple_draw(parameters: list[Parameter], for_integers: Plain) -> Draw:
     return {
-        each.position: floats.whole_numbers(each)
-        if each.is_float
-        else for_integers | ({"low": 0, "high": 1} if each.dtype == "bool" else {})
-        for each in parameters
+        p.position: floats.whole_numbers(p)
+        if p.is_float
+        else _BOOLEANS
+        if p.dtype == "bool"
+        else for_integers
+        for p in parameters
     }
 
 
@@ -179,13 +183,14 @@ def _with_values(buffers: list[Plain], parameters: list[Parameter], draw: Draw) 
 
 
 def _filled(buffers: list[Plain], parameters: list[Parameter], draw: Draw) -> Plain:
-    """An InputSet that expects nothing. An output may be read, so it has values too."""
+    """Return an InputSet with no expected output. Outputs get values too, since they may be read."""
     filled = _with_values(buffers, parameters, draw)
     in_place = [b | {"in_place": True} if b["role"] == "output" else b for b in filled]
     return {"purpose": "whole numbers", "buffers": in_place}
 
 
 def _expecting(buffers: list[Plain], parameters: list[Parameter], trial: Trial) -> Plain:
+    """Return the buffers and tolerance of an InputSet, with the trial's outputs as its reference."""
     outputs, described = trial.result.outputs, []
     is_exact = all(output.is_exact for output in outputs.values())
     for at, buffer in enumerate(map(dict, buffers)):
@@ -203,29 +208,29 @@ def _without_compiler(
     function: Node, buffers: list[Plain], parameters: list[Parameter], given: Draw, request: RunUnscheduled
 ) -> HostReference:
     if not request.workload["sizes"] and not any(each.use.steers for each in parameters):
-        draw = _plainly(parameters, {"low": 1, "high": 9}) | given
+        draw = _simple_draw(parameters, {"low": 1, "high": 9}) | given
         filled = _with_values(buffers, parameters, draw)
         with contextlib.suppress(Unsupported):
             return llvm.reference(function, filled, request.seed)
     raise Unsupported("there is no C++ compiler")
 
 
-@dataclass(frozen=True)
-class HostViolation:
+class HostViolation(NamedTuple):
     cause: Cause
     rule: str | None = None  # a diagnosis rule, where it is a fault even if no run happens to show it
 
 
-def flaw_in(trial: Trial, trials: Trials) -> HostViolation | None:
+def _violation_in(trial: Trial, trials: Trials) -> HostViolation | None:
+    """Return what the function itself does wrong in this trial, before TVM has touched it."""
     translated, notes = trials.translated, trial.result.notes
     sites = translated.sites
     if name := translated.misplaced:
         detail = f"{name} is local but allocated outside the kernel, so all threads get one copy"
-        return _flaw("local buffer outside its kernel", detail)
+        return _violation("local buffer outside its kernel", detail)
     if notes.statement_race_site:
         name = sites[notes.statement_race_site].text
         detail = f"in one of its own statements, a thread reads an element of {name} that another writes"
-        return _flaw(f"one-statement race on {name}", detail)
+        return _violation(f"one-statement race on {name}", detail)
     if notes.overrun_site:
         return _overrun(sites[notes.overrun_site], notes.overrun_index, notes.overrun_extent)
     if trial is trials.overrun:
@@ -233,22 +238,22 @@ def flaw_in(trial: Trial, trials: Trials) -> HostViolation | None:
     if notes.race_site:
         name, who = sites[notes.race_site].text, "threads" if translated.has_threads else "spatial iterations"
         detail = f"two of its own {who} use one element of {name} in no fixed order, and one writes it"
-        return _flaw(f"race on {name}", detail, "global-race" if translated.has_threads else None)
+        return _violation(f"race on {name}", detail, "global-race" if translated.has_threads else None)
     return _unwritten_read(trial, trials)
 
 
 def _unwritten_read(trial: Trial, trials: Trials) -> HostViolation | None:
-    """Reading it is harmless unless an output then changes with what that memory holds."""
+    """Return a violation if some output changes with the contents of memory that is read unwritten."""
     result, translated = trial.result, trials.translated
     read = [translated.sites[site].text for site in translated.must_be_written if result.seen[site]]
     if not read or result.compared == result.written or trial.obstacle:
         return None
     one, other = (trials.run(trial.draw, filling) for filling in _FILLINGS)
-    for at, output in one.result.outputs.items() if one.tells and other.tells else ():
+    for at, output in one.result.outputs.items() if one.is_conclusive and other.is_conclusive else ():
         if count := int(output.differs_from(other.result.outputs[at]).sum()):
             name, memory = trials.parameters[at].name, " or ".join(dict.fromkeys(read))
             detail = f"{count:,} elements of {name} come from {memory}, which it reads before writing"
-            return _flaw("unset-output", detail, "unwritten-memory")
+            return _violation("unset-output", detail, "unwritten-memory")
     return None
 
 
@@ -256,8 +261,8 @@ def _overrun(site: Site, index: int, extent: int) -> HostViolation:
     verb = "write" if site.writes else "read"
     axis = f"axis {site.axis} of {site.text}"
     detail = f"the function itself {verb}s at {index} along {axis}, whose extent is {extent}"
-    return _flaw(f"{verb}-outside", detail)
+    return _violation(f"{verb}-outside", detail)
 
 
-def _flaw(damage: str, detail: str, rule: str | None = None) -> HostViolation:
+def _violation(damage: str, detail: str, rule: str | None = None) -> HostViolation:
     return HostViolation(Cause("workload", "workload", str(Damage(damage, "tvmscript")), detail), rule)

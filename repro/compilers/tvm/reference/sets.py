@@ -1,4 +1,4 @@
-"""Choosing the sets of inputs for a function: each for a purpose, and more while something is unexercised."""
+"""Choosing a function's input sets: one for each purpose, and more while coverage is incomplete."""
 
 import itertools
 import math
@@ -10,36 +10,39 @@ import numpy as np
 from repro.compilers.tvm.ir.nodes import kind
 from repro.compilers.tvm.reference import floats, integers
 from repro.compilers.tvm.reference.parameters import Content, Draw, Parameter, holding
-from repro.compilers.tvm.reference.running import Result
-from repro.compilers.tvm.reference.statements import Translator
-from repro.compilers.tvm.reference.trials import Parts, Trial, Trials
+from repro.compilers.tvm.reference.running import HostRun
+from repro.compilers.tvm.reference.statements import CppTranslator
+from repro.compilers.tvm.reference.trials import Partition, Trial, Trials
 from repro.model.arrays import Array
 
 _BOTH_WAYS = 3
-_CLEARLY = 4  # times the doubt in its sum: an output may be off by twice its bound, in both runs
+_CLEARLY = 4  # times its sum's hidden error: an output may be off by twice its bound, in both runs
 # Work is counted in stores, so that the choice is the same on every machine.
-_FOR_NEEDED_SETS, _FOR_OTHER_SETS = 1_500_000_000, 60_000_000
-_OF_A_RUN, _OF_AN_ELEMENT = 1_500_000, 4
+_NEEDED_BUDGET, _OPTIONAL_BUDGET = 1_500_000_000, 60_000_000
+_RUN_COST, _ELEMENT_COST = 1_500_000, 4
 _FEW_TERMS = 4
 _REDRAWS, _MOST_REDRAWS = 4, 24
 
 
 class Coverage:
-    """A term counts once it is so large, in some sum, that losing it would move an output past its slack."""
+    """The stores, branches and terms of sums that the chosen inputs have exercised.
 
-    def __init__(self, translated: Translator) -> None:
+    A term counts once it is so large, in some sum, that losing it would move an output past its slack.
+    """
+
+    def __init__(self, translated: CppTranslator) -> None:
         self._sites, self._sums = translated.sites, translated.sums
         kinds = np.array([site.kind for site in self._sites])
         self._is_store, self._is_branch = kinds == "store", kinds == "branch"
         self._seen = np.zeros(len(self._sites), np.uint8)
         self._counted: list[Array] = [np.zeros(0, bool) for _ in self._sums]
 
-    def add(self, result: Result) -> bool:
-        """Whether the run exercised anything new."""
+    def add(self, result: HostRun) -> bool:
+        """Record a run, and return whether it exercised anything new."""
         before = self._amount()
         self._seen |= result.seen * (self._is_store | self._is_branch)
         for at, each in enumerate(result.sums):
-            counts = each["terms"][: each["length"]] > doubt_in(each, result) * _CLEARLY
+            counts = each["terms"][: each["length"]] > _hidden_error(each, result) * _CLEARLY
             counted = np.pad(self._counted[at], (0, max(len(counts) - len(self._counted[at]), 0)))
             counted[: len(counts)] |= counts
             self._counted[at] = counted
@@ -47,7 +50,7 @@ class Coverage:
 
     @property
     def misses_paths(self) -> bool:
-        """Whether data that decides a branch has sent it only one way."""
+        """Whether some branch that depends on data has gone only one way."""
         return bool((self._is_branch & (self._seen > 0) & (self._seen < _BOTH_WAYS)).any())
 
     def sums_with_idle_terms(self) -> list[int]:
@@ -70,13 +73,16 @@ class Coverage:
         return int(np.unpackbits(self._seen).sum()) + sum(int(each.sum()) for each in self._counted)
 
 
-def doubt_in(running_sum: Array, result: Result) -> float:
-    """How far a sum can move unseen: by its own rounding, and by that of the outputs."""
+def _hidden_error(running_sum: Array, result: HostRun) -> float:
+    """Return how far a sum can move undetected, through its own rounding and that of the outputs."""
     return float(running_sum["error"] + running_sum["largest"] * min(result.looseness, 1) / _CLEARLY)
 
 
-class Sets:
-    """`chosen` has each set's purpose and trial. `left_out` are the purposes that would cost too much."""
+class SetChooser:
+    """Chooses the input sets when it is made.
+
+    `chosen` has each set's purpose and trial. `left_out` are the needed purposes that would cost too much.
+    """
 
     def __init__(self, trials: Trials, first: Trial, small_constants: set[float]) -> None:
         self.chosen: list[tuple[str, Trial]] = []
@@ -84,16 +90,13 @@ class Sets:
         self.coverage = Coverage(trials.translated)
         self._trials, self._first, self._runs = trials, first, 1
         overwritten = {at for at, output in first.result.outputs.items() if not output.is_in_place}
-        read = [
-            each
-            for each in trials.free
-            if each.position in trials.translated.read - overwritten and each.size
-        ]
+        positions = trials.translated.read - overwritten
+        read = [each for each in trials.free if each.position in positions and each.size]
         self._floats = [each for each in read if each.is_float]
         self._steering = [each for each in read if not each.is_float and each.use.steers]
         self._numbers = [each for each in read if not each.is_float and not each.use.steers]
         elements = sum(each.size for each in trials.parameters)
-        self._cost: int = first.result.notes.work + _OF_AN_ELEMENT * elements + _OF_A_RUN
+        self._cost: int = first.result.notes.work + _ELEMENT_COST * elements + _RUN_COST
         self._exact_sums()
         self._indices()
         self._wide_integers()
@@ -116,8 +119,9 @@ class Sets:
             self._try(f"{name}, part {number} of {parts.count}", [draw], is_needed=True)
 
     def _indices(self) -> None:
+        first = self._first.draw
         for each in self._steering:
-            current = each.elements(self._first.draw[each.position])
+            current = each.elements(first[each.position])
             if each.use.places_updates and not each.use.is_offsets:
                 draw: Draw = {each.position: integers.colliding(current)}
                 self._try(f"repeated indices in {each.name}", [draw], is_needed=True)
@@ -127,17 +131,15 @@ class Sets:
                     self._try(purpose, [{each.position: changed}], is_needed=True, must_gain=True)
         few = [each for each in self._steering if each.size < (each.bound or 0) and not each.use.is_offsets]
         for number in range(1, 3):
-            redrawn: Draw = {
-                p.position: integers.redrawn(p, self._first.draw[p.position], number) for p in few
-            }
-            self._try(f"other indices, draw {number}", [redrawn])
+            draw = {p.position: integers.redrawn(p, first[p.position], number) for p in few}
+            self._try(f"other indices, draw {number}", [draw])
         ragged = [each for each in self._steering if each.use.is_offsets and each.shape[-1] > 2]
-        ends = {each: int(each.elements(self._first.draw[each.position]).max()) for each in ragged}
+        ends = {each: int(each.elements(first[each.position]).max()) for each in ragged}
         emptied = _each(ragged, lambda p: integers.offsets(p, ends[p], with_empty_runs=True))
         self._try("empty runs", [emptied], is_needed=True)
 
     def _wide_integers(self) -> None:
-        """A divisor or a shift keeps its values, if those of every size are not valid."""
+        """Try integers of every magnitude. Divisors and shifts keep their values if new ones are invalid."""
         numbers = [each for each in self._numbers if each.dtype != "bool"]
         groups = dict.fromkeys([tuple(numbers), tuple(each for each in numbers if not each.use.is_divisor)])
         draws = (
@@ -149,15 +151,11 @@ class Sets:
             self._try("integers of every size", draws, is_needed=True)
 
     def _fractions(self) -> None:
-        """The error of a long sum would hide a narrowed type, so the first set of these has few terms."""
+        """Try fractions, which expose a narrowed type. A long sum's error hides that, so it is thinned."""
         sums, ranges = self._first.result.sums, ((-2, 2), (1 / 32, 1))
-        longest = int(sums["length"].argmax()) if len(sums) else None
-        one_in = 0 if longest is None else int(sums["length"][longest]) // _FEW_TERMS
-        thinned = (
-            self._trials.sums.operand(longest, self._first.result)
-            if longest is not None and one_in > _FEW_TERMS
-            else None
-        )
+        one_in, thinned = int(sums["length"].max(initial=0)) // _FEW_TERMS, None
+        if one_in > _FEW_TERMS:
+            thinned = self._trials.sums.operand(int(sums["length"].argmax()), self._first.result)
         if thinned:
             sparse = (
                 self._between(*ends)
@@ -168,7 +166,7 @@ class Sets:
         self._try("fractions", (self._between(*ends) for ends in ranges), is_needed=not thinned)
 
     def _non_finite(self) -> None:
-        """Only a function that tests for such values is taken to expect them."""
+        """Try NaN and the infinities, but only in an input that the function tests for them."""
         for each in (each for each in self._floats if each.use.is_tested_for_nan):
             current = each.elements(self._first.draw[each.position])
             for value in (math.nan, math.inf, -math.inf):
@@ -189,21 +187,21 @@ class Sets:
             self._try("descending numbers", [_each(self._floats, lambda p: np.flip(floats.ascending(p)))])
         for each in (each for each in self._floats if each.use.is_ranked):
             # Each row has one spike, and those that point down leave their row far below its neighbours.
-            spikes = Parts(each, each.one_of(np.array([200, 200, 200, -200])), max(each.shape, default=1))
+            spikes = Partition(each, each.one_of(np.array([200, 200, 200, -200])), max(each.shape, default=1))
             for number, draw in itertools.islice(spikes, _REDRAWS):
                 self._try(f"spikes in {each.name}, part {number} of {spikes.count}", [draw])
 
     def _for_thresholds(self) -> None:
-        """A value may be scaled or shifted before it is compared, so that its constant is no guide."""
+        """Try floats of every magnitude, for a branch on a value that is scaled before it is compared."""
         for number in range(1, 3):
-            if self.coverage.misses_paths and self._can_afford(_FOR_OTHER_SETS):
+            if self.coverage.misses_paths and self._can_afford(_OPTIONAL_BUDGET):
                 draw: Draw = {each.position: floats.of_every_size(each, number) for each in self._floats}
                 self._try(f"floats of every size, draw {number}", [draw], must_gain=True)
 
     def _for_paths(self) -> None:
-        """Each input takes one kind of values, in another combination each time."""
+        """Try random combinations of distributions, while some branch has gone only one way."""
         for number in range(1, _MOST_REDRAWS + 1):
-            if not self.coverage.misses_paths or (number > 2 and not self._can_afford(_FOR_OTHER_SETS)):
+            if not self.coverage.misses_paths or (number > 2 and not self._can_afford(_OPTIONAL_BUDGET)):
                 break
             kinds = [
                 self._edges(number + 1),
@@ -218,35 +216,39 @@ class Sets:
             self._try(f"redraw {number}", [draw], is_needed=number <= 2, must_gain=True)
 
     def _for_terms(self) -> None:
-        """Among zeros, a few peaks each have a large share of their sum."""
+        """Try a few peaks among zeros, so that each term in turn has a large share of its sum."""
         first = self._first.result
         for at in self.coverage.sums_with_idle_terms():
             if not (peaked := self._trials.sums.operand(at, first)):
                 continue
-            share = doubt_in(first.sums[at], first) / max(float(first.sums[at]["largest"]), 1e-30)
+            share = _hidden_error(first.sums[at], first) / max(float(first.sums[at]["largest"]), 1e-30)
             parts = max(2, math.ceil(first.sums[at]["length"] / max(_FEW_TERMS, 1 / max(32 * share, 1e-9))))
             in_vain = 0
-            for number, draw in Parts(peaked, peaked.elements(floats.PEAK), parts):
+            for number, draw in Partition(peaked, peaked.elements(floats.PEAK), parts):
                 if at not in self.coverage.sums_with_idle_terms() or in_vain == _REDRAWS:
                     break
                 purpose = f"peaks in {peaked.name}, part {number} of {parts}"
                 in_vain = 0 if self._try(purpose, [draw], must_gain=True) else in_vain + 1
 
-    # ---- Their parts
+    # ---- Helpers
 
     def _try(
         self, purpose: str, draws: Iterable[Draw], is_needed: bool = False, must_gain: bool = False
     ) -> bool:
-        """Keep the first of these changes to the first draw on which most is defined, or else the best."""
+        """Run the first draw with each of these changes, and return whether one was kept as a set.
+
+        It keeps the first on which half of the output is defined, or else the best. With `must_gain`, the set
+        must also add coverage. `is_needed` selects the larger budget.
+        """
         best = None
         if any(purpose == each for each, _ in self.chosen):
             return False
         for draw in filter(None, draws):
-            if not self._can_afford(_FOR_NEEDED_SETS if is_needed else _FOR_OTHER_SETS):
+            if not self._can_afford(_NEEDED_BUDGET if is_needed else _OPTIONAL_BUDGET):
                 self.left_out += [purpose] * (is_needed and not must_gain and best is None)
                 break
             trial, self._runs = self._trials.run(self._first.draw | draw), self._runs + 1
-            if trial.tells and (best is None or trial.result.compared > best.result.compared):
+            if trial.is_conclusive and (best is None or trial.result.compared > best.result.compared):
                 best = trial
             if best and 2 * best.result.compared >= best.result.written:
                 break
@@ -267,9 +269,8 @@ class Sets:
 
     def _edges(self, number: int) -> Draw:
         numbers = [each for each in self._numbers if not each.use.is_divisor and not each.use.is_packed]
-        return _each(self._floats, lambda each: floats.edges(each, number)) | _each(
-            numbers, lambda each: integers.edges(each, self._trials.extents, number)
-        )
+        of_floats = _each(self._floats, lambda each: floats.edges(each, number))
+        return of_floats | _each(numbers, lambda each: integers.edges(each, self._trials.extents, number))
 
 
 def _each(parameters: Iterable[Parameter], content: Callable[[Parameter], Content]) -> Draw:
@@ -280,8 +281,5 @@ def _name_of(trial: Trial, parameters: list[Parameter]) -> str:
     contents = [trial.draw[each.position] for each in parameters]
     if not trial.parts and any(not isinstance(content, dict) for content in contents):
         return "ascending numbers"
-    return (
-        "eighths"
-        if any(isinstance(content, dict) and "divisor" in content for content in contents)
-        else "whole numbers"
-    )
+    has_fractions = any(isinstance(content, dict) and "divisor" in content for content in contents)
+    return "eighths" if has_fractions else "whole numbers"

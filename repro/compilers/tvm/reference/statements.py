@@ -40,14 +40,15 @@ int t = 0;"""
 
 
 def host_dtype(dtype: str) -> str:
-    """The type in which the translated function is given an input."""
+    """Return the dtype in which the translated function takes an input."""
     return "float32" if "float" in dtype and dtype != "float64" else dtype
 
 
-class Translator:
-    """`source` defines `run`, which takes memory.h's Run. It raises Unsupported for what it cannot say.
+class CppTranslator:
+    """Translates a function when it is made, or raises Unsupported.
 
-    Only where threads can talk to each other do those of a block run in lock step, as barriers make them.
+    `source` defines `run`, which takes memory.h's Run. The threads of a block run in lock step only if they
+    can exchange data, and otherwise one after another.
     """
 
     def __init__(self, function: Node, sizes: Mapping[str, Number], outputs: set[int]) -> None:
@@ -55,7 +56,7 @@ class Translator:
         self._expressions, self._lines = self._control.expressions, self._control.lines
         self.sites = self._expressions.sites
         self.sums: list[Site] = []  # the stores that add to a running sum, with the sources of their terms
-        self.misplaced: str | None = None  # a thread's own buffer that is allocated outside its kernel
+        self.misplaced: str | None = None  # a thread-local buffer that is allocated outside its kernel
         self.may_tie = False  # some reduction runs backwards in a mirrored run
         self.has_threads = has_threads(function)
         self._parameters: list[Storage] = []
@@ -64,31 +65,24 @@ class Translator:
         self._reducer: Node = None
         self._scatters = 0
         self._in_lock_step = needs_lock_step(function)
-        self._handed_on = shared_by_kernels(function) if self.has_threads else set()
+        self._cross_kernel = shared_by_kernels(function) if self.has_threads else set()
         self._uniformity = Uniformity(function if self._in_lock_step else None)
         stages = Program(function, [], None).stages if self._in_lock_step else []
         # Several threads add to such a buffer, though it is called local.
-        self._common = {
-            hash(w.buffer) for stage in stages if stage.reduces_across_threads for w in stage.writes
-        }
+        self._common = {hash(w.buffer) for s in stages if s.reduces_across_threads for w in s.writes}
         for variable, value in bound_variables(function, sizes):
             self._expressions.variables[hash(variable)] = Variable(literal(variable, value))
         buffers = buffers_of(function)
         spans = [self._parameter(buffer, position) for position, buffer in enumerate(buffers)]
         self._statement(function.body)
         self.read = {at for at, storage in enumerate(self._parameters) if storage.is_read}
-        self.source = "\n".join(
-            [
-                _HEAD % (len(self._lines), self.has_threads and leaves_order_to_tvm(function)),
-                *(self._declared(at, buffers[at], span, at in outputs) for at, span in enumerate(spans)),
-                *self._lines,
-                "run->notes = notes; }",
-            ]
-        )
+        head = _HEAD % (len(self._lines), self.has_threads and leaves_order_to_tvm(function))
+        declared = [self._declared(at, buffers[at], span, at in outputs) for at, span in enumerate(spans)]
+        self.source = "\n".join([head, *declared, *self._lines, "run->notes = notes; }"])
 
     @property
     def must_be_written(self) -> list[int]:
-        """The sites of the allocations whose stores no data steers, so that no input excuses a gap."""
+        """The sites of the allocations whose stores do not depend on data, so that any gap is a violation."""
         return [site for site, storage in self._allocations.items() if not storage.is_scattered]
 
     def _statement(self, node: Node) -> None:
@@ -170,7 +164,7 @@ class Translator:
         self._control.each(f"holds({code}, {site});")
 
     def _all_reduce(self, arguments: list[Node]) -> None:
-        """The arguments are 1, a value, whether it takes part, where the result goes, and the threads."""
+        """Emit `tvm_thread_allreduce(1, value, predicate, target, *threads)`."""
         control, expressions, reducer = self._control, self._expressions, self._reducer
         if reducer is None or not is_one(arguments[0]):
             raise Unsupported("it reduces several values across threads at once")
@@ -180,19 +174,16 @@ class Translator:
         with expressions.sources() as sources:
             own = expressions.code(value)
         total = Variable(f"{totals}[{first}]", frozenset(sources))
-        expressions.variables |= {
-            hash(reducer.lhs[0]): total,
-            hash(reducer.rhs[0]): Variable(own, total.sources),
-        }
-        control.each(
-            f"if ({expressions.code(takes_part)}) {total.code} = {expressions.code(reducer.result[0])};"
-        )
+        expressions.variables[hash(reducer.lhs[0])] = total
+        expressions.variables[hash(reducer.rhs[0])] = Variable(own, total.sources)
+        predicate, combined = expressions.code(takes_part), expressions.code(reducer.result[0])
+        control.each(f"if ({predicate}) {total.code} = {combined};")
         self._store(loaded_buffer(result), list(result.indices), reducer.lhs[0])
 
     # ---- Variables and memory
 
-    def _bind(self, variable: Node, value: Node, mirrored: str | None = None) -> None:
-        """In a mirrored run the variable is `mirrored` less the value."""
+    def _bind(self, variable: Node, value: Node, mirrored: str = "") -> None:
+        """Define a variable. In a mirrored run it is `mirrored` minus the value, if that is given."""
         control = self._control
         with self._expressions.sources() as sources:
             code = self._expressions.code(value)
@@ -209,7 +200,7 @@ class Translator:
             control.axis_of[hash(variable)] = control.axis_of[hash(value)]
 
     def _place(self, buffer: Node, storage: Storage) -> str:
-        """Define a buffer in its storage, and give the elements of that storage up to its end."""
+        """Define a buffer in its storage, and return code for the number of elements up to its end."""
         c_type(buffer)
         code, views = self._expressions.code, self._expressions.views
         shape, offset = [f"Whole({code(extent)})" for extent in buffer.shape], code(buffer.elem_offset)
@@ -239,12 +230,12 @@ class Translator:
         is_own = self._in_lock_step and buffer.scope() == "local" and hash(buffer) not in self._common
         is_private = is_own and self._uniformity.varies(buffer)
         storage = Storage(control.fresh("m"), is_private)
-        # Outside the threads' loops, only TVM's passes will say whose copy is whose.
+        # Outside the threads' loops, it is left to TVM's passes which thread gets which copy.
         if not is_private or (control.threads and not control.once()):
             self._allocations[site] = storage
         copies = ("threads" if control.threads else "kMostThreads") if is_private else "1"
         span = self._place(buffer, storage)
-        is_watched = hash(buffer) in self._handed_on and buffer.scope() == "global"
+        is_watched = hash(buffer) in self._cross_kernel and buffer.scope() == "global"
         fields = f"{span}, {copies}, {int(is_real(buffer))}, {site}"
         self._lines.append(f"Allocation<{int(is_watched)}> {storage.name}({fields});")
 
@@ -257,11 +248,8 @@ class Translator:
         expressions.views[hash(buffer)] = View(whole.storage, shape, strides, offset)
 
     def _store(self, buffer: Node, indices: list[Node], stored: Node) -> None:
-        control, expressions, storage = (
-            self._control,
-            self._expressions,
-            self._expressions.view(buffer).storage,
-        )
+        control, expressions = self._control, self._expressions
+        storage = expressions.view(buffer).storage
         place, site = expressions.place(buffer, indices, writes=True)
         with expressions.sources() as sources:
             value = self._value(buffer, stored)
@@ -285,7 +273,7 @@ class Translator:
         return None
 
     def _value(self, buffer: Node, value: Node) -> str:
-        """The code for what is stored, which counts its terms if it adds one to the buffer's own content."""
+        """Return code for a stored value. If it accumulates into the buffer, the code records its terms."""
         expressions = self._expressions
         if kind(value) in ("Add", "Sub") and is_real(value):
             for total, term in [(value.a, value.b), *[(value.b, value.a)] * (kind(value) == "Add")]:
@@ -303,9 +291,7 @@ class Translator:
         firsts, spatial = [], []
         for axis, value in zip(block.iter_vars, realize.iter_values, strict=True):
             is_reduced = axis.iter_type == REDUCTION_AXIS
-            ends = (
-                f"(2 * {code(axis.dom.min)} + {code(axis.dom.extent)} - 1)" if ties and is_reduced else None
-            )
+            ends = f"(2 * {code(axis.dom.min)} + {code(axis.dom.extent)} - 1)" if ties and is_reduced else ""
             self._bind(axis.var, value, ends)
             if is_reduced:
                 firsts.append(f"{code(value)} == {code(axis.dom.min)}")

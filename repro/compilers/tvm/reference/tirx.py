@@ -10,7 +10,7 @@ from tvm import tirx
 from repro.compilers.tvm.ir.constants import Unsupported
 from repro.compilers.tvm.ir.nodes import Node, cuda_target, describe, dtype_of, is_one, region_buffer
 
-ONCE_IN = "repro.once_in"  # an attribute: of each so many threads, only one runs the statement
+ONCE_IN = "repro.once_in"  # an attribute: only one thread in each group of this size runs the statement
 _THREADS = {"warp": 32, "warpgroup": 128, "cta": 1024}
 _ELEMENTWISE: dict[str, Callable[..., Node]] = {
     **dict.fromkeys(("copy", "cast", "fill", "memset"), lambda x: x),
@@ -34,20 +34,18 @@ _REDUCTIONS: dict[str, tuple[Callable[..., Node], Callable[[str], Node]]] = {
 
 
 def as_plain_loops(function: Node) -> Node:
-    """Tile primitives are spelled out here, so that TVM only gives the threads their numbers."""
+    """Expand the tile primitives into loops here, and let TVM lower only the thread indices."""
     try:
-        body = tvm_ffi.structural_map(function.body, (tirx.TilePrimitiveCall, _spelled_out))
-        module = tirx.transform.BindTarget(cuda_target("sm_90"))(
-            tvm.IRModule({"main": function.with_body(body)})
-        )
-        return tirx.transform.LowerTIRx()(module)["main"]
+        body = tvm_ffi.structural_map(function.body, (tirx.TilePrimitiveCall, _expanded))
+        module = tvm.IRModule({"main": function.with_body(body)})
+        return tirx.transform.LowerTIRx()(tirx.transform.BindTarget(cuda_target("sm_90"))(module))["main"]
     except Unsupported:
         raise
     except Exception as error:
         raise Unsupported(describe(error)[:300]) from None
 
 
-def _spelled_out(call: Node) -> Node:
+def _expanded(call: Node) -> Node:
     name, scope = str(call.op.name).rpartition(".")[2], str(call.scope.name)
     target, *operands = (each for each in call.args if each is not None)
     regions = [each for each in (target, *operands) if hasattr(each, "region")]
@@ -90,7 +88,7 @@ def _axes(region: Node) -> Axes:
 
 
 def _indices(region: Node, axes: Axes) -> list[Node]:
-    """Axes of extent 1 do not count, as in TVM. A region of one element is that element everywhere."""
+    """Return the region's indices over `axes`. As in TVM, unit axes are skipped; one element broadcasts."""
     extents = [str(span.extent) for span in region.region if not is_one(span.extent)]
     if extents and extents != [str(extent) for _, extent in axes]:
         raise Unsupported("a tile primitive has regions of different shapes")

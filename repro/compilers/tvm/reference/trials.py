@@ -1,4 +1,4 @@
-"""Running a function on one draw of inputs, and finding the first draw that it allows."""
+"""Running a function on one draw of inputs, and searching for a first draw that is valid and exact."""
 
 import functools
 import math
@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from repro.compilers.tvm.reference import floats, integers
 from repro.compilers.tvm.reference.expressions import Site
 from repro.compilers.tvm.reference.parameters import Content, Draw, Parameter
-from repro.compilers.tvm.reference.running import Result, Runner
-from repro.compilers.tvm.reference.statements import Translator
+from repro.compilers.tvm.reference.running import CompiledFunction, HostRun
+from repro.compilers.tvm.reference.statements import CppTranslator
 from repro.isolate.serving import announce
 from repro.model.arrays import Array
 
@@ -20,105 +20,99 @@ _MOST_STEPS = 24  # from one choice of integers to the next, for each choice of 
 
 
 @dataclass(frozen=True, eq=False)
-class Parts:
-    """`values` for one input, shared out among `count` draws: each is in one, and zero in the others."""
+class Partition:
+    """One input's `values`, partitioned among `count` draws: each is in one draw, and zero in the others."""
 
     parameter: Parameter
     values: Array
     count: int
 
     def __iter__(self) -> Iterator[tuple[int, Draw]]:
-        """Each part with its number. The first and the last term are the likeliest lost, so they lead."""
+        """Yield each part with its number. The first and last terms are the likeliest lost, so they lead."""
         count, phases = self.count, self.parameter.diagonals() % self.count
         stride = next(n for n in range(round(count * 0.618), 2 * count + 2) if math.gcd(n, count) == 1)
         for phase in dict.fromkeys([0, int(phases.flat[-1]), *(n * stride % count for n in range(count))]):
             yield phase + 1, {self.parameter.position: self.values * (phases == phase)}
 
 
-class Sums:
-    """A function's running sums, with the inputs of floats that their terms are made of."""
+class ExactSums:
+    """Finds inputs on which a function's running sums are exact, so that any lost term shows."""
 
     def __init__(self, sites: Sequence[Site], free: Sequence[Parameter]) -> None:
-        self._sources = [
-            [p for p in free if p.is_float and p.size and p.position in s.sources] for s in sites
-        ]
+        inputs = [each for each in free if each.is_float and each.size]
+        self._sources = [[each for each in inputs if each.position in site.sources] for site in sites]
 
-    def operand(self, number: int, result: Result) -> Parameter | None:
-        """The smallest input that has an element for each term of the sum, or else the largest."""
+    def operand(self, number: int, result: HostRun) -> Parameter | None:
+        """Return the smallest input that has an element for each term of the sum, or else the largest."""
         length = int(result.sums["length"][number])
         return min(self._sources[number], key=lambda p: (p.size < length, abs(p.size - length)), default=None)
 
-    def smaller(self, draw: Draw, result: Result) -> Draw | None:
-        """The draw with whole numbers that are nearer to making its sums exact. None if there are none."""
+    def smaller(self, draw: Draw, result: HostRun) -> Draw | None:
+        """Return the draw with smaller integers, nearer to exact sums, or None if they cannot shrink."""
         excess, number = self._most_inexact(result)
         changed: Draw = {}
         for each in self._sources[number] if excess else ():
             values = draw[each.position]
-            if (
-                isinstance(values, dict)
-                and values.keys() == {"low", "high"}
-                and values["low"] <= 1 < values["high"]
-            ):
+            is_range = isinstance(values, dict) and values.keys() == {"low", "high"}
+            if is_range and values["low"] <= 1 < values["high"]:
                 most = max(1, min(values["high"] - 1, int(values["high"] / math.sqrt(excess))))
                 changed[each.position] = {"low": max(values["low"], -most), "high": most}
         return draw | changed if changed else None
 
-    def parts(self, draw: Draw, result: Result) -> Parts | None:
-        """For a sum that even ones would make inexact."""
+    def parts(self, draw: Draw, result: HostRun) -> Partition | None:
+        """Return a partition of one input, for a sum that is too long to be exact even on ones."""
         excess, number = self._most_inexact(result)
         operand = self.operand(number, result) if 0 < excess * _ROOM <= _MOST_PARTS else None
         if operand is None:
             return None
-        return Parts(operand, operand.elements(draw[operand.position]), math.ceil(excess * _ROOM))
+        return Partition(operand, operand.elements(draw[operand.position]), math.ceil(excess * _ROOM))
 
-    def _most_inexact(self, result: Result) -> tuple[float, int]:
-        """Of the sums whose terms are exact, the one that is furthest from it: its excess, and its number."""
+    def _most_inexact(self, result: HostRun) -> tuple[float, int]:
+        """Return the excess and the number of the least exact sum among those with exact terms."""
         found = [
             (float(each["excess"]), at)
             for at, each in enumerate(result.sums)
-            if each["excess"] >= 1
-            and each["length"] > 1
-            and not each["has_inexact_terms"]
-            and self._sources[at]
+            if each["excess"] >= 1 and each["length"] > 1 and not each["has_inexact_terms"]
         ]
-        return max(found, default=(0.0, 0))
+        return max((pair for pair in found if self._sources[pair[1]]), default=(0.0, 0))
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """One run of the function on one draw."""
+
     draw: Draw
-    result: Result
+    result: HostRun
     invalid: Site | None  # where the function does not allow these inputs
     collision: Site | None  # a store that these inputs send two threads to
     tied: int  # elements that the order of a reduction decides, and that are left out
-    parts: Parts | None = None  # where its draw is the first of several that hold a sum's terms
+    parts: Partition | None = None  # where its draw is the first of several that hold a sum's terms
 
     @property
     def obstacle(self) -> Site | None:
         return self.invalid or self.collision
 
     @property
-    def tells(self) -> bool:
+    def is_conclusive(self) -> bool:
         """Whether a kernel's output on these inputs can be judged."""
         result = self.result
-        return not (self.obstacle or result.notes.lost_control) and bool(
-            result.compared or not result.written
-        )
+        has_known_output = bool(result.compared or not result.written)
+        return has_known_output and not (self.obstacle or result.notes.lost_control)
 
 
 class Trials:
-    """`given` is the user's content for some of the `parameters`, which no draw replaces."""
+    """Runs trials of one function. `given` has the user's own values, which no draw replaces."""
 
     def __init__(
-        self, translated: Translator, runner: Runner, parameters: list[Parameter], given: Draw
+        self, translated: CppTranslator, runner: CompiledFunction, parameters: list[Parameter], given: Draw
     ) -> None:
         self.translated, self.parameters = translated, parameters
         self.free = [each for each in parameters if each.position not in given]
-        self.sums = Sums(translated.sums, self.free)
+        self.sums = ExactSums(translated.sums, self.free)
         self.extents = sorted({extent for each in parameters for extent in each.shape})
-        self.overrun: Trial | None = None  # it leaves a buffer wherever the inputs let it reach some access
-        self.narrowed: list[Parameter] = []  # indices that the function does not allow up to their bound
-        self._valid: Trial | None = None  # its integers will most often do for other floats too
+        self.overrun: Trial | None = None  # shows an access that is out of bounds whenever it is reached
+        self.narrowed: list[Parameter] = []  # offsets that had to be kept below their bound
+        self._valid: Trial | None = None  # its integers are usually valid with other floats too
         self._runner, self._given = runner, given
 
     def run(self, draw: Draw, filling: int = 0) -> Trial:
@@ -139,7 +133,7 @@ class Trials:
         return Trial(draw, result, sites[notes.invalid_site] if notes.invalid_site else None, collision, tied)
 
     def first(self) -> Trial:
-        """Integers are chosen so that each index and divisor is valid; floats so that most is defined."""
+        """Return the first trial, with valid indices and divisors, and floats that define the most output."""
         tried: list[Trial] = []
         for chosen in self._float_rounds(lambda: all(each.collision for each in tried)):
             tried.append(trial := self._made_exact(self._with_valid_integers(chosen)))
@@ -166,9 +160,10 @@ class Trials:
                 yield {each.position: floats.ascending(each) for each in chosen}
 
     def _with_valid_integers(self, chosen: Draw) -> Trial:
-        """Only the integers that have a say where the function goes wrong move on to their next choice.
+        """Search for valid integers to go with these floats, and return the best trial.
 
-        Offsets are the surest guess, so they move last.
+        After each invalid run, only the inputs that reach the failing site take their next choice. Offsets
+        are the most reliable guess, so they change last.
         """
         if self._valid is not None and not (again := self.run(self._valid.draw | chosen)).obstacle:
             return again
@@ -195,21 +190,21 @@ class Trials:
         return best
 
     def _note_overrun(self, tried: list[Trial]) -> None:
-        """An index that no data reaches is wrong by itself, unless some valid inputs let it be used."""
+        """Set `overrun` if an index that no data reaches is out of bounds, and no valid trial uses it."""
         for trial in tried:
             if (site := trial.invalid) and site.kind == "index" and not site.sources:
                 number = trial.result.notes.invalid_site
-                is_excused = any(not each.invalid and each.result.seen[number] for each in tried)
-                if not is_excused and not site.steered_by & self._given.keys():
+                can_be_valid = any(not each.invalid and each.result.seen[number] for each in tried)
+                if not can_be_valid and not site.steered_by & self._given.keys():
                     self.overrun = trial
                     return
 
     def _is_own_race(self, site: Site) -> bool:
-        """An update through an index is. A copy whose two indices happen to meet is not."""
+        """Whether the race is the function's own, as in an indexed update, and not a collision of indices."""
         return not site.sources or any(self.parameters[at].use.places_updates for at in site.sources)
 
 
 def _merit(trial: Trial) -> tuple[bool, bool, bool, int, float]:
     result = trial.result
-    is_telling = result.compared > 0 and result.looseness < 1
-    return not trial.invalid, not trial.collision, is_telling, result.compared, -result.looseness
+    is_exact_enough = result.compared > 0 and result.looseness < 1
+    return not trial.invalid, not trial.collision, is_exact_enough, result.compared, -result.looseness

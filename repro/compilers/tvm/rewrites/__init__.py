@@ -1,4 +1,4 @@
-"""Rewrites that may cure a function: each takes a PrimFunc and returns one that means the same.
+"""Rewrites for workarounds: each takes a PrimFunc and returns an equivalent one.
 
 `repro fix` copies their text into the script that it writes. So a rewrite may use only `tvm`, `tvm_ffi`,
 `s_tir`, `tirx`, `Node` and the functions of this package. One that finds nothing to do returns its argument.
@@ -12,7 +12,7 @@ from repro.compilers.tvm.rewrites import hints, launches, repairs
 
 
 def rewritten(function: Node, names: Sequence[str]) -> Node:
-    """The function after each named rewrite in turn. It raises Unsupported if the last changes nothing."""
+    """Apply each named rewrite in turn. It raises Unsupported if the last changes nothing."""
     result = function
     for name in names:
         result = (vars(repairs) | vars(launches) | vars(hints))[name](function := result)

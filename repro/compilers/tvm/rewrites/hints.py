@@ -16,11 +16,11 @@ def without_annotations(func: Node, *parts: str) -> Node:
     return edited(func, (tirx.For, s_tir.SBlock), strip)
 
 
-def made_serial(func: Node, is_meant: Node) -> Node:
-    """Turn each loop that `is_meant` into a plain one."""
+def made_serial(func: Node, is_chosen: Node) -> Node:
+    """Make serial each loop for which `is_chosen` is true."""
 
     def plain(loop: Node) -> Node:
-        return changed(loop, kind=tirx.ForKind.SERIAL, thread_binding=None) if is_meant(loop) else None
+        return changed(loop, kind=tirx.ForKind.SERIAL, thread_binding=None) if is_chosen(loop) else None
 
     return edited(func, tirx.For, plain)
 
@@ -67,7 +67,7 @@ def without_virtual_threads(func: Node) -> Node:
 
 
 def without_hints(func: Node) -> Node:
-    """All of those at once."""
+    """Drop every hint: pipelining, padding, partitioning, auto copies, vectors, unrolling, vthreads."""
     func = without_row_padding(without_pipelining(without_async_copies(func)))
     func = without_auto_copies(without_partitioning(func))
     return without_virtual_threads(without_unrolling(without_vectors(func)))

@@ -7,7 +7,7 @@ from repro.compilers.tvm.rewrites.nodes import changed, edited, find, mapped
 
 
 def bound_to(axis: str, variable: Node, extent: Node, body: Node) -> Node:
-    """A loop over a thread axis."""
+    """Return a loop that is bound to a thread axis."""
     binding = tirx.IterVar(None, tirx.Var(axis, variable.ty), tirx.IterVar.ThreadIndex, axis)
     return tirx.For(variable, tirx.IntImm(variable.ty, 0), extent, tirx.ForKind.THREAD_BINDING, body, binding)
 
@@ -32,7 +32,7 @@ def in_host_code(statement: Node, change: Node) -> Node:
 
 
 def launch_host_loops(func: Node) -> Node:
-    """Make a kernel of each statement that TVM left on the host: a thread for each turn if it is parallel."""
+    """Make a kernel of each statement left on the host. A parallel loop gets a thread for each iteration."""
     made = []
 
     def launch(statement: Node) -> Node:
@@ -43,11 +43,10 @@ def launch_host_loops(func: Node) -> Node:
         if not is_parallel(statement):
             return bound_to("blockIdx.x", tirx.Var("block", "int32"), 1, mapped(statement, tirx.For, serial))
         block, thread = (tirx.Var(name, statement.loop_var.ty) for name in ("block", "thread"))
-        turn, size = statement.loop_var, tirx.IntImm(statement.loop_var.ty, 128)
+        counter, size = statement.loop_var, tirx.IntImm(statement.loop_var.ty, 128)
         number = block * size + thread
-        work = mapped(
-            statement.body, tirx.Var, lambda var: statement.min + number if var.same_as(turn) else None
-        )
+        index = statement.min + number
+        work = mapped(statement.body, tirx.Var, lambda var: index if var.same_as(counter) else None)
         guarded = tirx.IfThenElse(number < statement.extent, mapped(work, tirx.For, serial), None)
         threads = bound_to("threadIdx.x", thread, size, guarded)
         return bound_to("blockIdx.x", block, tirx.ceildiv(statement.extent, size), threads)
@@ -68,9 +67,8 @@ def run_in_one_thread(func: Node) -> Node:
         return func
     func = edited(func, tirx.For, lambda loop: changed(loop, kind=tirx.ForKind.SERIAL))
     has_root = isinstance(func.body, s_tir.SBlockRealize)
-    kernel = bound_to(
-        "blockIdx.x", tirx.Var("block", "int32"), 1, func.body.block.body if has_root else func.body
-    )
+    body = func.body.block.body if has_root else func.body
+    kernel = bound_to("blockIdx.x", tirx.Var("block", "int32"), 1, body)
     if has_root:
         kernel = s_tir.SBlockRealize([], True, changed(func.body.block, body=kernel))
     return func.with_body(kernel)
@@ -95,7 +93,7 @@ def allocate_inside_kernels(func: Node) -> Node:
 
 
 def with_grid_axes_swapped(func: Node, other: str) -> Node:
-    """Exchange blockIdx.x, the only axis that may pass 65,535, with another that the function uses."""
+    """Exchange blockIdx.x, the only axis that may exceed 65,535, with another that the function uses."""
     names = {"blockIdx.x": other, other: "blockIdx.x"}
 
     def axis_of(loop: Node) -> str:

@@ -8,24 +8,24 @@ from repro.compilers.tvm.ir.nodes import Node
 
 
 def find(root: Node, of_type: Node) -> list[Node]:
-    """Each node of that type under `root`, inner ones first."""
+    """Return each node of that type under `root`, inner ones first."""
     found: list[Node] = []
     tvm_ffi.structural_walk(root, (of_type, found.append), order="post")
     return found
 
 
 def mapped(root: Node, of_type: Node, change: Node) -> Node:
-    """`root` with each node of that type replaced by what `change` gives, unless that is None."""
+    """Return `root` with each node of that type replaced by `change(node)`, unless that is None."""
     return tvm_ffi.structural_map(root, (of_type, lambda old: old if (new := change(old)) is None else new))
 
 
 def edited(func: Node, of_type: Node, change: Node) -> Node:
-    """The same for a function's body."""
+    """Return the function with `mapped` applied to its body."""
     return func.with_body(mapped(func.body, of_type, change))
 
 
 def changed(node: Node, **fields: Node) -> Node:
-    """A copy of a loop or a block, with other values in some fields."""
+    """Return a copy of a loop or a block, with other values in some fields."""
     names = (
         "loop_var min extent kind body thread_binding annotations step"
         if isinstance(node, tirx.For)

@@ -1,4 +1,4 @@
-"""Rewrites that each mend one kind of damage."""
+"""Rewrites that each repair one kind of damage."""
 
 import tvm
 from tvm import s_tir, tirx
@@ -50,9 +50,7 @@ def inline_unit_reductions(func: Node) -> Node:
         block = realize.block
         axes = list(zip(block.iter_vars, realize.iter_values, strict=True))
         reduced = {axis.var: axis.dom for axis, _ in axes if axis.iter_type == tirx.IterVar.CommReduce}
-        is_unit = all(
-            isinstance(dom.extent, tirx.IntImm) and dom.extent.value == 1 for dom in reduced.values()
-        )
+        is_unit = all(isinstance(d.extent, tirx.IntImm) and d.extent.value == 1 for d in reduced.values())
         if not (is_unit and all(isinstance(part, tirx.BufferStore) for part in (block.init, block.body))):
             return None
 
@@ -83,9 +81,7 @@ def compute_in_float32(func: Node) -> Node:
         dtype, is_call = str(getattr(node.ty, "dtype", "")), isinstance(node, tvm.ir.Call)
         operands = list(node.args) if is_call else [node.a, node.b]
         is_narrow = dtype.startswith("float8") or (is_call and dtype in ("float16", "bfloat16"))
-        if not (
-            is_narrow and operands and all(str(getattr(each.ty, "dtype", "")) == dtype for each in operands)
-        ):
+        if not is_narrow or {str(getattr(each.ty, "dtype", "")) for each in operands} != {dtype}:
             return None
         wide = [tirx.Cast("float32", each) for each in operands]
         return tirx.Cast(dtype, tirx.call_intrin("float32", node.op, *wide) if is_call else type(node)(*wide))
@@ -121,7 +117,7 @@ def multiply_out_powers(func: Node) -> Node:
 
 
 def wrap_narrow_integers(func: Node) -> Node:
-    """Cut each sum, difference and product of 8 or 16 bits to its width, which C would carry on in 32."""
+    """Truncate each 8-bit or 16-bit sum, difference and product, which C would promote to 32 bits."""
 
     def wrap(node: Node) -> Node:
         dtype = str(node.ty.dtype)
@@ -135,7 +131,7 @@ def wrap_narrow_integers(func: Node) -> Node:
 def separate_shared_updates(func: Node) -> Node:
     """Put a barrier between the read and the write of `if …: shared[i] += shared[j]`.
 
-    ThreadSync looks only between statements, so such an update is right only if a warp keeps in step.
+    ThreadSync looks only between statements, so such an update is right only if a warp runs in lock step.
     """
     barriers = []
 
@@ -158,10 +154,7 @@ def separate_shared_updates(func: Node) -> Node:
 
     def unvectorize(loop: Node) -> Node:
         waits = any(each.same_as(made) for each in find(loop.body, tirx.Evaluate) for made in barriers)
-        return (
-            changed(loop, kind=tirx.ForKind.SERIAL)
-            if waits and loop.kind == tirx.ForKind.VECTORIZED
-            else None
-        )
+        is_vectorized = loop.kind == tirx.ForKind.VECTORIZED
+        return changed(loop, kind=tirx.ForKind.SERIAL) if waits and is_vectorized else None
 
     return edited(edited(func, tirx.IfThenElse, separate), tirx.For, unvectorize)

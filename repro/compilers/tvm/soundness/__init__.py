@@ -1,7 +1,7 @@
-"""Rules that tell a schedule that is wrong by itself from one that TVM mishandles.
+"""The soundness rules, which tell an invalid schedule from one that TVM miscompiles.
 
-They judge only what the author of a schedule chose: threads, memory scopes and promises. That a primitive
-keeps the meaning of the loops, and that barriers are in place, is TVM's part.
+They judge only what a schedule's author chose: threads, memory scopes and unchecked preconditions. It is
+TVM's job that a primitive preserves the loops' semantics, and that barriers are in place.
 """
 
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ def broken_rules(
     unscheduled: Node = None,
     sizes: Mapping[str, Number] | None = None,
 ) -> list[BrokenRule]:
-    """Each rule that the scheduled `function` breaks. Those that are only doubts come last."""
+    """Return each rule that the scheduled `function` breaks, the undecided ones last."""
     program = Program(function, steps, unscheduled, sizes)
     broken: list[BrokenRule] = []
     for rule in _RULES:

@@ -1,4 +1,4 @@
-"""Rules for who can see what a stage wrote.
+"""Rules for which threads can see what a stage wrote.
 
 Local memory belongs to a thread and shared memory to a block, and both end with their kernel. TVM puts
 barriers around shared memory only, so within a kernel a thread can rely on no global write but its own.
@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from repro.compilers.tvm.soundness.elements import Array, affordable_lengths, span_of, touched
-from repro.compilers.tvm.soundness.nest import VECTORIZED, Access, Loop, Program, Stage, Uses
+from repro.compilers.tvm.soundness.nest import VECTORIZED, Access, BufferUses, LeafBlock, Loop, Program
 from repro.model.soundness import BrokenRule
 
 _EVERY_AXIS = ("blockIdx", "threadIdx", "vthread")
 _VIRTUAL = ("vthread",)
 _PLAIN_SCOPES = ("global", "shared", "local")
 # For each scope: the axes that a value cannot cross, and the rule in words.
-_BORDERS: dict[str, list[tuple[tuple[str, ...], str, str]]] = {
+_BOUNDARIES: dict[str, list[tuple[tuple[str, ...], str, str]]] = {
     "local": [(_EVERY_AXIS, "a local buffer belongs to one thread", "thread")],
     "global": [(_EVERY_AXIS, "nothing orders global memory within a kernel", "thread")],
     "shared": [
@@ -42,8 +42,8 @@ def buffers_stay_in_their_kernel(program: Program) -> Iterator[BrokenRule]:
 
 def readers_see_their_writers(program: Program) -> Iterator[BrokenRule]:
     for uses in program.buffers:
-        for write, read in _handovers(uses):
-            for axes, rule, owner in _BORDERS.get(uses.scope, []):
+        for write, read in _dependences(uses):
+            for axes, rule, owner in _BOUNDARIES.get(uses.scope, []):
                 if _crosses_threads(write, read, axes):
                     yield BrokenRule(
                         rule,
@@ -54,13 +54,13 @@ def readers_see_their_writers(program: Program) -> Iterator[BrokenRule]:
 
 
 def consumers_are_moved_over_boxes(program: Program) -> Iterator[BrokenRule]:
-    """reverse_compute_at rounds the produced region up to a box, and does not check that it is one."""
-    moved: set[Stage] = set()  # at most the last stages of each kernel, one for each step
+    """Check that the region under a reverse_compute_at is a box, which TVM assumes when it rounds it up."""
+    moved: set[LeafBlock] = set()  # at most the last stages of each kernel, one for each step
     for _ in program.steps_named("reverse_compute_at"):
         ends = (u for u in program.buffers if u.scope == "global" or moved & {r.stage for r in u.reads})
         moved |= {write.stage for uses in ends for write in uses.writes}
     for uses in program.buffers:
-        for write, read in (pair for pair in _handovers(uses) if pair[1].stage in moved):
+        for write, read in (pair for pair in _dependences(uses) if pair[1].stage in moved):
             common = [loop for loop in write.stage.shared_loops(read.stage) if loop in write.loops]
             apart = [loop for loop in common if not (uses.scope == "shared" and loop.on(*_EVERY_AXIS[1:]))]
             if apart and _reads_from_others(write, read, [], apart):
@@ -72,7 +72,7 @@ def consumers_are_moved_over_boxes(program: Program) -> Iterator[BrokenRule]:
 
 
 def an_accumulator_has_one_owner(program: Program) -> Iterator[BrokenRule]:
-    """Threads may store one value in one place, but not add to it or replace it with another."""
+    """Check that one thread updates each element. Several may only store the same value in it."""
     for uses in program.buffers:
         if uses.scope not in ("global", "shared"):
             continue
@@ -91,7 +91,7 @@ def an_accumulator_has_one_owner(program: Program) -> Iterator[BrokenRule]:
 
 def sums_are_read_when_complete(program: Program) -> Iterator[BrokenRule]:
     for uses in program.buffers:
-        for write, read in _handovers(uses):
+        for write, read in _dependences(uses):
             # cache_inplace takes a partial sum out of a buffer, and puts it back.
             homes = {hash(source.buffer) for each in uses.writes for source in each.stage.reads}
             is_update = any(hash(own.buffer) in (hash(uses.buffer), *homes) for own in read.stage.writes)
@@ -120,12 +120,12 @@ def special_scopes_have_their_intrinsics(program: Program) -> Iterator[BrokenRul
                     )
 
 
-def _is_copied_by_tvm(stage: Stage) -> bool:
+def _is_copied_by_tvm(stage: LeafBlock) -> bool:
     return any("auto_copy" in realize.block.annotations for realize in stage.realizes)
 
 
-def _handovers(uses: Uses) -> Iterator[tuple[Access, Access]]:
-    """Each write with each later stage's read in the same kernel."""
+def _dependences(uses: BufferUses) -> Iterator[tuple[Access, Access]]:
+    """Yield each write with each later stage's read in the same kernel."""
     for write in uses.writes:
         order = write.stage.program.stages.index
         for read in uses.reads:
@@ -135,12 +135,13 @@ def _handovers(uses: Uses) -> Iterator[tuple[Access, Access]]:
 
 
 def _is_only_guarded(write: Access, axes: tuple[str, ...]) -> bool:
-    """Splitting an axis of one element leaves only a guard, so what the loop was meant for is lost."""
+    """Whether a loop on these axes reaches the write only through a guard, as after splitting a unit axis."""
     indexing = write.stage.program.loops_behind(start for start, _ in write.spans)
     return any(loop.on(*axes) for loop in write.loops - indexing - write.stage.reduction_loops)
 
 
 def _crosses_threads(write: Access, read: Access, axes: tuple[str, ...]) -> bool:
+    """Whether the read needs an element that was written at another position along these thread axes."""
     writer, reader = write.stage, read.stage
     # Every thread that takes part in a reduction gets its result, if that is local.
     alike = writer.reduction_loops if write.buffer.scope() == "local" else set()
@@ -154,7 +155,7 @@ def _crosses_threads(write: Access, read: Access, axes: tuple[str, ...]) -> bool
 
 
 def _reads_from_others(write: Access, read: Access, moments: list[Loop], owners: list[Loop]) -> bool:
-    """Whether one of the owners reads an element that only others wrote."""
+    """Whether some iteration of the `owners` loops reads an element that only other iterations wrote."""
     common = write.stage.shared_loops(read.stage)
     lengths = affordable_lengths([write, read], [loop for loop in common if not loop.on(*_EVERY_AXIS[1:])])
     written, writers = touched(write, moments, owners, lengths)
@@ -164,7 +165,8 @@ def _reads_from_others(write: Access, read: Access, moments: list[Loop], owners:
     return bool(np.isin(wanted[~own], written).any())
 
 
-def _is_contended(uses: Uses, writes: list[Access], bound: list[Loop]) -> bool:
+def _is_contended(uses: BufferUses, writes: list[Access], bound: list[Loop]) -> bool:
+    """Whether two threads write one element with no barrier or launch boundary between them."""
     axes = _EVERY_AXIS if uses.scope == "global" else _EVERY_AXIS[1:]
     stage = writes[0].stage
     common = [loop for loop in stage.loops if all(loop in other.loops for other in uses.stages)]

@@ -25,12 +25,12 @@ _OPERATIONS: dict[str, Callable[..., Array]] = {
 
 
 def coordinate(loop: Loop) -> Coordinate:
-    """Loops that are bound to one axis are one variable in the kernel."""
+    """Return the loop's axis if it is bound, else itself. Loops bound to one axis are one variable."""
     return loop.axis or loop
 
 
-class Grid:
-    """All iterations of some loops at once: each loop that an expression needs adds a dimension."""
+class Iterations:
+    """Evaluates expressions over all iterations at once. Each loop that one needs adds an array dimension."""
 
     def __init__(self, program: Program, lengths: dict[Coordinate, int] | None = None) -> None:
         self._program = program
@@ -46,7 +46,7 @@ class Grid:
         return self._positions[key]
 
     def count(self, length: Array) -> Array:
-        """0, 1, ... along a new dimension, up to a length that may vary over the others."""
+        """Return 0, 1, ... along a new dimension, up to a length that may vary over the others."""
         longest = max(int(np.max(length)), 1)
         counted = np.arange(longest).reshape(-1, *[1] * len(self._shape)) if longest > 1 else np.int64(0)
         self._shape += [longest] * (longest > 1)
@@ -96,12 +96,12 @@ class Grid:
 def touched(
     access: Access, moments: Sequence[Loop], owners: Sequence[Loop], lengths: dict[Coordinate, int]
 ) -> tuple[Array, Array]:
-    """Two arrays with an entry for each touch: the element, and who touches it.
+    """Return two arrays with an entry for each dynamic access: its element, and who accesses it.
 
-    An element counts as a new one in each iteration of `moments`. `owners` are the bound loops that
-    tell one toucher from another.
+    An element counts as a new one in each iteration of `moments`. `owners` are the loops whose iterations
+    count as different accessors.
     """
-    grid = Grid(access.stage.program, lengths)
+    grid = Iterations(access.stage.program, lengths)
     grid.conditions += [grid.value(predicate) for predicate in access.stage.predicates]
     element = 0
     for (start, extent), size in zip(access.spans, map(grid.value, access.buffer.shape), strict=True):
@@ -113,7 +113,7 @@ def touched(
 
 
 def affordable_lengths(accesses: Collection[Access], outer: Sequence[Loop]) -> dict[Coordinate, int]:
-    """Shortens the `outer` loops, whose iterations are alike, until the accesses are quick to run."""
+    """Return shorter lengths for the `outer` loops, whose iterations are alike, to keep `touched` quick."""
     lengths: dict[Coordinate, int] = {}
 
     def size(access: Access) -> int:
@@ -128,11 +128,11 @@ def affordable_lengths(accesses: Collection[Access], outer: Sequence[Loop]) -> d
 
 
 def span_of(loop: Loop) -> int:
-    """More than any of the loop's positions."""
+    """Return an upper bound on the loop's extent."""
     return loop.extent or _LONGEST_VARYING
 
 
-def _number(grid: Grid, loops: Sequence[Loop], number: Array) -> Array:
+def _number(grid: Iterations, loops: Sequence[Loop], number: Array) -> Array:
     for loop in loops:
         number = number * span_of(loop) + grid.position(coordinate(loop), grid.value(loop.node.extent))
     return number

@@ -1,4 +1,4 @@
-"""A scheduled function as stages under loops, which is all that the rules look at."""
+"""A scheduled function as leaf blocks under loops, which is all that the rules look at."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -8,14 +8,13 @@ from typing import Any
 
 from repro.compilers.tvm.ir.constants import Number, Unsupported, value_of
 from repro.compilers.tvm.ir.nodes import (
-    LOADS,
     VARIABLES,
     Node,
     children,
     kind,
+    loads_in,
     operands,
     region_buffer,
-    subexpressions,
     thread_axis,
 )
 from repro.compilers.tvm.lowering.functions import bound_variables
@@ -44,7 +43,7 @@ class Loop:
 
 @dataclass(eq=False)
 class Access:
-    stage: "Stage"
+    stage: "LeafBlock"
     buffer: Node
     spans: list[tuple[Node, Node | None]]  # the start and extent along each axis; None for one element
 
@@ -56,8 +55,8 @@ class Access:
 
 
 @dataclass(eq=False)
-class Stage:
-    """A block with no block inside it."""
+class LeafBlock:
+    """A block with no block inside it. The rules call it a stage."""
 
     program: "Program"
     block: Node
@@ -70,7 +69,7 @@ class Stage:
 
     @cached_property
     def kernel(self) -> Loop | None:
-        """TVM makes a kernel of each outermost bound loop."""
+        """The outermost bound loop around it, of which TVM makes a kernel."""
         return next((loop for loop in self.loops if loop.axis), None)
 
     @cached_property
@@ -80,8 +79,7 @@ class Stage:
     @cached_property
     def reads(self) -> list[Access]:
         if self._is_partitioned:
-            loads = (node for node in subexpressions(self.block.body.value) if kind(node) in LOADS)
-            return [self._element(region_buffer(load), load.indices) for load in loads]
+            return [self._element(region_buffer(it), it.indices) for it in loads_in(self.block.body.value)]
         return list(map(self._region, self.block.reads))
 
     @cached_property
@@ -106,12 +104,12 @@ class Stage:
         variables = [v.var for v in self.block.iter_vars if int(v.iter_type) == iter_type]
         return self.program.loops_behind(variables, through_bounds=False)
 
-    def shared_loops(self, other: "Stage") -> list[Loop]:
+    def shared_loops(self, other: "LeafBlock") -> list[Loop]:
         return [loop for loop in self.loops if loop in other.loops]
 
     @cached_property
     def _is_partitioned(self) -> bool:
-        """loop_partition leaves the declared regions wrong, so the statement itself must be read."""
+        """Whether it comes from loop_partition, which leaves wrong regions, so that its body must be read."""
         around = (str(realize.block.name_hint) for realize in self.realizes[:-1])
         return kind(self.block.body) == "BufferStore" and any("_partition" in name for name in around)
 
@@ -123,7 +121,9 @@ class Stage:
 
 
 @dataclass
-class Uses:
+class BufferUses:
+    """All reads and writes of one buffer."""
+
     buffer: Node
     reads: list[Access] = field(default_factory=list)
     writes: list[Access] = field(default_factory=list)
@@ -134,15 +134,17 @@ class Uses:
 
     @cached_property
     def scope(self) -> str:
-        """shared.dyn counts as shared, and wmma.accumulator as wmma."""
+        """Its memory scope without a suffix: shared.dyn counts as shared, and wmma.accumulator as wmma."""
         return str(self.buffer.scope()).partition(".")[0]
 
     @property
-    def stages(self) -> list[Stage]:
+    def stages(self) -> list[LeafBlock]:
         return list(dict.fromkeys(access.stage for access in (*self.writes, *self.reads)))
 
 
 class Program:
+    """The loops, stages and buffers of a scheduled function, with the steps that produced it."""
+
     def __init__(
         self,
         function: Node,
@@ -151,33 +153,32 @@ class Program:
         sizes: Mapping[str, Number] | None = None,
     ) -> None:
         self.function, self.steps, self.unscheduled = function, steps, unscheduled
-        self.stages: list[Stage] = []
+        self.stages: list[LeafBlock] = []
         self.loops: list[Loop] = []
         self.kernels: dict[Loop, list[Loop]] = {}  # the bound loops of each
         # TVM's variables hash by identity, and `==` on them builds an expression.
         self.definitions: dict[int, Loop | Node] = {}
         self._behind: dict[tuple[int, bool], set[Loop]] = {}
-        self.sizes = (
-            {hash(variable): value for variable, value in bound_variables(function, sizes)} if sizes else {}
-        )
+        bound = bound_variables(function, sizes) if sizes else ()
+        self.sizes = {hash(variable): value for variable, value in bound}
         self._read(function.body, (), ())
 
     @cached_property
-    def buffers(self) -> list[Uses]:
-        uses: dict[int, Uses] = {}
+    def buffers(self) -> list[BufferUses]:
+        uses: dict[int, BufferUses] = {}
         for stage in self.stages:
             for access in stage.writes:
-                uses.setdefault(hash(access.buffer), Uses(access.buffer)).writes.append(access)
+                uses.setdefault(hash(access.buffer), BufferUses(access.buffer)).writes.append(access)
             for access in stage.reads:
-                uses.setdefault(hash(access.buffer), Uses(access.buffer)).reads.append(access)
+                uses.setdefault(hash(access.buffer), BufferUses(access.buffer)).reads.append(access)
         return list(uses.values())
 
     def steps_named(self, op: str) -> Iterator[dict[str, Any]]:
-        """The arguments of each use of a primitive."""
+        """Yield the arguments of each use of a primitive."""
         return (step.get("args", {}) for step in self.steps if step["op"] == op)
 
     def loops_behind(self, expressions: Iterable[Node], through_bounds: bool = True) -> set[Loop]:
-        """The loops of more than one iteration that the expressions use, or that bound those."""
+        """Return the non-unit loops that the expressions use and, with `through_bounds`, their bounds use."""
         found: set[Loop] = set()
         for expression in expressions:
             if kind(expression) in VARIABLES:
@@ -193,15 +194,14 @@ class Program:
         elif name == "SBlockRealize":
             realizes = (*realizes, statement)
             for variable, value in zip(statement.block.iter_vars, statement.iter_values, strict=True):
-                self.definitions[hash(variable.var)] = value
+                key = hash(variable.var)
+                self.definitions[key] = value
                 for through_bounds in (False, True):
-                    self._behind[hash(variable.var), through_bounds] = self.loops_behind(
-                        [value], through_bounds
-                    )
+                    self._behind[key, through_bounds] = self.loops_behind([value], through_bounds)
         for child in children(statement):
             self._read(child, loops, realizes)
         if name == "SBlock" and len(self.stages) == known:
-            self.stages.append(Stage(self, statement, loops, realizes))
+            self.stages.append(LeafBlock(self, statement, loops, realizes))
 
     def _add_loop(self, statement: Node, outer: tuple[Loop, ...]) -> Loop:
         extent = int(statement.extent) if kind(statement.extent) == "IntImm" else None

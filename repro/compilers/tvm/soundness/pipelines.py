@@ -12,7 +12,7 @@ _STAGE, _ORDER, _ASYNC = (f"software_pipeline_{part}" for part in ("stage", "ord
 def pipelines_are_well_formed(program: Program) -> Iterator[BrokenRule]:
     for loop in program.loops:
         if any(key in loop.node.annotations for key in (_STAGE, _ORDER, _ASYNC)):
-            yield from _pipeline_faults(program, loop)
+            yield from _check_pipeline(program, loop)
 
 
 def double_buffers_name_a_write(program: Program) -> Iterator[BrokenRule]:
@@ -24,7 +24,7 @@ def double_buffers_name_a_write(program: Program) -> Iterator[BrokenRule]:
             )
 
 
-def _pipeline_faults(program: Program, loop: Loop) -> Iterator[BrokenRule]:
+def _check_pipeline(program: Program, loop: Loop) -> Iterator[BrokenRule]:
     stages, order = (_integers(loop.node.annotations.get(key)) for key in (_STAGE, _ORDER))
     body = loop.node.body
     parts = children(body) if kind(body) == "SeqStmt" else [body]
@@ -45,10 +45,10 @@ def _pipeline_faults(program: Program, loop: Loop) -> Iterator[BrokenRule]:
             "a software pipeline's asynchronous stages must be among its stages", f"those are {stages}"
         )
     elif count == len(parts):
-        yield from _dependence_faults(program, loop, parts, list(zip(stages, order, strict=True)))
+        yield from _check_dependences(program, loop, parts, list(zip(stages, order, strict=True)))
 
 
-def _dependence_faults(
+def _check_dependences(
     program: Program, loop: Loop, parts: list[Node], slots: list[tuple[int, int]]
 ) -> Iterator[BrokenRule]:
     slot_of = {hash(node): slot for part, slot in zip(parts, slots, strict=True) for node, _ in walk(part)}
@@ -84,7 +84,7 @@ def _dependence_faults(
 
 
 def _statements_after_lowering(part: Node) -> int:
-    """An inner pipeline is a prologue, a body and an epilogue; a copy through registers is two loops."""
+    """Return how many statements it becomes: 3 for an inner pipeline, 2 for a copy through registers."""
     if kind(part) == "For" and _STAGE in part.annotations:
         return 3
     keys = (str(key) for node, _ in walk(part) if kind(node) == "SBlock" for key in node.annotations)

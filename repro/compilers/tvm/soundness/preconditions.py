@@ -1,4 +1,4 @@
-"""Rules for what a schedule promises and TVM takes on trust."""
+"""Rules for unchecked preconditions: what primitives and wmma intrinsics assume, and TVM does not check."""
 
 from collections.abc import Iterator
 
@@ -8,19 +8,20 @@ from repro.compilers.tvm.evaluator.scope import Dtype
 from repro.compilers.tvm.ir.nodes import (
     LOADS,
     Node,
+    buffers_read,
     dtype_of,
     kind,
+    loads_in,
     op_name,
     operands,
     parameter_buffers,
     region_buffer,
-    subexpressions,
 )
-from repro.compilers.tvm.soundness.elements import Grid
+from repro.compilers.tvm.soundness.elements import Iterations
 from repro.compilers.tvm.soundness.nest import SPATIAL, Access, Program, Undecidable
 from repro.model.soundness import BrokenRule
 
-# These ask for an optimisation and promise nothing, or have rules of their own.
+# These are hints with no precondition, or have rules of their own.
 _KNOWN_ANNOTATIONS = (
     *("pragma_auto_unroll_max_step", "pragma_unroll_explicit", "pragma_loop_partition_hint"),
     *("pragma_vectorize", "software_pipeline_", "double_buffer_scope", "meta_schedule.", "schedule_rule"),
@@ -55,7 +56,7 @@ def unguarded_splits_divide(program: Program) -> Iterator[BrokenRule]:
         return
     for stage in program.stages:
         for variable in stage.block.iter_vars:
-            grid = Grid(program)
+            grid = Iterations(program)
             grid.conditions += [grid.value(predicate) for predicate in stage.predicates]
             end = grid.value(variable.dom.min) + grid.value(variable.dom.extent)
             (beyond,) = grid.where_valid(grid.value(variable.var) >= end)
@@ -72,7 +73,7 @@ def assumed_layouts_are_injective(program: Program) -> Iterator[BrokenRule]:
     arguments = set(map(hash, parameter_buffers(program.function)))
     for stage in program.stages:
         for write in (write for write in stage.writes if hash(write.buffer) not in arguments):
-            grid, element, point = Grid(program), 0, 0
+            grid, element, point = Iterations(program), 0, 0
             for variable in (v for v in stage.block.iter_vars if int(v.iter_type) == SPATIAL):
                 extent = grid.value(variable.dom.extent)
                 position = grid.count(extent)
@@ -104,14 +105,14 @@ def declared_regions_hold_the_accesses(program: Program) -> Iterator[BrokenRule]
 
 
 def _leaves_its_region(access: Access, verb: str) -> bool:
-    """A read counts even where a condition in the stage's own expression skips it."""
+    """Whether the stage accesses the buffer outside its declared region, even under an `if_then_else`."""
     store = access.stage.block.body
     if kind(store) != "BufferStore":
         raise Undecidable(f"{access.stage.name} has an annotated region, and is more than one store")
-    loads = (node for node in subexpressions(store.value) if kind(node) in LOADS)
+    loads = loads_in(store.value)
     uses = [store] if verb == "write" else [it for it in loads if region_buffer(it).same_as(access.buffer)]
     for use in uses:
-        grid, outside = Grid(access.stage.program), np.False_
+        grid, outside = Iterations(access.stage.program), np.False_
         grid.conditions += [grid.value(predicate) for predicate in access.stage.predicates]
         for index, (start, extent) in zip(use.indices, access.spans, strict=True):
             offset = grid.value(index) - grid.value(start)
@@ -122,7 +123,7 @@ def _leaves_its_region(access: Access, verb: str) -> bool:
 
 
 def new_dtypes_hold_the_values(program: Program) -> Iterator[BrokenRule]:
-    """unsafe_set_dtype casts each value that is stored."""
+    """Check that unsafe_set_dtype only widens, since it casts each value that is stored."""
     wanted = {arguments["dtype"] for arguments in program.steps_named("unsafe_set_dtype")}
     for stage in program.stages if wanted else ():
         store = stage.block.body
@@ -135,7 +136,7 @@ def new_dtypes_hold_the_values(program: Program) -> Iterator[BrokenRule]:
 
 
 def fused_epilogues_are_linear(program: Program) -> Iterator[BrokenRule]:
-    """As its documentation warns, fuse_reduction_epilogue clips each partial sum."""
+    """Check that fuse_reduction_epilogue fused no clipping, which it would apply to each partial sum."""
     if not any(program.steps_named("fuse_reduction_epilogue")):
         return
     for stage in program.stages:
@@ -148,8 +149,7 @@ def fused_epilogues_are_linear(program: Program) -> Iterator[BrokenRule]:
 
 def _clips_a_sum(value: Node, accumulator: Node) -> bool:
     def holds_the_sum(node: Node) -> bool:
-        loads = (each for each in subexpressions(node) if kind(each) in LOADS)
-        return kind(node) not in LOADS and any(region_buffer(load).same_as(accumulator) for load in loads)
+        return kind(node) not in LOADS and any(each.same_as(accumulator) for each in buffers_read(node))
 
     return kind(value) in ("Min", "Max") and any(map(holds_the_sum, operands(value)))
 
@@ -179,7 +179,7 @@ def fragment_rows_are_aligned(program: Program) -> Iterator[BrokenRule]:
 
 
 def operands_are_loaded_as_they_are_multiplied(program: Program) -> Iterator[BrokenRule]:
-    """Only the load says whether a fragment is transposed: both products become the same call."""
+    """Check that wmma loads and products agree on transposing B. Only the load has an effect on it."""
     names = [arguments["tensor_intrin"] for arguments in program.steps_named("tensorize")]
     loads = {"_trans" in name for name in names if name.startswith("wmma_load") and "_b_" in name}
     products = {"_trans" in name for name in names if name.startswith("wmma_sync")}

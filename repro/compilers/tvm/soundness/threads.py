@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from repro.compilers.tvm.ir.nodes import kind, op_name, variables_in, walk
-from repro.compilers.tvm.soundness.nest import OPAQUE, SPATIAL, VECTORIZED, Loop, Program
+from repro.compilers.tvm.soundness.nest import OPAQUE, SPATIAL, VECTORIZED, LeafBlock, Loop, Program
 from repro.model.soundness import BrokenRule
 
 
 def extents_are_positive(program: Program) -> Iterator[BrokenRule]:
-    """Of the loops over a stage's axes. A loop that is written by hand may well be empty."""
+    """Check that no loop over a stage's axes has a negative extent. A hand-written loop may be empty."""
     for loop in (loop for stage in program.stages if len(stage.block.iter_vars) for loop in stage.loops):
         if loop.extent is not None and loop.extent < 0:
             yield BrokenRule(
@@ -38,7 +38,7 @@ def _is_known_at_launch(loop: Loop, program: Program) -> bool:
 
 
 def an_axis_is_bound_once(program: Program) -> Iterator[BrokenRule]:
-    """Two such loops become one variable, so only the diagonal of their iterations runs."""
+    """Check that no stage uses two loops bound to one axis, of which only the diagonal would run."""
     for stage in program.stages:
         nest = [loop.axis for loop in stage.loops if loop.axis]
         if len(nest) == len(set(nest)):
@@ -65,19 +65,19 @@ def reductions_cross_only_threads(program: Program) -> Iterator[BrokenRule]:
                     f"a loop bound to {loop.axis} is either reduced or spatial",
                     f"in {stage.name} it is a fusion of both",
                 )
-            elif (
-                loop.axis
-                and all(each.block.init is None for each in stage.realizes)
-                and not _is_lowered(program)
-            ):
+            elif loop.axis and not _has_init(stage) and not _is_lowered(program):
                 yield BrokenRule(
                     "a reduction across threads must keep its initial value",
                     f"decompose_reduction took it out of {stage.name}",
                 )
 
 
+def _has_init(stage: LeafBlock) -> bool:
+    return any(each.block.init is not None for each in stage.realizes)
+
+
 def _is_lowered(program: Program) -> bool:
-    """After LowerCrossThreadReduction, each thread's part has its initial value in a block of its own."""
+    """Whether LowerCrossThreadReduction has run, which moves each initial value to a block of its own."""
     calls = (each.value for each, _ in walk(program.function.body) if kind(each) == "Evaluate")
     return any(op_name(call) == "tvm_thread_allreduce" for call in calls)
 
@@ -99,7 +99,8 @@ def barriers_are_reached_by_all(program: Program) -> Iterator[BrokenRule]:
     for uses in shared:
         first, *others = uses.stages
         loops = [loop for loop in first.loops if all(loop in other.loops for other in others)]
-        guards = [r.predicate for r in first.realizes[:-1] if any(_inside(o.realizes, r) for o in others)]
+        around_others = {hash(realize) for other in others for realize in other.realizes}
+        guards = [each.predicate for each in first.realizes[:-1] if hash(each) in around_others]
         behind = program.loops_behind([*guards, *(loop.node.extent for loop in loops)])
         if others and any(loop.on("threadIdx") for loop in behind):
             yield BrokenRule(
@@ -126,10 +127,6 @@ def rolling_buffers_roll_in_one_thread(program: Program) -> Iterator[BrokenRule]
                 yield BrokenRule(
                     "only a local rolling buffer is surely safe", f"{uses.name} is not local", undecided=True
                 )
-
-
-def _inside(realizes: tuple[object, ...], realize: object) -> bool:
-    return hash(realize) in map(hash, realizes)
 
 
 RULES = (
