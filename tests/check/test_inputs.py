@@ -26,7 +26,7 @@ RAGGED = {"A": ("float32", 20), "starts": ("int32", 9), "B": "float32"}
 DOT = "B[i] = T.float16(0)\nfor k in range(9000):\n    if k != {lost}:\n        B[i] = B[i] + A[k] * W[k]"
 NIBBLE = 'B[i] = T.Cast("float32", T.bitwise_and(T.shift_right(A[i], T.uint32({by})), T.uint32(15)))'
 RUN = "B[i] = T.float32(0)\nfor k in range(starts[i + 1] - starts[i]):\n    B[i] = B[i] + A[starts[i] + {k}]"
-MISTAKES = {
+MISCOMPILES = {
     "one term of a long float16 sum": (
         DOT.format(lost=-1),
         DOT.format(lost=5555),
@@ -83,9 +83,9 @@ def check(repro_harness):
     return lambda source, **fields: repro_harness.check(Case(TVMScript(source, **fields)))
 
 
-@pytest.mark.parametrize("name", MISTAKES)
-def test_an_ordinary_mistake_is_shown_by_the_set_for_it(check, name):
-    right, wrong, buffers, purpose = MISTAKES[name]
+@pytest.mark.parametrize("name", MISCOMPILES)
+def test_an_ordinary_miscompile_is_shown_by_the_set_for_it(check, name):
+    right, wrong, buffers, purpose = MISCOMPILES[name]
     verdict = check(function(wrong, **buffers), unscheduled=function(right, **buffers)).verdict
     assert verdict.fault in ("wrong_result", "illegal_address")
     assert verdict.inputs[0].startswith(purpose)
@@ -159,7 +159,7 @@ def test_a_run_that_writes_nothing_is_not_checked(check):
         (RUN.format(k="k] * B[i + 9"), RAGGED, "illegal_address", "read-outside"),
     ],
 )
-def test_a_flaw_that_only_some_inputs_show_is_its_authors(check, body, buffers, fault, damage):
+def test_a_violation_that_only_some_inputs_show_is_blamed_on_the_author(check, body, buffers, fault, damage):
     verdict = check(function(body, **buffers)).verdict
     assert (verdict.fault, verdict.blame, verdict.cause.damage) == (
         fault,

@@ -1,4 +1,4 @@
-"""TIR functions against their reference: valid inputs, rounding, and whose fault a flaw is."""
+"""TIR functions against their reference: valid inputs, rounding, and who is blamed for a violation."""
 
 import numpy as np
 import pytest
@@ -65,7 +65,7 @@ for k in range({terms}):
     assert (found.fault, found.evidence.mismatch.differing) == ("wrong_result", 8)
 
 
-def test_the_answer_is_numpys_and_its_slack_is_narrow(repro_harness):
+def test_the_reference_agrees_with_numpy_and_its_slack_is_narrow(repro_harness):
     source = function(buffers(A="float32", B="float32"), "B[i] = T.log(A[i]) / T.sqrt(A[i] + T.float32(0.1))")
     kernel = repro_harness.check(Case(TVMScript(source))).kernel
     given, output = kernel.input_arrays()["A"].astype(float), kernel.outputs[0]
@@ -104,7 +104,7 @@ def test_a_healthy_function_gets_valid_inputs_and_passes(verdict, dtypes, body):
         ('B[i] = T.reinterpret("float32", at[i])', {}, "it calls reinterpret"),
     ],
 )
-def test_what_has_no_answer_is_not_checked(verdict, body, inputs, why):
+def test_what_has_no_reference_is_not_checked(verdict, body, inputs, why):
     found = verdict(function(buffers(A="float32", at="int32", B="float32"), body), inputs=inputs)
     assert found.outcome == "not_checked"
     assert why in found.reason
@@ -120,7 +120,7 @@ def test_what_has_no_answer_is_not_checked(verdict, body, inputs, why):
         ),
     ],
 )
-def test_a_flaw_of_the_function_is_its_authors(harness, body, damage):
+def test_a_violation_in_the_function_is_blamed_on_its_author(harness, body, damage):
     own = TVMScript(function(buffers(A="float32", B="float32"), body))
     verdicts = [harness.check(Case(each)).verdict for each in (own, replace(own, by_tvm=True))]
     assert [(each.blame, each.cause.damage) for each in verdicts] == [
@@ -129,7 +129,7 @@ def test_a_flaw_of_the_function_is_its_authors(harness, body, damage):
     ]
 
 
-def test_with_no_compiler_llvm_answers_and_says_so(harness, monkeypatch):
+def test_with_no_compiler_llvm_is_the_reference_and_a_note_says_so(harness, monkeypatch):
     monkeypatch.setattr("repro.compilers.tvm.compiler.compiler_command", list)
     source = function(buffers(A="int32", B="int32"), "B[i] = 7").replace(
         'T.thread_binding(8, thread="threadIdx.x")', "range(8)"

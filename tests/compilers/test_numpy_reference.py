@@ -1,4 +1,4 @@
-"""Each reference against a naive loop over its definition, and the promises made of inputs and tolerances."""
+"""Each reference against a naive loop over its definition, and what the inputs and tolerances guarantee."""
 
 import itertools
 import math
@@ -29,7 +29,7 @@ def inputs_of(op):
 
 
 def both(op):
-    """The inputs, data in NCHW, and the reference's answer in NCHW."""
+    """The inputs, data in NCHW, and the reference in NCHW."""
     inputs = inputs_of(op)
     answer = reference(op, inputs)
     assert answer.shape == op.output_shape
@@ -302,7 +302,7 @@ def test_every_term_of_a_thinned_sum_is_in_one_part():
     assert (sum(each != 0 for each in parts) == 1).all()
 
 
-def test_fractions_show_a_narrowed_product_and_excuse_a_rounded_one():
+def test_fractions_show_a_narrowed_product_and_tolerate_a_rounded_one():
     kernel = sets_of(w.Dense(4, 64, 4))["fractions"]
     data, weight = kernel.input_arrays().values()
     outcomes = [

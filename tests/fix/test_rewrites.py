@@ -1,4 +1,4 @@
-"""Each rewrite mends a stored defect, and leaves a function that it does not concern alone."""
+"""Each rewrite repairs a stored defect, and leaves a function that it does not concern alone."""
 
 import msgspec
 import pytest
@@ -51,14 +51,14 @@ def verdict(harness, case, **rewrites):
 
 
 @pytest.mark.parametrize("name", BEFORE | AFTER)
-def test_it_mends_its_defect(harness, regressions, name):
+def test_it_repairs_its_defect(harness, regressions, name):
     case = read_record(regressions / f"{(BEFORE | AFTER)[name]}.repro.json").case
     assert verdict(harness, case).outcome == "fault"
     assert verdict(harness, case, **{"before" if name in BEFORE else "after": (name,)}).outcome == "pass"
 
 
 @pytest.mark.parametrize("exponent", [3, 2, -1])
-def test_a_whole_power_of_a_negative_number_is_checked_and_mended(harness, exponent):
+def test_a_whole_power_of_a_negative_number_is_checked_and_repaired(harness, exponent):
     case = Case(TVMScript(CUBE.format(base="a[i]", exponent=exponent)))
     assert (
         harness.with_cause(harness.check(case, cells=[FORK])).verdict.cause.damage == "power-of-negative-base"

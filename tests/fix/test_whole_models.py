@@ -1,4 +1,4 @@
-"""Models as their frameworks save them, and mistakes that are planted in TVM's importers and Relax passes."""
+"""Models as their frameworks save them, and defects that are planted in TVM's importers and Relax passes."""
 
 import importlib.util
 import json
@@ -105,12 +105,12 @@ def whole(answer):
     return next(each for each in answer["functions"] if each["name"] == "whole model")
 
 
-def planted(tmp_path, mistake):
-    """The environment of a TVM that has it."""
+def planted(tmp_path, defect):
+    """Return the environment of a TVM that has the defect."""
     (tmp_path / "site").mkdir()
     (tmp_path / "site/sitecustomize.py").write_text(
         "import os, sys\nif 'TVM_COMPILE_FORCE_FALLBACK' in os.environ:\n"
-        f"    sys.modules['torch'] = None\n    exec({mistake!r})\n"
+        f"    sys.modules['torch'] = None\n    exec({defect!r})\n"
     )
     return {"PYTHONPATH": str(tmp_path / "site")}
 
@@ -125,7 +125,7 @@ def test_a_sound_model_agrees_and_its_rows_name_their_layers(repro, saved):
 
 @pytest.mark.parametrize("route", ["file", "script"])
 @pytest.mark.parametrize(
-    ("mistake", "kind", "culprit", "operator"),
+    ("defect", "kind", "culprit", "operator"),
     [
         (IMPORTER, "importer", "from_onnx", "LeakyRelu in leaky"),
         (LEGALISER, "pass", "LegalizeOps", "Sub in centre"),
@@ -133,25 +133,25 @@ def test_a_sound_model_agrees_and_its_rows_name_their_layers(repro, saved):
     ],
     ids=["importer", "legaliser", "fusion"],
 )
-def test_a_planted_mistake_is_named(repro, saved, tmp_path, route, mistake, kind, culprit, operator):
+def test_a_planted_defect_is_named(repro, saved, tmp_path, route, defect, kind, culprit, operator):
     path = saved()
     if route == "file":
-        status, answer = repro("run", path, *SIZE, env=planted(tmp_path, mistake))
+        status, answer = repro("run", path, *SIZE, env=planted(tmp_path, defect))
     else:
-        status, answer = repro("run", mistake + IMPORTING, *SIZE)
+        status, answer = repro("run", defect + IMPORTING, *SIZE)
     assert (status, answer["cause"]["kind"], answer["cause"]["name"]) == (1, kind, culprit)
     assert f"the first wrong operator is {operator}:" in answer["cause"]["detail"]
     assert "may also be" not in answer["cause"]["detail"]
     assert [each["name"] for each in answer["functions"] if each["outcome"] != "pass"] == ["whole model"]
 
 
-def test_a_small_mistake_of_a_pass_is_named(repro, saved):
+def test_a_small_defect_of_a_pass_is_named(repro, saved):
     saved()
     cause = repro("run", FOLDING + IMPORTING.replace("True", "False"), *SIZE)[1]["cause"]
     assert cause["name"] == "FoldConstant" and "Conv in stem" in cause["detail"]
 
 
-def test_a_mistake_that_the_outputs_hide_is_found(repro, saved):
+def test_a_defect_that_the_outputs_hide_is_found(repro, saved):
     saved(NETWORK.replace("Sub(b, c)", "Mul(b, z)").replace("c = Add", "z = Sub"))
     status, answer = repro("run", IMPORTER + IMPORTING, *SIZE)
     assert status == 1 and "hide a mistake" in answer["evidence"]["message"]
@@ -280,7 +280,7 @@ mod = from_exported_program(program, custom_convert_map={"leaky_relu.default": f
     assert cause["name"] == "from_exported_program" and "leaky_relu.default in 1" in cause["detail"]
 
 
-def test_on_a_gpu_the_cure_is_timed_and_the_whole_build_is_compared(cli, saved, repro_gpu):
+def test_on_a_gpu_the_workaround_is_timed_and_the_whole_build_is_compared(cli, saved, repro_gpu):
     saved("(float[1, 4, 5, 5] x) => (float[1, 4, 5, 5] y) { y = Conv<group = 4>(x, scale, bias) }")
     broken = whole(json.loads(cli("run", "model.onnx", "--json").stdout))
     assert (broken["fault"], broken["cause"]) == ("wrong_result", None)
