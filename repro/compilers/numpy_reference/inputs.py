@@ -102,7 +102,7 @@ def _norm(op: w.LayerNorm | w.RMSNorm) -> Plan:
 
 
 def _layer_norm_slack(op: w.LayerNorm, inputs: Sequence[Array], expected: Array) -> Array:
-    """Return an absolute bound: subtracting the mean and adding the bias cancel, so none is relative."""
+    """Return each element's slack. The mean and the bias cause cancellation, so it cannot be relative."""
     data, weight, bias = inputs[0].astype(np.float64), *(along_axis(op, each) for each in inputs[1:])
     mean, spread = data.mean(op.axis, keepdims=True), data.var(op.axis, keepdims=True) + w.EPSILON
     scaled = np.abs(expected - bias)

@@ -32,7 +32,7 @@ def optimisations() -> list[str]:
 
 
 def through_llvm(module: Node, optimised: int | None = None) -> Model:
-    """Build for the CPU with the CUDA pipeline's Relax passes, or only `optimised` of the optional ones."""
+    """Build for the CPU with the CUDA pipeline's Relax passes; of the optional, the first `optimised`."""
     announce("lower")  # each build has the whole deadline
     host, count = tvm.target.Target("llvm"), 0
     with host:

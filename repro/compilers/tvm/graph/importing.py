@@ -16,7 +16,7 @@ from repro.model.formats import FORMATS
 
 
 def allow_pytorch() -> None:
-    """Undo the host's hiding of PyTorch. Only for a worker that does nothing else, as CUDA may start."""
+    """Make PyTorch importable again. Only for a worker that does nothing else, as CUDA may start."""
     if sys.modules.get("torch", True) is None:
         del sys.modules["torch"]
 
