@@ -12,7 +12,7 @@ from repro.model.errors import InputError
 from repro.model.settings import DEFAULT_TIMEOUT, Settings, usable_cores
 
 if TYPE_CHECKING:
-    from repro.compare.bisect.table import Row
+    from repro.compare.bisect.releases import Row
 
 
 def bisect(
@@ -39,7 +39,7 @@ def bisect(
     """Find the TVM releases that have a fault, and the lowering passes that it depends on."""
     from repro.compare.bisect.environments import parse_releases
     from repro.compare.bisect.printing import as_markdown, as_text
-    from repro.compare.bisect.table import bisect_cases
+    from repro.compare.bisect.releases import bisect_cases
 
     chosen = parse_releases(releases)
     if not chosen and not tvm_python:
@@ -93,7 +93,7 @@ def _say(message: str) -> None:
 
 
 def _write(rows: "list[Row]") -> None:
-    from repro.compare.bisect.expectations import with_expectations
+    from repro.compare.bisect.releases import with_expectations
     from repro.model.casefile import read_record
     from repro.store.files import update_record
 

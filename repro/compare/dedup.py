@@ -10,10 +10,10 @@ from repro.check import cross_check
 from repro.compare.builds import Builds
 from repro.compare.differential import Change, check, confirmed, is_steady, passes
 from repro.compare.divergence import Culprit, culprit_of
+from repro.compilers.tvm.edits.candidate import lets_tvm_choose
 from repro.model.case import Case
 from repro.model.complexity import complexity
 from repro.model.errors import CaseError
-from repro.reduce.oracle import lets_tvm_choose
 from repro.reduce.reduction import reduce_accepted, reduce_case
 
 _EXAMINED_ALIKE = 6  # cases in a row with one symptom and no new culprit; the rest of those are only counted

@@ -8,22 +8,21 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from repro.compilers.tvm.edits import argument_passes, feature_passes, step_passes, workload_passes
-from repro.compilers.tvm.edits.candidate import Candidate
+from repro.compilers.tvm.edits import step_passes, workload_passes
+from repro.compilers.tvm.edits.candidate import Candidate, lets_tvm_choose
 from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.features import feature
 from repro.model.primitives import HANDLE_KINDS, PRIMITIVES
 from repro.model.step import transformations
-from repro.reduce.oracle import lets_tvm_choose
 
 _KEY = "nearest_passing"
 _STEP_PASSES = (
-    argument_passes.simplify_target,
-    feature_passes.drop_features,
+    step_passes.simplify_target,
+    step_passes.drop_features,
     step_passes.drop_stages,
     step_passes.drop_each,
-    argument_passes.simplify_factors,
+    step_passes.simplify_factors,
 )
 _WORKLOAD_PASSES = (
     workload_passes.plain_options,

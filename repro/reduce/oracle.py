@@ -10,24 +10,18 @@ from msgspec.structs import replace
 from repro.check.execution import Execution
 from repro.check.harness import Harness
 from repro.check.judge import judge
-from repro.compilers.tvm.edits.candidate import Candidate, Loop
-from repro.compilers.tvm.edits.dropping import with_steps
+from repro.compilers.tvm.edits.candidate import Candidate, Loop, lets_tvm_choose, with_steps
 from repro.compilers.tvm.messages.lowering import Fit
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.errors import CaseError, InputError
-from repro.model.primitives import EXPANDED
 from repro.model.soundness import kinds_of
 from repro.model.step import Step
 from repro.model.verdict import Verdict
 from repro.model.workloads import TVMScript
 from repro.store.dedup import defect_of
-
-
-def lets_tvm_choose(case: Case) -> bool:
-    return any(step.op in EXPANDED for step in case.steps)
 
 
 class Oracle:

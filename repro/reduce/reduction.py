@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from repro.check.harness import Harness
 from repro.compilers.tvm.edits import order
-from repro.compilers.tvm.edits.candidate import Candidate
+from repro.compilers.tvm.edits.candidate import Candidate, lets_tvm_choose
 from repro.compilers.tvm.edits.handles import with_readable_names
 from repro.model.case import Case
 from repro.model.checked import Checked
@@ -17,7 +17,7 @@ from repro.model.complexity import complexity
 from repro.model.verdict import Verdict
 from repro.reduce.engine import Problem, Reducer
 from repro.reduce.nearest import difference, differences, neighbours
-from repro.reduce.oracle import Oracle, lets_tvm_choose
+from repro.reduce.oracle import Oracle
 
 _NEIGHBOURS = 24  # one of the first few nearly always passes; this bounds the search where none does
 _FOR_NEIGHBOURS = 0.1  # of the time, so that a reduction that is cut short still explains itself

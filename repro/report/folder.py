@@ -4,15 +4,19 @@ import contextlib
 from pathlib import Path
 
 from repro.model import limits
+from repro.model.cause import Cause
+from repro.model.checked import Checked
 from repro.model.errors import InputError
 from repro.model.text import read_text
-from repro.report.evidence import loses_gpu_results
+from repro.model.verdict import Verdict
 from repro.report.facts import FACTS, RUNNABLE, Report, anonymised, digest_of, encode_report, read_report
 from repro.report.pages import issue_for
+from repro.report.program import holds_kernel
 from repro.store.files import require_replaceable, set_aside, write_file
 from repro.store.layout import ISSUE
 
 NAMES = (FACTS, ISSUE, *RUNNABLE)
+_VERSIONS = ("tvm", "tvm_ffi")
 
 
 class ReportFolder:
@@ -71,3 +75,37 @@ class ReportFolder:
         # An older report has only the digests of the files as they were last run.
         digests = self.earlier.generated or {file: run.digest for file, run in self.earlier.verified.items()}
         return digest_of(text) == digests.get(name)
+
+
+def saw_a_gpu(*verdicts: Verdict | None) -> bool:
+    return any("device" in verdict.ran_on for verdict in verdicts if verdict)
+
+
+def verdicts_still_hold(earlier: Report, program: str | None, checked: Checked, cause: Cause | None) -> bool:
+    """Whether a GPU's verdicts in an earlier report of a case describe what a run with no GPU has just seen.
+
+    That needs the same TVM, cause and blame, a symptom that the report lists, and the kernel of its
+    repro.cu, whose text is `program`.
+    """
+    then, now = earlier.verdict, checked.verdict
+    return (
+        saw_a_gpu(then, earlier.second_opinion)
+        and all(then.ran_on.get(name) == now.ran_on.get(name) for name in _VERSIONS)
+        and (earlier.cause, then.blame) == (cause, now.blame)
+        and now.symptom in earlier.symptoms
+        and (checked.kernel is None or holds_kernel(program or "", checked.kernel))
+    )
+
+
+def loses_gpu_results(earlier: Report, report: Report, own_gpu: str | None) -> bool:
+    """Whether `report` lacks a verdict or a run that `earlier` has from another GPU than this machine's."""
+    verdicts = (report.verdict, report.second_opinion)
+    lost = {
+        *(
+            it.ran_on.get("device")
+            for it in (earlier.verdict, earlier.second_opinion)
+            if it and it not in verdicts
+        ),
+        *(run.device for name, run in earlier.verified.items() if run != report.verified.get(name)),
+    }
+    return bool(lost - {None, own_gpu})

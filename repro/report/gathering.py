@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from repro.check import cross_check
 from repro.check.harness import Harness
+from repro.compilers.tvm.edits.candidate import lets_tvm_choose
 from repro.compilers.tvm.edits.handles import with_readable_names
 from repro.devices.cuda.toolchain.options import uses_fast_math
 from repro.devices.registry import traits_of
@@ -19,15 +20,14 @@ from repro.model.checked import Checked
 from repro.model.record import Expectation, Record, release_order
 from repro.model.verdict import Symptom, Verdict, is_run_time
 from repro.reduce.nearest import difference, nearest_from_provenance
-from repro.reduce.oracle import lets_tvm_choose
 from repro.reduce.pass_search import options_that_help, raising_pass
 from repro.reduce.reduction import nearest_passing
 from repro.render.diffs import cut_diff
 from repro.render.verdicts import source_in_context
 from repro.report.facts import PROGRAM, SCRIPT, Report, Tool, TunerRecord, anonymised, digest_of
 from repro.report.listing import listing, without_regions
-from repro.report.reading import without_warnings
 from repro.report.sources import source_files
+from repro.report.verifying import without_warnings
 
 _FLAKY_RUNS = 5  # in each cell, for a case that was stored as failing only sometimes
 _NEAREST_SECONDS = 60

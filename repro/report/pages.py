@@ -1,15 +1,21 @@
 """The Markdown: issue.md for one report, and the index of a folder of them."""
 
+import functools
+import textwrap
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
+
+import jinja2
 
 from repro.devices.registry import traits_of
 from repro.model import limits
 from repro.model.text import read_text
 from repro.model.verdict import CellResult, Verdict
+from repro.render import quoting
 from repro.render.verdicts import describe_access
+from repro.report import facts
 from repro.report.facts import PROGRAM, RUNNABLE, SCRIPT, Report, Verification, read_reports, report_folders
-from repro.report.rendering import render
 
 INDEX = "README.md"
 INDEX_HEADING = "# Bug reports"
@@ -19,6 +25,26 @@ _RESULTS = {
     "other_failure": "failed in another way",
     "not_run": "not run",
 }
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(f"{template}.j2").render(values)
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    for name in ("anonymous", "one_line", "inline", "code", "link", "fenced", "in_docstring", "in_comment"):
+        environment.filters[name] = getattr(quoting, name)
+    environment.filters["shorten"] = functools.partial(textwrap.shorten, placeholder=" …")
+    environment.globals |= {name: getattr(facts, name) for name in ("CANNOT_TEST", "PROGRAM", "TEST")}
+    return environment
 
 
 def issue_for(report: Report, folder: Path) -> str:

@@ -8,7 +8,7 @@ from repro.model.architectures import raises_shared_limit
 from repro.model.arrays import Array, unpack
 from repro.model.kernel import Buffer, Kernel, Scalar
 from repro.report.facts import Report
-from repro.report.rendering import render
+from repro.report.pages import render
 
 _MOST_EXPECTED = 20_000  # elements of one output; beyond that they are sampled, to keep the file small
 _C_TYPES = {"bool": "bool", "float16": "__half", "float32": "float", "float64": "double"}

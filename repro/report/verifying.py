@@ -2,7 +2,9 @@
 
 import datetime
 import os
+import re
 import shutil
+import signal
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -11,17 +13,44 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from repro.check.harness import Harness
+from repro.compilers.diagnosis import RULES, diagnose
 from repro.devices.cuda.sanitizer.tool import find_sanitizer
 from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
 from repro.model import limits
 from repro.model.text import read_text
+from repro.model.verdict import Fault, Symptom
 from repro.report.commands import Ran, run_command
-from repro.report.evidence import standing_result
-from repro.report.facts import PROGRAM, RUNNABLE, SCRIPT, TEST, Report, Result, Verification, digest_of
-from repro.report.reading import read_result
+from repro.report.facts import (
+    CANNOT_TEST,
+    PROGRAM,
+    RUNNABLE,
+    SCRIPT,
+    TEST,
+    Report,
+    Result,
+    Verification,
+    digest_of,
+)
 
 _SLOW_TOOL = 5  # times the deadline: an import of TVM, nvcc or compute-sanitizer, on a busy machine
 _RACE_RUNS = 3
+_LINES, _WIDTH = 10, 200
+_CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGTRAP)
+_SANITIZER: tuple[tuple[str, Fault], ...] = (
+    (r"is misaligned", "misaligned_address"),
+    (r"Invalid (__\w+__ )?(read|write|atomic) of size", "illegal_address"),
+    (r"Race reported between|Barrier error detected", "data_race"),
+)
+# What an overrun or a race goes on to do depends on the memory around it, and on timing.
+_CONSEQUENCES: dict[Fault, set[Fault]] = {
+    "illegal_address": {"wrong_result", "launch_failure"},
+    "data_race": {"wrong_result"},
+}
+_FRAME = re.compile(r'^  File ".*\n(?:    .*\n)*', re.MULTILINE)
+_PYTEST_TOTAL = re.compile(r"^(?:-+ Captured |=+ warnings summary|1 failed\b).*", re.MULTILINE | re.DOTALL)
+_WARNING = re.compile(
+    r"^(?:(?:.*\): w|W)arning #.*\n(?: .*\n)*|Remark: .*\n|ptxas info .*\n(?: .*\n)*)\n?", re.MULTILINE
+)
 
 
 def verify(harness: Harness, report: Report, folder: Path, names: Sequence[str] = RUNNABLE) -> Report:
@@ -124,3 +153,65 @@ class _Verifier:
         return run_command(
             self._pool, command, self._folder, self._timeout, {**self._environment, **environment}
         )
+
+
+def standing_result(earlier: Verification | None, now: Verification) -> Verification:
+    """Choose which of two runs of a file to record: the new one, unless it adds nothing to the earlier."""
+    if earlier is None or earlier.digest != now.digest:
+        return now
+    if now.result == "not_run" and earlier.result != "not_run":
+        return earlier
+    is_same = (earlier.result, earlier.tvm) == (now.result, now.tvm)
+    return earlier if is_same and earlier.device and not now.device else now
+
+
+def without_warnings(log: str) -> str:
+    """CUDA's own headers give pages of them before the error."""
+    return _WARNING.sub("", log)
+
+
+def read_result(ran: Ran, symptoms: Sequence[Symptom], asserts: bool = False) -> tuple[Result, str]:
+    """The result, and the lines of output that show it. With `asserts`, a failed assertion is the fault."""
+    shown = _telling_part(without_warnings(ran.output))
+    lines = [line[:_WIDTH].rstrip() for line in shown.splitlines() if line.strip()][:_LINES]
+    if ran.status == CANNOT_TEST:
+        return "not_run", (ran.output.strip().splitlines() or [ran.ending])[-1][:_WIDTH]
+    if ran.status == 0:
+        return "not_reproduced", "exit status 0"
+    shows_it = (asserts and shown.startswith("AssertionError")) or any(
+        _shows(symptom, ran, shown) for symptom in symptoms
+    )
+    return "reproduced" if shows_it else "other_failure", "\n".join([*lines, f"({ran.ending})"])
+
+
+def _telling_part(output: str) -> str:
+    """From the sanitizer's first finding, or the first exception's message; else all of it."""
+    for pattern, _ in _SANITIZER[1:]:
+        if found := re.search(rf"^=========.*(?:{pattern})", output, re.MULTILINE):
+            return output[found.start() :].partition("=========     Saved host backtrace")[0]
+    if "Traceback (most recent call last):\n" in output:
+        traceback = output.partition("Traceback (most recent call last):\n")[2]
+        return _PYTEST_TOTAL.sub("", _FRAME.sub("", traceback).strip()).strip()
+    return output.strip()
+
+
+def _shows(symptom: Symptom, ran: Ran, text: str) -> bool:
+    if ran.status is None:
+        return symptom.fault == "timeout"
+    if symptom.fault == "compiler_crash":
+        return -ran.status in _CRASHES
+    if symptom.fault == "missing_thread_binding":
+        return "Did you forget to bind" in text or (symptom.rule == "unbound-refused" and "tvm" in text)
+    if symptom.rule == "oversized-cache":  # ptxas says only that the memory is too much
+        return diagnose(text, symptom.stage).fault == symptom.fault
+    if symptom.stage in ("schedule", "lower", "compile"):
+        return diagnose(text, symptom.stage).name == symptom.rule
+    if symptom.rule == "launch-over-limit" and "cudaErrorInvalidValue" in text:  # as CUDA 13 refuses a grid
+        return True
+    rule = RULES.match(text)
+    seen = next((fault for pattern, fault in _SANITIZER if re.search(pattern, text)), rule and rule.fault)
+    if (symptom.rule, seen) == ("ptx-for-newer-arch", "no_binary_for_gpu"):
+        return True  # in nvcc's fat binary, the runtime passes over such PTX instead of loading it
+    if symptom.rule == "shared-limit-not-raised" and "cudaErrorInvalidValue" in text:
+        return True
+    return seen == symptom.fault or seen in _CONSEQUENCES.get(symptom.fault, ())

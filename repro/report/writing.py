@@ -12,7 +12,6 @@ from repro.model.errors import HarnessError, InputError
 from repro.model.record import Record
 from repro.model.text import read_text
 from repro.model.verdict import Verdict, is_run_time
-from repro.report.evidence import saw_a_gpu, verdicts_still_hold
 from repro.report.facts import (
     FACTS,
     PROGRAM,
@@ -23,12 +22,11 @@ from repro.report.facts import (
     encode_report,
     read_report,
 )
-from repro.report.folder import NAMES, ReportFolder
+from repro.report.folder import NAMES, ReportFolder, saw_a_gpu, verdicts_still_hold
 from repro.report.gathering import case_to_print, gather, leanest, observe, with_marks_of
 from repro.report.pages import INDEX, INDEX_HEADING, index_for
 from repro.report.program import program_for
-from repro.report.regression import regression_test_for
-from repro.report.script import script_for
+from repro.report.script import regression_test_for, script_for
 from repro.report.verifying import verify
 from repro.store.dedup import representatives
 from repro.store.files import require_replaceable, write_file

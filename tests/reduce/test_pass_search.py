@@ -1,6 +1,6 @@
 import sys
 
-from repro.compare.bisect.table import bisect_cases
+from repro.compare.bisect.releases import bisect_cases
 from repro.model.case import Case
 from repro.model.record import Record
 from repro.model.settings import Settings

@@ -10,10 +10,10 @@ from repro.model.casefile import read_record
 from repro.model.checked import Checked
 from repro.report import verifying
 from repro.report.commands import Ran
-from repro.report.evidence import standing_result, verdicts_still_hold
 from repro.report.facts import FACTS, RUNNABLE, SCRIPT, Verification, anonymised, read_report
-from repro.report.folder import ReportFolder
+from repro.report.folder import ReportFolder, verdicts_still_hold
 from repro.report.pages import issue_for
+from repro.report.verifying import standing_result
 from repro.report.writing import write_report
 from repro.store.layout import ISSUE
 

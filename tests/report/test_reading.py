@@ -11,7 +11,7 @@ from repro.isolate.pool import Pool
 from repro.model.errors import HarnessError
 from repro.model.verdict import Symptom
 from repro.report.commands import Ran, run_command
-from repro.report.reading import read_result
+from repro.report.verifying import read_result
 
 MISALIGNED = Symptom("misaligned_address", "launch", "misaligned-access")
 OVERRUN = Symptom("illegal_address", "launch", "out-of-bounds-read")

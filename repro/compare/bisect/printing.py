@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from repro.compare.bisect.releases import Point
-from repro.compare.bisect.table import Row
+from repro.compare.bisect.releases import Point, Row
 from repro.devices.registry import traits_of
 from repro.model.casefile import SUFFIX
 from repro.render.quoting import inline

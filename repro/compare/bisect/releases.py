@@ -1,7 +1,10 @@
 """Across releases: a case's verdict on each TVM, and how it changes from one to the next."""
 
-from collections.abc import Sequence
+import contextlib
+import dataclasses
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -10,12 +13,17 @@ from msgspec.structs import replace
 from repro.check import cross_check
 from repro.check.harness import Harness
 from repro.check.loading import ScriptFault, load
+from repro.compare.bisect.environments import open_release
+from repro.model.casefile import read_record
 from repro.model.cell import FORK
 from repro.model.checked import Checked
-from repro.model.errors import InputError
+from repro.model.errors import HarnessError, InputError
 from repro.model.kernel import Data
-from repro.model.record import Record
+from repro.model.record import Record, release_of, release_order
+from repro.model.settings import Settings
 from repro.model.verdict import Verdict
+from repro.reduce.pass_search import PassBisection, bisect_passes
+from repro.store.expectations import marked, with_cause_on
 
 Change = Literal["same", "fixed", "introduced", "changed"]
 _FLAKY_RUNS = 20  # so that a fault which shows in one run of four is called fixed once in 300 times
@@ -90,3 +98,109 @@ def _without_inconclusive_passes(points: Sequence[Point], record: Record | None)
         else point
         for point in points
     ]
+
+
+@dataclass(frozen=True)
+class Row:
+    case: Path
+    releases: list[Point]  # oldest first
+    passes_on: str | None = None  # the newest TVM on which the case fails
+    passes: PassBisection | None = None
+
+    @property
+    def outcomes(self) -> set[str]:
+        return {point.deciding.outcome for point in self.releases}
+
+
+@dataclass(frozen=True)
+class _Column:
+    release: tuple[int, int]
+    settings: Settings | None
+    results: list[tuple[Point, Checked | None]]
+
+
+def bisect_cases(
+    paths: Sequence[Path],
+    releases: Sequence[str],
+    interpreters: Sequence[str],
+    settings: Settings,
+    with_passes: bool,
+    say: Callable[[str], None],
+) -> list[Row]:
+    """Run each case on each release and interpreter.
+
+    A release that cannot be installed, or whose TVM does not work, is not checked. If the TVM of one of
+    `interpreters` does not work, it raises HarnessError.
+    """
+
+    def open_tvm(python: str) -> Harness:
+        with contextlib.ExitStack() as on_error:
+            harness = on_error.enter_context(Harness(dataclasses.replace(settings, tvm_python=python)))
+            harness.tvm.require_working()
+            on_error.pop_all()
+        return harness
+
+    def column(harness: Harness) -> _Column:
+        with harness:
+            version = harness.tvm.versions()["tvm"]
+            say(f"running on TVM {version}")
+            return _Column(release_order(version), harness.settings, run_on(harness, paths))
+
+    # First, so that a mistyped path costs no download.
+    own = [column(open_tvm(python)) for python in interpreters]
+    columns = []
+    for release in releases:
+        try:
+            harness = open_release(release, open_tvm, say)
+        except HarnessError as error:
+            missing = Point(release, Verdict("not_checked", reason=str(error)))
+            columns.append(_Column(release_order(release), None, [(missing, None)] * len(paths)))
+        else:
+            columns.append(column(harness))
+    columns = sorted([*columns, *own], key=lambda each: each.release)
+    rows = []
+    for position, path in enumerate(paths):
+        record = None if path.suffix == ".py" else read_record(path)
+        rows.append(Row(path, with_changes([each.results[position][0] for each in columns], record)))
+    if with_passes:
+        for each in reversed(columns):
+            _add_passes(rows, each, say)
+    return rows
+
+
+def _add_passes(rows: list[Row], column: _Column, say: Callable[[str], None]) -> None:
+    with Harness(column.settings) as harness:  # nothing starts until it is needed
+        for position, (point, checked) in enumerate(column.results):
+            row = rows[position]
+            if (
+                row.passes is None
+                and checked
+                and checked.verdict.outcome == "fault"
+                and not checked.case.is_raw
+            ):
+                say(f"leaving out each pass of TVM {point.tvm} for {row.case.name}")
+                rows[position] = dataclasses.replace(
+                    row, passes_on=point.tvm, passes=bisect_passes(harness, checked)
+                )
+
+
+def with_expectations(record: Record, points: Sequence[Point]) -> Record:
+    """Of two builds of one release the first counts. A release that was not checked stays as it is."""
+    checked: dict[str, Point] = {}
+    for point in points:
+        if point.deciding.outcome in ("pass", "fault"):
+            checked.setdefault(release_of(point.tvm), point)
+    updated = record
+    for release in sorted(checked, key=release_order):
+        verdicts, listed = checked[release].verdicts, record.expectation_for(release)
+        if listed and all(
+            v.executor and v.symptom in listed[1].symptoms.get(v.executor, ()) for v in verdicts
+        ):
+            # Nothing new, so its other symptoms and executors stay, also where they were inherited.
+            updated = replace(updated, expect=updated.expect | {release: listed[1]})
+            updated = with_cause_on(updated, release, checked[release].deciding)
+        else:
+            updated = marked(updated, release, *verdicts)
+    return replace(
+        updated, expect=dict(sorted(updated.expect.items(), key=lambda item: release_order(item[0])))
+    )

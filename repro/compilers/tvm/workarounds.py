@@ -11,8 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from repro.compilers.tvm.compiler import Tvm
-from repro.compilers.tvm.edits.candidate import Candidate
-from repro.compilers.tvm.edits.dropping import dropped
+from repro.compilers.tvm.edits.candidate import Candidate, dropped
 from repro.compilers.tvm.messages.lowering import Complete, Style
 from repro.model.case import Case, Rewritten
 from repro.model.cause import NEGATIVE_BASE

@@ -9,8 +9,7 @@ import pytest
 
 from repro.compare.bisect import environments
 from repro.compare.bisect.environments import BESIDE_TVM, open_release, parse_releases
-from repro.compare.bisect.expectations import with_expectations
-from repro.compare.bisect.table import bisect_cases
+from repro.compare.bisect.releases import bisect_cases, with_expectations
 from repro.compilers.tvm.compiler import Tvm
 from repro.model.casefile import read_record
 from repro.model.errors import HarnessError, InputError, MachineError

@@ -2,10 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from repro.compare.bisect.expectations import with_expectations
 from repro.compare.bisect.printing import as_markdown
-from repro.compare.bisect.releases import Point, with_changes
-from repro.compare.bisect.table import Row
+from repro.compare.bisect.releases import Point, Row, with_changes, with_expectations
 from repro.model.case import Case
 from repro.model.record import Expectation, Record
 from repro.model.verdict import Verdict

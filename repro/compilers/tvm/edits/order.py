@@ -1,8 +1,5 @@
 """The order in which passes run: by what they yield for a run."""
 
-from repro.compilers.tvm.edits import argument_passes as arguments
-from repro.compilers.tvm.edits import feature_passes as features
-from repro.compilers.tvm.edits import script_passes as scripts
 from repro.compilers.tvm.edits import step_passes as steps
 from repro.compilers.tvm.edits import workload_passes as workloads
 from repro.compilers.tvm.edits.candidate import Candidate
@@ -12,11 +9,11 @@ from repro.model.edit import Pass
 
 Tiers = tuple[tuple[Pass[Candidate], ...], ...]
 
-_OF_SCRIPTS = (scripts.smaller_sizes, scripts.smaller_extents)
+_OF_SCRIPTS = (workloads.smaller_script_sizes, workloads.smaller_script_extents)
 EVERYTHING: Tiers = (
     (
-        arguments.simplify_target,
-        features.drop_features,
+        steps.simplify_target,
+        steps.drop_features,
         workloads.one_stage,
         steps.drop_stages,
         steps.drop_tilings,
@@ -37,8 +34,8 @@ EVERYTHING: Tiers = (
     (
         workloads.smaller_window,
         steps.drop_parts,
-        arguments.simplify_factors,
-        arguments.simplify_arguments,
+        steps.simplify_factors,
+        steps.simplify_arguments,
         steps.drop_pairs,
     ),
 )
@@ -51,14 +48,16 @@ WORKLOAD_ONLY: Tiers = (
         workloads.smaller_extents,
         *_OF_SCRIPTS,
     ),
-    (workloads.smaller_window, arguments.simplify_target),
+    (workloads.smaller_window, steps.simplify_target),
 )
 _LARGE = 1 << 14  # elements; above it a run's time is the kernel's rather than the compilers'
 
 
 def keeping_the_function(tiers: Tiers) -> Tiers:
     """For a flaw of the function itself, since other numbers in its text would make other flaws."""
-    return tuple(tuple(each for each in tier if each is not scripts.smaller_extents) for tier in tiers)
+    return tuple(
+        tuple(each for each in tier if each is not workloads.smaller_script_extents) for tier in tiers
+    )
 
 
 def for_case(case: Case) -> Tiers:

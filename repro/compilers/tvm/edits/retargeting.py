@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import fields, replace
 
-from repro.compilers.tvm.edits.candidate import Candidate
-from repro.compilers.tvm.edits.dropping import edited
+from repro.compilers.tvm.edits.candidate import Candidate, edited
 from repro.model import workloads as w
 from repro.model.primitives import UNUSED
 from repro.model.stages import Stage, main_stage, stages

@@ -1,23 +1,90 @@
 """Passes that take steps away, from the boldest to the most careful."""
 
+import dataclasses
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
-from repro.compilers.tvm.edits.candidate import Candidate, identity
-from repro.compilers.tvm.edits.dropping import SPLITTING, bypasses, dropped, edited, unbound, without_parts
+from msgspec.structs import asdict, replace
+
+from repro.compilers.tvm.edits.candidate import (
+    SPLITTING,
+    Candidate,
+    bypasses,
+    dropped,
+    edited,
+    identity,
+    smaller,
+    unbound,
+    without_parts,
+)
+from repro.model.case import Target
 from repro.model.edit import Edit
-from repro.model.features import feature
+from repro.model.features import SCAFFOLDING, feature
+from repro.model.primitives import PRIMITIVES, REQUIRED
 from repro.model.step import Step
 
+_PLACING = ("set_scope", "compute_at", "reverse_compute_at", "compute_inline")
+_PLAINER = {
+    "reindex_cache_read": "cache_read",
+    "reindex_cache_write": "cache_write",
+    "cache_inplace": "cache_read",
+}
 Edits = Iterator[Edit[Candidate]]
-
 _NEW_STAGE = (
     *("cache_read", "cache_write", "reindex_cache_read", "reindex_cache_write"),
     *("cache_inplace", "cache_index", "reindex", "read_at", "write_at"),
 )
 _TILING = ("split", "fuse", "reorder", "bind", "add_unit_loop")
+_PLAINER_NAMES = {
+    "shared.dyn": "shared",
+    "threadIdx.x": "blockIdx.x",
+    "vthread": "vthread.x",
+    **{f"{axis}.{letter}": f"{axis}.x" for axis in ("blockIdx", "threadIdx", "vthread") for letter in "yz"},
+}
+_AMOUNTS = ("factor", "offset", "ann_val")  # the other integers are indices, which have no simpler value
+
+
+def drop_features(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+    names = dict.fromkeys(feature(candidate.steps[index]) for index in reversed(candidate.indices()))
+    for name in names:
+        if name not in SCAFFOLDING:
+            yield from (Edit((name, way), make) for way, make in enumerate(ways_without(candidate, name)))
+
+
+def ways_without(candidate: Candidate, name: str) -> Iterator[Callable[[], Candidate]]:
+    """Its steps taken out; or scaffolding in their place, for the sake of the steps that build on them."""
+    steps = {index: step for index, step in enumerate(candidate.steps) if feature(step) == name}
+    plainer = {index: _as_scaffolding(step) for index, step in steps.items()}
+    if name != "shared.dyn":
+        yield partial(dropped, candidate, steps)
+    if name == "vthread":
+        yield partial(unbound, candidate, list(steps))
+    elif any(plainer.values()):
+        yield partial(edited, candidate, plainer)
+    elif any(PRIMITIVES[step.op].returns == "block" for step in steps.values()):
+        yield partial(_merged_back, candidate, steps)
+
+
+def _merged_back(candidate: Candidate, steps: dict[int, Step]) -> Candidate:
+    """What was done to a block that a step cut out, as rfactor does, is done to the original instead."""
+    heirs = {handle: candidate.stage_of(step.uses[0]) for step in steps.values() for handle in step.defines}
+    placing = [index for index in candidate.indices(*_PLACING) if candidate.steps[index].uses[0] in heirs]
+    return edited(candidate, dict.fromkeys([*steps, *placing]), heirs)
+
+
+def _as_scaffolding(step: Step) -> Step | None:
+    arguments = {name: value for name, value in step.args.items() if name != "index_map"}
+    if feature(step) == "shared.dyn":
+        return Step(step.op, arguments | {"storage_scope": "shared"}, step.out)
+    if step.op == "reindex":
+        role, index = arguments.pop("buffer")
+        return Step(
+            f"cache_{role}", arguments | {f"{role}_buffer_index": index, "storage_scope": "global"}, step.out
+        )
+    return Step(_PLAINER[step.op], arguments, step.defines[:1]) if step.op in _PLAINER else None
 
 
 def drop_stages(candidate: Candidate) -> Edits:
@@ -119,3 +186,57 @@ def _without_statement(candidate: Candidate, index: int, position: int) -> Candi
 def _pipeline_entries(step: Step) -> list[int]:
     entries = step.args.get("ann_val") if feature(step) == "software_pipeline" else None
     return entries if isinstance(entries, list) and all(type(entry) is int for entry in entries) else []
+
+
+def simplify_factors(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+    for index in reversed(candidate.indices("split", "loop_partition")):
+        step = candidate.steps[index]
+        factors = step.args["factors"]
+        for position, factor in enumerate(factors):
+            for value in smaller(factor or 0):
+                fewer = [*factors[:position], value, *factors[position + 1 :]]
+                if None not in fewer and step.op == "split":
+                    fewer[-1 if position == 0 else 0] = None
+                make = partial(_refactored, candidate, index, fewer)
+                yield Edit((*identity(step), position, value), make)
+
+
+def simplify_arguments(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+    for index in reversed(candidate.indices()):
+        step = candidate.steps[index]
+        for name, value in _simpler_arguments(step):
+            simpler = Step(step.op, step.args | {name: value}, step.out)
+            yield Edit((*identity(step), name, str(value)), partial(edited, candidate, {index: simpler}))
+
+
+def simplify_target(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+    target = candidate.case.target
+    simpler = [replace(target, **{name: plain}) for name, plain in asdict(Target(kind=target.kind)).items()]
+    for option in target.pass_options:
+        simpler.append(replace(target, pass_options=tuple(o for o in target.pass_options if o != option)))
+    for each in dict.fromkeys([*simpler, Target(kind=target.kind)]):
+        if each != target:
+            yield Edit(
+                each, partial(dataclasses.replace, candidate, case=replace(candidate.case, target=each))
+            )
+
+
+def _refactored(candidate: Candidate, index: int, factors: list[int | None]) -> Candidate:
+    step = candidate.steps[index]
+    result = edited(candidate, {index: Step(step.op, step.args | {"factors": factors}, step.out)})
+    return dataclasses.replace(result, exact_splits=candidate.exact_splits.difference(step.defines))
+
+
+def _simpler_arguments(step: Step) -> Iterator[tuple[str, Any]]:
+    for name, kind, default in PRIMITIVES[step.op].parameters:
+        if name not in step.args:
+            continue
+        value = step.args[name]
+        if default is not REQUIRED:
+            yield name, default
+        elif kind == "name" and value in _PLAINER_NAMES:
+            yield name, _PLAINER_NAMES[value]
+        elif name in _AMOUNTS and type(value) is int:
+            yield from ((name, number) for number in smaller(value))
+        elif name == "padding":
+            yield from ((name, [*value[:i], 1, *value[i + 1 :]]) for i, n in enumerate(value) if n > 1)
