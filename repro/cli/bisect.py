@@ -12,7 +12,7 @@ from repro.model.errors import InputError
 from repro.model.settings import DEFAULT_TIMEOUT, Settings, usable_cores
 
 if TYPE_CHECKING:
-    from repro.compare.bisect.releases import Row
+    from repro.compare.bisect.releases import BisectedCase
 
 
 def bisect(
@@ -20,7 +20,7 @@ def bisect(
         Path, typer.Argument(metavar="CASE", help="A case file, a script, or a folder of cases.")
     ],
     releases: Annotated[
-        str, typer.Option(metavar="LIST", help="The releases to install and try, or none.")
+        str, typer.Option(metavar="LIST", help="TVM releases to install and try, with commas; or none.")
     ] = "0.25,0.26,0.27",
     tvm_python: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="Also try this interpreter's TVM. Repeatable.")
@@ -29,7 +29,7 @@ def bisect(
         bool | None,
         typer.Option(help="Leave out each lowering pass in turn.  [default: for one case, not for a folder]"),
     ] = None,
-    write: Annotated[bool, typer.Option("--write", help="Store the results as expectations.")] = False,
+    write: Annotated[bool, typer.Option("--write", help="Record the results in the case files.")] = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a Markdown page.")] = False,
     executor: ExecutorOption = ExecutorChoice.auto,
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
@@ -43,13 +43,12 @@ def bisect(
 
     chosen = parse_releases(releases)
     if not chosen and not tvm_python:
-        raise InputError("with --releases none, give at least one --tvm-python")
+        raise InputError("--releases none leaves no TVM to try: give at least one --tvm-python")
     if markdown and as_json:
         raise InputError("choose one of --markdown and --json")
     paths, damaged = _paths(case, write)
-    settings = Settings(
-        executor=executor.value, timeout=timeout, jobs=usable_cores() if jobs is None else jobs
-    )
+    jobs = usable_cores() if jobs is None else jobs
+    settings = Settings(executor=executor.value, timeout=timeout, jobs=jobs)
     with_passes = not case.is_dir() if passes is None else passes
     rows = bisect_cases(paths, chosen, tvm_python or [], settings, with_passes, _say)
     if write:
@@ -63,7 +62,7 @@ def bisect(
 
 
 def _paths(case: Path, write: bool) -> tuple[list[Path], dict[Path, str]]:
-    """The cases, and a folder's damaged files. Other bad input is refused before anything is installed."""
+    """Return the cases and any damaged files in their folder. Refuse bad input before installing anything."""
     import ast
 
     from repro.model import limits
@@ -92,7 +91,7 @@ def _say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
-def _write(rows: "list[Row]") -> None:
+def _write(rows: "list[BisectedCase]") -> None:
     from repro.compare.bisect.releases import with_expectations
     from repro.model.casefile import read_record
     from repro.store.files import update_record
@@ -105,7 +104,7 @@ def _write(rows: "list[Row]") -> None:
             _say(f"updated {row.case}")
 
 
-def _plain(row: "Row") -> dict[str, Any]:
+def _plain(row: "BisectedCase") -> dict[str, Any]:
     fields = ("outcome", "fault", "stage", "rule", "blame", "signature", "reason", "executor")
     releases = [
         {"tvm": point.tvm, "change": point.change} | {name: getattr(point.deciding, name) for name in fields}
@@ -114,7 +113,7 @@ def _plain(row: "Row") -> dict[str, Any]:
     return {"case": row.case, "releases": releases, "passes_on": row.passes_on, "passes": row.passes}
 
 
-def _status(rows: "list[Row]") -> int:
+def _status(rows: "list[BisectedCase]") -> int:
     outcomes = {outcome for row in rows for outcome in row.outcomes}
     if "fault" in outcomes:
         return 0

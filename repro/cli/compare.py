@@ -28,13 +28,14 @@ _DEFAULT_CASES = 400
 
 
 def compare(
-    tvm_python: Annotated[str, typer.Option(metavar="NEW", help="The interpreter that has the new TVM.")],
+    tvm_python: Annotated[str, typer.Option(metavar="NEW", help="The Python that imports the new TVM.")],
     baseline_python: Annotated[
-        str | None, typer.Option(metavar="OLD", help="The one that has the old TVM.  [default: ours]")
+        str | None,
+        typer.Option(metavar="OLD", help="The Python that imports the old TVM.  [default: this one]"),
     ] = None,
     baseline_path: Annotated[
         list[Path] | None,
-        typer.Option(metavar="DIR", help="The old build's PYTHONPATH; yours is the new one's. Repeatable."),
+        typer.Option(metavar="DIR", help="A folder for the old build's PYTHONPATH. Repeatable."),
     ] = None,
     cases: Annotated[
         int | None, typer.Option(min=0, metavar="N", help=f"Generate N cases.  [default: {_DEFAULT_CASES}]")
@@ -47,16 +48,15 @@ def compare(
         typer.Option(metavar="DIR", help=f"Stored cases. Repeatable.  [default: {DEFAULT_STORE}, {HEALTHY}]"),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="For the cases and pages.  [default: in reports/runs]")
+        Path | None, typer.Option(metavar="DIR", help="Where to write results.  [default: in reports/runs]")
     ] = None,
-    shrink_seconds: Annotated[float, typer.Option(metavar="SECONDS", help="For each defect.")] = 30,
+    shrink_seconds: Annotated[float, typer.Option(metavar="S", help="Shrink each defect this long.")] = 30,
     executor: ExecutorOption = ExecutorChoice.auto,
     timeout: TimeoutOption = GENERATED_TIMEOUT,
     jobs: JobsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Run the same cases on two builds of TVM; exit 1 if the new one breaks any."""
-
+    """Test a new build of TVM against an old one; exit 1 if a case fails only on the new one."""
     from generators.families import load_families
     from repro.cli.progress import showing_status
     from repro.compare.builds import open_builds, require_interpreters
@@ -95,7 +95,7 @@ def compare(
 
 
 def _stores(given: list[Path] | None) -> list[Path]:
-    """By default this project's; in a folder that has none, such as TVM's, the shipped ones."""
+    """Return the given stores. By default they are those in the current folder, or else the shipped ones."""
     from repro.store.shipped import SHIPPED
 
     for folder in given or ():

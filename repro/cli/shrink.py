@@ -35,11 +35,11 @@ _DOES_NOT_FAIL = 1
 def shrink(
     case: CaseArgument,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="Holds the best case so far at all times.")
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The case file for the best case so far.")
     ],
     executor: ExecutorOption = ExecutorChoice.auto,
     tvm_python: TvmPythonOption = None,
-    seconds: Annotated[float, typer.Option(metavar="S", help="The time for the search.")] = 120.0,
+    seconds: Annotated[float, typer.Option(metavar="S", help="Stop the search after S seconds.")] = 120.0,
     jobs: JobsOption = None,
     timeout: TimeoutOption = DEFAULT_TIMEOUT,
     as_json: JsonOption = False,
@@ -51,7 +51,7 @@ def shrink(
     rpc: RpcOption = None,
     rpc_key: RpcKeyOption = None,
 ) -> None:
-    """Reduce a failing case to the fewest steps and the smallest shapes that still fail alike."""
+    """Reduce a failing case to the fewest steps and the smallest shapes that have the same defect."""
     import msgspec
 
     from repro.check.loading import load_to_keep
@@ -76,7 +76,7 @@ def shrink(
         emit_json(msgspec.structs.asdict(checked.verdict) | _summary(first.case, shrunk, output))
     else:
         print_verdict(checked.verdict, checked.kernel)
-        console().print(printable(_story(first.case, shrunk, output)), soft_wrap=True)
+        console().print(printable(_closing_lines(first.case, shrunk, output)), soft_wrap=True)
     if shrunk is None:
         raise typer.Exit(EXIT_STATUS[first.verdict.outcome] or _DOES_NOT_FAIL)
 
@@ -113,14 +113,14 @@ def _summary(original: "Case", shrunk: "Shrunk | None", output: Path) -> dict[st
     }
 
 
-def _story(original: "Case", shrunk: "Shrunk | None", output: Path) -> str:
+def _closing_lines(original: "Case", shrunk: "Shrunk | None", output: Path) -> str:
     if shrunk is None:
-        return "\nNo fault was seen, so nothing was written."
+        return "\nThe case shows no fault, so there is nothing to shrink and nothing was written."
     case = shrunk.confirmed.case
     lines = ["", *(f"  {step.python()}" for step in case.steps), ""] if case.steps else [""]
     lines.append(f"{output}: {_size(case)} (was {_size(original)}), after {shrunk.runs} runs.")
     if shrunk.difference:
         lines.append(f"It {shrunk.difference}.")
     if not shrunk.finished:
-        lines.append("The search was not complete: shrink the output again to go on.")
+        lines.append("A smaller case may exist: run `repro shrink` on this file to continue.")
     return "\n".join(lines)

@@ -1,1 +1,1 @@
-"""The same cases on two builds of TVM: what passed on one and fails on the other, and which step did it."""
+"""Differential testing of two builds of TVM: what fails on only one of them, and which step is to blame."""

@@ -1,4 +1,4 @@
-"""The two builds of a comparison, and what each of them is allowed to import."""
+"""Opening the old and the new build of TVM, so that neither can import the other's."""
 
 import contextlib
 import os
@@ -28,7 +28,7 @@ class Builds:
 
 
 def require_interpreters(new: str | None, old: str | None) -> None:
-    """A build that left no interpreter is a broken build, not bad input, so it raises HarnessError."""
+    """Raise HarnessError if an interpreter is missing, since that means a broken build and not bad input."""
     for name, python in (("new", new), ("old", old)):
         with _importing(name):
             Settings(tvm_python=python)
@@ -36,7 +36,7 @@ def require_interpreters(new: str | None, old: str | None) -> None:
 
 @contextlib.contextmanager
 def open_builds(new: Harness, baseline_python: str | None, baseline_path: Sequence[Path]) -> Iterator[Builds]:
-    """Both have imported TVM by then. One that cannot, or that is broken, raises HarnessError by name."""
+    """Yield both builds once each has imported TVM. If one is broken, raise a HarnessError that names it."""
     for folder in baseline_path:
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
@@ -44,16 +44,20 @@ def open_builds(new: Harness, baseline_python: str | None, baseline_path: Sequen
         with ThreadPoolExecutor(2) as threads:
             list(threads.map(_require_tvm, ("new", "old"), (new, old)))
         if baseline_path and not any(Path(old.tvm.folder).parent.samefile(it) for it in baseline_path):
-            raise HarnessError(f"the old build imports {old.tvm.folder}, which is not on its path")
+            raise HarnessError(
+                f"the old build imports {old.tvm.folder}, which is not on its path: "
+                "give --baseline-path the folder that contains its tvm package"
+            )
         new.start_ahead()
         new.require_executor()
         yield Builds(old, new)
 
 
 def baseline_environment(path: Sequence[Path]) -> dict[str, str]:
-    """PYTHONPATH and TVM_LIBRARY_PATH belong to the new build, or a checkout would be compared with itself.
+    """Return the old build's PYTHONPATH and TVM_LIBRARY_PATH.
 
-    Where our own TVM is not installed but lies on PYTHONPATH, that folder and those after it stay.
+    The user's values belong to the new build, or a checkout would be compared with itself. If our own TVM is
+    not installed but lies on PYTHONPATH, that folder and those after it are kept.
     """
     given = [os.path.abspath(it) for it in os.environ.get("PYTHONPATH", "").split(os.pathsep) if it]
     is_installed = _has_tvm([it for it in sys.path[1:] if os.path.abspath(it) not in given])
@@ -67,14 +71,13 @@ def describe_build(harness: Harness) -> dict[str, str]:
     return harness.tvm.versions() | where
 
 
-def _require_tvm(name: str, harness: Harness) -> str:
+def _require_tvm(name: str, harness: Harness) -> None:
     with _importing(name):
-        release = harness.tvm.release
+        harness.tvm.versions()
     try:
         harness.tvm.require_working()
     except MachineError as error:
         raise MachineError(f"the {name} build cannot be compared: {error}") from None
-    return release
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""A comparison from start to end: sweep the cases, examine what changed, and leave the files."""
+"""A comparison from start to end: run the cases on both builds, dedup the changes, and write the pages."""
 
 import datetime
 import itertools
@@ -6,7 +6,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,22 +15,23 @@ from generators.drawing import draw_forever, hypothesis_home, quick_thread_switc
 from generators.families import load_families
 from repro.check.recovery import twice
 from repro.compare.builds import Builds, describe_build
-from repro.compare.dedup import Examiner
+from repro.compare.dedup import Deduplicator
 from repro.compare.differential import Change, Compared, Differential
 from repro.compare.pages import Pages
 from repro.compare.summary import RESULTS_IN_WORDS, Comparison, Entry
+from repro.isolate.threads import cancelling_pool
 from repro.model.case import Case
 from repro.model.errors import CaseError, HarnessError, InputError
 from repro.model.plan import Plan
 from repro.model.record import Record
 
-_KEPT_CHANGES = 2000  # of each direction, since each holds its kernel; a broken build changes every case
+_KEPT_CHANGES = 2000  # per direction; each holds its kernel, and a broken build changes every case
 _REASON_LENGTH = 200
-_LOST_SHARE = 0.1  # of the cases. A run that leaves more than this unchecked is not green
+_MOST_UNCHECKED = 0.1  # the share of the cases that a green run may leave unchecked
 
 
 class Comparer:
-    """No one case ends a comparison. Whatever does, the pages are written, and say so."""
+    """Runs one comparison. No single case can end it, and if it ends early its pages say why."""
 
     def __init__(
         self,
@@ -43,8 +44,8 @@ class Comparer:
     ) -> None:
         self._builds, self._plan, self._stored, self._pages, self._tell = builds, plan, stored, pages, tell
         self._started = time.monotonic()
-        self._pairing = Differential(builds)
-        self._examiner = Examiner(builds, plan.shrink_seconds, tell)
+        self._differential = Differential(builds)
+        self._deduplicator = Deduplicator(builds, plan.shrink_seconds, tell)
         self._results: Counter[str] = Counter()
         self._reasons: Counter[str] = Counter()
         self._changes: dict[str, list[Change]] = {"regression": [], "fix": []}
@@ -56,14 +57,14 @@ class Comparer:
         self._described = describe_build(builds.old), describe_build(builds.new)
         self._ran_on = {"executor": builds.new.executor} | builds.new.device.facts()
         if self._described[0] == self._described[1]:
-            self._remarks.append("both builds are one interpreter, which imports TVM from one folder")
+            self._remarks.append("the old and the new build are the same interpreter and the same TVM")
 
     def run(self) -> Comparison:
         try:
             with hypothesis_home(self._builds.new.scratch.path), quick_thread_switches():
-                self._sweep()
+                self._compare_all()
             for direction, changes in self._changes.items():
-                self._examine(direction, changes)
+                self._dedup(direction, changes)
         except (KeyboardInterrupt, HarnessError, InputError) as error:
             self._pages.write(replace(self._summary(), error=str(error) or "interrupted"))
             raise
@@ -71,12 +72,9 @@ class Comparer:
         return summary
 
     def _cases(self) -> Iterator[Case]:
-        """A raw kernel does not depend on TVM, and a cell is no matter of code generation."""
-        for case in dict.fromkeys(
-            replace(it.case, cell=None)
-            for it in self._stored.values()
-            if self._builds.new.tvm.accepts(it.case)
-        ):
+        """Yield the stored TVM cases, without their cells, which do not affect code; then generated ones."""
+        stored = (replace(it.case, cell=None) for it in self._stored.values())
+        for case in dict.fromkeys(filter(self._builds.new.tvm.accepts, stored)):
             self._stored_count += 1
             yield case
         plan = self._plan
@@ -87,30 +85,27 @@ class Comparer:
                 return
             yield each.draw.case
 
-    def _sweep(self) -> None:
-        lanes = 2 * self._builds.new.settings.jobs  # so that no worker waits while a case is drawn
-        threads, running = ThreadPoolExecutor(lanes // 2), set[Future[Compared]]()
-        try:
+    def _compare_all(self) -> None:
+        jobs, running = self._builds.new.settings.jobs, set[Future[Compared]]()
+        with cancelling_pool(jobs) as threads:
             for case in self._cases():
                 running.add(threads.submit(self._compare, case))
-                if len(running) >= lanes:
+                if len(running) >= 2 * jobs:  # so that no worker waits while a case is drawn
                     done, running = wait(running, return_when=FIRST_COMPLETED)
                     for future in done:
-                        self._take(future.result())
+                        self._count(future.result())
             for future in running:
-                self._take(future.result())
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
+                self._count(future.result())
 
     def _compare(self, case: Case) -> Compared:
         if not self._builds.new.tvm.accepts(case):
             return Compared("not_checked", reason="a raw kernel does not depend on TVM")
         try:
-            return twice(lambda: self._pairing.compare(case))
+            return twice(lambda: self._differential.compare(case))
         except CaseError as error:
             return Compared("not_checked", reason=str(error).rpartition("\n")[2])
 
-    def _take(self, compared: Compared) -> None:
+    def _count(self, compared: Compared) -> None:
         self._results[compared.result] += 1
         if compared.reason:
             self._reasons[compared.reason[:_REASON_LENGTH]] += 1
@@ -124,12 +119,11 @@ class Comparer:
             f"new build, {results['fix']} only on the old"
         )
 
-    def _examine(self, direction: str, changes: list[Change]) -> None:
-        examiner = self._examiner
-        before = len(examiner.unsteady)
-        for defect in examiner.defects_among(changes):
+    def _dedup(self, direction: str, changes: list[Change]) -> None:
+        before = len(self._deduplicator.unsteady)
+        for defect in self._deduplicator.defects_among(changes):
             self._entries[direction].append(self._pages.keep(direction, defect, self._stored))
-        unsteady = len(examiner.unsteady) - before
+        unsteady = len(self._deduplicator.unsteady) - before
         self._results.update({direction: -unsteady, "unsteady": unsteady})
 
     def _summary(self) -> Comparison:
@@ -139,7 +133,7 @@ class Comparer:
             fixes=tuple(self._entries["fix"]),
             stored=self._stored_count,
             results={key: self._results[key] for key in RESULTS_IN_WORDS},
-            unexamined=self._examiner.unexamined + self._dropped,
+            unexamined=self._deduplicator.unexamined + self._dropped,
             not_checked_because=dict(self._reasons.most_common(50)),
             seconds=round(time.monotonic() - self._started, 1),
             seed=self._plan.seed,
@@ -154,12 +148,12 @@ class Comparer:
         )
 
     def _why_not_green(self) -> str | None:
-        if why := self._pairing.why_nothing_ran():
+        if why := self._differential.why_nothing_ran():
             return f"nothing was checked: {why}"
-        lost, total = self._results["not_checked"], self._results.total()
-        if lost > _LOST_SHARE * total:
+        unchecked, total = self._results["not_checked"], self._results.total()
+        if unchecked > _MOST_UNCHECKED * total:
             commonest = self._reasons.most_common(1)[0][0]
-            return f"too little was checked: {lost} of {total} cases were not ({commonest})"
+            return f"too little was checked: {unchecked} of {total} cases were skipped ({commonest})"
         if self._results["regression"] and not self._entries["regression"]:
             return f"{self._results['regression']} cases failed only on the new build, and were not confirmed"
         return None

@@ -1,4 +1,4 @@
-"""From the many cases that changed to a few defects, each with one small confirmed case."""
+"""Dedup for a comparison: group the changed cases into defects, each with one small confirmed case."""
 
 import dataclasses
 from collections import Counter
@@ -16,12 +16,12 @@ from repro.model.complexity import complexity
 from repro.model.errors import CaseError
 from repro.reduce.reduction import reduce_accepted, reduce_case
 
-_EXAMINED_ALIKE = 6  # cases in a row with one symptom and no new culprit; the rest of those are only counted
+_MOST_REPEATS = 6  # cases in a row with one symptom and no new culprit; further ones are only counted
 
 
 @dataclass
 class Defect:
-    """`changes` are the simplest first. Once it is settled, the first is shrunk and confirmed."""
+    """The changed cases that have one culprit, the simplest first. Dedup shrinks and confirms the first."""
 
     culprit: Culprit
     changes: list[Change] = field(default_factory=list)
@@ -29,7 +29,7 @@ class Defect:
 
     @property
     def key(self) -> Hashable:
-        """One changed step is one defect, whatever it breaks. Otherwise the damage counts too."""
+        """The dedup key: the step alone if it is known to have changed, else the cause, else the symptom."""
         cause, verdict = self.culprit.cause, self.changes[0].failing.verdict
         if cause is None:
             return verdict.symptom or verdict.step
@@ -37,7 +37,7 @@ class Defect:
 
 
 def joined(defects: Iterable[Defect]) -> list[Defect]:
-    """One for each key. A step that was seen to change also takes the cases that were only traced to it."""
+    """Merge defects that have one key. A step known to have changed also takes all cases traced to it."""
     kept: dict[Hashable, Defect] = {}
     for defect in sorted(defects, key=lambda defect: not defect.culprit.is_changed):
         cause = defect.culprit.cause
@@ -47,8 +47,8 @@ def joined(defects: Iterable[Defect]) -> list[Defect]:
     return list(kept.values())
 
 
-class Examiner:
-    """For the changes of one direction. Those that do not hold up when tried again end in `unsteady`."""
+class Deduplicator:
+    """Groups regressions, or fixes, into defects. Changes that do not repeat are collected in `unsteady`."""
 
     def __init__(self, builds: Builds, shrink_seconds: float, tell: Callable[[str], None]) -> None:
         self._builds, self._seconds, self._tell = builds, shrink_seconds, tell
@@ -56,30 +56,28 @@ class Examiner:
         self.unexamined = 0
 
     def defects_among(self, changes: Iterable[Change]) -> list[Defect]:
-        settled = []
-        for found in self._group(sorted(changes, key=_simplicity)):
-            self._tell(f"shrinking one of {len(found.changes)} cases")
-            settled.append(self._settle(found))
-        return sorted(joined(filter(None, settled)), key=lambda defect: -len(defect.changes))
+        """Return the confirmed defects behind the changes, the one with most cases first."""
+        defects = map(self._shrunk_and_confirmed, self._group(sorted(changes, key=_simplicity)))
+        return sorted(joined(filter(None, defects)), key=lambda defect: -len(defect.changes))
 
     def _group(self, changes: list[Change]) -> list[Defect]:
         groups: dict[Hashable, Defect] = {}
-        barren: Counter[object] = Counter()
+        repeats: Counter[object] = Counter()
         jobs = self._builds.new.settings.jobs
         with ThreadPoolExecutor(jobs) as threads:
             while changes:
                 self._tell(f"finding the causes of {len(changes)} cases")
                 batch, changes = changes[:jobs], changes[jobs:]
-                for change, found in zip(batch, threads.map(self._examined, batch), strict=True):
+                for change, found in zip(batch, threads.map(self._traced, batch), strict=True):
                     symptom = change.failing.verdict.symptom
-                    barren[symptom] = barren[symptom] + 1 if found.key in groups else 0
+                    repeats[symptom] = repeats[symptom] + 1 if found.key in groups else 0
                     groups.setdefault(found.key, Defect(found.culprit)).changes += found.changes
-                wanted = [it for it in changes if barren[it.failing.verdict.symptom] < _EXAMINED_ALIKE]
+                wanted = [it for it in changes if repeats[it.failing.verdict.symptom] < _MOST_REPEATS]
                 self.unexamined += len(changes) - len(wanted)
                 changes = wanted
         return list(groups.values())
 
-    def _examined(self, change: Change) -> Defect:
+    def _traced(self, change: Change) -> Defect:
         harness, failing = change.fails_on, change.failing
         verdict = cross_check.clearest(
             failing.verdict, lambda: harness.on_second_device(change.case, fresh=False)
@@ -88,8 +86,9 @@ class Examiner:
         change = dataclasses.replace(change, failing=failing)
         return Defect(culprit_of(self._builds, change), [change])
 
-    def _settle(self, found: Defect) -> Defect | None:
-        """None if none of its cases holds up."""
+    def _shrunk_and_confirmed(self, found: Defect) -> Defect | None:
+        """Return the defect with a shrunk, confirmed first case, or None if none of its changes repeats."""
+        self._tell(f"shrinking one of {len(found.changes)} cases")
         for at, change in enumerate(found.changes):
             if is_steady(self._builds, change):
                 shrunk, finished = self._shrunk(change)

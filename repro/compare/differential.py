@@ -1,4 +1,4 @@
-"""One case on both builds."""
+"""Differential testing of one case: lower it on both builds, and run it where the kernels differ."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +19,7 @@ from repro.model.checked import Checked
 from repro.model.cuda_source import in_fixed_order
 from repro.model.verdict import Verdict
 
-# same: one kernel or one error from both, so nothing need run. The others were run on both builds.
+# same: both builds gave the same kernel or error, so the case need not run.
 # unsteady: TVM lowers the case differently each time, or its kernel fails only now and then.
 Result = Literal["same", "both_pass", "both_fail", "regression", "fix", "unsound", "unsteady", "not_checked"]
 _TRIES = 12  # LoopPartition, for one, makes other choices from run to run
@@ -28,7 +28,7 @@ _NEAR_THE_DEADLINE = 0.25  # a stage that takes this share of it on one build ma
 
 @dataclass(frozen=True)
 class Change:
-    """`case` passes on one build, and is `failing` on `fails_on`."""
+    """A case that passes on one build, with its failing run on the other, `fails_on`."""
 
     case: Case
     failing: Checked
@@ -43,7 +43,11 @@ class Compared:
 
 
 class Differential:
-    """Compares cases, from any thread. It runs unchanged kernels too, until the machine has shown a pass."""
+    """Compares cases on two builds. Any thread may call it.
+
+    Identical kernels are run only until each build has run one and one has passed, which shows that the
+    machine works.
+    """
 
     def __init__(self, builds: Builds) -> None:
         self._builds = builds
@@ -76,13 +80,12 @@ class Differential:
         return Compared("regression" if change.fails_on is new else "fix", change)
 
     def why_nothing_ran(self) -> str | None:
-        """None once a kernel of each build has run, and one of either has passed."""
+        """Return why the comparison proves nothing, or None if both builds ran a kernel and one passed."""
         for name, harness in (("new", self._builds.new), ("old", self._builds.old)):
             if harness not in self._has_run or not self._has_passed:
                 first = f" (the first case: {self._failures[harness]})" if harness in self._failures else ""
-                return (
-                    f"no kernel of the {name} build {'passed' if harness in self._has_run else 'ran'}{first}"
-                )
+                verb = "passed" if harness in self._has_run else "ran"
+                return f"no kernel of the {name} build {verb}{first}"
         return None
 
     def _check(self, harness: Harness, case: Case) -> Checked:
@@ -98,7 +101,7 @@ class Differential:
 
 
 def check(harness: Harness, case: Case) -> Checked:
-    """The second device first: hardware that is lucky with one build's kernel would make a false change."""
+    """Check a case, on the second device first: a GPU can hide a race by luck and so fake a change."""
     if (second := harness.second_device) is not None:
         checked = harness.check(case, executor=second.name, cells=[FORK])
         if cross_check.settles_it(checked.verdict):
@@ -107,7 +110,7 @@ def check(harness: Harness, case: Case) -> Checked:
 
 
 def is_sound(verdict: Verdict) -> bool:
-    """A schedule that is wrong by itself passes only by luck."""
+    """Whether the schedule is known to break no soundness rule. An invalid one passes only by luck."""
     return all(rule.undecided for rule in verdict.broken_rules)
 
 
@@ -117,7 +120,7 @@ def passes(harness: Harness, case: Case) -> bool:
 
 
 def is_steady(builds: Builds, change: Change) -> bool:
-    """Whether one build always passes, and the other mostly fails. A kernel that comes again is not run."""
+    """Whether, over repeated tries, one build always passes and the other fails at least half the time."""
     tries = range(0 if change.failing.verdict.fault == "timeout" else _TRIES)
     if not all(passes(builds.other_than(change.fails_on), change.case) for _ in tries):
         return False
@@ -125,7 +128,7 @@ def is_steady(builds: Builds, change: Change) -> bool:
 
 
 def confirmed(builds: Builds, change: Change) -> Change | None:
-    """With a verdict from new processes; None unless those show the change too."""
+    """Run the case on both builds in new processes. Return the change they show, or None."""
 
     def confirm(harness: Harness) -> Checked:
         seconds = cross_check.launch_seconds(
@@ -143,7 +146,7 @@ def confirmed(builds: Builds, change: Change) -> Change | None:
 
 
 def _output(case: Case, lowered: Lowered) -> object:
-    """Equal for two builds only if running the case on both could show no difference."""
+    """Return a value that is equal for two builds only if running the case could show no difference."""
     if lowered.kernel is not None:
         return replace(lowered.kernel, source=in_fixed_order(lowered.kernel.source))
     verdict = judge(case, Execution(lowered.stopped))

@@ -1,8 +1,8 @@
-"""Where two builds' programs part for good, and so which step is to blame for a change.
+"""Blaming a change on a step, by finding where the two builds' IR first differs for good.
 
-Tracing names the step after which a program is wrong. That step may be unchanged, and only have been handed
-something new by an earlier one. The step at which the builds part may be a harmless change, with the guilty
-one later. Giving the traced pass the same input in both builds tells the two apart.
+Tracing names the step after which a program is wrong, but that step may be unchanged and only have got new
+input. The first divergent step has changed, but perhaps harmlessly. Giving the traced pass the same input in
+both builds decides between the two.
 """
 
 import difflib
@@ -20,39 +20,39 @@ from repro.render.diffs import cut_diff
 @dataclass(frozen=True)
 class Culprit:
     cause: Cause | None
-    is_changed: bool  # the builds were seen to part at this very step
+    is_changed: bool  # this step was seen to behave differently in the two builds
     diff: str  # from the old build's program after that step to the new one's
 
 
 def culprit_of(builds: Builds, change: Change) -> Culprit:
-    """`change.failing` has been traced."""
+    """Return the step to blame for a change whose failing run has already been traced."""
     verdict, passes_on = change.failing.verdict, builds.other_than(change.fails_on)
     traced, arch = verdict.cause, verdict.ran_on["arch"]
     listed = [harness.tvm.stages(change.case, arch) for harness in (change.fails_on, passes_on)]
     bad, good = (each.stages if each else [] for each in listed)
-    parting = where_they_part(good, bad)
+    divergent = first_divergence(good, bad)
     old, new = (good, bad) if change.fails_on is builds.new else (bad, good)
-    if parting is None or not (builds.are_one_release or tells_between_releases(parting, traced)):
+    if divergent is None or not (builds.are_one_release or is_evidence_across_releases(divergent, traced)):
         return Culprit(traced, False, _diff(old, new, partial(_is_step, traced)) if traced else "")
-    if traced is not None and (_is_step(traced, parting) or _differs_too(builds, change, traced, bad)):
+    if traced is not None and (
+        _is_step(traced, divergent) or _differs_on_same_input(builds, change, traced, bad)
+    ):
         return Culprit(traced, True, _diff(old, new, partial(_is_step, traced)))
     damage = traced.damage if traced else verdict.rule or "refuses-the-schedule"
-    if parting.kind == "workload" and change.case.workload is not None:
+    if divergent.kind == "workload" and change.case.workload is not None:
         damage = str(Damage(damage, change.case.workload.plain()["operator"]))
-    detail = (
-        f"tracing names {traced.name}, but the builds part here. {traced.detail}".strip() if traced else ""
-    )
-    cause = Cause(parting.kind, parting.name, damage, detail, parting.step)
-    return Culprit(cause, True, _diff(old, new, lambda stage: stage is parting))
+    detail = f"the builds first differ here; tracing names {traced.name}. {traced.detail}" if traced else ""
+    cause = Cause(divergent.kind, divergent.name, damage, detail.strip(), divergent.step)
+    return Culprit(cause, True, _diff(old, new, lambda stage: stage is divergent))
 
 
-def tells_between_releases(parting: Stage, traced: Cause | None) -> bool:
-    """Releases differ in many harmless steps, and in how they print a function, so tracing prevails."""
-    return parting.kind != "workload" and (traced is None or _is_step(traced, parting))
+def is_evidence_across_releases(divergent: Stage, traced: Cause | None) -> bool:
+    """Whether a divergence counts between two releases, which differ harmlessly in many steps."""
+    return divergent.kind != "workload" and (traced is None or _is_step(traced, divergent))
 
 
-def where_they_part(one: Sequence[Stage], other: Sequence[Stage]) -> Stage | None:
-    """The step after the last program that both have. None if they end alike, or one has no steps at all."""
+def first_divergence(one: Sequence[Stage], other: Sequence[Stage]) -> Stage | None:
+    """Return the step after the last program that both have. None if they end alike or one has no steps."""
     if not one or not other:
         return None
     theirs = {stage.text: at for at, stage in enumerate(other) if stage.text is not None}
@@ -65,7 +65,7 @@ def where_they_part(one: Sequence[Stage], other: Sequence[Stage]) -> Stage | Non
     )
     if first is None or other_first is None:
         return first or other_first
-    if other_first.name in [stage.name for stage in rest[: rest.index(first)]]:  # run there to no effect
+    if other_first.name in [stage.name for stage in rest[: rest.index(first)]]:  # `one` ran it to no effect
         return other_first
     names = [stage.name for stage in other_rest]
     is_later_there = first.name in names and names.index(first.name) > other_rest.index(other_first)
@@ -80,13 +80,13 @@ def _text_at(stages: Sequence[Stage], at: int) -> str:
     return next((stage.text for stage in reversed(stages[: at + 1]) if stage.text is not None), "")
 
 
-def _differs_too(builds: Builds, change: Change, traced: Cause, bad: Sequence[Stage]) -> bool:
+def _differs_on_same_input(builds: Builds, change: Change, traced: Cause, bad: Sequence[Stage]) -> bool:
     runs = (at for at, stage in enumerate(bad) if _is_step(traced, stage))
     return traced.kind in ("pass", "codegen") and any(_differs_at(builds, change, bad, at) for at in runs)
 
 
 def _differs_at(builds: Builds, change: Change, bad: Sequence[Stage], at: int) -> bool:
-    """Whether the other build makes something else of the very module that this step was given."""
+    """Whether step `at` gives another result on the other build when both get the same input module."""
     arch = change.failing.verdict.ran_on["arch"]
     given_at = at - (bad[at].kind == "codegen")  # the code generator's input is made by the last pass
     listed = change.fails_on.tvm.stages(change.case, arch, given_at)
@@ -99,7 +99,7 @@ def _differs_at(builds: Builds, change: Change, bad: Sequence[Stage], at: int) -
 
 
 def _diff(old: Sequence[Stage], new: Sequence[Stage], is_wanted: Callable[[Stage], bool]) -> str:
-    """After the wanted step. Of a pass that runs several times, the first run after which they differ."""
+    """Diff the builds' IR after the wanted step. For a repeated pass, take the first run that differs."""
     found = [texts for there, texts in _side_by_side(old, new) if any(map(is_wanted, there)) and all(texts)]
     return cut_diff(IrDump(*min(found, key=lambda texts: texts[0] == texts[1]))) if found else ""
 
@@ -107,7 +107,7 @@ def _diff(old: Sequence[Stage], new: Sequence[Stage], is_wanted: Callable[[Stage
 def _side_by_side(
     old: Sequence[Stage], new: Sequence[Stage]
 ) -> Iterator[tuple[list[Stage], tuple[str, str]]]:
-    """Each step, or run of steps that only one build has, with both builds' programs after it."""
+    """Yield each common step, or run of steps that only one build has, with both builds' IR after it."""
     old_names, new_names = ([(stage.name, stage.step) for stage in each] for each in (old, new))
     matcher = difflib.SequenceMatcher(None, old_names, new_names, autojunk=False)
     for tag, start, end, new_start, new_end in matcher.get_opcodes():

@@ -8,18 +8,18 @@ from repro.model.verdict import Fault
 
 RESULTS_IN_WORDS = {
     "same": "gave the same CUDA and launches, or the same error",
-    "both_pass": "differ and pass on both",
-    "both_fail": "differ and fail on both",
+    "both_pass": "gave different kernels, and pass on both builds",
+    "both_fail": "gave different kernels or errors, and fail on both builds",
     "regression": "fail only on the new build",
     "fix": "fail only on the old build",
-    "unsound": "are wrong by themselves, and pass on one build by luck",
-    "unsteady": "gave different verdicts that did not hold when tried again",
+    "unsound": "have invalid schedules, which pass on one build by luck",
+    "unsteady": "failed on only one build, but not reliably when run again",
     "not_checked": "were not checked",
 }
 
 
 class Entry(Data, frozen=True, omit_defaults=False):
-    """One defect, which only one of the builds has."""
+    """A regression or a fix: one defect that only one of the builds has."""
 
     title: str
     fault: Fault | None  # None where a primitive refuses the schedule
@@ -28,7 +28,7 @@ class Entry(Data, frozen=True, omit_defaults=False):
     hits: int  # the cases that were traced to it
     is_shrunk: bool  # no edit was left to try
     error: str
-    diff: str  # from the old build's program after the guilty step to the new one's
+    diff: str  # from the old build's program after the culprit to the new one's
     looks_like: str | None  # the stored defect with the same symptom and traced cause
 
 
@@ -58,22 +58,20 @@ class Comparison(Data, frozen=True, omit_defaults=False):
         return f"{regressions} regression{'s' * (regressions != 1)}, {fixes} fix{'es' * (fixes != 1)}"
 
     def caveats(self) -> list[str]:
-        """What became of the cases, and all that kept any from being compared."""
+        """Return the remarks, the count of each result, and the commonest skip reasons, as lines."""
         lines = [*self.remarks]
         lines += [
             f"{self.results[key]} {words}" for key, words in RESULTS_IN_WORDS.items() if self.results[key]
         ]
         lines += [f"{count} not checked: {why}" for why, count in list(self.not_checked_because.items())[:3]]
         if self.unexamined:
-            lines.append(f"{self.unexamined} changed cases were not traced: they fail like many that were")
+            lines.append(f"{self.unexamined} changed cases were not traced, since their symptom is common")
         return lines
 
     def in_words(self) -> list[str]:
+        builds = {"old": self.old, "new": self.new}
         return [
-            *(
-                f"{name} build: TVM {it['tvm']} in {it['folder']}"
-                for name, it in (("old", self.old), ("new", self.new))
-            ),
+            *(f"{name} build: TVM {it['tvm']} in {it['folder']}" for name, it in builds.items()),
             *self.caveats(),
             f"{self.cases} cases ({self.stored} stored) in {self.seconds:.0f} s on the "
             f"{self.ran_on.get('executor')} executor: {self.headline}",

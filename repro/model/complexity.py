@@ -1,4 +1,4 @@
-"""Which of two cases is simpler. The reducer searches by this key, and a merge keeps the lesser."""
+"""The order of cases by simplicity, which the reducer minimises and a merge of stores chooses by."""
 
 import math
 import operator
@@ -25,19 +25,12 @@ _OPERATORS = (
     w.WinogradConv2d,
 )
 # Any other name weighs 2.
-_PLAIN_NAMES = {
-    "blockIdx.x": 0,
-    "threadIdx.x": 1,
-    "vthread.x": 1,
-    "shared": 0,
-    "local": 0,
-    "global": 0,
-    "max": 0,
-}
+_PLAIN_NAMES = {"blockIdx.x": 0, "threadIdx.x": 1, "vthread.x": 1}
+_PLAIN_NAMES |= dict.fromkeys(("shared", "local", "global", "max"), 0)
 
 
 def complexity(case: Case) -> tuple[int, ...]:
-    """Fewer steps; then fewer kinds of step, a plainer workload, a smaller one, and smaller arguments."""
+    """Return a sort key: steps, then distinct features, the workload's kind and size, and arguments."""
     steps = transformations(case.steps)
     features = set(map(feature, steps)) - SCAFFOLDING
     arguments = sum(_weight(step.args) + len(step.uses) for step in steps)
@@ -45,7 +38,7 @@ def complexity(case: Case) -> tuple[int, ...]:
 
 
 def largest_tensor(case: Case) -> int | None:
-    """In elements; None for a raw kernel."""
+    """Return the number of elements in the largest tensor, or None for a raw kernel."""
     if case.workload is None:
         return None
     if isinstance(case.workload, w.TVMScript):
@@ -65,7 +58,7 @@ def _workload(workload: w.Workload | None) -> tuple[int, ...]:
 
 
 def _elements(workload: w.TVMScript) -> list[int]:
-    """Of each buffer. An extent that is an expression counts as 1."""
+    """Return the number of elements in each buffer. An extent that is an expression counts as 1."""
     shapes = () if isinstance(workload, w.SavedFunction) else buffer_shapes(workload.source)
     sizes = workload.sizes
     return [int(math.prod(sizes.get(e, 1) if isinstance(e, str) else e for e in shape)) for shape in shapes]

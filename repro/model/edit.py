@@ -7,7 +7,7 @@ T = TypeVar("T", bound=Hashable)
 
 
 class Edit(NamedTuple, Generic[T]):
-    """`key` names the same idea from one best value to the next, so that a round tries it only once."""
+    """A lazy edit. Its `key` stays the same as the value shrinks, so that a round tries it only once."""
 
     key: Hashable
     make: Callable[[], T]

@@ -1,1 +1,1 @@
-"""Reducing a failing case: an engine that knows a predicate and an order, and passes that propose edits."""
+"""Test-case reduction. reduction.py has the steps, engine.py the search, and oracle.py the predicate."""

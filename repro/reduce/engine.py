@@ -1,5 +1,19 @@
-"""A greedy reducer for any hashable value. It knows a predicate and an order, and nothing of kernels."""
+"""A greedy reducer for any hashable value. It knows a predicate and an order, and nothing of kernels.
 
+A pass is a function from the best value so far to the edits worth trying on it, the most promising first. The
+reducer makes each edit, repairs the result, and keeps it if it is strictly smaller and the predicate holds.
+After each success it calls the pass again on the new value.
+
+A pass must be deterministic, and must yield a finite number of edits. It must not change the value that it is
+given, and neither may an edit, because edits are made on several threads at once. It must give one idea the
+same key from one value to the next, and different ideas different keys, because a key that has failed is
+skipped by every pass until the next round. An edit must return a value, since an exception ends the search.
+
+A pass need not check that its values are valid, smaller or new: the reducer discards those that are not, and
+never asks the predicate twice. The search ends because every success makes the value smaller.
+"""
+
+import contextlib
 import threading
 import time
 from collections import deque
@@ -8,6 +22,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, Generic
 
+from repro.isolate.threads import cancelling_pool
 from repro.model.edit import Edit, Pass, T
 
 
@@ -23,7 +38,7 @@ class _OutOfTime(Exception):
 
 
 class Reducer(Generic[T]):
-    """Extra `jobs` only look ahead: edits are accepted in order, so the result does not depend on them."""
+    """Runs passes on `best`. Edits are accepted in order, so the result does not depend on `jobs`."""
 
     def __init__(
         self, problem: Problem[T], start: T, jobs: int = 1, on_improved: Callable[[T], None] | None = None
@@ -36,17 +51,16 @@ class Reducer(Generic[T]):
         self._deadline = 0.0
 
     def run(self, tiers: Sequence[Sequence[Pass[T]]], seconds: float) -> bool:
-        """Whether no edit is left that helps. A tier runs only when those before it have nothing to give."""
+        """Reduce until no edit helps, and return True; or until the time is up, and return False.
+
+        A tier of passes runs only when a whole round of each earlier tier has found nothing.
+        """
         self._deadline = time.monotonic() + seconds
-        threads = ThreadPoolExecutor(self._jobs)
-        try:
+        with contextlib.suppress(_OutOfTime), cancelling_pool(self._jobs) as threads:
             while any(self._round(passes, threads) for passes in tiers):
                 pass
-        except _OutOfTime:
-            return False
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)  # a candidate may hang until its own deadline
-        return True
+            return True
+        return False
 
     def _round(self, passes: Sequence[Pass[T]], threads: ThreadPoolExecutor) -> bool:
         before = self.best
@@ -61,6 +75,7 @@ class Reducer(Generic[T]):
     def _first_success(
         self, edits: Iterator[Edit[T]], tried: set[Hashable], threads: ThreadPoolExecutor
     ) -> T | None:
+        """Return the result of the first edit that succeeds, trying later ones ahead of their turn."""
         bound = self._problem.order(self.best)
         queue: deque[tuple[Hashable, Future[T | None]]] = deque()
         untried = (edit for edit in edits if edit.key not in tried)
@@ -75,8 +90,8 @@ class Reducer(Generic[T]):
             if (left := self._deadline - time.monotonic()) <= 0:
                 raise _OutOfTime
             running = [future for _, future in queue if not future.done()]
-            settled = any(f.done() and (f.exception() or f.result() is not None) for _, f in queue)
-            if len(running) < self._jobs and not settled and (edit := next(untried, None)):
+            is_decided = any(f.done() and (f.exception() or f.result() is not None) for _, f in queue)
+            if len(running) < self._jobs and not is_decided and (edit := next(untried, None)):
                 queue.append((edit.key, threads.submit(self._attempt, edit, bound)))
             elif not queue:
                 return None
@@ -90,6 +105,7 @@ class Reducer(Generic[T]):
         return candidate if self._once(self._held, self._problem.holds, candidate) else None
 
     def _once(self, answers: dict[T, Future[Any]], ask: Callable[[T], Any], value: T) -> Any:
+        """Return `ask(value)`, which is computed only once even if several threads want it."""
         mine: Future[Any] = Future()
         with self._lock:
             answer = answers.setdefault(value, mine)

@@ -33,7 +33,7 @@ _WORKLOAD_PASSES = (
 
 
 def neighbours(candidate: Candidate) -> Iterator[Candidate]:
-    """Each differs by one edit. Those that say most about a fault come first."""
+    """Yield the candidates that are one edit away, those that explain most about a fault first."""
     if candidate.case.cell is not None:
         yield Candidate(replace(candidate.case, cell=None))
     passes = _WORKLOAD_PASSES if lets_tvm_choose(candidate.case) else _STEP_PASSES + _WORKLOAD_PASSES
@@ -41,12 +41,12 @@ def neighbours(candidate: Candidate) -> Iterator[Candidate]:
 
 
 def difference(failing: Case, passing: Case) -> str:
-    """Such as "passes without storage_align". It is read from the cases, so it includes what repair did."""
+    """Describe how the passing case differs, repairs included, as in "passes without storage_align"."""
     return f"passes {', '.join(differences(failing, passing)) or 'with its steps on other loops'}"
 
 
 def differences(failing: Case, passing: Case) -> list[str]:
-    """A clause for each kind of difference; none if only the loops that the steps name differ."""
+    """Return a clause for each kind of difference; none if the steps only name other loops."""
     before, after = (Counter(map(feature, transformations(case.steps))) for case in (failing, passing))
     lost = [f"{'one ' * (count == 1 < before[name])}{name}" for name, count in (before - after).items()]
     changes = [
@@ -65,14 +65,14 @@ def differences(failing: Case, passing: Case) -> list[str]:
 
 
 def nearest_as_provenance(case: Case | None, words: str | None) -> dict[str, Any]:
-    """To merge into a Record's provenance. Empty where no passing case was found."""
+    """Return the entry to merge into a Record's provenance, which is empty if there is no case."""
     if case is None:
         return {}
     return {_KEY: {"difference": words, "case": msgspec.json.decode(msgspec.json.encode(case))}}
 
 
 def nearest_from_provenance(provenance: Mapping[str, Any]) -> tuple[Case, str] | None:
-    """The case and its difference. Provenance is free-form, so anything else there counts as absent."""
+    """Return the stored case and its difference. Provenance is free-form, so a bad entry gives None."""
     try:
         stored = provenance[_KEY]
         return msgspec.convert(stored["case"], Case), msgspec.convert(stored["difference"], str)
@@ -85,7 +85,7 @@ def without_nearest(provenance: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _settings(case: Case) -> Counter[str]:
-    """The arguments that are not handles."""
+    """Count the steps' arguments that are not handles, each as a phrase."""
     return Counter(
         f"{name}={step.args[name]} in {step.op}"
         for step in transformations(case.steps)

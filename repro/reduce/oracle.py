@@ -1,4 +1,4 @@
-"""Asking the harness whether a candidate still shows a failure, as cheaply as its stage allows."""
+"""The reducer's predicate: whether a candidate still has the failure. It runs no more stages than needed."""
 
 import dataclasses
 import math
@@ -25,10 +25,10 @@ from repro.store.dedup import defect_of
 
 
 class Oracle:
-    """Says whether a candidate fails as one given verdict did: same cause, symptom and blame, on one device.
+    """Decides whether a candidate fails with the cause, symptom and blame of `verdict`, on the same device.
 
-    A candidate that breaks a soundness rule which the original did not is never alike, nor is one that
-    `admits` turns down. Each is run at most once, and any thread may ask.
+    It turns down a candidate that breaks a further soundness rule, or that `admits` refuses. Each is run at
+    most once, and any thread may ask.
     """
 
     def __init__(
@@ -42,13 +42,13 @@ class Oracle:
 
     @property
     def runs(self) -> int:
-        """The cases that were lowered. Fitting one costs far less, and does not count."""
+        """The number of cases that were lowered. Repairs cost far less, and do not count."""
         return len(self._asked)
 
     def fit(self, candidate: Candidate, to_pass: bool = False) -> Candidate | None:
-        """The candidate as TVM accepts it; None if it is known by then that it would be turned down.
+        """Repair the candidate so that TVM accepts its schedule. Return None if it is already ruled out.
 
-        A failure while scheduling needs no thread bindings, so it gets them only if it is meant `to_pass`.
+        A failure while scheduling needs no thread bindings, so they are added only if it is meant `to_pass`.
         """
         case, fault = candidate.case, self._verdict.fault
         if not self._harness.tvm.accepts(case) or lets_tvm_choose(case):
@@ -62,7 +62,7 @@ class Oracle:
             bind=not early and fault != "missing_thread_binding",
             keep_error=early,
         )
-        # What stopped the fitting may be the very failure that is wanted.
+        # What stopped the repair may be the very failure that is wanted.
         unfitted = candidate if early else None
         try:
             fitted = self._harness.tvm.workers().ask(request, self._harness.settings.timeout)
@@ -77,22 +77,20 @@ class Oracle:
         return with_steps(Candidate(case, loops, _exact_splits(steps, loops)), steps)
 
     def fails_alike(self, case: Case) -> Checked | None:
-        """The case's run, if it has the same cause, symptom and blame, and is no less sound."""
+        """Return the case's run if it has the same cause, symptom and blame, and is no less sound."""
         self._asked.add(case)
+        is_early = self._verdict.stage in ("schedule", "lower", "compile")
         try:
-            checked = self._early_check(case) if self._stops_early() else self._check(case)
+            checked = self._early_check(case) if is_early else self._check(case)
         except (InputError, CaseError):  # a candidate that cannot be run says nothing about the user's input
             return None
-        if checked is None or not self._shows_alike(checked.verdict):
+        if checked is None or not self._has_same_symptom(checked.verdict):
             return None
         if self._cause is not None:
             checked = self._harness.with_cause(checked)
         same = checked.verdict.blame == self._verdict.blame and self._cause in (None, checked.verdict.cause)
-        return (
-            checked
-            if same and self._is_whole(case) and (self._admits is None or self._admits(case))
-            else None
-        )
+        is_alike = same and self._stays_in_bounds(case) and (self._admits is None or self._admits(case))
+        return checked if is_alike else None
 
     def passes(self, case: Case) -> bool:
         self._asked.add(case)
@@ -102,8 +100,8 @@ class Oracle:
             return False
         return verdict.outcome == "pass" and kinds_of(verdict.broken_rules) <= self._rules
 
-    def _is_whole(self, case: Case) -> bool:
-        """Whether edits to a TVMScript's extents have left it a function that stays inside its buffers."""
+    def _stays_in_bounds(self, case: Case) -> bool:
+        """Whether a TVMScript function whose extents were edited still stays inside its buffers."""
         is_at_fault = self._verdict.cause is not None and self._verdict.cause.kind == "workload"
         if is_at_fault or not isinstance(case.workload, TVMScript):
             return True
@@ -113,38 +111,39 @@ class Oracle:
             return False
         return answer.flaw is None and not answer.is_undefined
 
-    def _shows_alike(self, verdict: Verdict) -> bool:
+    def _has_same_symptom(self, verdict: Verdict) -> bool:
         return verdict.symptom == self._verdict.symptom and kinds_of(verdict.broken_rules) <= self._rules
 
     def _check(self, case: Case) -> Checked:
         if case not in self._checked:
             checked = self._harness.check(case, executor=self._verdict.executor, cells=[FORK])
-            if not self._shows_alike(checked.verdict):
+            if not self._has_same_symptom(checked.verdict):
                 checked = dataclasses.replace(checked, kernel=None)  # its expected output can be large
             self._checked[case] = checked
         return self._checked[case]
 
-    def _stops_early(self) -> bool:
-        return self._verdict.stage in ("schedule", "lower", "compile")
-
     def _early_check(self, case: Case) -> Checked | None:
-        """A fault of the compilers needs no executor, so a candidate that gets past them is never run."""
+        """Check a case only up to the stage of a compile-time fault, without running its kernel."""
         if self._verdict.stage == "compile":
             checked = self._harness.check(case, cells=[])
-            return dataclasses.replace(checked, verdict=self._as_first_run(checked.verdict))
+            return dataclasses.replace(checked, verdict=self._on_original_device(checked.verdict))
         arch = self._harness.arch_for(case)
         lowered = None if arch is None else self._harness.tvm.lower(case, arch, fresh=False)
         if lowered is None or lowered.stopped is None:
             return None
         if lowered.steps is not None:
             case = replace(case, steps=lowered.steps, scheduled_by_tvm=True)
-        return Checked(case, self._as_first_run(judge(case, Execution(lowered.stopped), lowered.unsound)))
+        return Checked(
+            case, self._on_original_device(judge(case, Execution(lowered.stopped), lowered.unsound))
+        )
 
-    def _as_first_run(self, verdict: Verdict) -> Verdict:
+    def _on_original_device(self, verdict: Verdict) -> Verdict:
         return replace(verdict, executor=self._verdict.executor, ran_on=self._verdict.ran_on)
 
 
 def _exact_splits(steps: tuple[Step, ...], loops: dict[str, Loop]) -> frozenset[str]:
+    """Return the first result of each split whose factors divide its loop exactly."""
+
     def extent(handle: str) -> int:
         return loops.get(handle, Loop()).extent or 0
 

@@ -1,4 +1,4 @@
-"""Across lowering passes: the one that raises, and those without which the case passes."""
+"""Finding the lowering passes that a fault depends on: the one that raises, and those that it needs."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -24,10 +24,12 @@ class PassBisection(Data, frozen=True, omit_defaults=False):
 
 
 def bisect_passes(harness: Harness, failing: Checked) -> PassBisection:
-    """Every pass is tried, since leaving out half of a pipeline only raises other errors."""
+    """Leave out each pass in turn. A binary search would fail, as half a pipeline only raises errors."""
     names: list[str] = []
     if _depends_on_passes(failing):
-        names = [name for name in dict.fromkeys(_watch(harness, failing)[0]) if is_single_pass(name)]
+        names = [
+            name for name in dict.fromkeys(_recorded_passes(harness, failing)[0]) if is_single_pass(name)
+        ]
     with ThreadPoolExecutor(harness.settings.jobs) as threads:
         helps = list(threads.map(lambda name: _passes(harness, failing, failing.case, [name]), names))
     without = tuple(name for name, helped in zip(names, helps, strict=True) if helped)
@@ -37,14 +39,15 @@ def bisect_passes(harness: Harness, failing: Checked) -> PassBisection:
 
 
 def raising_pass(harness: Harness, failing: Checked) -> str | None:
-    """None where the error comes before the passes, or after them, in code generation."""
+    """Return the pass that raises, or None if the error comes before the passes or in code generation."""
     if failing.verdict.stage != "lower" or failing.verdict.rule in ("unbound-no-kernel", "unbound-stage"):
         return None
-    running = _watch(harness, failing)[1]
+    running = _recorded_passes(harness, failing)[1]
     return running if running and is_single_pass(running) else None
 
 
 def options_that_help(harness: Harness, failing: Checked) -> tuple[str, ...]:
+    """Return each PassContext option that makes the case pass when toggled alone, as `name=value`."""
     if not _depends_on_passes(failing):
         return ()
     case, helping = failing.case, []
@@ -60,19 +63,19 @@ def _depends_on_passes(failing: Checked) -> bool:
     return not failing.case.is_raw and failing.verdict.stage not in ("schedule", "init")
 
 
-def _watch(harness: Harness, failing: Checked) -> tuple[Sequence[str], str | None]:
+def _recorded_passes(harness: Harness, failing: Checked) -> tuple[Sequence[str], str | None]:
     arch = failing.verdict.ran_on["arch"]
     lowered = harness.tvm.lower(failing.case, arch, fresh=True, skip_passes=[])
     return lowered.passes, lowered.running_pass
 
 
 def _passes(harness: Harness, failing: Checked, case: Case, skipped: Sequence[str] | None) -> bool:
-    """Only a right output counts: another error, or a kernel that could not be checked, does not."""
+    """Whether the case passes, also in a new process. An unchecked kernel does not count."""
     executor = failing.verdict.executor
     try:
         return all(
             run(case, executor=executor, cells=[FORK], skip_passes=skipped).verdict.outcome == "pass"
             for run in (harness.check, harness.confirm)
         )
-    except InputError:  # a maimed pipeline can emit a launch with no such kernel
+    except InputError:  # an incomplete pipeline can launch a kernel that it never defines
         return False

@@ -1,4 +1,4 @@
-"""Reducing a failing case with a harness."""
+"""Reducing a failing case: choose what to edit, search, find the nearest passing case, and rename handles."""
 
 import time
 from collections.abc import Callable
@@ -20,7 +20,7 @@ from repro.reduce.nearest import difference, differences, neighbours
 from repro.reduce.oracle import Oracle
 
 _NEIGHBOURS = 24  # one of the first few nearly always passes; this bounds the search where none does
-_FOR_NEIGHBOURS = 0.1  # of the time, so that a reduction that is cut short still explains itself
+_FOR_NEIGHBOURS = 0.1  # of the time is kept for step 3, so that it runs even if the search is cut short
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,10 @@ def reduce_case(
     asked: Case | None = None,
     admits: Callable[[Case], bool] | None = None,
 ) -> Reduction:
-    """The simplest case found with the same cause, symptom and blame. `on_improved` runs in this thread.
+    """Return the simplest case found with the same cause, symptom and blame.
 
-    `asked` is the case as it was given to the harness. Where it let TVM choose the steps and the blame rests
-    on that, the steps cannot be edited: TVM is asked again for smaller workloads instead.
-    `admits` is a further condition, which is asked only of candidates that fail alike.
+    `asked` is the case as it was given to the harness, before TVM chose any steps. `admits` is a further
+    condition on candidates that fail alike. `on_improved` is called in this thread.
     """
     if failing.verdict.symptom is None:
         raise ValueError("only a case that fails can be reduced")
@@ -54,14 +53,15 @@ def reduce_case(
     if failing.verdict.fault == "timeout" and seconds <= harness.settings.timeout:
         return Reduction(failing, None, None, 0, finished=False)  # no candidate could hang for long enough
     oracle = Oracle(harness, failing.verdict, admits)
-    if (editable := _editable(oracle, failing)) is not None:
-        start, tiers = _described(oracle, editable.case), order.for_case(editable.case)
-    elif lets_tvm_choose(asked or failing.case):
-        start, tiers = Candidate(asked or failing.case), order.WORKLOAD_ONLY
-    else:
+
+    # 1. Choose what to edit. If the blame rests on TVM having chosen the steps, that is only the workload.
+    editable = _with_editable_steps(oracle, failing)
+    if editable is None and not lets_tvm_choose(asked or failing.case):
         return Reduction(failing, None, None, oracle.runs, finished=True)
-    if failing.verdict.cause is not None and failing.verdict.cause.kind == "workload":
-        tiers = order.keeping_the_function(tiers)
+    start = _start(oracle, editable.case if editable else asked or failing.case)
+    tiers = order.for_case(start.case, failing.verdict.cause)
+
+    # 2. Search for the simplest candidate that fails alike.
     found = {start.case: editable or failing}
 
     def holds(candidate: Candidate) -> bool:
@@ -73,38 +73,77 @@ def reduce_case(
         if on_improved is not None:
             on_improved(found[candidate.case])
 
-    problem = Problem(holds, lambda candidate: complexity(candidate.case), oracle.fit)
-    reducer = Reducer(problem, start, jobs or harness.settings.jobs, improved)
+    reducer = Reducer(Problem(holds, _complexity, oracle.fit), start, jobs or harness.settings.jobs, improved)
     finished = reducer.run(tiers, deadline - time.monotonic() - seconds * _FOR_NEIGHBOURS)
-    best = found[reducer.best.case]
+    smallest = reducer.best.case
+
+    # 3. Find a passing case one edit away, which shows what the fault needs.
     nearest = _nearest_passing(oracle, reducer.best, deadline)
-    words = None if nearest is None else difference(reducer.best.case, nearest)
-    # Handles are only names, so the run of the case stands for the renamed one.
-    best = Checked(with_readable_names(best.case), best.verdict, best.kernel)
-    asked = reducer.best.case if lets_tvm_choose(reducer.best.case) else None
+    words = None if nearest is None else difference(smallest, nearest)
+
+    # 4. Give the handles readable names. That changes no kernel, so the case is not run again.
+    run = found[smallest]
+    best = Checked(with_readable_names(run.case), run.verdict, run.kernel)
+    asked = smallest if lets_tvm_choose(smallest) else None
     return Reduction(best, nearest and with_readable_names(nearest), words, oracle.runs, finished, asked)
+
+
+def _with_editable_steps(oracle: Oracle, failing: Checked) -> Checked | None:
+    """Return the failure with its steps as a user's own, or None if it then fails or is blamed otherwise."""
+    if lets_tvm_choose(failing.case):
+        return None
+    if not failing.case.scheduled_by_tvm:
+        return failing
+    return oracle.fails_alike(replace(failing.case, scheduled_by_tvm=False))
+
+
+def _start(oracle: Oracle, case: Case) -> Candidate:
+    """Return the unchanged case as a candidate, with what a trial repair learns about its loops."""
+    fitted = oracle.fit(Candidate(case)) or Candidate(case)
+    return Candidate(case, fitted.loops, fitted.exact_splits)
+
+
+def _complexity(candidate: Candidate) -> tuple[int, ...]:
+    return complexity(candidate.case)
+
+
+def _nearest_passing(oracle: Oracle, candidate: Candidate, deadline: float) -> Case | None:
+    for neighbour in islice(neighbours(candidate), _NEIGHBOURS):
+        if time.monotonic() >= deadline:
+            break
+        fitted = oracle.fit(neighbour, to_pass=True)
+        if fitted is not None and differences(candidate.case, fitted.case) and oracle.passes(fitted.case):
+            return fitted.case
+    return None
+
+
+def nearest_passing(harness: Harness, failing: Checked, seconds: float) -> Case | None:
+    """Return a passing case one edit away, without reducing first. `nearest.difference` describes it."""
+    if lets_tvm_choose(failing.case):
+        return None
+    deadline, oracle = time.monotonic() + seconds, Oracle(harness, failing.verdict)
+    start = _start(oracle, replace(failing.case, scheduled_by_tvm=False))
+    nearest = _nearest_passing(oracle, start, deadline)
+    return nearest and with_readable_names(nearest)
 
 
 def reduce_accepted(
     harness: Harness, case: Case, keeps: Callable[[Case], bool], seconds: float
 ) -> tuple[Case, bool]:
-    """The simplest case found that `keeps` holds of, and whether no edit was left to try.
+    """Return the simplest case found for which `keeps` is true, and whether the search finished.
 
-    For a case that has no symptom to hold: `harness` must accept its schedule, and only fits the candidates.
+    This is for a case with no fault to preserve. `harness` must accept it, and only repairs the candidates.
     """
     oracle = Oracle(harness, Verdict("pass"))
-    if lets_tvm_choose(case):
-        start, tiers = Candidate(case), order.WORKLOAD_ONLY
-    else:
-        start, tiers = _described(oracle, replace(case, scheduled_by_tvm=False)), order.for_case(case)
-    problem = Problem[Candidate](lambda it: keeps(it.case), lambda it: complexity(it.case), oracle.fit)
+    start = _start(oracle, case if lets_tvm_choose(case) else replace(case, scheduled_by_tvm=False))
+    problem = Problem[Candidate](lambda it: keeps(it.case), _complexity, oracle.fit)
     reducer = Reducer(problem, start, harness.settings.jobs)
-    finished = reducer.run(tiers, seconds)
+    finished = reducer.run(order.for_case(case), seconds)
     return with_readable_names(reducer.best.case), finished
 
 
 def until_traceable(harness: Harness, failing: Checked, seconds: float, jobs: int) -> Checked:
-    """The first smaller case with the same symptom whose cause can be found; or else the smallest."""
+    """Shrink until the cause can be traced, and return that case; if it never can, the smallest."""
 
     def stop_at_cause(checked: Checked) -> None:
         if (traced := harness.with_cause(checked)).verdict.cause:
@@ -119,38 +158,3 @@ def until_traceable(harness: Harness, failing: Checked, seconds: float, jobs: in
 class _Traced(Exception):
     def __init__(self, checked: Checked) -> None:
         self.checked = checked
-
-
-def nearest_passing(harness: Harness, failing: Checked, seconds: float) -> Case | None:
-    """A case one edit away that passes, with no reduction. `nearest.difference` puts the edit in words."""
-    if lets_tvm_choose(failing.case):
-        return None
-    deadline, oracle = time.monotonic() + seconds, Oracle(harness, failing.verdict)
-    start = _described(oracle, replace(failing.case, scheduled_by_tvm=False))
-    nearest = _nearest_passing(oracle, start, deadline)
-    return nearest and with_readable_names(nearest)
-
-
-def _editable(oracle: Oracle, failing: Checked) -> Checked | None:
-    """Edited steps are no longer TVM's choice, so they must earn the same blame as anybody's."""
-    if lets_tvm_choose(failing.case):
-        return None
-    if not failing.case.scheduled_by_tvm:
-        return failing
-    return oracle.fails_alike(replace(failing.case, scheduled_by_tvm=False))
-
-
-def _described(oracle: Oracle, case: Case) -> Candidate:
-    """The case as it is, with what fitting learns about its loops."""
-    fitted = oracle.fit(Candidate(case)) or Candidate(case)
-    return Candidate(case, fitted.loops, fitted.exact_splits)
-
-
-def _nearest_passing(oracle: Oracle, candidate: Candidate, deadline: float) -> Case | None:
-    for neighbour in islice(neighbours(candidate), _NEIGHBOURS):
-        if time.monotonic() >= deadline:
-            break
-        fitted = oracle.fit(neighbour, to_pass=True)
-        if fitted is not None and differences(candidate.case, fitted.case) and oracle.passes(fitted.case):
-            return fitted.case
-    return None

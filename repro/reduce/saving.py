@@ -1,4 +1,4 @@
-"""A reduction whose best case is on disk at all times, and confirmed at the end."""
+"""`repro shrink`'s search: the best case is on disk at all times, and is confirmed at the end."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -39,9 +39,10 @@ def shrink_to_file(
     seconds: float,
     on_saved: Callable[[Case], None],
 ) -> Shrunk:
-    """`failing` is the run of `record.case`. The file holds no verdict on a new case until it is confirmed.
+    """Shrink `failing`, the run of `record.case`, and write each smaller case to `path`.
 
-    If no smaller one is found, the case keeps all of its expectations.
+    The file gets a verdict only once its case is confirmed. If no smaller case is found, the original keeps
+    all of its expectations.
     """
     provenance = without_nearest(record.provenance)
     history = [with_readable_names(failing.case)]
@@ -54,13 +55,13 @@ def shrink_to_file(
         write = update_record
         on_saved(checked.case)
 
-    if not _holds(path, record.case):
+    if not _contains(path, record.case):
         save(failing)
     reduction = reduce_case(harness, failing, seconds, save, asked=record.case)
     history[-1] = reduction.best.case
     confirmed = _last_confirmed(harness, history, failing)
     if confirmed is None:
-        raise HarnessError(f"the fault showed once, but not in fresh processes; {path} is unconfirmed")
+        raise HarnessError(f"the fault did not repeat in new processes, so the case in {path} is unconfirmed")
     is_best = confirmed.case.steps == history[-1].steps and confirmed.case.workload == history[-1].workload
     nearest = reduction.nearest_passing if is_best else None
     if nearest is not None and harness.confirm(nearest, explain=False).verdict.outcome != "pass":
@@ -70,32 +71,29 @@ def shrink_to_file(
         provenance.pop("shrinking_cut_short", None)
     final = replace(record_for(confirmed, harness.tvm.release, provenance), description=record.description)
     final = replace(final, **{name: getattr(record, name) for name in _OF_THE_DEFECT})
-    write(
-        path,
-        _with_expectations_of(record, final) if confirmed.case == with_readable_names(record.case) else final,
-    )
+    is_unchanged = confirmed.case == with_readable_names(record.case)
+    write(path, _with_expectations_of(record, final) if is_unchanged else final)
     words = None if nearest is None else reduction.difference
     return Shrunk(confirmed, words, reduction.runs, reduction.finished and is_best)
 
 
 def require_free_output(path: Path, record: Record) -> None:
-    """An earlier output may be replaced, and so may the case itself; another, studied one may not."""
+    """Raise InputError unless `path` is free, holds this case, or looks like an earlier shrink's output."""
 
     def is_ours(path: Path) -> bool:
         there = read_record(path)
-        return there.case == record.case or (
-            len(there.expect) <= 1 and there.description in (None, record.description)
-        )
+        is_output = len(there.expect) <= 1 and there.description in (None, record.description)
+        return is_output or there.case == record.case
 
     require_replaceable(path, is_ours)
 
 
-def _holds(path: Path, case: Case) -> bool:
+def _contains(path: Path, case: Case) -> bool:
     return path.is_file() and path.stat().st_size > 0 and read_record(path).case == case
 
 
 def _with_expectations_of(old: Record, new: Record) -> Record:
-    """For one case under two namings of its handles. What only `old` says of a release or a device stays."""
+    """Merge two records of one case, keeping what only `old` knows about a release or a device."""
     ((release, now),) = new.expect.items()
     before = old.expect.get(release)
     if before:
@@ -116,7 +114,7 @@ def _with_expectations_of(old: Record, new: Record) -> Record:
 
 
 def _last_confirmed(harness: Harness, history: list[Case], failing: Checked) -> Checked | None:
-    """A fault that comes and goes can mislead the search, so this steps back in growing strides."""
+    """Return a late case of `history` that fails alike in new processes, stepping back in growing strides."""
     last = len(history) - 1
     for position in dict.fromkeys(max(0, last + 1 - 2**power) for power in range(last.bit_length() + 1)):
         checked = harness.confirm(history[position])

@@ -1,4 +1,4 @@
-"""The IR across the guilty step, cut to what a reader needs."""
+"""A diff of the IR before and after the culprit, cut to what a reader needs."""
 
 import difflib
 import re
@@ -11,17 +11,17 @@ from repro.model.cause import IrDump
 _MOST_LINES = 45
 _WIDTH, _CONTEXT = 200, 50  # characters
 _NOISE = re.compile(r"\s*(#|@T\.prim_func|T\.func_attr\(|T\.(reads|writes)\([^)])")
-Row = tuple[str, str]  # "-", "+" or " ", and a line
+DiffLine = tuple[str, str]  # "-", "+" or " ", and a line
 
 
-def cut_diff(shown: IrDump) -> str:
-    """In diff's form. A step that raises, or changes nothing, gives its input with no line marked.
+def cut_diff(dump: IrDump) -> str:
+    """Return the dump as a short diff. For a step that raises or changes nothing, it is the unmarked input.
 
-    A line whose indentation alone changes counts as the same. Of a long program there remain the lines that
-    change or name a harmed buffer; failing that, those which do both; each under its loops and conditions.
+    Indentation is ignored. A long program is cut to the lines that change or name a damaged buffer, and if
+    those are too many, to the lines that do both. Each keeps its enclosing loops and conditions.
     """
-    rows = _rows(_lines(shown.before or shown.after or ""), _lines(shown.after or shown.before))
-    names = shown.probe.names if shown.probe else ()
+    rows = _rows(_lines(dump.before or dump.after or ""), _lines(dump.after or dump.before))
+    names = dump.probe.names if dump.probe else ()
     changed = {at for at, (sign, _) in enumerate(rows) if sign != " "}
     named = {at for at, (_, line) in enumerate(rows) if not set(names).isdisjoint(re.findall(r"\w+", line))}
     kept: list[int] = []
@@ -37,14 +37,14 @@ def cut_diff(shown: IrDump) -> str:
     return "\n".join(lines + [" …"] * (last + 1 < len(rows)))
 
 
-def _narrowed(row: Row, visible: Iterable[Row]) -> str:
-    """A long line keeps its start, and the place where it parts from its likeliest twin on the other side."""
+def _narrowed(row: DiffLine, visible: Iterable[DiffLine]) -> str:
+    """Cut a long line to its start and the place where it first differs from the closest opposite line."""
     line, text = "".join(row), row[1].lstrip()
-    twins = (other.lstrip() for sign, other in visible if {sign, row[0]} == {"-", "+"})
-    shared = (sum(takewhile(bool, map(eq, text, twin))) for twin in twins)
-    parting = len(line) - len(text) + max(shared, default=0)
-    if len(line) > _WIDTH and _WIDTH - _CONTEXT < parting < len(line):
-        line = f"{line[:_CONTEXT]} … {line[parting - _CONTEXT :]}"
+    opposite = (other.lstrip() for sign, other in visible if {sign, row[0]} == {"-", "+"})
+    shared = (sum(takewhile(bool, map(eq, text, other))) for other in opposite)
+    first_change = len(line) - len(text) + max(shared, default=0)
+    if len(line) > _WIDTH and _WIDTH - _CONTEXT < first_change < len(line):
+        line = f"{line[:_CONTEXT]} … {line[first_change - _CONTEXT :]}"
     return line if len(line) <= _WIDTH else f"{line[:_WIDTH]} …"
 
 
@@ -52,16 +52,17 @@ def _lines(script: str) -> list[str]:
     return [line for line in script.splitlines() if line.strip() and not _NOISE.match(line)]
 
 
-def _rows(before: Sequence[str], after: Sequence[str]) -> list[Row]:
+def _rows(before: Sequence[str], after: Sequence[str]) -> list[DiffLine]:
     matcher = difflib.SequenceMatcher(None, list(map(str.strip, before)), list(map(str.strip, after)), False)
-    rows: list[Row] = []
+    rows: list[DiffLine] = []
     for tag, first, end, new_first, new_end in matcher.get_opcodes():
         rows += [("-", line) for line in before[first:end] if tag != "equal"]
         rows += [(" " if tag == "equal" else "+", line) for line in after[new_first:new_end]]
     return rows
 
 
-def _with_headers(rows: Sequence[Row], wanted: set[int]) -> set[int]:
+def _with_headers(rows: Sequence[DiffLine], wanted: set[int]) -> set[int]:
+    """Return the wanted positions, and those of the statements that enclose them."""
     kept = set(wanted)
     for side in "-+":
         around: list[tuple[int, int]] = []  # the indentation and position of each statement that is open

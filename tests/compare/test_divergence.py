@@ -3,7 +3,7 @@ import os
 import pytest
 
 from repro.compare.builds import baseline_environment
-from repro.compare.divergence import tells_between_releases, where_they_part
+from repro.compare.divergence import first_divergence, is_evidence_across_releases
 from repro.compilers.tvm.messages.lowering import Stage
 from repro.model.cause import Cause
 from repro.model.cuda_source import in_fixed_order
@@ -31,19 +31,19 @@ def stages(words):
         ("", "w:0", None),
     ],
 )
-def test_builds_part_at_the_step_after_their_last_common_program(one, other, expected):
+def test_the_first_divergent_step_follows_the_last_common_program(one, other, expected):
     for pair in ((one, other), (other, one)):
-        found = where_they_part(*map(stages, pair))
+        found = first_divergence(*map(stages, pair))
         assert (found and found.name) == expected
 
 
 @pytest.mark.parametrize(
-    ("kind", "traced", "tells"),
+    ("kind", "traced", "is_evidence"),
     [("pass", "a", True), ("pass", "b", False), ("pass", None, True), ("workload", None, False)],
 )
-def test_between_releases_the_parting_never_overrules_tracing(kind, traced, tells):
+def test_across_releases_a_divergence_never_overrules_tracing(kind, traced, is_evidence):
     cause = traced and Cause("pass", traced, "wrong-elements")
-    assert tells_between_releases(Stage(kind, "a", None, "1"), cause) is tells
+    assert is_evidence_across_releases(Stage(kind, "a", None, "1"), cause) is is_evidence
 
 
 def test_the_order_of_kernels_is_no_difference_but_the_order_of_statements_is():

@@ -13,13 +13,13 @@ from filelock import FileLock
 from repro.isolate.cache import private_cache
 from repro.model.errors import HarnessError, InputError
 
-# pip would choose a later ffi, with which these import and then crash.
+# Left to itself, pip would choose a later apache-tvm-ffi, with which these releases crash.
 PINS = {
     "0.25": {"apache-tvm": "0.25.0.post1", "apache-tvm-ffi": "0.1.12"},
     "0.26": {"apache-tvm": "0.26.0", "apache-tvm-ffi": "0.1.14.post1"},
     "0.27": {"apache-tvm": "0.27.0.post1", "apache-tvm-ffi": "0.1.14.post1"},
 }
-# TVM sets no bounds on these. They are pyproject.toml's, which gives the reasons.
+# TVM sets no bounds on these, so they are taken from pyproject.toml, which gives the reasons.
 BESIDE_TVM = ("numpy>=2,<2.6", "ml_dtypes>=0.5,<0.7")
 _INSTALL_SECONDS = 1800  # a wheel of 100 MB on a slow line
 
@@ -30,7 +30,7 @@ def parse_releases(text: str) -> list[str]:
     releases = [] if text.strip() == "none" else [name.strip() for name in text.split(",")]
     if unknown := [name for name in releases if name not in PINS]:
         raise InputError(
-            f"{unknown[0][:40]!r} is not one of {', '.join(PINS)} or none; for others use --tvm-python"
+            f"--releases takes {', '.join(PINS)} or none, not {unknown[0][:40]!r}; else use --tvm-python"
         )
     return list(dict.fromkeys(releases))
 
@@ -48,14 +48,14 @@ def open_release(release: str, open_tvm: Callable[[str], T], say: Callable[[str]
     folder = private_cache() / "tvm-{}-ffi-{}-py{}.{}".format(*pins.values(), *sys.version_info)
     python = folder / "bin" / "python"
     try:
-        with FileLock(f"{folder}.lock"):  # so that no run replaces what another has just mended
+        with FileLock(f"{folder}.lock"):  # so that no run replaces what another has just repaired
             if python.exists():  # the link dangles if the base interpreter was removed
                 try:
                     return open_tvm(str(python))
                 except HarnessError:
                     say(f"the TVM in {folder} does not work; installing it again")
             else:
-                say(f"installing into {folder}, once")
+                say(f"installing TVM {release} into {folder}, where later runs will find it")
             _replace(folder, pins)
             return open_tvm(str(python))
     except OSError as error:
@@ -67,7 +67,7 @@ def _replace(folder: Path, pins: dict[str, str]) -> None:
     try:
         _create(partial, pins)
         shutil.rmtree(folder, ignore_errors=True)
-        partial.rename(folder)  # only an environment's console scripts mind being moved
+        partial.rename(folder)  # a move breaks only the console scripts, which we do not use
     finally:
         shutil.rmtree(partial, ignore_errors=True)
 
@@ -83,17 +83,8 @@ def _create(folder: Path, pins: dict[str, str]) -> None:
     python = str(folder / "bin" / "python")
     requirements = [*BESIDE_TVM, *(f"{name}=={version}" for name, version in pins.items())]
     _run("creating a virtual environment", sys.executable, "-I", "-m", "venv", "--clear", str(folder))
-    _run(
-        "pip install",
-        python,
-        "-I",
-        "-m",
-        "pip",
-        "install",
-        "--no-input",
-        "--only-binary=:all:",
-        *requirements,
-    )
+    pip = [python, "-I", "-m", "pip", "install", "--no-input", "--only-binary=:all:"]
+    _run("pip install", *pip, *requirements)
     _run("importing tvm", python, "-I", "-c", "import tvm")
 
 

@@ -11,23 +11,21 @@ from repro.model.verdict import Verdict
 from repro.store.dedup import defect_of, same_defect
 from repro.store.recording import record_for
 
-Match = Literal["good", "bad", "skip"]
+BisectMark = Literal["good", "bad", "skip"]
 
 
-def standing_of(harness: Harness, record: Record, checked: Checked) -> tuple[Match, str]:
-    """With the reason. A case that has never failed has no defect to recognise, so any failure is bad."""
+def standing_of(harness: Harness, record: Record, checked: Checked) -> tuple[BisectMark, str]:
+    """Return the build's mark and the reason. For a case with no recorded defect, any failure is bad."""
     second = cross_check_stored(harness, record) if checked.verdict.outcome in ("pass", "fault") else None
     verdicts = cross_check.together(checked.verdict, second)
-    verdict = (
-        cross_check.inconclusive_pass(verdicts, cross_check.sightings_in(expectations_of(record)))
-        or verdicts[0]
-    )
+    sightings = cross_check.sightings_in(expectations_of(record))
+    verdict = cross_check.inconclusive_pass(verdicts, sightings) or verdicts[0]
     if verdict.outcome == "pass":
         return "good", "it passes"
     if verdict.outcome == "not_checked" or verdict.blame == "environment" != record.blame:
         return "skip", verdict.reason or "the fault is the environment's"
     if not symptoms_of(record):
-        return "bad", "the case must pass"
+        return "bad", "it fails, and the case is expected to pass"
     for each in verdicts:
         if each.outcome == "fault" and _is_its_defect(harness, record, checked, each):
             return "bad", "it has the case's defect"

@@ -1,16 +1,16 @@
-"""A bisection in words: for the terminal, and as a Markdown page."""
+"""Printing a bisection, for the terminal or as a Markdown page."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from repro.compare.bisect.releases import Point, Row
+from repro.compare.bisect.releases import BisectedCase, OnRelease
 from repro.devices.registry import traits_of
 from repro.model.casefile import SUFFIX
 from repro.render.quoting import inline
 from repro.render.text import printable
 
 
-def as_text(rows: Sequence[Row]) -> str:
+def as_text(rows: Sequence[BisectedCase]) -> str:
     lines = []
     for row in rows:
         lines.append(_name(row))
@@ -20,10 +20,10 @@ def as_text(rows: Sequence[Row]) -> str:
             change = "" if point.change in (None, "same") else point.change
             lines.append(f"  {point.tvm:<14}{change:<12}{result}")
         lines += [f"  on {row.passes_on}: {sentence}" for sentence in _about_passes(row)]
-    return printable("\n".join([*lines, _how(rows)]))
+    return printable("\n".join([*lines, _where_kernels_ran(rows)]))
 
 
-def as_markdown(rows: Sequence[Row]) -> str:
+def as_markdown(rows: Sequence[BisectedCase]) -> str:
     with_passes = any(row.passes for row in rows)
     header = ["Case", *(point.tvm for point in rows[0].releases), "History", *["Passes"] * with_passes]
     table = [[inline(name) for name in header], ["---"] * len(header)]
@@ -33,25 +33,25 @@ def as_markdown(rows: Sequence[Row]) -> str:
         table.append([inline(cell) for cell in cells + ["; ".join(_about_passes(row))] * with_passes])
     counts = Counter(change for row in rows for change in {point.change for point in row.releases})
     summary = ", ".join(f"{counts[change]} {change}" for change in ("fixed", "introduced", "changed"))
-    lead = f"Written by `repro bisect --markdown`. Of {len(rows)} cases: {summary}. {inline(_how(rows))}"
+    lead = f"Written by `repro bisect --markdown`. Of {len(rows)} cases: {summary}. {inline(_where_kernels_ran(rows))}"
     return "\n".join(["# Faults by TVM release", "", lead, "", *(f"| {' | '.join(x)} |" for x in table)])
 
 
-def _name(row: Row) -> str:
+def _name(row: BisectedCase) -> str:
     return row.case.name.removesuffix(SUFFIX)
 
 
-def _word(point: Point) -> str:
+def _word(point: OnRelease) -> str:
     return point.deciding.fault or point.deciding.outcome.replace("_", " ")
 
 
-def _cell(point: Point, row: Row) -> str:
-    """With its rule, where that alone tells it from another release's fault."""
+def _cell(point: OnRelease, row: BisectedCase) -> str:
+    """Return the fault or outcome, with the rule if only that tells it from another release's."""
     rules = {other.deciding.rule for other in row.releases if other.deciding.fault == point.deciding.fault}
     return f"{_word(point)} ({point.deciding.rule})" if len(rules) > 1 else _word(point)
 
 
-def _about_passes(row: Row) -> list[str]:
+def _about_passes(row: BisectedCase) -> list[str]:
     if row.passes is None:
         return []
     found = row.passes
@@ -61,14 +61,14 @@ def _about_passes(row: Row) -> list[str]:
     if not found.passes_tried:
         return sentences or ["it fails outside the lowering passes"]
     if not found.passes_without and not found.passes_with:
-        sentences.append(f"none of {found.passes_tried} passes helps when left out, and no option does")
+        sentences.append(f"no PassContext option helps, nor leaving out one of {found.passes_tried} passes")
     return sentences
 
 
-def _how(rows: Sequence[Row]) -> str:
+def _where_kernels_ran(rows: Sequence[BisectedCase]) -> str:
     verdicts = [point.verdict for row in rows for point in row.releases if point.verdict.executor]
     if not verdicts:
         return "Nothing ran."
     places = dict.fromkeys(each.ran_on.get("device", f"the {each.executor} executor") for each in verdicts)
-    had_one = any(traits_of(each.executor).is_hardware and "device" in each.ran_on for each in verdicts)
-    return f"Kernels ran on {' and '.join(places)}{'' if had_one else ', with no GPU'}."
+    had_gpu = any(traits_of(each.executor).is_hardware and "device" in each.ran_on for each in verdicts)
+    return f"Kernels ran on {' and '.join(places)}{'' if had_gpu else ', with no GPU'}."

@@ -1,4 +1,4 @@
-"""Across releases: a case's verdict on each TVM, and how it changes from one to the next."""
+"""Running cases on a series of TVM releases, and finding where each one's verdict changes."""
 
 import contextlib
 import dataclasses
@@ -25,21 +25,21 @@ from repro.model.verdict import Verdict
 from repro.reduce.pass_search import PassBisection, bisect_passes
 from repro.store.expectations import marked, with_cause_on
 
-Change = Literal["same", "fixed", "introduced", "changed"]
+Transition = Literal["same", "fixed", "introduced", "changed"]
 _FLAKY_RUNS = 20  # so that a fault which shows in one run of four is called fixed once in 300 times
 
 
-class Point(Data, frozen=True, omit_defaults=False):
-    """One case on one TVM."""
+class OnRelease(Data, frozen=True, omit_defaults=False):
+    """The result of one case on one TVM."""
 
-    tvm: str  # the version, or the release or interpreter that could not be had
+    tvm: str  # the version, or the release or interpreter that could not be opened
     verdict: Verdict
-    on_second_device: Verdict | None = None  # the second device's, where the machine has one
-    change: Change | None = None  # from the last release before it that could be checked
+    on_second_device: Verdict | None = None  # the cross-check, if the machine has a second device
+    change: Transition | None = None  # from the last release before it that could be checked
 
     @property
     def verdicts(self) -> list[Verdict]:
-        """Those that say something, with the deciding one first."""
+        """The verdicts of the devices that have one, with the deciding one first."""
         return cross_check.together(self.verdict, self.on_second_device)
 
     @property
@@ -47,63 +47,62 @@ class Point(Data, frozen=True, omit_defaults=False):
         return self.verdicts[0]
 
 
-def run_on(harness: Harness, paths: Sequence[Path]) -> list[tuple[Point, Checked | None]]:
+def _run_on(harness: Harness, paths: Sequence[Path]) -> list[tuple[OnRelease, Checked | None]]:
     version = harness.tvm.versions()["tvm"]
 
-    def run(path: Path) -> tuple[Point, Checked | None]:
+    def run(path: Path) -> tuple[OnRelease, Checked | None]:
         try:
             # A script is run afresh: one release cannot parse another's TVMScript.
             record = load(path, harness)
             runs = _FLAKY_RUNS if any(expected.rate for expected in record.expect.values()) else 1
             checked = harness.with_cause(harness.confirm(record.case, cells=[FORK], runs=runs, explain=False))
         except ScriptFault as fault:
-            return Point(version, fault.verdict), None
+            return OnRelease(version, fault.verdict), None
         except InputError as error:
-            return Point(version, Verdict("not_checked", reason=str(error))), None
+            return OnRelease(version, Verdict("not_checked", reason=str(error))), None
         ran = checked.kernel is not None and checked.verdict.stage in (None, "launch", "compare")
-        point = Point(version, checked.verdict, harness.on_second_device(record.case) if ran else None)
+        point = OnRelease(version, checked.verdict, harness.on_second_device(record.case) if ran else None)
         return point, Checked(checked.case, point.deciding, checked.kernel)
 
     with ThreadPoolExecutor(harness.settings.jobs) as threads:
         return list(threads.map(run, paths))
 
 
-def with_changes(points: Sequence[Point], record: Record | None) -> list[Point]:
-    """`points` are in release order."""
-    marked: list[Point] = []
+def with_changes(points: Sequence[OnRelease], record: Record | None) -> list[OnRelease]:
+    """Mark how each result differs from the last checked one before it. `points` are in release order."""
+    marked: list[OnRelease] = []
     previous = None
     for point in _without_inconclusive_passes(points, record):
         known = point.deciding.outcome != "not_checked"
-        marked.append(
-            replace(point, change=_change(previous, point.deciding) if previous and known else None)
-        )
+        change = _change(previous, point.deciding) if previous and known else None
+        marked.append(replace(point, change=change))
         previous = point.deciding if known else previous
     return marked
 
 
-def _change(before: Verdict, after: Verdict) -> Change:
+def _change(before: Verdict, after: Verdict) -> Transition:
     if (before.outcome, before.symptom) == (after.outcome, after.symptom):
         return "same"
-    named: dict[tuple[str, str], Change] = {("fault", "pass"): "fixed", ("pass", "fault"): "introduced"}
+    named: dict[tuple[str, str], Transition] = {("fault", "pass"): "fixed", ("pass", "fault"): "introduced"}
     return named.get((before.outcome, after.outcome), "changed")
 
 
-def _without_inconclusive_passes(points: Sequence[Point], record: Record | None) -> list[Point]:
-    """A pass says that a fault is absent only on an executor that has shown it."""
+def _without_inconclusive_passes(points: Sequence[OnRelease], record: Record | None) -> list[OnRelease]:
+    """Turn a pass into `not_checked` if its executor has never shown the fault."""
     verdicts = [verdict for point in points for verdict in point.verdicts]
     sightings = cross_check.sightings_in(record.expect.values() if record else [], verdicts)
     return [
-        Point(point.tvm, blind)
-        if (blind := cross_check.inconclusive_pass(point.verdicts, sightings))
+        OnRelease(point.tvm, inconclusive)
+        if (inconclusive := cross_check.inconclusive_pass(point.verdicts, sightings))
         else point
         for point in points
     ]
 
 
 @dataclass(frozen=True)
-class Row:
+class BisectedCase:
     case: Path
-    releases: list[Point]  # oldest first
+    releases: list[OnRelease]  # oldest first
     passes_on: str | None = None  # the newest TVM on which the case fails
     passes: PassBisection | None = None
 
@@ -114,9 +113,11 @@ class Row:
 
 @dataclass(frozen=True)
 class _Column:
+    """The results of all cases on one TVM. `settings` is None if that TVM could not be installed."""
+
     release: tuple[int, int]
     settings: Settings | None
-    results: list[tuple[Point, Checked | None]]
+    results: list[tuple[OnRelease, Checked | None]]
 
 
 def bisect_cases(
@@ -126,7 +127,7 @@ def bisect_cases(
     settings: Settings,
     with_passes: bool,
     say: Callable[[str], None],
-) -> list[Row]:
+) -> list[BisectedCase]:
     """Run each case on each release and interpreter.
 
     A release that cannot be installed, or whose TVM does not work, is not checked. If the TVM of one of
@@ -144,7 +145,7 @@ def bisect_cases(
         with harness:
             version = harness.tvm.versions()["tvm"]
             say(f"running on TVM {version}")
-            return _Column(release_order(version), harness.settings, run_on(harness, paths))
+            return _Column(release_order(version), harness.settings, _run_on(harness, paths))
 
     # First, so that a mistyped path costs no download.
     own = [column(open_tvm(python)) for python in interpreters]
@@ -153,7 +154,7 @@ def bisect_cases(
         try:
             harness = open_release(release, open_tvm, say)
         except HarnessError as error:
-            missing = Point(release, Verdict("not_checked", reason=str(error)))
+            missing = OnRelease(release, Verdict("not_checked", reason=str(error)))
             columns.append(_Column(release_order(release), None, [(missing, None)] * len(paths)))
         else:
             columns.append(column(harness))
@@ -161,32 +162,28 @@ def bisect_cases(
     rows = []
     for position, path in enumerate(paths):
         record = None if path.suffix == ".py" else read_record(path)
-        rows.append(Row(path, with_changes([each.results[position][0] for each in columns], record)))
+        rows.append(BisectedCase(path, with_changes([each.results[position][0] for each in columns], record)))
     if with_passes:
         for each in reversed(columns):
             _add_passes(rows, each, say)
     return rows
 
 
-def _add_passes(rows: list[Row], column: _Column, say: Callable[[str], None]) -> None:
+def _add_passes(rows: list[BisectedCase], column: _Column, say: Callable[[str], None]) -> None:
     with Harness(column.settings) as harness:  # nothing starts until it is needed
         for position, (point, checked) in enumerate(column.results):
             row = rows[position]
-            if (
-                row.passes is None
-                and checked
-                and checked.verdict.outcome == "fault"
-                and not checked.case.is_raw
-            ):
+            is_fault = checked is not None and checked.verdict.outcome == "fault"
+            if row.passes is None and checked and is_fault and not checked.case.is_raw:
                 say(f"leaving out each pass of TVM {point.tvm} for {row.case.name}")
                 rows[position] = dataclasses.replace(
                     row, passes_on=point.tvm, passes=bisect_passes(harness, checked)
                 )
 
 
-def with_expectations(record: Record, points: Sequence[Point]) -> Record:
-    """Of two builds of one release the first counts. A release that was not checked stays as it is."""
-    checked: dict[str, Point] = {}
+def with_expectations(record: Record, points: Sequence[OnRelease]) -> Record:
+    """Return the record with an expectation for each checked release. Of two builds, the first counts."""
+    checked: dict[str, OnRelease] = {}
     for point in points:
         if point.deciding.outcome in ("pass", "fault"):
             checked.setdefault(release_of(point.tvm), point)
@@ -196,11 +193,10 @@ def with_expectations(record: Record, points: Sequence[Point]) -> Record:
         if listed and all(
             v.executor and v.symptom in listed[1].symptoms.get(v.executor, ()) for v in verdicts
         ):
-            # Nothing new, so its other symptoms and executors stay, also where they were inherited.
+            # No new symptom was seen, so the expectation stays whole, even if it was inherited.
             updated = replace(updated, expect=updated.expect | {release: listed[1]})
             updated = with_cause_on(updated, release, checked[release].deciding)
         else:
             updated = marked(updated, release, *verdicts)
-    return replace(
-        updated, expect=dict(sorted(updated.expect.items(), key=lambda item: release_order(item[0])))
-    )
+    in_order = sorted(updated.expect.items(), key=lambda item: release_order(item[0]))
+    return replace(updated, expect=dict(in_order))

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from repro.compare.bisect.printing import as_markdown
-from repro.compare.bisect.releases import Point, Row, with_changes, with_expectations
+from repro.compare.bisect.releases import BisectedCase, OnRelease, with_changes, with_expectations
 from repro.model.case import Case
 from repro.model.record import Expectation, Record
 from repro.model.verdict import Verdict
@@ -25,7 +25,7 @@ WRONG_ON_GPU = fault("wrong_result", "compare", "wrong-values", "gpu")
 
 
 def points(*verdicts, record=None):
-    return with_changes([Point(f"0.{25 + i}.0", verdict) for i, verdict in enumerate(verdicts)], record)
+    return with_changes([OnRelease(f"0.{25 + i}.0", verdict) for i, verdict in enumerate(verdicts)], record)
 
 
 def stored(**verdicts):
@@ -57,7 +57,7 @@ def test_a_pass_on_an_executor_that_never_showed_the_fault_is_not_a_fix():
 
 
 def test_a_fault_that_only_the_cpu_executor_shows_decides():
-    assert Point("0.27", Verdict("pass", executor="gpu"), RACE).deciding == RACE
+    assert OnRelease("0.27", Verdict("pass", executor="gpu"), RACE).deciding == RACE
 
 
 def test_expectations_get_a_status_for_each_release_that_was_checked():
@@ -80,7 +80,7 @@ def test_what_another_executor_showed_is_kept_and_not_invented():
 
 
 def test_the_markdown_table_tells_two_faults_of_one_kind_apart():
-    page = as_markdown([Row(Path("a|b.repro.json"), points(REFUSED, BUILT, PASS))])
+    page = as_markdown([BisectedCase(Path("a|b.repro.json"), points(REFUSED, BUILT, PASS))])
     assert page.splitlines()[-1] == (
         r"| a\|b | missing_thread_binding (unbound-refused) | missing_thread_binding (unbound-no-kernel)"
         " | pass | changed in 0.26.0, fixed in 0.27.0 |"

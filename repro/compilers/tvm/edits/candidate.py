@@ -1,19 +1,22 @@
-"""A case under reduction, with what TVM said about its loops."""
+"""A case under reduction, and how to remove or replace its steps while keeping their handles valid."""
 
 import dataclasses
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from msgspec.structs import replace
 
 from repro.compilers.tvm.lowering.rewiring import ATTACHING, fresh_name, rewired
 from repro.model.case import Case
+from repro.model.edit import Edit
 from repro.model.kernel import Data
 from repro.model.primitives import EXPANDED, PRIMITIVES, REST, UNUSED
 from repro.model.step import Step
 
 SPLITTING = ("split", "loop_partition")
+TILING = ("split", "fuse", "reorder", "bind", "add_unit_loop")
 
 
 class Loop(Data, frozen=True):
@@ -27,11 +30,14 @@ class Candidate:
     case: Case
     # By handle. Only hints: a candidate carries those of the case that it was made from, or none.
     loops: Mapping[str, Loop] = field(default_factory=dict, compare=False)
-    exact_splits: frozenset[str] = frozenset()  # by first result: their factors follow a shrinking loop
+    exact_splits: frozenset[str] = frozenset()  # by first result; repair keeps these dividing their loops
 
     @property
     def steps(self) -> tuple[Step, ...]:
         return self.case.steps
+
+    def with_case(self, **changes: Any) -> "Candidate":
+        return dataclasses.replace(self, case=replace(self.case, **changes))
 
     def loop(self, handle: str) -> Loop:
         return self.loops.get(handle, Loop())
@@ -41,32 +47,33 @@ class Candidate:
         return {handle: step for step in self.steps for handle in step.defines}
 
     def stage_of(self, handle: str) -> str:
-        """The block that a loop was first looked up in; for a block, itself."""
+        """Return the handle of the block in which a loop was first looked up. A block gives itself."""
         step = self.definitions[handle]
-        if (
-            step.op in ("get_loops", "split", "fuse", "loop_partition", "merge", "add_unit_loop")
-            and step.uses
-        ):
+        if step.op in ("get_loops", *SPLITTING, "fuse", "merge", "add_unit_loop") and step.uses:
             return self.stage_of(step.uses[0])
         return handle
 
     def indices(self, *ops: str) -> list[int]:
-        """Of the steps with one of these primitives, or else of all but the look-ups."""
+        """Return the positions of the steps with one of these primitives; by default, all but look-ups."""
         return [i for i, step in enumerate(self.steps) if (step.op in ops if ops else not step.is_lookup)]
 
 
+Edits = Iterator[Edit[Candidate]]
+
+
 def identity(step: Step) -> tuple[str, ...]:
-    """Tells a step from the others while those around it come and go."""
+    """Return a key for a step that stays the same when other steps are removed."""
     return step.op, *(step.defines or step.uses)[:1], str(step.args.get("ann_key", ""))
 
 
 def smaller(number: int, least: int = 1) -> list[int]:
-    """Smallest first. Powers of two and halves keep what divides; the last one finds a threshold."""
+    """Return numbers to try instead, smallest first: powers of two, the half, and one a little less."""
     near = number - 1 if number <= 8 else number * 3 // 4
     return sorted(n for n in {least, 1, 2, 4, number // 2, near} if least <= n < number)
 
 
 def lets_tvm_choose(case: Case) -> bool:
+    """Whether a step has dlight or MetaSchedule choose the schedule."""
     return any(step.op in EXPANDED for step in case.steps)
 
 
@@ -102,7 +109,7 @@ def edited(
 
 
 def dropped(candidate: Candidate, indices: Iterable[int], outermost: bool = False) -> Candidate:
-    """Without these steps. What used a split or fused loop goes to the likeliest of the loops before."""
+    """Drop these steps. Uses of a split or fused loop move to the likeliest of the loops before it."""
     gone = dict.fromkeys(indices)
     heirs: dict[str, str] = {}
     for index in gone:
@@ -111,7 +118,7 @@ def dropped(candidate: Candidate, indices: Iterable[int], outermost: bool = Fals
 
 
 def bypasses(candidate: Candidate, step: Step) -> list[dict[str, str]]:
-    """The ways to hand a step's uses to its inputs, the one that changes the kernel least first."""
+    """Return the ways to redirect a step's results to its inputs, the least disruptive first."""
 
     def by_extent(handles: Sequence[str]) -> list[str]:
         return sorted(handles, key=lambda h: (candidate.loop(h).extent == 1, -handles.index(h)))
@@ -124,7 +131,7 @@ def bypasses(candidate: Candidate, step: Step) -> list[dict[str, str]]:
 
 
 def without_parts(candidate: Candidate, parts: Collection[str]) -> Candidate:
-    """Without these results of splits. A split that is left with one result goes."""
+    """Remove these results from their splits, and drop any split that has one result left."""
     replacements: dict[int, Step | None] = {}
     heirs: dict[str, str] = {}
     for index in candidate.indices("split"):
@@ -143,12 +150,12 @@ def without_parts(candidate: Candidate, parts: Collection[str]) -> Candidate:
 
 
 def unbound(candidate: Candidate, binds: Sequence[int]) -> Candidate:
-    """Without these bindings, and without the parts of splits that were made for them."""
+    """Drop these bindings, and the parts of splits that were made for them."""
     return without_parts(dropped(candidate, binds), {candidate.steps[index].uses[0] for index in binds})
 
 
 def with_steps(candidate: Candidate, steps: Sequence[Step]) -> Candidate:
-    return dataclasses.replace(candidate, case=replace(candidate.case, steps=_without_unused_lookups(steps)))
+    return candidate.with_case(steps=_without_unused_lookups(steps))
 
 
 def _new_anchor(
@@ -159,7 +166,7 @@ def _new_anchor(
     taken: set[str],
     steps: list[Step],
 ) -> dict[str, str]:
-    """A loop in place of the lost one that `step` attaches to. A look-up for it is appended to `steps`."""
+    """Find a loop for `step` to attach to in place of a lost one, appending any look-up to `steps`."""
     lost = step.args[ATTACHING[step.op]] if step.op in ATTACHING else None
     if lost is None or (lost in names and not (outermost and step.op != "annotate")):
         return {}
@@ -190,7 +197,7 @@ def _without_unused_lookups(steps: Sequence[Step]) -> tuple[Step, ...]:
 
 
 def _loosened(out: list[str]) -> tuple[str, ...]:
-    """With `*_` for the longest run of unused results, so that their number may change."""
+    """Replace the longest run of unused results with `*_`, so that their number may change."""
     runs = [(0, 0)]
     for position, name in enumerate(out):
         if name in (UNUSED, REST):

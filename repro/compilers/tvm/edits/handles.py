@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -19,12 +20,12 @@ _LETTERS = "ijklmnpqrsuvwxyz"
 
 
 def with_readable_names(case: Case) -> Case:
-    """The same schedule. Results that nothing uses lose their names."""
+    """Return the same schedule with its handles renamed. Unused results lose their names."""
     used = {handle for step in case.steps for handle in step.uses}
     taken, names = set(_RESERVED), dict[str, str]()
     steps: list[Step] = []
     for step in case.steps:
-        arguments = _renamed(step, names)
+        arguments = renamed_arguments(step, names)
         out = []
         for position, handle in enumerate(step.out):
             if handle in used:
@@ -34,8 +35,8 @@ def with_readable_names(case: Case) -> Case:
     return replace(case, steps=tuple(steps))
 
 
-def _renamed(step: Step, names: dict[str, str]) -> dict[str, Any]:
-    """Unlike an edit, this keeps a list as it is, even one that is too short or names a loop twice."""
+def renamed_arguments(step: Step, names: Mapping[str, str]) -> dict[str, Any]:
+    """Return the step's arguments with each handle renamed. Unlike an edit, this never shortens a list."""
     arguments = dict(step.args)
     for name, kind, _ in PRIMITIVES[step.op].parameters:
         if kind in HANDLE_KINDS and (value := arguments.get(name)):

@@ -1,16 +1,17 @@
-"""The order in which passes run: by what they yield for a run."""
+"""The order of the reducer's passes: those that remove most for each run come first."""
 
 from repro.compilers.tvm.edits import step_passes as steps
 from repro.compilers.tvm.edits import workload_passes as workloads
-from repro.compilers.tvm.edits.candidate import Candidate
+from repro.compilers.tvm.edits.candidate import Candidate, lets_tvm_choose
 from repro.model.case import Case
+from repro.model.cause import Cause
 from repro.model.complexity import largest_tensor
 from repro.model.edit import Pass
 
 Tiers = tuple[tuple[Pass[Candidate], ...], ...]
 
 _OF_SCRIPTS = (workloads.smaller_script_sizes, workloads.smaller_script_extents)
-EVERYTHING: Tiers = (
+_EVERYTHING: Tiers = (
     (
         steps.simplify_target,
         steps.drop_features,
@@ -40,7 +41,7 @@ EVERYTHING: Tiers = (
     ),
 )
 # For a case whose one step lets TVM choose the schedule.
-WORKLOAD_ONLY: Tiers = (
+_WORKLOAD_ONLY: Tiers = (
     (
         workloads.plain_options,
         workloads.plain_window,
@@ -50,18 +51,14 @@ WORKLOAD_ONLY: Tiers = (
     ),
     (workloads.smaller_window, steps.simplify_target),
 )
-_LARGE = 1 << 14  # elements; above it a run's time is the kernel's rather than the compilers'
+_LARGE = 1 << 14  # elements; a larger kernel takes longer to run than to compile, so its shapes shrink first
 
 
-def keeping_the_function(tiers: Tiers) -> Tiers:
-    """For a flaw of the function itself, since other numbers in its text would make other flaws."""
-    return tuple(
-        tuple(each for each in tier if each is not workloads.smaller_script_extents) for tier in tiers
-    )
-
-
-def for_case(case: Case) -> Tiers:
-    """A run of a real network's layer can take seconds, so there the shapes go first."""
-    if (largest_tensor(case) or 0) <= _LARGE:
-        return EVERYTHING
-    return (workloads.one_tile, *_OF_SCRIPTS, *EVERYTHING[0]), *EVERYTHING[1:]
+def for_case(case: Case, cause: Cause | None = None) -> Tiers:
+    """Return the passes for a case that fails with this cause."""
+    tiers = _WORKLOAD_ONLY if lets_tvm_choose(case) else _EVERYTHING
+    if tiers is _EVERYTHING and (largest_tensor(case) or 0) > _LARGE:
+        tiers = (workloads.one_tile, *_OF_SCRIPTS, *tiers[0]), *tiers[1:]
+    if cause is not None and cause.kind == "workload":  # other numbers in its text would be another defect
+        return tuple(tuple(it for it in tier if it is not workloads.smaller_script_extents) for tier in tiers)
+    return tiers

@@ -1,6 +1,5 @@
 """Carrying a schedule over to another workload, whose blocks and loops have other names and places."""
 
-import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import fields, replace
@@ -18,7 +17,7 @@ Axes = Sequence[object]  # a label for each loop of a block
 def with_workload(
     candidate: Candidate, old: w.Named, new: w.Named, merge_epilogue: bool = False
 ) -> Candidate:
-    """Steps on a stage that is gone go too; with `merge_epilogue`, an epilogue's move to the last stage."""
+    """Replace the workload. Steps on a lost stage are dropped, or with `merge_epilogue` move to the last."""
     names = [stage.name for stage in stages(new)]
     blocks = {stage.name: stage.name if stage.name in names else None for stage in stages(old)}
     blocks |= {name: next((n for n in names if n in _PADDING), None) for name in blocks if name in _PADDING}
@@ -31,7 +30,7 @@ def with_workload(
 
 
 def as_pooling(candidate: Candidate, old: w.Named, stage: Stage, taps: Sequence[int]) -> Candidate:
-    """One stage on its own, as a pooling with the same loops. `taps` are the reduced loops that stay."""
+    """Replace the workload with a pooling that has one stage's loops. `taps` are the reductions to keep."""
     batch, *others = stage.spatial
     channels, rows, columns = (1, 1, 1, *others)[-3:]
     height, width = (1, 1, *(stage.reduction[tap] for tap in taps))[-2:]
@@ -54,7 +53,7 @@ def _carried(
     blocks: Mapping[str, str | None],
     axes: Callable[[str], tuple[Axes, Axes]],
 ) -> Candidate:
-    """`blocks` gives each old block's counterpart, and `axes` its loops before and after."""
+    """Move the schedule to `new`. `blocks` maps the block names, and `axes` gives a block's loops in both."""
     replacements: dict[int, Step | None] = {}
     for index, step in enumerate(candidate.steps):
         if step.op == "get_sblock":
@@ -63,12 +62,11 @@ def _carried(
         elif step.op == "get_loops":
             block = candidate.definitions[step.uses[0]]
             replacements[index] = _with_loops_moved(candidate, step, *axes(block.args.get("name", "")))
-    result = edited(candidate, replacements)
-    return dataclasses.replace(result, case=replace(result.case, workload=_without_defaults(new)))
+    return edited(candidate, replacements).with_case(workload=_without_defaults(new))
 
 
 def _renamed(name: str, blocks: Mapping[str, str | None]) -> str | None:
-    """TVM names the stages that it adds after the old ones, as in conv2d_nchw_update."""
+    """Map a block's name, also one that TVM derives from it, such as conv2d_nchw_update."""
     for old in sorted(blocks, key=len, reverse=True):
         if name == old or name.startswith(f"{old}_"):
             return None if blocks[old] is None else f"{blocks[old]}{name[len(old) :]}"
@@ -76,7 +74,7 @@ def _renamed(name: str, blocks: Mapping[str, str | None]) -> str | None:
 
 
 def _with_loops_moved(candidate: Candidate, step: Step, before: Axes, after: Axes) -> Step:
-    """A look-up of a block's untouched loops names the same axes afterwards."""
+    """Rewrite a `get_loops` of untouched loops so that each handle names the same axis as before."""
     places = [candidate.loop(handle).place for handle in step.defines]
     if before == after or not places or any(place is None or place[1] != len(before) for place in places):
         return step
@@ -85,7 +83,7 @@ def _with_loops_moved(candidate: Candidate, step: Step, before: Axes, after: Axe
 
 
 def axes_of(op: w.Named, block: str | None) -> Axes:
-    """Loops that do the same work in two operators have the same label."""
+    """Return a label for each loop of a block. Loops that do the same work in two operators share one."""
     if isinstance(op, w.Normalisation):
         stage = next((each for each in stages(op) if each.name == block), stages(op)[-1])
         lines = ["n", "hw"[2 - op.axis]]
@@ -102,5 +100,5 @@ def axes_of(op: w.Named, block: str | None) -> Axes:
 
 
 def _without_defaults(op: w.Named) -> w.Named:
-    """A case file leaves out a field only where it holds the very object that is its default."""
+    """Replace fields that equal their defaults with those very objects, so that a case file omits them."""
     return replace(op, **{f.name: f.default for f in fields(op) if getattr(op, f.name) == f.default})

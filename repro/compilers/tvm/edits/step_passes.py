@@ -1,4 +1,4 @@
-"""Passes that take steps away, from the boldest to the most careful."""
+"""Passes that shrink the schedule: they drop features, drop steps, or simplify the steps' arguments."""
 
 import dataclasses
 from collections import defaultdict
@@ -11,7 +11,9 @@ from msgspec.structs import asdict, replace
 
 from repro.compilers.tvm.edits.candidate import (
     SPLITTING,
+    TILING,
     Candidate,
+    Edits,
     bypasses,
     dropped,
     edited,
@@ -32,12 +34,10 @@ _PLAINER = {
     "reindex_cache_write": "cache_write",
     "cache_inplace": "cache_read",
 }
-Edits = Iterator[Edit[Candidate]]
 _NEW_STAGE = (
     *("cache_read", "cache_write", "reindex_cache_read", "reindex_cache_write"),
     *("cache_inplace", "cache_index", "reindex", "read_at", "write_at"),
 )
-_TILING = ("split", "fuse", "reorder", "bind", "add_unit_loop")
 _PLAINER_NAMES = {
     "shared.dyn": "shared",
     "threadIdx.x": "blockIdx.x",
@@ -47,15 +47,16 @@ _PLAINER_NAMES = {
 _AMOUNTS = ("factor", "offset", "ann_val")  # the other integers are indices, which have no simpler value
 
 
-def drop_features(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+def drop_features(candidate: Candidate) -> Edits:
+    """Drop all steps of one feature. This runs early, since the features that remain are the signature."""
     names = dict.fromkeys(feature(candidate.steps[index]) for index in reversed(candidate.indices()))
     for name in names:
         if name not in SCAFFOLDING:
-            yield from (Edit((name, way), make) for way, make in enumerate(ways_without(candidate, name)))
+            yield from (Edit((name, way), make) for way, make in enumerate(_ways_without(candidate, name)))
 
 
-def ways_without(candidate: Candidate, name: str) -> Iterator[Callable[[], Candidate]]:
-    """Its steps taken out; or scaffolding in their place, for the sake of the steps that build on them."""
+def _ways_without(candidate: Candidate, name: str) -> Iterator[Callable[[], Candidate]]:
+    """Yield edits that drop a feature's steps, or replace them with plain ones that later steps can use."""
     steps = {index: step for index, step in enumerate(candidate.steps) if feature(step) == name}
     plainer = {index: _as_scaffolding(step) for index, step in steps.items()}
     if name != "shared.dyn":
@@ -69,7 +70,7 @@ def ways_without(candidate: Candidate, name: str) -> Iterator[Callable[[], Candi
 
 
 def _merged_back(candidate: Candidate, steps: dict[int, Step]) -> Candidate:
-    """What was done to a block that a step cut out, as rfactor does, is done to the original instead."""
+    """Drop steps that cut out a block, as rfactor does, and apply its steps to the original block."""
     heirs = {handle: candidate.stage_of(step.uses[0]) for step in steps.values() for handle in step.defines}
     placing = [index for index in candidate.indices(*_PLACING) if candidate.steps[index].uses[0] in heirs]
     return edited(candidate, dict.fromkeys([*steps, *placing]), heirs)
@@ -88,7 +89,7 @@ def _as_scaffolding(step: Step) -> Step | None:
 
 
 def drop_stages(candidate: Candidate) -> Edits:
-    """A cache stage, and with it all that was done to it."""
+    """Drop a cache stage with all the steps on it."""
     statements = max(map(len, map(_pipeline_entries, candidate.steps)), default=0)
     for index in reversed(candidate.indices(*_NEW_STAGE)):
         key = identity(candidate.steps[index])
@@ -98,9 +99,9 @@ def drop_stages(candidate: Candidate) -> Edits:
 
 
 def drop_tilings(candidate: Candidate) -> Edits:
-    """All the tiling and binding of a stage. Repair then binds one loop, if the stage has no other."""
+    """Drop all tiling and binding of one stage. Repair then binds a loop if the stage needs one."""
     groups: dict[str, list[int]] = defaultdict(list)
-    for index in candidate.indices(*_TILING):
+    for index in candidate.indices(*TILING):
         groups[candidate.stage_of(candidate.steps[index].uses[0])].append(index)
     for stage, indices in sorted(groups.items(), key=lambda group: -len(group[1])):
         for outermost in (True, False):
@@ -108,7 +109,7 @@ def drop_tilings(candidate: Candidate) -> Edits:
 
 
 def drop_axes(candidate: Candidate) -> Edits:
-    """All bindings to one axis, since a cooperative fetch is unsound without the threads around it."""
+    """Drop all bindings to one axis together, since a cooperative fetch needs the threads around it."""
     axes: dict[str, list[int]] = defaultdict(list)
     for index in candidate.indices("bind"):
         axes[candidate.steps[index].args["thread_axis"]].append(index)
@@ -119,7 +120,7 @@ def drop_axes(candidate: Candidate) -> Edits:
 
 
 def drop_unit_loops(candidate: Candidate) -> Edits:
-    """Loops of one iteration, which a shrinking workload leaves by the dozen."""
+    """Drop loops of one iteration, of which a shrunk workload leaves many."""
     units = {handle for handle, loop in candidate.loops.items() if loop.extent == 1}
     parts = {part for index in candidate.indices("split") for part in candidate.steps[index].defines} & units
     used = {handle for step in candidate.steps if step.op not in ("reorder", "fuse") for handle in step.uses}
@@ -132,13 +133,13 @@ def drop_unit_loops(candidate: Candidate) -> Edits:
 
 
 def drop_each(candidate: Candidate) -> Edits:
-    """One step, last first, so that what depends on a step has had its turn."""
+    """Drop one step, the last first, so that the steps which depend on it are tried before it."""
     for index in reversed(candidate.indices()):
         yield Edit(identity(candidate.steps[index]), partial(dropped, candidate, [index]))
 
 
 def bypass_each(candidate: Candidate) -> Edits:
-    """A split or a fusion, with its uses handed to each of the loops that `drop_each` did not try."""
+    """Drop a split or a fusion, redirecting its uses in each way that `drop_each` did not try."""
     used = {handle for step in candidate.steps if step.op != "reorder" for handle in step.uses}
     for index in reversed(candidate.indices(*SPLITTING, "fuse", "merge")):
         step = candidate.steps[index]
@@ -150,7 +151,7 @@ def bypass_each(candidate: Candidate) -> Edits:
 
 
 def drop_parts(candidate: Candidate) -> Edits:
-    """One result of a split, or one loop at either end of a fusion or a reordering."""
+    """Drop one result of a split, or one loop at either end of a fusion or a reordering."""
     for index in reversed(candidate.indices("split", "fuse", "reorder")):
         step = candidate.steps[index]
         if step.op == "split" and len(step.defines) > 2:
@@ -164,7 +165,7 @@ def drop_parts(candidate: Candidate) -> Edits:
 
 
 def drop_pairs(candidate: Candidate) -> Edits:
-    """Two neighbours that only work together, such as a fusion and the split that undoes it."""
+    """Drop two adjacent steps that only work together, such as a fusion and the split that undoes it."""
     for pair in reversed(list(pairwise(candidate.indices()))):
         first, second = (candidate.steps[index] for index in pair)
         if not {*first.defines, *first.uses}.isdisjoint(second.uses):
@@ -172,7 +173,7 @@ def drop_pairs(candidate: Candidate) -> Edits:
 
 
 def _without_statement(candidate: Candidate, index: int, position: int) -> Candidate:
-    """A pipeline lists a stage and a rank for each statement of its loop, and one of these goes."""
+    """Drop step `index`, and the entry at `position` from each software pipeline's annotations."""
     replacements: dict[int, Step | None] = {index: None}
     for at, step in enumerate(candidate.steps):
         if position < len(entries := _pipeline_entries(step)):
@@ -188,8 +189,8 @@ def _pipeline_entries(step: Step) -> list[int]:
     return entries if isinstance(entries, list) and all(type(entry) is int for entry in entries) else []
 
 
-def simplify_factors(candidate: Candidate) -> Iterator[Edit[Candidate]]:
-    for index in reversed(candidate.indices("split", "loop_partition")):
+def simplify_factors(candidate: Candidate) -> Edits:
+    for index in reversed(candidate.indices(*SPLITTING)):
         step = candidate.steps[index]
         factors = step.args["factors"]
         for position, factor in enumerate(factors):
@@ -197,11 +198,11 @@ def simplify_factors(candidate: Candidate) -> Iterator[Edit[Candidate]]:
                 fewer = [*factors[:position], value, *factors[position + 1 :]]
                 if None not in fewer and step.op == "split":
                     fewer[-1 if position == 0 else 0] = None
-                make = partial(_refactored, candidate, index, fewer)
+                make = partial(_with_factors, candidate, index, fewer)
                 yield Edit((*identity(step), position, value), make)
 
 
-def simplify_arguments(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+def simplify_arguments(candidate: Candidate) -> Edits:
     for index in reversed(candidate.indices()):
         step = candidate.steps[index]
         for name, value in _simpler_arguments(step):
@@ -209,19 +210,17 @@ def simplify_arguments(candidate: Candidate) -> Iterator[Edit[Candidate]]:
             yield Edit((*identity(step), name, str(value)), partial(edited, candidate, {index: simpler}))
 
 
-def simplify_target(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+def simplify_target(candidate: Candidate) -> Edits:
     target = candidate.case.target
     simpler = [replace(target, **{name: plain}) for name, plain in asdict(Target(kind=target.kind)).items()]
     for option in target.pass_options:
         simpler.append(replace(target, pass_options=tuple(o for o in target.pass_options if o != option)))
     for each in dict.fromkeys([*simpler, Target(kind=target.kind)]):
         if each != target:
-            yield Edit(
-                each, partial(dataclasses.replace, candidate, case=replace(candidate.case, target=each))
-            )
+            yield Edit(each, partial(candidate.with_case, target=each))
 
 
-def _refactored(candidate: Candidate, index: int, factors: list[int | None]) -> Candidate:
+def _with_factors(candidate: Candidate, index: int, factors: list[int | None]) -> Candidate:
     step = candidate.steps[index]
     result = edited(candidate, {index: Step(step.op, step.args | {"factors": factors}, step.out)})
     return dataclasses.replace(result, exact_splits=candidate.exact_splits.difference(step.defines))

@@ -1,19 +1,19 @@
-"""Passes that shrink a named operator. Repair then fits the factors of splits to the smaller loops."""
+"""Passes that shrink the workload: a named operator, or TVMScript. Repair then fits the splits to it."""
 
 import ast
 import contextlib
 import dataclasses
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from itertools import combinations
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from repro.compilers.tvm.edits.candidate import Candidate, edited, smaller
+from repro.compilers.tvm.edits.candidate import Candidate, Edits, edited, smaller
 from repro.compilers.tvm.edits.retargeting import as_pooling, axes_of, epilogue, with_workload
 from repro.model import syntax
 from repro.model import workloads as w
@@ -22,7 +22,6 @@ from repro.model.errors import InputError
 from repro.model.script_text import buffer_shapes
 from repro.model.stages import main_stage, stages
 from repro.model.step import Step, transformations
-from repro.model.workloads import SavedFunction, TVMScript
 
 Fields = dict[str, Any]
 Proposals = Iterator[tuple[Hashable, type[w.Named], Fields]]
@@ -36,7 +35,9 @@ _PLAIN_WINDOW = {"window": 1, "stride": 1, "dilation": 1, "padding": 0, "output_
 
 
 def _over_workloads(propose: Callable[[w.Named], Proposals]) -> Pass[Candidate]:
-    def edits(candidate: Candidate) -> Iterable[Edit[Candidate]]:
+    """Make a pass from a function that proposes operators and their fields. Invalid ones are skipped."""
+
+    def edits(candidate: Candidate) -> Edits:
         old = candidate.case.workload
         if old is None or isinstance(old, w.TVMScript):
             return
@@ -56,13 +57,11 @@ def _over_workloads(propose: Callable[[w.Named], Proposals]) -> Pass[Candidate]:
 
 @_over_workloads
 def plain_options(op: w.Named) -> Proposals:
-    """No epilogue, float32, NCHW and so on: all at once, then one by one."""
-    fields = msgspec.structs.asdict(op)
+    """Reset the epilogue, dtype, layout and other options to their defaults: together, then one by one."""
+    fields = asdict(op)
     defaults = {f.name: f.default for f in msgspec.structs.fields(op) if not f.required} | {"kind": "max"}
     options = {n: v for n, v in defaults.items() if n not in _PLAIN_WINDOW and fields.get(n, v) != v}
-    together = {
-        name: value for name, value in options.items() if name not in ("layout", "output_size", "axis")
-    }
+    together = {n: v for n, v in options.items() if n not in ("layout", "output_size", "axis")}
     yield "options", type(op), fields | together
     for name, value in options.items():
         yield name, type(op), fields | {name: value}
@@ -70,8 +69,8 @@ def plain_options(op: w.Named) -> Proposals:
 
 @_over_workloads
 def plain_window(op: w.Named) -> Proposals:
-    """One tap, no stride and no padding. Either the output keeps its shape, or the padded input does."""
-    fields = msgspec.structs.asdict(op)
+    """Remove the window, stride and padding, keeping the shape of either the output or the padded input."""
+    fields = asdict(op)
     names = [name for name in _PLAIN_WINDOW if name in fields]
     for chosen in (names, *([name] for name in names)):
         changed = fields | {name: (_PLAIN_WINDOW[name],) * len(fields[name]) for name in chosen}
@@ -85,8 +84,8 @@ def plain_window(op: w.Named) -> Proposals:
 
 @_over_workloads
 def unit_extents(op: w.Named) -> Proposals:
-    """Most extents play no part in a fault, and each that becomes 1 makes every later run cheaper."""
-    fields = msgspec.structs.asdict(op)
+    """Set extents to 1. Most play no part in a fault, and each such edit makes later runs cheaper."""
+    fields = asdict(op)
     yield "counts", type(op), fields | dict.fromkeys(_COUNTS, 1)
     yield from _extents(op, lambda number: [1])
 
@@ -98,8 +97,8 @@ def smaller_extents(op: w.Named) -> Proposals:
 
 @_over_workloads
 def smaller_window(op: w.Named) -> Proposals:
-    """One axis or one side at a time."""
-    fields = msgspec.structs.asdict(op)
+    """Shrink the window, stride or padding, one axis or side at a time."""
+    fields = asdict(op)
     for name, least in (_PLAIN_WINDOW | {"output_size": 1}).items():
         for axis, number in enumerate(fields.get(name, ())):
             for value in smaller(number, least):
@@ -110,16 +109,13 @@ def smaller_window(op: w.Named) -> Proposals:
 
 @_over_workloads
 def simpler_operator(op: w.Named) -> Proposals:
-    """A plain convolution; or a pooling, which has no padding stage to schedule."""
+    """Replace the operator with a plain convolution, or a pooling, which has no padding stage."""
     if isinstance(op, w.WinogradWeightTransform | w.Normalisation):
         return
-    fields = msgspec.structs.asdict(op)
+    fields = asdict(op)
     if isinstance(op, w.BatchMatmul):
-        yield (
-            "dense",
-            w.Dense,
-            fields | {"batch": op.rows, "in_features": op.depth, "out_features": op.columns},
-        )
+        sizes = {"batch": op.rows, "in_features": op.depth, "out_features": op.columns}
+        yield "dense", w.Dense, fields | sizes
         return
     if isinstance(op, w.Dense | w.Conv1d | w.Conv3d):
         yield "convolution", w.Conv2d, fields | _in_two_dimensions(op)
@@ -139,14 +135,10 @@ def simpler_operator(op: w.Named) -> Proposals:
 
 
 def _in_two_dimensions(op: w.Dense | w.Conv1d | w.Conv3d) -> Fields:
-    """The last two spatial axes, of which those that the operator lacks have one element."""
+    """Return Conv2d's fields for the last two spatial axes. A missing axis has one element."""
     if isinstance(op, w.Dense):
-        return {
-            "in_channels": op.in_features,
-            "out_channels": op.out_features,
-            "size": (1, 1),
-            "window": (1, 1),
-        }
+        channels = {"in_channels": op.in_features, "out_channels": op.out_features}
+        return {**channels, "size": (1, 1), "window": (1, 1)}
     rank = len(op.size)
     return {name: (1, *getattr(op, name))[-2:] for name in ("size", "window", "stride", "dilation")} | {
         "padding": (0, *op.padding[:rank])[-2:] + (0, *op.padding[rank:])[-2:],
@@ -154,8 +146,8 @@ def _in_two_dimensions(op: w.Dense | w.Conv1d | w.Conv3d) -> Fields:
     }
 
 
-def one_tile(candidate: Candidate) -> Iterator[Edit[Candidate]]:
-    """Each axis cut down to its outermost tile, which leaves the work of one thread block as it was."""
+def one_tile(candidate: Candidate) -> Edits:
+    """Cut each axis down to its outermost tile, which keeps the work of one thread block as it was."""
     op = candidate.case.workload
     if not isinstance(op, _SLIDING):
         return
@@ -174,7 +166,7 @@ def one_tile(candidate: Candidate) -> Iterator[Edit[Candidate]]:
 
 
 def _tiled(tiles: dict[object, int], op: w.Named) -> Proposals:
-    fields = msgspec.structs.asdict(op)
+    fields = asdict(op)
     if fields.get("groups", 1) == 1:
         names = {"batch": "n", "out_channels": "c", "channels": "c", "in_channels": "rc"}
         fields |= {
@@ -189,8 +181,8 @@ def _tiled(tiles: dict[object, int], op: w.Named) -> Proposals:
     yield ("tile", *tiles), type(op), _with_positions(op, fields, positions)
 
 
-def one_stage(candidate: Candidate) -> Iterator[Edit[Candidate]]:
-    """Any one stage with its steps, and no other. Winograd has nine others to schedule."""
+def one_stage(candidate: Candidate) -> Edits:
+    """Keep only one stage and its steps, as a pooling. This matters for Winograd, which has ten."""
     op = candidate.case.workload
     if op is None or isinstance(op, w.TVMScript) or len(stages(op)) == 1:
         return
@@ -213,13 +205,12 @@ def one_stage(candidate: Candidate) -> Iterator[Edit[Candidate]]:
                     yield Edit(("stage", stage.name, taps), partial(dataclasses.replace, pooling))
 
 
-def weights_as_data(candidate: Candidate) -> Iterator[Edit[Candidate]]:
-    """A stage that fetches weights, as one that fetches a pooling's input of the same shape."""
+def weights_as_data(candidate: Candidate) -> Edits:
+    """Turn a stage that fetches weights into one that fetches a pooling's input of the same shape."""
     op = candidate.case.workload
     reads = {index: candidate.steps[index] for index in candidate.indices("cache_read")}
-    if isinstance(op, w.Conv2d | w.DepthwiseConv2d) and {
-        s.args["read_buffer_index"] for s in reads.values()
-    } == {1}:
+    buffers = {step.args["read_buffer_index"] for step in reads.values()}
+    if isinstance(op, w.Conv2d | w.DepthwiseConv2d) and buffers == {1}:
         first = {i: Step(s.op, s.args | {"read_buffer_index": 0}, s.out) for i, s in reads.items()}
         main = main_stage(op)
         first_axis, second_axis, *rest = op.input_shapes[1]
@@ -233,7 +224,7 @@ def weights_as_data(candidate: Candidate) -> Iterator[Edit[Candidate]]:
 
 
 def _extents(op: w.Named, values: Callable[[int], list[int]]) -> Proposals:
-    fields = msgspec.structs.asdict(op)
+    fields = asdict(op)
     groups = fields.get("groups", 1)
     for name in filter(fields.__contains__, _COUNTS):
         unit = groups if name.endswith("_channels") else 1
@@ -252,13 +243,14 @@ def _extents(op: w.Named, values: Callable[[int], list[int]]) -> Proposals:
 
 
 def _positions(op: w.Named) -> tuple[int, ...]:
-    """What the spatial loops run over: a sliding window's positions, or else the input."""
+    """Return the extents of the spatial loops: a sliding window's positions, or else the input's size."""
     if isinstance(op, (*_SLIDING, w.WinogradConv2d)):
         return w.spatial_part(op.layout, op.output_shape)
     return getattr(op, "size", ())
 
 
 def _with_positions(op: w.Named, fields: Fields, positions: tuple[int, ...]) -> Fields:
+    """Return the fields with the input size that gives these spatial extents."""
     if not isinstance(op, (*_SLIDING, w.WinogradConv2d)):
         return fields | {"size": positions}
     window, stride, dilation = (fields.get(name) for name in ("window", "stride", "dilation"))
@@ -278,7 +270,7 @@ Share = Callable[[int, int], int]
 
 
 def _near(reach: int) -> Share:
-    """A window's input, padding and guards lie within reach of the output's extent, or of twice that."""
+    """Match the numbers up to `reach` above the extent or its double, as a window's input and guards are."""
     return lambda extent, number: next((k for k in (1, 2) if -1 <= number - k * extent <= reach), 0)
 
 
@@ -290,35 +282,39 @@ _SHARES: dict[str, Share] = {
 }
 
 
-def smaller_script_sizes(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+def smaller_script_sizes(candidate: Candidate) -> Edits:
     workload = candidate.case.workload
-    if isinstance(workload, TVMScript) and not _has_arrays(workload):
+    if isinstance(workload, w.TVMScript) and not _has_arrays(workload):
         for name, size in workload.sizes.items():
             for less in smaller(size) if isinstance(size, int) else ():
-                yield Edit(
-                    (name, less),
-                    partial(_with, candidate, replace(workload, sizes=workload.sizes | {name: less})),
-                )
+                resized = replace(workload, sizes=workload.sizes | {name: less})
+                yield Edit((name, less), partial(candidate.with_case, workload=resized))
 
 
-def smaller_script_extents(candidate: Candidate) -> Iterator[Edit[Candidate]]:
+def smaller_script_extents(candidate: Candidate) -> Edits:
+    """Shrink one extent in the text, with the numbers that seem to depend on it.
+
+    Each edit is a guess. The oracle turns down one that makes the function leave its buffers.
+    """
     workload = candidate.case.workload
-    if not isinstance(workload, TVMScript) or isinstance(workload, SavedFunction) or _has_arrays(workload):
+    if (
+        not isinstance(workload, w.TVMScript)
+        or isinstance(workload, w.SavedFunction)
+        or _has_arrays(workload)
+    ):
         return
-    extents = {
-        extent for shape in buffer_shapes(workload.source) for extent in shape if isinstance(extent, int)
-    }
+    extents = {it for shape in buffer_shapes(workload.source) for it in shape if isinstance(it, int)}
     for extent in sorted(extents, reverse=True):
         for less in smaller(extent):
             for name, share in _SHARES.items():
                 yield Edit((extent, less, name), partial(_resized, candidate, workload, extent, less, share))
 
 
-def _has_arrays(workload: TVMScript) -> bool:
+def _has_arrays(workload: w.TVMScript) -> bool:
     return any(values.data for values in workload.inputs.values())
 
 
-def _resized(candidate: Candidate, workload: TVMScript, extent: int, less: int, share: Share) -> Candidate:
+def _resized(candidate: Candidate, workload: w.TVMScript, extent: int, less: int, share: Share) -> Candidate:
     def rewrite(source: str) -> str:
         tree = syntax.parse(source)
         for node in ast.walk(tree):
@@ -327,8 +323,6 @@ def _resized(candidate: Candidate, workload: TVMScript, extent: int, less: int, 
         return ast.unparse(tree).replace("'", '"')  # the allow-list admits no quotes in strings
 
     unscheduled = workload.unscheduled and rewrite(workload.unscheduled)
-    return _with(candidate, replace(workload, source=rewrite(workload.source), unscheduled=unscheduled))
-
-
-def _with(candidate: Candidate, workload: TVMScript) -> Candidate:
-    return dataclasses.replace(candidate, case=replace(candidate.case, workload=workload))
+    return candidate.with_case(
+        workload=replace(workload, source=rewrite(workload.source), unscheduled=unscheduled)
+    )
