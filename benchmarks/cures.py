@@ -24,19 +24,19 @@ from repro.model.settings import Settings
 from repro.store import DEFAULT_STORE, HEALTHY
 
 _CASES_FOR_A_MUTANT = 3
-_UNCURED, _UNSEEN = "not cured", "does not fail here"
+_UNCURED, _NOT_FAILING = "not cured", "does not fail here"
 
 
 def cure(path: Path, harness: Harness) -> tuple[str, str]:
-    """The kind of cure, and a sentence about it."""
+    """Run `repro fix` on a case, and return the kind of workaround and a sentence about it."""
     with tempfile.TemporaryDirectory() as folder:
         fixed = fix_file(path, Path(folder, "fixed.py"), harness)
         result = fixed.functions[0]
-        if result.outcome == "pass" and result.cure is None:
-            return _UNSEEN, ""
-        if fixed.script is None or result.cure is None:
+        if result.outcome == "pass" and result.verified is None:
+            return _NOT_FAILING, ""
+        if fixed.script is None or result.verified is None:
             return _UNCURED, str(result.reason)
-        return result.cure.kind, str(result.workaround)
+        return result.verified.kind, str(result.workaround)
 
 
 def _store(names: list[str]) -> Iterator[tuple[str, str, str]]:
@@ -61,11 +61,13 @@ def _mutants(names: list[str]) -> Iterator[tuple[str, str, str]]:
         ):
             kinds = [cure(path, harness) for path in _broken_by_the_mutant(harness)]
         uncured = [why for kind, why in kinds if kind == _UNCURED]
-        bluntest = max(
-            (kind for kind, _ in kinds), key=lambda kind: kind not in KEEPING_THE_SCHEDULE, default=_UNSEEN
+        largest_change = max(
+            (kind for kind, _ in kinds),
+            key=lambda kind: kind not in KEEPING_THE_SCHEDULE,
+            default=_NOT_FAILING,
         )
         said = "; ".join([", ".join(kind for kind, _ in kinds), *uncured[:1]])
-        yield name, _UNCURED if uncured else bluntest, said
+        yield name, _UNCURED if uncured else largest_change, said
 
 
 def _broken_by_the_mutant(harness: Harness) -> list[Path]:
@@ -88,7 +90,7 @@ def main() -> None:
     for name, kind, said in (_store if options.what == "store" else _mutants)(options.names):
         print(f"{name:<48} {kind:<10} {said}", flush=True)
         kinds[kind] += 1
-    cured = kinds.total() - kinds[_UNCURED] - kinds[_UNSEEN]
+    cured = kinds.total() - kinds[_UNCURED] - kinds[_NOT_FAILING]
     kept = sum(kinds[kind] for kind in KEEPING_THE_SCHEDULE)
     seconds = time.monotonic() - began
     print(f"{cured} of {kinds.total()} are cured, and {kept} keep their schedule, in {seconds:.0f} s")

@@ -28,7 +28,7 @@ _COLUMNS = ("steps before", "steps", "elements", "runs", "seconds", "CPU seconds
 
 
 def failures(options: argparse.Namespace) -> Iterator[Checked]:
-    """The first that are the compiler's, in the order drawn: none is chosen for how it shrinks."""
+    """Yield the compiler's failures in the order drawn, so that none is chosen for how well it shrinks."""
     seen: Counter[object] = Counter()
     with Harness(Settings(executor="cpu", jobs=1)) as harness:
         for drawn in draw_forever(load_families(options.family), options.seed, "shrink"):
@@ -42,7 +42,7 @@ def failures(options: argparse.Namespace) -> Iterator[Checked]:
 
 
 def measure(failing: Checked, jobs: int, seconds: float) -> tuple[list[float], str]:
-    """With a harness of its own, so that no kernel is remembered from another reduction."""
+    """Shrink a failure on a new harness, which has no cached kernels. Return the row's numbers and title."""
     with Harness(Settings(executor="cpu", jobs=jobs)) as harness:
         harness.check(failing.case, cells=[FORK])  # starts the workers
         began, used = time.monotonic(), _cpu_seconds()
@@ -55,7 +55,7 @@ def measure(failing: Checked, jobs: int, seconds: float) -> tuple[list[float], s
 
 
 def _cpu_seconds() -> float:
-    """Of this process, those below it, and the children that they have waited for."""
+    """Return the CPU time of this process, its descendants, and the children that they have waited for."""
     ticks = 0
     for pid in process_family(os.getpid()):
         with contextlib.suppress(OSError):

@@ -27,7 +27,7 @@ _ROUNDS, _CALLS = 15, 10
 
 
 def _step(folder: Path, name: str, *words: object) -> dict[str, Any]:
-    """The status, output and seconds of a Python module that is run with these arguments."""
+    """Run a Python module with these arguments, once, and return its status, output and seconds."""
     kept = folder / f"{name}.json"
     if not kept.exists():
         began, command = time.monotonic(), [sys.executable, "-m", *map(str, words)]
@@ -57,7 +57,7 @@ def _work_on(folder: Path, jobs: int) -> dict[str, dict[str, Any]]:
 
 
 def _milliseconds(folder: Path) -> dict[str, float]:
-    """Of each build that runs: the median of rounds in which the builds take turns."""
+    """Return each build's median time for an inference, over rounds in which the builds take turns."""
     import tvm
 
     device = tvm.cuda()
@@ -77,7 +77,7 @@ def _milliseconds(folder: Path) -> dict[str, float]:
     return {name: statistics.median(each) for name, each in rounds.items()}
 
 
-def _standing(build: dict[str, Any]) -> str:
+def _agreement(build: dict[str, Any]) -> str:
     if build["status"]:
         return "does not build or run"
     error = float(build["out"].split()[-1])
@@ -87,13 +87,13 @@ def _standing(build: dict[str, Any]) -> str:
 def _row(folder: Path, steps: dict[str, dict[str, Any]]) -> str:
     functions = json.loads(steps["fix"]["out"] or "{}").get("functions", [])
     kinds = Counter(each["kind"] for each in functions if each["kind"])
-    cures = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
+    workarounds = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
     times = _milliseconds(folder)
     cells = [
         folder.name,
-        _standing(steps["plain"]),
-        f"exit {steps['fix']['status']}" if steps["fix"]["status"] else cures or "none needed",
-        _standing(steps["cured"]),
+        _agreement(steps["plain"]),
+        f"exit {steps['fix']['status']}" if steps["fix"]["status"] else workarounds or "none needed",
+        _agreement(steps["cured"]),
         *(f"{times[name]:.2f}" if name in times else "" for name in ("plain", "cured")),
         f"{times['cured'] / times['plain']:.2f}" if len(times) == 2 else "",
         f"{steps['fix']['seconds']:.0f}",
@@ -112,7 +112,9 @@ def main() -> None:
     with ThreadPoolExecutor(options.at_once) as threads:
         results = list(threads.map(lambda folder: _work_on(folder, options.jobs), folders))
     sys.modules["torch"] = None  # type: ignore[assignment]
-    print("| model | plain TVM | cures | cured build | plain, ms | cured, ms | ratio | `repro fix`, s |")
+    print(
+        "| model | plain TVM | workarounds | cured build | plain, ms | cured, ms | ratio | `repro fix`, s |"
+    )
     print("| --- | --- | --- | --- | ---: | ---: | ---: | ---: |")
     for folder, steps in zip(folders, results, strict=True):
         print(_row(folder, steps), flush=True)

@@ -44,7 +44,7 @@ def _made(path: Path) -> tuple[Any, Any]:
 
 
 def _as_if_trained(model: Any, example: Any) -> None:
-    """A fresh model's biases and scales are often zero and its signal dies away, which hides faults."""
+    """Perturb constant weights and set the norms' statistics, or the signal dies away and hides faults."""
     with torch.no_grad():
         for weight in model.parameters():
             if weight.min() == weight.max():

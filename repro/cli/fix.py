@@ -1,7 +1,7 @@
 """`repro fix`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -23,15 +23,11 @@ from repro.cli.output import EXIT_STATUS, emit_json, printable
 from repro.model.errors import InputError
 from repro.model.settings import DEFAULT_TIMEOUT
 
-if TYPE_CHECKING:
-    from repro.check.harness import Harness
-    from repro.fix.curing import Fixed
-
 
 def fix(
     model: Annotated[
         Path,
-        typer.Argument(metavar="MODEL", help="What `repro run` takes, or a work directory of MetaSchedule."),
+        typer.Argument(metavar="MODEL", help="What `repro run` takes, or a MetaSchedule work directory."),
     ],
     out: Annotated[
         Path,
@@ -50,11 +46,12 @@ def fix(
     rpc: RpcOption = None,
     rpc_key: RpcKeyOption = None,
 ) -> None:
-    """Cure the functions that TVM breaks, and write a build, or a tuning database, that passes."""
+    """Work around the functions that TVM breaks, and write a build or a tuning database that passes."""
     from repro.check.execution import WORST_FIRST
-    from repro.cli.progress import brief_survey_with_progress
+    from repro.cli.progress import brief_survey_with_progress, showing_status
     from repro.fix import table
     from repro.fix.files import fix_file
+    from repro.fix.tuning import fix_database
 
     choices, accepted = parse_choices(None, size, given), set(accept or ())
     if model.is_dir() and (size or given or accept):
@@ -63,7 +60,9 @@ def fix(
         executor, tvm_python, timeout, jobs, target=target, arch=arch, rpc=rpc, rpc_key=rpc_key
     ) as harness:
         if model.is_dir():
-            results, written = _fix_database(model, out, harness), True
+            with showing_status("checking the best record of each workload") as tell:
+                results = fix_database(model, out, harness, lambda n, total: tell(f"{n} of {total} done"))
+            written = True
         else:
             fixed = fix_file(model, out, harness, choices, accepted, brief_survey_with_progress)
             results, written = fixed.functions, fixed.script is not None
@@ -78,17 +77,9 @@ def fix(
     raise typer.Exit(EXIT_STATUS[outcome])
 
 
-def _fix_database(folder: Path, out: Path, harness: "Harness") -> "list[Fixed]":
-    from repro.cli.progress import showing_status
-    from repro.fix.tuning import fix_database
-
-    with showing_status("checking the best record of each workload") as tell:
-        return fix_database(folder, out, harness, lambda done, total: tell(f"{done} of {total} workloads"))
-
-
 def _closing(out: Path, is_written: bool, is_database: bool) -> str:
     if is_database:
         return f"Wrote the database to {out}."
     if is_written:
         return f"Wrote {out}. It leaves the module in `mod`, for `tvm.compile(mod, target)`."
-    return "Nothing was written. To leave a function as it is, give --accept and its name."
+    return "Nothing was written, since not every function passes. To keep one as it is, add --accept NAME."

@@ -35,16 +35,14 @@ _STATUS = {"pass": 1, "rejected": BAD_INPUT, "not_checked": NOT_CHECKED}
 def report(
     case: Annotated[
         Path,
-        typer.Argument(
-            metavar="CASE", help="A case file or a script; or a folder, for its open compiler bugs."
-        ),
+        typer.Argument(metavar="CASE", help="A case file, a script, or a folder of open compiler bugs."),
     ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")
     ] = None,
     verify: Annotated[
         bool,
-        typer.Option("--verify", help="CASE is a report, or a folder of them: run its files again."),
+        typer.Option("--verify", help="Rerun the reproducers in CASE, a report or a folder of reports."),
     ] = False,
     executor: ExecutorOption = ExecutorChoice.auto,
     tvm_python: TvmPythonOption = None,
@@ -56,22 +54,19 @@ def report(
     given: InputOption = None,
     marks_only: Annotated[
         bool,
-        typer.Option("--marks-only", help="Run nothing: bring the case's marks into its existing report."),
+        typer.Option("--marks-only", help="Run nothing; copy what `repro mark` set into the report."),
     ] = False,
 ) -> None:
     """Write a bug report with its reproducers, and run them. Nothing is filed."""
-    from concurrent.futures import ThreadPoolExecutor
-
+    from repro.isolate.threads import cancelling_pool
     from repro.model.casefile import name_of
     from repro.report.facts import FACTS, report_folders
     from repro.report.writing import require_free_index, write_index
 
     if verify == (output is not None):
-        raise InputError(
-            "--verify works in place, with no -o" if verify else "give the folder to write with -o"
-        )
+        raise InputError("--verify works in place: leave out -o" if verify else "give the output with -o DIR")
     if verify and marks_only:
-        raise InputError("give either --verify or --marks-only")
+        raise InputError("give --verify or --marks-only, not both")
     folder, choices = output or case, parse_choices(function, size, given)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
@@ -81,21 +76,16 @@ def report(
     if marks_only:
         raise typer.Exit(damaged_status(_update_marks(case, folder, many, as_json)))
     results = []
-    threads = None
-    try:
-        # A fault that only compute-sanitizer shows deserves a report too.
-        with open_harness(executor, tvm_python, timeout, jobs, sanitize=True) as harness:
-            work, damaged = (
-                _verifying(harness, case, many) if verify else _writing(harness, case, folder, many, choices)
-            )
-            threads = ThreadPoolExecutor(harness.settings.jobs)
+    # A fault that only compute-sanitizer shows deserves a report too.
+    with open_harness(executor, tvm_python, timeout, jobs, sanitize=True) as harness:
+        work, damaged = (
+            _verifying(harness, case, many) if verify else _writing(harness, case, folder, many, choices)
+        )
+        with cancelling_pool(harness.settings.jobs) as threads:
             for written in threads.map(lambda job: job(), work):
                 results.append(written)
                 if not as_json:
                     print(printable(_describe(written)), flush=True)
-    finally:
-        if threads is not None:
-            threads.shutdown(wait=False, cancel_futures=True)
     # A case that cannot be read may well be open still.
     in_use = {written.folder for written in results} | {folder / name_of(path) for path in damaged}
     stale = sorted(set(report_folders(folder)) - in_use) if many and not verify else []
@@ -106,7 +96,7 @@ def report(
         emit_json({"reports": plain, "stale": stale} | damaged_keys(damaged) if many else plain[0])
     else:
         for path in stale:
-            print(printable(f"{path}: no open compiler bug has this report any more; remove it"))
+            print(printable(f"{path}: this report is of no open compiler bug any more, so you can remove it"))
     raise typer.Exit(max(damaged_status(damaged), *(_status(written, verify) for written in results)))
 
 
@@ -115,7 +105,7 @@ def _writing(
 ) -> tuple[_Jobs, _Damaged]:
     from repro.check.loading import load_to_keep
     from repro.model.casefile import name_of
-    from repro.report.writing import bugs_to_report, one_of_many, require_not_an_output, write_report
+    from repro.report.writing import bugs_to_report, catching_errors, require_not_an_output, write_report
     from repro.store.folder import Store
 
     if not many:
@@ -125,14 +115,12 @@ def _writing(
     records, damaged = Store(case).read()
     work: dict[str, Callable[[], Written]] = {}
     for path, record in bugs_to_report(records, harness.tvm.release).items():
-        name = name_of(path)
+        name, folder = name_of(path), output / name_of(path)
         if name in work or name in ("", ".", ".."):
-            raise InputError(f"{path}: its report needs a file name that no other case has")
-        work[name] = partial(
-            one_of_many, partial(write_report, harness, record, output / name), output / name
-        )
+            raise InputError(f"{path}: rename it, since its report's folder needs a name of its own")
+        work[name] = partial(catching_errors, partial(write_report, harness, record, folder), folder)
     if not work:
-        raise InputError(f"{case} holds no open compiler bug; report any other case by its file")
+        raise InputError(f"{case} holds no open compiler bug; to report another case, name its file")
     return list(work.values()), damaged
 
 
@@ -156,26 +144,25 @@ def _update_marks(case: Path, output: Path, many: bool, as_json: bool) -> _Damag
     if as_json:
         emit_json({"changed": changed} | damaged_keys(damaged))
     else:
-        print(
-            printable("\n".join([*map(str, changed), f"{len(changed)} of {len(reported)} reports changed"]))
-        )
+        total = f"{len(changed)} of {len(reported)} reports changed"
+        print(printable("\n".join([*map(str, changed), total])))
     return damaged
 
 
 def _verifying(harness: "Harness", path: Path, many: bool) -> tuple[_Jobs, _Damaged]:
     from repro.report.facts import FACTS, report_folders
-    from repro.report.writing import one_of_many, verify_again
+    from repro.report.writing import catching_errors, verify_again
 
     folders = report_folders(path) if many else [path]
     if not folders:
         raise InputError(f"{path} holds no report: there is no {FACTS} in it or in its folders")
     readable, damaged = _readable(folders)
     jobs = {folder: partial(verify_again, harness, folder) for folder in readable}
-    return [partial(one_of_many, job, folder) if many else job for folder, job in jobs.items()], damaged
+    return [partial(catching_errors, job, folder) if many else job for folder, job in jobs.items()], damaged
 
 
 def _readable(folders: list[Path]) -> tuple[list[Path], _Damaged]:
-    """The folders whose report.json can be read, and the files that cannot. There must be one that can."""
+    """Return the folders whose report.json can be read, and the damaged files. Raise if none can."""
     from repro.report.facts import read_reports
     from repro.store.folder import warn_of_damage
 
@@ -193,17 +180,14 @@ def _describe(written: "Written") -> str:
 
     if written.report is None:
         return f"{written.folder}: nothing was written. {headline(written.verdict)}"
-    lines = [
-        f"{written.folder}: {written.report.title if written.report.cause else written.verdict.signature}"
-    ]
+    title = written.report.title if written.report.cause else written.verdict.signature
+    lines = [f"{written.folder}: {title}"]
     for name, run in written.report.verified.items():
         kept = "" if run.date == datetime.date.today().isoformat() else f" (recorded on {run.date})"
         lines.append(f"  {name}  {describe_verification(run)}{kept}")
         lines += [f"    {line}" for line in run.output.splitlines() if run.result == "other_failure"]
     if written.verdict.blame != "compiler":
-        lines.append(
-            f"  read issue.md before filing it: the blame is {written.verdict.blame!r}, not the compiler's"
-        )
+        lines.append(f"  read issue.md before filing: the blame is {written.verdict.blame}, not compiler")
     return "\n".join(lines)
 
 
@@ -221,7 +205,7 @@ def _plain(written: "Written") -> dict[str, Any]:
 
 
 def _status(written: "Written", verify: bool) -> int:
-    """Writing has done its job whatever the files did. Verifying has only if they reproduced."""
+    """Return the exit status. A written report is a success; a verified one only if its files reproduced."""
     if written.report is None:
         return _STATUS[written.verdict.outcome]
     results = {run.result for run in written.report.verified.values()} - {"reproduced"}

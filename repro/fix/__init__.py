@@ -1,1 +1,1 @@
-"""Curing failing functions: a search over edits of a case for one that passes, and the build that uses it."""
+"""Finding a workaround for each failing function, and writing the build that uses them."""

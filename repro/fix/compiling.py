@@ -1,4 +1,4 @@
-"""`repro.compile`: `tvm.compile` with every kernel checked, and cured where that is needed."""
+"""`repro.compile`: `tvm.compile` with every kernel checked, and a workaround for each that fails."""
 
 import contextlib
 import logging
@@ -19,7 +19,7 @@ _logger = logging.getLogger("repro")
 
 
 class CompileError(RuntimeError):
-    """The functions in `names` neither pass nor could be cured. The message holds the table."""
+    """The functions in `names` do not pass and have no workaround. The message has the details."""
 
     def __init__(self, message: str, names: Sequence[str] = ()) -> None:
         super().__init__(message)
@@ -37,11 +37,10 @@ def compile(
     inputs: Mapping[str, Any] | None = None,
     harness: Harness | None = None,
 ) -> Any:
-    """What `tvm.compile` returns, in which every GPU kernel has passed. `mod` is not changed.
+    """Return what `tvm.compile` does, with every GPU kernel checked. `mod` is not changed.
 
-    It raises CompileError if a function fails and has no cure, or could not be checked, unless it is named
-    in `accept`. `sizes`, `inputs` and `harness` are as for `check_module`. A build for the CPU has no such
-    kernels, and is TVM's own.
+    Raise CompileError if a function that is not named in `accept` fails and has no workaround, or could not
+    be checked. `sizes`, `inputs` and `harness` are as for `check_module`. A CPU build is not checked.
     """
     from repro.compilers.tvm.capture.compiling import Compilation
 
@@ -79,8 +78,6 @@ def _loaded(compilation: Any, choices: Choices, harness: Harness) -> Loaded:
 
 def _require_passes(results: Sequence[Fixed], accepted: Collection[str]) -> None:
     if names := [each.name for each in results if each.outcome != "pass" and each.name not in accepted]:
-        remedy = f"To build it as it is, pass accept={names!r}."
-        raise CompileError(
-            f"{', '.join(names)} did not pass, and has no cure.\n\n{table(results, accepted)}\n\n{remedy}",
-            names,
-        )
+        problem = f"No workaround was found for {', '.join(names)}, which did not pass."
+        remedy = f"To build the module anyway, pass accept={names!r}."
+        raise CompileError(f"{problem}\n\n{table(results, accepted)}\n\n{remedy}", names)

@@ -1,10 +1,10 @@
-"""Curing every failing function of a module, and checking that the cured module builds what passed."""
+"""Finding a workaround for every failing function of a module, and checking the module that results."""
 
 import dataclasses
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,13 +15,14 @@ from repro.check.execution import WORST_FIRST
 from repro.check.functions import Subject
 from repro.check.harness import Harness
 from repro.check.loading import Loaded
-from repro.fix.search import Cure, Sizes, at_sizes, search
+from repro.fix.search import Sizes, Verified, at_sizes, search
+from repro.isolate.threads import cancelling_pool
 from repro.model.case import Case
 from repro.model.checked import Checked
 from repro.model.rows import Row
 from repro.model.verdict import Outcome, Verdict
 
-_ROUNDS = 3  # a cure's tiles have other edges, so it may bring sizes that have not been tried
+_ROUNDS = 3  # a workaround may change the tiles, and with them the sizes that are worth checking
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Fixed:
     outcome: Outcome
     workaround: str | None = None  # a sentence
     reason: str | None = None  # why it does not pass
-    cure: Cure | None = None
+    verified: Verified | None = None
     seconds_before: float | None = None
 
     @property
@@ -49,7 +50,7 @@ class Fixed:
 
 
 def workloads_of(recipes: Mapping[str, Recipe]) -> dict[str, dict[str, Any]]:
-    """As plain data, by function."""
+    """Return each recipe's workload as plain data, by function."""
     return {name: each.case.workload.plain() for name, each in recipes.items() if each.case.workload}
 
 
@@ -58,9 +59,9 @@ Assemble = Callable[[Mapping[str, Recipe]], Loaded]
 
 
 class Curing:
-    """`found` is the survey of `loaded`. Functions that are `accepted` stay as they are.
+    """Cures the functions of `loaded`, whose verdicts are `found`. Those that are `accepted` are left alone.
 
-    Unless it `has_module`, the cured module is made of recipes alone.
+    Without `has_module` there is no original module, so every function needs a recipe.
     """
 
     def __init__(
@@ -76,36 +77,31 @@ class Curing:
         self._rows: defaultdict[str, list[Surveyed]] = defaultdict(list)
         for each in found:
             self._rows[each.subject.function].append(each)
-        self._fixed = {
-            name: Fixed(rows[0].row, rows[0].row.verdict.outcome) for name, rows in self._rows.items()
-        }
+        worst = {name: rows[0].row for name, rows in self._rows.items()}
+        self._fixed = {name: Fixed(row, row.verdict.outcome) for name, row in worst.items()}
         self._more_sizes: defaultdict[str, list[Sizes]] = defaultdict(list)
 
-    def run(self, assemble: Assemble, checks_cures_again: bool = False) -> list[Fixed]:
-        """The result for each function, the worst first. The last module that was assembled has every cure.
+    def run(self, assemble: Assemble, rechecks_cured: bool = False) -> list[Fixed]:
+        """Return each function's result, the worst first. The last module assembled has every workaround.
 
         A function passes only if that module gives the very kernel that passed, or one that then passes too.
-        With `checks_cures_again`, a cured function must also pass as that module presents it.
+        With `rechecks_cured`, each cured function is checked again in any case.
         """
         failing = [name for name, each in self._fixed.items() if each.outcome != "pass"]
         jobs = self._harness.settings.jobs
-        functions, candidates = ThreadPoolExecutor(jobs), ThreadPoolExecutor(jobs)
-        try:
+        with cancelling_pool(jobs) as functions, cancelling_pool(jobs) as candidates:
             for _ in range(_ROUNDS):
                 cured = functions.map(functools.partial(self._cured, candidates), failing)
                 self._fixed |= dict(zip(failing, cured, strict=True))
-                if not self._loaded.failures and self._is_hopeless():
+                if not self._loaded.failures and self._has_uncured():
                     return _worst_first(list(self._fixed.values()))
                 again = assemble(self._recipes())
                 if not (failing := self._with_new_sizes(again.subjects)):
                     break
-            is_same = list(functions.map(self._is_settled, again.subjects))
-        finally:
-            for threads in (functions, candidates):
-                threads.shutdown(wait=False, cancel_futures=True)
+            is_same = list(functions.map(self._needs_no_recheck, again.subjects))
         changed = {each.function for each, same in zip(again.subjects, is_same, strict=True) if not same}
-        changed |= {name for name, each in self._fixed.items() if each.cure and checks_cures_again}
-        self._judge_again([each for each in again.subjects if each.function in changed.union(failing)])
+        changed |= {name for name, each in self._fixed.items() if each.verified and rechecks_cured}
+        self._recheck([each for each in again.subjects if each.function in changed.union(failing)])
         return _worst_first([*self._fixed.values(), *self._failures(again.failures)])
 
     def _cured(self, threads: Executor, name: str) -> Fixed:
@@ -117,60 +113,56 @@ class Curing:
         if why := why_incurable(rows[0].checked):
             return dataclasses.replace(left, reason=why)
         found = search(self._harness, threads, rows, self._more_sizes[name])
-        if found.cure is None:
+        if found.best is None:
             why = f"none of the {found.tried} changes that apply to it passes"
             return dataclasses.replace(left, reason="; ".join(filter(None, (was.verdict.reason, why))))
-        # A cure does not make up for a size that could not be checked.
+        # A workaround does not make up for a size that could not be checked.
         unchecked = next((each.row for each in rows[1:] if each.row.verdict.outcome == "not_checked"), None)
         return Fixed(
             was,
             "not_checked" if unchecked else "pass",
-            in_a_sentence(found.cure.sentence),
+            in_a_sentence(found.best.sentence),
             f"{unchecked.name}: {unchecked.verdict.reason}" if unchecked else None,
-            found.cure,
+            found.best,
             found.seconds_before,
         )
 
-    def _is_hopeless(self) -> bool:
-        return any(
-            each.outcome != "pass" and name not in self._accepted for name, each in self._fixed.items()
-        )
+    def _has_uncured(self) -> bool:
+        return any(it.outcome != "pass" and name not in self._accepted for name, it in self._fixed.items())
 
     def _recipes(self) -> dict[str, Recipe]:
-        """Outside a model nothing schedules a function, so one that passed under dlight needs a recipe."""
+        """Return a recipe for each cured function, and for each that the module would not schedule itself."""
         recipes = {}
         for name, each in self._fixed.items():
             worst = self._rows[name][0]
-            is_open = worst.subject.scheduled_by in ("dlight", "TVM") and not self._loaded.is_model
-            if each.cure:
-                recipes[name] = Recipe(
-                    each.cure.case, f"{each.workaround} {_without_the_cure(each.was.verdict)}"
-                )
-            elif is_open or not self._has_module:
-                recipes[name] = Recipe(
-                    worst.checked.case, "It needs no cure, and has the schedule that was checked."
-                )
+            is_unscheduled = worst.subject.scheduled_by in ("dlight", "TVM") and not self._loaded.is_model
+            if each.verified:
+                reason = f"{each.workaround} {_without_it(each.was.verdict)}"
+                recipes[name] = Recipe(each.verified.case, reason)
+            elif is_unscheduled or not self._has_module:
+                reason = "It needs no workaround, and has the schedule that was checked."
+                recipes[name] = Recipe(worst.checked.case, reason)
         return recipes
 
     def _with_new_sizes(self, subjects: Sequence[Subject]) -> list[str]:
-        """The cured functions that `subjects` have at sizes which no check has met. Those are noted."""
+        """Note the sizes in `subjects` at which a cured function is unchecked, and return those functions."""
         names = []
         for each in subjects:
             name = each.function
-            if name in self._fixed and self._fixed[name].cure and not each.is_guess:
+            if name in self._fixed and self._fixed[name].verified and not each.is_guess:
                 tried = [row.subject.sizes for row in self._rows[name]] + self._more_sizes[name]
                 if each.sizes not in tried:
                     self._more_sizes[name].append(each.sizes)
                     names.append(name)
         return list(dict.fromkeys(names))
 
-    def _is_settled(self, subject: Subject) -> bool:
+    def _needs_no_recheck(self, subject: Subject) -> bool:
         """Whether a function of the cured module gives the kernel that passed, or is known not to pass."""
         if (fixed := self._fixed.get(subject.function)) is None:
             return False
         if fixed.outcome != "pass":
             return True
-        passed = fixed.cure.checked if fixed.cure else self._rows[subject.function][0].checked
+        passed = fixed.verified.checked if fixed.verified else self._rows[subject.function][0].checked
         sizes = getattr(passed.case.workload, "sizes", {})
         case = at_sizes(replace(subject.record.case, target=passed.case.target), sizes)
         return _code_of(passed) == self._lowered(case, passed.verdict.ran_on["arch"])
@@ -179,19 +171,17 @@ class Curing:
         kernel = self._harness.tvm.lower(case, arch, fresh=False).kernel
         return kernel and (kernel.source, kernel.launches)
 
-    def _judge_again(self, subjects: Sequence[Subject]) -> None:
+    def _recheck(self, subjects: Sequence[Subject]) -> None:
         for row in reversed(rows_of(brief_survey(self._harness, subjects), {}) if subjects else []):
             verdict, earlier = row.verdict, self._fixed.get(row.function, Fixed(row, "pass"))
             why = f"in the cured module: {verdict.signature or verdict.reason}"
-            is_good = verdict.outcome == "pass"
-            self._fixed[row.function] = (
-                earlier if is_good else Fixed(earlier.was, verdict.outcome, reason=why)
-            )
+            failed = Fixed(earlier.was, verdict.outcome, reason=why)
+            self._fixed[row.function] = earlier if verdict.outcome == "pass" else failed
 
     def _failures(self, still: Mapping[str, Verdict]) -> list[Fixed]:
-        """A pass that raised was left out, which is a cure if it does not raise on the cured module."""
+        """Return a result for each pass that raised and was left out: cured unless it `still` raises."""
         return [
-            Fixed(row, "fault", reason="no change to a function gets around it")
+            Fixed(row, "fault", reason="no change to a function avoids it")
             if row.name in still or row.verdict.cause is None
             else Fixed(row, "pass", f"The model is legalised without the pass {row.verdict.cause.name}.")
             for row in rows_of([], {**still, **self._loaded.failures})
@@ -199,7 +189,7 @@ class Curing:
 
 
 def why_incurable(failing: Checked) -> str | None:
-    """None where a search for a cure is worth making."""
+    """Return why no workaround can exist for this failure, or None if a search is worth making."""
     verdict = failing.verdict
     if verdict.outcome == "not_checked":
         return verdict.reason if failing.kernel or verdict.stage != "lower" else None
@@ -209,9 +199,8 @@ def why_incurable(failing: Checked) -> str | None:
         return f"TVM refuses the schedule as it is written: {verdict.reason}"
     if verdict.blame == "schedule":
         own = verdict.unsound[0] if verdict.unsound else verdict.cause and verdict.cause.detail
-        return (
-            f"the fault is in the function or its schedule as written, not in TVM: {own or verdict.signature}"
-        )
+        what = own or verdict.signature
+        return f"the fault is in the function or its schedule as written, not in TVM: {what}"
     return f"the fault lies in the environment. {verdict.advice}" if verdict.blame == "environment" else None
 
 
@@ -219,7 +208,7 @@ def in_a_sentence(words: str) -> str:
     return f"{words if words.startswith('dlight') else words[0].upper() + words[1:]}."
 
 
-def _without_the_cure(verdict: Verdict) -> str:
+def _without_it(verdict: Verdict) -> str:
     cause = f", caused by {verdict.cause.name}" if verdict.cause else ""
     return f"Without that: {verdict.fault or verdict.reason}{cause}."
 

@@ -1,4 +1,4 @@
-"""`repro fix MODEL`: from a file to a script that leaves the cured module."""
+"""`repro fix MODEL`: from a model's file to a script that leaves the cured module in `mod`."""
 
 import hashlib
 import tempfile
@@ -13,6 +13,7 @@ from repro.check.harness import Harness
 from repro.check.loading import Loaded, load_functions, load_whole
 from repro.check.whole_model import NAME, Comparison
 from repro.compilers.tvm.messages.capture import SealModule
+from repro.compilers.tvm.printing import context_arguments
 from repro.fix.curing import Curing, Fixed, Recipe, workloads_of
 from repro.fix.script import MARK, script_text
 from repro.isolate.worker import WorkerLost
@@ -24,7 +25,7 @@ from repro.store.files import require_replaceable, write_file
 
 Surveying = Callable[[Harness, Sequence[Subject]], list[Surveyed]]
 _FUSING = ("AnnotateTIROpPattern", "FuseOps", "FuseTIR")
-_NO_FUNCTION = "it comes before there is a function to change"
+_NO_FUNCTION = "TVM fails before there is a function to change"
 _DIGEST = "# Its digest, by which `repro fix` knows that it has not been edited: "
 
 
@@ -86,33 +87,28 @@ class _Fixing:
         harness.start_ahead()
         loaded = load_whole(self.path, harness, None, self.choices, module=True, is_fused=is_fused)
         if is_fused:
-            require_known_names(
-                self.accepted, [*(each.function for each in loaded.subjects), *loaded.failures, NAME]
-            )
+            names = [*(each.function for each in loaded.subjects), *loaded.failures, NAME]
+            require_known_names(self.accepted, names)
         if loaded.module is None and len({each.record.case.target for each in loaded.subjects}) > 1:
-            raise InputError(
-                f"{self.path}: it builds for several targets or PassContexts, and a cure is for one"
-            )
+            raise InputError(f"{self.path} builds for several targets or PassContexts: fix one at a time")
         found = self.surveying(harness, loaded.subjects) if loaded.subjects else []
         if loaded.is_part or not found:
             why = "the script stops there, before its module is whole: leave the unscheduled module in `mod`"
-            rows = rows_of(found, loaded.failures)
-            return [
-                Fixed(row, row.verdict.outcome, reason=why if loaded.is_part else _NO_FUNCTION)
-                for row in rows
-            ]
+            reason = why if loaded.is_part else _NO_FUNCTION
+            return [Fixed(row, row.verdict.outcome, reason=reason) for row in rows_of(found, loaded.failures)]
         curing = Curing(harness, loaded, found, self.accepted, has_module=loaded.module is not None)
-        results = curing.run(lambda recipes: self._assembled(loaded, recipes), checks_cures_again=True)
+        results = curing.run(lambda recipes: self._assembled(loaded, recipes), rechecks_cured=True)
         if loaded.whole is None or not self.may_be_written(results):
             return results
         comparison = Comparison(harness, loaded.whole, loaded.subjects[0].record.case, is_fused)
         # A fault that is accepted would spoil the outputs, so only the graph can then be compared.
-        is_spoilt = any(each.outcome == "fault" for each in results)
-        row = (comparison.through_llvm() if is_spoilt else comparison).row(lambda: False, self.draft)
+        has_fault = any(each.outcome == "fault" for each in results)
+        row = (comparison.through_llvm() if has_fault else comparison).row(lambda: False, self.draft)
         whole = Fixed(row, row.verdict.outcome, reason=row.verdict.reason)
         return [*results, whole] if whole.outcome == "pass" else [whole, *results]
 
     def _assembled(self, loaded: Loaded, recipes: Mapping[str, Recipe]) -> Loaded:
+        """Write the draft script and its module, and load them as `repro run` would."""
         harness, first = self.harness, loaded.subjects[0].record.case
         request = SealModule(loaded.module, str(self.draft.with_name(self.beside)), workloads_of(recipes))
         try:
@@ -122,11 +118,9 @@ class _Fixing:
         target = harness.retargeted(first).target
         limits = {"kind": "cuda", **ASSUMED_LIMITS} if target.kind == "cuda" else {}
         attributes = limits | target.tvm_attributes(harness.arch_for(first) or DEFAULT_ARCH)
-        self.draft.write_text(
-            script_text(
-                self.path.name, self.beside, recipes, attributes, target.pass_context(), loaded.choices
-            )
-        )
+        context = context_arguments(target)
+        text = script_text(self.path.name, self.beside, recipes, attributes, context, loaded.choices)
+        self.draft.write_text(text)
         return load_functions(self.draft, harness, None, loaded.choices)
 
 
@@ -143,7 +137,7 @@ def _require_free(path: Path, out: Path, beside: Path) -> None:
     if out.suffix != ".py":
         raise InputError(f"{out}: the output is a Python script, so its name must end in .py")
     if any(each.exists() and path.exists() and each.samefile(path) for each in (out, beside)):
-        raise InputError(f"{path} is the input, and would be overwritten: choose another place")
+        raise InputError(f"{path} is the input, and would be overwritten: give -o another name")
     require_replaceable(out, _is_ours)
     require_replaceable(beside, lambda _: out.is_file() and _is_ours(out))
 

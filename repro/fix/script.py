@@ -1,4 +1,4 @@
-"""The Python that applies cures to a module. It needs only TVM."""
+"""Generating the Python that applies workarounds to a module. That Python needs only TVM."""
 
 import ast
 import functools
@@ -10,13 +10,18 @@ from typing import Any
 
 import repro.compilers.tvm
 from repro.check.functions import Choices
+from repro.compilers.tvm.printing import INTRINSICS_IMPORT, needs_intrinsics
 from repro.fix.curing import Recipe
 from repro.model.case import Rewritten
 from repro.model.kernel import Values
+from repro.model.step import Step
 from repro.render.quoting import in_docstring
 
 MARK = "Written by `repro fix`"
-_WIDTH = 106
+_WIDTH = 102  # of a comment's text
+_REWRITES_IMPORTS = (
+    "from typing import Any as Node\n\nimport tvm\nimport tvm_ffi\nfrom tvm import s_tir, tirx"
+)
 
 
 def script_text(
@@ -24,16 +29,16 @@ def script_text(
     beside: str,
     recipes: Mapping[str, Recipe],
     target: dict[str, Any],
-    context: dict[str, Any],
+    context: str,
     choices: Choices,
 ) -> str:
-    """A script that loads the module from the file `beside` it, and leaves it cured in `mod`."""
+    """Return a script that loads the module from the file `beside` it, and leaves it cured in `mod`."""
     built = " inside `with pass_context:`" * bool(context)
     lines = [
         f'"""{in_docstring(source)}, with every kernel checked. {MARK}.',
         "",
         f"Build it with `tvm.compile(mod, target)`{built}.",
-        "After an upgrade of TVM, cure the original again: what TVM no longer needs then falls away.",
+        "After an upgrade of TVM, fix the original again, so that needless workarounds fall away.",
         '"""',
         "",
         "from pathlib import Path",
@@ -49,41 +54,28 @@ def script_text(
     wishes = {"repro_sizes": {name: list(row) for name, row in choices.sizes.items()}, "repro_inputs": ranges}
     lines += [f"{name} = {wish!r}  # for `repro run`" for name, wish in wishes.items() if wish]
     if context:
-        arguments = ", ".join(f"{name}={value!r}" for name, value in context.items())
-        lines += [f"pass_context = tvm.transform.PassContext({arguments})", "with pass_context:"]
+        lines += [f"pass_context = tvm.transform.PassContext({context})", "with pass_context:"]
     return "\n".join([*lines, "    " * bool(context) + "mod = cured(mod)", ""])
 
 
 def definitions(recipes: Mapping[str, Recipe]) -> str:
-    """Imports and functions. The last, `cured`, applies the recipes to a sealed module and returns it."""
+    """Return imports and functions as code. The last, `cured`, applies the recipes to a sealed module."""
     schedules, calls, rewrites = [], [], list[str]()
     for number, (name, recipe) in enumerate(recipes.items(), 1):
         case, function = recipe.case, f"mod[{name!r}]"
         before, after = (case.before, case.after) if isinstance(case, Rewritten) else ((), ())
-        lines = textwrap.wrap(
-            in_docstring(recipe.reason), _WIDTH - 2, initial_indent="# ", subsequent_indent="# "
-        )
+        lines = [f"# {line}" for line in textwrap.wrap(in_docstring(recipe.reason), _WIDTH)]
         lines += [f"func = {function}", *(f"func = {each}(func)" for each in before)]
         if case.steps:
             title = f"schedule_{number}_{re.sub(r'[^A-Za-z0-9]+', '_', name)}"
-            schedules.append(
-                _function(f"{title}(sch)", [*(step.python() for step in case.steps), "return sch"])
-            )
+            schedules.append(_function(f"{title}(sch)", [*map(Step.python, case.steps), "return sch"]))
             lines.append(f'func = {title}(s_tir.Schedule(func)).mod["main"]')
         lines += [f"func = as_a_pass({each}, func)" for each in after]
         calls += [*lines, f'{function} = func.with_attr("tirx.is_scheduled", True)', ""]
         rewrites += [*before, *after, *["as_a_pass"] * bool(after)]
-    imports = ["import tvm", "from tvm import s_tir"]
-    if rewrites:
-        imports = [
-            "from typing import Any as Node",
-            "",
-            "import tvm",
-            "import tvm_ffi",
-            "from tvm import s_tir, tirx",
-        ]
-    if any(step.op == "tensorize" for recipe in recipes.values() for step in recipe.case.steps):
-        imports.append("from tvm.s_tir.tensor_intrin import cuda  # noqa: F401 (it registers the intrinsics)")
+    imports = [_REWRITES_IMPORTS if rewrites else "import tvm\nfrom tvm import s_tir"]
+    if any(needs_intrinsics(recipe.case.steps) for recipe in recipes.values()):
+        imports.append(f"{INTRINSICS_IMPORT}  # noqa: F401 (it registers the intrinsics)")
     cured = _function("cured(mod)", [*calls, "return mod"])
     return "\n\n\n".join(["\n".join(imports), *_sources(rewrites), *schedules, cured, ""]).removesuffix("\n")
 
@@ -93,7 +85,7 @@ def _function(signature: str, lines: Iterable[str]) -> str:
 
 
 def _sources(names: Iterable[str]) -> list[str]:
-    """The text of each named rewrite, after that of the functions which it calls."""
+    """Return the source of each named rewrite, after that of the functions which it calls."""
     found: dict[str, str] = {}
 
     def add(name: str) -> None:
@@ -110,11 +102,9 @@ def _sources(names: Iterable[str]) -> list[str]:
 
 @functools.cache
 def _rewrites() -> dict[str, tuple[str, ast.AST]]:
-    """Read as text, since importing them would import TVM."""
-    texts = (
-        path.read_text()
-        for path in Path(repro.compilers.tvm.__file__).with_name("rewrites").glob("[a-z]*.py")
-    )
+    """Return each rewrite's source and syntax tree. They are read as text, since they import TVM."""
+    folder = Path(repro.compilers.tvm.__file__).with_name("rewrites")
+    texts = (path.read_text() for path in folder.glob("[a-z]*.py"))
     return {
         node.name: (ast.get_source_segment(text, node) or "", node)
         for text in texts

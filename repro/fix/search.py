@@ -1,4 +1,4 @@
-"""Finding the cure for one function: the candidate that passes at every size, and is the fastest of those."""
+"""Searching for one function's workaround: the fastest candidate that passes at every size."""
 
 import contextlib
 import functools
@@ -23,30 +23,32 @@ from repro.model.verdict import Symptom
 from repro.model.workloads import TVMScript
 
 Sizes = dict[str, int | float]
-_CLOSE = 1.05  # a blunter cure must be faster by more than this
+_LEAST_GAIN = 1.05  # a later candidate, which changes more, must be faster by more than this factor
 _NOISE_SECONDS = 3e-7
-_MOST_STACKED = 3  # changes in one cure
+_MOST_STACKED = 3  # changes in one workaround
 
 
 @dataclass(frozen=True)
-class Cure:
+class Verified:
+    """A workaround that has passed every check."""
+
     kind: Kind
     sentence: str
-    case: Rewritten  # with primitives for steps
+    case: Rewritten  # with any steps that TVM chose written out
     checked: Checked  # at the size where the function failed
     seconds: float | None = None
 
 
 @dataclass(frozen=True)
 class Searched:
-    cure: Cure | None
+    best: Verified | None
     tried: int  # the candidates that applied
     seconds_before: float | None  # None unless the failing kernel runs on a GPU
 
 
 @dataclass(frozen=True)
 class _Failure:
-    size: int  # among those that are tried
+    size: int  # the position of the size at which it fails
     symptom: Symptom | None
 
 
@@ -57,36 +59,38 @@ def search(
     more_sizes: Sequence[Sizes] = (),
     steps_only: bool = False,
 ) -> Searched:
-    """`rows` are one function's, the worst first. A cure passes at all their sizes, and at `more_sizes`.
+    """Find a workaround that passes at the sizes of `rows`, whose worst is first, and at `more_sizes`.
 
-    With no GPU it is the first candidate that does. On a GPU the search ends with the first wave that loses
-    no time against the failing kernel, or that keeps every step of a function that could not be timed.
+    With no GPU it is the first candidate that passes. On a GPU the search ends after the first wave with one
+    that is as fast as the failing kernel or, if that could not be timed, that keeps every step.
     """
     worst = rows[0]
     judged = [
         each.subject.sizes for each in rows if each is worst or each.checked.verdict.outcome != "not_checked"
     ]
     sizes = (*judged, *more_sizes)
-    has_clock = harness.device_for(worst.checked.case).traits.is_hardware and harness.runs_on_hardware
-    before = seconds_of(harness, worst.checked) if has_clock else None
+    can_time = harness.device_for(worst.checked.case).traits.is_hardware and harness.runs_on_hardware
+    before = seconds_of(harness, worst.checked) if can_time else None
     candidates = Workarounds(harness.tvm, worst.subject.record.case, worst.checked, steps_only)
-    attempt = functools.partial(_tried, harness, sizes, len(judged))
-    each_of: Callable[..., Iterable[Cure | _Failure | None]] = threads.map if has_clock else map
-    best: Cure | None = None
-    applied, helpful, met = 0, list[Workaround](), {_Failure(0, worst.checked.verdict.symptom)}
+    attempt = functools.partial(_verify, harness, sizes, len(judged))
+    each_of: Callable[..., Iterable[Verified | _Failure | None]] = threads.map if can_time else map
+    best: Verified | None = None
+    applied, helpful, seen = 0, list[Workaround](), {_Failure(0, worst.checked.verdict.symptom)}
     for wave in candidates.waves(helpful):
         for _ in range(_MOST_STACKED):
             known = len(helpful)
             for candidate, found in zip(wave, each_of(attempt, wave), strict=True):
                 applied += found is not None
-                if isinstance(found, Cure) and (best is None or _is_faster(found.seconds, best.seconds)):
+                if isinstance(found, Verified) and (best is None or _is_faster(found.seconds, best.seconds)):
                     best = found
-                if best and not has_clock:
+                if best and not can_time:
                     return Searched(best, applied, None)
-                if isinstance(found, _Failure) and found not in met and found.symptom:
-                    met.add(found)
+                if isinstance(found, _Failure) and found not in seen and found.symptom:
+                    seen.add(found)
                     helpful.append(candidate)
-            wave = [] if best else [more for each in helpful[known:] for more in candidates.upon(each)]
+            wave = (
+                [] if best else [more for each in helpful[known:] for more in candidates.extensions_of(each)]
+            )
         if best and _is_good_enough(best, before):
             break
     return Searched(best, applied, before)
@@ -97,31 +101,31 @@ def at_sizes(case: Case, sizes: Sizes) -> Case:
     return replace(case, workload=replace(workload, sizes=sizes)) if isinstance(workload, TVMScript) else case
 
 
-def _tried(
+def _verify(
     harness: Harness, sizes: tuple[Sizes, ...], allowed: int, candidate: Workaround
-) -> Cure | _Failure | None:
-    """None for a candidate that does not apply. One that breaks a soundness rule fails, whatever it computes.
+) -> Verified | _Failure | None:
+    """Check a candidate at each size, or return None if it does not apply. An invalid schedule fails.
 
-    Only the first `allowed` sizes are known to be ones that the function allows.
+    Only the first `allowed` sizes are known to be valid for the function, so it may be undefined at the rest.
     """
-    with _ruling_out():
+    with _skipping_errors():
         first = warm_check(harness, candidate.make())
         if first.verdict.outcome != "pass" or any(not rule.undecided for rule in first.verdict.broken_rules):
             has_applied = first.verdict.outcome == "fault" or first.kernel is not None
             return _Failure(0, first.verdict.symptom) if has_applied else None
         for at, each in enumerate(sizes[1:], 1):
             verdict = warm_check(harness, at_sizes(first.case, each)).verdict
-            is_excused = at >= allowed and (verdict.reason or "").startswith((UNDEFINED, WRITES_NOTHING))
-            if verdict.outcome != "pass" and not is_excused:
+            is_skipped = at >= allowed and (verdict.reason or "").startswith((UNDEFINED, WRITES_NOTHING))
+            if verdict.outcome != "pass" and not is_skipped:
                 return _Failure(at, verdict.symptom)
         assert isinstance(first.case, Rewritten)
-        return Cure(candidate.kind, candidate.sentence, first.case, first, seconds_of(harness, first))
+        return Verified(candidate.kind, candidate.sentence, first.case, first, seconds_of(harness, first))
     return None
 
 
 @contextlib.contextmanager
-def _ruling_out() -> Iterator[None]:
-    """A candidate that cannot even be made or checked is merely no cure."""
+def _skipping_errors() -> Iterator[None]:
+    """Ignore the errors of a candidate that cannot be built or checked, but not those of the machine."""
     try:
         yield
     except MachineError:
@@ -131,17 +135,17 @@ def _ruling_out() -> Iterator[None]:
 
 
 def _is_faster(one: float | None, other: float | None) -> bool:
-    return one is not None and (other is None or one * _CLOSE + _NOISE_SECONDS < other)
+    return one is not None and (other is None or one * _LEAST_GAIN + _NOISE_SECONDS < other)
 
 
-def _is_good_enough(best: Cure, before: float | None) -> bool:
+def _is_good_enough(best: Verified, before: float | None) -> bool:
     if before is not None and best.seconds is not None:
         return not _is_faster(before, best.seconds)
     return best.kind in ("rewrite", "hint") or bool(best.case.before)
 
 
 def seconds_of(harness: Harness, checked: Checked) -> float | None:
-    """The time of all its launches. None if it did not run, or its device has no clock to go by."""
+    """Return the time of all the kernel's launches, or None if it did not run on hardware."""
     case, verdict = checked.case, checked.verdict
     device, arch = harness.device_for(case), verdict.ran_on.get("arch", "")
     if checked.kernel is None or not device.traits.is_hardware or device.name not in verdict.checks:

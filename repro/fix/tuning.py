@@ -5,7 +5,7 @@ import json
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from repro.check.harness import Harness
 from repro.compilers.tvm.messages.capture import DescribeRecord, MakeRecord
 from repro.fix.curing import Fixed, in_a_sentence, why_incurable
 from repro.fix.search import search
+from repro.isolate.threads import cancelling_pool
 from repro.isolate.worker import WorkerLost
 from repro.model.errors import InputError
 from repro.model.rows import Row
@@ -24,11 +25,8 @@ from repro.model.text import read_text
 from repro.model.verdict import Verdict
 from repro.store.files import require_replaceable, write_file
 
-WORKLOADS, RECORDS, LEFT_OUT = (
-    "database_workload.json",
-    "database_tuning_record.json",
-    "records_left_out.json",
-)
+WORKLOADS, RECORDS = "database_workload.json", "database_tuning_record.json"
+LEFT_OUT = "records_left_out.json"
 _MOST_BYTES = 1 << 30
 _FAILED = 1e10  # the seconds that MetaSchedule stores for a failed trial
 _UNTIMED = 1e9  # valid, and behind every record that was measured
@@ -36,7 +34,7 @@ _MOST_RECORDS = 16  # of one workload. If so many fail, the rest most likely do 
 
 
 @dataclass(frozen=True)
-class _Record:
+class _TuningRecord:
     line: str
     number: int  # of its line, from 1
     workload: int
@@ -44,40 +42,36 @@ class _Record:
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class _Repaired:
     fixed: Fixed
-    left_out: Sequence[_Record] = ()
+    left_out: Sequence[_TuningRecord] = ()
     added: str | None = None
 
 
 def fix_database(
     folder: Path, out: Path, harness: Harness, on_done: Callable[[int, int], None]
 ) -> list[Fixed]:
-    """The result for each workload that has a usable record. `on_done` is told how many of how many are done.
+    """Copy the database to `out`, and return the result for each workload that has a usable record.
 
-    The copy lacks each record that is faster than the first to pass, and those are kept beside it. Where none
-    passes, a cure takes their place. A best record that cannot be checked stays, and is `not_checked`.
+    Failing records that are faster than the first to pass go to a file beside the copy. If none passes, a
+    workaround takes their place. A best record that cannot be checked stays, and is `not_checked`. `on_done`
+    gets the number of finished workloads and the total.
     """
     workloads, records = _read(folder)
     _require_free(folder, out)
-    ranked: defaultdict[int, list[_Record]] = defaultdict(list)
-    for record in sorted(
-        (each for each in records if each.seconds is not None), key=lambda each: each.seconds or 0
-    ):
+    ranked: defaultdict[int, list[_TuningRecord]] = defaultdict(list)
+    usable = (each for each in records if each.seconds is not None)
+    for record in sorted(usable, key=lambda each: each.seconds or 0):
         ranked[record.workload].append(record)
     if not ranked:
         raise InputError(f"{folder / RECORDS} has no record of a trial that succeeded")
     harness.start_ahead()
-    threads, candidates = (ThreadPoolExecutor(harness.settings.jobs) for _ in range(2))
-    outcomes = []
-    try:
+    jobs, outcomes = harness.settings.jobs, []
+    with cancelling_pool(jobs) as threads, cancelling_pool(jobs) as candidates:
         work = [_Workload(harness, candidates, workloads[at], ranked[at]) for at in sorted(ranked)]
         for outcome in threads.map(_Workload.fix, work):
             outcomes.append(outcome)
             on_done(len(outcomes), len(work))
-    finally:
-        for each in (threads, candidates):
-            each.shutdown(wait=False, cancel_futures=True)
     gone = {record.number for outcome in outcomes for record in outcome.left_out}
     added = [outcome.added for outcome in outcomes if outcome.added]
     for name, lines in {
@@ -95,90 +89,88 @@ class _Workload:
     harness: Harness
     threads: Executor
     line: str
-    ranked: list[_Record]  # the fastest first
+    ranked: list[_TuningRecord]  # the fastest first
 
     @property
     def name(self) -> str:
         return f"workload {self.ranked[0].workload}"
 
-    def fix(self) -> _Outcome:
+    def fix(self) -> _Repaired:
         failing: list[list[Surveyed]] = []
         for at, record in enumerate(self.ranked[:_MOST_RECORDS]):
             found = self._checked(record)
+            note, left_out = self._left_out_in_words(at, record), self.ranked[:at]
             if isinstance(found, str) or found[0].row.verdict.outcome == "not_checked":
                 why = found if isinstance(found, str) else found[0].row.verdict.reason
-                was = (
-                    failing[0][0].row
-                    if failing
-                    else Row(self.name, Verdict("not_checked"), function=self.name)
-                )
                 why = f"the record on line {record.number}: {why}"
-                return _Outcome(
-                    Fixed(was, "not_checked", self._passed_over(at, record), why), self.ranked[:at]
-                )
+                unchecked = Row(self.name, Verdict("not_checked"), function=self.name)
+                was = failing[0][0].row if failing else unchecked
+                return _Repaired(Fixed(was, "not_checked", note, why), left_out)
             if found[0].row.verdict.outcome == "pass":
-                was = (failing[0] if failing else found)[0].row
-                return _Outcome(Fixed(was, "pass", self._passed_over(at, record)), self.ranked[:at])
+                return _Repaired(Fixed((failing[0] if failing else found)[0].row, "pass", note), left_out)
             failing.append(found)
         return self._replaced(failing[0], len(failing))
 
-    def _checked(self, record: _Record) -> list[Surveyed] | str:
-        """Its rows, the worst first, or why it cannot be checked."""
+    def _checked(self, record: _TuningRecord) -> list[Surveyed] | str:
+        """Return the record's rows, the worst first, or why it cannot be checked."""
         try:
             request = DescribeRecord(self.line, record.line)
             function = self.harness.tvm.workers().ask(request, self.harness.settings.timeout)
-            return brief_survey(
-                self.harness, subjects_of([dataclasses.replace(function, name=self.name)], Choices(), {})
-            )
+            subjects = subjects_of([dataclasses.replace(function, name=self.name)], Choices(), {})
+            return brief_survey(self.harness, subjects)
         except InputError as error:
             return str(error)
         except WorkerLost as lost:
             return f"replaying it ended with {lost.cause}"
 
-    def _passed_over(self, count: int, winner: _Record) -> str | None:
+    def _left_out_in_words(self, count: int, winner: _TuningRecord) -> str | None:
         if not count:
             return None
         times = " µs, against ".join(f"{(each.seconds or 0) * 1e6:.1f}" for each in (winner, self.ranked[0]))
         failing = "Its best record fails, and is" if count == 1 else f"Its {count} best records fail, and are"
         return f"{failing} left out. The tuner timed the next at {times} µs."
 
-    def _replaced(self, best: list[Surveyed], checked: int) -> _Outcome:
-        was, failing = (
-            best[0].row,
-            "Its only record fails" if checked == 1 else f"Its {checked} best records fail",
-        )
-        why = why_incurable(best[0].checked)
-        found = None if why else search(self.harness, self.threads, best, steps_only=True)
-        if found is None or found.cure is None:
-            why = f"{failing.lower()}, and {why or 'no other schedule passes'}; the copy has no record of it"
-            return _Outcome(Fixed(was, "fault", reason=why), self.ranked)
-        cure, first = found.cure, self.ranked[0]
-        request = MakeRecord(
-            self.line, first.line, msgspec.to_builtins(cure.case.steps), cure.seconds or _UNTIMED
-        )
+    def _replaced(self, best: list[Surveyed], checked: int) -> _Repaired:
+        """Leave out all of the workload's records, and add one that holds a workaround if there is any."""
+        was, first = best[0].row, self.ranked[0]
+        failing = "its only record fails" if checked == 1 else f"its {checked} best records fail"
+
+        def dropped(why: str) -> _Repaired:
+            reason = f"{failing}, and {why}; the copy has no record of it"
+            return _Repaired(Fixed(was, "fault", reason=reason), self.ranked)
+
+        if why := why_incurable(best[0].checked):
+            return dropped(why)
+        found = search(self.harness, self.threads, best, steps_only=True)
+        if (verified := found.best) is None:
+            return dropped("no other schedule passes")
+        steps = msgspec.to_builtins(verified.case.steps)
+        request = MakeRecord(self.line, first.line, steps, verified.seconds or _UNTIMED)
         line = self.harness.tvm.workers().ask(request, self.harness.settings.timeout)
         again = self._checked(dataclasses.replace(first, line=line))
         if isinstance(again, str) or again[0].row.verdict.outcome != "pass":
-            why = (
-                f"{failing.lower()}, and its cure cannot be written as a record; the copy has no record of it"
-            )
-            return _Outcome(Fixed(was, "fault", reason=why), self.ranked)
-        sentence = in_a_sentence(f"{failing}, so a new one replaces them all: {cure.sentence}")
-        return _Outcome(Fixed(was, "pass", sentence, None, cure, found.seconds_before), self.ranked, line)
+            return dropped("its workaround cannot be written as a record")
+        sentence = in_a_sentence(f"{failing}, so a new one replaces them all: {verified.sentence}")
+        fixed = Fixed(was, "pass", sentence, None, verified, found.seconds_before)
+        return _Repaired(fixed, self.ranked, line)
 
 
-def _read(folder: Path) -> tuple[list[str], list[_Record]]:
+def _read(folder: Path) -> tuple[list[str], list[_TuningRecord]]:
     if missing := [name for name in (WORKLOADS, RECORDS) if not (folder / name).is_file()]:
-        raise InputError(f"{folder} has no {missing[0]}, so it is no work directory of MetaSchedule")
+        raise InputError(f"{folder} has no {missing[0]}, so it is not a MetaSchedule work directory")
     workloads = [line for _, line in _lines(folder / WORKLOADS)]
     records = []
     for number, line in _lines(folder / RECORDS):
         try:
             index, (trace, seconds, _, _) = json.loads(line)
             is_valid = trace[0] and any(each != _FAILED for each in seconds or ())
-            records.append(_Record(line, number, index, statistics.fmean(seconds) if is_valid else None))
+            records.append(
+                _TuningRecord(line, number, index, statistics.fmean(seconds) if is_valid else None)
+            )
         except (ValueError, TypeError, LookupError, RecursionError):
-            raise InputError(f"{folder / RECORDS}, line {number}: this is no whole tuning record") from None
+            raise InputError(
+                f"{folder / RECORDS}, line {number}: this is not a complete tuning record"
+            ) from None
         if type(index) is not int or not 0 <= index < len(workloads):
             raise InputError(f"{folder / RECORDS}, line {number}: its workload is not in {WORKLOADS}")
     return workloads, records
@@ -191,8 +183,6 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 
 def _require_free(folder: Path, out: Path) -> None:
     if out.exists() and (out.samefile(folder) or not out.is_dir()):
-        raise InputError(
-            f"{out} is {'the input' if out.is_dir() else 'a file'}: the copy needs a folder of its own"
-        )
+        raise InputError(f"{out} is {'the input' if out.is_dir() else 'a file'}: give -o a new folder")
     for name in (WORKLOADS, RECORDS, LEFT_OUT):
         require_replaceable(out / name, lambda _: (out / LEFT_OUT).is_file())

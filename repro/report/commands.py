@@ -1,4 +1,4 @@
-"""Running one of a report's commands. A worker starts it, so that it ends with the harness like any other."""
+"""Running a report's command in a worker, so that it ends with the harness like any other process."""
 
 import os
 import signal

@@ -66,7 +66,7 @@ class Report(Data, frozen=True):
     case_digest: str
     target: Target  # with the architecture's name
     verdict: Verdict
-    second_opinion: Verdict | None = None  # the other executor's
+    second_opinion: Verdict | None = None  # the cross-check's
     symptoms: tuple[Symptom, ...] = ()  # every way in which the case is known to fail on this release
     description: str | None = None
     excerpt: str | None = None  # the offending lines of the CUDA source
@@ -81,12 +81,12 @@ class Report(Data, frozen=True):
     verified: dict[str, Verification] = {}  # noqa: RUF012 (by file name)
     generated: dict[str, str] = {}  # noqa: RUF012 (each reproducer's digest before anybody edited it)
     cause: Cause | None = None
-    harm: ViolationKind | None = None  # what the cause's damage is in this case
+    harm: ViolationKind | None = None  # the violation that the culprit leaves in this case
     sources: tuple[str, ...] = ()  # the culprit's files in TVM
     ir_diff: str | None = None
     ir_effect: Literal["changes", "keeps", "raises"] | None = None  # what the culprit does to the IR
     unseen: tuple[str, ...] = ()  # the reproducers for which no GPU is known to show the fault every time
-    reproducers_sanitize: bool = False  # by themselves; an older report's have to be run under the tool
+    reproducers_sanitize: bool = False  # they start the sanitizer themselves, unlike an older report's
     lowered_from: TunerRecord | None = None
     fast_math: bool = True  # whether the TVM that wrote the kernel compiles with it
     filed: str | None = None
@@ -98,16 +98,15 @@ class Report(Data, frozen=True):
 
     @property
     def title(self) -> str:
-        """The component, then the damage: in the description's first sentence, where that is short."""
+        """The component, then the description's first sentence if that is short, or else the damage."""
         if self.cause is None:
             signature = str(self.verdict.signature).removeprefix(f"{self.verdict.fault}: ")
             return (self.description or "").rstrip(". ") or f"CUDA: {signature}"
         words = (self.description or "").partition(". ")[0].rstrip(". ")
         if not 0 < len(words) <= _SHORT_SENTENCE:
             words = in_words(self._damage)
-        return (
-            f"{component(self.cause)}: {re.sub('^[A-Z](?=[a-z]* )', lambda first: first[0].lower(), words)}"
-        )
+        words = re.sub("^[A-Z](?=[a-z]* )", lambda first: first[0].lower(), words)
+        return f"{component(self.cause)}: {words}"
 
     @property
     def test_name(self) -> str:
@@ -121,16 +120,20 @@ class Report(Data, frozen=True):
         return self.harm if self.harm and self.cause.damage == WRONG_ELEMENTS else self.cause.done.name
 
     @property
+    def verdicts(self) -> list[Verdict]:
+        """The reported verdict, and the cross-check's if there is one."""
+        return [each for each in (self.verdict, self.second_opinion) if each]
+
+    @property
     def gpus(self) -> list[str]:
         """The names of the GPUs that ran the case or one of the files."""
-        of_verdicts = [each.ran_on.get("device") for each in (self.verdict, self.second_opinion) if each]
-        return list(
-            dict.fromkeys(filter(None, [*of_verdicts, *(run.device for run in self.verified.values())]))
-        )
+        names = [each.ran_on.get("device") for each in self.verdicts]
+        names += [run.device for run in self.verified.values()]
+        return list(dict.fromkeys(filter(None, names)))
 
     @property
     def asserts(self) -> bool:
-        """Whether the test looks for the harm in the IR, and does not wait for an error."""
+        """Whether the test asserts on a violation in the IR, instead of expecting TVM to raise."""
         return self.harm is not None and self.harm not in _RAISED_ON
 
     @property
@@ -140,7 +143,7 @@ class Report(Data, frozen=True):
 
     @property
     def build_command(self) -> list[str]:
-        """The options that matter are TVM's own."""
+        """The nvcc command for repro.cu, with the options that TVM compiles with."""
         virtual = self.target.arch.replace("sm_", "compute_")
         arch = virtual if self.target.image == "ptx" else self.target.arch
         fast_math = ["--use_fast_math"] * self.fast_math
@@ -157,21 +160,23 @@ def digest_of(content: Case | str) -> str:
     return hashlib.blake2b(msgspec.json.encode(content), digest_size=8).hexdigest()
 
 
+def read_file(path: Path) -> str:
+    return read_text(path, limits.CASE_FILE_BYTES)
+
+
 def read_report(folder: Path) -> Report:
     try:
-        report = msgspec.json.decode(read_text(folder / FACTS, limits.CASE_FILE_BYTES), type=Report)
+        report = msgspec.json.decode(read_file(folder / FACTS), type=Report)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{folder / FACTS}: {error}") from None
     if report.affected is None:  # an older report has them only in words
-        affected = tuple(
-            name for name, words in report.releases.items() if words not in ("fixed", "not affected")
-        )
-        return replace(report, affected=affected)
+        affected = (name for name, words in report.releases.items() if words not in ("fixed", "not affected"))
+        return replace(report, affected=tuple(affected))
     return report
 
 
 def read_reports(folders: Iterable[Path]) -> tuple[dict[Path, Report], dict[Path, str]]:
-    """The reports by folder, and for each report.json that cannot be read, a message that says why."""
+    """Return the reports by folder, and an error message for each report.json that cannot be read."""
     reports, damaged = {}, {}
     for folder in folders:
         try:

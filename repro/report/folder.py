@@ -3,13 +3,20 @@
 import contextlib
 from pathlib import Path
 
-from repro.model import limits
 from repro.model.cause import Cause
 from repro.model.checked import Checked
 from repro.model.errors import InputError
-from repro.model.text import read_text
 from repro.model.verdict import Verdict
-from repro.report.facts import FACTS, RUNNABLE, Report, anonymised, digest_of, encode_report, read_report
+from repro.report.facts import (
+    FACTS,
+    RUNNABLE,
+    Report,
+    anonymised,
+    digest_of,
+    encode_report,
+    read_file,
+    read_report,
+)
 from repro.report.pages import issue_for
 from repro.report.program import holds_kernel
 from repro.store.files import require_replaceable, set_aside, write_file
@@ -20,7 +27,7 @@ _VERSIONS = ("tvm", "tvm_ffi")
 
 
 class ReportFolder:
-    """A folder that has files of a report's names, but no report, is refused.
+    """Writes the files of one report. It refuses a folder that has files of those names but no report.
 
     A file is set aside before it changes if it was edited, or ran on another GPU than `own_gpu`. So are
     report.json and issue.md, before they lose such a GPU's results.
@@ -39,9 +46,9 @@ class ReportFolder:
         self._to_keep = {name for name in self._to_keep if (path / name).exists()}
 
     def text_of(self, name: str) -> str | None:
-        """None for a file that is missing or cannot be read."""
+        """Return a file's text, or None if it is missing or cannot be read."""
         try:
-            return read_text(self.path / name, limits.CASE_FILE_BYTES)
+            return read_file(self.path / name)
         except InputError:
             return None
 
@@ -59,7 +66,7 @@ class ReportFolder:
     def save(self, report: Report) -> Report:
         """Write issue.md and report.json, and return the report as it was written."""
         report = anonymised(report)
-        if self.earlier and loses_gpu_results(anonymised(self.earlier), report, self._own_gpu):
+        if self.earlier and _loses_gpu_results(anonymised(self.earlier), report, self._own_gpu):
             self._to_keep |= {name for name in (ISSUE, FACTS) if (self.path / name).exists()}
         self.put(ISSUE, issue_for(report, self.path))
         self.put(FACTS, encode_report(report))
@@ -89,7 +96,7 @@ def verdicts_still_hold(earlier: Report, program: str | None, checked: Checked, 
     """
     then, now = earlier.verdict, checked.verdict
     return (
-        saw_a_gpu(then, earlier.second_opinion)
+        saw_a_gpu(*earlier.verdicts)
         and all(then.ran_on.get(name) == now.ran_on.get(name) for name in _VERSIONS)
         and (earlier.cause, then.blame) == (cause, now.blame)
         and now.symptom in earlier.symptoms
@@ -97,15 +104,8 @@ def verdicts_still_hold(earlier: Report, program: str | None, checked: Checked, 
     )
 
 
-def loses_gpu_results(earlier: Report, report: Report, own_gpu: str | None) -> bool:
+def _loses_gpu_results(earlier: Report, report: Report, own_gpu: str | None) -> bool:
     """Whether `report` lacks a verdict or a run that `earlier` has from another GPU than this machine's."""
-    verdicts = (report.verdict, report.second_opinion)
-    lost = {
-        *(
-            it.ran_on.get("device")
-            for it in (earlier.verdict, earlier.second_opinion)
-            if it and it not in verdicts
-        ),
-        *(run.device for name, run in earlier.verified.items() if run != report.verified.get(name)),
-    }
+    lost = {it.ran_on.get("device") for it in earlier.verdicts if it not in report.verdicts}
+    lost |= {run.device for name, run in earlier.verified.items() if run != report.verified.get(name)}
     return bool(lost - {None, own_gpu})

@@ -1,4 +1,4 @@
-"""Finding out what a report should say about a case."""
+"""Gathering the facts of a report, by running the case and its variants."""
 
 import difflib
 import platform
@@ -34,7 +34,7 @@ _NEAREST_SECONDS = 60
 
 
 def observe(harness: Harness, record: Record) -> tuple[Checked, Verdict | None]:
-    """The run to report, and the other executor's verdict. A fault may show on only one of them."""
+    """Return the run to report and the cross-check's verdict, since a fault may show on only one device."""
     is_flaky = any(expected.rate for expected in record.expect.values())
     checked = harness.confirm(record.case, runs=_FLAKY_RUNS if is_flaky else 1)
     if checked.kernel is None or checked.verdict.stage in ("compile", "init", "load"):
@@ -43,8 +43,8 @@ def observe(harness: Harness, record: Record) -> tuple[Checked, Verdict | None]:
     return harness.with_cause(Checked(checked.case, verdict, checked.kernel)), other
 
 
-def leanest(harness: Harness, case: Case, checked: Checked) -> Case:
-    """With less to read, where TVM makes the very same of it."""
+def without_needless_regions(harness: Harness, case: Case, checked: Checked) -> Case:
+    """Return the case without T.reads and T.writes, if that gives the same kernel and symptom."""
     lean = without_regions(case)
     if lean != case:
         again = harness.check(lean, executor=checked.verdict.executor, cells=[FORK])
@@ -54,7 +54,7 @@ def leanest(harness: Harness, case: Case, checked: Checked) -> Case:
 
 
 def case_to_print(record: Record, checked: Checked) -> Case:
-    """A dlight rule says more to its maintainer than the steps that it chose; a sample's seed says less."""
+    """Return the case with its steps written out, unless a dlight rule chose them: its name says more."""
     if record.case.steps and record.case.steps[0].op == "apply_dlight":
         return record.case
     return with_readable_names(checked.case) if "script" in record.provenance else checked.case
@@ -75,10 +75,9 @@ def gather(
     traced: Traced,
     on_gpu: Report | None = None,
 ) -> Report:
-    """`on_gpu` is an earlier report whose verdicts still hold. They are reported in place of this run's."""
-    judged = Checked(
-        checked.case, cross_check.for_variants(checked.verdict, other, harness.second_device), checked.kernel
-    )
+    """Return the report's facts. The verdicts of `on_gpu`, an earlier report, replace those of this run."""
+    for_variants = cross_check.for_variants(checked.verdict, other, harness.second_device)
+    judged = Checked(checked.case, for_variants, checked.kernel)
     verdict, other = (on_gpu.verdict, on_gpu.second_opinion) if on_gpu else (checked.verdict, other)
     case = case_to_print(record, checked)
     verdicts = [each for each in (verdict, other) if each is not None]
@@ -125,7 +124,7 @@ def gather(
 
 
 def with_marks_of(record: Record, report: Report) -> Report:
-    """With what the case's file says of the tracker. No reproducer depends on it."""
+    """Return the report with the record's links to the tracker, which affect no reproducer."""
     return anonymised(replace(report, filed=record.filed, related=record.related))
 
 
@@ -134,11 +133,13 @@ def _effect(shown: IrDump) -> Literal["changes", "keeps", "raises"]:
 
 
 def _gpu_always_shows(verdicts: list[Verdict], stored: Expectation | None) -> bool:
-    """By this run or a stored one, with compute-sanitizer's help. No tool sees a race on global memory."""
+    """Whether this run or a stored one says that a GPU shows the fault every time.
+
+    compute-sanitizer may help, but no tool sees a race on global memory.
+    """
     sightings = [(each.executor, each.symptom) for each in verdicts if each.symptom]
-    sightings += (
-        [(name, symptom) for name, row in stored.symptoms.items() for symptom in row] if stored else []
-    )
+    if stored:
+        sightings += [(name, symptom) for name, row in stored.symptoms.items() for symptom in row]
     rules = {symptom.rule for _, symptom in sightings}
     if not is_run_time(verdicts[0].symptom) or "misaligned-access" in rules:
         return True
@@ -167,32 +168,28 @@ def _excerpt(checked: Checked, verdicts: list[Verdict]) -> str | None:
 
 
 def _nearest(harness: Harness, record: Record, checked: Checked, printed: Case) -> str | None:
-    """Its difference in words, then as a diff. A stored one is run again: TVM may have changed since."""
+    """Describe the nearest passing case, in words and as a diff. A stored one is checked again first."""
     if printed.is_raw or checked.verdict.fault == "init_after_fork":
         return None
 
-    def passes(case: Case | None) -> bool:
+    def passes(case: Case) -> bool:
         executor = checked.verdict.executor
-        if case is None:
-            return False
         return harness.confirm(case, executor=executor, cells=[FORK], explain=False).verdict.outcome == "pass"
 
     stored = nearest_from_provenance(record.provenance)
     nearest = stored[0] if stored and not stored[0].is_raw else None
-    if not passes(nearest):
-        nearest = nearest_passing(
-            harness, Checked(printed, checked.verdict, checked.kernel), _NEAREST_SECONDS
-        )
-        if not passes(nearest):
+    if nearest is None or not passes(nearest):
+        failing = Checked(printed, checked.verdict, checked.kernel)
+        nearest = nearest_passing(harness, failing, _NEAREST_SECONDS)
+        if nearest is None or not passes(nearest):
             return None
-    assert nearest is not None
     before, after = (listing(without_regions(case)) for case in (printed, nearest))
     changed = list(difflib.unified_diff(before, after, n=1, lineterm=""))[2:]
     return "\n".join([difference(printed, nearest), *("…" if x.startswith("@@") else x for x in changed[1:])])
 
 
 def _sanitizer(symptoms: list[Symptom], verdicts: list[Verdict]) -> Tool | None:
-    """None for a fault that traps, or that is only a wrong value."""
+    """Return the compute-sanitizer tool that shows the fault; None if it traps or is only a wrong value."""
     rules = {symptom.rule for symptom in symptoms}
     accesses = max(len(verdict.evidence.accesses) for verdict in verdicts)
     if "misaligned-access" in rules:

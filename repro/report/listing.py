@@ -8,10 +8,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from repro.compilers.tvm.edits.handles import renamed_arguments
 from repro.compilers.tvm.lowering.operators import operator_source
+from repro.compilers.tvm.printing import INTRINSICS_IMPORT, double_quoted, needs_intrinsics
 from repro.model.case import Case
 from repro.model.errors import InputError
-from repro.model.primitives import EXPANDED, HANDLE_KINDS, PRIMITIVES, REST, UNUSED
+from repro.model.primitives import EXPANDED, PRIMITIVES, REST, UNUSED
 from repro.model.step import Step
 from repro.model.workloads import TVMScript, Workload
 
@@ -27,7 +29,7 @@ _SLOT = re.compile(r"(?<![\w\"])slot_of_handle_(\d+)\b")
 
 
 def listing(case: Case) -> list[str]:
-    """Lines that need the names in `imports`, and leave the function and `sch`."""
+    """Return lines that define the function and `sch`. They need the lines of `imports`."""
     assert case.workload is not None
     function = [line for line in _function_lines(case.workload) if not line.startswith("from ")]
     name = function_name(case)
@@ -41,16 +43,12 @@ def function_name(case: Case) -> str:
 
 
 def without_regions(case: Case) -> Case:
-    """Without the T.reads and T.writes that TVM prints, and nearly always infers again."""
+    """Return the case without the T.reads and T.writes that TVM prints, and nearly always infers again."""
     if not isinstance(case.workload, TVMScript):
         return case
     try:
-        return replace(
-            case,
-            workload=replace(
-                case.workload, source=_REGION.sub("", ast.unparse(ast.parse(case.workload.source)))
-            ),
-        )
+        source = _REGION.sub("", ast.unparse(ast.parse(case.workload.source)))
+        return replace(case, workload=replace(case.workload, source=source))
     except InputError:  # a block held nothing else
         return case
 
@@ -62,16 +60,20 @@ def imports(case: Case) -> list[str]:
     found = [f"from tvm import {', '.join(modules)}", *(line for line in lines if line.startswith("from "))]
     if choice := _choice(case):
         found.append(_CHOOSERS[choice])
-    if any(step.op == "tensorize" or step.args.get("rules") == "cuda-tensorcore" for step in case.steps):
-        found.append("from tvm.s_tir.tensor_intrin import cuda  # registers the intrinsics")
+    if needs_intrinsics(case.steps):
+        found.append(f"{INTRINSICS_IMPORT}  # registers the intrinsics")
     return found
 
 
 def schedule_lines(steps: Sequence[Step]) -> list[str]:
-    """Unused handles lose their names, and one that only the next line uses is written in its place."""
+    """Return the steps as code. Unused handles lose their names, and those used once are inlined.
+
+    A handle is inlined only into the line right after it, so that no look-up moves past a transformation.
+    """
     uses = Counter(name for step in steps for name in step.uses)
     handles = [name for step in steps for name in step.defines]
     texts = [_free_name(name, handles) for name in handles]
+    slots = {name: f"slot_of_handle_{handles.index(name)}" for name in handles}
     lines: list[str] = []
     pending: tuple[str, str] | None = None  # the last line's only handle, and the expression for it
 
@@ -82,7 +84,7 @@ def schedule_lines(steps: Sequence[Step]) -> list[str]:
         used = [name for name in step.defines if uses[name]]
         if step.is_lookup and not used and step is not steps[-1]:  # the last may be the one that fails
             continue
-        call = _call_with_slots(step, handles)
+        call = Step(step.op, renamed_arguments(step, slots)).python()
         if pending and pending[0] in step.uses and len(spelled(call)) + len(pending[1]) <= WIDTH - 15:
             texts[handles.index(pending[0])] = pending[1]
             lines.pop()
@@ -108,7 +110,7 @@ def _choice(case: Case) -> str | None:
 
 
 def _chosen_by_tvm(step: Step, function: str) -> list[str]:
-    """The public way to what `repro.compilers.tvm.lowering.expand` does."""
+    """Return code that has TVM choose the schedule, as `lowering.expand` does, through the public API."""
     limits = '"max_threads_per_block": 1024, "max_shared_memory_per_block": 49152'
     lines = [
         f"limits = {{{limits}}}",
@@ -148,9 +150,7 @@ def _function_lines(workload: Workload) -> list[str]:
     if isinstance(definition, ast.ClassDef):
         definition = next(member for member in definition.body if isinstance(member, ast.FunctionDef))
     definition.name = "main"
-    text = "\n".join(map(ast.unparse, [*sizes, definition])).replace(
-        "'", '"'
-    )  # the allow-list admits no quotes in strings
+    text = double_quoted("\n".join(map(ast.unparse, [*sizes, definition])))
     return [*found, *text.splitlines()]
 
 
@@ -159,18 +159,6 @@ def _free_name(name: str, handles: list[str]) -> str:
     while free in _TAKEN or (free != name and free in handles):
         free += "_"
     return free
-
-
-def _call_with_slots(step: Step, handles: list[str]) -> str:
-    arguments = dict(step.args)
-    for name, kind, _ in PRIMITIVES[step.op].parameters:
-        if kind in HANDLE_KINDS and name in arguments:
-            given = arguments[name]
-            slots = [
-                f"slot_of_handle_{handles.index(h)}" for h in ([given] if isinstance(given, str) else given)
-            ]
-            arguments[name] = slots[0] if isinstance(given, str) else slots
-    return Step(step.op, arguments).python()
 
 
 def _subscript(step: Step, handle: str) -> str:

@@ -1,4 +1,4 @@
-"""The Markdown: issue.md for one report, and the index of a folder of them."""
+"""Rendering a report's templates, and its Markdown: issue.md, and the index of a folder of reports."""
 
 import functools
 import textwrap
@@ -9,13 +9,20 @@ from urllib.parse import quote
 import jinja2
 
 from repro.devices.registry import traits_of
-from repro.model import limits
-from repro.model.text import read_text
 from repro.model.verdict import CellResult, Verdict
 from repro.render import quoting
 from repro.render.verdicts import describe_access
 from repro.report import facts
-from repro.report.facts import PROGRAM, RUNNABLE, SCRIPT, Report, Verification, read_reports, report_folders
+from repro.report.facts import (
+    PROGRAM,
+    RUNNABLE,
+    SCRIPT,
+    Report,
+    Verification,
+    read_file,
+    read_reports,
+    report_folders,
+)
 
 INDEX = "README.md"
 INDEX_HEADING = "# Bug reports"
@@ -51,19 +58,19 @@ def issue_for(report: Report, folder: Path) -> str:
     return render(
         "issue.md",
         report=report,
-        script=read_text(folder / SCRIPT, limits.CASE_FILE_BYTES),
+        script=read_file(folder / SCRIPT),
         has_program=PROGRAM in report.verified,
         accesses=[describe_access(access) for access in report.verdict.evidence.accesses],
         describe_cell=_describe_cell,
         describe_verification=describe_verification,
-        witness=_witness,
+        witness=_seen_by,
     )
 
 
 def index_for(parent: Path) -> str:
     by_folder, damaged = read_reports(report_folders(parent))
     reports = [(quote(folder.name), report) for folder, report in by_folder.items()]
-    reports.sort(key=lambda entry: (_danger(entry[1]), entry[1].verdict.fault or "", entry[0]))
+    reports.sort(key=lambda entry: (_severity(entry[1]), entry[1].verdict.fault or "", entry[0]))
     return render(
         "index.md", heading=INDEX_HEADING, reports=reports, damaged=damaged, summary=_summary, files=RUNNABLE
     )
@@ -83,14 +90,14 @@ def _summary(verification: Verification | None) -> str:
     return _RESULTS[verification.result] + " (sanitizer)" * sanitized
 
 
-def _danger(report: Report) -> int:
-    """Faults that give no error come first."""
+def _severity(report: Report) -> int:
+    """Return a sort key that puts silent faults first, then launch errors, then the rest."""
     if report.verdict.fault in ("wrong_result", "data_race") or report.sanitizer:
         return 0
     return 1 if report.verdict.stage == "launch" else 2
 
 
-def _witness(verdict: Verdict) -> str:
+def _seen_by(verdict: Verdict) -> str:
     if verdict.stage in ("schedule", "lower", "compile") and verdict.outcome == "fault":
         return "The compiler, with no kernel run"
     if traits_of(verdict.executor).is_hardware:

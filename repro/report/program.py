@@ -1,5 +1,6 @@
 """repro.cu: the kernel with a `main`, for nvcc alone."""
 
+import functools
 import math
 import re
 import textwrap
@@ -9,6 +10,7 @@ from repro.model.arrays import Array, unpack
 from repro.model.kernel import Buffer, Kernel, Scalar
 from repro.report.facts import Report
 from repro.report.pages import render
+from repro.report.same_inputs import stream_of
 
 _MOST_EXPECTED = 20_000  # elements of one output; beyond that they are sampled, to keep the file small
 _C_TYPES = {"bool": "bool", "float16": "__half", "float32": "float", "float64": "double"}
@@ -19,7 +21,7 @@ _MARK = "  // <-- the fault is here"
 
 def program_for(report: Report, kernel: Kernel) -> str:
     lines = kernel.source.split("\n")
-    for verdict in filter(None, (report.verdict, report.second_opinion)):
+    for verdict in report.verdicts:
         for number in {verdict.evidence.source_line, *(access.line for access in verdict.evidence.accesses)}:
             if number and number <= len(lines) and lines[number - 1].endswith((";", "{")):
                 lines[number - 1] += _MARK
@@ -45,9 +47,9 @@ def program_for(report: Report, kernel: Kernel) -> str:
         has_fractions=any(buffer.values.divisor > 1 for buffer in kernel.buffers),
         has_slack=any(buffer.slack for buffer in kernel.buffers),
         count=lambda buffer: math.prod(buffer.shape),
-        stream=lambda position: (kernel.seed * 1021 + position) % (1 << 32),
+        stream=functools.partial(stream_of, kernel),
         checks=[
-            _check(buffer, wrong.index if wrong and wrong.buffer == buffer.name else ())
+            _comparison(buffer, wrong.index if wrong and wrong.buffer == buffer.name else ())
             for buffer in kernel.outputs
             if buffer.expected is not None and buffer.nbytes
         ],
@@ -65,7 +67,7 @@ def needs_infinity(report: Report, kernel: Kernel) -> bool:
 
 
 def may_swallow_nan(kernel: Kernel) -> bool:
-    """CUDA's `max` returns its other operand for a NaN, and so hides the read of an unwritten element."""
+    """Whether the kernel calls `max`, which ignores a NaN and so hides a read of unwritten memory."""
     return _MAXIMUM.search(kernel.source.partition("__global__")[2]) is not None
 
 
@@ -77,19 +79,14 @@ def _scalar(scalar: Scalar) -> str:
     return f"{_c_type(scalar.dtype)}({_number(scalar.number)})"
 
 
-def _check(buffer: Buffer, wrong_index: tuple[int, ...]) -> dict[str, object]:
-    """A sample is placed so that it holds the element that was seen to be wrong."""
+def _comparison(buffer: Buffer, wrong_index: tuple[int, ...]) -> dict[str, object]:
+    """Return what the template needs to check one output. If it is sampled, `wrong_index` is included."""
     expected = unpack(buffer.expected or "", buffer.shape, buffer.dtype).ravel()
     stride = -(-expected.size // _MOST_EXPECTED)
     first = sum(i * math.prod(buffer.shape[axis + 1 :]) for axis, i in enumerate(wrong_index)) % stride
     slack = buffer.slack and _rows(unpack(buffer.slack, buffer.shape, "float32").ravel()[first::stride])
-    return {
-        "buffer": buffer,
-        "first": first,
-        "stride": stride,
-        "rows": _rows(expected[first::stride]),
-        "slack": slack,
-    }
+    rows = _rows(expected[first::stride])
+    return {"buffer": buffer, "first": first, "stride": stride, "rows": rows, "slack": slack}
 
 
 def _rows(values: Array) -> list[str]:

@@ -1,4 +1,4 @@
-"""repro.py: the case through TVM's own `compile` and runtime."""
+"""A report's Python: repro.py, which runs the case with TVM alone, and a test for TVM's own suite."""
 
 import json
 import math
@@ -10,8 +10,9 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from repro.compilers.tvm.edits.candidate import lets_tvm_choose
+from repro.compilers.tvm.printing import context_arguments
 from repro.model.arrays import Array, unpack
-from repro.model.case import Case, Target
+from repro.model.case import Case
 from repro.model.cause import IrDump
 from repro.model.kernel import Buffer, Kernel
 from repro.model.workloads import TVMScript
@@ -19,13 +20,13 @@ from repro.report.facts import SCRIPT, TEST, Report
 from repro.report.listing import WIDTH, function_name, imports, listing
 from repro.report.pages import render
 from repro.report.program import needs_infinity
-from repro.report.same_inputs import needs_same_inputs, run_on_same_inputs
+from repro.report.same_inputs import needs_same_inputs, poisoned, run_on_same_inputs
 
-# Up to this many characters, a wrong result comes with its own inputs and NumPy's answer. TVM on LLVM is
-# the shorter reference, but shares most passes with TVM on CUDA, and so some of its bugs.
+# Up to this many characters, a wrong result comes with its own inputs and the reference. TVM on LLVM
+# makes a shorter script, but shares most passes with TVM on CUDA, and so some of its bugs.
 _LITERALS = 600
-_ONE_SCREEN = 40  # lines; blank ones go where that makes a script fit
-_NEEDLE = 70  # characters of the offending line, enough to find it again
+_ONE_SCREEN = 40  # lines; blank ones are removed if that makes a script fit
+_QUOTED_LENGTH = 70  # characters of the offending line, enough to find it again
 _TARGET = re.compile(r"T\.target\(\{[^()]*\}\)")  # as printed, with this machine's triple
 
 
@@ -37,21 +38,19 @@ def script_for(report: Report, case: Case, kernel: Kernel | None) -> str:
         return render("raw_kernel.py", report=report)
     runs = kernel is not None and verdict.stage != "compile"
     # With no GPU to ask, TVM would fall back to sm_50.
-    named = {"kind": "cuda"} | case.target.tvm_attributes(report.target.arch)
+    is_plain = runs and case.target.arch == "native" and not case.target.attributes
     text = render(
         "repro.py",
         report=report,
         imports=imports(case),
         listing=listing(case),
         function=function_name(case),
-        target='"cuda"'
-        if runs and case.target.arch == "native" and not case.target.attributes
-        else json.dumps(named),
+        target='"cuda"' if is_plain else _target(report, case),
         options=context_arguments(case.target),
         own_compiler=runs
         and (case.target.arch, case.target.image, case.target.unaligned_shared) != ("native", "cubin", False),
-        needle=_needle(report, kernel),
-        run=run_of(report, case, kernel) if kernel and runs else None,
+        needle=_offending_line(report, kernel),
+        run=_run_of(report, case, kernel) if kernel and runs else None,
         is_unseen=SCRIPT in report.unseen,
         ending=_ending(report) if runs else None,
     )
@@ -59,8 +58,12 @@ def script_for(report: Report, case: Case, kernel: Kernel | None) -> str:
     return dense if dense.count("\n") < _ONE_SCREEN <= text.count("\n") else text
 
 
+def _target(report: Report, case: Case) -> str:
+    return json.dumps({"kind": "cuda"} | case.target.tvm_attributes(report.target.arch))
+
+
 def _ending(report: Report) -> str | None:
-    """What follows a run that passes, so that the status is 0 only once the fault is gone."""
+    """Return the further check after a run that passes, so that the status is 0 only if the fault is gone."""
     if SCRIPT not in report.unseen:
         return report.sanitizer and "sanitizer"
     if TEST in report.generated and not report.test_needs_gpu:
@@ -68,22 +71,16 @@ def _ending(report: Report) -> str | None:
     return "sanitizer" if report.sanitizer else "undecided"
 
 
-def _needle(report: Report, kernel: Kernel | None) -> str | None:
-    verdicts = filter(None, (report.verdict, report.second_opinion))
-    number = next(filter(None, (verdict.evidence.source_line for verdict in verdicts)), None)
+def _offending_line(report: Report, kernel: Kernel | None) -> str | None:
+    number = next(filter(None, (verdict.evidence.source_line for verdict in report.verdicts)), None)
     if kernel is None or report.sanitizer is None or number is None:
         return None
     lines = kernel.source.split("\n")[number - 1 : number]
-    return json.dumps(lines[0].strip()[:_NEEDLE]) if lines else None
+    return json.dumps(lines[0].strip()[:_QUOTED_LENGTH]) if lines else None
 
 
-def context_arguments(target: Target) -> str:
-    """Of a PassContext, as code. The names in them hold no quotes."""
-    return ", ".join(f"{name}={value!r}" for name, value in target.pass_context().items()).replace("'", '"')
-
-
-def run_of(report: Report, case: Case, kernel: Kernel) -> dict[str, object]:
-    """What the template of a run on the GPU needs."""
+def _run_of(report: Report, case: Case, kernel: Kernel) -> dict[str, object]:
+    """Return the values for running.py.j2, which launches the kernel on a GPU and checks its outputs."""
     unwritten = "np.inf" if needs_infinity(report, kernel) else "np.nan"
     if case.workload is not None and needs_same_inputs(case.workload, kernel):
         return run_on_same_inputs(case.workload, kernel, unwritten)
@@ -91,17 +88,17 @@ def run_of(report: Report, case: Case, kernel: Kernel) -> dict[str, object]:
     outputs = [position for position, buffer in enumerate(parameters) if buffer.role == "output"]
     prefer_literals = report.verdict.fault == "wrong_result"
     literals = _literals(kernel, parameters) if prefer_literals and kernel.has_reference else None
-    poison = partial(_poison, unwritten)
+    poison = partial(poisoned, unwritten)
     arrays = []
     for _, run in groupby(parameters, lambda b: b.name if literals else (b.role, b.dtype, b.values)):
         first, *others = run
         fill = poison if first.role == "output" else _random
         if others:
             arrays.append(f"{fill(first, 'shape')} for shape in {[b.shape for b in (first, *others)]}")
+        elif literals and fill is _random:
+            arrays.append(literals[first.name])
         else:
-            arrays.append(
-                literals[first.name] if literals and fill is _random else fill(first, str(first.shape))
-            )
+            arrays.append(fill(first, str(first.shape)))
     tolerance = kernel.tolerance
     return {
         "arguments": None,
@@ -117,9 +114,8 @@ def run_of(report: Report, case: Case, kernel: Kernel) -> dict[str, object]:
 def _literals(kernel: Kernel, parameters: list[Buffer]) -> dict[str, str] | None:
     if sum(math.prod(buffer.shape) for buffer in parameters) > _LITERALS // 3:
         return None
-    arrays = kernel.input_arrays() | {
-        b.name: unpack(b.expected or "", b.shape, b.dtype) for b in kernel.outputs
-    }
+    expected = {b.name: unpack(b.expected or "", b.shape, b.dtype) for b in kernel.outputs}
+    arrays = kernel.input_arrays() | expected
     texts = {buffer.name: _literal(arrays[buffer.name]) for buffer in parameters}
     return texts if sum(map(len, texts.values())) <= _LITERALS else None
 
@@ -135,7 +131,7 @@ def _literal(array: Array) -> str:
 
 
 def _random(buffer: Buffer, shape: str) -> str:
-    """Whole numbers, so that sums are exact in any order; no zeros, which would hide a missing term."""
+    """Return code for an input of whole numbers, whose sums are exact, with no zeros to hide a lost term."""
     low, high, one_in = buffer.values.low, buffer.values.high, buffer.values.one_in
     if low < 0 < high <= 127 and low >= -128:
         values = f"rng.choice(np.r_[{low}:0, 1:{high + 1}], {shape})"
@@ -146,22 +142,21 @@ def _random(buffer: Buffer, shape: str) -> str:
     return f'{values}.astype("{buffer.dtype}")'
 
 
-def _poison(for_floats: str, buffer: Buffer, shape: str) -> str:
-    return f'np.full({shape}, {for_floats if buffer.dtype.startswith("float") else 91}, "{buffer.dtype}")'
-
-
 def _wrapped(expression: str) -> str:
     if not expression.startswith("np.array("):
         return expression
-    return f"\n{' ' * 8}".join(
-        textwrap.wrap(expression, WIDTH, break_long_words=False, break_on_hyphens=False)
-    )
+    lines = textwrap.wrap(expression, WIDTH, break_long_words=False, break_on_hyphens=False)
+    return f"\n{' ' * 8}".join(lines)
 
 
 def regression_test_for(
     report: Report, case: Case, kernel: Kernel | None, shown: IrDump | None
 ) -> str | None:
-    """None without a cause in TVM, and for a wrong operator, which leaves nothing in TVM to compare with."""
+    """Return test_regression.py, which needs no GPU if the culprit comes before code generation.
+
+    Return None if the cause is not in TVM, or if no test could tell a fix: a wrong operator, for one, leaves
+    nothing in TVM to compare with.
+    """
     cause, probe = report.cause, shown.probe if shown and report.asserts else None
     if cause is None or cause.kind == "toolchain" or report.verdict.blame != "compiler":
         return None
@@ -175,10 +170,7 @@ def regression_test_for(
         case = replace(case, steps=case.steps[: probe.steps])
     # A wrong value needs the unscheduled function beside it.
     alone = shown and shown.alone and (probe.harm != "wrong-output" if probe else shown.after is None)
-    lines, target = (
-        listing(case),
-        json.dumps({"kind": "cuda"} | case.target.tvm_attributes(report.target.arch)),
-    )
+    lines, target = listing(case), _target(report, case)
     first_step = next(at for at, line in enumerate(lines, 1) if line.lstrip().startswith("sch = "))
     return render(
         "test_regression.py",
@@ -193,12 +185,12 @@ def regression_test_for(
         batch=case.workload.plain().get("sizes", {}).get("batch") if case.workload else None,
         target=target,
         options=context_arguments(case.target),
-        run=run_of(report, case, kernel) if kernel and report.test_needs_gpu else None,
+        run=_run_of(report, case, kernel) if kernel and report.test_needs_gpu else None,
     )
 
 
 def _has_own_arguments(workload: TVMScript, kernel: Kernel | None) -> bool:
-    """The test's interpreter knows no sizes or inputs of a script, and would fail for that reason."""
+    """Whether the function needs particular sizes or inputs, which the test's interpreter cannot give."""
     buffers = kernel.buffers if kernel else ()
     return bool(workload.sizes or workload.inputs) or any(
         buffer.in_place or (buffer.role == "input" and buffer.values.low >= 0) for buffer in buffers

@@ -60,7 +60,7 @@ _CODE_GENERATOR = ("src/backend/cuda/codegen/codegen_cuda.cc", "src/target/sourc
 
 
 def source_files(cause: Cause) -> tuple[str, ...]:
-    """The likeliest first. There are none for NVIDIA's toolchain, or for a user's own function."""
+    """Return the culprit's files, the likeliest first; none for NVIDIA's toolchain or a user's function."""
     if cause.kind == "toolchain":
         return ()
     if cause.kind == "codegen":  # loads and stores are printed by the base class

@@ -1,4 +1,4 @@
-"""Running a report's files in fresh processes, with the commands that the report gives."""
+"""Running a report's reproducers, and deciding from their output whether they show the report's fault."""
 
 import datetime
 import os
@@ -16,8 +16,6 @@ from repro.check.harness import Harness
 from repro.compilers.diagnosis import RULES, diagnose
 from repro.devices.cuda.sanitizer.tool import find_sanitizer
 from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
-from repro.model import limits
-from repro.model.text import read_text
 from repro.model.verdict import Fault, Symptom
 from repro.report.commands import Ran, run_command
 from repro.report.facts import (
@@ -30,6 +28,7 @@ from repro.report.facts import (
     Result,
     Verification,
     digest_of,
+    read_file,
 )
 
 _SLOW_TOOL = 5  # times the deadline: an import of TVM, nvcc or compute-sanitizer, on a busy machine
@@ -66,7 +65,7 @@ def verify(harness: Harness, report: Report, folder: Path, names: Sequence[str] 
         for name, run in ((TEST, verifier.test), (SCRIPT, verifier.script), (PROGRAM, verifier.program)):
             if name not in present or name not in names:
                 continue
-            digest = digest_of(read_text(folder / name, limits.CASE_FILE_BYTES))
+            digest = digest_of(read_file(folder / name))
             result, command, output = run()
             now = Verification(
                 result,
@@ -77,11 +76,13 @@ def verify(harness: Harness, report: Report, folder: Path, names: Sequence[str] 
                 device=harness.gpu.name if harness.gpu and (name != TEST or report.test_needs_gpu) else None,
                 tvm=harness.tvm.versions()["tvm"] if name != PROGRAM and verifier.uses_tvm else None,
             )
-            verified[name] = standing_result(report.verified.get(name), now)
+            verified[name] = result_to_keep(report.verified.get(name), now)
     return replace(report, verified={name: verified[name] for name in present if name in verified})
 
 
 class _Verifier:
+    """Runs one file with each method, which returns the result, the command and the relevant output."""
+
     def __init__(self, harness: Harness, report: Report, folder: Path) -> None:
         self._report, self._folder = report, folder
         self._has_gpu = harness.gpu is not None
@@ -101,7 +102,7 @@ class _Verifier:
             self._environment["CUDA_VISIBLE_DEVICES"] = harness.gpu.selector
 
     def test(self) -> tuple[Result, str, str]:
-        """It runs with the installed plugins, as for a user, and gets a GPU only if it should need one."""
+        """Run the test with the installed plugins, as a user would, and with a GPU only if it needs one."""
         shown = f"python {TEST}"
         if self._report.test_needs_gpu and not self._has_gpu:
             return "not_run", shown, "not tested: this needs a GPU"
@@ -130,14 +131,12 @@ class _Verifier:
 
     def _reproduce(self, name: str, command: list[str], shown: str) -> tuple[Result, str, str]:
         report = self._report
-        for _ in range(
-            _RACE_RUNS if any(symptom.rule == "global-race" for symptom in report.symptoms) else 1
-        ):
-            result, output = read_result(
-                self._run(command), report.symptoms, report.asserts and name in report.unseen
-            )
+        is_racy = any(symptom.rule == "global-race" for symptom in report.symptoms)
+        asserts = report.asserts and name in report.unseen
+        for _ in range(_RACE_RUNS if is_racy else 1):
+            result, output = read_result(self._run(command), report.symptoms, asserts)
             if result == "not_run" and name == PROGRAM and name in report.unseen and self._has_gpu:
-                result = "not_reproduced"  # it ran, and will not call that a pass
+                result = "not_reproduced"  # it ran, and exits with CANNOT_TEST instead of 0
             if result != "not_reproduced":
                 break
         if result != "not_reproduced" or report.sanitizer is None or report.reproducers_sanitize:
@@ -150,12 +149,11 @@ class _Verifier:
         return result, shown, output
 
     def _run(self, command: list[str], environment: Mapping[str, str] = {}) -> Ran:
-        return run_command(
-            self._pool, command, self._folder, self._timeout, {**self._environment, **environment}
-        )
+        variables = {**self._environment, **environment}
+        return run_command(self._pool, command, self._folder, self._timeout, variables)
 
 
-def standing_result(earlier: Verification | None, now: Verification) -> Verification:
+def result_to_keep(earlier: Verification | None, now: Verification) -> Verification:
     """Choose which of two runs of a file to record: the new one, unless it adds nothing to the earlier."""
     if earlier is None or earlier.digest != now.digest:
         return now
@@ -166,26 +164,28 @@ def standing_result(earlier: Verification | None, now: Verification) -> Verifica
 
 
 def without_warnings(log: str) -> str:
-    """CUDA's own headers give pages of them before the error."""
+    """Remove the compiler's warnings, of which CUDA's own headers give pages before the error."""
     return _WARNING.sub("", log)
 
 
 def read_result(ran: Ran, symptoms: Sequence[Symptom], asserts: bool = False) -> tuple[Result, str]:
-    """The result, and the lines of output that show it. With `asserts`, a failed assertion is the fault."""
-    shown = _telling_part(without_warnings(ran.output))
+    """Return the result and the lines that show it. A failure for another reason has not reproduced.
+
+    With `asserts`, a failed assertion counts as the fault.
+    """
+    shown = _relevant_part(without_warnings(ran.output))
     lines = [line[:_WIDTH].rstrip() for line in shown.splitlines() if line.strip()][:_LINES]
     if ran.status == CANNOT_TEST:
         return "not_run", (ran.output.strip().splitlines() or [ran.ending])[-1][:_WIDTH]
     if ran.status == 0:
         return "not_reproduced", "exit status 0"
-    shows_it = (asserts and shown.startswith("AssertionError")) or any(
-        _shows(symptom, ran, shown) for symptom in symptoms
-    )
+    is_asserted = asserts and shown.startswith("AssertionError")
+    shows_it = is_asserted or any(_shows(symptom, ran, shown) for symptom in symptoms)
     return "reproduced" if shows_it else "other_failure", "\n".join([*lines, f"({ran.ending})"])
 
 
-def _telling_part(output: str) -> str:
-    """From the sanitizer's first finding, or the first exception's message; else all of it."""
+def _relevant_part(output: str) -> str:
+    """Return the output from the sanitizer's first error or the first exception's message, if it has one."""
     for pattern, _ in _SANITIZER[1:]:
         if found := re.search(rf"^=========.*(?:{pattern})", output, re.MULTILINE):
             return output[found.start() :].partition("=========     Saved host backtrace")[0]
@@ -211,7 +211,7 @@ def _shows(symptom: Symptom, ran: Ran, text: str) -> bool:
     rule = RULES.match(text)
     seen = next((fault for pattern, fault in _SANITIZER if re.search(pattern, text)), rule and rule.fault)
     if (symptom.rule, seen) == ("ptx-for-newer-arch", "no_binary_for_gpu"):
-        return True  # in nvcc's fat binary, the runtime passes over such PTX instead of loading it
+        return True  # in nvcc's fat binary, the runtime skips such PTX instead of loading it
     if symptom.rule == "shared-limit-not-raised" and "cudaErrorInvalidValue" in text:
         return True
     return seen == symptom.fault or seen in _CONSEQUENCES.get(symptom.fault, ())

@@ -7,10 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from repro.check.harness import Harness
-from repro.model import limits
 from repro.model.errors import HarnessError, InputError
 from repro.model.record import Record
-from repro.model.text import read_text
 from repro.model.verdict import Verdict, is_run_time
 from repro.report.facts import (
     FACTS,
@@ -20,10 +18,11 @@ from repro.report.facts import (
     Report,
     digest_of,
     encode_report,
+    read_file,
     read_report,
 )
 from repro.report.folder import NAMES, ReportFolder, saw_a_gpu, verdicts_still_hold
-from repro.report.gathering import case_to_print, gather, leanest, observe, with_marks_of
+from repro.report.gathering import case_to_print, gather, observe, with_marks_of, without_needless_regions
 from repro.report.pages import INDEX, INDEX_HEADING, index_for
 from repro.report.program import program_for
 from repro.report.script import regression_test_for, script_for
@@ -39,29 +38,24 @@ class Written:
     report: Report | None  # None where the case did not fail, and nothing was written
 
 
-def is_open_compiler_bug(record: Record, release: str) -> bool:
-    listed = record.expectation_for(release)
-    return record.blame == "compiler" and listed is not None and listed[1].status == "open"
-
-
 def bugs_to_report(stored: Mapping[Path, Record], release: str) -> dict[Path, Record]:
-    """One CUDA case for each defect. A case with no cause stands for itself."""
-    bugs = {
-        path: record
-        for path, record in stored.items()
-        if is_open_compiler_bug(record, release) and record.case.target.kind == "cuda"
-    }
+    """Return one CUDA case for each open compiler defect. A case with no cause is a defect of its own."""
+    bugs = {}
+    for path, record in stored.items():
+        is_open = (listed := record.expectation_for(release)) and listed[1].status == "open"
+        if is_open and record.blame == "compiler" and record.case.target.kind == "cuda":
+            bugs[path] = record
     return {path: bugs[path] for path in representatives(bugs, release)}
 
 
 def write_report(harness: Harness, record: Record, folder: Path) -> Written:
     """Check the case, write its report and run the reproducers.
 
-    With no GPU, what one saw in an earlier report of the case stays in the report while it still holds.
+    With no GPU, the verdicts that a GPU gave in an earlier report of the case are kept while they still hold.
     """
     if record.case.target.kind != "cuda":
         raise InputError(
-            "reports are written for CUDA; `repro shrink --target cuda` tells if this fails there"
+            "reports are only for CUDA; see if this fails there with `repro shrink --target cuda`"
         )
     files = _open(harness, folder)
     checked, other = observe(harness, record)
@@ -69,17 +63,17 @@ def write_report(harness: Harness, record: Record, folder: Path) -> Written:
         return Written(folder, checked.verdict, None)
     traced = harness.trace(checked, show=True)
     earlier = files.earlier if files.earlier and files.earlier.case_digest == digest_of(record.case) else None
-    stands_in = (
+    keeps_verdicts = (
         earlier is not None
         and not saw_a_gpu(checked.verdict, other)
         and verdicts_still_hold(earlier, files.text_of(PROGRAM), checked, traced.cause)
     )
-    report = gather(harness, record, checked, other, traced, earlier if stands_in else None)
+    report = gather(harness, record, checked, other, traced, earlier if keeps_verdicts else None)
     report = replace(report, verified=earlier.verified if earlier else {})
     if files.earlier is None:
         # So that the folder is a report's even if this is cut short.
         files.put(FACTS, encode_report(report))
-    case, kernel = leanest(harness, case_to_print(record, checked), checked), checked.kernel
+    case, kernel = without_needless_regions(harness, case_to_print(record, checked), checked), checked.kernel
 
     def put(report: Report, name: str, text: str | None) -> Report:
         generated = {file: digest for file, digest in report.generated.items() if file != name}
@@ -95,7 +89,7 @@ def write_report(harness: Harness, record: Record, folder: Path) -> Written:
     if test is not None:  # users run it with the script beside it, so it is verified that way
         files.put(SCRIPT, script_for(replace(report, generated={TEST: digest_of(test)}), case, kernel))
     report = put(report, TEST, test)
-    if result(TEST) in ("not_reproduced", "other_failure"):  # it would mislead
+    if result(TEST) in ("not_reproduced", "other_failure"):  # a test that misses the fault would mislead
         report = put(report, TEST, None)
     has_program = kernel is not None and report.verdict.fault != "init_after_fork"
     writers: dict[str, Callable[[], str | None]] = {
@@ -104,11 +98,8 @@ def write_report(harness: Harness, record: Record, folder: Path) -> Written:
     }
     for name, writer in writers.items():
         report = put(report, name, writer())
-        if (
-            result(name) == "not_reproduced"
-            and name not in report.unseen
-            and is_run_time(report.verdict.symptom)
-        ):
+        is_missed = result(name) == "not_reproduced" and name not in report.unseen
+        if is_missed and is_run_time(report.verdict.symptom):
             report = replace(report, unseen=(*report.unseen, name))
             report = put(report, name, writer())
     return _saved(report, files)
@@ -120,7 +111,7 @@ def verify_again(harness: Harness, folder: Path) -> Written:
 
 
 def update_marks(records: Mapping[Path, Record]) -> list[Path]:
-    """Bring each case's marks into the report in its folder, and give the folders that changed.
+    """Copy each case's marks into the report in its folder, and return the folders that changed.
 
     Nothing is run, so what other machines saw stays. No file changes unless each report is of its case.
     """
@@ -139,8 +130,8 @@ def require_not_an_output(source: Path, folder: Path) -> None:
         require_replaceable(folder / name, lambda path: not path.samefile(source))
 
 
-def one_of_many(job: Callable[[], Written], folder: Path) -> Written:
-    """Trouble with one report does not cost the others."""
+def catching_errors(job: Callable[[], Written], folder: Path) -> Written:
+    """Run the job, and turn an error into `not_checked`, so that it does not stop the other reports."""
     try:
         return job()
     except (InputError, HarnessError) as error:
@@ -156,7 +147,7 @@ def write_index(parent: Path) -> None:
 
 
 def _is_index(path: Path) -> bool:
-    return read_text(path, limits.CASE_FILE_BYTES).startswith(f"{INDEX_HEADING}\n")
+    return read_file(path).startswith(f"{INDEX_HEADING}\n")
 
 
 def _open(harness: Harness, folder: Path) -> ReportFolder:

@@ -72,9 +72,7 @@ def compare(cli, tmp_path):
     return run
 
 
-def test_the_guilty_pass_is_named_beside_a_harmless_change_and_its_case_serves_git_bisect(
-    compare, cli, tmp_path
-):
+def test_the_culprit_is_named_beside_a_harmless_change_and_its_case_serves_git_bisect(compare, cli, tmp_path):
     env = checkout(tmp_path, HARMLESS + NO_BARRIERS)
     status, summary = compare(env=env)
     (entry,) = summary["regressions"]

@@ -28,7 +28,7 @@ mod = builder.get()
 
 SCALED = model("R.nn.conv2d(x, w, groups=8) + b", x=(1, 8, 5, 5), w=(8, 1, 1, 1), b=(8, 1, 1))
 HEALTHY = model("R.nn.relu(x)", x=(4, 8))
-# By name: the script, and the kind of its cure.
+# By name: the script, and the kind of its workaround.
 BROKEN = {
     "depthwise with a bias": (SCALED, "rule"),
     "depthwise": (model("R.nn.conv2d(x, w, groups=48)", x=(1, 48, 14, 14), w=(48, 1, 1, 1)), "rule"),

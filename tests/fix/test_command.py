@@ -1,4 +1,4 @@
-"""`repro fix MODEL`, and what `repro run` says of cures and of accepted faults."""
+"""`repro fix MODEL`, and what `repro run` says of workarounds and of accepted faults."""
 
 import dataclasses
 import json
@@ -90,7 +90,7 @@ def test_a_script_that_builds_is_cured_as_it_builds(repro):
 def test_a_case_file_keeps_its_options(repro, regressions, tmp_path):
     status, answer = repro("fix", regressions / "async-copy-read-too-early.repro.json", "-o", "fixed.py")
     assert (status, answer["functions"][0]["kind"]) == (0, "hint")
-    assert "'tirx.use_async_copy': True" in (tmp_path / "fixed.py").read_text()
+    assert '"tirx.use_async_copy": True' in (tmp_path / "fixed.py").read_text()
 
 
 def test_a_defect_that_was_never_stored_is_cured(repro, tmp_path):
@@ -108,7 +108,7 @@ def test_the_users_own_fault_is_not_papered_over(repro, tmp_path):
     assert repro("run", "model.py")[1]["fix"] is None
 
 
-def test_what_has_no_cure_is_written_only_if_it_is_accepted(repro, tmp_path):
+def test_what_has_no_workaround_is_written_only_if_it_is_accepted(repro, tmp_path):
     status, answer = repro("fix", INCURABLE, "-o", "fixed.py")
     assert status == 1 and "changes that apply to it passes" in answer["functions"][0]["reason"]
     assert not list(tmp_path.glob("fixed*"))

@@ -28,7 +28,7 @@ def name_of(case):
 
 @pytest.fixture
 def search(monkeypatch):
-    """Both are by candidate, and "" is the failing kernel. Without `times` there is no GPU."""
+    """`verdicts` and `times` are by candidate; "" is the failing kernel. No `times` means no GPU."""
 
     def run(verdicts, times=None, sizes=(1,)):
         def check(harness, case):
@@ -47,8 +47,8 @@ def search(monkeypatch):
         cases = [Case(TVMScript(SOURCE, {"n": size})) for size in sizes]
         rows = [Surveyed(Subject("main", Record(case)), Checked(case, WRONG)) for case in cases]
         with ThreadPoolExecutor(2) as threads:
-            cure = searching.search(harness, threads, rows).cure
-        return cure and name_of(cure.case)
+            best = searching.search(harness, threads, rows).best
+        return best and name_of(best.case)
 
     return run
 
@@ -56,7 +56,7 @@ def search(monkeypatch):
 PASSING = dict.fromkeys(("without_unrolling", "without_vectors", "Reduction"), Verdict("pass"))
 
 
-def test_with_no_gpu_the_gentlest_is_taken(search):
+def test_with_no_gpu_the_smallest_change_is_taken(search):
     assert search(PASSING) == "without_unrolling"
 
 
@@ -64,7 +64,7 @@ def test_with_no_gpu_the_gentlest_is_taken(search):
     ("microseconds", "chosen"),
     [
         ((100, 100, 50, 10), "without_vectors"),  # it costs nothing, so no other schedule is tried
-        ((100, 102, 100, 10), "without_unrolling"),  # a blunter one must be clearly faster
+        ((100, 102, 100, 10), "without_unrolling"),  # a larger change must be clearly faster
         ((100, 400, 300, 120), "Reduction"),
         ((100, 400, 300, 900), "without_vectors"),
     ],
@@ -74,7 +74,7 @@ def test_the_clock_chooses(search, microseconds, chosen):
     assert search(PASSING, times) == chosen
 
 
-def test_a_cure_passes_at_every_size(search):
+def test_a_workaround_passes_at_every_size(search):
     verdicts = PASSING | {"without_unrolling": lambda size: Verdict("pass") if size < 33 else WRONG}
     assert search(verdicts, sizes=(1, 33)) == "without_vectors"
 
@@ -82,7 +82,7 @@ def test_a_cure_passes_at_every_size(search):
 @pytest.mark.parametrize(
     "verdict", [Verdict("not_checked"), replace(Verdict("pass"), broken_rules=(BrokenRule("a rule"),))]
 )
-def test_what_is_unchecked_or_unsound_is_no_cure(search, verdict):
+def test_what_is_unchecked_or_unsound_is_no_workaround(search, verdict):
     assert search({"without_vectors": verdict}) is None
 
 
@@ -91,6 +91,6 @@ def test_a_second_defect_behind_the_first_gets_a_second_change(search):
     assert search(verdicts) == "without_vectors+guard_blocks"
 
 
-def test_a_mend_goes_along_to_other_schedules(search):
+def test_a_helpful_rewrite_is_also_tried_on_other_schedules(search):
     verdicts = {"compute_in_float32": RACE, "GEMV+compute_in_float32": Verdict("pass")}
     assert search(verdicts) == "GEMV+compute_in_float32"

@@ -1,4 +1,4 @@
-"""What a report says of the guilty step."""
+"""What a report says of the culprit."""
 
 import pytest
 
@@ -38,7 +38,7 @@ def test_a_line_that_only_moves_in_or_out_is_no_change():
     ]
 
 
-def test_of_a_long_program_there_remain_the_harmed_lines_under_their_loops():
+def test_of_a_long_program_there_remain_the_damaged_lines_under_their_loops():
     def program(offset):
         others = "".join(f"    C[{at}] = {offset}\n" for at in range(100))
         return f"def main():\n{others}    for i in range(4):\n        B[i + {offset}] = 0\n{others}"

@@ -13,7 +13,7 @@ from repro.report.commands import Ran
 from repro.report.facts import FACTS, RUNNABLE, SCRIPT, Verification, anonymised, read_report
 from repro.report.folder import ReportFolder, verdicts_still_hold
 from repro.report.pages import issue_for
-from repro.report.verifying import standing_result
+from repro.report.verifying import result_to_keep
 from repro.report.writing import write_report
 from repro.store.layout import ISSUE
 
@@ -101,7 +101,7 @@ def test_verdicts_hold_only_for_the_same_tvm_fault_and_kernel(regressions):
 def test_a_gpus_run_stays_unless_this_one_says_more(changes, stays):
     earlier = Verification("reproduced", "python repro.py", "", "digest", "2026-01-01", GPU, "0.27")
     now = replace(earlier, **{"date": "2026-02-02", "device": None} | changes)
-    assert standing_result(earlier, now) == (earlier if stays else now)
+    assert result_to_keep(earlier, now) == (earlier if stays else now)
 
 
 @pytest.mark.parametrize(("own_gpu", "kept"), [(None, (FACTS, ISSUE)), ("other", (FACTS, ISSUE)), (GPU, ())])

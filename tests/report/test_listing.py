@@ -1,4 +1,5 @@
-from repro.model.case import Case
+from repro.compilers.tvm.printing import context_arguments
+from repro.model.case import Case, Target
 from repro.model.step import Step
 from repro.model.workloads import TVMScript
 from repro.report.listing import listing, schedule_lines
@@ -46,3 +47,8 @@ def test_tvmscript_loses_its_comments_and_its_name():
         "@T.prim_func(s_tir=True)",
         'def main(a: T.Buffer((1,), "int32")):',
     ]
+
+
+def test_a_quote_in_a_pass_option_stays_text():
+    target = Target(pass_config={"tirx.UnrollLoop": {'a": 1, "b': True, "it's": 2}}, disabled_passes=("a.B",))
+    assert eval(f"dict({context_arguments(target)})") == target.pass_context()

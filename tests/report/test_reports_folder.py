@@ -1,4 +1,4 @@
-"""reports/ stays in step with the store. To mend it: repro report suites/regressions -o reports"""
+"""reports/ stays in step with the store. To update it: repro report suites/regressions -o reports"""
 
 import re
 from pathlib import Path
@@ -21,7 +21,7 @@ STORED = Store(ROOT / "suites" / "regressions").records()
 BUGS = {name_of(path): record for path, record in bugs_to_report(STORED, list(PINS)[-1]).items()}
 
 
-def has_a_guilty_step(name):
+def has_a_culprit(name):
     """A function that TVM ships with its threads names no file, and a test's interpreter never overflows."""
     cause = BUGS[name].cause
     return cause is not None and not cause.damage.endswith((" in tvmscript", ADDS_OVERFLOW))
@@ -56,7 +56,7 @@ def test_a_report_is_of_the_stored_case_and_of_the_files_that_ran(name):
     assert not any(re.search(r"/(home|root|tmp|Users)/", path.read_text()) for path in folder.glob("*.*"))
 
 
-@pytest.mark.parametrize("name", list(filter(has_a_guilty_step, BUGS)))
+@pytest.mark.parametrize("name", list(filter(has_a_culprit, BUGS)))
 def test_a_report_names_its_culprit_and_has_a_test_that_failed(name):
     report = read_report(REPORTS / name)
     assert report.cause == BUGS[name].cause and report.sources

@@ -20,7 +20,7 @@ def as_text(rows: Sequence[BisectedCase]) -> str:
             change = "" if point.change in (None, "same") else point.change
             lines.append(f"  {point.tvm:<14}{change:<12}{result}")
         lines += [f"  on {row.passes_on}: {sentence}" for sentence in _about_passes(row)]
-    return printable("\n".join([*lines, _where_kernels_ran(rows)]))
+    return printable("\n".join([*lines, _ran_on(rows)]))
 
 
 def as_markdown(rows: Sequence[BisectedCase]) -> str:
@@ -33,7 +33,7 @@ def as_markdown(rows: Sequence[BisectedCase]) -> str:
         table.append([inline(cell) for cell in cells + ["; ".join(_about_passes(row))] * with_passes])
     counts = Counter(change for row in rows for change in {point.change for point in row.releases})
     summary = ", ".join(f"{counts[change]} {change}" for change in ("fixed", "introduced", "changed"))
-    lead = f"Written by `repro bisect --markdown`. Of {len(rows)} cases: {summary}. {inline(_where_kernels_ran(rows))}"
+    lead = f"Written by `repro bisect --markdown`. Of {len(rows)} cases: {summary}. {inline(_ran_on(rows))}"
     return "\n".join(["# Faults by TVM release", "", lead, "", *(f"| {' | '.join(x)} |" for x in table)])
 
 
@@ -65,7 +65,7 @@ def _about_passes(row: BisectedCase) -> list[str]:
     return sentences
 
 
-def _where_kernels_ran(rows: Sequence[BisectedCase]) -> str:
+def _ran_on(rows: Sequence[BisectedCase]) -> str:
     verdicts = [point.verdict for row in rows for point in row.releases if point.verdict.executor]
     if not verdicts:
         return "Nothing ran."

@@ -1,4 +1,4 @@
-"""What may cure a failing function, in waves from the gentlest change to the bluntest."""
+"""The candidate workarounds for a failing function, in waves from the smallest change to the largest."""
 
 import functools
 import math
@@ -11,13 +11,12 @@ import msgspec
 from msgspec.structs import replace
 
 from repro.compilers.tvm.compiler import Tvm
-from repro.compilers.tvm.edits.candidate import Candidate, dropped
+from repro.compilers.tvm.edits.candidate import TILING, Candidate, dropped, lets_tvm_choose
 from repro.compilers.tvm.messages.lowering import Complete, Style
 from repro.model.case import Case, Rewritten
 from repro.model.cause import NEGATIVE_BASE
 from repro.model.checked import Checked
 from repro.model.errors import InputError
-from repro.model.primitives import EXPANDED
 from repro.model.step import Step, transformations
 from repro.model.workloads import SavedFunction, TVMScript
 
@@ -25,14 +24,13 @@ Kind = Literal["rewrite", "hint", "step", "rule", "plain", "unfused"]
 KEEPING_THE_SCHEDULE = ("rewrite", "hint", "step")
 _SPECIAL_RULES = ("Matmul", "GEMV", "Reduction", "Transpose", "RMSNorm")
 _MANY_OUTPUTS = 4096  # about a warp for each multiprocessor of a large GPU
-_TILING = ("split", "fuse", "reorder", "bind", "add_unit_loop")
 _MOST_STEPS_TO_DROP = 12
-_MOST_LOST = 1 / 3  # of a schedule's steps. What remains of it after more is seldom worth keeping
+_MOST_LOST = 1 / 3  # of a schedule's steps; one that loses more is seldom worth keeping
 
 
 @dataclass(frozen=True)
 class Rewrite:
-    """A function of `rewrites`. It goes first for a Cause that holds one of its `leads`."""
+    """A function in `rewrites/`. It is tried early if the fault or its cause contains one of its `leads`."""
 
     name: str
     kind: Kind
@@ -47,7 +45,7 @@ _UNIT_REDUCTIONS = Rewrite(
     ("reverse_compute_inline", "GEMV"),
 )
 _GUARDED_LOADS = Rewrite("guard_loads", "rewrite", "it reads zero outside its buffers", ("read-outside",))
-# The rest go after the schedule.
+# The two above are applied before the schedule, and all that follow after it.
 _REPAIRS = (
     Rewrite("guard_blocks", "rewrite", "each block is guarded by its bounds", ("illegal_address",)),
     Rewrite("multiply_out_powers", "rewrite", "its whole powers are written as products", (NEGATIVE_BASE,)),
@@ -56,7 +54,7 @@ _REPAIRS = (
         "wrap_narrow_integers", "rewrite", "its 8 and 16-bit arithmetic is cut to width", ("narrow-integers",)
     ),
     Rewrite(
-        "separate_shared_updates", "rewrite", "a barrier parts each shared read from its write", ("race",)
+        "separate_shared_updates", "rewrite", "a barrier separates each shared read from its write", ("race",)
     ),
     Rewrite("allocate_inside_kernels", "rewrite", "each thread has its own local buffers", ("local buffer",)),
     Rewrite("swap_x_and_y", "rewrite", "its grid's axes x and y are exchanged", ("resource_limit",)),
@@ -81,13 +79,15 @@ _LAUNCHES = (
 
 @dataclass(frozen=True)
 class Workaround:
+    """A candidate: a change to a failing function that has not been checked yet."""
+
     kind: Kind
     sentence: str  # what is different about the function, with no capital or full stop
-    make: Callable[[], Rewritten]  # it raises InputError if it does not apply, or else as a worker does
-    rewrites: tuple[Rewrite, ...] = ()  # those after its schedule
+    make: Callable[[], Rewritten]  # raises InputError if it does not apply, and may raise what a worker does
+    rewrites: tuple[Rewrite, ...] = ()  # those that are applied after its schedule
 
     def then(self, *rewrites: Rewrite) -> "Workaround":
-        """With further rewrites after its schedule."""
+        """Return this workaround with further rewrites after its schedule."""
 
         def make() -> Rewritten:
             case = self.make()
@@ -99,15 +99,15 @@ class Workaround:
 
 
 class Workarounds:
-    """For one failing function. `given` is its case as the user has it, and `failing` its check.
+    """Proposes workarounds for one function. `given` is the user's case, and `failing` is its run.
 
-    With `steps_only` there are no rewrites, as for a tuning record, which holds nothing but a trace.
+    With `steps_only` it proposes no rewrites, since a tuning record can hold only a trace.
     """
 
     def __init__(self, tvm: Tvm, given: Case, failing: Checked, steps_only: bool = False) -> None:
         self._tvm, self._steps_only, self._verdict = tvm, steps_only, failing.verdict
         workload = given.workload
-        if isinstance(workload, SavedFunction):  # the cure is for TVM's own pipeline
+        if isinstance(workload, SavedFunction):  # a workaround is for TVM's own pipeline
             workload = replace(workload, built=None)
         self._given = Rewritten(**msgspec.structs.asdict(replace(given, workload=workload)))
         self._case = replace(
@@ -116,30 +116,28 @@ class Workarounds:
         if isinstance(workload, TVMScript) and workload.unscheduled:
             workload = replace(workload, source=workload.unscheduled, unscheduled=None)
         self._bare = replace(self._given, workload=workload, steps=(), scheduled_by_tvm=True)
-        outputs = (
-            each for each in (failing.kernel.buffers if failing.kernel else ()) if each.role == "output"
-        )
+        outputs = [it for it in (failing.kernel.buffers if failing.kernel else ()) if it.role == "output"]
         self._has_many_outputs = sum(math.prod(each.shape) for each in outputs) >= _MANY_OUTPUTS
-        self._has_schedule = not any(step.op in EXPANDED for step in self._case.steps)
+        self._has_schedule = not lets_tvm_choose(self._case)
 
     def waves(self, helpful: Sequence[Workaround]) -> Iterator[list[Workaround]]:
-        """Within a wave, what the Cause points to comes first.
+        """Yield lists of candidates, each starting with those that the cause points to.
 
-        The caller adds to `helpful` each candidate that got rid of the fault, and met another.
+        Between waves, the caller adds to `helpful` each candidate that removed the fault but met another.
         """
         cause = self._verdict.cause
-        guilty = [cause.step - 1] if cause and cause.step and self._has_schedule else []
-        yield [*self._rewrites(), *self._without_steps(guilty), *self._bound_to_the_end()]
-        others = self._without_steps([at for at in self._suspects() if at not in guilty])
+        culprit = [cause.step - 1] if cause and cause.step and self._has_schedule else []
+        yield [*self._rewrites(), *self._without_steps(culprit), *self._with_missing_bindings()]
+        others = self._without_steps([at for at in self._suspects() if at not in culprit])
         yield [*self._on_its_schedule([_NO_HINTS]), *others]
         # A fault of the code generator may have hidden one of the schedule.
-        mends = next((each.rewrites for each in helpful if each.kind == "rewrite" and each.rewrites), None)
-        yield [*self._schedules(), *(each.then(*mends) for each in self._schedules() if mends)]
+        repairs = next((each.rewrites for each in helpful if each.kind == "rewrite" and each.rewrites), None)
+        yield [*self._schedules(), *(each.then(*repairs) for each in self._schedules() if repairs)]
         if self._verdict.fault == "missing_thread_binding" and not self._steps_only:
             yield [Workaround("unfused", "", lambda: self._bare).then(each) for each in _LAUNCHES]
 
-    def upon(self, helpful: Workaround) -> list[Workaround]:
-        """The candidate with one more rewrite, for a function that meets several defects."""
+    def extensions_of(self, helpful: Workaround) -> list[Workaround]:
+        """Return the candidate with each further rewrite, for a function that meets several defects."""
         rewrites = () if self._steps_only else (*_REPAIRS, *_HINTS)
         return [helpful.then(each) for each in rewrites if each not in helpful.rewrites]
 
@@ -147,27 +145,28 @@ class Workarounds:
         if self._steps_only:
             return []
         cause = self._verdict.cause
-        signs = f"{self._verdict.fault} {cause.name} {cause.damage}" if cause else str(self._verdict.fault)
+        described = (
+            f"{self._verdict.fault} {cause.name} {cause.damage}" if cause else str(self._verdict.fault)
+        )
         after = (*_REPAIRS, *_HINTS)
         found = dict(zip(after, self._on_its_schedule(after), strict=False))
         # Where TVM chose the steps, it chooses again for the simpler function.
         found[_UNIT_REDUCTIONS] = _before(
             self._given, _UNIT_REDUCTIONS, keeps_steps=self._given == self._case and self._has_schedule
         )
-        if _GUARDED_LOADS.leads[0] in signs:  # anywhere else it would only hide a wrong address
+        if _GUARDED_LOADS.leads[0] in described:  # anywhere else it would only hide a wrong address
             found[_GUARDED_LOADS] = _before(self._case, _GUARDED_LOADS, keeps_steps=True)
-        return [
-            found[each] for each in sorted(found, key=lambda each: not any(x in signs for x in each.leads))
-        ]
+        likeliest_first = sorted(found, key=lambda each: not any(lead in described for lead in each.leads))
+        return [found[each] for each in likeliest_first]
 
     def _on_its_schedule(self, rewrites: Sequence[Rewrite]) -> list[Workaround]:
         unchanged = Workaround("rewrite", "", lambda: self._case)
         return [unchanged.then(each) for each in rewrites if self._has_schedule and not self._steps_only]
 
     def _suspects(self) -> list[int]:
-        """The steps that may be left out: first those that do more than tile, and of those the last."""
+        """Return the positions of the steps to try dropping: tiling steps last, and later steps first."""
         found = Candidate(self._case).indices() if self._has_schedule else []
-        return sorted(found, key=lambda at: (self._case.steps[at].op in _TILING, -at))[:_MOST_STEPS_TO_DROP]
+        return sorted(found, key=lambda at: (self._case.steps[at].op in TILING, -at))[:_MOST_STEPS_TO_DROP]
 
     def _without_steps(self, positions: Sequence[int]) -> Iterator[Workaround]:
         for at in positions:
@@ -185,15 +184,14 @@ class Workarounds:
             raise InputError("too little is left of the schedule")
         return case
 
-    def _bound_to_the_end(self) -> Iterator[Workaround]:
+    def _with_missing_bindings(self) -> Iterator[Workaround]:
         if self._verdict.fault == "missing_thread_binding" and self._has_schedule:
             make = functools.partial(self._completed, self._case, self._case.steps, "fused")
-            yield Workaround(
-                "step" if self._case.steps else "plain", "each stage that had no threads is given some", make
-            )
+            kind: Kind = "step" if self._case.steps else "plain"
+            yield Workaround(kind, "each stage that had no threads is given some", make)
 
     def _schedules(self) -> list[Workaround]:
-        """Schedules of the bare function, the likeliest to be fast first.
+        """Return new schedules for the unscheduled function, the likeliest to be fast first.
 
         Fallback may use a single block. GeneralReduction takes one for each output, too many for most layers.
         """
@@ -206,18 +204,17 @@ class Workarounds:
             return Workaround(kind, sentence, functools.partial(self._completed, self._bare, (), style))
 
         plain = plainly("plain", "fused", "it has a plain schedule, with a thread for each element")
-        reducing = by_rule("GeneralReduction")
+        reducing, unfused = by_rule("GeneralReduction"), "each of its operators has a kernel of its own"
         return [
             *map(by_rule, _SPECIAL_RULES),
             *([plain, reducing] if self._has_many_outputs else [reducing, plain]),
             by_rule("Fallback"),
-            plainly("unfused", "unfused", "each of its operators has a kernel of its own"),
-            plainly(
-                "unfused", "unsplit", "each of its operators has a kernel of its own, with no loop split"
-            ),
+            plainly("unfused", "unfused", unfused),
+            plainly("unfused", "unsplit", f"{unfused}, with no loop split"),
         ]
 
     def _completed(self, case: Rewritten, steps: Sequence[Step], style: Style) -> Rewritten:
+        """Return the case with these steps, and with threads for each stage that they leave unbound."""
         assert case.workload is not None
         request = Complete(case.workload.plain(), msgspec.to_builtins(steps), style)
         fitted = self._tvm.workers().ask(request, self._tvm.settings.timeout)

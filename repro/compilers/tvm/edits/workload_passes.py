@@ -15,6 +15,7 @@ from msgspec.structs import asdict, replace
 
 from repro.compilers.tvm.edits.candidate import Candidate, Edits, edited, smaller
 from repro.compilers.tvm.edits.retargeting import as_pooling, axes_of, epilogue, with_workload
+from repro.compilers.tvm.printing import double_quoted
 from repro.model import syntax
 from repro.model import workloads as w
 from repro.model.edit import Edit, Pass
@@ -320,7 +321,7 @@ def _resized(candidate: Candidate, workload: w.TVMScript, extent: int, less: int
         for node in ast.walk(tree):
             if isinstance(node, ast.Constant) and type(node.value) is int and node.value > 1:
                 node.value -= share(extent, node.value) * (extent - less)
-        return ast.unparse(tree).replace("'", '"')  # the allow-list admits no quotes in strings
+        return double_quoted(ast.unparse(tree))
 
     unscheduled = workload.unscheduled and rewrite(workload.unscheduled)
     return candidate.with_case(
