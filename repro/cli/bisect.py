@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -38,79 +38,31 @@ def bisect(
 ) -> None:
     """Find the TVM releases that have a fault, and the lowering passes that it depends on."""
     from repro.compare.bisect.environments import parse_releases
-    from repro.compare.bisect.printing import as_markdown, as_text
-    from repro.compare.bisect.releases import bisect_cases
+    from repro.compare.bisect.printing import as_markdown, as_plain, as_text
+    from repro.compare.bisect.releases import bisect_cases, cases_at, write_expectations
 
     chosen = parse_releases(releases)
     if not chosen and not tvm_python:
         raise InputError("--releases none leaves no TVM to try: give at least one --tvm-python")
     if markdown and as_json:
         raise InputError("choose one of --markdown and --json")
-    paths, damaged = _paths(case, write)
+    paths, damaged = cases_at(case, write)
     jobs = usable_cores() if jobs is None else jobs
     settings = Settings(executor=executor.value, timeout=timeout, jobs=jobs)
     with_passes = not case.is_dir() if passes is None else passes
     rows = bisect_cases(paths, chosen, tvm_python or [], settings, with_passes, _say)
     if write:
-        _write(rows)
+        write_expectations(rows, _say)
     if as_json:
-        plain = [_plain(row) for row in rows]
+        plain = [as_plain(row) for row in rows]
         emit_json({"cases": plain} | damaged_keys(damaged) if case.is_dir() else plain[0])
     else:
         print(as_markdown(rows) if markdown else as_text(rows))
     raise typer.Exit(max(_status(rows), damaged_status(damaged)))
 
 
-def _paths(case: Path, write: bool) -> tuple[list[Path], dict[Path, str]]:
-    """Return the cases and any damaged files in their folder. Refuse bad input before installing anything."""
-    import ast
-
-    from repro.model import limits
-    from repro.model.casefile import read_record
-    from repro.model.text import read_text, without_fence
-    from repro.store.folder import Store
-
-    if case.is_dir():
-        records, damaged = Store(case).read()
-        if records:
-            return list(records), damaged
-        raise InputError("\n".join(damaged.values()) or f"{case} holds no *.repro.json file")
-    if case.suffix != ".py":
-        read_record(case)
-    elif write:
-        raise InputError("--write needs a case file: `repro shrink` makes one from a script")
-    else:
-        try:
-            ast.parse(without_fence(read_text(case, limits.TVMSCRIPT_BYTES)))
-        except SyntaxError as error:
-            raise InputError(f"{case}, line {error.lineno}: {error.msg}") from None
-    return [case], {}
-
-
 def _say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
-
-
-def _write(rows: "list[BisectedCase]") -> None:
-    from repro.compare.bisect.releases import with_expectations
-    from repro.model.casefile import read_record
-    from repro.store.files import update_record
-
-    for row in rows:
-        record = read_record(row.case)
-        updated = with_expectations(record, row.releases)
-        if updated != record and not record.case.is_raw:  # a raw kernel does not depend on TVM
-            update_record(row.case, updated)
-            _say(f"updated {row.case}")
-
-
-def _plain(row: "BisectedCase") -> dict[str, Any]:
-    fields = ("outcome", "fault", "stage", "rule", "blame", "signature", "reason", "executor")
-    releases = [
-        {"tvm": point.tvm, "change": point.change} | {name: getattr(point.deciding, name) for name in fields}
-        for point in row.releases
-    ]
-    return {"case": row.case, "releases": releases, "passes_on": row.passes_on, "passes": row.passes}
 
 
 def _status(rows: "list[BisectedCase]") -> int:

@@ -27,9 +27,9 @@ from repro.model.settings import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
     from repro.model.case import Case
-    from repro.reduce.saving import Shrunk
 
 _DOES_NOT_FAIL = 1
+_NO_FAULT = "\nThe case shows no fault, so there is nothing to shrink and nothing was written."
 
 
 def shrink(
@@ -56,7 +56,11 @@ def shrink(
 
     from repro.check.loading import load_to_keep
     from repro.cli.verdicts import print_verdict
-    from repro.reduce.saving import require_free_output, shrink_to_file
+    from repro.reduce.saving import require_free_output, shrink_to_file, size_in_words
+
+    def show_progress(saved: "Case") -> None:
+        if sys.stderr.isatty():
+            print(f"saved {size_in_words(saved)}", file=sys.stderr)
 
     if not 0 < seconds < float("inf"):
         raise InputError("--seconds must be a positive number")
@@ -70,57 +74,12 @@ def shrink(
         first = harness.with_cause(harness.check(record.case))
         shrunk = None
         if first.verdict.outcome == "fault":
-            shrunk = shrink_to_file(harness, record, first, output, seconds, _show_progress)
+            shrunk = shrink_to_file(harness, record, first, output, seconds, show_progress)
     checked = first if shrunk is None else shrunk.confirmed
     if as_json:
-        emit_json(msgspec.structs.asdict(checked.verdict) | _summary(first.case, shrunk, output))
+        emit_json(msgspec.structs.asdict(checked.verdict) | (shrunk.plain() if shrunk else {"case": None}))
     else:
         print_verdict(checked.verdict, checked.kernel)
-        console().print(printable(_closing_lines(first.case, shrunk, output)), soft_wrap=True)
+        console().print(printable(shrunk.in_words() if shrunk else _NO_FAULT), soft_wrap=True)
     if shrunk is None:
         raise typer.Exit(EXIT_STATUS[first.verdict.outcome] or _DOES_NOT_FAIL)
-
-
-def _size(case: "Case") -> str:
-    from repro.model.complexity import largest_tensor
-    from repro.model.step import transformations
-
-    if case.is_raw:
-        return "a raw kernel"
-    steps, elements = len(transformations(case.steps)), largest_tensor(case)
-    return f"{steps} step{'s' * (steps != 1)}" + (f", largest tensor {elements:,}" if elements else "")
-
-
-def _show_progress(case: "Case") -> None:
-    if sys.stderr.isatty():
-        print(f"saved {_size(case)}", file=sys.stderr)
-
-
-def _summary(original: "Case", shrunk: "Shrunk | None", output: Path) -> dict[str, object]:
-    from repro.model.complexity import largest_tensor
-    from repro.model.step import transformations
-
-    if shrunk is None:
-        return {"case": None}
-    return {
-        "case": output,
-        "steps_before": len(transformations(original.steps)),
-        "steps": len(transformations(shrunk.confirmed.case.steps)),
-        "largest_tensor": largest_tensor(shrunk.confirmed.case),
-        "nearest_passing": shrunk.difference,
-        "runs": shrunk.runs,
-        "finished": shrunk.finished,
-    }
-
-
-def _closing_lines(original: "Case", shrunk: "Shrunk | None", output: Path) -> str:
-    if shrunk is None:
-        return "\nThe case shows no fault, so there is nothing to shrink and nothing was written."
-    case = shrunk.confirmed.case
-    lines = ["", *(f"  {step.python()}" for step in case.steps), ""] if case.steps else [""]
-    lines.append(f"{output}: {_size(case)} (was {_size(original)}), after {shrunk.runs} runs.")
-    if shrunk.difference:
-        lines.append(f"It {shrunk.difference}.")
-    if not shrunk.finished:
-        lines.append("A smaller case may exist: run `repro shrink` on this file to continue.")
-    return "\n".join(lines)

@@ -34,9 +34,7 @@ def culprit_of(builds: Builds, change: Change) -> Culprit:
     old, new = (good, bad) if change.fails_on is builds.new else (bad, good)
     if divergent is None or not (builds.are_one_release or is_evidence_across_releases(divergent, traced)):
         return Culprit(traced, False, _diff(old, new, partial(_is_step, traced)) if traced else "")
-    if traced is not None and (
-        _is_step(traced, divergent) or _differs_on_same_input(builds, change, traced, bad)
-    ):
+    if traced is not None and (_is_step(traced, divergent) or _has_changed(builds, change, traced, bad)):
         return Culprit(traced, True, _diff(old, new, partial(_is_step, traced)))
     damage = traced.damage if traced else verdict.rule or "refuses-the-schedule"
     if divergent.kind == "workload" and change.case.workload is not None:
@@ -80,7 +78,8 @@ def _text_at(stages: Sequence[Stage], at: int) -> str:
     return next((stage.text for stage in reversed(stages[: at + 1]) if stage.text is not None), "")
 
 
-def _differs_on_same_input(builds: Builds, change: Change, traced: Cause, bad: Sequence[Stage]) -> bool:
+def _has_changed(builds: Builds, change: Change, traced: Cause, bad: Sequence[Stage]) -> bool:
+    """Whether some run of the traced step gives different results in the two builds for one input."""
     runs = (at for at, stage in enumerate(bad) if _is_step(traced, stage))
     return traced.kind in ("pass", "codegen") and any(_differs_at(builds, change, bad, at) for at in runs)
 

@@ -19,6 +19,7 @@ from repro.fix.search import Sizes, Verified, at_sizes, search
 from repro.isolate.threads import cancelling_pool
 from repro.model.case import Case
 from repro.model.checked import Checked
+from repro.model.kernel import Kernel
 from repro.model.rows import Row
 from repro.model.verdict import Outcome, Verdict
 
@@ -165,11 +166,11 @@ class Curing:
         passed = fixed.verified.checked if fixed.verified else self._rows[subject.function][0].checked
         sizes = getattr(passed.case.workload, "sizes", {})
         case = at_sizes(replace(subject.record.case, target=passed.case.target), sizes)
-        return _code_of(passed) == self._lowered(case, passed.verdict.ran_on["arch"])
+        assert passed.kernel is not None
+        return _code_of(passed.kernel) == self._lowered(case, passed.verdict.ran_on["arch"])
 
     def _lower(self, case: Case, arch: str) -> object:
-        kernel = self._harness.tvm.lower(case, arch, fresh=False).kernel
-        return kernel and (kernel.source, kernel.launches)
+        return _code_of(self._harness.tvm.lower(case, arch, fresh=False).kernel)
 
     def _recheck(self, subjects: Sequence[Subject]) -> None:
         for row in reversed(rows_of(brief_survey(self._harness, subjects), {}) if subjects else []):
@@ -213,9 +214,8 @@ def _without_it(verdict: Verdict) -> str:
     return f"Without that: {verdict.fault or verdict.reason}{cause}."
 
 
-def _code_of(checked: Checked) -> object:
-    assert checked.kernel is not None
-    return checked.kernel.source, checked.kernel.launches
+def _code_of(kernel: Kernel | None) -> object:
+    return kernel and (kernel.source, kernel.launches)
 
 
 def _worst_first(results: list[Fixed]) -> list[Fixed]:

@@ -88,9 +88,7 @@ def search(
                 if isinstance(found, _Failure) and found not in seen and found.symptom:
                     seen.add(found)
                     helpful.append(candidate)
-            wave = (
-                [] if best else [more for each in helpful[known:] for more in candidates.extensions_of(each)]
-            )
+            wave = [] if best else [more for each in helpful[known:] for more in candidates.extended(each)]
         if best and _is_good_enough(best, before):
             break
     return Searched(best, applied, before)

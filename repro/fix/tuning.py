@@ -34,7 +34,7 @@ _MOST_RECORDS = 16  # of one workload. If so many fail, the rest most likely do 
 
 
 @dataclass(frozen=True)
-class _TuningRecord:
+class _Trial:
     line: str
     number: int  # of its line, from 1
     workload: int
@@ -44,7 +44,7 @@ class _TuningRecord:
 @dataclass(frozen=True)
 class _Repaired:
     fixed: Fixed
-    left_out: Sequence[_TuningRecord] = ()
+    left_out: Sequence[_Trial] = ()
     added: str | None = None
 
 
@@ -59,7 +59,7 @@ def fix_database(
     """
     workloads, records = _read(folder)
     _require_free(folder, out)
-    ranked: defaultdict[int, list[_TuningRecord]] = defaultdict(list)
+    ranked: defaultdict[int, list[_Trial]] = defaultdict(list)
     usable = (each for each in records if each.seconds is not None)
     for record in sorted(usable, key=lambda each: each.seconds or 0):
         ranked[record.workload].append(record)
@@ -89,7 +89,7 @@ class _Workload:
     harness: Harness
     threads: Executor
     line: str
-    ranked: list[_TuningRecord]  # the fastest first
+    ranked: list[_Trial]  # the fastest first
 
     @property
     def name(self) -> str:
@@ -111,7 +111,7 @@ class _Workload:
             failing.append(found)
         return self._replaced(failing[0], len(failing))
 
-    def _checked(self, record: _TuningRecord) -> list[Surveyed] | str:
+    def _checked(self, record: _Trial) -> list[Surveyed] | str:
         """Return the record's rows, the worst first, or why it cannot be checked."""
         try:
             request = DescribeRecord(self.line, record.line)
@@ -123,7 +123,7 @@ class _Workload:
         except WorkerLost as lost:
             return f"replaying it ended with {lost.cause}"
 
-    def _left_out_in_words(self, count: int, winner: _TuningRecord) -> str | None:
+    def _left_out_in_words(self, count: int, winner: _Trial) -> str | None:
         if not count:
             return None
         times = " µs, against ".join(f"{(each.seconds or 0) * 1e6:.1f}" for each in (winner, self.ranked[0]))
@@ -155,7 +155,7 @@ class _Workload:
         return _Repaired(fixed, self.ranked, line)
 
 
-def _read(folder: Path) -> tuple[list[str], list[_TuningRecord]]:
+def _read(folder: Path) -> tuple[list[str], list[_Trial]]:
     if missing := [name for name in (WORKLOADS, RECORDS) if not (folder / name).is_file()]:
         raise InputError(f"{folder} has no {missing[0]}, so it is not a MetaSchedule work directory")
     workloads = [line for _, line in _lines(folder / WORKLOADS)]
@@ -164,13 +164,9 @@ def _read(folder: Path) -> tuple[list[str], list[_TuningRecord]]:
         try:
             index, (trace, seconds, _, _) = json.loads(line)
             is_valid = trace[0] and any(each != _FAILED for each in seconds or ())
-            records.append(
-                _TuningRecord(line, number, index, statistics.fmean(seconds) if is_valid else None)
-            )
+            records.append(_Trial(line, number, index, statistics.fmean(seconds) if is_valid else None))
         except (ValueError, TypeError, LookupError, RecursionError):
-            raise InputError(
-                f"{folder / RECORDS}, line {number}: this is not a complete tuning record"
-            ) from None
+            raise InputError(f"{folder / RECORDS}, line {number}: the tuning record is damaged") from None
         if type(index) is not int or not 0 <= index < len(workloads):
             raise InputError(f"{folder / RECORDS}, line {number}: its workload is not in {WORKLOADS}")
     return workloads, records

@@ -126,18 +126,17 @@ class Oracle:
         """Check a case only up to the stage of a compile-time fault, without running its kernel."""
         if self._verdict.stage == "compile":
             checked = self._harness.check(case, cells=[])
-            return dataclasses.replace(checked, verdict=self._on_original_device(checked.verdict))
+            return dataclasses.replace(checked, verdict=self._with_device(checked.verdict))
         arch = self._harness.arch_for(case)
         lowered = None if arch is None else self._harness.tvm.lower(case, arch, fresh=False)
         if lowered is None or lowered.stopped is None:
             return None
         if lowered.steps is not None:
             case = replace(case, steps=lowered.steps, scheduled_by_tvm=True)
-        return Checked(
-            case, self._on_original_device(judge(case, Execution(lowered.stopped), lowered.unsound))
-        )
+        return Checked(case, self._with_device(judge(case, Execution(lowered.stopped), lowered.unsound)))
 
-    def _on_original_device(self, verdict: Verdict) -> Verdict:
+    def _with_device(self, verdict: Verdict) -> Verdict:
+        """Return the verdict as if it came from the device of the original failure."""
         return replace(verdict, executor=self._verdict.executor, ran_on=self._verdict.ran_on)
 
 

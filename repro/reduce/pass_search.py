@@ -27,9 +27,7 @@ def bisect_passes(harness: Harness, failing: Checked) -> PassBisection:
     """Leave out each pass in turn. A binary search would fail, as half a pipeline only raises errors."""
     names: list[str] = []
     if _depends_on_passes(failing):
-        names = [
-            name for name in dict.fromkeys(_recorded_passes(harness, failing)[0]) if is_single_pass(name)
-        ]
+        names = [name for name in dict.fromkeys(_record(harness, failing)[0]) if is_single_pass(name)]
     with ThreadPoolExecutor(harness.settings.jobs) as threads:
         helps = list(threads.map(lambda name: _passes(harness, failing, failing.case, [name]), names))
     without = tuple(name for name, helped in zip(names, helps, strict=True) if helped)
@@ -42,7 +40,7 @@ def raising_pass(harness: Harness, failing: Checked) -> str | None:
     """Return the pass that raises, or None if the error comes before the passes or in code generation."""
     if failing.verdict.stage != "lower" or failing.verdict.rule in ("unbound-no-kernel", "unbound-stage"):
         return None
-    running = _recorded_passes(harness, failing)[1]
+    running = _record(harness, failing)[1]
     return running if running and is_single_pass(running) else None
 
 
@@ -63,7 +61,8 @@ def _depends_on_passes(failing: Checked) -> bool:
     return not failing.case.is_raw and failing.verdict.stage not in ("schedule", "init")
 
 
-def _recorded_passes(harness: Harness, failing: Checked) -> tuple[Sequence[str], str | None]:
+def _record(harness: Harness, failing: Checked) -> tuple[Sequence[str], str | None]:
+    """Lower the case, and return the passes that ran and the one that was running when it stopped."""
     arch = failing.verdict.ran_on["arch"]
     lowered = harness.tvm.lower(failing.case, arch, fresh=True, skip_passes=[])
     return lowered.passes, lowered.running_pass

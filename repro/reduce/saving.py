@@ -11,8 +11,10 @@ from repro.compilers.tvm.edits.handles import with_readable_names
 from repro.model.case import Case
 from repro.model.casefile import read_record
 from repro.model.checked import Checked
+from repro.model.complexity import largest_tensor
 from repro.model.errors import HarnessError
 from repro.model.record import Record
+from repro.model.step import transformations
 from repro.reduce.nearest import nearest_as_provenance, without_nearest
 from repro.reduce.reduction import reduce_case
 from repro.store.dedup import defect_of
@@ -25,10 +27,34 @@ _OF_THE_RUN = ("date", "kernel_repro", "ran_on", "cells")  # in a provenance
 
 @dataclass(frozen=True)
 class Shrunk:
+    path: Path
+    original: Case
     confirmed: Checked
     difference: str | None
     runs: int
     finished: bool
+
+    def plain(self) -> dict[str, object]:
+        return {
+            "case": self.path,
+            "steps_before": len(transformations(self.original.steps)),
+            "steps": len(transformations(self.confirmed.case.steps)),
+            "largest_tensor": largest_tensor(self.confirmed.case),
+            "nearest_passing": self.difference,
+            "runs": self.runs,
+            "finished": self.finished,
+        }
+
+    def in_words(self) -> str:
+        case = self.confirmed.case
+        lines = ["", *(f"  {step.python()}" for step in case.steps), ""] if case.steps else [""]
+        sizes = f"{size_in_words(case)} (was {size_in_words(self.original)})"
+        lines.append(f"{self.path}: {sizes}, after {self.runs} runs.")
+        if self.difference:
+            lines.append(f"It {self.difference}.")
+        if not self.finished:
+            lines.append("A smaller case may exist: run `repro shrink` on this file to continue.")
+        return "\n".join(lines)
 
 
 def shrink_to_file(
@@ -74,7 +100,7 @@ def shrink_to_file(
     is_unchanged = confirmed.case == with_readable_names(record.case)
     write(path, _with_expectations_of(record, final) if is_unchanged else final)
     words = None if nearest is None else reduction.difference
-    return Shrunk(confirmed, words, reduction.runs, reduction.finished and is_best)
+    return Shrunk(path, failing.case, confirmed, words, reduction.runs, reduction.finished and is_best)
 
 
 def require_free_output(path: Path, record: Record) -> None:
@@ -122,3 +148,10 @@ def _last_confirmed(harness: Harness, history: list[Case], failing: Checked) -> 
         if checked.verdict.symptom == failing.verdict.symptom and is_same_defect:
             return checked
     return None
+
+
+def size_in_words(case: Case) -> str:
+    if case.is_raw:
+        return "a raw kernel"
+    steps, elements = len(transformations(case.steps)), largest_tensor(case)
+    return f"{steps} step{'s' * (steps != 1)}" + (f", largest tensor {elements:,}" if elements else "")

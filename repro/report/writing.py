@@ -1,34 +1,34 @@
-"""Writing a report's folder, and a folder of reports."""
+"""What `repro report` does: writing reports, verifying them again, and updating their marks."""
 
+import datetime
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
+from repro.check.functions import Choices
 from repro.check.harness import Harness
+from repro.check.loading import load_to_keep
+from repro.model.casefile import name_of, read_record
 from repro.model.errors import HarnessError, InputError
 from repro.model.record import Record
 from repro.model.verdict import Verdict, is_run_time
-from repro.report.facts import (
-    FACTS,
-    PROGRAM,
-    SCRIPT,
-    TEST,
-    Report,
-    digest_of,
-    encode_report,
-    read_file,
-    read_report,
-)
+from repro.render.verdicts import headline
+from repro.report import facts
+from repro.report.facts import FACTS, PROGRAM, SCRIPT, TEST, Report, digest_of, read_report
 from repro.report.folder import NAMES, ReportFolder, saw_a_gpu, verdicts_still_hold
 from repro.report.gathering import case_to_print, gather, observe, with_marks_of, without_needless_regions
-from repro.report.pages import INDEX, INDEX_HEADING, index_for
+from repro.report.pages import INDEX, INDEX_HEADING, describe_verification, index_for
 from repro.report.program import program_for
 from repro.report.script import regression_test_for, script_for
 from repro.report.verifying import verify
 from repro.store.dedup import representatives
 from repro.store.files import require_replaceable, write_file
+from repro.store.folder import Store, warn_of_damage
+from repro.store.layout import ISSUE
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,33 @@ class Written:
     folder: Path
     verdict: Verdict
     report: Report | None  # None where the case did not fail, and nothing was written
+
+    def in_words(self) -> str:
+        if self.report is None:
+            return f"{self.folder}: nothing was written. {headline(self.verdict)}"
+        title = self.report.title if self.report.cause else self.verdict.signature
+        lines = [f"{self.folder}: {title}"]
+        for name, run in self.report.verified.items():
+            kept = "" if run.date == datetime.date.today().isoformat() else f" (recorded on {run.date})"
+            lines.append(f"  {name}  {describe_verification(run)}{kept}")
+            lines += [f"    {line}" for line in run.output.splitlines() if run.result == "other_failure"]
+        if self.verdict.blame != "compiler":
+            lines.append(f"  read issue.md before filing: the blame is {self.verdict.blame}, not compiler")
+        return "\n".join(lines)
+
+    def plain(self) -> dict[str, Any]:
+        fields = ("outcome", "fault", "stage", "blame", "signature", "cause", "reason", "executor")
+        verified = self.report.verified if self.report else {}
+        return {name: getattr(self.verdict, name) for name in fields} | {
+            "folder": self.folder,
+            "files": [self.folder / name for name in (ISSUE, *verified) if verified],
+            "reproduced": bool(verified) and all(run.result == "reproduced" for run in verified.values()),
+            "verified": verified,
+        }
+
+
+Jobs = list[Callable[[], Written]]
+Damaged = dict[Path, str]  # the files that could not be read, and why
 
 
 def bugs_to_report(stored: Mapping[Path, Record], release: str) -> dict[Path, Record]:
@@ -54,9 +81,7 @@ def write_report(harness: Harness, record: Record, folder: Path) -> Written:
     With no GPU, the verdicts that a GPU gave in an earlier report of the case are kept while they still hold.
     """
     if record.case.target.kind != "cuda":
-        raise InputError(
-            "reports are only for CUDA; see if this fails there with `repro shrink --target cuda`"
-        )
+        raise InputError("reports are only for CUDA: try this case with `repro shrink --target cuda`")
     files = _open(harness, folder)
     checked, other = observe(harness, record)
     if checked.verdict.outcome != "fault":
@@ -72,7 +97,7 @@ def write_report(harness: Harness, record: Record, folder: Path) -> Written:
     report = replace(report, verified=earlier.verified if earlier else {})
     if files.earlier is None:
         # So that the folder is a report's even if this is cut short.
-        files.put(FACTS, encode_report(report))
+        files.put(FACTS, facts.encode_report(report))
     case, kernel = without_needless_regions(harness, case_to_print(record, checked), checked), checked.kernel
 
     def put(report: Report, name: str, text: str | None) -> Report:
@@ -125,12 +150,7 @@ def update_marks(records: Mapping[Path, Record]) -> list[Path]:
     return [_saved(report, ReportFolder(folder)).folder for folder, report in outdated.items()]
 
 
-def require_not_an_output(source: Path, folder: Path) -> None:
-    for name in NAMES:
-        require_replaceable(folder / name, lambda path: not path.samefile(source))
-
-
-def catching_errors(job: Callable[[], Written], folder: Path) -> Written:
+def _catching_errors(job: Callable[[], Written], folder: Path) -> Written:
     """Run the job, and turn an error into `not_checked`, so that it does not stop the other reports."""
     try:
         return job()
@@ -147,7 +167,7 @@ def write_index(parent: Path) -> None:
 
 
 def _is_index(path: Path) -> bool:
-    return read_file(path).startswith(f"{INDEX_HEADING}\n")
+    return facts.read_file(path).startswith(f"{INDEX_HEADING}\n")
 
 
 def _open(harness: Harness, folder: Path) -> ReportFolder:
@@ -157,3 +177,57 @@ def _open(harness: Harness, folder: Path) -> ReportFolder:
 def _saved(report: Report, files: ReportFolder) -> Written:
     report = files.save(report)
     return Written(files.path, report.verdict, report)
+
+
+def jobs_to_write(
+    harness: Harness, case: Path, output: Path, many: bool, choices: Choices
+) -> tuple[Jobs, Damaged]:
+    """Return a job for the case or, with `many`, for each open compiler defect in its folder."""
+    if not many:
+        record = load_to_keep(case, harness, choices)
+        for name in NAMES:
+            require_replaceable(output / name, lambda path: not path.samefile(case))
+        return [partial(write_report, harness, record, output)], {}
+    records, damaged = Store(case).read()
+    work: dict[str, Callable[[], Written]] = {}
+    for path, record in bugs_to_report(records, harness.tvm.release).items():
+        name, folder = name_of(path), output / name_of(path)
+        if name in work or name in ("", ".", ".."):
+            raise InputError(f"{path}: rename it, since its report's folder needs a name of its own")
+        work[name] = partial(_catching_errors, partial(write_report, harness, record, folder), folder)
+    if not work:
+        raise InputError(f"{case} holds no open compiler bug; to report another case, name its file")
+    return list(work.values()), damaged
+
+
+def jobs_to_verify(harness: Harness, path: Path, many: bool) -> tuple[Jobs, Damaged]:
+    folders = facts.report_folders(path) if many else [path]
+    if not folders:
+        raise InputError(f"{path} holds no report: there is no {FACTS} in it or in its folders")
+    readable, damaged = _readable(folders)
+    jobs = {folder: partial(verify_again, harness, folder) for folder in readable}
+    return [partial(_catching_errors, job, folder) if many else job for folder, job in jobs.items()], damaged
+
+
+def _readable(folders: list[Path]) -> tuple[list[Path], Damaged]:
+    """Return the folders whose report.json can be read, and the damaged files. Raise if none can."""
+    reports, damaged = facts.read_reports(folders)
+    if not reports:
+        raise InputError("\n".join(damaged.values()))
+    for message in damaged.values():
+        warn_of_damage(message)
+    return list(reports), damaged
+
+
+def reported_cases(case: Path, output: Path, many: bool) -> tuple[dict[Path, Record], Damaged]:
+    """Return the cases that have a report in `output`, by the report's folder."""
+    if many:
+        stored, damaged = Store(case).read()
+        records = {output / name_of(path): record for path, record in stored.items()}
+    else:
+        records, damaged = {output: read_record(case)}, {}
+    folders = [folder for folder in records if (folder / FACTS).exists()]
+    if not folders:
+        raise InputError(f"{output} holds no report of {case}; write it without --marks-only")
+    readable, unreadable = _readable(folders)
+    return {folder: records[folder] for folder in readable}, damaged | unreadable

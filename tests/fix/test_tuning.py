@@ -92,4 +92,4 @@ def test_bad_input_is_refused_and_no_database_is_replaced(repro, work_dir, tmp_p
         assert status == 2 and words in answer["error"]
     assert "no database_workload.json" in repro("fix", tmp_path, "-o", "out")[1]["error"]
     (work_dir / RECORDS).write_text((work_dir / RECORDS).read_text()[:-40])
-    assert "line 6: this is not a complete tuning record" in repro("fix", work_dir, "-o", "out")[1]["error"]
+    assert "line 6: the tuning record is damaged" in repro("fix", work_dir, "-o", "out")[1]["error"]

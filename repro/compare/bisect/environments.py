@@ -29,9 +29,8 @@ T = TypeVar("T")
 def parse_releases(text: str) -> list[str]:
     releases = [] if text.strip() == "none" else [name.strip() for name in text.split(",")]
     if unknown := [name for name in releases if name not in PINS]:
-        raise InputError(
-            f"--releases takes {', '.join(PINS)} or none, not {unknown[0][:40]!r}; else use --tvm-python"
-        )
+        known = f"--releases takes {', '.join(PINS)} or none"
+        raise InputError(f"{known}, not {unknown[0][:40]!r}; give any other TVM with --tvm-python")
     return list(dict.fromkeys(releases))
 
 

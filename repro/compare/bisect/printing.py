@@ -1,4 +1,4 @@
-"""Printing a bisection, for the terminal or as a Markdown page."""
+"""Printing a bisection: for the terminal, as a Markdown page, or as JSON."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -72,3 +72,12 @@ def _ran_on(rows: Sequence[BisectedCase]) -> str:
     places = dict.fromkeys(each.ran_on.get("device", f"the {each.executor} executor") for each in verdicts)
     had_gpu = any(traits_of(each.executor).is_hardware and "device" in each.ran_on for each in verdicts)
     return f"Kernels ran on {' and '.join(places)}{'' if had_gpu else ', with no GPU'}."
+
+
+def as_plain(row: BisectedCase) -> dict[str, object]:
+    fields = ("outcome", "fault", "stage", "rule", "blame", "signature", "reason", "executor")
+    releases = [
+        {"tvm": point.tvm, "change": point.change} | {name: getattr(point.deciding, name) for name in fields}
+        for point in row.releases
+    ]
+    return {"case": row.case, "releases": releases, "passes_on": row.passes_on, "passes": row.passes}

@@ -1,5 +1,6 @@
 """Running cases on a series of TVM releases, and finding where each one's verdict changes."""
 
+import ast
 import contextlib
 import dataclasses
 from collections.abc import Callable, Sequence
@@ -14,6 +15,7 @@ from repro.check import cross_check
 from repro.check.harness import Harness
 from repro.check.loading import ScriptFault, load
 from repro.compare.bisect.environments import open_release
+from repro.model import limits
 from repro.model.casefile import read_record
 from repro.model.cell import FORK
 from repro.model.checked import Checked
@@ -21,9 +23,12 @@ from repro.model.errors import HarnessError, InputError
 from repro.model.kernel import Data
 from repro.model.record import Record, release_of, release_order
 from repro.model.settings import Settings
+from repro.model.text import read_text, without_fence
 from repro.model.verdict import Verdict
 from repro.reduce.pass_search import PassBisection, bisect_passes
 from repro.store.expectations import marked, with_cause_on
+from repro.store.files import update_record
+from repro.store.folder import Store
 
 Transition = Literal["same", "fixed", "introduced", "changed"]
 _FLAKY_RUNS = 20  # so that a fault which shows in one run of four is called fixed once in 300 times
@@ -173,12 +178,11 @@ def _add_passes(rows: list[BisectedCase], column: _Column, say: Callable[[str], 
     with Harness(column.settings) as harness:  # nothing starts until it is needed
         for position, (point, checked) in enumerate(column.results):
             row = rows[position]
-            is_fault = checked is not None and checked.verdict.outcome == "fault"
-            if row.passes is None and checked and is_fault and not checked.case.is_raw:
-                say(f"leaving out each pass of TVM {point.tvm} for {row.case.name}")
-                rows[position] = dataclasses.replace(
-                    row, passes_on=point.tvm, passes=bisect_passes(harness, checked)
-                )
+            if row.passes or not checked or checked.verdict.outcome != "fault" or checked.case.is_raw:
+                continue
+            say(f"leaving out each pass of TVM {point.tvm} for {row.case.name}")
+            passes = bisect_passes(harness, checked)
+            rows[position] = dataclasses.replace(row, passes_on=point.tvm, passes=passes)
 
 
 def with_expectations(record: Record, points: Sequence[OnRelease]) -> Record:
@@ -190,9 +194,8 @@ def with_expectations(record: Record, points: Sequence[OnRelease]) -> Record:
     updated = record
     for release in sorted(checked, key=release_order):
         verdicts, listed = checked[release].verdicts, record.expectation_for(release)
-        if listed and all(
-            v.executor and v.symptom in listed[1].symptoms.get(v.executor, ()) for v in verdicts
-        ):
+        known = listed[1].symptoms if listed else {}
+        if listed and all(v.executor and v.symptom in known.get(v.executor, ()) for v in verdicts):
             # No new symptom was seen, so the expectation stays whole, even if it was inherited.
             updated = replace(updated, expect=updated.expect | {release: listed[1]})
             updated = with_cause_on(updated, release, checked[release].deciding)
@@ -200,3 +203,31 @@ def with_expectations(record: Record, points: Sequence[OnRelease]) -> Record:
             updated = marked(updated, release, *verdicts)
     in_order = sorted(updated.expect.items(), key=lambda item: release_order(item[0]))
     return replace(updated, expect=dict(in_order))
+
+
+def cases_at(case: Path, write: bool) -> tuple[list[Path], dict[Path, str]]:
+    """Return the cases and any damaged files in their folder. Refuse bad input before installing anything."""
+    if case.is_dir():
+        records, damaged = Store(case).read()
+        if records:
+            return list(records), damaged
+        raise InputError("\n".join(damaged.values()) or f"{case} holds no *.repro.json file")
+    if case.suffix != ".py":
+        read_record(case)
+    elif write:
+        raise InputError("--write needs a case file: `repro shrink` makes one from a script")
+    else:
+        try:
+            ast.parse(without_fence(read_text(case, limits.TVMSCRIPT_BYTES)))
+        except SyntaxError as error:
+            raise InputError(f"{case}, line {error.lineno}: {error.msg}") from None
+    return [case], {}
+
+
+def write_expectations(rows: Sequence[BisectedCase], say: Callable[[str], None]) -> None:
+    for row in rows:
+        record = read_record(row.case)
+        updated = with_expectations(record, row.releases)
+        if updated != record and not record.case.is_raw:  # a raw kernel does not depend on TVM
+            update_record(row.case, updated)
+            say(f"updated {row.case}")

@@ -136,7 +136,7 @@ class Workarounds:
         if self._verdict.fault == "missing_thread_binding" and not self._steps_only:
             yield [Workaround("unfused", "", lambda: self._bare).then(each) for each in _LAUNCHES]
 
-    def extensions_of(self, helpful: Workaround) -> list[Workaround]:
+    def extended(self, helpful: Workaround) -> list[Workaround]:
         """Return the candidate with each further rewrite, for a function that meets several defects."""
         rewrites = () if self._steps_only else (*_REPAIRS, *_HINTS)
         return [helpful.then(each) for each in rewrites if each not in helpful.rewrites]
@@ -145,18 +145,16 @@ class Workarounds:
         if self._steps_only:
             return []
         cause = self._verdict.cause
-        described = (
-            f"{self._verdict.fault} {cause.name} {cause.damage}" if cause else str(self._verdict.fault)
-        )
+        clues = f"{self._verdict.fault} {cause.name} {cause.damage}" if cause else str(self._verdict.fault)
         after = (*_REPAIRS, *_HINTS)
         found = dict(zip(after, self._on_its_schedule(after), strict=False))
         # Where TVM chose the steps, it chooses again for the simpler function.
         found[_UNIT_REDUCTIONS] = _before(
             self._given, _UNIT_REDUCTIONS, keeps_steps=self._given == self._case and self._has_schedule
         )
-        if _GUARDED_LOADS.leads[0] in described:  # anywhere else it would only hide a wrong address
+        if _GUARDED_LOADS.leads[0] in clues:  # anywhere else it would only hide a wrong address
             found[_GUARDED_LOADS] = _before(self._case, _GUARDED_LOADS, keeps_steps=True)
-        likeliest_first = sorted(found, key=lambda each: not any(lead in described for lead in each.leads))
+        likeliest_first = sorted(found, key=lambda each: not any(lead in clues for lead in each.leads))
         return [found[each] for each in likeliest_first]
 
     def _on_its_schedule(self, rewrites: Sequence[Rewrite]) -> list[Workaround]:

@@ -324,6 +324,5 @@ def _resized(candidate: Candidate, workload: w.TVMScript, extent: int, less: int
         return double_quoted(ast.unparse(tree))
 
     unscheduled = workload.unscheduled and rewrite(workload.unscheduled)
-    return candidate.with_case(
-        workload=replace(workload, source=rewrite(workload.source), unscheduled=unscheduled)
-    )
+    resized = replace(workload, source=rewrite(workload.source), unscheduled=unscheduled)
+    return candidate.with_case(workload=resized)
