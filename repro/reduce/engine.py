@@ -10,7 +10,7 @@ same key from one value to the next, and different ideas different keys, because
 skipped by every pass until the next round. An edit must return a value, since an exception ends the search.
 
 A pass need not check that its values are valid, smaller or new: the reducer discards those that are not, and
-never asks the predicate twice. The search ends because every success makes the value smaller.
+asks the predicate once for each value. The search ends because every success makes the value smaller.
 """
 
 import contextlib
