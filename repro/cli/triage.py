@@ -85,7 +85,7 @@ def triage(
         _require_outside(out, paths)
     ledger = read_logs(paths, for_replay=replay)
     if replay:
-        from repro.triage.replay.session import Options, replay_trials
+        from repro.triage.replay.replayer import Options, replay_trials
 
         options = Options(out, everything, limit, shrink_seconds, _show_progress)
         with _old_tvm(tvm_python, timeout, tasks) as old:

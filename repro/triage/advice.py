@@ -1,9 +1,12 @@
 """What to do about a finding: a remedy in its reader's terms, then a command if one can work for them."""
 
-from repro.triage import log_rules
+import os
+
+from repro.triage.catalogue import log_rules
 from repro.triage.catalogue.toolchain import TOOL_CRASH
-from repro.triage.finding import Finding
-from repro.triage.replayable import replays_in_old_tvm
+from repro.triage.finding import Finding, Trial
+from repro.triage.logs import Ledger
+from repro.triage.schedules import knobs_of, template_of
 
 _FIND_THE_RECORD = (
     "The offender is recorded elsewhere, so triage that file: for Ansor or AutoTVM the record file "
@@ -204,3 +207,33 @@ def _unbound(finding: Finding) -> str:
     if "relax" in setting:
         return f"The module has had no GPU schedule: {schedule_it}"
     return f"If this is a Relax model, {schedule_it} If you wrote the schedule: {finding.rule.remedy}"
+
+
+def replays_here(finding: Finding, ledger: Ledger) -> bool:
+    """Whether the input holds enough to rebuild the trial for the installed TVM."""
+    task = finding.task
+    if task is None or not _is_for_cuda(finding):
+        return False
+    if task.tool != "MetaSchedule":
+        return template_of(knobs_of(finding.schedule) or {}) is not None
+    if not task.from_records:
+        return finding.shows_schedule
+    beside = os.path.join(os.path.dirname(task.file), "database_workload.json")
+    return bool(ledger.workloads) or os.path.exists(beside) or os.path.exists(f"{beside}.gz")
+
+
+def replays_in_old_tvm(trial: Trial) -> bool:
+    """Whether `--tvm-python` could lower the trial's record in the TVM that wrote it."""
+    is_too_old = isinstance(trial, Finding) and "before 0.8" in trial.setting
+    return (
+        trial.task is not None
+        and trial.task.tool != "MetaSchedule"
+        and _is_for_cuda(trial)
+        and not is_too_old
+    )
+
+
+def _is_for_cuda(trial: Trial) -> bool:
+    if trial.task and trial.task.target:
+        return trial.task.target == "cuda"
+    return not (isinstance(trial, Finding) and "not cuda" in trial.setting)

@@ -6,11 +6,10 @@ from typing import Any
 import msgspec
 
 from repro.triage.advice import advice_for
-from repro.triage.ansor_steps import steps_of
-from repro.triage.conclusions import unfinished_runs, usability
 from repro.triage.finding import Finding, Trial
-from repro.triage.knobs import knobs_of
-from repro.triage.ledger import Ledger
+from repro.triage.logs import Ledger
+from repro.triage.schedules import knobs_of, steps_of
+from repro.triage.usability import unfinished_runs, usability
 
 
 def json_pieces(ledger: Ledger) -> Iterator[bytes]:

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from repro.triage import log_rules
+from repro.triage.catalogue import log_rules
 from repro.triage.catalogue.remote import CONNECTION_LOST
 from repro.triage.finding import Finding
 

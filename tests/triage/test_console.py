@@ -1,9 +1,8 @@
 import pytest
 
 from repro.triage.advice import advice_for
-from repro.triage.ansor_steps import steps_of
-from repro.triage.conclusions import usability
-from repro.triage.knobs import knobs_of
+from repro.triage.schedules import knobs_of, steps_of
+from repro.triage.usability import usability
 
 PTX = "failed with error: CUDA_ERROR_INVALID_PTX"
 ABORT = """\

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from repro.triage.conclusions import usability
+from repro.triage.usability import usability
 
 MISALIGNED = "CUDA: misaligned address"
 WORKER_ABORTS = f"terminate called after throwing an instance of 'Error'\n  what():  {MISALIGNED}\n"

@@ -10,7 +10,7 @@ from repro.triage.replay.graph import load_workload
 from repro.triage.replay.graph_script import function_script
 from repro.triage.replay.json_trace import steps_from_json
 from repro.triage.replay.printed_script import modernised
-from repro.triage.replay.rebuilding import Rebuilder
+from repro.triage.replay.rebuilder import Rebuilder
 
 NHWC = {
     "tile_n": 2,

@@ -4,8 +4,7 @@ import pickle
 
 import pytest
 
-from repro.triage.ansor_steps import steps_of
-from repro.triage.knobs import knobs_of
+from repro.triage.schedules import knobs_of, steps_of
 
 
 def test_in_ansors_records_the_first_of_a_run_is_the_suspect(write, read):

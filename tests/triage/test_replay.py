@@ -6,9 +6,9 @@ from repro.model.settings import Settings
 from repro.model.step import transformations
 from repro.model.verdict import Verdict
 from repro.triage.reading import read_logs
-from repro.triage.replay.rebuilding import Rebuilder
-from repro.triage.replay.session import Options, replay_trials
-from repro.triage.replay.sorting import sort_by_replay, summarise
+from repro.triage.replay.outcomes import sort_by_replay, summarise
+from repro.triage.replay.rebuilder import Rebuilder
+from repro.triage.replay.replayer import Options, replay_trials
 from repro.triage.screen import screen
 
 TWO_INPUTS = """\

@@ -1,6 +1,6 @@
 from repro.triage.advice import advice_for
-from repro.triage.conclusions import usability
 from repro.triage.reading import read_logs
+from repro.triage.usability import usability
 
 
 def roles(ledger):

@@ -8,8 +8,8 @@ import pytest
 
 from repro.model.errors import InputError
 from repro.triage import limits
-from repro.triage.knobs import knobs_of
-from repro.triage.replay.rebuilding import Rebuilder
+from repro.triage.replay.rebuilder import Rebuilder
+from repro.triage.schedules import knobs_of
 from repro.triage.screen import screen
 
 

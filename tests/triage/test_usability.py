@@ -2,7 +2,7 @@
 
 import pytest
 
-from repro.triage.conclusions import unfinished_runs, usability
+from repro.triage.usability import unfinished_runs, usability
 
 DIED = 'Traceback (most recent call last):\n  File "meta_schedule/tune.py"\nTVMError: Check failed: n\n'
 STARTED = '2024-01-01 09:00:00 [INFO] [task_scheduler.cc:159] Initializing Task #0: "main"\n'

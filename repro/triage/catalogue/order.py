@@ -2,7 +2,7 @@
 
 from repro.compilers.diagnosis import RULES
 from repro.model.rule import Rule
-from repro.triage import log_rules
+from repro.triage.catalogue import log_rules
 from repro.triage.catalogue.backends import BACKEND_RULES, BAD_SHADER, FEATURE_MISSING
 from repro.triage.catalogue.machine import HOST_EXHAUSTED, INSTALLATION_RULES, MACHINE_RULES
 from repro.triage.catalogue.remote import CONNECTION_LOST, REMOTE_RULES, SESSION_ENDED

@@ -2,14 +2,14 @@
 
 import re
 
-from repro.triage import log_rules
+from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Phase, Task, Tool, Trial
-from repro.triage.knobs import config_key
-from repro.triage.ledger import Ledger, Sighting
+from repro.triage.logs import Ledger, Sighting
+from repro.triage.program_traits import setting_of, setting_with
+from repro.triage.readers.recognise import recognise
 from repro.triage.readers.records import ansor_key, phase_of, rule_for_number
-from repro.triage.recognise import recognise
 from repro.triage.roles import Runner
-from repro.triage.setting import setting_of, setting_with
+from repro.triage.schedules import config_key
 from repro.triage.text.page import Page
 
 # Forks print more fields, such as a trial's time.

@@ -5,12 +5,13 @@ from typing import cast, get_args
 
 from repro.compilers.diagnosis import rule_named
 from repro.model.verdict import Fault
-from repro.triage import limits, log_rules
+from repro.triage import limits
+from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Phase, Task
-from repro.triage.ledger import Ledger, Moment
-from repro.triage.recognise import recognise
+from repro.triage.logs import Ledger, Moment
+from repro.triage.program_traits import setting_of
+from repro.triage.readers.recognise import recognise
 from repro.triage.roles import Runner
-from repro.triage.setting import setting_of
 from repro.triage.text.page import Page
 
 TRIAL = re.compile(

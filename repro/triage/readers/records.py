@@ -8,12 +8,13 @@ from typing import Any
 import msgspec
 
 from repro.model.rule import Rule
-from repro.triage import limits, log_rules
+from repro.triage import limits
+from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Form, Phase, Task, Tool, Trial
-from repro.triage.knobs import config_key
-from repro.triage.ledger import Ledger, Sighting
+from repro.triage.logs import Ledger, Sighting
+from repro.triage.program_traits import setting_with
 from repro.triage.roles import Runner
-from repro.triage.setting import setting_with
+from repro.triage.schedules import config_key
 from repro.triage.text.page import Page
 
 # Python before 3.7 wrote the keys in any order.

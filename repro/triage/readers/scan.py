@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from itertools import chain, pairwise
 from operator import itemgetter
 
-from repro.triage import limits, log_rules
-from repro.triage.ledger import Ledger
+from repro.triage import limits
+from repro.triage.catalogue import log_rules
+from repro.triage.logs import Ledger
 from repro.triage.readers import console, metaschedule_log, records, scheduler
-from repro.triage.readers.loose.findings import LooseErrors
+from repro.triage.readers.standalone.findings import LooseErrors
 from repro.triage.text.cleaning import clean
 from repro.triage.text.page import Page
 from repro.triage.text.source import NotALog, chunks

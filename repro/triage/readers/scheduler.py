@@ -2,9 +2,9 @@
 
 import re
 
-from repro.triage import log_rules
+from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding
-from repro.triage.ledger import Ledger
+from repro.triage.logs import Ledger
 from repro.triage.readers.metaschedule_log import task_label
 from repro.triage.text.page import Page
 

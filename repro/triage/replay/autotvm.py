@@ -7,7 +7,7 @@ from generators import autotvm_depthwise, autotvm_nchw, autotvm_nhwc, autotvm_wi
 from repro.model.case import Case
 from repro.model.errors import InputError
 from repro.model.workloads import Conv2d, DepthwiseConv2d, Padding, Pair, WinogradConv2d, span
-from repro.triage.knobs import template_of
+from repro.triage.schedules import template_of
 
 Knobs = dict[str, Any]
 

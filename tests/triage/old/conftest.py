@@ -22,7 +22,7 @@ import pytest
 
 from repro.compilers.tvm.old_tvm import Installation, OldTvm
 from repro.model.errors import InputError
-from repro.triage.replay.session import Options, replay_trials
+from repro.triage.replay.replayer import Options, replay_trials
 
 HERE = Path(__file__).parent
 CAPTURED = HERE / "captured.json.xz"

@@ -9,8 +9,8 @@ import pytest
 
 from repro.model.errors import InputError
 from repro.triage.replay.old.knob_edits import KnobEdits
-from repro.triage.replay.old.log_copies import write_without
 from repro.triage.replay.old.records import old_record
+from repro.triage.replay.old.replayer import write_without
 from repro.triage.replay.old.step_edits import StepEdits
 from repro.triage.screen import screen
 

@@ -11,7 +11,7 @@ from repro.compilers.tvm import legacy, old_tvm
 from repro.compilers.tvm.old_tvm import OldTvm
 from repro.model.errors import HarnessError, InputError
 from repro.triage.replay.old.records import old_record
-from repro.triage.replay.old.running import RecordRunner
+from repro.triage.replay.old.runner import RecordRunner
 
 WHOLE = {
     "__init__": "__version__ = '0.12.0'\nget_global_func = register_func = lambda *given, **options: print",

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from repro.triage.ansor_steps import sentence
 from repro.triage.replay.old.records import AnsorStep, OldRecord
+from repro.triage.schedules import sentence
 
 _UNROLL, _VECTORIZE, _BIND_BLOCKS = 1, 2, 5
 _FEW_LEVELS = 1  # a split for threads or lanes, rather than into tiles

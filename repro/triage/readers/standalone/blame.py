@@ -1,5 +1,6 @@
 """Whose an error is, from the frames of its backtrace. All text here is flat."""
 
+import math
 import re
 from dataclasses import replace
 
@@ -127,3 +128,69 @@ def _name(found: re.Match[bytes]) -> str:
     if generator := found["generator"] or found["generator_file"]:
         return f"the code generator ({generator.decode()})"
     return f"the pass {(found['function'] or found['file']).decode()}"
+
+
+_LAUNCH = re.compile(rb"grid=\((\d{1,20}),(\d{1,20}),(\d{1,20})\),block=\((\d{1,9}),(\d{1,9}),(\d{1,9})\)")
+# Names that TVM gives to a function with none of its own, which only a script's author builds.
+_DEFAULT_KERNEL_NAME = re.compile(rb"func_name=(?:main|default_function)_+kernel")
+_GRID_YZ, _BLOCK, _BLOCK_Z = 65_535, 1024, 64  # of every CUDA device
+
+
+def explain_launch(finding: Finding, text: bytes) -> None:
+    """Set the reason, and the blame where the sizes break a limit that every CUDA device has."""
+    if (launch := _LAUNCH.search(text)) is None:
+        return
+    grid, block = tuple(map(int, launch.groups()[:3])), tuple(map(int, launch.groups()[3:]))
+    if 0 in grid + block:
+        finding.blame, finding.reason = "unknown", "An extent of the launch is 0, which CUDA refuses."
+        finding.advice = "Look for an empty tensor, or a dynamic extent that came out as 0."
+        return
+    if max(grid[1:]) > _GRID_YZ:
+        axis = "y" if grid[1] > _GRID_YZ else "z"
+        finding.reason = f"The grid has {max(grid[1:]):,} blocks along {axis}, and CUDA allows {_GRID_YZ:,}."
+        finding.advice = (
+            f"Bind that loop to blockIdx.x, which has no such limit, in place of blockIdx.{axis}."
+        )
+    elif math.prod(block) > _BLOCK or block[2] > _BLOCK_Z:
+        finding.reason = (
+            f"A block has {'x'.join(map(str, block))} threads, and CUDA allows {_BLOCK:,} in all and "
+            f"{_BLOCK_Z} along z."
+        )
+        finding.advice = "Split the loop, and bind only its inner part to threads."
+    else:
+        finding.reason = "The grid and the block are within CUDA's limits, which leaves registers and memory."
+        return
+    if "model" in finding.setting:
+        finding.blame = "compiler"
+        finding.reason += " In a model, TVM chose these sizes."
+        finding.advice = "Give that operator a smaller input, such as a part of the batch at a time."
+    elif not _DEFAULT_KERNEL_NAME.search(text):
+        finding.blame = "unknown"
+        finding.advice = (
+            f"If the schedule is TVM's, give the operator a smaller input. If it is yours: {finding.advice}"
+        )
+
+
+_FUNCTION = re.compile(rb'global_symbol"?[:=]"(\w{1,200})"|def(\w{1,200})\(')
+_PARALLEL = re.compile(rb'parallel\(|"parallel"')
+
+
+def where_it_surfaced(text: bytes, batch_size: int | None) -> str:
+    batch = f", within a batch of {batch_size} trials" if batch_size else ""
+    if b"ModuleUnload" in text or b"moduleUnload" in text:
+        place = f"It surfaced at module unload{batch}, after the faulting kernel had run. "
+    elif b"::~" in text.replace(b"::~LogMessageFatal", b"") or b"__dealloc__" in text:
+        place = f"It surfaced in a destructor{batch}, after the faulting kernel had run. "
+    else:
+        place = f"It surfaced{batch[1:]}. " if batch else ""
+    return f"{place}The text names no schedule."
+
+
+def unbound_function(text: bytes) -> str:
+    named = _FUNCTION.search(text)
+    function = (named[1] or named[2]).decode() if named else "The function"
+    if "winograd_weight_transform" in function:
+        function = f"The Winograd weight transform ({function})"
+    if _PARALLEL.search(text):
+        return f"{function} has a CPU schedule (`parallel`) and was built for a GPU target."
+    return f"{function} touches device memory outside any loop bound to threads."

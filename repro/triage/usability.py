@@ -2,12 +2,9 @@
 
 import os
 
-from repro.triage import log_rules
+from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Task
-from repro.triage.ledger import Ledger
-from repro.triage.places import grouped
-from repro.triage.progress import Progress
-from repro.triage.runs import place_of
+from repro.triage.logs import Ledger, Progress, grouped, place_of
 
 _NAMED_TASKS = 3
 _GPU_TARGETS = ("cuda", "nvptx", "opencl", "vulkan", "metal", "rocm", "webgpu")

@@ -16,11 +16,11 @@ from repro.model.step import transformations
 from repro.reduce.reduction import reduce_case
 from repro.store.files import make_folder
 from repro.triage.finding import Finding, Trial
-from repro.triage.ledger import Ledger
+from repro.triage.logs import Ledger
 from repro.triage.replay.old.records import OldRecord, is_record, old_record
-from repro.triage.replay.old.session import OldSession, copy_logs
-from repro.triage.replay.rebuilding import Rebuilder, Rebuilt
-from repro.triage.replay.sorting import not_replayed, sort_by_replay, summarise
+from repro.triage.replay.old.replayer import OldSession, copy_logs
+from repro.triage.replay.outcomes import not_replayed, sort_by_replay, summarise
+from repro.triage.replay.rebuilder import Rebuilder, Rebuilt
 from repro.triage.replay.trials import CaseFiles, in_parallel
 from repro.triage.replay.trials import Options as Options
 

@@ -4,9 +4,8 @@ from repro.check.cross_check import users_would_meet
 from repro.compilers.diagnosis import rule_named
 from repro.devices.registry import traits_of
 from repro.model.verdict import Verdict
-from repro.triage import log_rules
-from repro.triage.finding import BREAKS_CONTEXT, Finding, Role
-from repro.triage.replayed import Replay
+from repro.triage.catalogue import log_rules
+from repro.triage.finding import BREAKS_CONTEXT, Finding, Replay, Role
 
 _UPGRADE = "Use TVM 0.25 or later, which aligns shared arrays. Until then, do not vectorise shared loads."
 _ALIGN = (

@@ -14,14 +14,14 @@ from repro.model.record import release_order
 from repro.model.step import Step
 from repro.model.workloads import TVMScript
 from repro.triage.finding import Task, Trial
-from repro.triage.knobs import knobs_of
-from repro.triage.ledger import Ledger
+from repro.triage.logs import Ledger
 from repro.triage.readers.scan import Scan
 from repro.triage.replay.autotvm import case_from_knobs, case_from_record
 from repro.triage.replay.graph import load_workload
 from repro.triage.replay.graph_script import function_script
 from repro.triage.replay.json_trace import steps_from_json
 from repro.triage.replay.printed_script import is_before_tirx, modernised, split_printed
+from repro.triage.schedules import knobs_of
 from repro.triage.text.source import NotALog
 
 ALIGNED_SINCE = (0, 25)

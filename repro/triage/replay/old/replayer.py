@@ -1,6 +1,7 @@
 """Replaying the records of Ansor and AutoTVM through the user's old TVM."""
 
 import contextlib
+import itertools
 import time
 from pathlib import Path
 from typing import Any
@@ -10,18 +11,16 @@ from repro.compilers.tvm.old_tvm import OldTvm
 from repro.devices.registry import traits_of
 from repro.isolate.worker import WorkerLost
 from repro.model.errors import CaseError, InputError
-from repro.triage.finding import Finding, Trial
-from repro.triage.ledger import Ledger
-from repro.triage.places import grouped
+from repro.store.files import write_file
+from repro.triage.finding import Finding, Nearest, Replay, Shrunk, Trial
+from repro.triage.logs import Ledger, grouped
 from repro.triage.replay.old.knob_edits import KnobEdits
-from repro.triage.replay.old.log_copies import write_without
 from repro.triage.replay.old.records import OldRecord, is_record
-from repro.triage.replay.old.running import RecordRunner, Run
-from repro.triage.replay.old.searching import Edits, Search
+from repro.triage.replay.old.runner import Edits, RecordRunner, Run, Search
 from repro.triage.replay.old.step_edits import StepEdits
-from repro.triage.replay.sorting import not_replayed, summarise
+from repro.triage.replay.outcomes import not_replayed, summarise
 from repro.triage.replay.trials import CaseFiles, Options, in_parallel
-from repro.triage.replayed import Nearest, Replay, Shrunk
+from repro.triage.text.source import STDIN, chunks
 
 
 class OldSession:
@@ -135,3 +134,31 @@ def copy_logs(ledger: Ledger, folder: Path) -> None:
             path, why_not = None, str(error)
         for replay in replays:
             replay.left_out_of, replay.no_copy = path, why_not
+
+
+def write_without(file: str, offenders: list[Trial], folder: Path) -> Path:
+    """As plain UTF-8 with every other line as it was, and under a name that holds nothing else yet.
+
+    The user tunes on from a copy, so even an earlier copy is never replaced. InputError if none can be made.
+    """
+    if file == STDIN or not Path(file).is_file():
+        raise InputError("a pipe cannot be read again")
+
+    def refuse(line: int, reason: str) -> None:
+        raise InputError(f"at line {line}, {reason}")
+
+    lines = b"".join(chunks(file, refuse)).split(b"\n")
+    dropped = {trial.line: trial.schedule.text if trial.schedule else None for trial in offenders}
+    for number, record in dropped.items():
+        # A trial's text is its record without white space.
+        if b"".join(b"".join(lines[number - 1 : number]).split()) != record:
+            raise InputError(f"line {number} is not one record, as its tuner wrote it")
+    content = b"\n".join(line for number, line in enumerate(lines, 1) if number not in dropped)
+    name = Path(Path(file).name.removesuffix(".gz"))
+    numbers = (f"-{number}" * (number > 1) for number in itertools.count(1))
+    paths = (folder / f"{name.stem[:200]}-without-offenders{number}{name.suffix}" for number in numbers)
+    path = next(
+        each for each in paths if not each.exists() or (each.is_file() and each.read_bytes() == content)
+    )
+    write_file(path, content.decode(errors="replace"), lambda path: False)
+    return path

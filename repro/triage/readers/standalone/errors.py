@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from repro.model.rule import Rule
-from repro.triage import log_rules
+from repro.triage.catalogue import log_rules
 from repro.triage.catalogue.order import DIAGNOSTICS, IN_A_FAILED_BUILD, LAST_WORDS
 from repro.triage.catalogue.toolchain import COMPILE_FAILED
-from repro.triage.readers.loose.endings import ending
-from repro.triage.readers.loose.lines import is_complaint
-from repro.triage.readers.loose.marks import NEAR, Mark
+from repro.triage.readers.standalone.lines import ending, is_complaint
+from repro.triage.readers.standalone.marks import NEAR, Mark
 from repro.triage.text.page import Page
 
 STACK_BYTES = 1 << 16

@@ -6,8 +6,8 @@ from operator import attrgetter
 from typing import Literal, NamedTuple, TypeVar
 
 from repro.triage.catalogue.machine import INSTALLATION_RULES
-from repro.triage.readers.loose.lines import counts_none, is_complaint, is_source, is_warning
-from repro.triage.recognise import LITERALS, Hit, hits
+from repro.triage.readers.recognise import LITERALS, Hit, hits
+from repro.triage.readers.standalone.lines import counts_none, is_complaint, is_source, is_warning
 from repro.triage.text.page import Page, flatten
 
 T = TypeVar("T")

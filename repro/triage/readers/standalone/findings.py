@@ -5,18 +5,22 @@ from collections.abc import Iterator
 
 from repro.compilers.diagnosis import normalize, rule_named
 from repro.model.rule import Rule
-from repro.triage import log_rules
+from repro.triage.catalogue import log_rules
 from repro.triage.catalogue.order import IN_A_FAILED_BUILD, LAST_WORDS, SEEN_FROM_OUTSIDE
 from repro.triage.catalogue.toolchain import COMPILE_FAILED
 from repro.triage.finding import Finding
-from repro.triage.readers.loose.endings import ending
-from repro.triage.readers.loose.errors import STACK_BYTES, Error, errors
-from repro.triage.readers.loose.frames import blame_crash, blame_exception
-from repro.triage.readers.loose.launch import explain_launch
-from repro.triage.readers.loose.marks import NEAR, marks
-from repro.triage.readers.loose.origin import unbound_function, where_it_surfaced
-from repro.triage.recognise import unlisted
-from repro.triage.setting import setting_of
+from repro.triage.program_traits import setting_of
+from repro.triage.readers.recognise import unlisted
+from repro.triage.readers.standalone.blame import (
+    blame_crash,
+    blame_exception,
+    explain_launch,
+    unbound_function,
+    where_it_surfaced,
+)
+from repro.triage.readers.standalone.errors import STACK_BYTES, Error, errors
+from repro.triage.readers.standalone.lines import ending
+from repro.triage.readers.standalone.marks import NEAR, marks
 from repro.triage.text.page import Page
 
 _TUNER = re.compile(

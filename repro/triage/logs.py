@@ -1,13 +1,36 @@
 """Where the readers put what they find, within the limits on memory."""
 
+import os
 import zlib
-from collections.abc import Set
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Set
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from repro.triage import limits
 from repro.triage.finding import Finding, Form, Place, Schedule, Task, Tool, Trial
-from repro.triage.progress import Progress
+
+
+@dataclass
+class Progress:
+    """What a tuner said of its own progress. Where a file holds several runs, this is of the last."""
+
+    file: str
+    runs: int = 0
+    started: bool = False  # the text shows the start of the run, so it shows all that was measured
+    measured: bool = False
+    has_results: bool = False
+    finished: bool = False
+    failed_tasks: list[str] = field(default_factory=list)  # have trials and no speed, in the last table
+    line: int = 0  # where the tuner last spoke
+    step: str = ""  # what MetaSchedule's scheduler was then doing, such as "initialising task 1 (conv)"
+
+    def restart(self) -> None:
+        """Begin a run, and forget any earlier one."""
+        self.runs += 1
+        self.measured = self.has_results = self.finished = False
+        self.failed_tasks = []
 
 
 class Moment(NamedTuple):
@@ -125,3 +148,44 @@ class Ledger:
         if len(self._texts) > 4096:
             self._texts.clear()
         return self._texts.setdefault(text, text)
+
+
+T = TypeVar("T")
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    """In order of first appearance."""
+    groups: dict[Hashable, list[T]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
+
+
+class Run(NamedTuple):
+    """What one trial shows of the machine or the toolchain holds only for trials of the same Run."""
+
+    place: str
+    number: int
+    target: str
+
+
+def run_of(task: Task) -> Run:
+    return Run(place_of(task), task.run, task.target)
+
+
+def place_of(task: Task) -> str:
+    """The work directory of a MetaSchedule task; for the other tuners, the file."""
+    if task.tool != "MetaSchedule":
+        return task.file
+    return os.path.dirname(os.path.abspath(task.file)).removesuffix(f"{os.sep}logs")
+
+
+def number_runs(tasks: list[Task]) -> None:
+    """Number each work directory's runs across its task logs, since a later run may have other tasks.
+
+    A run begins when task 0 is initialised. Tasks whose logs have no times keep the count of their own file.
+    """
+    for together in grouped((task for task in tasks if task.started), place_of):
+        starts = sorted({task.started for task in together if task.number == 0})
+        for task in together:
+            task.run = max(task.run, bisect_right(starts, task.started))
