@@ -83,15 +83,15 @@ def triage(
     )
     if out is not None:
         _require_outside(out, paths)
-    ledger = read_logs(paths, for_replay=replay)
+    logs = read_logs(paths, for_replay=replay)
     if replay:
-        from repro.triage.replay.replayer import Options, replay_trials
+        from repro.triage.replay.replayer import ReplayOptions, replay_trials
 
-        options = Options(out, everything, limit, shrink_seconds, _show_progress)
+        options = ReplayOptions(out, everything, limit, shrink_seconds, _show_progress)
         with _old_tvm(tvm_python, timeout, tasks) as old:
             python = None if old else tvm_python
             replay_trials(
-                ledger,
+                logs,
                 lambda: open_harness(executor, python, timeout, jobs, arch=arch, rpc=rpc, rpc_key=rpc_key),
                 options,
                 old,
@@ -100,11 +100,11 @@ def triage(
     if as_json:
         from repro.triage.as_json import json_pieces
 
-        sys.stdout.buffer.writelines(json_pieces(ledger))
+        sys.stdout.buffer.writelines(json_pieces(logs))
     else:
         from repro.triage.screen import screen
 
-        text = screen(ledger, min(_WIDEST, max(60, shutil.get_terminal_size((_WIDEST, 0)).columns)))
+        text = screen(logs, min(_WIDEST, max(60, shutil.get_terminal_size((_WIDEST, 0)).columns)))
         print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
 

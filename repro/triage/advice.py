@@ -5,7 +5,7 @@ import os
 from repro.triage.catalogue import log_rules
 from repro.triage.catalogue.toolchain import TOOL_CRASH
 from repro.triage.finding import Finding, Trial
-from repro.triage.logs import Ledger
+from repro.triage.logs import ParsedLogs
 from repro.triage.schedules import knobs_of, template_of
 
 _FIND_THE_RECORD = (
@@ -19,7 +19,7 @@ _FIND_THE_LAUNCH = (
 _IN_OLD_TVM = (
     "`repro triage --replay --tvm-python OLD` runs a record file's suspects in the TVM that wrote it."
 )
-_ASK_THE_BOARD = "`repro doctor --rpc HOST:PORT` asks the board for its architecture and driver."
+_ASK_THE_DEVICE = "`repro doctor --rpc HOST:PORT` asks the board for its architecture and driver."
 _WRONG_ARCHITECTURE = ("invalid_ptx", "no_binary_for_gpu", "unsupported_ptx_version")
 
 _INSTALL_FOR_THE_GPU = "Install a build of {} for this GPU, with a toolkit no newer than its driver."
@@ -58,11 +58,11 @@ _BY_LIBRARY = {
     "cupy": _ANY_PROGRAM | dict.fromkeys(_WRONG_ARCHITECTURE, _INSTALL_FOR_THE_GPU.format("CuPy and NVRTC")),
 }
 # A rule's own remedy suits a schedule written by hand. These are for readers who wrote none.
-_PASSED_OVER = "The tuner passes over the trial."
+_SKIPPED = "The tuner passes over the trial."
 _IN_A_TUNER = {
-    "misaligned_address": f"A vector access is not aligned. {_PASSED_OVER}",
-    "illegal_address": f"The kernel went out of bounds. {_PASSED_OVER}",
-    "launch_failure": f"Usually an access out of bounds. {_PASSED_OVER}",
+    "misaligned_address": f"A vector access is not aligned. {_SKIPPED}",
+    "illegal_address": f"The kernel went out of bounds. {_SKIPPED}",
+    "launch_failure": f"Usually an access out of bounds. {_SKIPPED}",
     "wrong_result": "Do not use this config.",
     "resource_limit": "The tuner passes over these. To skip them early, give the target the device's limits "
     "on threads and shared memory.",
@@ -87,7 +87,7 @@ def advice_for(finding: Finding) -> str:
     library = _library(finding)
     if finding.breaks_context and finding.during_tuning and library is None:
         return finding.advice or _FIND_THE_RECORD
-    find = _FIND_THE_LAUNCH if finding.breaks_context and "not cuda" not in finding.setting else ""
+    find = _FIND_THE_LAUNCH if finding.breaks_context and "not cuda" not in finding.traits else ""
     if library:
         return _joined(find, _BY_LIBRARY[library].get(finding.fault, finding.rule.remedy))
     return _joined(find, finding.advice or _for_tvm(finding), _command(finding))
@@ -99,18 +99,18 @@ def _joined(*sentences: str) -> str:
 
 def _library(finding: Finding) -> str | None:
     """TVM's programs often import PyTorch too, so a sign of TVM decides."""
-    found = (name for name in _BY_LIBRARY if name in finding.setting)
-    return None if "tvm" in finding.setting else next(found, None)
+    found = (name for name in _BY_LIBRARY if name in finding.traits)
+    return None if "tvm" in finding.traits else next(found, None)
 
 
 def _for_a_trial(finding: Finding) -> str:
     assert finding.task is not None
     rule = finding.rule
-    is_old = finding.task.tool != "MetaSchedule" or "before 0.25" in finding.setting
+    is_old = finding.task.tool != "MetaSchedule" or "before 0.25" in finding.traits
     if rule.fault == "misaligned_address" and is_old:
         return (
             "A vector access is not aligned, often because TVM up to 0.24 declares shared arrays with no "
-            f"alignment. {_PASSED_OVER}"
+            f"alignment. {_SKIPPED}"
         )
     has_own_remedy = finding.blame == "environment" or rule in (log_rules.REJECTED, log_rules.BUILD_FAILED)
     if rule.fault in _IN_A_TUNER and not has_own_remedy:
@@ -121,21 +121,23 @@ def _for_a_trial(finding: Finding) -> str:
 def _command_for_a_trial(finding: Finding) -> str:
     if finding.blame == "environment" or finding.fault in _WRONG_ARCHITECTURE:
         return _command_for_the_setup(finding)
-    is_a_mark = finding.trial is None
-    is_worth_it = finding.suspect and not (finding.replay or is_a_mark or "not linux" in finding.setting)
+    is_progress_mark = finding.trial is None
+    is_worth_it = finding.suspect and not (
+        finding.replay or is_progress_mark or "not linux" in finding.traits
+    )
     return _IN_OLD_TVM if is_worth_it and replays_in_old_tvm(finding) else ""
 
 
 def _for_tvm(finding: Finding) -> str:
-    rule, setting = finding.rule, finding.setting
+    rule, traits = finding.rule, finding.traits
     if rule.fault == "missing_thread_binding":
         return _unbound(finding)
-    if rule.fault in _WRONG_ARCHITECTURE and "not cuda" in setting:
+    if rule.fault in _WRONG_ARCHITECTURE and "not cuda" in traits:
         return (
             "Build again for the GPU that runs it (for ROCm, the target's `mcpu` as `rocminfo` gives it), "
             "with that machine's release of the toolkit."
         )
-    if rule.fault in _WRONG_ARCHITECTURE and "prebuilt" in setting:
+    if rule.fault in _WRONG_ARCHITECTURE and "prebuilt" in traits:
         return (
             "That kernel is a library's, compiled along with TVM, so the target's `arch` does not change it. "
             "Use a build of TVM with this GPU in CMAKE_CUDA_ARCHITECTURES, or one without that library."
@@ -145,71 +147,71 @@ def _for_tvm(finding: Finding) -> str:
             "Build for the `arch` of the GPU that runs it, with a toolkit no newer than its driver. If that "
             "is so already, a kernel uses too much shared memory."
         )
-    if "model" in setting and rule.fault == "misaligned_address":
-        option = "tir.disable_vectorize" if "before 0.25" in setting else "tirx.disable_vectorize"
+    if "model" in traits and rule.fault == "misaligned_address":
+        option = "tir.disable_vectorize" if "before 0.25" in traits else "tirx.disable_vectorize"
         return f"A vector access is not aligned. {_WITHOUT_TUNING} Otherwise try the pass option `{option}`."
     if rule.fault == "compiler_error" and rule.pattern is None and not rule.remedy:
         return "No rule knows this error; read the message."
-    if "model" in setting and rule.fault in _IN_A_MODEL and finding.blame != "environment":
+    if "model" in traits and rule.fault in _IN_A_MODEL and finding.blame != "environment":
         return _IN_A_MODEL[rule.fault]
-    if rule.name == "too-much-shared-memory" and "dynamic" in setting:
+    if rule.name == "too-much-shared-memory" and "dynamic" in traits:
         return "The kernel asks for more than this GPU has. Use smaller shared tiles, or fewer stages."
-    if rule.name == "too-much-shared-memory" and "before 0.8" not in setting:
+    if rule.name == "too-much-shared-memory" and "before 0.8" not in traits:
         return "Make the shared tiles smaller, or pass 48 KiB with `shared.dyn`."
     return _ANY_PROGRAM["timeout"] if rule.name == "deadline" else rule.remedy
 
 
 def _command(finding: Finding) -> str:
     """What to run for an error outside any trial. Commands that take a script need Linux and TVM 0.25."""
-    setting = finding.setting
+    traits = finding.traits
     if finding.blame == "environment" or finding.fault in _WRONG_ARCHITECTURE:
         return _command_for_the_setup(finding)
     is_bare_crash = finding.rule is log_rules.CRASH and finding.blame == "unknown"
     if finding.fault in ("unknown", "timeout") or is_bare_crash or finding.rule is TOOL_CRASH:
         return ""
-    if "before 0.25" in setting:
+    if "before 0.25" in traits:
         return "A later release of TVM may have fixed it." if finding.blame == "compiler" else ""
-    has_no_executor = "not cuda" in setting and "opencl" not in setting
-    if setting & {"not linux", "prebuilt"} or has_no_executor or finding.during_tuning:
+    has_no_executor = "not cuda" in traits and "opencl" not in traits
+    if traits & {"not linux", "prebuilt"} or has_no_executor or finding.during_tuning:
         return ""
-    run = "`repro run --target opencl`" if "opencl" in setting else "`repro run`"
+    run = "`repro run --target opencl`" if "opencl" in traits else "`repro run`"
     does = "names the function at fault, and `repro report` writes a reproducer to file"
     if finding.blame != "compiler":
         does = "checks each of its functions, and says whose fault it is"
-    condition = "" if "from 0.25" in setting else "With TVM 0.25 or later, "
+    condition = "" if "from 0.25" in traits else "With TVM 0.25 or later, "
     return f"{condition}{run} on a script that builds the module {does}."
 
 
 def _command_for_the_setup(finding: Finding) -> str:
     """`repro doctor` runs on Linux, and knows only CUDA boards."""
-    if finding.setting & {"not linux", "not cuda", "before 0.8"}:
+    if finding.traits & {"not linux", "not cuda", "before 0.8"}:
         return ""
     if finding.fault in _WRONG_ARCHITECTURE:
-        return _ASK_THE_BOARD if "rpc" in finding.setting else ""
+        return _ASK_THE_DEVICE if "rpc" in finding.traits else ""
     return finding.rule.command
 
 
 def _unbound(finding: Finding) -> str:
-    setting = finding.setting
+    traits = finding.traits
     if "Winograd weight transform" in finding.reason:
         return "Give `relay.build` the weights as `params`, so that the transform is computed as it compiles."
-    if "before 0.20" in setting and "relax" not in setting:
+    if "before 0.20" in traits and "relax" not in traits:
         return (
             "Relay chose a schedule with no threads for this operator. Check that the target and any tuning "
             "log are for the GPU, and that Ansor's log has a record for every task."
         )
     schedule_it = "build with `relax_pipeline=relax.get_default_pipeline(target)`."
-    if "before 0.25" in setting:
+    if "before 0.25" in traits:
         schedule_it = (
             "after `LegalizeOps`, and inside `with target:`, apply dlight's `ApplyDefaultSchedule` with "
             "its GPU rules, `Fallback` last."
         )
-    if "relax" in setting:
+    if "relax" in traits:
         return f"The module has had no GPU schedule: {schedule_it}"
     return f"If this is a Relax model, {schedule_it} If you wrote the schedule: {finding.rule.remedy}"
 
 
-def replays_here(finding: Finding, ledger: Ledger) -> bool:
+def replays_here(finding: Finding, logs: ParsedLogs) -> bool:
     """Whether the input holds enough to rebuild the trial for the installed TVM."""
     task = finding.task
     if task is None or not _is_for_cuda(finding):
@@ -219,12 +221,12 @@ def replays_here(finding: Finding, ledger: Ledger) -> bool:
     if not task.from_records:
         return finding.shows_schedule
     beside = os.path.join(os.path.dirname(task.file), "database_workload.json")
-    return bool(ledger.workloads) or os.path.exists(beside) or os.path.exists(f"{beside}.gz")
+    return bool(logs.workloads) or os.path.exists(beside) or os.path.exists(f"{beside}.gz")
 
 
 def replays_in_old_tvm(trial: Trial) -> bool:
     """Whether `--tvm-python` could lower the trial's record in the TVM that wrote it."""
-    is_too_old = isinstance(trial, Finding) and "before 0.8" in trial.setting
+    is_too_old = isinstance(trial, Finding) and "before 0.8" in trial.traits
     return (
         trial.task is not None
         and trial.task.tool != "MetaSchedule"
@@ -236,4 +238,4 @@ def replays_in_old_tvm(trial: Trial) -> bool:
 def _is_for_cuda(trial: Trial) -> bool:
     if trial.task and trial.task.target:
         return trial.task.target == "cuda"
-    return not (isinstance(trial, Finding) and "not cuda" in trial.setting)
+    return not (isinstance(trial, Finding) and "not cuda" in trial.traits)

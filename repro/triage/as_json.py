@@ -7,32 +7,30 @@ import msgspec
 
 from repro.triage.advice import advice_for
 from repro.triage.finding import Finding, Trial
-from repro.triage.logs import Ledger
+from repro.triage.logs import ParsedLogs
 from repro.triage.schedules import knobs_of, steps_of
 from repro.triage.usability import unfinished_runs, usability
 
 
-def json_pieces(ledger: Ledger) -> Iterator[bytes]:
-    usable, why = usability(ledger)
+def json_pieces(logs: ParsedLogs) -> Iterator[bytes]:
+    usable, why = usability(logs)
     head = {
-        "records": ledger.records,
-        "succeeded": sum(task.succeeded for task in ledger.tasks.values()),
+        "records": logs.records,
+        "succeeded": sum(task.succeeded for task in logs.tasks.values()),
         "results_usable": usable,
         "results": why or None,
         "unfinished": [
-            {"file": _name(run.file), "line": run.line, "step": run.step} for run in unfinished_runs(ledger)
+            {"file": _name(run.file), "line": run.line, "step": run.step} for run in unfinished_runs(logs)
         ],
-        "files": [_name(file) for file in ledger.files],
-        "skipped": [{"file": _name(place.file), "reason": place.reason} for place in ledger.skipped],
-        "unreadable_count": ledger.unreadable_count,
-        "unreadable": [
-            {"file": _name(p.file), "line": p.line, "reason": p.reason} for p in ledger.unreadable
-        ],
-        "unlisted_findings": ledger.unlisted,
-        "replayed_successes": [_trial(trial) for trial in ledger.successes if trial.replay],
+        "files": [_name(file) for file in logs.files],
+        "skipped": [{"file": _name(place.file), "reason": place.reason} for place in logs.skipped],
+        "unreadable_count": logs.unreadable_count,
+        "unreadable": [{"file": _name(p.file), "line": p.line, "reason": p.reason} for p in logs.unreadable],
+        "unlisted_findings": logs.unlisted,
+        "replayed_successes": [_trial(trial) for trial in logs.successes if trial.replay],
     }
     yield msgspec.json.encode(head)[:-1] + b',"findings":['
-    for index, finding in enumerate(ledger.findings):
+    for index, finding in enumerate(logs.findings):
         yield (b",\n" if index else b"\n") + msgspec.json.encode(_finding(finding))
     yield b"]}\n"
 

@@ -9,12 +9,12 @@ import msgspec
 from repro.model.cause import Blame
 from repro.model.rule import Rule
 from repro.model.verdict import Fault, Verdict
-from repro.triage.program_traits import Setting
+from repro.triage.program_traits import ProgramTraits
 
 Shape = tuple[int, ...]
 
 
-class Shrunk(msgspec.Struct, frozen=True):
+class ShrunkRecord(msgspec.Struct, frozen=True):
     """The simplest record of the same task that was seen to fail in the same way."""
 
     unit: str
@@ -22,7 +22,7 @@ class Shrunk(msgspec.Struct, frozen=True):
     record: str  # one line, in its tuner's format
 
 
-class Nearest(msgspec.Struct, frozen=True):
+class NearestRecord(msgspec.Struct, frozen=True):
     """The least changed record that was seen to pass."""
 
     changes: tuple[str, ...]
@@ -44,8 +44,8 @@ class Replay(msgspec.Struct):
     # The rest are for a record that the user's old TVM lowered.
     old_tvm: str | None = None  # its version
     cut: tuple[Shape, Shape] | None = None  # the output's shape, and that of the corner which was run
-    shrunk_record: Shrunk | None = None
-    nearest: Nearest | None = None
+    shrunk_record: ShrunkRecord | None = None
+    nearest: NearestRecord | None = None
     left_out_of: str | None = None  # the copy of its log
     no_copy: str | None = None  # why that could not be written
 
@@ -88,7 +88,7 @@ class Task(msgspec.Struct, eq=False):
         return self.succeeded > 0 or self.succeeded_elsewhere
 
 
-class Schedule(msgspec.Struct, frozen=True, gc=False):
+class LoggedSchedule(msgspec.Struct, frozen=True, gc=False):
     """A trial's schedule in the log's own words. It is parsed only when it is shown or replayed."""
 
     form: Form
@@ -104,7 +104,7 @@ class Trial(msgspec.Struct, eq=False, kw_only=True, gc=False):
     line: int
     task: Task | None = None
     trial: int | None = None
-    schedule: Schedule | None = None
+    schedule: LoggedSchedule | None = None
     replay: Replay | None = None
 
 
@@ -121,7 +121,7 @@ class Finding(Trial, kw_only=True, eq=False, gc=False):
     advice: str | None = None  # where the circumstances say more than the rule
     after: "Finding | None" = None  # the offender or suspect that it follows
     during_tuning: bool = True
-    setting: Setting = frozenset()
+    traits: ProgramTraits = frozenset()
     is_vague: bool = False  # only a line that reports an error: listed where its file shows nothing clearer
     also_at: tuple[str, int] | None = None  # the same trial in another file
     is_abort: bool = False  # its process ended on it
@@ -142,7 +142,7 @@ class Finding(Trial, kw_only=True, eq=False, gc=False):
         return os.path.basename(self.file).startswith("tvm_tuning_errors")
 
 
-class Place(msgspec.Struct, frozen=True):
+class BadInput(msgspec.Struct, frozen=True):
     """Input that could not be used, and why."""
 
     file: str

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from repro.triage import limits
-from repro.triage.finding import Finding, Form, Place, Schedule, Task, Tool, Trial
+from repro.triage.finding import BadInput, Finding, Form, LoggedSchedule, Task, Tool, Trial
 
 
 @dataclass
-class Progress:
+class RunProgress:
     """What a tuner said of its own progress. Where a file holds several runs, this is of the last."""
 
     file: str
@@ -33,7 +33,7 @@ class Progress:
         self.failed_tasks = []
 
 
-class Moment(NamedTuple):
+class TimedTrial(NamedTuple):
     """A MetaSchedule trial that ran, for ordering trials across task logs."""
 
     time: str
@@ -41,7 +41,7 @@ class Moment(NamedTuple):
     failure: Finding | None
 
 
-class Sighting(NamedTuple):
+class KeyedTrial(NamedTuple):
     """A trial of AutoTVM or Ansor, with a key that is the same on the console and in the record file."""
 
     key: int
@@ -51,22 +51,22 @@ class Sighting(NamedTuple):
 
 
 @dataclass
-class Ledger:
+class ParsedLogs:
     for_replay: bool = False
     files: list[str] = field(default_factory=list)
-    skipped: list[Place] = field(default_factory=list)
+    skipped: list[BadInput] = field(default_factory=list)
     records: int = 0
     findings: list[Finding] = field(default_factory=list)
     unlisted: int = 0
-    unreadable: list[Place] = field(default_factory=list)
+    unreadable: list[BadInput] = field(default_factory=list)
     unreadable_count: int = 0
     tasks: dict[tuple[str, Tool, object], Task] = field(default_factory=dict)
-    timeline: list[Moment] = field(default_factory=list)
+    timeline: list[TimedTrial] = field(default_factory=list)
     successes: list[Trial] = field(default_factory=list)  # kept only for replay
     workloads: dict[str, dict[int, bytes]] = field(default_factory=dict)  # by file and index, compressed
-    progress: dict[str, Progress] = field(default_factory=dict)  # by file
-    printed: list[Sighting] = field(default_factory=list)
-    recorded: list[Sighting] = field(default_factory=list)
+    progress: dict[str, RunProgress] = field(default_factory=dict)  # by file
+    printed: list[KeyedTrial] = field(default_factory=list)
+    recorded: list[KeyedTrial] = field(default_factory=list)
     _kept_bytes: dict[str, int] = field(default_factory=dict)
     _texts: dict[str, str] = field(default_factory=dict)
 
@@ -77,9 +77,9 @@ class Ledger:
             self.tasks[file, tool, key] = Task(file, tool, name[: limits.MESSAGE_CHARS], from_records)
         return self.tasks[file, tool, key]
 
-    def progress_of(self, file: str) -> Progress:
+    def progress_of(self, file: str) -> RunProgress:
         if file not in self.progress:
-            self.progress[file] = Progress(file)
+            self.progress[file] = RunProgress(file)
         return self.progress[file]
 
     def add(self, finding: Finding) -> None:
@@ -100,26 +100,26 @@ class Ledger:
         self.records -= len(self.findings) - len(kept)
         self.findings = kept
 
-    def add_sighting(self, sighting: Sighting) -> None:
-        sightings = self.recorded if sighting.task.from_records else self.printed
-        if len(sightings) < limits.FINDINGS:
-            sightings.append(sighting)
+    def add_keyed(self, keyed: KeyedTrial) -> None:
+        trials = self.recorded if keyed.task.from_records else self.printed
+        if len(trials) < limits.FINDINGS:
+            trials.append(keyed)
 
     def add_success(self, task: Task) -> None:
         self.records += 1
         self._count(task, b".")
         task.succeeded += 1
 
-    def add_moment(self, moment: Moment) -> None:
+    def add_timed(self, timed: TimedTrial) -> None:
         if len(self.timeline) < limits.FINDINGS:
-            self.timeline.append(moment)
+            self.timeline.append(timed)
 
     def add_unreadable(self, file: str, line: int, reason: str) -> None:
         if self.unreadable and (self.unreadable[-1].file, self.unreadable[-1].line) == (file, line):
             return
         self.unreadable_count += 1
         if len(self.unreadable) < limits.UNREADABLE:
-            self.unreadable.append(Place(file, line, reason))
+            self.unreadable.append(BadInput(file, line, reason))
 
     def pack(self, text: bytes, share: str) -> bytes:
         """Compressed, or empty once that share of the input has had its part of the memory."""
@@ -134,7 +134,7 @@ class Ledger:
         """Suspects have a share of their own, so that a flood of victims cannot crowd them out."""
         share = "success" if not isinstance(trial, Finding) else "suspect" if trial.suspect else "failure"
         if packed := self.pack(text, share):
-            trial.schedule = Schedule(form, packed)
+            trial.schedule = LoggedSchedule(form, packed)
             if share == "success":
                 self.successes.append(trial)
 
@@ -161,7 +161,7 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
     return list(groups.values())
 
 
-class Run(NamedTuple):
+class TuningRun(NamedTuple):
     """What one trial shows of the machine or the toolchain holds only for trials of the same Run."""
 
     place: str
@@ -169,11 +169,11 @@ class Run(NamedTuple):
     target: str
 
 
-def run_of(task: Task) -> Run:
-    return Run(place_of(task), task.run, task.target)
+def run_of(task: Task) -> TuningRun:
+    return TuningRun(location_of(task), task.run, task.target)
 
 
-def place_of(task: Task) -> str:
+def location_of(task: Task) -> str:
     """The work directory of a MetaSchedule task; for the other tuners, the file."""
     if task.tool != "MetaSchedule":
         return task.file
@@ -185,7 +185,7 @@ def number_runs(tasks: list[Task]) -> None:
 
     A run begins when task 0 is initialised. Tasks whose logs have no times keep the count of their own file.
     """
-    for together in grouped((task for task in tasks if task.started), place_of):
+    for together in grouped((task for task in tasks if task.started), location_of):
         starts = sorted({task.started for task in together if task.number == 0})
         for task in together:
             task.run = max(task.run, bisect_right(starts, task.started))

@@ -8,25 +8,25 @@ from itertools import islice
 from repro.triage.catalogue import log_rules
 from repro.triage.catalogue.order import SEEN_FROM_OUTSIDE
 from repro.triage.finding import Finding, Task
-from repro.triage.logs import Ledger, Sighting, grouped, place_of
+from repro.triage.logs import KeyedTrial, ParsedLogs, grouped, location_of
 
 _CLAIMED = b"#"
 _SEARCH_BYTES = 1 << 28  # of outcomes, for one folder; past it, only whole workloads are matched
 
 
-def merge_database_into_logs(ledger: Ledger) -> None:
+def merge_database_into_logs(logs: ParsedLogs) -> None:
     """Drop the records whose trials a log shows.
 
     Neither names the other, so a task is matched by the order of its successes and failures. A workload's
     records are those of every run that tuned it, one after another, and either side may lack a run.
     """
     failures: dict[Task, list[Finding]] = defaultdict(list)
-    for finding in ledger.findings:
+    for finding in logs.findings:
         if finding.task and finding.task.tool == "MetaSchedule":
             failures[finding.task].append(finding)
-    tasks = [task for task in ledger.tasks.values() if task.outcomes]
+    tasks = [task for task in logs.tasks.values() if task.outcomes]
     repeated: set[Finding] = set()
-    for together in grouped(tasks, place_of):
+    for together in grouped(tasks, location_of):
         stored = [task for task in together if task.from_records]
         logged = [task for task in together if not task.from_records]
         tuned = {workload for workload in stored if workload.succeeded}
@@ -39,9 +39,9 @@ def merge_database_into_logs(ledger: Ledger) -> None:
             workload.succeeded -= workload.outcomes.count(b".", start, start + length)
             workload.outcomes[start : start + length] = _CLAIMED * length
             workload.trials -= length
-            ledger.records -= length
-    ledger.findings = [finding for finding in ledger.findings if finding not in repeated]
-    ledger.tasks = {key: task for key, task in ledger.tasks.items() if task.trials or not task.outcomes}
+            logs.records -= length
+    logs.findings = [finding for finding in logs.findings if finding not in repeated]
+    logs.tasks = {key: task for key, task in logs.tasks.items() if task.trials or not task.outcomes}
 
 
 def _matches(logged: list[Task], stored: list[Task]) -> Iterator[tuple[Task, Task, int, int]]:
@@ -103,14 +103,14 @@ def _cut_short(task: Task, stored: list[Task]) -> tuple[Task, int, int] | None:
 _TASKS_WITH_ONE_CONFIG = 64  # keeps the search linear
 
 
-def merge_console_into_records(ledger: Ledger) -> None:
+def merge_console_into_records(logs: ParsedLogs) -> None:
     """Keep the record, which names the task and can be replayed, and give it the console's error."""
-    if not ledger.recorded:
+    if not logs.recorded:
         return
     records_of: dict[Finding, Finding] = {}
     successes = set()
     emptied = set()
-    for printed, record in _pairs(ledger.printed, ledger.recorded):
+    for printed, record in _pairs(logs.printed, logs.recorded):
         printed.task.trials -= 1
         printed.task.target = record.task.target
         if printed.task.tool == "AutoTVM":
@@ -120,27 +120,27 @@ def merge_console_into_records(ledger: Ledger) -> None:
         if printed.failure and record.failure:
             records_of[printed.failure] = record.failure
         else:
-            ledger.records -= 1
+            logs.records -= 1
             printed.task.succeeded -= 1
             successes.add((printed.task, printed.number))
     for shown, stored in records_of.items():
         _take_error(stored, shown, records_of)
-    marks = _marks_with_a_record(ledger.findings, set(records_of.values()))
-    ledger.drop(records_of.keys() | marks)
-    ledger.successes = [trial for trial in ledger.successes if (trial.task, trial.trial) not in successes]
+    marks = _marks_with_a_record(logs.findings, set(records_of.values()))
+    logs.drop(records_of.keys() | marks)
+    logs.successes = [trial for trial in logs.successes if (trial.task, trial.trial) not in successes]
     for mark in marks:
         assert mark.task is not None
         mark.task.trials -= 1
         if not mark.task.trials:
             emptied.add(mark.task)
-    ledger.tasks = {key: task for key, task in ledger.tasks.items() if task not in emptied}
+    logs.tasks = {key: task for key, task in logs.tasks.items() if task not in emptied}
 
 
-def _pairs(printed: list[Sighting], recorded: list[Sighting]) -> list[tuple[Sighting, Sighting]]:
+def _pairs(printed: list[KeyedTrial], recorded: list[KeyedTrial]) -> list[tuple[KeyedTrial, KeyedTrial]]:
     """Each printed trial with its record. Of tasks that share a config, the one that shares most wins."""
     if not printed:
         return []
-    unclaimed: dict[int, dict[Task, deque[Sighting]]] = defaultdict(lambda: defaultdict(deque))
+    unclaimed: dict[int, dict[Task, deque[KeyedTrial]]] = defaultdict(lambda: defaultdict(deque))
     for record in recorded:
         unclaimed[record.key][record.task].append(record)
     shared = Counter(
@@ -163,7 +163,7 @@ def _take_error(stored: Finding, shown: Finding, records_of: dict[Finding, Findi
     if shown.rule is not log_rules.CUT_OFF:
         stored.rule, stored.message, stored.phase = shown.rule, shown.message, shown.phase
         stored.role, stored.suspect, stored.blame = shown.role, shown.suspect, shown.blame
-        stored.reason, stored.setting = shown.reason, stored.setting | shown.setting
+        stored.reason, stored.traits = shown.reason, stored.traits | shown.traits
         stored.after = shown.after and records_of.get(shown.after, shown.after)
 
 
@@ -192,20 +192,20 @@ _DEATHS = (log_rules.CRASH, log_rules.ENDED_BADLY, log_rules.KILLED, *SEEN_FROM_
 _UNEXPLAINED = (log_rules.RUN_FAILED, log_rules.BUILDER_DIED, *SEEN_FROM_OUTSIDE)
 
 
-def merge_echoes_into_trials(ledger: Ledger) -> None:
+def merge_worker_errors_into_trials(logs: ParsedLogs) -> None:
     """Drop each error that a failed trial accounts for. The last error of a run is always kept."""
-    errors = [f for f in ledger.findings if not f.task and _is_of_a_worker(f, ledger)]
+    errors = [f for f in logs.findings if not f.task and _is_of_a_worker(f, logs)]
     if not errors:
         return
-    trials = [f for f in ledger.findings if f.task and f.rule is not log_rules.REJECTED]
+    trials = [f for f in logs.findings if f.task and f.rule is not log_rules.REJECTED]
     trials.sort(key=lambda trial: trial.position)
-    echoes = set()
+    merged = set()
     for error in errors:
         if trial := _trial_in_batch(error, trials):
             _explain(trial, error)
-            echoes.add(error)
+            merged.add(error)
     rules = {trial.rule for trial in trials}
-    left = [error for error in errors if error not in echoes and error.rule not in rules]
+    left = [error for error in errors if error not in merged and error.rule not in rules]
     # Across files nothing gives an order, so errors and trials are paired only if they are as many.
     deaths = [error for error in left if _ends_a_worker(error)]
     unexplained = [t for t in trials if t.rule in _UNEXPLAINED and t.after is None]
@@ -213,16 +213,16 @@ def merge_echoes_into_trials(ledger: Ledger) -> None:
         for trial, error in zip(unexplained, deaths, strict=True):
             if trial.file != error.file:
                 _explain(trial, error)
-                echoes.add(error)
-    echoes |= set(errors) - set(left)
-    for error in set(left) - echoes:
+                merged.add(error)
+    merged |= set(errors) - set(left)
+    for error in set(left) - merged:
         if error.rule in _DEATHS:
             error.reason = f"The run went on, so the process that ended was a worker. {error.reason}".strip()
-    ledger.drop(echoes)
+    logs.drop(merged)
 
 
-def _is_of_a_worker(error: Finding, ledger: Ledger) -> bool:
-    went_on = error.line < ledger.progress_of(error.file).line
+def _is_of_a_worker(error: Finding, logs: ParsedLogs) -> bool:
+    went_on = error.line < logs.progress_of(error.file).line
     return error.rule is not log_rules.FAILURES_ELSEWHERE and (went_on or error.is_in_autotvms_errors)
 
 

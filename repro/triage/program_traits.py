@@ -21,10 +21,10 @@ Trait = Literal[
     "not cuda",
     "not linux",
 ]
-Setting = frozenset[Trait]
+ProgramTraits = frozenset[Trait]
 
 # In flat text, in lower case, and with `/` in paths.
-_SIGNS: dict[Trait, list[bytes]] = {
+_KEYWORDS: dict[Trait, list[bytes]] = {
     "tvm": b"tvm checkfailed cudalauncherror meta_schedule localrunner localbuilder".split(),
     "before 0.8": b"nnvm _ctypes/function.py".split(),
     "before 0.20": b"tvm/relay/ relay.build tvm::relay autotvm auto_scheduler te_schedule dmlc".split()
@@ -52,15 +52,17 @@ _IMPLIED: tuple[tuple[Trait, Trait], ...] = (("before 0.8", "before 0.20"), ("be
 _ENDS_BYTES = 1 << 13
 
 
-def setting_of(flat: bytes) -> Setting:
+def traits_in(flat: bytes) -> ProgramTraits:
     """The traits that an error, without its white space, has signs of."""
     text = (flat if len(flat) < 2 * _ENDS_BYTES else flat[:_ENDS_BYTES] + flat[-_ENDS_BYTES:]).lower()
     text = text.replace(b"\\\\", b"/").replace(b"\\", b"/")
-    return setting_with(*(trait for trait, signs in _SIGNS.items() if any(map(text.__contains__, signs))))
+    return with_implied(
+        *(trait for trait, keywords in _KEYWORDS.items() if any(map(text.__contains__, keywords)))
+    )
 
 
 @cache
-def setting_with(*traits: Trait) -> Setting:
+def with_implied(*traits: Trait) -> ProgramTraits:
     """These traits and those that they imply, as an object that findings share."""
     found = set(traits)
     if "from 0.25" in found:

@@ -7,36 +7,36 @@ from datetime import datetime
 
 from repro.model.errors import InputError
 from repro.triage.catalogue import log_rules
-from repro.triage.finding import Finding, Place, Task
-from repro.triage.logs import Ledger, Moment, Run, grouped, number_runs, place_of, run_of
+from repro.triage.finding import BadInput, Finding, Task
+from repro.triage.logs import ParsedLogs, TimedTrial, TuningRun, grouped, location_of, number_runs, run_of
 from repro.triage.merging import (
     merge_console_into_records,
     merge_database_into_logs,
-    merge_echoes_into_trials,
+    merge_worker_errors_into_trials,
 )
-from repro.triage.readers.scan import Scan
+from repro.triage.readers.scan import FileScanner
 from repro.triage.roles import ENDED_WHILE_BROKEN
 from repro.triage.schedules import knobs_of, threads_per_block
 from repro.triage.text.source import STDIN, NotALog, files_under
 
 
-def read_logs(paths: Sequence[str], *, for_replay: bool = False) -> Ledger:
+def read_logs(paths: Sequence[str], *, for_replay: bool = False) -> ParsedLogs:
     """Files that are no logs are skipped and listed; InputError if all are."""
-    ledger = Ledger(for_replay)
+    logs = ParsedLogs(for_replay)
     files = {os.path.realpath(file): file for path in paths for file in files_under(path)}
     for file in files.values():
         try:
-            Scan(file, ledger).run()
-            ledger.files.append(file)
+            FileScanner(file, logs).run()
+            logs.files.append(file)
         except NotALog as error:
-            ledger.skipped.append(Place(file, None, str(error)))
-    if not ledger.files:
-        causes = [f"{'standard input' if p.file == STDIN else p.file}: {p.reason}" for p in ledger.skipped]
+            logs.skipped.append(BadInput(file, None, str(error)))
+    if not logs.files:
+        causes = [f"{'standard input' if p.file == STDIN else p.file}: {p.reason}" for p in logs.skipped]
         raise InputError("; ".join(causes[:3]) + (f"; and {len(causes) - 3} more" if causes[3:] else ""))
-    order = {file: position for position, file in enumerate(ledger.files)}
-    ledger.findings.sort(key=lambda finding: (order.get(finding.file, 0), finding.line))
-    reason_across(ledger)
-    return ledger
+    order = {file: position for position, file in enumerate(logs.files)}
+    logs.findings.sort(key=lambda finding: (order.get(finding.file, 0), finding.line))
+    _correlate(logs)
+    return logs
 
 
 _SAME_RUN_SECONDS = 3600  # between the starts of one run's tasks
@@ -44,18 +44,18 @@ _SMALL_BLOCK = 64
 _TOO_MANY_TO_BE_CHANCE = 8
 
 
-def reason_across(ledger: Ledger) -> None:
+def _correlate(logs: ParsedLogs) -> None:
     """Count each event once, however many files show it, and settle the roles and blame that need context."""
-    number_runs(list(ledger.tasks.values()))
-    merge_database_into_logs(ledger)
-    _link_across_tasks(ledger.timeline)
-    merge_echoes_into_trials(ledger)
-    merge_console_into_records(ledger)
-    _drop_needless_pointers(ledger)
-    _weigh_invalid_ptx(ledger)
-    _weigh_failed_runs(ledger)
-    has_suspects = any(finding.task and finding.suspect for finding in ledger.findings)
-    for finding in ledger.findings:
+    number_runs(list(logs.tasks.values()))
+    merge_database_into_logs(logs)
+    _link_across_tasks(logs.timeline)
+    merge_worker_errors_into_trials(logs)
+    merge_console_into_records(logs)
+    _drop_uninformative(logs)
+    _judge_invalid_ptx(logs)
+    _judge_failed_runs(logs)
+    has_suspects = any(finding.task and finding.suspect for finding in logs.findings)
+    for finding in logs.findings:
         if has_suspects and not finding.task and finding.breaks_context and finding.during_tuning:
             finding.advice = (
                 "The offender is among the failed trials here, unless the run died before it was recorded."
@@ -71,15 +71,15 @@ def reason_across(ledger: Ledger) -> None:
             )
 
 
-def _drop_needless_pointers(ledger: Ledger) -> None:
+def _drop_uninformative(logs: ParsedLogs) -> None:
     """A warning of failed trials adds nothing beside them, nor a vague line beside a clear error."""
-    has_trials = any(f.task for f in ledger.findings)
-    has_records = any(f.task and f.task.from_records for f in ledger.findings)
-    clear = {f.file for f in ledger.findings if not f.is_vague and f.rule is not log_rules.REJECTED}
-    ledger.drop(
+    has_trials = any(f.task for f in logs.findings)
+    has_records = any(f.task and f.task.from_records for f in logs.findings)
+    clear = {f.file for f in logs.findings if not f.is_vague and f.rule is not log_rules.REJECTED}
+    logs.drop(
         {
             f
-            for f in ledger.findings
+            for f in logs.findings
             if (f.is_vague and f.file in clear)
             or (has_trials and f.rule is log_rules.FAILURES_ELSEWHERE)
             or (has_records and f.rule is log_rules.NOTHING_RAN)
@@ -87,34 +87,34 @@ def _drop_needless_pointers(ledger: Ledger) -> None:
     )
 
 
-def _link_across_tasks(timeline: list[Moment]) -> None:
+def _link_across_tasks(timeline: list[TimedTrial]) -> None:
     """Tasks share one runner, so the last offender of one batch breaks the first trials of the next."""
-    runs: dict[object, list[Moment]] = defaultdict(list)
-    for moment in timeline:
-        runs[place_of(moment.task) if moment.time else moment.task.file].append(moment)
-    for moments in runs.values():
-        if moments[0].time:
+    runs: dict[object, list[TimedTrial]] = defaultdict(list)
+    for timed in timeline:
+        runs[location_of(timed.task) if timed.time else timed.task.file].append(timed)
+    for trials in runs.values():
+        if trials[0].time:
             # The first round measures the tasks in order, and logs them all within seconds.
-            moments.sort(key=lambda moment: (moment.time, moment.task.number or 0))
-        culprit, since = None, ""
-        for time, task, finding in moments:
+            trials.sort(key=lambda timed: (timed.time, timed.task.number or 0))
+        offender, since = None, ""
+        for time, task, finding in trials:
             if task.started > since:  # a run initialises all its tasks before it measures any
-                culprit = None
+                offender = None
             if finding is not None and finding.role == "offender" and finding.breaks_context:
-                culprit, since = finding, time or task.started
+                offender, since = finding, time or task.started
                 continue
-            follows = culprit is not None and culprit.task is not None and _same_run(culprit.task, task)
+            follows = offender is not None and offender.task is not None and _same_run(offender.task, task)
             if finding is not None and follows and finding.after is None:
-                _link(finding, culprit)
+                _link(finding, offender)
             if finding is None or finding.rule is log_rules.WORKER_ENDED or finding.fault == "timeout":
-                culprit = None
+                offender = None
 
 
-def _link(finding: Finding, culprit: Finding | None) -> None:
-    if culprit is not None and finding.role == "victim" and finding.fault == culprit.fault:
-        finding.after = culprit
+def _link(finding: Finding, offender: Finding | None) -> None:
+    if offender is not None and finding.role == "victim" and finding.fault == offender.fault:
+        finding.after = offender
     elif finding.rule is log_rules.WORKER_ENDED and finding.role == "unknown":
-        finding.after, finding.suspect = culprit, False
+        finding.after, finding.suspect = offender, False
         finding.reason = ENDED_WHILE_BROKEN
 
 
@@ -126,13 +126,13 @@ def _same_run(one: Task, other: Task) -> bool:
     return abs(apart.total_seconds()) < _SAME_RUN_SECONDS
 
 
-def _weigh_invalid_ptx(ledger: Ledger) -> None:
+def _judge_invalid_ptx(logs: ParsedLogs) -> None:
     """The driver gives one message for a wrong architecture and for too much shared memory."""
-    by_run: dict[Run, list[Finding]] = defaultdict(list)
-    for finding in ledger.findings:
+    by_run: dict[TuningRun, list[Finding]] = defaultdict(list)
+    for finding in logs.findings:
         if finding.fault == "invalid_ptx" and finding.task:
             by_run[run_of(finding.task)].append(finding)
-    some_ran = Counter(run_of(task) for task in ledger.tasks.values() if task.has_result)
+    some_ran = Counter(run_of(task) for task in logs.tasks.values() if task.has_result)
     for run, findings in by_run.items():
         if some_ran[run]:
             _blame_resources(findings)
@@ -163,11 +163,11 @@ def _blame_environment(findings: list[Finding]) -> None:
         )
 
 
-def _weigh_failed_runs(ledger: Ledger) -> None:
+def _judge_failed_runs(logs: ParsedLogs) -> None:
     """A record does not say why its run failed. Where every run does, no one schedule is the offender."""
-    ran = {run_of(task) for task in ledger.tasks.values() if task.has_result}
+    ran = {run_of(task) for task in logs.tasks.values() if task.has_result}
     failed = [
-        f for f in ledger.findings if f.rule is log_rules.RUN_FAILED and f.task and run_of(f.task) not in ran
+        f for f in logs.findings if f.rule is log_rules.RUN_FAILED and f.task and run_of(f.task) not in ran
     ]
     for findings in grouped(failed, lambda finding: finding.task and run_of(finding.task)):
         if len(findings) >= _TOO_MANY_TO_BE_CHANCE:

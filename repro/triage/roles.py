@@ -17,7 +17,7 @@ _RUNNING = re.compile(rb"run_evaluator|time_f\(|TimeEvaluator|CUDALaunch|StreamS
 _OVER_RPC = re.compile(rb"RPCRunner|rpc_runner\.py|_rpc_run|RPCError|RPCcall")
 _OWN_PROCESS = "Each trial had a process of its own, so this one failed by itself."
 ENDED_WHILE_BROKEN = "The worker ended with its context already broken; the next trial got a new one."
-_OWN_KERNEL = ("resource_limit", "wrong_result", "data_race")
+_HARMLESS_TO_CONTEXT = ("resource_limit", "wrong_result", "data_race")
 
 
 def _site_of(error: bytes) -> Site | None:
@@ -30,15 +30,15 @@ def _site_of(error: bytes) -> Site | None:
     return "running" if _RUNNING.search(error) else "allocating" if _ALLOCATING.search(error) else None
 
 
-class Runner:
+class RoleTracker:
     """Follows whether one runner's CUDA context is sound, from trial to trial."""
 
     def __init__(self) -> None:
         self._broken = False
-        self._culprit: Finding | None = None
+        self._offender: Finding | None = None
 
     def recover(self) -> None:
-        self._broken, self._culprit = False, None
+        self._broken, self._offender = False, None
 
     def judge(self, finding: Finding, error: bytes = b"", *, dies_silently: bool = False) -> None:
         """Set the role and blame of the next failed trial, whose flattened traceback is `error`.
@@ -49,8 +49,8 @@ class Runner:
             finding.rule = log_rules.BUILDER_DIED
         rule, site = finding.rule, _site_of(error)
         tool = finding.task.tool if finding.task else None
-        is_alone = tool == "AutoTVM" or _OVER_RPC.search(error) is not None
-        if is_alone and finding.phase != "build":
+        is_isolated = tool == "AutoTVM" or _OVER_RPC.search(error) is not None
+        if is_isolated and finding.phase != "build":
             self.recover()
         chosen_by_tvm = tool in ("Ansor", "MetaSchedule")
         finding.blame = rule.blame or "unknown"
@@ -60,19 +60,19 @@ class Runner:
                 finding.suspect = True
                 finding.blame = "compiler" if chosen_by_tvm else "unknown"
         elif finding.breaks_context:
-            self._judge_broken_context(finding, site, is_alone)
+            self._judge_broken_context(finding, site, is_isolated)
             finding.blame = "compiler" if chosen_by_tvm else "unknown"
         elif rule is log_rules.WORKER_ENDED:
             self._judge_death(finding, dies_silently)
-        elif rule is log_rules.CUT_OFF and site == "allocating" and self._culprit:
-            finding.rule = self._culprit.rule
+        elif rule is log_rules.CUT_OFF and site == "allocating" and self._offender:
+            finding.rule = self._offender.rule
             self.judge(finding, error)
         elif rule is log_rules.RUN_FAILED or rule is log_rules.NO_MESSAGE:
-            self._judge_without_message(finding, site, is_alone)
+            self._judge_without_message(finding, site, is_isolated)
         elif rule is CONNECTION_LOST:
             finding.suspect = True
             finding.reason = "If other trials ran, this one's kernel may have ended the server."
-        elif rule.fault in _OWN_KERNEL:
+        elif rule.fault in _HARMLESS_TO_CONTEXT:
             finding.role, finding.suspect = "offender", True
             finding.reason = (
                 "The trial's own kernel failed. The context stays sound, so there are no victims."
@@ -80,18 +80,18 @@ class Runner:
         elif rule.fault == "timeout":
             self.recover()  # the worker is killed, and the next trial gets a new one
 
-    def _judge_broken_context(self, finding: Finding, site: Site | None, is_alone: bool) -> None:
-        if site == "allocating" and is_alone:
+    def _judge_broken_context(self, finding: Finding, site: Site | None, is_isolated: bool) -> None:
+        if site == "allocating" and is_isolated:
             finding.suspect = True
             finding.reason = (
                 "Raised while allocating, but in the trial's own process, which no other had broken."
             )
         elif site == "allocating":
-            finding.role, finding.after = "victim", self._culprit
+            finding.role, finding.after = "victim", self._offender
             finding.reason = "The error was raised while allocating arguments, before the kernel ran."
         elif site == "running" or not self._broken:
-            finding.role, finding.suspect, self._culprit = "offender", True, finding
-            first = _OWN_PROCESS if is_alone else "The first of a run of trials with this error."
+            finding.role, finding.suspect, self._offender = "offender", True, finding
+            first = _OWN_PROCESS if is_isolated else "The first of a run of trials with this error."
             finding.reason = "The error was raised while the trial's own kernel ran." if site else first
         else:
             self._follow(finding, "The same error as in the trial before")
@@ -99,7 +99,7 @@ class Runner:
 
     def _judge_death(self, finding: Finding, dies_silently: bool) -> None:
         if self._broken:
-            finding.after = self._culprit
+            finding.after = self._offender
             finding.reason = ENDED_WHILE_BROKEN
         elif dies_silently:
             finding.role, finding.suspect = "offender", True
@@ -109,8 +109,8 @@ class Runner:
             finding.reason = "No error comes before, so the trial's own kernel may have ended the worker."
         self.recover()
 
-    def _judge_without_message(self, finding: Finding, site: Site | None, is_alone: bool) -> None:
-        if site == "allocating" and is_alone:
+    def _judge_without_message(self, finding: Finding, site: Site | None, is_isolated: bool) -> None:
+        if site == "allocating" and is_isolated:
             finding.reason = (
                 "It failed while allocating arguments in its own process, so its kernel never ran."
             )
@@ -118,16 +118,16 @@ class Runner:
         if self._broken and site != "running":
             self._follow(finding, "Straight after a failed trial")
             return
-        self._broken, self._culprit, finding.suspect = True, finding, True
+        self._broken, self._offender, finding.suspect = True, finding, True
         if finding.phase == "run":
             finding.role = "offender"
             first = "The first of a run of failures on the device is the suspect."
-            finding.reason = _OWN_PROCESS if is_alone else first
+            finding.reason = _OWN_PROCESS if is_isolated else first
         else:
             finding.reason = "The first of a run of failures is the suspect, unless it only failed to build."
 
     def _follow(self, finding: Finding, how: str) -> None:
-        finding.after = self._culprit
+        finding.after = self._offender
         if finding.task is not None and finding.task.tool != "MetaSchedule":
             finding.suspect = True
             finding.reason = (

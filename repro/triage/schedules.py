@@ -5,7 +5,7 @@ import math
 import re
 from typing import Any, Literal
 
-from repro.triage.finding import Schedule
+from repro.triage.finding import LoggedSchedule
 
 Template = Literal["direct", "nhwc", "depthwise", "winograd"]
 
@@ -19,7 +19,7 @@ _KNOB = re.compile(rb"\('([\w.]+)',([^()]+)\)")
 _PYTHON_WORDS = {b"'": b'"', b"True": b"true", b"False": b"false", b"None": b"null"}
 
 
-def knobs_of(schedule: Schedule | None) -> dict[str, Any] | None:
+def knobs_of(schedule: LoggedSchedule | None) -> dict[str, Any] | None:
     """By name, or None where the trial has none that can be read."""
     try:
         if schedule is not None and schedule.form == "autotvm line":
@@ -84,7 +84,7 @@ _SENTENCES = {
 _STATE_END = re.compile(r"\n(?:={10,}|-{10,}|\n(?! )|Time elapsed|\[\d)")
 
 
-def steps_of(schedule: Schedule | None) -> list[str] | None:
+def steps_of(schedule: LoggedSchedule | None) -> list[str] | None:
     """A record's steps, numbered from 0 as they refer to each other; or the console's printed loops."""
     if schedule is None or schedule.form not in ("ansor record", "ansor state"):
         return None
@@ -92,12 +92,12 @@ def steps_of(schedule: Schedule | None) -> list[str] | None:
     if schedule.form == "ansor state":
         return _STATE_END.split(text, maxsplit=1)[0].rstrip().split("\n")
     try:
-        return [f"{number}: {sentence(step)}" for number, step in enumerate(json.loads(text)["i"][1][1])]
+        return [f"{number}: {describe_step(step)}" for number, step in enumerate(json.loads(text)["i"][1][1])]
     except (ValueError, TypeError, LookupError, RecursionError):
         return None
 
 
-def sentence(step: list[Any]) -> str:
+def describe_step(step: list[Any]) -> str:
     try:
         kind, stage, *arguments = step
         if kind == "AN":

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from repro.triage.advice import advice_for, replays_here, replays_in_old_tvm
-from repro.triage.finding import Finding, Place, Shrunk, Trial
-from repro.triage.logs import Ledger, Progress, grouped
-from repro.triage.schedules import knobs_of, sentence, steps_of
+from repro.triage.finding import BadInput, Finding, ShrunkRecord, Trial
+from repro.triage.logs import ParsedLogs, RunProgress, grouped
+from repro.triage.schedules import describe_step, knobs_of, steps_of
 from repro.triage.text.source import STDIN
 from repro.triage.usability import unfinished_runs, usability
 
@@ -20,18 +20,18 @@ _TRIALS_WITH_LINES = 4
 class Places:
     """A file or task that all findings share is said once, in `shared`."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        bases = Counter(map(os.path.basename, ledger.files))
-        self.names = {file: file for file in ledger.files} | {STDIN: "standard input"}
+    def __init__(self, logs: ParsedLogs) -> None:
+        bases = Counter(map(os.path.basename, logs.files))
+        self.names = {file: file for file in logs.files} | {STDIN: "standard input"}
         self.names |= {
-            f: os.path.basename(f) for f in ledger.files if bases[os.path.basename(f)] == 1 and f != STDIN
+            f: os.path.basename(f) for f in logs.files if bases[os.path.basename(f)] == 1 and f != STDIN
         }
-        files = {finding.file for finding in ledger.findings}
-        tasks = {finding.task for finding in ledger.findings}
+        files = {finding.file for finding in logs.findings}
+        tasks = {finding.task for finding in logs.findings}
         self._one_file, self._one_task = len(files) == 1, len(tasks) == 1
         task = next(iter(tasks)) if self._one_task else None
         shared = [task.name] if task and (task.from_records or task.number is not None) else []
-        if self._one_file and len(ledger.files) > 1:
+        if self._one_file and len(logs.files) > 1:
             shared.append(self.names[next(iter(files))])
         self.shared = ", in ".join(shared)
 
@@ -136,13 +136,13 @@ def _listed(label: str, lines: list[str]) -> Iterator[Row]:
     return ((label if number == 0 else " ", line) for number, line in enumerate(lines))
 
 
-def _in_words(shrunk: Shrunk) -> list[str]:
+def _in_words(shrunk: ShrunkRecord) -> list[str]:
     record = json.loads(shrunk.record)
     if "config" in record:
         return [
             " ".join(f"{name}={str(value).replace(' ', '')}" for name, _, value in record["config"]["entity"])
         ]
-    return [f"{number}: {sentence(step)}" for number, step in enumerate(record["i"][1][1])]
+    return [f"{number}: {describe_step(step)}" for number, step in enumerate(record["i"][1][1])]
 
 
 def _cuts(trials: list[Trial]) -> str:
@@ -156,15 +156,15 @@ def _cuts(trials: list[Trial]) -> str:
     )
 
 
-def closing_rows(ledger: Ledger) -> Iterator[Row]:
+def closing_rows(logs: ParsedLogs) -> Iterator[Row]:
     """What was written, or how to have something written."""
-    replays = [trial.replay for trial in (*ledger.findings, *ledger.successes) if trial.replay]
+    replays = [trial.replay for trial in (*logs.findings, *logs.successes) if trial.replay]
     cases = [replay.shrunk for replay in replays if replay.shrunk] + [r.case for r in replays if r.case]
     if cases:
         yield "", f"Wrote {counted(len(cases), 'case')}. Try: repro run {cases[0]}"
-    elif ledger.for_replay and not replays:
+    elif logs.for_replay and not replays:
         yield "", "Nothing was replayed: this input holds no suspect's schedule. --all takes any that it has."
-    elif not ledger.for_replay and any(f.suspect and replays_here(f, ledger) for f in ledger.findings):
+    elif not logs.for_replay and any(f.suspect and replays_here(f, logs) for f in logs.findings):
         yield (
             "",
             "Add --replay --out DIR to run the suspects in isolation, shrink them and keep them as cases.",
@@ -173,7 +173,7 @@ def closing_rows(ledger: Ledger) -> Iterator[Row]:
         yield "", f"To go on tuning, use the copy of the log without its offenders: {path}"
     for why in dict.fromkeys(replay.no_copy for replay in replays if replay.no_copy):
         yield "", f"No copy of the log without its offenders was written: {why}."
-    wanting = (t for t in (*ledger.findings, *ledger.successes) if t.replay or getattr(t, "suspect", False))
+    wanting = (t for t in (*logs.findings, *logs.successes) if t.replay or getattr(t, "suspect", False))
     tools = sorted({t.task.tool for t in wanting if t.task and t.task.from_records and replays_in_old_tvm(t)})
     if tools and not any(replay.old_tvm for replay in replays):
         yield (
@@ -194,13 +194,13 @@ _BLAME = {
 }
 
 
-def screen(ledger: Ledger, width: int = 110) -> str:
+def screen(logs: ParsedLogs, width: int = 110) -> str:
     """Plain text. Whatever came from the log has had its control characters replaced."""
-    places = Places(ledger)
-    rows: list[Row] = [("", _headline(ledger, places.names))]
+    places = Places(logs)
+    rows: list[Row] = [("", _headline(logs, places.names))]
     if places.shared:
         rows.append(("", f"The failures are in {places.shared}."))
-    groups = sorted(grouped(ledger.findings, lambda finding: finding.rule.name), key=_importance)
+    groups = sorted(grouped(logs.findings, lambda finding: finding.rule.name), key=_importance)
     for group in groups[:_FULL_GROUPS]:
         rows += [
             ("", ""),
@@ -212,27 +212,27 @@ def screen(ledger: Ledger, width: int = 110) -> str:
         rows += [("", f"{_title(group)}: {places.where(group, 1)}") for group in brief[:_BRIEF_GROUPS]]
         if len(brief) > _BRIEF_GROUPS:
             rows.append(("", f"{len(brief) - _BRIEF_GROUPS} more kinds of failure: see --json."))
-    if closing := list(_closing(ledger, places.names)):
+    if closing := list(_closing(logs, places.names)):
         rows += [("", ""), *closing]
     return "\n".join(_wrapped(label, text, width) for label, text in rows)
 
 
-def _headline(ledger: Ledger, names: dict[str, str]) -> str:
-    files = names[ledger.files[0]] if len(ledger.files) == 1 else f"{len(ledger.files)} files"
-    tools = ", ".join(dict.fromkeys(task.tool for task in ledger.tasks.values()))
+def _headline(logs: ParsedLogs, names: dict[str, str]) -> str:
+    files = names[logs.files[0]] if len(logs.files) == 1 else f"{len(logs.files)} files"
+    tools = ", ".join(dict.fromkeys(task.tool for task in logs.tasks.values()))
     source = f"{files} ({tools})" if tools else files
-    failed = len(ledger.findings) + ledger.unlisted
-    if failed and not any(task.trials for task in ledger.tasks.values()):
+    failed = len(logs.findings) + logs.unlisted
+    if failed and not any(task.trials for task in logs.tasks.values()):
         return f"{source}: {counted(failed, 'error')}."
     if failed:
-        return f"{source}: {counted(ledger.records, 'record')}, of which {failed:,} failed."
-    if ledger.records:
-        return f"{source}: no fault in {counted(ledger.records, 'record')}."
-    if ledger.unreadable_count:
+        return f"{source}: {counted(logs.records, 'record')}, of which {failed:,} failed."
+    if logs.records:
+        return f"{source}: no fault in {counted(logs.records, 'record')}."
+    if logs.unreadable_count:
         return f"{source}: no record could be read."
-    if unfinished_runs(ledger):
+    if unfinished_runs(logs):
         return f"{source}: no trial, and the run did not finish."
-    if ledger.workloads:
+    if logs.workloads:
         return f"{source}: only workloads, and no fault. Their trials are in database_tuning_record.json."
     hint = " MetaSchedule logs its trials in logs/*task_N_*.log." if "task_scheduler" in files else ""
     return f"{source}: no fault, and no trial either.{hint}"
@@ -289,27 +289,27 @@ def _schedules(part: list[Finding]) -> Iterator[Row]:
         yield "steps", shown + (f"; and {len(steps) - 8} more (--replay prints all)" if steps[8:] else "")
 
 
-def _closing(ledger: Ledger, names: dict[str, str]) -> Iterator[Row]:
-    if any(trial.replay for trial in ledger.successes):
+def _closing(logs: ParsedLogs, names: dict[str, str]) -> Iterator[Row]:
+    if any(trial.replay for trial in logs.successes):
         yield "", "Trials that succeeded in the log:"
-        yield from replay_rows(ledger.successes)
-    if ledger.unreadable_count:
+        yield from replay_rows(logs.successes)
+    if logs.unreadable_count:
         yield (
             "",
-            f"{counted(ledger.unreadable_count, 'unreadable record')}: {_places(ledger.unreadable, names)}",
+            f"{counted(logs.unreadable_count, 'unreadable record')}: {_places(logs.unreadable, names)}",
         )
-    if ledger.skipped:
-        yield "", f"Skipped {counted(len(ledger.skipped), 'file')}: {_places(ledger.skipped, names)}"
-    if ledger.unlisted:
-        yield "", f"{ledger.unlisted:,} later failures are counted but not listed."
-    for run in unfinished_runs(ledger)[:_TASKS]:
-        yield "", _unfinished(run, names, has_error=any(not finding.task for finding in ledger.findings))
-    if results := usability(ledger)[1]:
+    if logs.skipped:
+        yield "", f"Skipped {counted(len(logs.skipped), 'file')}: {_places(logs.skipped, names)}"
+    if logs.unlisted:
+        yield "", f"{logs.unlisted:,} later failures are counted but not listed."
+    for run in unfinished_runs(logs)[:_TASKS]:
+        yield "", _unfinished(run, names, has_error=any(not finding.task for finding in logs.findings))
+    if results := usability(logs)[1]:
         yield "", results
-    yield from closing_rows(ledger)
+    yield from closing_rows(logs)
 
 
-def _unfinished(run: Progress, names: dict[str, str], *, has_error: bool) -> str:
+def _unfinished(run: RunProgress, names: dict[str, str], *, has_error: bool) -> str:
     where = f"{names.get(run.file, run.file)} ends at line {run.line}, while {run.step}."
     return where + (
         " Unless it is still running, the run died or hung there. MetaSchedule logs no error of "
@@ -317,8 +317,8 @@ def _unfinished(run: Progress, names: dict[str, str], *, has_error: bool) -> str
     )
 
 
-def _places(places: list[Place], names: dict[str, str]) -> str:
-    def text(place: Place) -> str:
+def _places(places: list[BadInput], names: dict[str, str]) -> str:
+    def text(place: BadInput) -> str:
         name = names.get(place.file, place.file)
         return f"{name}{f', line {place.line}' if place.line else ''} ({place.reason})"
 

@@ -4,42 +4,42 @@ import os
 
 from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Task
-from repro.triage.logs import Ledger, Progress, grouped, place_of
+from repro.triage.logs import ParsedLogs, RunProgress, grouped, location_of
 
 _NAMED_TASKS = 3
 _GPU_TARGETS = ("cuda", "nvptx", "opencl", "vulkan", "metal", "rocm", "webgpu")
 _BEFORE_ANY_TRIAL = "The run stopped before its first trial, so it left no tuning result."
 
 
-def unfinished_runs(ledger: Ledger) -> list[Progress]:
+def unfinished_runs(logs: ParsedLogs) -> list[RunProgress]:
     """MetaSchedule's own logs that end before their run does. A paste may end anywhere, so is not one."""
     return [
         progress
-        for progress in ledger.progress.values()
+        for progress in logs.progress.values()
         if progress.step and "task_scheduler" in os.path.basename(progress.file)
     ]
 
 
-def usability(ledger: Ledger) -> tuple[bool | None, str]:
+def usability(logs: ParsedLogs) -> tuple[bool | None, str]:
     """Whether the tuning results can still be used (None if this input cannot tell), and why."""
-    tasks = [task for task in ledger.tasks.values() if task.trials or task.has_result]
-    if not tasks and (without_trials := _without_trials(ledger)):
+    tasks = [task for task in logs.tasks.values() if task.trials or task.has_result]
+    if not tasks and (without_trials := _without_trials(logs)):
         return without_trials
-    if any(finding.fault == "wrong_result" for finding in ledger.findings):
+    if any(finding.fault == "wrong_result" for finding in logs.findings):
         return False, (
             "Check the tuning results before using them: a wrong result was seen, and a tuner does not "
             "usually compare outputs." + _how_to_check(tasks)
         )
-    progress = ledger.progress.values()
+    progress = logs.progress.values()
     has_results = any(task.has_result for task in tasks) or any(each.has_results for each in progress)
-    if tasks and not has_results and _shows_whole_trials(ledger):
+    if tasks and not has_results and _shows_whole_trials(logs):
         return False, "No trial here succeeded, so this input holds no usable tuning result."
-    if has_results and (failure := _failed_target(tasks) or _failed_last_run(tasks, ledger)):
+    if has_results and (failure := _failed_target(tasks) or _failed_last_run(tasks, logs)):
         return False, failure
     usable = "Tuning results stay usable: a failed trial is never chosen, and the others' times are valid."
-    if not ledger.findings:
+    if not logs.findings:
         usable = "The tuning results are usable."
-    if has_results and (untuned := _untuned(tasks, ledger)):
+    if has_results and (untuned := _untuned(tasks, logs)):
         more = f" and {len(untuned) - _NAMED_TASKS} more" if len(untuned) > _NAMED_TASKS else ""
         usable += f" Tune again what has no successful trial: {', '.join(untuned[:_NAMED_TASKS])}{more}."
     return True, usable + _about_outputs(tasks)
@@ -57,30 +57,30 @@ def _how_to_check(tasks: list[Task]) -> str:
     return " `repro fix WORK_DIR -o DIR` checks each winner, and writes a database whose winners pass."
 
 
-def _without_trials(ledger: Ledger) -> tuple[bool | None, str] | None:
+def _without_trials(logs: ParsedLogs) -> tuple[bool | None, str] | None:
     """The answer for text that shows no trial; None if it shows that trials had results."""
-    progress = ledger.progress.values()
-    errors = [finding for finding in ledger.findings if not finding.is_vague]
+    progress = logs.progress.values()
+    errors = [finding for finding in logs.findings if not finding.is_vague]
     if any(each.has_results for each in progress):
         return None
     if any(each.started for each in progress) and not any(
         each.measured or each.finished for each in progress
     ):
-        ends_in_error = any(f.line >= ledger.progress_of(f.file).line for f in ledger.findings)
-        if ends_in_error or unfinished_runs(ledger) or _has_an_empty_database(ledger):
+        ends_in_error = any(f.line >= logs.progress_of(f.file).line for f in logs.findings)
+        if ends_in_error or unfinished_runs(logs) or _has_an_empty_database(logs):
             return False, _BEFORE_ANY_TRIAL
     if any(each.failed_tasks or each.finished for each in progress) and errors:
         return False, "No trial of this run succeeded, so it left no tuning result."
     if any(finding.is_in_autotvms_errors for finding in errors):
         return False, "AutoTVM writes this file for a task in which no trial succeeded."
     # A task with no trial is a batch or a progress bar that got nowhere.
-    return None if not ledger.tasks and any(map(_ended_a_measurement, errors)) else (None, "")
+    return None if not logs.tasks and any(map(_ended_a_measurement, errors)) else (None, "")
 
 
-def _has_an_empty_database(ledger: Ledger) -> bool:
+def _has_an_empty_database(logs: ParsedLogs) -> bool:
     return any(
         os.path.basename(place.file) == "database_tuning_record.json" and not os.path.getsize(place.file)
-        for place in ledger.skipped
+        for place in logs.skipped
     )
 
 
@@ -97,10 +97,10 @@ def _failed_target(tasks: list[Task]) -> str | None:
     return None
 
 
-def _failed_last_run(tasks: list[Task], ledger: Ledger) -> str | None:
+def _failed_last_run(tasks: list[Task], logs: ParsedLogs) -> str | None:
     """Why there is no result, if only earlier runs in a work directory have one, for who knows what."""
     logged = (task for task in tasks if task.tool == "MetaSchedule" and not task.from_records)
-    for together in grouped(logged, place_of):
+    for together in grouped(logged, location_of):
         last = max(task.run for task in together)
         if last > 1 and not any(
             task.has_result or task.has_earlier_result for task in together if task.run == last
@@ -109,32 +109,32 @@ def _failed_last_run(tasks: list[Task], ledger: Ledger) -> str | None:
                 "No trial of the last run succeeded, so it left no usable result. Those that succeeded are "
                 "of an earlier run, which may have had another target or workload."
             )
-    if any(each.started and not each.measured and each.runs > 1 for each in unfinished_runs(ledger)):
+    if any(each.started and not each.measured and each.runs > 1 for each in unfinished_runs(logs)):
         return f"{_BEFORE_ANY_TRIAL} Those here are of an earlier run."
     return None
 
 
-def _untuned(tasks: list[Task], ledger: Ledger) -> list[str]:
+def _untuned(tasks: list[Task], logs: ParsedLogs) -> list[str]:
     """The names of the tasks that have no result for their target, in any run."""
-    if unfinished_runs(ledger):
-        tasks = list(ledger.tasks.values())  # also those that it never reached
+    if unfinished_runs(logs):
+        tasks = list(logs.tasks.values())  # also those that it never reached
     tuned = {(task.name, target) for task in tasks if task.has_result for target in (task.target, "")}
     names = [
         task.name for task in tasks if (task.name, task.target) not in tuned and not task.has_earlier_result
     ]
-    from_tables = [name for each in ledger.progress.values() for name in each.failed_tasks]
+    from_tables = [name for each in logs.progress.values() for name in each.failed_tasks]
     return list(dict.fromkeys(names or from_tables))
 
 
 def _ended_a_measurement(finding: Finding) -> bool:
-    ended_a_server = finding.rule is log_rules.WORKER_ENDED and "rpc" in finding.setting
+    ended_a_server = finding.rule is log_rules.WORKER_ENDED and "rpc" in finding.traits
     return finding.during_tuning and (finding.breaks_context or ended_a_server)
 
 
-def _shows_whole_trials(ledger: Ledger) -> bool:
+def _shows_whole_trials(logs: ParsedLogs) -> bool:
     """Trials pasted from the middle of a run say nothing of the rest, unless the setup is broken."""
     return any(
         finding.trial in (0, 1, None) or finding.blame == "environment" or finding.task.is_seen_whole
-        for finding in ledger.findings
+        for finding in logs.findings
         if finding.task
     )

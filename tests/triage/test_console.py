@@ -58,12 +58,12 @@ def test_later_autotvm_prints_a_traceback_and_then_the_config(read):
 
 
 def test_an_abort_is_one_error_and_says_where_the_offender_is_recorded(read):
-    ledger = read("[09:59:59] allocating\n" + ABORT)
-    (finding,) = ledger.findings
+    logs = read("[09:59:59] allocating\n" + ABORT)
+    (finding,) = logs.findings
     assert (finding.fault, finding.role, finding.line) == ("misaligned_address", "unknown", 2)
     assert "destructor" in finding.reason
     assert "record file" in advice_for(finding)
-    assert usability(ledger)[0] is True
+    assert usability(logs)[0] is True
 
 
 def test_ansor_marks_and_the_batch(read):
@@ -154,15 +154,13 @@ def test_each_pasted_error_is_a_finding(read):
     ],
 )
 def test_a_debug_line_may_have_more_fields(place, extra, write, read):
-    ledger = read((write.debug_line(1) + write.debug_line(2, PTX)).replace(place, extra + place))
-    assert (ledger.records, ledger.unreadable) == (2, [])
-    assert [(f.trial, f.fault, knobs_of(f.schedule)) for f in ledger.findings] == [
+    logs = read((write.debug_line(1) + write.debug_line(2, PTX)).replace(place, extra + place))
+    assert (logs.records, logs.unreadable) == (2, [])
+    assert [(f.trial, f.fault, knobs_of(f.schedule)) for f in logs.findings] == [
         (2, "invalid_ptx", write.knobs)
     ]
 
 
 def test_an_error_that_no_rule_knows_is_not_lost_among_healthy_trials(write, read):
-    ledger = read(
-        write.debug_line(1) + "ERROR:root:the cost model could not be saved\n" + write.debug_line(2)
-    )
-    assert [finding.line for finding in ledger.findings] == [2]
+    logs = read(write.debug_line(1) + "ERROR:root:the cost model could not be saved\n" + write.debug_line(2))
+    assert [finding.line for finding in logs.findings] == [2]

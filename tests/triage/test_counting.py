@@ -21,14 +21,14 @@ def test_a_trial_on_the_console_and_in_the_records_is_the_record_with_its_messag
     records = "".join(
         write.autotvm_record(4 * bool(e), knobs=tiled(write, n)) for n, e in enumerate(errors, 1)
     )
-    ledger = read({"console.txt": console, "records.log": records})
-    (finding,) = ledger.findings
+    logs = read({"console.txt": console, "records.log": records})
+    (finding,) = logs.findings
     assert (finding.fault, finding.schedule.form, finding.also_at[1]) == (
         "misaligned_address",
         "autotvm record",
         2,
     )
-    assert (ledger.records, sum(task.succeeded for task in ledger.tasks.values())) == (3, 2)
+    assert (logs.records, sum(task.succeeded for task in logs.tasks.values())) == (3, 2)
 
 
 def test_trials_with_other_knobs_are_not_merged(write, read):
@@ -55,18 +55,18 @@ def test_ansors_printed_trials_and_marks_are_its_records(write, read):
     )
     console = printed + "Get 2 programs to measure:\n..**T\n"
     records = "".join(map(write.ansor_record, (4, 0, 7)))
-    ledger = read({"console.txt": console, "records.json": records})
-    assert [(f.task.from_records, f.fault) for f in ledger.findings] == [
+    logs = read({"console.txt": console, "records.json": records})
+    assert [(f.task.from_records, f.fault) for f in logs.findings] == [
         (True, "misaligned_address"),
         (True, "timeout"),
     ]
-    assert (ledger.records, usability(ledger)[0]) == (3, True)
+    assert (logs.records, usability(logs)[0]) == (3, True)
 
 
 def test_a_line_that_two_loggers_print_is_one_trial(write, read):
     lines = [write.debug_line(1), write.debug_line(2, MISALIGNED)]
-    ledger = read("".join(line.removeprefix("DEBUG:autotvm:") + line for line in lines))
-    assert (ledger.records, len(ledger.findings), len(ledger.tasks)) == (2, 1, 1)
+    logs = read("".join(line.removeprefix("DEBUG:autotvm:") + line for line in lines))
+    assert (logs.records, len(logs.findings), len(logs.tasks)) == (2, 1, 1)
 
 
 @pytest.mark.parametrize(
@@ -80,8 +80,8 @@ def test_a_line_that_two_loggers_print_is_one_trial(write, read):
 )
 def test_what_a_worker_prints_belongs_to_its_trial(noise, fault, write, read):
     ended = write.debug_line(3, "Check failed: code == RPCCode::kReturn code=4")
-    ledger = read(write.debug_line(1) + noise + write.debug_line(2) + ended)
-    assert ([(f.trial, f.fault) for f in ledger.findings], ledger.records) == ([(3, fault)], 3)
+    logs = read(write.debug_line(1) + noise + write.debug_line(2) + ended)
+    assert ([(f.trial, f.fault) for f in logs.findings], logs.records) == ([(3, fault)], 3)
 
 
 def test_a_worker_that_fails_no_trial_and_the_last_error_of_a_run_are_kept(write, read):

@@ -29,8 +29,8 @@ WINOGRAD = {"tile_b": [36, 1, 1, 1], "tile_y": SPLIT, "tile_x": [3, 1, 2, 1], "t
 @pytest.fixture
 def rebuild(read):
     def rebuild(content):
-        ledger = read(content, for_replay=True)
-        return Rebuilder(ledger).rebuild(ledger.findings[0])
+        logs = read(content, for_replay=True)
+        return Rebuilder(logs).rebuild(logs.findings[0])
 
     return rebuild
 
@@ -54,8 +54,8 @@ def test_a_task_log_gives_workload_and_trace_then_the_scheduled_module(write, re
 
 def test_a_database_and_its_log_give_the_same_steps(write):
     def first_case(path):
-        ledger = read_logs([str(write.work_directory / path)], for_replay=True)
-        rebuilt = Rebuilder(ledger).rebuild(ledger.findings[0])
+        logs = read_logs([str(write.work_directory / path)], for_replay=True)
+        rebuilt = Rebuilder(logs).rebuild(logs.findings[0])
         assert not rebuilt.is_old
         return rebuilt.cases[0]
 

@@ -8,15 +8,15 @@ from repro.triage.schedules import knobs_of, steps_of
 
 
 def test_in_ansors_records_the_first_of_a_run_is_the_suspect(write, read):
-    ledger = read("# a comment\n" + "".join(map(write.ansor_record, [0, 4, 6, 4, 0, 4])))
-    assert (ledger.records, ledger.unreadable) == (6, [])
-    assert [(f.line, f.fault, f.role) for f in ledger.findings] == [
+    logs = read("# a comment\n" + "".join(map(write.ansor_record, [0, 4, 6, 4, 0, 4])))
+    assert (logs.records, logs.unreadable) == (6, [])
+    assert [(f.line, f.fault, f.role) for f in logs.findings] == [
         (3, "unknown", "offender"),
         (4, "timeout", "unknown"),
         (5, "unknown", "unknown"),
         (7, "unknown", "offender"),
     ]
-    assert steps_of(ledger.findings[0].schedule) == [
+    assert steps_of(logs.findings[0].schedule) == [
         "0: stage 2: split loop 0 (extent 64) by [8]",
         "1: stage 2: loop 1: bind to threadIdx.x",
         "2: stage 2: pragma auto_unroll_max_step = 16 on loop 0",
@@ -58,9 +58,9 @@ def test_unreadable_records_are_counted_and_located(write, read):
         '{"input": [1], "result": 2}\n',
         '{"i": ' + "[" * 9999 + "\n",
     ]
-    ledger = read(good + good.join(damaged) + good + good[:-30])
-    assert ledger.records == 5
-    assert [(place.line, place.reason) for place in ledger.unreadable] == [
+    logs = read(good + good.join(damaged) + good + good[:-30])
+    assert logs.records == 5
+    assert [(place.line, place.reason) for place in logs.unreadable] == [
         (2, "the record is cut off"),
         (4, "the line is not a record"),
         (6, "the JSON is not a tuning record"),
@@ -75,6 +75,6 @@ def test_a_pickled_record_is_never_unpickled(read, tmp_path):
             return open, (str(tmp_path / "touched"), "w")
 
     payload = base64.b64encode(pickle.dumps(Touch())).decode()
-    ledger = read("\t".join(["cuda", payload, payload, payload, "0.2"]) + "\n", for_replay=True)
-    assert "never unpickled" in ledger.unreadable[0].reason
+    logs = read("\t".join(["cuda", payload, payload, payload, "0.2"]) + "\n", for_replay=True)
+    assert "never unpickled" in logs.unreadable[0].reason
     assert not (tmp_path / "touched").exists()

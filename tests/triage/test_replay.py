@@ -6,9 +6,9 @@ from repro.model.settings import Settings
 from repro.model.step import transformations
 from repro.model.verdict import Verdict
 from repro.triage.reading import read_logs
-from repro.triage.replay.outcomes import sort_by_replay, summarise
+from repro.triage.replay.outcomes import assign_roles, summarise
 from repro.triage.replay.rebuilder import Rebuilder
-from repro.triage.replay.replayer import Options, replay_trials
+from repro.triage.replay.replayer import ReplayOptions, replay_trials
 from repro.triage.screen import screen
 
 TWO_INPUTS = """\
@@ -52,15 +52,15 @@ def harness():
 
 
 def test_an_old_offender_faults_only_with_the_old_declarations_and_shrinks(write, read, harness, tmp_path):
-    ledger = read(write.task_log(".Ov", module=TWO_INPUTS, trace=VECTOR_FETCH), for_replay=True)
-    replay_trials(ledger, lambda: harness, Options(tmp_path / "cases"))
-    offender, victim = ledger.findings
+    logs = read(write.task_log(".Ov", module=TWO_INPUTS, trace=VECTOR_FETCH), for_replay=True)
+    replay_trials(logs, lambda: harness, ReplayOptions(tmp_path / "cases"))
+    offender, victim = logs.findings
     assert (offender.replay.verdict.outcome, offender.replay.cause, victim.replay) == (
         "pass",
         "possible",
         None,
     )
-    assert "possible cause" in " ".join(screen(ledger).split())
+    assert "possible cause" in " ".join(screen(logs).split())
     shrunk = read_record(tmp_path / "cases/run-trial-2-shrunk.repro.json").case
     assert "unroll" not in [step.op for step in transformations(shrunk.steps)]
     assert harness.check(shrunk).verdict.fault == "misaligned_address"
@@ -69,23 +69,23 @@ def test_an_old_offender_faults_only_with_the_old_declarations_and_shrinks(write
 
 def test_a_scheduled_module_alone_is_compared_with_what_it_means(write, read, harness):
     text = write.task_log("O")
-    ledger = read(text[text.index("[Task #0") :], for_replay=True)
-    replay_trials(ledger, lambda: harness, Options())
-    verdict = ledger.findings[0].replay.verdict
+    logs = read(text[text.index("[Task #0") :], for_replay=True)
+    replay_trials(logs, lambda: harness, ReplayOptions())
+    verdict = logs.findings[0].replay.verdict
     assert (verdict.outcome, verdict.reference) == ("pass", "unscheduled")
 
 
 def test_a_file_with_no_failure_has_its_records_replayed(write, read, harness):
-    ledger = read(write.autotvm_record() * 2, for_replay=True)
-    replay_trials(ledger, lambda: harness, Options(limit=1))
-    assert ledger.successes[0].replay.verdict.outcome == "pass"
-    assert "past the limit" in ledger.successes[1].replay.summary
+    logs = read(write.autotvm_record() * 2, for_replay=True)
+    replay_trials(logs, lambda: harness, ReplayOptions(limit=1))
+    assert logs.successes[0].replay.verdict.outcome == "pass"
+    assert "past the limit" in logs.successes[1].replay.summary
 
 
 def test_a_workload_rebuilt_from_its_graph_lowers_like_the_printed_one(write, harness):
     def kernel(path):
-        ledger = read_logs([str(write.work_directory / path)], for_replay=True)
-        return harness.check(Rebuilder(ledger).rebuild(ledger.findings[0]).cases[0]).kernel
+        logs = read_logs([str(write.work_directory / path)], for_replay=True)
+        return harness.check(Rebuilder(logs).rebuild(logs.findings[0]).cases[0]).kernel
 
     stored, printed = kernel("database_tuning_record.json"), kernel("logs")
     assert [b.expected for b in stored.outputs] == [b.expected for b in printed.outputs] != [None]
@@ -95,21 +95,21 @@ def test_a_workload_rebuilt_from_its_graph_lowers_like_the_printed_one(write, ha
 def test_a_trace_that_no_longer_applies_is_no_failed_build(write, read):
     (finding,) = read(write.database_record(failed=True)).findings
     finding.replay = summarise(Verdict("fault", "compiler_error", "schedule", "check failed"), None, "0.27")
-    sort_by_replay([finding])
+    assign_roles([finding])
     assert (finding.fault, finding.role, finding.phase) == ("unknown", "unknown", None)
 
 
 def test_victims_alone_are_not_replayed_and_the_screen_says_so(write, read):
-    ledger = read(write.task_log("vv"), for_replay=True)
-    replay_trials(ledger, pytest.fail, Options())
-    assert "Nothing was replayed" in screen(ledger)
+    logs = read(write.task_log("vv"), for_replay=True)
+    replay_trials(logs, pytest.fail, ReplayOptions())
+    assert "Nothing was replayed" in screen(logs)
 
 
 def test_ansor_is_printed_and_starts_no_worker(write, read):
-    ledger = read(write.ansor_record(4), for_replay=True)
-    replay_trials(ledger, pytest.fail, Options())
-    assert "not replayed" in screen(ledger)
-    assert "1: stage 2: loop 1: bind to threadIdx.x" in screen(ledger)
+    logs = read(write.ansor_record(4), for_replay=True)
+    replay_trials(logs, pytest.fail, ReplayOptions())
+    assert "not replayed" in screen(logs)
+    assert "1: stage 2: loop 1: bind to threadIdx.x" in screen(logs)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_a_databases_failures_are_sorted_by_their_replays(executor, expected, wr
     findings = read("".join(write.database_record(letter == "x") for letter in "xxxx.xx")).findings
     for finding, (verdict, old) in zip(findings, replays, strict=True):
         finding.replay = summarise(verdict, old, "0.27")
-    sort_by_replay(findings)
+    assign_roles(findings)
     assert [finding.role for finding in findings] == expected
     assert (findings[1].after, findings[2].fault) == (findings[0], "compiler_error")
     assert ("that is the cause, and 0.25 fixed it" in findings[0].replay.summary) == (executor == "gpu")

@@ -7,14 +7,14 @@ from repro.triage.advice import advice_for
 MISALIGNED = "CUDA: misaligned address"
 
 
-def roles(ledger):
-    return [(finding.role, finding.suspect) for finding in ledger.findings]
+def roles(logs):
+    return [(finding.role, finding.suspect) for finding in logs.findings]
 
 
 def test_ansors_records_do_not_say_which_runner_wrote_them(write, read):
-    ledger = read("".join(map(write.ansor_record, [0, 4, 4, 4, 0])))
-    assert roles(ledger) == [("offender", True), ("unknown", True), ("unknown", True)]
-    assert "Nothing is known to be wrong" not in advice_for(ledger.findings[1])
+    logs = read("".join(map(write.ansor_record, [0, 4, 4, 4, 0])))
+    assert roles(logs) == [("offender", True), ("unknown", True), ("unknown", True)]
+    assert "Nothing is known to be wrong" not in advice_for(logs.findings[1])
 
 
 def test_ansors_frames_do(read):

@@ -3,15 +3,15 @@ from repro.triage.reading import read_logs
 from repro.triage.usability import usability
 
 
-def roles(ledger):
-    return [(finding.trial, finding.role, finding.fault) for finding in ledger.findings]
+def roles(logs):
+    return [(finding.trial, finding.role, finding.fault) for finding in logs.findings]
 
 
 def test_the_traceback_tells_offender_from_victim(write, read):
     text = write.task_log(".Ovbvx.tO")
-    ledger = read(text)
-    assert ledger.records == 9
-    assert roles(ledger) == [
+    logs = read(text)
+    assert logs.records == 9
+    assert roles(logs) == [
         (2, "offender", "misaligned_address"),
         (3, "victim", "misaligned_address"),
         (4, "unknown", "compiler_error"),
@@ -20,16 +20,16 @@ def test_the_traceback_tells_offender_from_victim(write, read):
         (8, "unknown", "timeout"),
         (9, "offender", "misaligned_address"),
     ]
-    assert [f.trial for f in ledger.findings if f.after and f.after.trial == 2] == [3, 5, 6]
-    assert all(f"Trial #{f.trial}:" in text.split("\n")[f.line - 1] for f in ledger.findings)
-    assert usability(ledger)[0] is True
+    assert [f.trial for f in logs.findings if f.after and f.after.trial == 2] == [3, 5, 6]
+    assert all(f"Trial #{f.trial}:" in text.split("\n")[f.line - 1] for f in logs.findings)
+    assert usability(logs)[0] is True
 
 
 def test_victims_alone_point_at_the_other_logs(write, read):
-    ledger = read(write.task_log("vvv"))
-    assert {(finding.role, finding.after) for finding in ledger.findings} == {("victim", None)}
-    assert "not in this input" in advice_for(ledger.findings[0])
-    assert usability(ledger)[0] is False
+    logs = read(write.task_log("vvv"))
+    assert {(finding.role, finding.after) for finding in logs.findings} == {("victim", None)}
+    assert "not in this input" in advice_for(logs.findings[0])
+    assert usability(logs)[0] is False
 
 
 def test_an_offender_is_found_in_the_task_measured_before(write, read):
@@ -72,8 +72,8 @@ def test_our_own_runner_names_its_verdict_and_leaves_no_victims(write, read):
 
 
 def test_a_work_directory_lists_each_trial_once(write):
-    ledger = read_logs([str(write.work_directory)])
-    assert [(f.trial, f.blame, f.also_at[1]) for f in ledger.findings] == [
+    logs = read_logs([str(write.work_directory)])
+    assert [(f.trial, f.blame, f.also_at[1]) for f in logs.findings] == [
         (1, "environment", 1),
         (2, "environment", 2),
     ]

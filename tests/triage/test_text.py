@@ -59,9 +59,9 @@ def several_tools(write):
     )
 
 
-def result(ledger):
-    findings = [(f.fault, f.role, f.blame, f.trial, knobs_of(f.schedule)) for f in ledger.findings]
-    return ledger.records, ledger.unreadable, findings, Rebuilder(ledger).rebuild(ledger.findings[0])
+def result(logs):
+    findings = [(f.fault, f.role, f.blame, f.trial, knobs_of(f.schedule)) for f in logs.findings]
+    return logs.records, logs.unreadable, findings, Rebuilder(logs).rebuild(logs.findings[0])
 
 
 @pytest.mark.parametrize("name", SAME_LINES | OTHER_LINES)
@@ -85,9 +85,9 @@ def test_where_a_chunk_ends_changes_nothing(chunk, several_tools, read, monkeypa
 
 
 def test_a_damaged_gzip_is_read_up_to_the_damage(write, read):
-    ledger = read(gzip.compress("".join(write.debug_line(n) for n in range(1, 999)).encode())[:-900])
-    assert 0 < ledger.records < 998
-    assert ledger.unreadable_count == 1
+    logs = read(gzip.compress("".join(write.debug_line(n) for n in range(1, 999)).encode())[:-900])
+    assert 0 < logs.records < 998
+    assert logs.unreadable_count == 1
 
 
 def test_limits_are_reported(write, read, monkeypatch):
@@ -96,13 +96,13 @@ def test_limits_are_reported(write, read, monkeypatch):
     monkeypatch.setattr(limits, "DECOMPRESSED_BYTES", 50_000)
     monkeypatch.setattr(limits, "FINDINGS", 2)
     text = write.task_log("vvvO") + "x" * 20_000 + "\n" + "[09:00:00] waiting\n" * 5000
-    ledger = read(gzip.compress(text.encode()))
-    assert ([f.trial for f in ledger.findings], ledger.unlisted) == ([1, 2, 4], 1)
-    assert [place.reason for place in ledger.unreadable] == [
+    logs = read(gzip.compress(text.encode()))
+    assert ([f.trial for f in logs.findings], logs.unlisted) == ([1, 2, 4], 1)
+    assert [place.reason for place in logs.unreadable] == [
         "the line is cut at the limit of 5,000 bytes",
         "not read past the limit of 50,000 bytes",
     ]
-    assert text.split("\n")[ledger.unreadable[0].line - 1].startswith("xxx")
+    assert text.split("\n")[logs.unreadable[0].line - 1].startswith("xxx")
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,8 @@ BAR = "[Task  {}/ 2]  Current/Best:    0.00/ {} GFLOPS | Progress: ({}/8) | 0.00
     ],
 )
 def test_it_depends_on_how_far_the_run_had_got(before, usable, read):
-    ledger = read(before + DIED)
-    assert (len(ledger.findings), usability(ledger)[0]) == (1, usable)
+    logs = read(before + DIED)
+    assert (len(logs.findings), usability(logs)[0]) == (1, usable)
 
 
 def test_a_run_that_has_only_started_is_not_judged(read):
@@ -41,8 +41,8 @@ def test_a_best_speed_of_zero_shows_that_no_earlier_trial_ran(write, read):
 
 
 def test_autotvms_file_of_errors_has_each_once(read):
-    ledger = read({"tvm_tuning_errors_a1.log": f"{DIED}\n{(DIED, RuntimeError(DIED))!r}\n" * 2})
-    assert (len(ledger.findings), usability(ledger)[0]) == (2, False)
+    logs = read({"tvm_tuning_errors_a1.log": f"{DIED}\n{(DIED, RuntimeError(DIED))!r}\n" * 2})
+    assert (len(logs.findings), usability(logs)[0]) == (2, False)
 
 
 PICKED = '2024-01-01 09:00:01 [INFO] [task_scheduler.cc:180] TaskScheduler picks Task #0: "main"\n'
@@ -59,8 +59,8 @@ SCHEDULER_LOG = "logs/tvm.meta_schedule.logging.task_scheduler.log"
     "ending", ["Killed", "LASTEXITCODE=-1073740940", "Process finished with exit code 1"]
 )
 def test_a_run_may_die_with_no_message(ending, read):
-    ledger = read(f"{STARTED}{PICKED}{ending}\n")
-    assert (len(ledger.findings), usability(ledger)[0]) == (1, False)
+    logs = read(f"{STARTED}{PICKED}{ending}\n")
+    assert (len(logs.findings), usability(logs)[0]) == (1, False)
 
 
 def test_a_death_is_listed_beside_failed_trials(write, read):
@@ -69,11 +69,11 @@ def test_a_death_is_listed_beside_failed_trials(write, read):
 
 
 def test_the_schedulers_own_log_shows_where_a_run_stopped(read):
-    ledger = read({SCHEDULER_LOG: STARTED + PICKED})
-    assert [(run.line, run.step) for run in unfinished_runs(ledger)] == [
+    logs = read({SCHEDULER_LOG: STARTED + PICKED})
+    assert [(run.line, run.step) for run in unfinished_runs(logs)] == [
         (2, "searching for schedules of task 0 (main)")
     ]
-    assert usability(ledger)[0] is False
+    assert usability(logs)[0] is False
 
 
 def test_a_run_that_stopped_midway_names_the_tasks_that_it_never_reached(write, read):
@@ -100,9 +100,9 @@ def test_an_empty_database_beside_a_started_task_holds_no_result(write, read):
     ],
 )
 def test_a_finished_run_is_judged_by_its_last_table(table, findings, usable, said, read):
-    ledger = read({SCHEDULER_LOG: STARTED + TOTALS.format(0, 0) + PICKED + FINISHED + HEADER + table})
-    assert (len(ledger.findings), usability(ledger)[0], unfinished_runs(ledger)) == (findings, usable, [])
-    assert said in usability(ledger)[1]
+    logs = read({SCHEDULER_LOG: STARTED + TOTALS.format(0, 0) + PICKED + FINISHED + HEADER + table})
+    assert (len(logs.findings), usability(logs)[0], unfinished_runs(logs)) == (findings, usable, [])
+    assert said in usability(logs)[1]
 
 
 @pytest.mark.parametrize(("failed", "tuned", "usable"), [("cuda", "llvm", False), ("llvm", "cuda", True)])

@@ -22,9 +22,9 @@ def test_each_trial_counts_once(runs, stored, failed, succeeded, first_trial, wr
     log = "".join(write.task_log(run).replace(" 09:", f" 1{hour}:") for hour, run in enumerate(runs))
     log = re.sub(r"Trial #(\d+)", lambda found: f"Trial #{int(found[1]) - 1 + first_trial}", log)
     records = (write.database_record(each == "t", index) for index, run in enumerate(stored) for each in run)
-    ledger = read({"logs/task_0_main.log": log, "database_tuning_record.json": "".join(records)})
-    assert (len(ledger.findings), ledger.records) == (failed, failed + succeeded)
-    assert sum(task.succeeded for task in ledger.tasks.values()) == succeeded
+    logs = read({"logs/task_0_main.log": log, "database_tuning_record.json": "".join(records)})
+    assert (len(logs.findings), logs.records) == (failed, failed + succeeded)
+    assert sum(task.succeeded for task in logs.tasks.values()) == succeeded
 
 
 def test_a_trial_is_told_its_own_record(write, read):

@@ -37,6 +37,6 @@ DIAGNOSTICS = frozenset(
 # What another process sees when a kernel's fault or a crash has ended this one.
 SEEN_FROM_OUTSIDE = (log_rules.WORKER_ENDED, CONNECTION_LOST, SESSION_ENDED)
 # What a shell or a caller adds after any error.
-LAST_WORDS = (COMPILE_FAILED, log_rules.ENDED_BADLY)
+FOLLOW_UPS = (COMPILE_FAILED, log_rules.ENDED_BADLY)
 # TVM quotes whatever a failed compiler printed. If that is only a death, the compiler refused nothing.
 IN_A_FAILED_BUILD = {log_rules.CRASH: TOOL_CRASH, log_rules.KILLED: HOST_EXHAUSTED}

@@ -4,11 +4,11 @@ import re
 
 from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Phase, Task, Tool, Trial
-from repro.triage.logs import Ledger, Sighting
-from repro.triage.program_traits import setting_of, setting_with
+from repro.triage.logs import KeyedTrial, ParsedLogs
+from repro.triage.program_traits import traits_in, with_implied
 from repro.triage.readers.recognise import recognise
 from repro.triage.readers.records import ansor_key, phase_of, rule_for_number
-from repro.triage.roles import Runner
+from repro.triage.roles import RoleTracker
 from repro.triage.schedules import config_key
 from repro.triage.text.page import Page
 
@@ -46,11 +46,11 @@ _BUILDING = re.compile(
 _ON_DEVICE = re.compile(rb"run_through_rpc|RPCError|RPCcall|time_f\(")
 
 
-class Console:
-    def __init__(self, file: str, ledger: Ledger) -> None:
-        self._file, self._ledger = file, ledger
-        self._progress = ledger.progress_of(file)
-        self._runner = Runner()
+class ConsoleReader:
+    def __init__(self, file: str, logs: ParsedLogs) -> None:
+        self._file, self._logs = file, logs
+        self._progress = logs.progress_of(file)
+        self._roles = RoleTracker()
         self._last_text = b""
         self._last: tuple[Tool, int] | None = None
         self._tasks: dict[Tool, Task] = {}
@@ -62,7 +62,7 @@ class Console:
     def trial(self, page: Page, match: re.Match[bytes], end: int) -> int:
         flat, number = page.flat, int(match[1])
         if not match[3] or match.end() == end:
-            self._ledger.add_unreadable(self._file, page.line_at(match.start()), "the trial is cut off")
+            self._logs.add_unreadable(self._file, page.line_at(match.start()), "the trial is cut off")
             return match.end()
         tool: Tool = "Ansor" if match[3] == b"results:" else "AutoTVM"
         config = _CONFIG.search(flat, match.end(), end) if tool == "AutoTVM" else None
@@ -81,23 +81,23 @@ class Console:
         finding = self._failure(page, match, stop, task, error_number) if error_number != 0 else None
         if config:
             key = config_key(config[1], finding is not None)
-            self._ledger.add_sighting(Sighting(key, task, number, finding))
+            self._logs.add_keyed(KeyedTrial(key, task, number, finding))
         elif stamp := _TSTAMP.search(text):
-            self._ledger.add_sighting(Sighting(ansor_key(int(stamp[1]), error_number), task, number, finding))
+            self._logs.add_keyed(KeyedTrial(ansor_key(int(stamp[1]), error_number), task, number, finding))
         if finding is None:
-            self._ledger.add_success(task)
-            self._runner.recover()
-            if config and self._ledger.for_replay:
+            self._logs.add_success(task)
+            self._roles.recover()
+            if config and self._logs.for_replay:
                 success = Trial(file=self._file, line=page.line_at(match.start()), task=task, trial=number)
-                self._ledger.keep(success, "autotvm line", config[0])
+                self._logs.keep(success, "autotvm line", config[0])
             return config.end() if config else stop if result_end else match.end()
         if config and config[2]:  # the template's key, which 0.7 dropped
-            finding.setting = setting_with("before 0.8", *finding.setting)
+            finding.traits = with_implied("before 0.8", *finding.traits)
         if config:
-            self._ledger.keep(finding, "autotvm line", config[0])
+            self._logs.keep(finding, "autotvm line", config[0])
         elif state := _STATE.match(flat, stop, end):
-            self._ledger.keep(finding, "ansor state", page.original(state.start(1), end))
-        self._ledger.add(finding)
+            self._logs.keep(finding, "ansor state", page.original(state.start(1), end))
+        self._logs.add(finding)
         return config.end() if config else stop
 
     def batch(self, page: Page, match: re.Match[bytes], end: int) -> int:
@@ -111,12 +111,12 @@ class Console:
         if page.flat[stop : stop + 1] in (b"E", b"T") and page.starts_line(stop + 1):
             stop += 1  # the last mark of its line, and no start of a word
         shown = page.flat[marks.start() : stop]
-        task = self._ledger.task(self._file, "Ansor", "marks", "the Ansor run")
+        task = self._logs.task(self._file, "Ansor", "marks", "the Ansor run")
         task.succeeded_elsewhere |= shown.count(b"*") > shown.count(b"*E") + shown.count(b"*T")
-        runner, previous = Runner(), marks.start()
+        roles, previous = RoleTracker(), marks.start()
         for mark in _FAILED_MARK.finditer(page.flat, marks.start(), stop):
             if b"*" in page.flat[previous : mark.start()]:
-                runner.recover()
+                roles.recover()
             previous, number = mark.end(), _MARKED_NUMBERS[mark[0]]
             finding = Finding(
                 file=self._file,
@@ -128,7 +128,7 @@ class Console:
                 advice="The console shows only a mark. The trial is in the record file given to "
                 "`RecordToFile`: triage that.",
             )
-            runner.judge(finding)
+            roles.judge(finding)
             self._marked.append(finding)
         return stop
 
@@ -138,7 +138,7 @@ class Console:
         name = label[1] if label else b"?"
         if name != self._progress_label or "AutoTVM" not in self._tasks:
             text = f"task {name.decode()}" if label else "the AutoTVM task"
-            self._tasks["AutoTVM"] = self._ledger.task(self._file, "AutoTVM", name, text)
+            self._tasks["AutoTVM"] = self._logs.task(self._file, "AutoTVM", name, text)
             self._progress_label, self._last = name, None
         task = self._tasks["AutoTVM"]
         task.succeeded_elsewhere |= bool(match[1].strip(b"0."))
@@ -148,17 +148,17 @@ class Console:
         elif name == b"?" or name.startswith(b"1/"):
             self._progress.started = True
         if match[3] and int(match[2]) and not task.has_result and not task.trials:
-            line, message = page.line_at(match.start()), page.sentence(match.start(), match.end())
+            line, message = page.line_at(match.start()), page.excerpt(match.start(), match.end())
             reason = "The task finished with a best speed of 0."
             rule = log_rules.NOTHING_RAN
-            self._ledger.add(
+            self._logs.add(
                 Finding(file=self._file, line=line, task=task, rule=rule, message=message, reason=reason)
             )
         return match.end()
 
     def finish(self) -> None:
         for finding in self._marked:
-            self._ledger.add(finding)
+            self._logs.add(finding)
         self._marked.clear()
 
     def _task_of(self, tool: Tool, number: int) -> Task:
@@ -167,9 +167,9 @@ class Console:
         if restarted or tool not in self._tasks:
             self._restarts += restarted
             name = f"{tool} task {self._restarts + 1} of this text" if restarted else f"the {tool} task"
-            self._tasks[tool] = self._ledger.task(self._file, tool, self._restarts, name)
+            self._tasks[tool] = self._logs.task(self._file, tool, self._restarts, name)
         if self._last != (tool, number - 1):
-            self._runner.recover()
+            self._roles.recover()
         self._last = (tool, number)
         return self._tasks[tool]
 
@@ -201,9 +201,9 @@ class Console:
             rule=rule,
             message=message,
             phase=phase or ("build" if rule.fault == "compiler_error" else "run"),
-            setting=setting_of(error),
+            traits=traits_in(error),
         )
-        self._runner.judge(finding, error)
+        self._roles.judge(finding, error)
         if rule is log_rules.RUN_FAILED and task.tool == "Ansor":
             finding.advice = (
                 "Ansor prints only the ends of the error. Raise MAX_TRACEBACK_INFO_LEN in "

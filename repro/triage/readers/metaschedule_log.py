@@ -8,10 +8,10 @@ from repro.model.verdict import Fault
 from repro.triage import limits
 from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Phase, Task
-from repro.triage.logs import Ledger, Moment
-from repro.triage.program_traits import setting_of
+from repro.triage.logs import ParsedLogs, TimedTrial
+from repro.triage.program_traits import traits_in
 from repro.triage.readers.recognise import recognise
-from repro.triage.roles import Runner
+from repro.triage.roles import RoleTracker
 from repro.triage.text.page import Page
 
 TRIAL = re.compile(
@@ -36,10 +36,10 @@ _SCHEDULE_STARTS = (
 )
 
 
-class MetaScheduleLog:
-    def __init__(self, file: str, ledger: Ledger) -> None:
-        self._file, self._ledger = file, ledger
-        self._runners: dict[Task, Runner] = {}
+class TaskLogReader:
+    def __init__(self, file: str, logs: ParsedLogs) -> None:
+        self._file, self._logs = file, logs
+        self._roles: dict[Task, RoleTracker] = {}
         self._label = b""
         self._runs: dict[str, int] = {}  # by task
         self._started: dict[str, str] = {}
@@ -48,13 +48,13 @@ class MetaScheduleLog:
 
     def task(self, page: Page, match: re.Match[bytes], end: int) -> int:
         """A task's log opens with its unscheduled module. The scheduler's own log has the same line alone."""
-        label, progress = task_label(match[1], match[2]), self._ledger.progress_of(self._file)
+        label, progress = task_label(match[1], match[2]), self._logs.progress_of(self._file)
         if int(match[1]) == 0:
             progress.restart()
         progress.started, progress.line = True, page.line_at(match.start())
         progress.step = f"initialising {label}"
         # A second run in a work directory appends to the first one's logs.
-        known = self._ledger.tasks.get((self._file, "MetaSchedule", (label, self._runs.get(label, 1))))
+        known = self._logs.tasks.get((self._file, "MetaSchedule", (label, self._runs.get(label, 1))))
         if known is not None and known.trials:
             self._runs[label] = known.run + 1
         if len(self._started) < limits.TASKS:
@@ -63,10 +63,10 @@ class MetaScheduleLog:
         module = _schedule_start(page.flat, match.end(), min(end, match.end() + HEAD_BYTES))
         if module is not None:
             task = self._task_named(match[1], match[2])
-            if self._ledger.for_replay:
+            if self._logs.for_replay:
                 next_entry = _LEVEL.search(page.flat, module, end)
                 text = page.original(module, next_entry.end() if next_entry else end)
-                task.module = self._ledger.pack(text, "workload")
+                task.module = self._logs.pack(text, "workload")
         return match.end()
 
     def trial(self, page: Page, match: re.Match[bytes], end: int) -> int:
@@ -83,15 +83,15 @@ class MetaScheduleLog:
         self._last_success = -1
         if match[3]:
             return self._fail(self._task, page, match, end)
-        self._ledger.add_unreadable(self._file, page.line_at(match.start()), "the trial is cut off")
+        self._logs.add_unreadable(self._file, page.line_at(match.start()), "the trial is cut off")
         return end
 
     def _succeed(self, task: Task, page: Page, match: re.Match[bytes], follows_success: bool) -> None:
-        self._ledger.add_success(task)
+        self._logs.add_success(task)
         # A batch is logged in one go, so one moment stands for a row of successes.
         if not follows_success or match.start() - page.flat.rfind(b"Trial#", 0, match.start()) > HEAD_BYTES:
-            self._runners.pop(task, None)
-            self._ledger.add_moment(Moment(_head(page.flat, match.start())[1], task, None))
+            self._roles.pop(task, None)
+            self._logs.add_timed(TimedTrial(_head(page.flat, match.start())[1], task, None))
 
     def _fail(self, task: Task, page: Page, match: re.Match[bytes], end: int) -> int:
         flat = page.flat
@@ -104,7 +104,7 @@ class MetaScheduleLog:
         rule, message = recognise(page, match.end(), error_end, phase) or (log_rules.CUT_OFF, "")
         if rule is log_rules.CUT_OFF and error_end < end:
             rule = log_rules.BUILD_FAILED if phase == "build" else log_rules.OTHER_ERROR_NUMBER
-            message = page.sentence(error_end - 1, error_end)
+            message = page.excerpt(error_end - 1, error_end)
         start, time = _head(flat, match.start())
         finding = Finding(
             file=self._file,
@@ -114,26 +114,26 @@ class MetaScheduleLog:
             rule=rule,
             message=message,
             phase=phase,
-            setting=setting_of(error),
+            traits=traits_in(error),
             shows_schedule=schedule is not None
             and not next_entry
             and flat.find(b"thread", schedule, end) >= 0,
         )
         recent = rule is log_rules.WORKER_ENDED and flat.find(b"sblock", error_end, end) >= 0
         if not _take_own_verdict(finding, page, match.end(), error_end):
-            self._runners.setdefault(task, Runner()).judge(finding, error, dies_silently=recent)
-        if self._ledger.for_replay and schedule and not next_entry:
-            self._ledger.keep(finding, "task log", page.original(schedule, end))
-        self._ledger.add(finding)
+            self._roles.setdefault(task, RoleTracker()).judge(finding, error, dies_silently=recent)
+        if self._logs.for_replay and schedule and not next_entry:
+            self._logs.keep(finding, "task log", page.original(schedule, end))
+        self._logs.add(finding)
         if phase == "run" and finding.reason != _ISOLATED:
-            self._ledger.add_moment(Moment(time, task, finding))
+            self._logs.add_timed(TimedTrial(time, task, finding))
         # Nothing in the module or the trace is an error, and they are most of the log.
         return error_end if next_entry or not schedule else max(error_end, flat.rfind(b"sch.", schedule, end))
 
     def _task_named(self, number: bytes | None, name: bytes) -> Task:
         label = task_label(number, name)
         run = self._runs.get(label, 1)
-        task = self._ledger.task(self._file, "MetaSchedule", (label, run), label)
+        task = self._logs.task(self._file, "MetaSchedule", (label, run), label)
         task.number, task.run = int(number) if number else None, run
         task.started = self._started.get(label, "")
         return task
@@ -148,14 +148,14 @@ def task_label(number: bytes | None, name: bytes) -> str:
 def _take_own_verdict(finding: Finding, page: Page, start: int, end: int) -> bool:
     """`repro.metaschedule` heads its errors with a symptom, found in a process of the trial's own."""
     heading = page.flat.startswith(b"kernel-repro:", start)
-    own = _OWN_VERDICT.search(page.sentence(start, start + len(b"kernel-repro:"))) if heading else None
+    own = _OWN_VERDICT.search(page.excerpt(start, start + len(b"kernel-repro:"))) if heading else None
     if own is None or own[1] not in get_args(Fault):
         return False
     finding.rule = rule_named(own[2], cast(Fault, own[1]))
     finding.role, finding.suspect, finding.reason = "offender", True, _ISOLATED
     finding.blame = finding.rule.blame or "compiler"
     if saved := _SAVED.search(page.flat, start, end):
-        finding.advice = f"{finding.rule.advice} It was {page.sentence(saved.start(), saved.start() + 7)}."
+        finding.advice = f"{finding.rule.advice} It was {page.excerpt(saved.start(), saved.start() + 7)}."
     return True
 
 

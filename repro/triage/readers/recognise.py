@@ -96,8 +96,8 @@ def recognise(page: Page, start: int, end: int, phase: Phase | None) -> tuple[Ru
         if best.rule is COMPILE_FAILED:
             for hit in found:
                 if hit.rule in IN_A_FAILED_BUILD and hit.start > best.start:
-                    return IN_A_FAILED_BUILD[hit.rule], page.sentence(hit.start, hit.end)
-        return best.rule, page.sentence(best.start, best.end)
+                    return IN_A_FAILED_BUILD[hit.rule], page.excerpt(hit.start, hit.end)
+        return best.rule, page.excerpt(best.start, best.end)
     if marks := [mark for span in spans for mark in UNLISTED.finditer(page.flat, *span)]:
         mark = next((mark for mark in reversed(marks) if mark[0] == b"Checkfailed"), marks[-1])
         return unlisted(page, mark.span(), start, phase)
@@ -106,7 +106,7 @@ def recognise(page: Page, start: int, end: int, phase: Phase | None) -> tuple[Ru
 
 def unlisted(page: Page, span: tuple[int, int], error_start: int, phase: Phase | None) -> tuple[Rule, str]:
     """A rule named after the message at `span`, so that trials with the same one are grouped."""
-    message = page.sentence(*span)
+    message = page.excerpt(*span)
     nearby = page.flat[max(error_start, span[0] - 100) : span[1]] + "".join(message.split()).encode()
     compiling = phase == "build" or (
         phase is None and bool(_FROM_TVM.search(nearby)) and not _FROM_A_RUNTIME.search(nearby)

@@ -11,9 +11,9 @@ from repro.model.rule import Rule
 from repro.triage import limits
 from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Form, Phase, Task, Tool, Trial
-from repro.triage.logs import Ledger, Sighting
-from repro.triage.program_traits import setting_with
-from repro.triage.roles import Runner
+from repro.triage.logs import KeyedTrial, ParsedLogs
+from repro.triage.program_traits import with_implied
+from repro.triage.roles import RoleTracker
 from repro.triage.schedules import config_key
 from repro.triage.text.page import Page
 
@@ -51,14 +51,14 @@ def database_record_start(flat: bytes, comma: int) -> int:
     return max(flat.rfind(b"[", max(0, comma - 12), comma), 0) if flat[comma - 1 : comma].isdigit() else comma
 
 
-class Records:
-    def __init__(self, file: str, ledger: Ledger) -> None:
-        self._file, self._ledger = file, ledger
-        self._runner = Runner()
+class RecordReader:
+    def __init__(self, file: str, logs: ParsedLogs) -> None:
+        self._file, self._logs = file, logs
+        self._roles = RoleTracker()
         self._task: Task | None = None
         self._task_key: object = None
         self._workloads = 0
-        self._unreadable_before = ledger.unreadable_count
+        self._unreadable_before = logs.unreadable_count
 
     def measurement(self, page: Page, match: re.Match[bytes], end: int) -> int:
         return self._read(page, match.start(), end, "measurement")
@@ -68,15 +68,15 @@ class Records:
 
     def workload(self, page: Page, match: re.Match[bytes], end: int) -> int:
         """Records name a workload by its place in this file, so a damaged line keeps its place."""
-        index = self._workloads + self._ledger.unreadable_count - self._unreadable_before
+        index = self._workloads + self._logs.unreadable_count - self._unreadable_before
         close = page.flat.find(b'"]', match.end(), end)
         if close < 0:
-            self._ledger.add_unreadable(self._file, page.line_at(match.start()), "the workload is cut off")
+            self._logs.add_unreadable(self._file, page.line_at(match.start()), "the workload is cut off")
             return end
         self._workloads += 1
-        kept = self._ledger.workloads.setdefault(self._file, {})
-        if self._ledger.for_replay:
-            kept[index] = self._ledger.pack(page.flat[match.end() - 16 : close], "workload")
+        kept = self._logs.workloads.setdefault(self._file, {})
+        if self._logs.for_replay:
+            kept[index] = self._logs.pack(page.flat[match.end() - 16 : close], "workload")
         return close + 2
 
     def _read(self, page: Page, start: int, end: int, kind: str) -> int:
@@ -87,19 +87,19 @@ class Records:
             key = None if kind == "database" else _key(record, form, number)
         except _SHAPE_ERRORS as error:
             reason = str(error) if isinstance(error, _Unreadable) else "the JSON is not a tuning record"
-            self._ledger.add_unreadable(self._file, page.line_at(start), reason)
+            self._logs.add_unreadable(self._file, page.line_at(start), reason)
             last = page.index_at(start)
             while page.continues(last + 1) and page.start_of(last + 1) < end:
                 last += 1
             return min(end, page.start_of(last + 1))
         if number == 0:
-            self._ledger.add_success(task)
-            self._runner.recover()
+            self._logs.add_success(task)
+            self._roles.recover()
             if key is not None:
-                self._ledger.add_sighting(Sighting(key, task, task.trials, None))
-            if self._ledger.for_replay:
+                self._logs.add_keyed(KeyedTrial(key, task, task.trials, None))
+            if self._logs.for_replay:
                 trial = Trial(file=self._file, line=page.line_at(start), task=task, trial=task.trials)
-                self._ledger.keep(trial, form, text)
+                self._logs.keep(trial, form, text)
             return start + len(text)
         finding = Finding(
             file=self._file,
@@ -111,18 +111,18 @@ class Records:
             phase=None if number is None else phase_of(number),
         )
         if key is not None:
-            self._ledger.add_sighting(Sighting(key, task, task.trials + 1, finding))
+            self._logs.add_keyed(KeyedTrial(key, task, task.trials + 1, finding))
         if form == "autotvm record" and "input" not in record:
-            finding.setting = setting_with("before 0.8")
+            finding.traits = with_implied("before 0.8")
         if form == "autotvm record" and number == 4 and _took_the_builders_timeout(record):
             finding.rule, finding.phase = log_rules.BUILDER_DIED, "build"
         # Only a CUDA context carries one trial's fault over to the next.
-        (self._runner if b"cuda" in text or b"nvidia" in text else Runner()).judge(finding)
+        (self._roles if b"cuda" in text or b"nvidia" in text else RoleTracker()).judge(finding)
         if task.tool == "AutoTVM" and number == 7:
             finding.reason = "AutoTVM stores this number for any exception in the runner, not only a timeout."
-        if form != "database" or self._ledger.for_replay:
-            self._ledger.keep(finding, form, text)
-        self._ledger.add(finding)
+        if form != "database" or self._logs.for_replay:
+            self._logs.keep(finding, form, text)
+        self._logs.add(finding)
         return start + len(text)
 
     def _measurement(self, record: Any) -> tuple[Form, Task, int]:
@@ -164,10 +164,10 @@ class Records:
 
     def _switch(self, tool: Tool, key: object, target: object, name: Callable[[], str]) -> None:
         if self._task is not None and self._task.tool != tool:
-            self._runner.recover()
+            self._roles.recover()
         identity = hash(msgspec.json.encode(key))
-        known = self._ledger.tasks.get((self._file, tool, identity))
-        self._task = known or self._ledger.task(self._file, tool, identity, name(), from_records=True)
+        known = self._logs.tasks.get((self._file, tool, identity))
+        self._task = known or self._logs.task(self._file, tool, identity, name(), from_records=True)
         self._task_key = key
         if isinstance(target, str) and (kind := _KIND.match(target)):
             self._task.target = kind[0]

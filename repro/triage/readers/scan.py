@@ -8,9 +8,9 @@ from operator import itemgetter
 
 from repro.triage import limits
 from repro.triage.catalogue import log_rules
-from repro.triage.logs import Ledger
+from repro.triage.logs import ParsedLogs
 from repro.triage.readers import console, metaschedule_log, records, scheduler
-from repro.triage.readers.standalone.findings import LooseErrors
+from repro.triage.readers.standalone.findings import StandaloneErrors
 from repro.triage.text.cleaning import clean
 from repro.triage.text.page import Page
 from repro.triage.text.source import NotALog, chunks
@@ -32,12 +32,12 @@ _ERROR_STARTS = (b"Traceback(most", b"terminatecalled")
 _TAIL_BYTES = 1 << 16
 
 
-class Scan:
-    def __init__(self, file: str, ledger: Ledger) -> None:
-        self._file, self._ledger = file, ledger
-        self._console = console.Console(file, ledger)
-        self._scheduler = scheduler.Scheduler(file, ledger)
-        task_log, stored = metaschedule_log.MetaScheduleLog(file, ledger), records.Records(file, ledger)
+class FileScanner:
+    def __init__(self, file: str, logs: ParsedLogs) -> None:
+        self._file, self._logs = file, logs
+        self._console = console.ConsoleReader(file, logs)
+        self._scheduler = scheduler.SchedulerReader(file, logs)
+        task_log, stored = metaschedule_log.TaskLogReader(file, logs), records.RecordReader(file, logs)
         # A literal that is quick to look for, the anchor that it promises, and the anchor's reader.
         self._formats: list[tuple[bytes, re.Pattern[bytes], Reader]] = [
             (b"Trial#", metaschedule_log.TRIAL, task_log.trial),
@@ -59,8 +59,8 @@ class Scan:
 
     def run(self) -> None:
         """Raise NotALog if the file holds nothing that a tuner or a CUDA program prints."""
-        before = self._ledger.records + self._ledger.unreadable_count
-        of_earlier_files = len(self._ledger.unreadable)
+        before = self._logs.records + self._logs.unreadable_count
+        of_earlier_files = len(self._logs.unreadable)
         carried, first_line, resume, has_text = b"", 1, 0, False
         damage: list[tuple[int, str]] = []
         for chunk, is_last in _marking_last(chunks(self._file, lambda *place: damage.append(place))):
@@ -78,19 +78,19 @@ class Scan:
             first_line, resume = first_line + index, stop - page.start_of(index)
         self._console.finish()
         self._scheduler.finish()
-        if not self._is_log and self._ledger.records + self._ledger.unreadable_count == before:
+        if not self._is_log and self._logs.records + self._logs.unreadable_count == before:
             cause = f" ({damage[0][1]})" if damage else ""
             what = f"not a log: it holds no tuning record, log line or error{cause}"
             raise NotALog(what if has_text else "it is empty")
-        known = {place.line for place in self._ledger.unreadable[of_earlier_files:]}
+        known = {place.line for place in self._logs.unreadable[of_earlier_files:]}
         for line, reason in damage:
             if line not in known:
-                self._ledger.add_unreadable(self._file, line, reason)
+                self._logs.add_unreadable(self._file, line, reason)
 
     def _read(self, page: Page, resume: int, is_last: bool) -> int:
         """Read from `resume`, and return where the next page must: the last record may go on there."""
         self._is_log = self._is_log or _LOG_LINE.search(page.flat) is not None
-        loose = LooseErrors(self._file, page)
+        standalone = StandaloneErrors(self._file, page)
         position, stop = resume, len(page.flat)
         for anchor, following in pairwise(chain(self._anchors(page, resume), [None])):
             assert anchor is not None
@@ -98,7 +98,7 @@ class Scan:
             self._is_log = True
             is_json = id(match.re) in _JSON_ANCHORS  # hashing a pattern costs its length
             if position < start:
-                self._between(page, loose, position, start, is_json)
+                self._between(page, standalone, position, start, is_json)
             if following is None and not is_last and stop - start < limits.RECORD_BYTES:
                 return start
             position = reader(page, match, following[0] if following else stop)
@@ -108,7 +108,7 @@ class Scan:
         if not is_last:
             stop = _safe_stop(page, position)
         if position < stop:
-            self._between(page, loose, position, stop, False)
+            self._between(page, standalone, position, stop, False)
         return stop
 
     def _anchors(self, page: Page, resume: int) -> Iterator[Anchor]:
@@ -132,23 +132,25 @@ class Scan:
 
     def _refuse_pickle(self, page: Page, match: re.Match[bytes], end: int) -> int:
         reason = "a record in AutoTVM's pickle protocol, which is never unpickled: log as JSON instead"
-        self._ledger.add_unreadable(self._file, page.line_at(match.start()), reason)
+        self._logs.add_unreadable(self._file, page.line_at(match.start()), reason)
         return match.end()
 
-    def _between(self, page: Page, loose: LooseErrors, start: int, end: int, before_json: bool) -> None:
-        errors = loose.within(start, end, self._console.batch_size)
+    def _between(
+        self, page: Page, standalone: StandaloneErrors, start: int, end: int, before_json: bool
+    ) -> None:
+        errors = standalone.within(start, end, self._console.batch_size)
         for finding in errors:
-            if step := self._ledger.progress_of(self._file).step:
+            if step := self._logs.progress_of(self._file).step:
                 finding.during_tuning = True
                 if finding.fault == "compiler_crash" or finding.rule is log_rules.KILLED:
                     finding.reason = f"{finding.reason} MetaSchedule was {step}.".strip()
-            self._ledger.add(finding)
+            self._logs.add(finding)
         if self._after_json or before_json:
             is_console_text = bool(errors) or _LOG_LINE.search(page.flat, start, end) is not None
-            self._count_debris(page, start, end, self._after_json and not is_console_text)
+            self._count_damaged_lines(page, start, end, self._after_json and not is_console_text)
         self._after_json = False
 
-    def _count_debris(self, page: Page, start: int, end: int, any_line: bool) -> None:
+    def _count_damaged_lines(self, page: Page, start: int, end: int, any_line: bool) -> None:
         """Among records, a line that is no record is one that was damaged."""
         first = page.index_at(start) + (not page.starts_line(start))
         last = page.index_at(end) if end < len(page.flat) else len(page.lines)
@@ -162,7 +164,7 @@ class Scan:
             ):
                 continue
             if any_line or (b'"' in line and b"]" in line and line.endswith((b"}", b"]]"))):
-                self._ledger.add_unreadable(self._file, page.first_line + index, "the line is not a record")
+                self._logs.add_unreadable(self._file, page.first_line + index, "the line is not a record")
 
 
 def _anchors_of(flat: bytes, resume: int, pattern: re.Pattern[bytes], reader: Reader) -> Iterator[Anchor]:

@@ -4,7 +4,7 @@ import re
 
 from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding
-from repro.triage.logs import Ledger
+from repro.triage.logs import ParsedLogs
 from repro.triage.readers.metaschedule_log import task_label
 from repro.triage.text.page import Page
 
@@ -21,11 +21,11 @@ _ROW_WITH_NO_SPEED = re.compile(rb"\|([\w.]{1,300})\|(?:\d{1,30}\|\d{1,9}\|N/A\|
 _ROW_WITH_A_SPEED = re.compile(rb"\|\d{1,20}\.\d{1,9}\|\d{1,20}\.\d{1,9}\|[1-9]")
 
 
-class Scheduler:
+class SchedulerReader:
     """Keeps a file's Progress up to date. Each reader returns where its record ends."""
 
-    def __init__(self, file: str, ledger: Ledger) -> None:
-        self._file, self._ledger, self._progress = file, ledger, ledger.progress_of(file)
+    def __init__(self, file: str, logs: ParsedLogs) -> None:
+        self._file, self._logs, self._progress = file, logs, logs.progress_of(file)
         self._task = "a task"
         self._nothing_succeeded: Finding | None = None
 
@@ -72,7 +72,7 @@ class Scheduler:
     def finish(self) -> None:
         """Report a last table in which a task, or the whole run, has no successful trial."""
         if self._nothing_succeeded and (self._progress.measured or self._progress.finished):
-            self._ledger.add(self._nothing_succeeded)
+            self._logs.add(self._nothing_succeeded)
 
     def _step(self, page: Page, match: re.Match[bytes], step: str) -> int:
         self._progress.line, self._progress.step = page.line_at(match.start()), step

@@ -47,7 +47,7 @@ def summarise(verdict: Verdict, old: Verdict | None, release: str) -> Replay:
     return replay
 
 
-def sort_by_replay(findings: list[Finding]) -> None:
+def assign_roles(findings: list[Finding]) -> None:
     """Findings are in file order, so an offender is settled before the trials that follow it."""
     offender_of_run: dict[Finding, Finding] = {}  # by the run's first failure
     for finding in findings:
@@ -58,7 +58,7 @@ def sort_by_replay(findings: list[Finding]) -> None:
             replay.summary += " That is not the fault in the log."
         if finding.rule in _NO_MESSAGE:
             first = finding.after or finding
-            _sort(finding, replay, replay.verdict, offender_of_run.get(first))
+            _assign_role(finding, replay, replay.verdict, offender_of_run.get(first))
             breaks_context = finding.role == "offender" and finding.breaks_context
             if breaks_context and offender_of_run.setdefault(first, finding) is not finding:
                 finding.reason += " An earlier offender may have kept it from running at the time."
@@ -66,7 +66,7 @@ def sort_by_replay(findings: list[Finding]) -> None:
             finding.advice = _ALIGN if replay.old_tvm else _UPGRADE
 
 
-def _sort(finding: Finding, replay: Replay, verdict: Verdict, offender: Finding | None) -> None:
+def _assign_role(finding: Finding, replay: Replay, verdict: Verdict, offender: Finding | None) -> None:
     on_cpu = not traits_of(verdict.executor).is_hardware
     if replay.cause and replay.old_declarations:
         _adopt(finding, replay.old_declarations, "offender")

@@ -14,8 +14,8 @@ from repro.model.record import release_order
 from repro.model.step import Step
 from repro.model.workloads import TVMScript
 from repro.triage.finding import Task, Trial
-from repro.triage.logs import Ledger
-from repro.triage.readers.scan import Scan
+from repro.triage.logs import ParsedLogs
+from repro.triage.readers.scan import FileScanner
 from repro.triage.replay.autotvm import case_from_knobs, case_from_record
 from repro.triage.replay.graph import load_workload
 from repro.triage.replay.graph_script import function_script
@@ -39,8 +39,8 @@ class Rebuilt:
 
 
 class Rebuilder:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, logs: ParsedLogs) -> None:
+        self._logs = logs
         self._workloads: dict[Task, tuple[TVMScript, bool]] = {}
 
     def rebuild(self, trial: Trial) -> Rebuilt:
@@ -81,7 +81,7 @@ class Rebuilder:
         return Rebuilt((Case(workload, steps_from_json(trace), scheduled_by_tvm=True),), is_old)
 
     def _encoded_workload(self, records: str, index: int) -> bytes:
-        known = self._ledger.workloads
+        known = self._logs.workloads
         folder, name = os.path.split(records)
         beside = os.path.join(folder, name.replace("tuning_record", "workload"))
         plain = beside.removesuffix(".gz")
@@ -89,9 +89,9 @@ class Rebuilder:
         if not any(file in known for file in candidates):
             # Only the records were named, and TVM keeps their workloads next to them.
             for sibling in filter(os.path.isfile, dict.fromkeys(candidates[1:] if beside != records else [])):
-                aside = Ledger(for_replay=True)
+                aside = ParsedLogs(for_replay=True)
                 try:
-                    Scan(sibling, aside).run()
+                    FileScanner(sibling, aside).run()
                 except NotALog:
                     continue
                 known |= aside.workloads

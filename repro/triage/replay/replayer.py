@@ -16,13 +16,13 @@ from repro.model.step import transformations
 from repro.reduce.reduction import reduce_case
 from repro.store.files import make_folder
 from repro.triage.finding import Finding, Trial
-from repro.triage.logs import Ledger
+from repro.triage.logs import ParsedLogs
 from repro.triage.replay.old.records import OldRecord, is_record, old_record
-from repro.triage.replay.old.replayer import OldSession, copy_logs
-from repro.triage.replay.outcomes import not_replayed, sort_by_replay, summarise
+from repro.triage.replay.old.replayer import OldTvmReplayer, copy_logs
+from repro.triage.replay.outcomes import assign_roles, not_replayed, summarise
 from repro.triage.replay.rebuilder import Rebuilder, Rebuilt
 from repro.triage.replay.trials import CaseFiles, in_parallel
-from repro.triage.replay.trials import Options as Options
+from repro.triage.replay.trials import ReplayOptions as ReplayOptions
 
 # Already the fault that is looked for, or one that the declarations cannot change.
 _NO_OLD_RUN = ("misaligned_address", "timeout", "invalid_source")
@@ -30,16 +30,19 @@ _RUNS_WORTH_STARTING = 5  # the reducer only looks at the clock between runs, an
 
 
 def replay_trials(
-    ledger: Ledger, open_harness: Callable[[], Harness], options: Options, old_tvm: OldTvm | None = None
+    logs: ParsedLogs,
+    open_harness: Callable[[], Harness],
+    options: ReplayOptions,
+    old_tvm: OldTvm | None = None,
 ) -> None:
     """Give each chosen trial its `replay`, and each finding the role that the replays show.
 
     `old_tvm` lowers the records of Ansor and AutoTVM. All else is rebuilt for the harness's TVM.
     """
-    rebuilder = Rebuilder(ledger)
+    rebuilder = Rebuilder(logs)
     rebuilt: dict[Trial, Rebuilt] = {}
     records: dict[Trial, OldRecord] = {}
-    for trial in _chosen(ledger, options.everything):
+    for trial in _chosen(logs, options.everything):
         try:
             if len(rebuilt) + len(records) >= options.limit:
                 raise InputError(f"it is past the limit of {options.limit} trials (--limit)")
@@ -59,31 +62,31 @@ def replay_trials(
         make_folder(options.out)
     files = CaseFiles(options.out, [*rebuilt, *records])
     with open_harness() as harness:
-        _Session(harness, options, files).run(rebuilt)
+        _Replayer(harness, options, files).run(rebuilt)
         if old_tvm is not None and records:
-            OldSession(old_tvm, harness, options, files).run(records)
-    sort_by_replay(ledger.findings)
+            OldTvmReplayer(old_tvm, harness, options, files).run(records)
+    assign_roles(logs.findings)
     if records and options.out is not None:
-        copy_logs(ledger, options.out)
+        copy_logs(logs, options.out)
 
 
-def _chosen(ledger: Ledger, everything: bool) -> list[Trial]:
+def _chosen(logs: ParsedLogs, everything: bool) -> list[Trial]:
     """Suspects first. A record with no message shows too little to be passed over."""
-    findings = sorted(ledger.findings, key=lambda finding: (finding.role != "offender", not finding.suspect))
+    findings = sorted(logs.findings, key=lambda finding: (finding.role != "offender", not finding.suspect))
     chosen: list[Trial] = [
         finding
         for finding in findings
         if finding.task and (everything or finding.suspect or _is_unexplained(finding))
     ]
-    return chosen + ledger.successes if everything or not ledger.findings else chosen
+    return chosen + logs.successes if everything or not logs.findings else chosen
 
 
 def _is_unexplained(finding: Finding) -> bool:
     return finding.schedule is not None and finding.schedule.form != "task log"
 
 
-class _Session:
-    def __init__(self, harness: Harness, options: Options, files: CaseFiles) -> None:
+class _Replayer:
+    def __init__(self, harness: Harness, options: ReplayOptions, files: CaseFiles) -> None:
         self._harness, self._options, self._files = harness, options, files
 
     def run(self, rebuilt: dict[Trial, Rebuilt]) -> None:

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Options:
+class ReplayOptions:
     out: Path | None = None
     everything: bool = False
     limit: int = 300
@@ -30,7 +30,7 @@ class Options:
 
 
 def in_parallel(
-    replay: Callable[[Trial], T | None], trials: Collection[Trial], harness: Harness, options: Options
+    replay: Callable[[Trial], T | None], trials: Collection[Trial], harness: Harness, options: ReplayOptions
 ) -> dict[Trial, T]:
     """The results that are not None, in the trials' order."""
     found = {}

@@ -62,7 +62,7 @@ class Page:
             return b""
         return b"\n".join(self.lines[first : last + 1])
 
-    def sentence(self, start: int, end: int) -> str:
+    def excerpt(self, start: int, end: int) -> str:
         """The line around start..end as it was printed, short enough to show."""
         needle = self.flat[start:end]
         for part in _MESSAGE_EDGE.split(self._around(start, end)):

@@ -22,7 +22,7 @@ import pytest
 
 from repro.compilers.tvm.old_tvm import Installation, OldTvm
 from repro.model.errors import InputError
-from repro.triage.replay.replayer import Options, replay_trials
+from repro.triage.replay.replayer import ReplayOptions, replay_trials
 
 HERE = Path(__file__).parent
 CAPTURED = HERE / "captured.json.xz"
@@ -73,10 +73,10 @@ def replayed(read, old_tvms, harness, tmp_path):
     """Triage of a text, with every record replayed into `out`."""
 
     def replayed(text, tasks=True, shrink=False):
-        ledger = read(text, for_replay=True)
-        options = Options(tmp_path / "out", everything=True, shrink_seconds=3600 * shrink)
-        replay_trials(ledger, lambda: contextlib.nullcontext(harness), options, old_tvms[tasks])
-        return ledger
+        logs = read(text, for_replay=True)
+        options = ReplayOptions(tmp_path / "out", everything=True, shrink_seconds=3600 * shrink)
+        replay_trials(logs, lambda: contextlib.nullcontext(harness), options, old_tvms[tasks])
+        return logs
 
     return replayed
 

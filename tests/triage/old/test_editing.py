@@ -93,23 +93,23 @@ def test_a_knob_outside_the_space_is_kept_and_the_config_gets_no_index(record_in
 )
 def test_the_copy_is_the_same_however_the_log_was_saved(saved, read, records, tmp_path):
     good = records.ansor("product")
-    ledger = read(saved(records.ansor("product", 4) + good * 2), for_replay=True)
-    assert write_without(ledger.files[0], ledger.findings, tmp_path).read_text() == good * 2
+    logs = read(saved(records.ansor("product", 4) + good * 2), for_replay=True)
+    assert write_without(logs.files[0], logs.findings, tmp_path).read_text() == good * 2
 
 
 def test_a_copy_that_was_tuned_on_from_is_never_replaced(read, records, tmp_path):
-    ledger = read(records.ansor("product") + records.ansor("product", 4), for_replay=True)
-    first = write_without(ledger.files[0], ledger.findings, tmp_path)
-    assert write_without(ledger.files[0], ledger.findings, tmp_path) == first
+    logs = read(records.ansor("product") + records.ansor("product", 4), for_replay=True)
+    first = write_without(logs.files[0], logs.findings, tmp_path)
+    assert write_without(logs.files[0], logs.findings, tmp_path) == first
     first.write_text("more tuning\n")
-    assert write_without(ledger.files[0], ledger.findings, tmp_path).name == "run-without-offenders-2.log"
+    assert write_without(logs.files[0], logs.findings, tmp_path).name == "run-without-offenders-2.log"
     assert first.read_text() == "more tuning\n"
 
 
 def test_a_record_that_shares_its_line_gets_no_copy(read, records, tmp_path):
-    ledger = read(records.ansor("product").rstrip() + records.ansor("product", 4), for_replay=True)
+    logs = read(records.ansor("product").rstrip() + records.ansor("product", 4), for_replay=True)
     with pytest.raises(InputError, match="line 1 is not one record"):
-        write_without(ledger.files[0], ledger.findings, tmp_path)
+        write_without(logs.files[0], logs.findings, tmp_path)
 
 
 def test_without_an_old_tvm_triage_says_that_it_can_use_one(read, records, write):

@@ -33,8 +33,8 @@ POOLING_STEPS = [
 ]
 
 
-def words(ledger):
-    return " ".join(screen(ledger).split())
+def words(logs):
+    return " ".join(screen(logs).split())
 
 
 def case_at(path):
@@ -80,11 +80,11 @@ def test_a_written_case_is_a_raw_kernel_whose_answer_can_fail(replayed, records,
 
 def test_a_task_too_large_to_check_runs_on_a_corner_and_says_so(replayed, records):
     key = ["pool_layer", "avg", 64, 96, 80, 80, 2, 2, 2, "VALID"]
-    ledger = replayed(records.ansor("product", key=key, steps=POOLING_STEPS), tasks=False)
-    replay = ledger.successes[0].replay
+    logs = replayed(records.ansor("product", key=key, steps=POOLING_STEPS), tasks=False)
+    replay = logs.successes[0].replay
     assert (replay.verdict.outcome, replay.cut) == ("pass", ((64, 96, 40, 40), (1, 40, 40, 40)))
     assert case_at(replay.case).kernel.buffers[0].shape == (1, 96, 80, 80)  # with its strides
-    assert "a corner of the output: 1x40x40x40 of 64x96x40x40" in words(ledger)
+    assert "a corner of the output: 1x40x40x40 of 64x96x40x40" in words(logs)
 
 
 def test_an_unknown_key_or_template_is_said_and_the_rest_is_replayed(replayed, records):
@@ -105,8 +105,8 @@ def test_autotvms_first_format_goes_through_todays_template(replayed, write):
     ]
     arguments = [*current["input"][2][:2], [1, 1], [1, 1], "NCHW", "float32"]
     inputs = ["cuda", "topi_nn_conv2d", arguments, {}, [], {"i": 1, "e": entity, "t": "direct", "c": None}]
-    ledger = replayed(json.dumps({"i": inputs, "r": current["result"], "v": 0.1}), tasks=False)
-    assert ledger.successes[0].replay.verdict.outcome == "pass"
+    logs = replayed(json.dumps({"i": inputs, "r": current["result"], "v": 0.1}), tasks=False)
+    assert logs.successes[0].replay.verdict.outcome == "pass"
 
 
 @pytest.mark.parametrize(
@@ -174,12 +174,12 @@ def test_an_ansor_trap_is_named_shrunk_and_left_out_of_the_log(
         records.ansor("product_that_traps", 4),
         records.ansor("product", 4),
     )
-    ledger = replayed("# tuned today\n" + good + trap + victim, shrink=True)
-    assert [(each.role, each.blame) for each in ledger.findings] == [
+    logs = replayed("# tuned today\n" + good + trap + victim, shrink=True)
+    assert [(each.role, each.blame) for each in logs.findings] == [
         ("offender", "compiler"),
         ("victim", "compiler"),
     ]
-    replay = ledger.findings[0].replay
+    replay = logs.findings[0].replay
     assert (replay.verdict.fault, replay.cause) == ("misaligned_address", "possible")
     assert replay.shrunk_record.sizes[1] < replay.shrunk_record.sizes[0]
     assert harness.check(case_at(replay.shrunk)).verdict.fault == "misaligned_address"
@@ -187,7 +187,7 @@ def test_an_ansor_trap_is_named_shrunk_and_left_out_of_the_log(
     assert len(replay.nearest.changes) == 1 and "in place of [4]" in replay.nearest.changes[0]
     assert Path(replay.left_out_of).read_text() == "# tuned today\n" + good + victim
     assert trap in (tmp_path / "input/run.log").read_text()
-    assert replay.left_out_of in words(ledger)
+    assert replay.left_out_of in words(logs)
 
     write_report(harness, read_record(Path(replay.shrunk)), tmp_path / "report")
     assert read_report(tmp_path / "report").lowered_from.record == replay.shrunk_record.record
@@ -221,9 +221,9 @@ def test_a_record_without_either_cache_still_gives_the_right_answer(replayed, re
         return [step for step in record.steps if step[0] == "CHR"]
 
     fewer = [each for each in StepEdits().simpler(record) if len(caches(each)) == 1]
-    ledger = replayed("".join(records.ansor("conv2d_relu", steps=each.steps) for each in fewer))
-    assert [trial.replay.verdict.outcome for trial in ledger.successes] == ["pass", "pass"]
-    assert {case_at(t.replay.case).kernel.source.count("__shared__") for t in ledger.successes} == {1}
+    logs = replayed("".join(records.ansor("conv2d_relu", steps=each.steps) for each in fewer))
+    assert [trial.replay.verdict.outcome for trial in logs.successes] == ["pass", "pass"]
+    assert {case_at(t.replay.case).kernel.source.count("__shared__") for t in logs.successes} == {1}
 
 
 @pytest.mark.parametrize("tool", ["Ansor", "AutoTVM"])

@@ -62,7 +62,7 @@ def blame_exception(finding: Finding, text: bytes) -> None:
             found[group] for group in ("lowering", "lowering_file", "generator", "generator_file")
         )
         is_assertion = b"Checkfailed" in text or b"InternalError" in text
-        if is_lowering and is_assertion and "model" in finding.setting:
+        if is_lowering and is_assertion and "model" in finding.traits:
             finding.blame = "compiler"
             finding.reason += " In a model's build, the functions that it lowers are TVM's own."
             finding.advice = "This is TVM's bug, unless you wrote or scheduled that function yourself."
@@ -160,7 +160,7 @@ def explain_launch(finding: Finding, text: bytes) -> None:
     else:
         finding.reason = "The grid and the block are within CUDA's limits, which leaves registers and memory."
         return
-    if "model" in finding.setting:
+    if "model" in finding.traits:
         finding.blame = "compiler"
         finding.reason += " In a model, TVM chose these sizes."
         finding.advice = "Give that operator a smaller input, such as a part of the batch at a time."

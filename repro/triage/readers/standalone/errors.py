@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from repro.model.rule import Rule
 from repro.triage.catalogue import log_rules
-from repro.triage.catalogue.order import DIAGNOSTICS, IN_A_FAILED_BUILD, LAST_WORDS
+from repro.triage.catalogue.order import DIAGNOSTICS, FOLLOW_UPS, IN_A_FAILED_BUILD
 from repro.triage.catalogue.toolchain import COMPILE_FAILED
-from repro.triage.readers.standalone.lines import ending, is_complaint
+from repro.triage.readers.standalone.lines import exit_cause, is_error_line
 from repro.triage.readers.standalone.marks import NEAR, Mark
 from repro.triage.text.page import Page
 
@@ -23,7 +23,7 @@ _SAID_IN_MANY_LINES = ("missing_thread_binding", "wrong_result")
 
 
 @dataclass
-class Error:
+class PrintedError:
     """`first` says how it was printed. Without `listed` or `unlisted`, its message is cut off."""
 
     first: Mark
@@ -60,7 +60,7 @@ class Error:
             self.last_listed, self.is_wrapper = mark, _WRAPPER.match(mark.line) is not None
             if self.listed is None or self.listed.hit is None or mark.hit.rank < self.listed.hit.rank:
                 self.listed = mark
-        elif mark.kind == "complaint":
+        elif mark.kind == "error line":
             self.unlisted = self.unlisted or mark
         else:
             self.in_frames = self.is_linked = False
@@ -69,7 +69,7 @@ class Error:
                 self.unlisted = mark
 
 
-def errors(page: Page, marks: Iterable[Mark]) -> Iterator[Error]:
+def errors(page: Page, marks: Iterable[Mark]) -> Iterator[PrintedError]:
     error, searched = None, 0
     for mark in marks:
         if mark.kind == "explanation":
@@ -79,23 +79,23 @@ def errors(page: Page, marks: Iterable[Mark]) -> Iterator[Error]:
                 error.take(mark if quoted["ir"] else mark._replace(kind="link"))
             continue
         if error is None or not _belongs(page, error, mark):
-            if mark.kind == "link" or (mark.kind == "mention" and not is_complaint(mark.line)):
+            if mark.kind == "link" or (mark.kind == "mention" and not is_error_line(mark.line)):
                 continue
             if error:
                 yield error
-            error = Error(mark, mark.end)
+            error = PrintedError(mark, mark.end)
         error.take(mark)
     if error:
         yield error
 
 
-def _belongs(page: Page, error: Error, mark: Mark) -> bool:
+def _belongs(page: Page, error: PrintedError, mark: Mark) -> bool:
     gap = mark.start - error.end
     if gap > STACK_BYTES or _json_line_between(page, error.end, mark.start):
         return False
     if error.rule is COMPILE_FAILED and mark.hit and mark.hit.rule in IN_A_FAILED_BUILD:
         return False
-    if mark.kind == "complaint" and not error.in_frames and ending(mark.line):
+    if mark.kind == "error line" and not error.in_frames and exit_cause(mark.line):
         return False
     if mark.kind == "link" or (gap < NEAR and _same_line(page, error.end - 1, mark.start)):
         return True
@@ -111,16 +111,16 @@ def _belongs(page: Page, error: Error, mark: Mark) -> bool:
         return True
     if mark.kind == "raised":
         return False
-    if mark.kind in ("complaint", "mention"):
+    if mark.kind in ("error line", "mention"):
         is_a_build = error.rule is not None and error.rule.name in DIAGNOSTICS
-        return gap < NEAR and (error.opened or is_a_build or "complaint" in (error.first.kind, mark.kind))
+        return gap < NEAR and (error.opened or is_a_build or "error line" in (error.first.kind, mark.kind))
     if mark.kind == "check":
         is_first_check = error.unlisted is not None and error.unlisted.kind != "check"
         return is_first_check and error.listed is None and gap < (_SAME_ERROR if error.opened else NEAR)
     return _continues(page, error, mark, gap)
 
 
-def _continues(page: Page, error: Error, mark: Mark, gap: int) -> bool:
+def _continues(page: Page, error: PrintedError, mark: Mark, gap: int) -> bool:
     """Whether listed words, on a line that raises nothing itself, go on with the error before them."""
     assert mark.hit is not None
     rule, last = mark.hit.rule, error.last_listed
@@ -138,7 +138,7 @@ def _continues(page: Page, error: Error, mark: Mark, gap: int) -> bool:
     if rule.fault == last.hit.rule.fault and rule.fault in _SAID_IN_MANY_LINES:
         return gap < _SAME_ERROR
     alike = rule is last.hit.rule or (rule.fault == last.hit.rule.fault and rule.fault != "unknown")
-    return gap < NEAR and (alike or rule in LAST_WORDS)
+    return gap < NEAR and (alike or rule in FOLLOW_UPS)
 
 
 def _same_line(page: Page, earlier: int, later: int) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from repro.compilers.diagnosis import normalize, rule_named
 from repro.model.rule import Rule
 from repro.triage.catalogue import log_rules
-from repro.triage.catalogue.order import IN_A_FAILED_BUILD, LAST_WORDS, SEEN_FROM_OUTSIDE
+from repro.triage.catalogue.order import FOLLOW_UPS, IN_A_FAILED_BUILD, SEEN_FROM_OUTSIDE
 from repro.triage.catalogue.toolchain import COMPILE_FAILED
 from repro.triage.finding import Finding
-from repro.triage.program_traits import setting_of
+from repro.triage.program_traits import traits_in
 from repro.triage.readers.recognise import unlisted
 from repro.triage.readers.standalone.blame import (
     blame_crash,
@@ -18,8 +18,8 @@ from repro.triage.readers.standalone.blame import (
     unbound_function,
     where_it_surfaced,
 )
-from repro.triage.readers.standalone.errors import STACK_BYTES, Error, errors
-from repro.triage.readers.standalone.lines import ending
+from repro.triage.readers.standalone.errors import STACK_BYTES, PrintedError, errors
+from repro.triage.readers.standalone.lines import exit_cause
 from repro.triage.readers.standalone.marks import NEAR, marks
 from repro.triage.text.page import Page
 
@@ -36,7 +36,7 @@ _DEATHS = (*IN_A_FAILED_BUILD, *IN_A_FAILED_BUILD.values())
 _SUMMARY = re.compile(r"(?:FAILED|ERROR) \S+\.py\b")  # pytest's, of what it has printed in full
 
 
-class LooseErrors:
+class StandaloneErrors:
     def __init__(self, file: str, page: Page) -> None:
         self._file, self._page = file, page
         self._harmless: set[bytes] = set()  # what lies between records repeats, but for its numbers
@@ -62,12 +62,12 @@ class LooseErrors:
                 if form == "traceback" and not last.during_tuning:
                     finding.line, findings[-1] = last.line, finding  # its frames say more
                 forms.add(form)
-            elif not last or not (_is_aftermath(finding, last) or self._is_from_cleanup(error, text, last)):
+            elif not last or not (_is_consequence(finding, last) or self._is_from_cleanup(error, text, last)):
                 findings.append(finding)
                 forms = {form}
         return findings
 
-    def _is_from_cleanup(self, error: Error, text: bytes, last: Finding) -> bool:
+    def _is_from_cleanup(self, error: PrintedError, text: bytes, last: Finding) -> bool:
         """A program that dies of one error often meets more as it frees what it holds."""
         start = error.first.start
         if self._page.flat.find(b"Exceptionignoredin", max(0, start - NEAR), start) >= 0:
@@ -77,7 +77,7 @@ class LooseErrors:
             is_same and last.breaks_context and not last.during_tuning and _FREEING.search(text) is not None
         )
 
-    def _form(self, error: Error) -> str:
+    def _form(self, error: PrintedError) -> str:
         """One error is often printed in several ways; twice in one way, it happened twice."""
         if self._page.flat.find(b"):\\n", error.first.start, error.end) >= 0:
             return "repr"
@@ -85,7 +85,7 @@ class LooseErrors:
             return error.first.kind
         return "logged" if _LOGGED.match(error.first.line) else "bare"
 
-    def _texts(self, found: list[Error], start: int, end: int) -> Iterator[bytes]:
+    def _texts(self, found: list[PrintedError], start: int, end: int) -> Iterator[bytes]:
         """Each error with what it prints around its message."""
         for index, error in enumerate(found):
             until = found[index + 1].first.start if index + 1 < len(found) else end
@@ -95,9 +95,9 @@ class LooseErrors:
             )
             yield self._page.flat[since : min(until, error.end + STACK_BYTES)]
 
-    def _finding(self, error: Error, text: bytes, batch_size: int | None) -> Finding:
+    def _finding(self, error: PrintedError, text: bytes, batch_size: int | None) -> Finding:
         rule, message = self._rule(error)
-        end = ending(message) if error.first.kind == "complaint" and error.listed is None else None
+        end = exit_cause(message) if error.first.kind == "error line" and error.listed is None else None
         rule, reason = end or (rule, "")
         start = error.first.start
         if rule in IN_A_FAILED_BUILD and _NVCC_WARNING.search(
@@ -113,10 +113,10 @@ class LooseErrors:
             reason=reason,
             is_abort=error.first.kind == "abort",
             during_tuning=batch_size is not None or _TUNER.search(text) is not None,
-            setting=setting_of(text),
+            traits=traits_in(text),
             is_vague=end is None and _is_vague(error, message),
         )
-        if rule.blame == "schedule" and "model" in finding.setting and rule.fault != "missing_thread_binding":
+        if rule.blame == "schedule" and "model" in finding.traits and rule.fault != "missing_thread_binding":
             finding.blame = "unknown"  # the reader wrote no schedule, but may have chosen the target's limits
         is_unexplained = error.listed is None and end is None and rule.blame == "unknown"
         if finding.breaks_context:
@@ -131,27 +131,27 @@ class LooseErrors:
             blame_exception(finding, text)
         return finding
 
-    def _rule(self, error: Error) -> tuple[Rule, str]:
+    def _rule(self, error: PrintedError) -> tuple[Rule, str]:
         if error.listed and error.rule:
             return error.rule, error.listed.line
         if error.unlisted is None:
-            return log_rules.CUT_OFF, self._page.sentence(error.first.start, error.first.end)
+            return log_rules.CUT_OFF, self._page.excerpt(error.first.start, error.first.end)
         if error.unlisted.line.startswith("KeyboardInterrupt"):
             return log_rules.INTERRUPTED, error.unlisted.line
         if error.explanation:
-            message = self._page.sentence(error.explanation.start, error.explanation.end)
+            message = self._page.excerpt(error.explanation.start, error.explanation.end)
             return rule_named(normalize(message.removeprefix("Error message:")), "compiler_error"), message
         span = (error.unlisted.start, error.unlisted.end)
         return unlisted(self._page, span, error.first.start, None)
 
 
-def _is_vague(error: Error, message: str) -> bool:
-    only_complains = error.listed is None and error.first.kind in ("complaint", "mention")
+def _is_vague(error: PrintedError, message: str) -> bool:
+    is_only_an_error_line = error.listed is None and error.first.kind in ("error line", "mention")
     has_check = error.unlisted is not None and error.unlisted.kind == "check"
-    return (only_complains and not has_check) or not error.has_message or bool(_SUMMARY.match(message))
+    return (is_only_an_error_line and not has_check) or not error.has_message or bool(_SUMMARY.match(message))
 
 
-def _is_aftermath(finding: Finding, last: Finding) -> bool:
+def _is_consequence(finding: Finding, last: Finding) -> bool:
     if finding.rule in SEEN_FROM_OUTSIDE:
         return (
             last.breaks_context
@@ -161,4 +161,4 @@ def _is_aftermath(finding: Finding, last: Finding) -> bool:
     if finding.rule is log_rules.CRASH:
         return not last.is_vague and last.message != finding.message
     is_clearer = finding.rule is not log_rules.ENDED_BADLY and last.is_vague
-    return finding.rule in LAST_WORDS and last.rule is not finding.rule and not is_clearer
+    return finding.rule in FOLLOW_UPS and last.rule is not finding.rule and not is_clearer

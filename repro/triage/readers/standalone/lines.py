@@ -18,7 +18,7 @@ _MEASURED = re.compile(
     r"[ _.-]errors?\b"
 )
 _NONE_OF_THEM = re.compile(r"(?:failed|SUMMARY|elements): 0\b(?!\.)|(?<![\w.:])0 failed")
-_COMPLAINS = re.compile(
+_REPORTS_ERROR = re.compile(
     r"(?i:(?<![\w-])(?:error|fatal)(?: #?[A-Z]{0,4}\d[\w-]{0,9})? ?[:!] ?(?!nan\b|none\b|null\b|false\b|ok\b"
     r"|n/a|success))[A-Za-z'\"`/]"
     r"|\w(?:Error|Exception)(?:: \S|\(b?['\"])|^(?:[\w.]*[a-z])(?:Error|Exception)$"
@@ -51,9 +51,9 @@ def counts_none(line: str) -> bool:
     return _NONE_OF_THEM.search(line) is not None
 
 
-def is_complaint(line: str) -> bool:
+def is_error_line(line: str) -> bool:
     """Whether a line plainly reports an error, as opposed to measuring one or warning of one."""
-    found = _COMPLAINS.search(line)
+    found = _REPORTS_ERROR.search(line)
     return not (
         found is None
         or is_source(line)
@@ -87,7 +87,7 @@ _WINDOWS_STATUSES = {
 }
 
 
-def ending(line: str) -> tuple[Rule, str] | None:
+def exit_cause(line: str) -> tuple[Rule, str] | None:
     """The rule for a line that says how a process died, and what its status means; None for other lines."""
     if _KILLED.search(line):
         return log_rules.KILLED, ""

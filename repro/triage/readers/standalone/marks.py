@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from repro.triage.catalogue.machine import INSTALLATION_RULES
 from repro.triage.readers.recognise import LITERALS, Hit, hits
-from repro.triage.readers.standalone.lines import counts_none, is_complaint, is_source, is_warning
+from repro.triage.readers.standalone.lines import counts_none, is_error_line, is_source, is_warning
 from repro.triage.text.page import Page, flatten
 
 T = TypeVar("T")
@@ -20,7 +20,7 @@ Kind = Literal[
     "explanation",  # why a primitive refused, which follows the whole of the IR
     "check",  # TVM's "Check failed"
     "listed",  # words that a rule knows
-    "complaint",  # any other line that reports an error
+    "error line",  # any other line that reports an error
 ]
 
 
@@ -51,7 +51,7 @@ _FRAMING: dict[Kind, re.Pattern[bytes]] = {
 }
 _CHECK = re.compile(rb"Checkfailed|Assertfail:")
 _EXCEPTION = re.compile(rb"(?:Error|Exception|what\(\)):(?![:'\"]?Traceback|:)")
-_COMPLAINT = re.compile(
+_ERROR_WORD = re.compile(
     rb"error[#A-Z\d-]{0,10}[:!](?![-+]?\.?\d)|Error|ERROR|FATAL|[Ff]atal|CRITICAL|[Ff]ailed"
     rb"|FAILED|Assertion|occurred|panicked|[Kk]illed|Cannot|Unableto|notfound|dumped"
     rb"|[Ee]xit(?:ed|[Cc]ode|status)|EXITCODE|returncode|_STATUS_|[A-Z]error|\.(?:errors?|exc|exceptions)\.[A-Z]"
@@ -82,28 +82,28 @@ def _marks_in(page: Page, low: int, high: int) -> Iterator[Mark]:
     flat = page.flat
     for kind, pattern in _FRAMING.items():
         yield from (Mark(*match.span(), kind) for match in pattern.finditer(flat, low, high))
-    spoken = set()  # lines that have a mark, or are source
+    handled = set()  # lines that have a mark, or are source
     for mark in _messages_in(page, low, high):
-        spoken.add(page.index_at(mark.start))
+        handled.add(page.index_at(mark.start))
         if not is_source(mark.line):
             yield mark
-    for match in _COMPLAINT.finditer(flat, low, high):
-        if (index := page.index_at(match.start())) not in spoken:
-            spoken.add(index)
-            if is_complaint(line := page.sentence(*match.span())):
-                yield Mark(*match.span(), "complaint", line)
+    for match in _ERROR_WORD.finditer(flat, low, high):
+        if (index := page.index_at(match.start())) not in handled:
+            handled.add(index)
+            if is_error_line(line := page.excerpt(*match.span())):
+                yield Mark(*match.span(), "error line", line)
 
 
 def _messages_in(page: Page, low: int, high: int) -> Iterator[Mark]:
     for hit in _thinned(page, hits(page.flat, low, high), attrgetter("start")):
-        line = page.sentence(hit.start, hit.end)
+        line = page.excerpt(hit.start, hit.end)
         is_harmless = hit.rule in INSTALLATION_RULES and is_warning(line)
         if not is_harmless and not (hit.rule.fault == "wrong_result" and counts_none(line)):
             yield Mark(hit.start, hit.end, "listed", line, hit)
     for match in _thinned(page, _CHECK.finditer(page.flat, low, high), re.Match.start):
-        yield Mark(*match.span(), "check", page.sentence(*match.span()))
+        yield Mark(*match.span(), "check", page.excerpt(*match.span()))
     for match in _thinned(page, _EXCEPTION.finditer(page.flat, low, high), re.Match.start):
-        line, head = page.sentence(*match.span()), page.start_of(page.index_at(match.start()))
+        line, head = page.excerpt(*match.span()), page.start_of(page.index_at(match.start()))
         if _RAISED.match(line) and not line.startswith(("Error:", "Exception: ignored")):
             # From the start of its line, so that it comes before whatever else the line says.
             heads = low <= head > match.start() - NEAR and page.flat.startswith(
@@ -133,7 +133,7 @@ def _last_line(page: Page, opening: int, following: int) -> Iterator[Mark]:
         if (named := _LAST_LINE.match(line)) and not page.continues(index):
             start, end = page.start_of(index), min(following, page.start_of(index + 1))
             if not named[0].endswith((b"Error:", b"Exception:")):
-                yield Mark(start, min(end, start + NEAR), "raised", page.sentence(start, start + 1))
+                yield Mark(start, min(end, start + NEAR), "raised", page.excerpt(start, start + 1))
             return
 
 

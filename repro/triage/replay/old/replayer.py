@@ -12,21 +12,21 @@ from repro.devices.registry import traits_of
 from repro.isolate.worker import WorkerLost
 from repro.model.errors import CaseError, InputError
 from repro.store.files import write_file
-from repro.triage.finding import Finding, Nearest, Replay, Shrunk, Trial
-from repro.triage.logs import Ledger, grouped
+from repro.triage.finding import Finding, NearestRecord, Replay, ShrunkRecord, Trial
+from repro.triage.logs import ParsedLogs, grouped
 from repro.triage.replay.old.knob_edits import KnobEdits
 from repro.triage.replay.old.records import OldRecord, is_record
-from repro.triage.replay.old.runner import Edits, RecordRunner, Run, Search
+from repro.triage.replay.old.runner import Edits, RecordRun, RecordRunner, RecordSearch
 from repro.triage.replay.old.step_edits import StepEdits
 from repro.triage.replay.outcomes import not_replayed, summarise
-from repro.triage.replay.trials import CaseFiles, Options, in_parallel
+from repro.triage.replay.trials import CaseFiles, ReplayOptions, in_parallel
 from repro.triage.text.source import STDIN, chunks
 
 
-class OldSession:
+class OldTvmReplayer:
     """Gives each trial its `replay`, and writes its cases. They are raw kernels, which need no TVM."""
 
-    def __init__(self, tvm: OldTvm, harness: Harness, options: Options, files: CaseFiles) -> None:
+    def __init__(self, tvm: OldTvm, harness: Harness, options: ReplayOptions, files: CaseFiles) -> None:
         self._tvm, self._harness, self._options, self._files = tvm, harness, options, files
         self._runner = RecordRunner(tvm, harness)
         self._version = tvm.installation.version
@@ -47,7 +47,7 @@ class OldSession:
                 with contextlib.suppress(InputError, WorkerLost):  # a template may give no search space
                     self._search(trial, run, seconds)
 
-    def _replay(self, trial: Trial, record: OldRecord) -> Run | None:
+    def _replay(self, trial: Trial, record: OldRecord) -> RecordRun | None:
         """The run, if it failed in a way that other steps or knobs may change."""
         try:
             run = self._runner.check(record, "fitted")
@@ -64,7 +64,7 @@ class OldSession:
         is_timeout = run.verdict.fault == "timeout"
         return run if run.verdict.outcome == "fault" and not is_timeout else None
 
-    def _at_full_size(self, corner: Run) -> Run:
+    def _at_full_size(self, corner: RecordRun) -> RecordRun:
         """The fault may lie outside the corner, and hardware is quick enough to look."""
         if self._harness.runs_on_hardware:
             with contextlib.suppress(InputError, CaseError):
@@ -72,38 +72,40 @@ class OldSession:
                 return whole if whole.verdict.outcome == "fault" else corner
         return corner
 
-    def _summary(self, run: Run) -> Replay:
+    def _summary(self, run: RecordRun) -> Replay:
         if run.checked is None and run.verdict.outcome == "fault":
             replay = Replay(
                 f"does not build with TVM {self._version} ({run.verdict.symptom}).", verdict=run.verdict
             )
         else:
             replay = summarise(run.verdict, None, self._version)
-        if run.why_unanswered:
-            replay.summary += f" It has no right answer: {run.why_unanswered}."
+        if run.no_reference:
+            replay.summary += f" It has no right answer: {run.no_reference}."
         replay.old_tvm, replay.assumed, replay.cut = self._version, run.lowering.assumed, run.lowering.cut
-        if self._runner.is_mended_by_alignment(run):
+        if self._runner.passes_when_aligned(run):
             replay.cause = "confirmed" if traits_of(run.verdict.executor).is_hardware else "possible"
             replay.summary += " It passes with its shared arrays aligned, as TVM declares them from 0.25."
         return replay
 
-    def _search(self, trial: Trial, run: Run, seconds: float) -> None:
+    def _search(self, trial: Trial, run: RecordRun, seconds: float) -> None:
         assert trial.replay is not None
         record, began = run.record, time.monotonic()
         edits: Edits = (
             StepEdits() if record.tool == "Ansor" else KnobEdits(self._tvm.knob_choices(record.content))
         )
-        search = Search(self._runner, edits, run)
+        search = RecordSearch(self._runner, edits, run)
         if near := search.nearest_passing(seconds / 2):
             changes = edits.changes(record, near.record)
-            trial.replay.nearest = Nearest(changes, near.record.line, self._write(trial, near, "-nearest"))
+            trial.replay.nearest = NearestRecord(
+                changes, near.record.line, self._write(trial, near, "-nearest")
+            )
         # Any record can be made not to build, so only a kernel's fault is worth shrinking.
         if run.checked and (least := search.shrunk(began + seconds - time.monotonic())):
             sizes = edits.size(record), edits.size(least.record)
-            trial.replay.shrunk_record = Shrunk(edits.unit, sizes, least.record.line)
+            trial.replay.shrunk_record = ShrunkRecord(edits.unit, sizes, least.record.line)
             trial.replay.shrunk = self._write(trial, least, "-shrunk")
 
-    def _write(self, trial: Trial, run: Run, suffix: str) -> str | None:
+    def _write(self, trial: Trial, run: RecordRun, suffix: str) -> str | None:
         if run.checked is None:
             return None
         origin: dict[str, Any] = {"tuner": run.record.tool, "tvm": self._version, "record": run.record.line}
@@ -114,16 +116,16 @@ class OldSession:
         )
 
 
-def copy_logs(ledger: Ledger, folder: Path) -> None:
+def copy_logs(logs: ParsedLogs, folder: Path) -> None:
     """Once the roles are settled. Each offender's replay names the copy, or says why there is none."""
     wrong = [
         t
-        for t in ledger.successes
+        for t in logs.successes
         if t.replay and t.replay.verdict and t.replay.verdict.fault == "wrong_result"
     ]
     offenders = [
         trial
-        for trial in (*(finding for finding in ledger.findings if finding.role == "offender"), *wrong)
+        for trial in (*(finding for finding in logs.findings if finding.role == "offender"), *wrong)
         if is_record(trial)
     ]
     for in_file in grouped(offenders, lambda trial: trial.file):

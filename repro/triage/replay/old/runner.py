@@ -31,7 +31,7 @@ _UNALIGNED_SHARED = re.compile(r"^(\s*__shared__) (?!__align__|alignas)", re.MUL
 
 
 @dataclass(frozen=True)
-class Run:
+class RecordRun:
     """One record's verdict. `checked` is None where the old TVM gave no kernel."""
 
     record: OldRecord
@@ -39,7 +39,7 @@ class Run:
     lowering: OldLowering
     verdict: Verdict
     checked: Checked | None = None
-    why_unanswered: str | None = None  # why the kernel has no right answer
+    no_reference: str | None = None  # why the kernel has no right answer
 
 
 class RecordRunner:
@@ -48,28 +48,28 @@ class RecordRunner:
     def __init__(self, tvm: OldTvm, harness: Harness) -> None:
         self._tvm, self._harness = tvm, harness
 
-    def check(self, record: OldRecord, size: Size) -> Run:
+    def check(self, record: OldRecord, size: Size) -> RecordRun:
         """In a warm worker, for speed."""
         try:
             lowering = self._tvm.lower(record.tool, record.content, size, record.logged)
         except WorkerLost as lost:
             stopped = observe_loss(dataclasses.replace(lost, stage="lower"))
-            return Run(record, size, OldLowering(), judge(None, Execution(stopped)))
+            return RecordRun(record, size, OldLowering(), judge(None, Execution(stopped)))
         if lowering.kernel is None:
             stopped = Observation("fault", lowering.stage, evidence=Evidence(lowering.error))
-            return Run(record, size, lowering, judge(None, Execution(stopped)))
-        kernel, why_unanswered = self._with_answer(lowering)
+            return RecordRun(record, size, lowering, judge(None, Execution(stopped)))
+        kernel, no_reference = self._with_reference(lowering)
         checked = self._harness.check(Case(kernel=kernel), cells=[FORK])
-        return Run(record, size, lowering, checked.verdict, checked, why_unanswered)
+        return RecordRun(record, size, lowering, checked.verdict, checked, no_reference)
 
-    def confirmed(self, run: Run) -> Run:
+    def confirmed(self, run: RecordRun) -> RecordRun:
         """The same kernel in a new process."""
         if run.checked is None or run.verdict.fault == "timeout":
             return run
         checked = self._harness.confirm(run.checked.case, cells=[FORK], explain=False)
         return dataclasses.replace(run, verdict=checked.verdict, checked=checked)
 
-    def is_mended_by_alignment(self, run: Run) -> bool:
+    def passes_when_aligned(self, run: RecordRun) -> bool:
         """Whether its misaligned address is gone with the shared arrays aligned, as TVM declares them now."""
         kernel = run.checked.kernel if run.checked else None
         if kernel is None or run.verdict.fault != "misaligned_address":
@@ -77,7 +77,7 @@ class RecordRunner:
         aligned = replace(kernel, source=_UNALIGNED_SHARED.sub(r"\1 __align__(16) ", kernel.source))
         return self._harness.check(Case(kernel=aligned), cells=[FORK]).verdict.outcome == "pass"
 
-    def _with_answer(self, lowering: OldLowering) -> tuple[Kernel, str | None]:
+    def _with_reference(self, lowering: OldLowering) -> tuple[Kernel, str | None]:
         """The kernel, and why it has no right answer if so."""
         try:
             kernel = msgspec.convert(lowering.kernel, Kernel)
@@ -97,7 +97,7 @@ class RecordRunner:
         if packed + 2 * len(kernel.source) > limits.CASE_FILE_BYTES - limits.MIB:
             return kernel, "its output is larger than a case file holds"
         named = zip(referenced.kernel.buffers, kernel.buffers, strict=True)
-        buffers = tuple(replace(answered, name=own.name) for answered, own in named)
+        buffers = tuple(replace(checked, name=own.name) for checked, own in named)
         return replace(
             kernel, buffers=buffers, tolerance=referenced.kernel.tolerance
         ), referenced.on_host.why_none or None
@@ -117,18 +117,18 @@ class Edits(Protocol):
     def changes(self, before: OldRecord, after: OldRecord) -> tuple[str, ...]: ...
 
 
-class Search:
+class RecordSearch:
     """The clock is read between runs. What it returns was confirmed in a new process."""
 
-    def __init__(self, runner: RecordRunner, edits: Edits, failing: Run) -> None:
+    def __init__(self, runner: RecordRunner, edits: Edits, failing: RecordRun) -> None:
         self._runner, self._edits, self._failing = runner, edits, failing
 
-    def nearest_passing(self, seconds: float) -> Run | None:
+    def nearest_passing(self, seconds: float) -> RecordRun | None:
         neighbours = itertools.islice(self._edits.neighbours(self._failing.record), _MOST_NEIGHBOURS)
         runs = self._runs(neighbours, self._failing.size, time.monotonic() + seconds)
         return self._first_confirmed(runs, lambda run: run.verdict.outcome == "pass")
 
-    def shrunk(self, seconds: float) -> Run | None:
+    def shrunk(self, seconds: float) -> RecordRun | None:
         """The simplest record that was reached with the same symptom, on one tile if that shows it."""
         deadline = time.monotonic() + seconds
         on_one_tile = self._runs([self._failing.record], "least", deadline)
@@ -148,10 +148,10 @@ class Search:
                 break
         return self._first_confirmed(reversed(reached[1:]), self._fails_alike)
 
-    def _fails_alike(self, run: Run) -> bool:
+    def _fails_alike(self, run: RecordRun) -> bool:
         return run.verdict.symptom == self._failing.verdict.symptom
 
-    def _runs(self, records: Iterable[OldRecord], size: Size, deadline: float) -> Iterator[Run]:
+    def _runs(self, records: Iterable[OldRecord], size: Size, deadline: float) -> Iterator[RecordRun]:
         for record in records:
             if time.monotonic() >= deadline:
                 return
@@ -160,5 +160,7 @@ class Search:
             except (InputError, CaseError):
                 continue
 
-    def _first_confirmed(self, runs: Iterable[Run], is_wanted: Callable[[Run], bool]) -> Run | None:
+    def _first_confirmed(
+        self, runs: Iterable[RecordRun], is_wanted: Callable[[RecordRun], bool]
+    ) -> RecordRun | None:
         return next(filter(is_wanted, map(self._runner.confirmed, filter(is_wanted, runs))), None)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from repro.triage.replay.old.records import AnsorStep, OldRecord
-from repro.triage.schedules import sentence
+from repro.triage.schedules import describe_step
 
 _UNROLL, _VECTORIZE, _BIND_BLOCKS = 1, 2, 5
 _FEW_LEVELS = 1  # a split for threads or lanes, rather than into tiles
@@ -26,7 +26,7 @@ class StepEdits:
 
     def changes(self, before: OldRecord, after: OldRecord) -> tuple[str, ...]:
         return tuple(
-            f"step {number} ({sentence(old)}): {new[4] if old[0] == 'SP' else new[3]} in place of "
+            f"step {number} ({describe_step(old)}): {new[4] if old[0] == 'SP' else new[3]} in place of "
             f"{old[4] if old[0] == 'SP' else old[3]}"
             for number, (old, new) in enumerate(zip(before.steps, after.steps, strict=True))
             if old != new
