@@ -38,15 +38,15 @@ def triage(
         ),
     ],
     replay: Annotated[
-        bool, typer.Option("--replay", help="Run each suspect in isolation, and shrink those that fail.")
+        bool, typer.Option("--replay", help="Run the suspected trials again alone, and shrink them.")
     ] = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the replayed cases here.")] = None,
     everything: Annotated[
-        bool, typer.Option("--all", help="Also replay victims, and records that succeeded.")
+        bool, typer.Option("--all", help="Replay every trial, not only the suspected ones.")
     ] = False,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="Replay at most this many trials.")] = 300,
     shrink_seconds: Annotated[
-        float, typer.Option(min=0, metavar="SECONDS", help="For shrinking, in all; 0 shrinks nothing.")
+        float, typer.Option(min=0, metavar="SECONDS", help="Total time for shrinking; 0 turns it off.")
     ] = 120,
     executor: ExecutorOption = ExecutorChoice.auto,
     tvm_python: TvmPythonOption = None,
@@ -63,7 +63,7 @@ def triage(
         ),
     ] = None,
 ) -> None:
-    """Find the offending schedule in a tuner's logs or a pasted error."""
+    """Find the trial that broke a tuning run, from a tuner's logs or a pasted error."""
     from repro.triage.reading import read_logs
 
     if not replay and (out is not None or everything):
@@ -85,7 +85,8 @@ def triage(
         _require_outside(out, paths)
     logs = read_logs(paths, for_replay=replay)
     if replay:
-        from repro.triage.replay.replayer import ReplayOptions, replay_trials
+        from repro.triage.replay.replayer import replay_trials
+        from repro.triage.replay.trials import ReplayOptions
 
         options = ReplayOptions(out, everything, limit, shrink_seconds, _show_progress)
         with _old_tvm(tvm_python, timeout, tasks) as old:
@@ -110,7 +111,7 @@ def triage(
 
 @contextlib.contextmanager
 def _old_tvm(python: str | None, timeout: float, tasks: Path | None) -> Iterator["OldTvm | None"]:
-    """None unless `python` has a TVM from before 0.25. A later one takes the place of the installed TVM."""
+    """Yield the OldTvm in `python`, or None if its TVM is 0.25 or later and can replace the installed one."""
     from repro.compilers.tvm.old_tvm import OldTvm
 
     if python is None:

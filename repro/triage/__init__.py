@@ -1,1 +1,1 @@
-"""From a dead tuning run to the offending schedule. docs/triage.md describes it."""
+"""Find the trial that broke a tuning run, from its logs. docs/triage.md is the guide."""

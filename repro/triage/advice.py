@@ -1,4 +1,4 @@
-"""What to do about a finding: a remedy in its reader's terms, then a command if one can work for them."""
+"""What to do about a finding: a remedy that suits the user's program, and a command if one can run."""
 
 import os
 
@@ -6,20 +6,19 @@ from repro.triage.catalogue import log_rules
 from repro.triage.catalogue.toolchain import TOOL_CRASH
 from repro.triage.finding import Finding, Trial
 from repro.triage.logs import ParsedLogs
+from repro.triage.readers.recognise import UNRECOGNISED
 from repro.triage.schedules import knobs_of, template_of
 
 _FIND_THE_RECORD = (
-    "The offender is recorded elsewhere, so triage that file: for Ansor or AutoTVM the record file "
+    "To find the trial that caused it, triage the tuner's own output: for Ansor or AutoTVM the record file "
     "(`RecordToFile`, `log_to_file`), where it has error_no 4; for MetaSchedule the work directory's logs/."
 )
 _FIND_THE_LAUNCH = (
     "CUDA reports a kernel's fault at some later call, so the traceback need not name the kernel. Run again "
     "with CUDA_LAUNCH_BLOCKING=1, or under compute-sanitizer."
 )
-_IN_OLD_TVM = (
-    "`repro triage --replay --tvm-python OLD` runs a record file's suspects in the TVM that wrote it."
-)
-_ASK_THE_DEVICE = "`repro doctor --rpc HOST:PORT` asks the board for its architecture and driver."
+_IN_OLD_TVM = "`repro triage RECORDS --replay --tvm-python OLD` runs it again in the TVM that you tuned with."
+_ASK_THE_DEVICE = "`repro doctor --rpc HOST:PORT` shows the remote device's architecture and driver."
 _WRONG_ARCHITECTURE = ("invalid_ptx", "no_binary_for_gpu", "unsupported_ptx_version")
 
 _INSTALL_FOR_THE_GPU = "Install a build of {} for this GPU, with a toolkit no newer than its driver."
@@ -34,7 +33,7 @@ _ANY_PROGRAM = {
     "resource_limit": "Use fewer threads in a block, a smaller grid along y and z, or less shared memory.",
     "timeout": "Give each kernel less work, or use a GPU that drives no display.",
     "compiler_crash": "Run again with `python -X faulthandler` to see where it dies.",
-    "compiler_error": "No rule knows this error; read the message.",
+    "compiler_error": UNRECOGNISED,
 }
 _BY_LIBRARY = {
     "triton": _ANY_PROGRAM
@@ -57,16 +56,18 @@ _BY_LIBRARY = {
     ),
     "cupy": _ANY_PROGRAM | dict.fromkeys(_WRONG_ARCHITECTURE, _INSTALL_FOR_THE_GPU.format("CuPy and NVRTC")),
 }
-# A rule's own remedy suits a schedule written by hand. These are for readers who wrote none.
-_SKIPPED = "The tuner passes over the trial."
+# A rule's own remedy suits a schedule written by hand. These are for users whose schedules TVM chose.
+_SKIPPED = "The tuner skips the trial."
 _IN_A_TUNER = {
     "misaligned_address": f"A vector access is not aligned. {_SKIPPED}",
     "illegal_address": f"The kernel went out of bounds. {_SKIPPED}",
     "launch_failure": f"Usually an access out of bounds. {_SKIPPED}",
     "wrong_result": "Do not use this config.",
-    "resource_limit": "The tuner passes over these. To skip them early, give the target the device's limits "
-    "on threads and shared memory.",
-    "compiler_error": "Harmless if rare: the tuner passes over what does not build.",
+    "resource_limit": (
+        "The tuner skips these trials. To reject them sooner, give the target the device's limits on "
+        "threads and shared memory."
+    ),
+    "compiler_error": "Harmless if rare: the tuner skips schedules that do not build.",
     "invalid_source": "If every trial fails so, check the target's `arch` and the toolkit.",
 }
 _WITHOUT_TUNING = "If a tuning log or database is in use, build without it."
@@ -79,9 +80,9 @@ _IN_A_MODEL = {
 
 
 def advice_for(finding: Finding) -> str:
-    """Never empty, and names no command that the finding's release, system or back end rules out."""
+    """Return what to do. It is never empty, and names only commands that suit the finding's traits."""
     if finding.role == "victim" and finding.after and not finding.advice:
-        return "Nothing is known to be wrong with this schedule. Look at the offender."
+        return "Nothing is known to be wrong with this schedule. Look at the trial that broke the context."
     if finding.task:
         return _joined(finding.advice or _for_a_trial(finding), _command_for_a_trial(finding))
     library = _library(finding)
@@ -98,7 +99,7 @@ def _joined(*sentences: str) -> str:
 
 
 def _library(finding: Finding) -> str | None:
-    """TVM's programs often import PyTorch too, so a sign of TVM decides."""
+    """Return the library that raised the error, or None for TVM, whose programs often import PyTorch too."""
     found = (name for name in _BY_LIBRARY if name in finding.traits)
     return None if "tvm" in finding.traits else next(found, None)
 
@@ -151,7 +152,7 @@ def _for_tvm(finding: Finding) -> str:
         option = "tir.disable_vectorize" if "before 0.25" in traits else "tirx.disable_vectorize"
         return f"A vector access is not aligned. {_WITHOUT_TUNING} Otherwise try the pass option `{option}`."
     if rule.fault == "compiler_error" and rule.pattern is None and not rule.remedy:
-        return "No rule knows this error; read the message."
+        return UNRECOGNISED
     if "model" in traits and rule.fault in _IN_A_MODEL and finding.blame != "environment":
         return _IN_A_MODEL[rule.fault]
     if rule.name == "too-much-shared-memory" and "dynamic" in traits:
@@ -162,7 +163,7 @@ def _for_tvm(finding: Finding) -> str:
 
 
 def _command(finding: Finding) -> str:
-    """What to run for an error outside any trial. Commands that take a script need Linux and TVM 0.25."""
+    """Return the command for an error outside any trial. Those that take a script need Linux and TVM 0.25."""
     traits = finding.traits
     if finding.blame == "environment" or finding.fault in _WRONG_ARCHITECTURE:
         return _command_for_the_setup(finding)
@@ -177,13 +178,13 @@ def _command(finding: Finding) -> str:
     run = "`repro run --target opencl`" if "opencl" in traits else "`repro run`"
     does = "names the function at fault, and `repro report` writes a reproducer to file"
     if finding.blame != "compiler":
-        does = "checks each of its functions, and says whose fault it is"
+        does = "checks each of its functions, and says what is to blame"
     condition = "" if "from 0.25" in traits else "With TVM 0.25 or later, "
     return f"{condition}{run} on a script that builds the module {does}."
 
 
 def _command_for_the_setup(finding: Finding) -> str:
-    """`repro doctor` runs on Linux, and knows only CUDA boards."""
+    """Return the command that checks the set-up. `repro doctor` needs Linux, and a CUDA device over RPC."""
     if finding.traits & {"not linux", "not cuda", "before 0.8"}:
         return ""
     if finding.fault in _WRONG_ARCHITECTURE:
@@ -193,8 +194,6 @@ def _command_for_the_setup(finding: Finding) -> str:
 
 def _unbound(finding: Finding) -> str:
     traits = finding.traits
-    if "Winograd weight transform" in finding.reason:
-        return "Give `relay.build` the weights as `params`, so that the transform is computed as it compiles."
     if "before 0.20" in traits and "relax" not in traits:
         return (
             "Relay chose a schedule with no threads for this operator. Check that the target and any tuning "
@@ -212,7 +211,7 @@ def _unbound(finding: Finding) -> str:
 
 
 def replays_here(finding: Finding, logs: ParsedLogs) -> bool:
-    """Whether the input holds enough to rebuild the trial for the installed TVM."""
+    """Whether the input holds enough for `--replay` to rebuild the trial for the installed TVM."""
     task = finding.task
     if task is None or not _is_for_cuda(finding):
         return False
@@ -227,12 +226,8 @@ def replays_here(finding: Finding, logs: ParsedLogs) -> bool:
 def replays_in_old_tvm(trial: Trial) -> bool:
     """Whether `--tvm-python` could lower the trial's record in the TVM that wrote it."""
     is_too_old = isinstance(trial, Finding) and "before 0.8" in trial.traits
-    return (
-        trial.task is not None
-        and trial.task.tool != "MetaSchedule"
-        and _is_for_cuda(trial)
-        and not is_too_old
-    )
+    is_legacy = trial.task is not None and trial.task.tool != "MetaSchedule"
+    return is_legacy and _is_for_cuda(trial) and not is_too_old
 
 
 def _is_for_cuda(trial: Trial) -> bool:

@@ -1,4 +1,4 @@
-"""Triage's result as one JSON object, in pieces: a long run's findings do not fit in memory twice."""
+"""Triage's result as JSON."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +13,7 @@ from repro.triage.usability import unfinished_runs, usability
 
 
 def json_pieces(logs: ParsedLogs) -> Iterator[bytes]:
+    """Yield one JSON object in pieces, since a long run's findings may not fit in memory twice."""
     usable, why = usability(logs)
     head = {
         "records": logs.records,
@@ -36,7 +37,7 @@ def json_pieces(logs: ParsedLogs) -> Iterator[bytes]:
 
 
 def _name(file: str) -> str:
-    """A file's name need not be valid UTF-8, and JSON must."""
+    """Return the file's name as valid UTF-8, which JSON requires."""
     return file.encode(errors="replace").decode()
 
 

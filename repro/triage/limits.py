@@ -1,4 +1,4 @@
-"""What keeps triage's time linear and its memory flat, whatever the input."""
+"""Limits that keep triage's time linear and its memory bounded, whatever the input."""
 
 from repro.model.limits import MIB
 

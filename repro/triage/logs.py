@@ -1,8 +1,6 @@
-"""Where the readers put what they find, within the limits on memory."""
+"""What the readers collect from all input files, within the limits on memory."""
 
-import os
 import zlib
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Set
 from dataclasses import dataclass, field
@@ -11,10 +9,12 @@ from typing import NamedTuple, TypeVar
 from repro.triage import limits
 from repro.triage.finding import BadInput, Finding, Form, LoggedSchedule, Task, Tool, Trial
 
+T = TypeVar("T")
+
 
 @dataclass
 class RunProgress:
-    """What a tuner said of its own progress. Where a file holds several runs, this is of the last."""
+    """How far a tuning run had got, by one file. Where the file holds several runs, the last."""
 
     file: str
     runs: int = 0
@@ -22,8 +22,8 @@ class RunProgress:
     measured: bool = False
     has_results: bool = False
     finished: bool = False
-    failed_tasks: list[str] = field(default_factory=list)  # have trials and no speed, in the last table
-    line: int = 0  # where the tuner last spoke
+    failed_tasks: list[str] = field(default_factory=list)  # with trials but no speed in the last table
+    line: int = 0  # of the tuner's last message
     step: str = ""  # what MetaSchedule's scheduler was then doing, such as "initialising task 1 (conv)"
 
     def restart(self) -> None:
@@ -52,6 +52,8 @@ class KeyedTrial(NamedTuple):
 
 @dataclass
 class ParsedLogs:
+    """The tasks and findings of all input files. Past a limit, items are counted but not kept."""
+
     for_replay: bool = False
     files: list[str] = field(default_factory=list)
     skipped: list[BadInput] = field(default_factory=list)
@@ -65,8 +67,8 @@ class ParsedLogs:
     successes: list[Trial] = field(default_factory=list)  # kept only for replay
     workloads: dict[str, dict[int, bytes]] = field(default_factory=dict)  # by file and index, compressed
     progress: dict[str, RunProgress] = field(default_factory=dict)  # by file
-    printed: list[KeyedTrial] = field(default_factory=list)
-    recorded: list[KeyedTrial] = field(default_factory=list)
+    printed: list[KeyedTrial] = field(default_factory=list)  # from a console
+    recorded: list[KeyedTrial] = field(default_factory=list)  # from a record file
     _kept_bytes: dict[str, int] = field(default_factory=dict)
     _texts: dict[str, str] = field(default_factory=dict)
 
@@ -88,14 +90,14 @@ class ParsedLogs:
         if finding.task:
             self._count(finding.task, b"x")
         if len(self.findings) < limits.FINDINGS + limits.SUSPECTS_PAST_FINDINGS * finding.suspect:
-            finding.message = self._shared(finding.message)
-            finding.reason = self._shared(finding.reason)
+            finding.message = self._interned(finding.message)
+            finding.reason = self._interned(finding.reason)
             self.findings.append(finding)
         else:
             self.unlisted += 1
 
     def drop(self, repeated: Set[Finding]) -> None:
-        """Take out findings that say again what others say."""
+        """Remove findings that duplicate others, and take them off the count of records."""
         kept = [finding for finding in self.findings if finding not in repeated]
         self.records -= len(self.findings) - len(kept)
         self.findings = kept
@@ -122,7 +124,7 @@ class ParsedLogs:
             self.unreadable.append(BadInput(file, line, reason))
 
     def pack(self, text: bytes, share: str) -> bytes:
-        """Compressed, or empty once that share of the input has had its part of the memory."""
+        """Return `text` compressed, or nothing once `share` has used its quarter of the memory limit."""
         used = self._kept_bytes.get(share, 0)
         if not text or used > limits.DETAIL_BYTES // 4:
             return b""
@@ -131,7 +133,7 @@ class ParsedLogs:
         return packed
 
     def keep(self, trial: Trial, form: Form, text: bytes) -> None:
-        """Suspects have a share of their own, so that a flood of victims cannot crowd them out."""
+        """Store a trial's schedule. Suspects have their own quota, so victims cannot crowd them out."""
         share = "success" if not isinstance(trial, Finding) else "suspect" if trial.suspect else "failure"
         if packed := self.pack(text, share):
             trial.schedule = LoggedSchedule(form, packed)
@@ -143,49 +145,16 @@ class ParsedLogs:
         if task.tool == "MetaSchedule":
             task.outcomes += outcome
 
-    def _shared(self, text: str) -> str:
-        """Thousands of trials print the same message."""
+    def _interned(self, text: str) -> str:
+        """Intern `text`, since thousands of trials print the same message."""
         if len(self._texts) > 4096:
             self._texts.clear()
         return self._texts.setdefault(text, text)
 
 
-T = TypeVar("T")
-
-
 def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
-    """In order of first appearance."""
+    """Group `items` by `key`, in order of first appearance."""
     groups: dict[Hashable, list[T]] = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
     return list(groups.values())
-
-
-class TuningRun(NamedTuple):
-    """What one trial shows of the machine or the toolchain holds only for trials of the same Run."""
-
-    place: str
-    number: int
-    target: str
-
-
-def run_of(task: Task) -> TuningRun:
-    return TuningRun(location_of(task), task.run, task.target)
-
-
-def location_of(task: Task) -> str:
-    """The work directory of a MetaSchedule task; for the other tuners, the file."""
-    if task.tool != "MetaSchedule":
-        return task.file
-    return os.path.dirname(os.path.abspath(task.file)).removesuffix(f"{os.sep}logs")
-
-
-def number_runs(tasks: list[Task]) -> None:
-    """Number each work directory's runs across its task logs, since a later run may have other tasks.
-
-    A run begins when task 0 is initialised. Tasks whose logs have no times keep the count of their own file.
-    """
-    for together in grouped((task for task in tasks if task.started), location_of):
-        starts = sorted({task.started for task in together if task.number == 0})
-        for task in together:
-            task.run = max(task.run, bisect_right(starts, task.started))

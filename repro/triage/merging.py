@@ -1,4 +1,4 @@
-"""A trial of AutoTVM or Ansor is both printed and recorded. Given both files, it is counted once."""
+"""Counting each trial once, however many files and messages show it."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
@@ -8,14 +8,14 @@ from itertools import islice
 from repro.triage.catalogue import log_rules
 from repro.triage.catalogue.order import SEEN_FROM_OUTSIDE
 from repro.triage.finding import Finding, Task
-from repro.triage.logs import KeyedTrial, ParsedLogs, grouped, location_of
+from repro.triage.logs import KeyedTrial, ParsedLogs, grouped
 
 _CLAIMED = b"#"
 _SEARCH_BYTES = 1 << 28  # of outcomes, for one folder; past it, only whole workloads are matched
 
 
 def merge_database_into_logs(logs: ParsedLogs) -> None:
-    """Drop the records whose trials a log shows.
+    """Drop the records of a MetaSchedule database whose trials a task log also shows.
 
     Neither names the other, so a task is matched by the order of its successes and failures. A workload's
     records are those of every run that tuned it, one after another, and either side may lack a run.
@@ -26,7 +26,7 @@ def merge_database_into_logs(logs: ParsedLogs) -> None:
             failures[finding.task].append(finding)
     tasks = [task for task in logs.tasks.values() if task.outcomes]
     repeated: set[Finding] = set()
-    for together in grouped(tasks, location_of):
+    for together in grouped(tasks, lambda task: task.location):
         stored = [task for task in together if task.from_records]
         logged = [task for task in together if not task.from_records]
         tuned = {workload for workload in stored if workload.succeeded}
@@ -45,7 +45,7 @@ def merge_database_into_logs(logs: ParsedLogs) -> None:
 
 
 def _matches(logged: list[Task], stored: list[Task]) -> Iterator[tuple[Task, Task, int, int]]:
-    """Each logged task with its workload, and the start and length of its records there.
+    """Yield each logged task with its workload, and the start and length of its records there.
 
     The caller claims those records before it takes the next match.
     """
@@ -62,18 +62,18 @@ def _matches(logged: list[Task], stored: list[Task]) -> Iterator[tuple[Task, Tas
         return
     # A row of successes fits in many places, so it takes what the others leave.
     left.sort(key=lambda task: task.succeeded == task.trials)
-    for place in (_as_a_run, _cut_short):
-        unplaced = []
+    for find in (_match_within, _match_truncated):
+        unmatched = []
         for task in left:
-            if match := place(task, [workload for workload in stored if workload.trials]):
+            if match := find(task, [workload for workload in stored if workload.trials]):
                 yield task, *match
             else:
-                unplaced.append(task)
-        left = unplaced
+                unmatched.append(task)
+        left = unmatched
 
 
-def _as_a_run(task: Task, stored: list[Task]) -> tuple[Task, int, int] | None:
-    """Best where it starts at a workload's first unclaimed record, and next where it ends at the last."""
+def _match_within(task: Task, stored: list[Task]) -> tuple[Task, int, int] | None:
+    """Find the task's outcomes within a workload's, preferring the first unclaimed record, then the end."""
     places = []
     for order, workload in enumerate(stored):
         outcomes = workload.outcomes
@@ -88,8 +88,8 @@ def _as_a_run(task: Task, stored: list[Task]) -> tuple[Task, int, int] | None:
     return stored[order], start, task.trials
 
 
-def _cut_short(task: Task, stored: list[Task]) -> tuple[Task, int, int] | None:
-    """The database ends inside the run or, as up to TVM 0.9, holds only its successes."""
+def _match_truncated(task: Task, stored: list[Task]) -> tuple[Task, int, int] | None:
+    """Match a database that ends inside the run or, as up to TVM 0.9, holds only its successes."""
     for workload in stored:
         start = workload.outcomes.rfind(_CLAIMED) + 1
         rest = workload.outcomes[start:]
@@ -104,7 +104,10 @@ _TASKS_WITH_ONE_CONFIG = 64  # keeps the search linear
 
 
 def merge_console_into_records(logs: ParsedLogs) -> None:
-    """Keep the record, which names the task and can be replayed, and give it the console's error."""
+    """Merge each trial that AutoTVM or Ansor both printed and recorded into its record.
+
+    The record names the task and can be replayed, and it is given the console's error.
+    """
     if not logs.recorded:
         return
     records_of: dict[Finding, Finding] = {}
@@ -137,7 +140,7 @@ def merge_console_into_records(logs: ParsedLogs) -> None:
 
 
 def _pairs(printed: list[KeyedTrial], recorded: list[KeyedTrial]) -> list[tuple[KeyedTrial, KeyedTrial]]:
-    """Each printed trial with its record. Of tasks that share a config, the one that shares most wins."""
+    """Pair each printed trial with its record. If several tasks have its config, take the best match."""
     if not printed:
         return []
     unclaimed: dict[int, dict[Task, deque[KeyedTrial]]] = defaultdict(lambda: defaultdict(deque))
@@ -168,7 +171,7 @@ def _take_error(stored: Finding, shown: Finding, records_of: dict[Finding, Findi
 
 
 def _marks_with_a_record(findings: list[Finding], claimed: set[Finding]) -> set[Finding]:
-    """Ansor's marks, such as `*E`, name no trial, so each stands for any one record that failed that way."""
+    """Return Ansor's progress marks, such as `*E`, for which a record failed in the same way."""
     left: Counter[tuple[object, bool]] = Counter()
     marks = []
     for finding in findings:
@@ -186,15 +189,15 @@ def _marks_with_a_record(findings: list[Finding], claimed: set[Finding]) -> set[
     return repeated
 
 
-_BATCH = 64  # a tuner prints the results of up to this many trials together, after their workers have spoken
+_BATCH = 64  # a tuner prints the results of up to this many trials together, after its workers' output
 _DEATHS = (log_rules.CRASH, log_rules.ENDED_BADLY, log_rules.KILLED, *SEEN_FROM_OUTSIDE)
-# All that a tuner knows of a trial whose worker died.
+# What a tuner reports for a trial whose worker died.
 _UNEXPLAINED = (log_rules.RUN_FAILED, log_rules.BUILDER_DIED, *SEEN_FROM_OUTSIDE)
 
 
 def merge_worker_errors_into_trials(logs: ParsedLogs) -> None:
-    """Drop each error that a failed trial accounts for. The last error of a run is always kept."""
-    errors = [f for f in logs.findings if not f.task and _is_of_a_worker(f, logs)]
+    """Merge what a dying worker printed into the trial that it measured. A run's last error is kept."""
+    errors = [f for f in logs.findings if not f.task and _is_from_a_worker(f, logs)]
     if not errors:
         return
     trials = [f for f in logs.findings if f.task and f.rule is not log_rules.REJECTED]
@@ -221,7 +224,7 @@ def merge_worker_errors_into_trials(logs: ParsedLogs) -> None:
     logs.drop(merged)
 
 
-def _is_of_a_worker(error: Finding, logs: ParsedLogs) -> bool:
+def _is_from_a_worker(error: Finding, logs: ParsedLogs) -> bool:
     went_on = error.line < logs.progress_of(error.file).line
     return error.rule is not log_rules.FAILURES_ELSEWHERE and (went_on or error.is_in_autotvms_errors)
 
@@ -231,7 +234,7 @@ def _ends_a_worker(error: Finding) -> bool:
 
 
 def _trial_in_batch(error: Finding, trials: list[Finding]) -> Finding | None:
-    """The first failed trial printed soon after `error` that it can be the cause of."""
+    """Return the first failed trial, printed soon after `error`, that `error` can have caused."""
     first = bisect_left(trials, error.position, key=lambda trial: trial.position)
     for trial in trials[first : first + _BATCH]:
         if trial.file != error.file or trial.position - error.position > _BATCH:

@@ -1,4 +1,4 @@
-"""What an error's text shows of the program that printed it, so that advice can fit its reader."""
+"""What an error's text reveals of the program that printed it: library, TVM release, platform."""
 
 from functools import cache
 from typing import Literal
@@ -15,7 +15,8 @@ Trait = Literal[
     "pytorch",
     "cupy",
     "rpc",
-    "dynamic",  # of shared memory
+    "dynamic",  # uses dynamic shared memory
+    "device query",  # a template asked the device for an attribute while it was built
     "prebuilt",  # the kernel is a library's, compiled along with TVM
     "opencl",
     "not cuda",
@@ -23,7 +24,7 @@ Trait = Literal[
 ]
 ProgramTraits = frozenset[Trait]
 
-# In flat text, in lower case, and with `/` in paths.
+# Searched for in the text without white space, in lower case, and with `/` in paths.
 _KEYWORDS: dict[Trait, list[bytes]] = {
     "tvm": b"tvm checkfailed cudalauncherror meta_schedule localrunner localbuilder".split(),
     "before 0.8": b"nnvm _ctypes/function.py".split(),
@@ -47,13 +48,11 @@ _KEYWORDS: dict[Trait, list[bytes]] = {
     "not linux": b'"c:/ "d:/ ]c:/ ]d:/ .dll .exe" windowsfatal lastexitcode 0xc0000 code-107374'.split()
     + b".dylib /users/ iogpu .java:".split(),
 }
-# A release that is before the first of a pair is before the second too.
-_IMPLIED: tuple[tuple[Trait, Trait], ...] = (("before 0.8", "before 0.20"), ("before 0.20", "before 0.25"))
 _ENDS_BYTES = 1 << 13
 
 
 def traits_in(flat: bytes) -> ProgramTraits:
-    """The traits that an error, without its white space, has signs of."""
+    """Return the traits whose keywords occur in `flat`, an error's text without white space."""
     text = (flat if len(flat) < 2 * _ENDS_BYTES else flat[:_ENDS_BYTES] + flat[-_ENDS_BYTES:]).lower()
     text = text.replace(b"\\\\", b"/").replace(b"\\", b"/")
     return with_implied(
@@ -63,11 +62,12 @@ def traits_in(flat: bytes) -> ProgramTraits:
 
 @cache
 def with_implied(*traits: Trait) -> ProgramTraits:
-    """These traits and those that they imply, as an object that findings share."""
+    """Return these traits and those that they imply. Cached, so that findings share one set."""
     found = set(traits)
     if "from 0.25" in found:
         found -= {"before 0.8", "before 0.20", "before 0.25"}
-    for earlier, later in _IMPLIED:
-        if earlier in found:
-            found.add(later)
+    if "before 0.8" in found:
+        found.add("before 0.20")
+    if "before 0.20" in found:
+        found.add("before 0.25")
     return frozenset(found)

@@ -1,14 +1,14 @@
-"""Triage's entry point: paths in, findings out."""
+"""Triage's entry point: read each file, then decide what shows only across trials, tasks and files."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 
 from repro.model.errors import InputError
 from repro.triage.catalogue import log_rules
 from repro.triage.finding import BadInput, Finding, Task
-from repro.triage.logs import ParsedLogs, TimedTrial, TuningRun, grouped, location_of, number_runs, run_of
+from repro.triage.logs import ParsedLogs, TimedTrial, grouped
 from repro.triage.merging import (
     merge_console_into_records,
     merge_database_into_logs,
@@ -19,9 +19,13 @@ from repro.triage.roles import ENDED_WHILE_BROKEN
 from repro.triage.schedules import knobs_of, threads_per_block
 from repro.triage.text.source import STDIN, NotALog, files_under
 
+_SAME_RUN_SECONDS = 3600  # between the starts of one run's tasks
+_SMALL_BLOCK = 64
+_TOO_MANY_TO_BE_CHANCE = 8
+
 
 def read_logs(paths: Sequence[str], *, for_replay: bool = False) -> ParsedLogs:
-    """Files that are no logs are skipped and listed; InputError if all are."""
+    """Read the logs at `paths`. Files that are not logs are skipped; raise InputError if all are."""
     logs = ParsedLogs(for_replay)
     files = {os.path.realpath(file): file for path in paths for file in files_under(path)}
     for file in files.values():
@@ -35,18 +39,7 @@ def read_logs(paths: Sequence[str], *, for_replay: bool = False) -> ParsedLogs:
         raise InputError("; ".join(causes[:3]) + (f"; and {len(causes) - 3} more" if causes[3:] else ""))
     order = {file: position for position, file in enumerate(logs.files)}
     logs.findings.sort(key=lambda finding: (order.get(finding.file, 0), finding.line))
-    _correlate(logs)
-    return logs
-
-
-_SAME_RUN_SECONDS = 3600  # between the starts of one run's tasks
-_SMALL_BLOCK = 64
-_TOO_MANY_TO_BE_CHANCE = 8
-
-
-def _correlate(logs: ParsedLogs) -> None:
-    """Count each event once, however many files show it, and settle the roles and blame that need context."""
-    number_runs(list(logs.tasks.values()))
+    _number_runs(list(logs.tasks.values()))
     merge_database_into_logs(logs)
     _link_across_tasks(logs.timeline)
     merge_worker_errors_into_trials(logs)
@@ -54,25 +47,48 @@ def _correlate(logs: ParsedLogs) -> None:
     _drop_uninformative(logs)
     _judge_invalid_ptx(logs)
     _judge_failed_runs(logs)
+    _add_context(logs)
+    return logs
+
+
+def _number_runs(tasks: list[Task]) -> None:
+    """Number each work directory's runs across its task logs, since a later run may have other tasks.
+
+    A run begins when task 0 is initialised. Tasks whose logs have no times keep the count of their own file.
+    """
+    for together in grouped((task for task in tasks if task.started), lambda task: task.location):
+        starts = sorted({task.started for task in together if task.number == 0})
+        for task in together:
+            task.run = max(task.run, bisect_right(starts, task.started))
+
+
+def _add_context(logs: ParsedLogs) -> None:
+    """Say where to look for a missing offender, and that a config is not to blame for a fork."""
     has_suspects = any(finding.task and finding.suspect for finding in logs.findings)
     for finding in logs.findings:
         if has_suspects and not finding.task and finding.breaks_context and finding.during_tuning:
             finding.advice = (
-                "The offender is among the failed trials here, unless the run died before it was recorded."
+                "One of the failed trials in this input caused it, unless the run died before recording it."
             )
-        elif finding.fault == "init_after_fork" and finding.task and "innocent" not in finding.reason:
-            finding.reason = "The config is innocent: its process was forked after CUDA had been used."
+        elif finding.fault == "init_after_fork" and finding.task:
+            finding.reason = "The config is not at fault: " + (
+                "the template asked the device for an attribute, such as its compute version, in a builder "
+                "that was forked after CUDA had been used."
+                if "device query" in finding.traits
+                else "its process was forked after CUDA had been used."
+            )
         elif finding.role == "victim" and finding.after is None:
             finding.advice = (
-                "The offender is not in this input. Tasks share one runner, so it is in the log of the task "
-                "measured just before: triage the whole work directory, with every logs/*task_N_*.log."
+                "The trial that broke the CUDA context is not in this input. Tasks share one runner, so it "
+                "is in the log of the task measured just before: triage the whole work directory, with "
+                "every logs/*task_N_*.log."
                 if finding.task and finding.task.tool == "MetaSchedule"
-                else "The offender is an earlier trial, not in this input: triage the tuner's record file."
+                else "An earlier trial, not in this input, caused it: triage the tuner's record file."
             )
 
 
 def _drop_uninformative(logs: ParsedLogs) -> None:
-    """A warning of failed trials adds nothing beside them, nor a vague line beside a clear error."""
+    """Drop warnings about failed trials if the trials are here, and vague lines beside a clear error."""
     has_trials = any(f.task for f in logs.findings)
     has_records = any(f.task and f.task.from_records for f in logs.findings)
     clear = {f.file for f in logs.findings if not f.is_vague and f.rule is not log_rules.REJECTED}
@@ -88,11 +104,8 @@ def _drop_uninformative(logs: ParsedLogs) -> None:
 
 
 def _link_across_tasks(timeline: list[TimedTrial]) -> None:
-    """Tasks share one runner, so the last offender of one batch breaks the first trials of the next."""
-    runs: dict[object, list[TimedTrial]] = defaultdict(list)
-    for timed in timeline:
-        runs[location_of(timed.task) if timed.time else timed.task.file].append(timed)
-    for trials in runs.values():
+    """Link victims to an offender in the task measured before, since MetaSchedule's tasks share a runner."""
+    for trials in grouped(timeline, lambda timed: timed.task.location if timed.time else timed.task.file):
         if trials[0].time:
             # The first round measures the tasks in order, and logs them all within seconds.
             trials.sort(key=lambda timed: (timed.time, timed.task.number or 0))
@@ -126,28 +139,31 @@ def _same_run(one: Task, other: Task) -> bool:
     return abs(apart.total_seconds()) < _SAME_RUN_SECONDS
 
 
+def _by_run(logs: ParsedLogs, is_wanted: Callable[[Finding], bool]) -> Iterator[tuple[list[Finding], bool]]:
+    """Yield the wanted failed trials of each run and target, and whether any trial there succeeded."""
+    ran = {task.run_key for task in logs.tasks.values() if task.has_result}
+    wanted = ((f.task.run_key, f) for f in logs.findings if f.task and is_wanted(f))
+    for keyed in grouped(wanted, lambda each: each[0]):
+        yield [finding for _, finding in keyed], keyed[0][0] in ran
+
+
 def _judge_invalid_ptx(logs: ParsedLogs) -> None:
-    """The driver gives one message for a wrong architecture and for too much shared memory."""
-    by_run: dict[TuningRun, list[Finding]] = defaultdict(list)
-    for finding in logs.findings:
-        if finding.fault == "invalid_ptx" and finding.task:
-            by_run[run_of(finding.task)].append(finding)
-    some_ran = Counter(run_of(task) for task in logs.tasks.values() if task.has_result)
-    for run, findings in by_run.items():
-        if some_ran[run]:
+    """Decide whether invalid PTX is from a wrong architecture or from too much shared memory."""
+    for findings, some_ran in _by_run(logs, lambda finding: finding.fault == "invalid_ptx"):
+        if some_ran:
             _blame_resources(findings)
         elif len(findings) > 1:
             _blame_environment(findings)
         else:
             findings[0].suspect = True
-            findings[0].reason = "One trial cannot tell a wrong architecture from a config over a limit."
+            findings[0].reason = "With one trial, the cause may be a wrong `arch` or a config over a limit."
 
 
 def _blame_resources(findings: list[Finding]) -> None:
     for finding in findings:
         finding.role, finding.suspect, finding.blame = "offender", True, "schedule"
         finding.reason = "Other configs run, so these ask for too many resources, most often shared memory."
-        finding.advice = "The tuner passes over these configs. To skip them early, set the target's limits."
+        finding.advice = "The tuner skips these configs. To reject them sooner, set the target's limits."
 
 
 def _blame_environment(findings: list[Finding]) -> None:
@@ -164,15 +180,9 @@ def _blame_environment(findings: list[Finding]) -> None:
 
 
 def _judge_failed_runs(logs: ParsedLogs) -> None:
-    """A record does not say why its run failed. Where every run does, no one schedule is the offender."""
-    ran = {run_of(task) for task in logs.tasks.values() if task.has_result}
-    failed = [
-        f for f in logs.findings if f.rule is log_rules.RUN_FAILED and f.task and run_of(f.task) not in ran
-    ]
-    for findings in grouped(failed, lambda finding: finding.task and run_of(finding.task)):
-        if len(findings) >= _TOO_MANY_TO_BE_CHANCE:
+    """Clear the offenders of a run in which every trial failed on the device, with no message."""
+    for findings, some_ran in _by_run(logs, lambda finding: finding.rule is log_rules.RUN_FAILED):
+        if not some_ran and len(findings) >= _TOO_MANY_TO_BE_CHANCE:
             for finding in findings:
                 finding.role, finding.after = "unknown", None
-                finding.reason = (
-                    "No trial ran, which points at the device, its architecture or the toolchain."
-                )
+                finding.reason = "No trial ran, so suspect the device, its `arch` or the toolchain."

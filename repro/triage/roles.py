@@ -1,4 +1,8 @@
-"""Offender or victim: what one trial's error and the trials just before it show."""
+"""Deciding whether a failed trial is an offender or a victim.
+
+After a kernel faults, every CUDA call in its process fails with the same message. The offender is the trial
+whose kernel faulted, and the victims are the later ones that shared its CUDA context.
+"""
 
 import re
 from typing import Literal
@@ -16,12 +20,12 @@ _RUNNING = re.compile(rb"run_evaluator|time_f\(|TimeEvaluator|CUDALaunch|StreamS
 # An RPC server starts a process for each session, and a tuner opens a session for each trial.
 _OVER_RPC = re.compile(rb"RPCRunner|rpc_runner\.py|_rpc_run|RPCError|RPCcall")
 _OWN_PROCESS = "Each trial had a process of its own, so this one failed by itself."
-ENDED_WHILE_BROKEN = "The worker ended with its context already broken; the next trial got a new one."
+ENDED_WHILE_BROKEN = "An earlier trial had broken its CUDA context; the next trial got a new worker."
 _HARMLESS_TO_CONTEXT = ("resource_limit", "wrong_result", "data_race")
 
 
 def _site_of(error: bytes) -> Site | None:
-    """What the runner was doing, from the frames of a flattened traceback."""
+    """Return what the runner was doing, from a traceback without its white space."""
     # A kernel's own workspace is allocated under the evaluator, so that frame decides.
     if b"run_evaluator" in error:
         return "running"
@@ -31,7 +35,7 @@ def _site_of(error: bytes) -> Site | None:
 
 
 class RoleTracker:
-    """Follows whether one runner's CUDA context is sound, from trial to trial."""
+    """Assigns roles to one runner's trials in order, by tracking whether its CUDA context is broken."""
 
     def __init__(self) -> None:
         self._broken = False
@@ -55,7 +59,7 @@ class RoleTracker:
         chosen_by_tvm = tool in ("Ansor", "MetaSchedule")
         finding.blame = rule.blame or "unknown"
         if finding.phase == "build":
-            finding.reason = "What never ran harmed no other trial."
+            finding.reason = "A failed build affects no other trial."
             if rule.blame is None and rule.fault != "unknown":
                 finding.suspect = True
                 finding.blame = "compiler" if chosen_by_tvm else "unknown"
@@ -74,27 +78,23 @@ class RoleTracker:
             finding.reason = "If other trials ran, this one's kernel may have ended the server."
         elif rule.fault in _HARMLESS_TO_CONTEXT:
             finding.role, finding.suspect = "offender", True
-            finding.reason = (
-                "The trial's own kernel failed. The context stays sound, so there are no victims."
-            )
+            finding.reason = "Its own kernel failed, in a way that affects no other trial."
         elif rule.fault == "timeout":
             self.recover()  # the worker is killed, and the next trial gets a new one
 
     def _judge_broken_context(self, finding: Finding, site: Site | None, is_isolated: bool) -> None:
         if site == "allocating" and is_isolated:
             finding.suspect = True
-            finding.reason = (
-                "Raised while allocating, but in the trial's own process, which no other had broken."
-            )
+            finding.reason = "It failed while allocating, but in its own process, so it is no victim."
         elif site == "allocating":
             finding.role, finding.after = "victim", self._offender
-            finding.reason = "The error was raised while allocating arguments, before the kernel ran."
+            finding.reason = "It failed in allocation, and never ran."
         elif site == "running" or not self._broken:
             finding.role, finding.suspect, self._offender = "offender", True, finding
-            first = _OWN_PROCESS if is_isolated else "The first of a run of trials with this error."
-            finding.reason = "The error was raised while the trial's own kernel ran." if site else first
+            first = _OWN_PROCESS if is_isolated else "It is the first of consecutive trials with this error."
+            finding.reason = "CUDA reported it while the trial's own kernel ran." if site else first
         else:
-            self._follow(finding, "The same error as in the trial before")
+            self._follow(finding, "It has the same error as the trial before")
         self._broken = True
 
     def _judge_death(self, finding: Finding, dies_silently: bool) -> None:
@@ -103,7 +103,7 @@ class RoleTracker:
             finding.reason = ENDED_WHILE_BROKEN
         elif dies_silently:
             finding.role, finding.suspect = "offender", True
-            finding.reason = "The kernel ended the worker: in this release that is all an offender prints."
+            finding.reason = "In this TVM release, a kernel that faults ends its worker with no message."
         else:
             finding.suspect = True
             finding.reason = "No error comes before, so the trial's own kernel may have ended the worker."
@@ -111,31 +111,29 @@ class RoleTracker:
 
     def _judge_without_message(self, finding: Finding, site: Site | None, is_isolated: bool) -> None:
         if site == "allocating" and is_isolated:
-            finding.reason = (
-                "It failed while allocating arguments in its own process, so its kernel never ran."
-            )
+            finding.reason = "It failed while allocating in its own process, so its kernel never ran."
             return
         if self._broken and site != "running":
-            self._follow(finding, "Straight after a failed trial")
+            self._follow(finding, "It comes straight after a failed trial")
             return
         self._broken, self._offender, finding.suspect = True, finding, True
         if finding.phase == "run":
             finding.role = "offender"
-            first = "The first of a run of failures on the device is the suspect."
+            first = "It is the first of consecutive failures on the device."
             finding.reason = _OWN_PROCESS if is_isolated else first
         else:
-            finding.reason = "The first of a run of failures is the suspect, unless it only failed to build."
+            finding.reason = "It is the first of consecutive failures, but may only have failed to build."
 
     def _follow(self, finding: Finding, how: str) -> None:
         finding.after = self._offender
         if finding.task is not None and finding.task.tool != "MetaSchedule":
             finding.suspect = True
             finding.reason = (
-                f"{how}. Under `LocalRunner` that makes it a victim; under `LocalRPCMeasureContext` or "
-                "`RPCRunner` it had a new process, and failed by itself."
+                f"{how}. Under `LocalRunner`, that trial had broken its CUDA context; under "
+                "`LocalRPCMeasureContext` or `RPCRunner` it had a new process, and failed by itself."
             )
         elif finding.phase == "run":
             finding.role = "victim"
-            finding.reason = f"{how}, so the context was probably broken already."
+            finding.reason = f"{how}, so its own kernel probably never ran."
         else:
-            finding.reason = f"{how}, so perhaps a victim."
+            finding.reason = f"{how}, which may have broken the CUDA context."

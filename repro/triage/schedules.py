@@ -1,4 +1,4 @@
-"""AutoTVM's knobs, from a record or from the end of a debug line."""
+"""Reading a logged schedule: AutoTVM's knobs and Ansor's steps."""
 
 import json
 import math
@@ -20,21 +20,24 @@ _PYTHON_WORDS = {b"'": b'"', b"True": b"true", b"False": b"false", b"None": b"nu
 
 
 def knobs_of(schedule: LoggedSchedule | None) -> dict[str, Any] | None:
-    """By name, or None where the trial has none that can be read."""
+    """Return an AutoTVM trial's knobs by name, or None if it has none that can be read."""
     try:
         if schedule is not None and schedule.form == "autotvm line":
             return {name.decode(): _value(text) for name, text in _KNOB.findall(schedule.text)}
         if schedule is not None and schedule.form == "autotvm record":
-            record = json.loads(schedule.text)
-            entity = record["config"]["entity"] if "config" in record else record["i"][5]["e"]
-            return {str(name): value for name, _, value in entity}
+            return {str(name): value for name, _, value in config_entity(json.loads(schedule.text))}
     except (ValueError, TypeError, LookupError, RecursionError):
         pass
     return None
 
 
+def config_entity(record: Any) -> Any:
+    """Return the name, kind and value of each knob in an AutoTVM record of format 0.2 or 0.1."""
+    return record["config"]["entity"] if "config" in record else record["i"][5]["e"]
+
+
 def template_of(knobs: dict[str, Any]) -> Template | None:
-    """Which of the CUDA templates that can be rebuilt has knobs of these names."""
+    """Return the CUDA template that has knobs of these names, if it is one that can be rebuilt."""
     if {"tile_n", "tile_c", "num_thread_n", "step"} <= knobs.keys():
         return "nhwc"
     splits = {name[5:]: value for name, value in knobs.items() if name.startswith("tile_")}
@@ -44,12 +47,12 @@ def template_of(knobs: dict[str, Any]) -> Template | None:
 
 
 def config_key(knobs: bytes, has_failed: bool) -> int:
-    """A key for a trial that is the same whether its knobs are written as Python or as JSON."""
+    """Return a key for a trial that is the same whether its knobs are written as Python or as JSON."""
     return hash((knobs.translate(None, _NOT_DIGITS), has_failed))
 
 
 def threads_per_block(knobs: dict[str, Any]) -> int | None:
-    """A four-way split is block, virtual thread, thread and serial."""
+    """Return the block size, if the knobs give it. A split in four is block, vthread, thread, serial."""
     threads = [value[2] for value in knobs.values() if isinstance(value, list) and len(value) == 4]
     threads += [value for name, value in knobs.items() if name.startswith("num_thread")]
     return math.prod(threads) if threads and all(type(count) is int for count in threads) else None
@@ -66,7 +69,7 @@ _ANNOTATIONS = (
     *("bind to threadIdx.x", "bind to blockIdx.y", "bind to threadIdx.y", "bind to blockIdx.z"),
     *("bind to threadIdx.z", "tensorize"),
 )
-_SENTENCES = {
+_DESCRIPTIONS = {
     "SP": "split loop {0} (extent {1}) by {2}",
     "FSP": "split loop {0} in {2} levels, like step {1}",
     "FFSP": "split loop {0} by the product of level {2} of steps {1}",
@@ -85,7 +88,7 @@ _STATE_END = re.compile(r"\n(?:={10,}|-{10,}|\n(?! )|Time elapsed|\[\d)")
 
 
 def steps_of(schedule: LoggedSchedule | None) -> list[str] | None:
-    """A record's steps, numbered from 0 as they refer to each other; or the console's printed loops."""
+    """Return an Ansor record's steps in words, numbered from 0, or the loops that its console printed."""
     if schedule is None or schedule.form not in ("ansor record", "ansor state"):
         return None
     text = schedule.text.decode(errors="replace")
@@ -102,6 +105,6 @@ def describe_step(step: list[Any]) -> str:
         kind, stage, *arguments = step
         if kind == "AN":
             return f"stage {stage}: loop {arguments[0]}: {_ANNOTATIONS[arguments[1]]}"
-        return f"stage {stage}: {_SENTENCES[kind].format(*arguments).replace('$', ' = ')}"
+        return f"stage {stage}: {_DESCRIPTIONS[kind].format(*arguments).replace('$', ' = ')}"
     except (ValueError, TypeError, LookupError):
         return f"a step of an unknown kind, {json.dumps(step)[:100]}"

@@ -1,4 +1,4 @@
-"""Triage's result for a person: one screen, with like failures grouped."""
+"""Triage's result as text: each kind of error with where it is and what to do, then the run as a whole."""
 
 import json
 import os
@@ -8,64 +8,268 @@ from collections.abc import Iterator, Sequence
 
 from repro.triage.advice import advice_for, replays_here, replays_in_old_tvm
 from repro.triage.finding import BadInput, Finding, ShrunkRecord, Trial
-from repro.triage.logs import ParsedLogs, RunProgress, grouped
-from repro.triage.schedules import describe_step, knobs_of, steps_of
+from repro.triage.logs import ParsedLogs, grouped
+from repro.triage.schedules import config_entity, describe_step, knobs_of, steps_of
 from repro.triage.text.source import STDIN
 from repro.triage.usability import unfinished_runs, usability
 
-_RANGES = 8
-_TRIALS_WITH_LINES = 4
+Row = tuple[str, str]  # a label and its text; with no label, a line at the margin
+Names = dict[str, str]  # how each file is shown
+
+_FULL_GROUPS, _BRIEF_GROUPS = 4, 6
+_PARTS, _PLACES, _RANGES, _STEPS = 4, 3, 8, 8  # the most of each that is listed
+_LABEL_WIDTH = 13
+_ROLES = {
+    "offender": "caused the error",
+    "victim": "only inherited an earlier kernel's fault",
+    "suspect": "may have caused the error",
+}
 
 
-class Places:
-    """A file or task that all findings share is said once, in `shared`."""
+def screen(logs: ParsedLogs, width: int = 110) -> str:
+    """Return the result as plain text, with the control characters of the logs replaced."""
+    bases = {file: os.path.basename(file) for file in (*logs.files, *(each.file for each in logs.skipped))}
+    uses = Counter(bases.values())
+    names = {file: base if uses[base] == 1 else file for file, base in bases.items()}
+    names[STDIN] = "standard input"
+    groups = sorted(grouped(logs.findings, lambda finding: finding.rule.name), key=_importance)
+    sections = [[*_error(group, names, is_first=group is groups[0])] for group in groups[:_FULL_GROUPS]]
+    brief = groups[_FULL_GROUPS:]
+    sections.append([row for group in brief[:_BRIEF_GROUPS] for row in _brief_error(group, names)])
+    if len(brief) > _BRIEF_GROUPS:
+        sections[-1].append(("", f"{len(brief) - _BRIEF_GROUPS} more kinds of error are in --json."))
+    sections += _unfinished(logs, names)
+    if replays := [*_replay_rows(logs.successes)]:
+        sections.append([("", "Replays of trials that succeeded in the log:"), *replays])
+    closing = [usability(logs)[1], *_next_steps(logs), *_not_read(logs, names)]
+    closing.insert(len(closing) if any(sections) else 0, _totals(logs, names))
+    sections.append([("", line) for line in closing if line])
+    return "\n\n".join("\n".join(_wrapped(*row, width) for row in rows) for rows in sections if rows)
 
-    def __init__(self, logs: ParsedLogs) -> None:
-        bases = Counter(map(os.path.basename, logs.files))
-        self.names = {file: file for file in logs.files} | {STDIN: "standard input"}
-        self.names |= {
-            f: os.path.basename(f) for f in logs.files if bases[os.path.basename(f)] == 1 and f != STDIN
-        }
-        files = {finding.file for finding in logs.findings}
-        tasks = {finding.task for finding in logs.findings}
-        self._one_file, self._one_task = len(files) == 1, len(tasks) == 1
-        task = next(iter(tasks)) if self._one_task else None
-        shared = [task.name] if task and (task.from_records or task.number is not None) else []
-        if self._one_file and len(logs.files) > 1:
-            shared.append(self.names[next(iter(files))])
-        self.shared = ", in ".join(shared)
 
-    def where(self, findings: list[Finding], most_tasks: int) -> str:
-        by_task = grouped(findings, lambda finding: finding.task or finding.file)
-        places = []
-        for alike in by_task[:most_tasks]:
-            task, place = alike[0].task, numbered("line", [finding.line for finding in alike])
-            trials = [finding.trial for finding in alike if finding.trial is not None]
-            if task is not None and trials and not task.from_records:
-                place = numbered("trial", trials) + (
-                    f" ({place})" if len(alike) <= _TRIALS_WITH_LINES else ""
-                )
-            if task is not None and not self._one_task:
-                place += f" of {task.name}" + (f", run {task.run}" if task.run > 1 else "")
-            places.append(place if self._one_file else f"{place} in {self.names[alike[0].file]}")
-        rest = sum(map(len, by_task[most_tasks:]))
-        return "; ".join(places) + (f"; and {rest:,} more elsewhere" if rest else "")
+def _importance(group: list[Finding]) -> tuple[bool, ...]:
+    """Return a sort key: faults of a kernel first, then the environment's, and timeouts last."""
+    return (
+        not any(finding.role != "unknown" for finding in group) and not group[0].breaks_context,
+        group[0].blame != "environment",
+        group[0].fault == "timeout" or group[0].rule.name == "config-rejected",
+        not any(finding.suspect for finding in group),
+    )
 
-    def after(self, findings: list[Finding]) -> str:
-        """Only an offender of another task needs naming: the others come just before their victims."""
-        foreign = list(
-            dict.fromkeys(
-                f.after for f in findings if f.role == "victim" and f.after and f.after.task is not f.task
-            )
+
+def _heading(group: list[Finding], lead: Finding) -> Iterator[Row]:
+    """Yield what is wrong, and the message as it was printed."""
+    blame = Counter(finding.blame for finding in group).most_common(1)[0][0]
+    fault = "" if lead.fault == "unknown" else f"[{lead.fault}]"
+    title = "an error that triage does not recognise" if lead.is_unlisted else lead.rule.title
+    count = f"; {_counted(len(group), 'trial' if lead.task else 'time')}" * (len(group) > 1)
+    yield "", f"error{fault}: {title} (blame: {blame}{count})"
+    if lead.message:
+        yield "message", lead.message
+
+
+def _brief_error(group: list[Finding], names: Names) -> Iterator[Row]:
+    yield from _heading(group, group[0])
+    yield from _listed("where", _where(group, names, 1))
+    if error := _replay_error(group[0]):
+        yield "replay", error
+
+
+def _error(group: list[Finding], names: Names, *, is_first: bool) -> Iterator[Row]:
+    """Yield the rows of one kind of error. Only the first kind shows its schedules and its suspects."""
+    parts = grouped(group, lambda finding: (finding.role, finding.suspect, finding.reason))
+    parts.sort(key=lambda part: (part[0].role != "offender", not part[0].suspect))
+    lead = parts[0][0]
+    yield from _heading(group, lead)
+    for part in parts[:_PARTS]:
+        first, many = part[0], len(part) > 1
+        role = first.role if first.role != "unknown" else "suspect" if first.suspect and is_first else ""
+        yield from _listed(f"{len(part)} {role}s" if role and many else role or "where", _where(part, names))
+        meaning = role and f"{'Each trial' if many else 'This trial'} {_ROLES[role]}. "
+        if why := f"{meaning}{first.reason}{_foreign_offenders(part, names)}":
+            yield "why", why
+    if len(parts) > _PARTS:
+        yield "where", f"{sum(map(len, parts[_PARTS:]))} more are in --json."
+    if is_first:
+        yield from _schedules(parts[0])
+    yield from _replay_rows(group)
+    yield "next", (advice := advice_for(lead))
+    # Victims with no offender need advice of their own.
+    if (other := next((f for f in group if f.advice and not f.after), None)) and advice_for(other) != advice:
+        yield "next", f"For {names[other.file]}, line {other.line}: {advice_for(other)}"
+
+
+def _where(findings: list[Finding], names: Names, most: int = _PLACES) -> list[str]:
+    """Return the file, lines and trials of the findings, in one line for each of the first `most` tasks."""
+    by_task = grouped(findings, lambda finding: finding.task or finding.file)
+    places = []
+    for alike in by_task[:most]:
+        task, lines = alike[0].task, _numbered("line", [finding.line for finding in alike])
+        what = "" if task is None else task.name + f", run {task.run}" * (task.run > 1)
+        trials = [finding.trial for finding in alike if finding.trial is not None]
+        if task is not None and trials and not task.from_records:
+            what = f"{_numbered('trial', trials)} of {what}"
+            lines = lines if len(alike) <= _PARTS else f"from line {alike[0].line}"
+        places.append(f"{names[alike[0].file]}, {lines}{what and ': '}{what}")
+    rest = sum(map(len, by_task[most:]))
+    return places + [f"and {rest:,} more elsewhere"] * bool(rest)
+
+
+def _foreign_offenders(part: list[Finding], names: Names) -> str:
+    """Return a sentence that names the offender of victims in another task. Others are listed already."""
+    after = (f.after for f in part if f.role == "victim" and f.after and f.after.task is not f.task)
+    offenders = list(dict.fromkeys(after))
+    return f" That kernel is in {', '.join(_where(offenders, names, 1))}." if offenders else ""
+
+
+def _schedules(part: list[Finding]) -> Iterator[Row]:
+    for finding in part[:_PLACES]:
+        if knobs := knobs_of(finding.schedule):
+            yield "config", f"{_label([finding])}: {_knobs_text(knobs)[:400]}"
+    if (steps := steps_of(part[0].schedule)) and part[0].suspect and part[0].replay is None:
+        more = f"; and {len(steps) - _STEPS} more (--replay prints all)" * (len(steps) > _STEPS)
+        yield "steps", "; ".join(step.strip() for step in steps[:_STEPS]) + more
+
+
+def _replay_rows(trials: Sequence[Trial]) -> Iterator[Row]:
+    """Yield how the trials' replays went, the failing ones first, and what shrinking made of them."""
+    replays = {trial: trial.replay for trial in trials if trial.replay}
+    outcomes = grouped(replays, lambda t: (replays[t].summary, replays[t].assumed, _replay_error(t)))
+    for alike in sorted(outcomes, key=lambda alike: not replays[alike[0]].fails)[:_PARTS]:
+        replay = replays[alike[0]]
+        assumed = f" Assumed: {'; '.join(replay.assumed)}." if replay.assumed else ""
+        yield "replay", f"{_label(alike)}: {replay.summary}{_cuts(alike)}{assumed}"
+        if error := _replay_error(alike[0]):
+            yield " ", error
+    edited = [(t.line, replay) for t, replay in replays.items() if replay.nearest or replay.shrunk_record]
+    for line, replay in edited[:_PARTS]:
+        if replay.nearest:
+            yield "nearest", f"line {line} passes with {'; '.join(replay.nearest.changes)}."
+        if shrunk := replay.shrunk_record:
+            yield "shrunk", "line {}, from {} to {} {}.".format(line, *shrunk.sizes, shrunk.unit)
+    if least := next(((line, each.shrunk_record) for line, each in edited if each.shrunk_record), None):
+        yield from _listed(f"line {least[0]}", _record_text(least[1]))
+        return
+    if sizes := [replay.primitives for replay in replays.values() if replay.primitives]:
+        each = ", ".join(f"{before} to {after}" for before, after in sizes[:_PARTS])
+        yield "shrunk", f"{_counted(len(sizes), 'case')}, from {each} primitives."
+    elif any(replay.case and replay.fails for replay in replays.values()):
+        by_hand = ", or run `repro shrink` on a case" * (not any(r.old_tvm for r in replays.values()))
+        yield "shrunk", f"none yet: raise --shrink-seconds{by_hand}."
+    for trial, replay in replays.items():
+        if (replay.fails or isinstance(trial, Finding)) and (steps := steps_of(trial.schedule)):
+            yield from _listed("steps", [f"of the record at line {trial.line}", *steps])
+            return
+
+
+def _replay_error(trial: Trial) -> str:
+    """Return the first line of the error in the trial's replay, as it was printed."""
+    verdict = trial.replay.verdict if trial.replay else None
+    return verdict.evidence.message.strip().partition("\n")[0][:400] if verdict and verdict.fault else ""
+
+
+def _cuts(trials: list[Trial]) -> str:
+    cuts = [trial.replay.cut for trial in trials if trial.replay and trial.replay.cut]
+    if not cuts:
+        return ""
+    whole, part = ("x".join(map(str, shape)) for shape in cuts[0])
+    which = "It" if len(trials) == 1 else f"{len(cuts)} of them"
+    return f" {which} ran on a part of the output{', such as' * (len(cuts) > 1) or ':'} {part} of {whole}."
+
+
+def _record_text(shrunk: ShrunkRecord) -> list[str]:
+    record = json.loads(shrunk.record)
+    if "config" in record:
+        return [_knobs_text({name: value for name, _, value in config_entity(record)})]
+    return [f"{number}: {describe_step(step)}" for number, step in enumerate(record["i"][1][1])]
+
+
+def _knobs_text(knobs: dict[str, object]) -> str:
+    return " ".join(f"{name}={str(value).replace(' ', '')}" for name, value in knobs.items())
+
+
+def _unfinished(logs: ParsedLogs, names: Names) -> Iterator[list[Row]]:
+    for run in unfinished_runs(logs)[:_PLACES]:
+        rows = [
+            ("", "error: the tuning run did not finish"),
+            ("where", f"{names.get(run.file, run.file)} ends at line {run.line}, while {run.step}"),
+            ("why", "Unless it is still running, it died or hung there."),
+            ("next", "Triage what it printed to the terminal: MetaSchedule does not log its own errors."),
+        ]
+        yield rows if all(finding.task for finding in logs.findings) else rows[:2]
+
+
+def _next_steps(logs: ParsedLogs) -> Iterator[str]:
+    """Yield what --replay wrote, or what it could do for this input."""
+    trials = [*logs.findings, *logs.successes]
+    replays = [trial.replay for trial in trials if trial.replay]
+    if cases := [r.shrunk for r in replays if r.shrunk] + [r.case for r in replays if r.case]:
+        yield f"Wrote {_counted(len(cases), 'case')}. Try: repro run {cases[0]}"
+    elif logs.for_replay and not replays:
+        yield "Nothing was replayed: no trial here is suspected. Add --all to replay each logged schedule."
+    elif not logs.for_replay and any(f.suspect and replays_here(f, logs) for f in logs.findings):
+        yield "Add --replay --out DIR to run the suspected trials alone, shrink them and save them as cases."
+    for path in dict.fromkeys(replay.left_out_of for replay in replays if replay.left_out_of):
+        yield f"To go on tuning, use this copy of the log, without the trials at fault: {path}"
+    for why in dict.fromkeys(replay.no_copy for replay in replays if replay.no_copy):
+        yield f"The log could not be copied without the trials at fault: {why}."
+    wanting = (t for t in trials if t.replay or (isinstance(t, Finding) and t.suspect))
+    tools = sorted({t.task.tool for t in wanting if t.task and t.task.from_records and replays_in_old_tvm(t)})
+    if tools and not any(replay.old_tvm for replay in replays):
+        yield (
+            f"To replay the exact kernels of {' and '.join(tools)}, use --replay --tvm-python PYTHON with "
+            "the Python of the TVM that you tuned with."
         )
-        if not foreign:
-            return ""
-        others = f" and {len(foreign) - 1} more" if len(foreign) > 1 else ""
-        return f", following {self.where(foreign[:1], 1)}{others}"
 
 
-def numbered(noun: str, numbers: list[int]) -> str:
-    """Such as "trials 7, 8, 25-43"."""
+def _not_read(logs: ParsedLogs, names: Names) -> Iterator[str]:
+    def listed(inputs: list[BadInput]) -> str:
+        places = (
+            f"{names.get(each.file, each.file)}{f', line {each.line}' if each.line else ''} ({each.reason})"
+            for each in inputs[:_PLACES]
+        )
+        return "; ".join(places) + ("; the rest are in --json." if inputs[_PLACES:] else ".")
+
+    if logs.unreadable_count:
+        yield f"{_counted(logs.unreadable_count, 'unreadable record')}: {listed(logs.unreadable)}"
+    if logs.skipped:
+        yield f"Skipped {_counted(len(logs.skipped), 'file')}: {listed(logs.skipped)}"
+    if logs.unlisted:
+        yield f"{logs.unlisted:,} later failures are counted but not listed."
+
+
+def _totals(logs: ParsedLogs, names: Names) -> str:
+    files = names[logs.files[0]] if len(logs.files) == 1 else f"{len(logs.files)} files"
+    tools = ", ".join(dict.fromkeys(task.tool for task in logs.tasks.values()))
+    source = f"Read {files} ({tools})" if tools else f"Read {files}"
+    failed = len(logs.findings) + logs.unlisted
+    if failed and not any(task.trials for task in logs.tasks.values()):
+        return f"{source}: {_counted(failed, 'error')}."
+    if failed:
+        return f"{source}: {_counted(logs.records, 'record')}, of which {failed:,} failed."
+    if logs.records:
+        return f"{source}: no failure in {_counted(logs.records, 'record')}."
+    if logs.unreadable_count:
+        return f"{source}: no record could be read."
+    if unfinished_runs(logs):
+        return f"{source}: no trial."
+    if logs.workloads:
+        return f"{source}: only workloads. Their trials are in database_tuning_record.json."
+    hint = " MetaSchedule logs its trials in logs/*task_N_*.log." if "task_scheduler" in files else ""
+    return f"{source}: no error and no trial.{hint}"
+
+
+def _label(trials: list[Trial]) -> str:
+    """Return a few trials by their numbers, records by their lines, and many by their count."""
+    if len(trials) > _PARTS:
+        return _counted(len(trials), "trial")
+    if trials[0].is_numbered:
+        return _numbered("trial", [trial.trial or 0 for trial in trials])
+    return _numbered("line", [trial.line for trial in trials])
+
+
+def _numbered(noun: str, numbers: list[int]) -> str:
+    """Return a list with ranges, such as "trials 7, 8, 25-43"."""
     ranges: list[list[int]] = []
     distinct = list(dict.fromkeys(numbers))
     for number in distinct:
@@ -80,249 +284,12 @@ def numbered(noun: str, numbers: list[int]) -> str:
     return f"{noun}{'s' * (len(distinct) > 1)} {', '.join(texts)}{', ...' * (len(ranges) > _RANGES)}"
 
 
-def counted(number: int, noun: str) -> str:
+def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-Row = tuple[str, str]  # a label, and its text
-
-_PLACES = 4
-
-
-def replay_rows(trials: Sequence[Trial]) -> Iterator[Row]:
-    replayed = [trial for trial in trials if trial.replay]
-    for alike in grouped(
-        replayed, lambda trial: trial.replay and (trial.replay.summary, trial.replay.assumed)
-    )[:_PARTS]:
-        first, replay = alike[0], alike[0].replay
-        assert replay is not None
-        if len(alike) > _PLACES:
-            which = counted(len(alike), "trial")
-        else:
-            by_line = first.task is None or first.task.from_records
-            which = numbered(
-                "line" if by_line else "trial", [t.line if by_line else t.trial or 0 for t in alike]
-            )
-        assumed = f" Assumed: {'; '.join(replay.assumed)}." if replay.assumed else ""
-        yield "replay", f"{which}: {replay.summary}{_cuts(alike)}{assumed}"
-    sizes = [trial.replay.primitives for trial in replayed if trial.replay and trial.replay.primitives]
-    edited = [
-        (t.line, t.replay) for t in replayed if t.replay and (t.replay.nearest or t.replay.shrunk_record)
-    ]
-    for line, replay in edited[:_PLACES]:
-        if replay.nearest:
-            yield "nearest", f"line {line} passes with {'; '.join(replay.nearest.changes)}."
-        if shrunk := replay.shrunk_record:
-            yield "shrunk", "line {}, from {} to {} {}.".format(line, *shrunk.sizes, shrunk.unit)
-    least = next(((line, each.shrunk_record) for line, each in edited if each.shrunk_record), None)
-    if least is not None:
-        yield from _listed(f"line {least[0]}", _in_words(least[1]))
-    elif sizes:
-        each = ", ".join(f"{before} to {after}" for before, after in sizes[:_PLACES])
-        yield "shrunk", f"{counted(len(sizes), 'case')}, from {each} primitives."
-    elif any(trial.replay and trial.replay.case and trial.replay.fails for trial in replayed):
-        by_hand = not any(trial.replay and trial.replay.old_tvm for trial in replayed)
-        yield (
-            "shrunk",
-            f"none yet: give it longer with --shrink-seconds{', or run `repro shrink` on a case' * by_hand}.",
-        )
-    unexplained = (t for t in replayed if t.replay and (t.replay.fails or isinstance(t, Finding)))
-    with_steps = next((trial for trial in unexplained if steps_of(trial.schedule)), None)
-    if with_steps is not None and least is None:
-        yield from _listed(f"line {with_steps.line}", steps_of(with_steps.schedule) or [])
 
 
 def _listed(label: str, lines: list[str]) -> Iterator[Row]:
     return ((label if number == 0 else " ", line) for number, line in enumerate(lines))
-
-
-def _in_words(shrunk: ShrunkRecord) -> list[str]:
-    record = json.loads(shrunk.record)
-    if "config" in record:
-        return [
-            " ".join(f"{name}={str(value).replace(' ', '')}" for name, _, value in record["config"]["entity"])
-        ]
-    return [f"{number}: {describe_step(step)}" for number, step in enumerate(record["i"][1][1])]
-
-
-def _cuts(trials: list[Trial]) -> str:
-    cuts = [trial.replay.cut for trial in trials if trial.replay and trial.replay.cut]
-    if not cuts:
-        return ""
-    whole, corner = ("x".join(map(str, shape)) for shape in cuts[0])
-    which = "It" if len(trials) == 1 else f"{len(cuts)} of them"
-    return (
-        f" {which} ran on a corner of the output{', such as' * (len(cuts) > 1) or ':'} {corner} of {whole}."
-    )
-
-
-def closing_rows(logs: ParsedLogs) -> Iterator[Row]:
-    """What was written, or how to have something written."""
-    replays = [trial.replay for trial in (*logs.findings, *logs.successes) if trial.replay]
-    cases = [replay.shrunk for replay in replays if replay.shrunk] + [r.case for r in replays if r.case]
-    if cases:
-        yield "", f"Wrote {counted(len(cases), 'case')}. Try: repro run {cases[0]}"
-    elif logs.for_replay and not replays:
-        yield "", "Nothing was replayed: this input holds no suspect's schedule. --all takes any that it has."
-    elif not logs.for_replay and any(f.suspect and replays_here(f, logs) for f in logs.findings):
-        yield (
-            "",
-            "Add --replay --out DIR to run the suspects in isolation, shrink them and keep them as cases.",
-        )
-    for path in dict.fromkeys(replay.left_out_of for replay in replays if replay.left_out_of):
-        yield "", f"To go on tuning, use the copy of the log without its offenders: {path}"
-    for why in dict.fromkeys(replay.no_copy for replay in replays if replay.no_copy):
-        yield "", f"No copy of the log without its offenders was written: {why}."
-    wanting = (t for t in (*logs.findings, *logs.successes) if t.replay or getattr(t, "suspect", False))
-    tools = sorted({t.task.tool for t in wanting if t.task and t.task.from_records and replays_in_old_tvm(t)})
-    if tools and not any(replay.old_tvm for replay in replays):
-        yield (
-            "",
-            f"With --replay --tvm-python PYTHON, the TVM that you tuned with lowers the records of "
-            f"{' and '.join(tools)} itself, so that the very kernels are run and shrunk.",
-        )
-
-
-_FULL_GROUPS, _BRIEF_GROUPS = 4, 6
-_PARTS, _TASKS = 4, 3
-_LABEL_WIDTH = 13
-_BLAME = {
-    "compiler": "the compiler's fault",
-    "schedule": "the schedule's fault",
-    "environment": "the environment's fault",
-    "unknown": "whose fault is not known",
-}
-
-
-def screen(logs: ParsedLogs, width: int = 110) -> str:
-    """Plain text. Whatever came from the log has had its control characters replaced."""
-    places = Places(logs)
-    rows: list[Row] = [("", _headline(logs, places.names))]
-    if places.shared:
-        rows.append(("", f"The failures are in {places.shared}."))
-    groups = sorted(grouped(logs.findings, lambda finding: finding.rule.name), key=_importance)
-    for group in groups[:_FULL_GROUPS]:
-        rows += [
-            ("", ""),
-            ("", _title(group, shows_message=True)),
-            *_details(group, places, is_first=group is groups[0]),
-        ]
-    if brief := groups[_FULL_GROUPS:]:
-        rows.append(("", ""))
-        rows += [("", f"{_title(group)}: {places.where(group, 1)}") for group in brief[:_BRIEF_GROUPS]]
-        if len(brief) > _BRIEF_GROUPS:
-            rows.append(("", f"{len(brief) - _BRIEF_GROUPS} more kinds of failure: see --json."))
-    if closing := list(_closing(logs, places.names)):
-        rows += [("", ""), *closing]
-    return "\n".join(_wrapped(label, text, width) for label, text in rows)
-
-
-def _headline(logs: ParsedLogs, names: dict[str, str]) -> str:
-    files = names[logs.files[0]] if len(logs.files) == 1 else f"{len(logs.files)} files"
-    tools = ", ".join(dict.fromkeys(task.tool for task in logs.tasks.values()))
-    source = f"{files} ({tools})" if tools else files
-    failed = len(logs.findings) + logs.unlisted
-    if failed and not any(task.trials for task in logs.tasks.values()):
-        return f"{source}: {counted(failed, 'error')}."
-    if failed:
-        return f"{source}: {counted(logs.records, 'record')}, of which {failed:,} failed."
-    if logs.records:
-        return f"{source}: no fault in {counted(logs.records, 'record')}."
-    if logs.unreadable_count:
-        return f"{source}: no record could be read."
-    if unfinished_runs(logs):
-        return f"{source}: no trial, and the run did not finish."
-    if logs.workloads:
-        return f"{source}: only workloads, and no fault. Their trials are in database_tuning_record.json."
-    hint = " MetaSchedule logs its trials in logs/*task_N_*.log." if "task_scheduler" in files else ""
-    return f"{source}: no fault, and no trial either.{hint}"
-
-
-def _importance(group: list[Finding]) -> tuple[bool, ...]:
-    return (
-        not any(finding.role != "unknown" for finding in group) and not group[0].breaks_context,
-        group[0].blame != "environment",
-        group[0].fault == "timeout" or group[0].rule.name == "config-rejected",
-        not any(finding.suspect for finding in group),
-    )
-
-
-def _title(group: list[Finding], *, shows_message: bool = False) -> str:
-    rule, blame = group[0].rule, Counter(finding.blame for finding in group).most_common(1)[0][0]
-    fault = "" if rule.fault == "unknown" else f"{rule.fault}: "
-    count = counted(len(group), "trial" if group[0].task else "time")
-    # Such a rule's title is its message with the names and numbers taken out.
-    is_unlisted = rule.title == rule.name and shows_message and group[0].message
-    return f"{fault}{'an error that no rule knows' if is_unlisted else rule.title} ({count}; {_BLAME[blame]})"
-
-
-def _details(group: list[Finding], places: Places, *, is_first: bool) -> Iterator[Row]:
-    parts = sorted(
-        grouped(group, lambda finding: (finding.role, finding.suspect, finding.reason)),
-        key=lambda part: (part[0].role != "offender", not part[0].suspect),
-    )
-    lead = parts[0][0]
-    if lead.message and (is_first or lead.rule.pattern is None):
-        yield "message", lead.message
-    for part in parts[:_PARTS]:
-        first = part[0]
-        kind = first.role if first.role != "unknown" else "suspect" if first.suspect and is_first else ""
-        label = f"{len(part)} {kind}s" if kind and len(part) > 1 else kind or "where"
-        yield label, f"{places.where(part, _TASKS)}{places.after(part)}. {first.reason}"
-    if len(parts) > _PARTS:
-        yield "and", f"{sum(map(len, parts[_PARTS:]))} more: see --json."
-    if is_first:
-        yield from _schedules(parts[0])
-    yield from replay_rows(group)
-    # Victims with no offender need advice of their own.
-    for advice in dict.fromkeys(map(advice_for, [lead, *(f for f in group if f.advice and not f.after)][:2])):
-        yield "next", advice
-
-
-def _schedules(part: list[Finding]) -> Iterator[Row]:
-    for finding in part[:3]:
-        if knobs := knobs_of(finding.schedule):
-            text = " ".join(f"{name}={str(value).replace(' ', '')}" for name, value in knobs.items())
-            yield f"trial {finding.trial}", text[:400]
-    if (steps := steps_of(part[0].schedule)) and part[0].suspect and part[0].replay is None:
-        shown = "; ".join(step.strip() for step in steps[:8])
-        yield "steps", shown + (f"; and {len(steps) - 8} more (--replay prints all)" if steps[8:] else "")
-
-
-def _closing(logs: ParsedLogs, names: dict[str, str]) -> Iterator[Row]:
-    if any(trial.replay for trial in logs.successes):
-        yield "", "Trials that succeeded in the log:"
-        yield from replay_rows(logs.successes)
-    if logs.unreadable_count:
-        yield (
-            "",
-            f"{counted(logs.unreadable_count, 'unreadable record')}: {_places(logs.unreadable, names)}",
-        )
-    if logs.skipped:
-        yield "", f"Skipped {counted(len(logs.skipped), 'file')}: {_places(logs.skipped, names)}"
-    if logs.unlisted:
-        yield "", f"{logs.unlisted:,} later failures are counted but not listed."
-    for run in unfinished_runs(logs)[:_TASKS]:
-        yield "", _unfinished(run, names, has_error=any(not finding.task for finding in logs.findings))
-    if results := usability(logs)[1]:
-        yield "", results
-    yield from closing_rows(logs)
-
-
-def _unfinished(run: RunProgress, names: dict[str, str], *, has_error: bool) -> str:
-    where = f"{names.get(run.file, run.file)} ends at line {run.line}, while {run.step}."
-    return where + (
-        " Unless it is still running, the run died or hung there. MetaSchedule logs no error of "
-        "its own process: triage what it printed to the terminal." * (not has_error)
-    )
-
-
-def _places(places: list[BadInput], names: dict[str, str]) -> str:
-    def text(place: BadInput) -> str:
-        name = names.get(place.file, place.file)
-        return f"{name}{f', line {place.line}' if place.line else ''} ({place.reason})"
-
-    return "; ".join(map(text, places[:_TASKS])) + ("; the rest are in --json." if places[_TASKS:] else ".")
 
 
 def _wrapped(label: str, text: str, width: int) -> str:

@@ -1,10 +1,10 @@
-"""What the findings mean for the run as a whole: whether it finished, and whether its results can be used."""
+"""Whether a tuning run finished, and whether its results can be used."""
 
 import os
 
 from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Task
-from repro.triage.logs import ParsedLogs, RunProgress, grouped, location_of
+from repro.triage.logs import ParsedLogs, RunProgress, grouped
 
 _NAMED_TASKS = 3
 _GPU_TARGETS = ("cuda", "nvptx", "opencl", "vulkan", "metal", "rocm", "webgpu")
@@ -12,7 +12,7 @@ _BEFORE_ANY_TRIAL = "The run stopped before its first trial, so it left no tunin
 
 
 def unfinished_runs(logs: ParsedLogs) -> list[RunProgress]:
-    """MetaSchedule's own logs that end before their run does. A paste may end anywhere, so is not one."""
+    """Return the runs whose task_scheduler log ends early. A paste may end anywhere, so it never counts."""
     return [
         progress
         for progress in logs.progress.values()
@@ -32,33 +32,32 @@ def usability(logs: ParsedLogs) -> tuple[bool | None, str]:
         )
     progress = logs.progress.values()
     has_results = any(task.has_result for task in tasks) or any(each.has_results for each in progress)
-    if tasks and not has_results and _shows_whole_trials(logs):
+    if tasks and not has_results and _covers_whole_run(logs):
         return False, "No trial here succeeded, so this input holds no usable tuning result."
     if has_results and (failure := _failed_target(tasks) or _failed_last_run(tasks, logs)):
         return False, failure
-    usable = "Tuning results stay usable: a failed trial is never chosen, and the others' times are valid."
+    usable = "Tuning results stay usable: a failed trial is never chosen."
     if not logs.findings:
         usable = "The tuning results are usable."
     if has_results and (untuned := _untuned(tasks, logs)):
         more = f" and {len(untuned) - _NAMED_TASKS} more" if len(untuned) > _NAMED_TASKS else ""
-        usable += f" Tune again what has no successful trial: {', '.join(untuned[:_NAMED_TASKS])}{more}."
-    return True, usable + _about_outputs(tasks)
-
-
-def _about_outputs(tasks: list[Task]) -> str:
-    how = _how_to_check(tasks)
-    return how and f" A tuner does not look at outputs, so a winner can still be wrong.{how}"
+        usable += (
+            f" Tune again the tasks with no successful trial: {', '.join(untuned[:_NAMED_TASKS])}{more}."
+        )
+    if how := _how_to_check(tasks):
+        usable += f" A tuner does not check outputs, so its best schedule can be wrong.{how}"
+    return True, usable
 
 
 def _how_to_check(tasks: list[Task]) -> str:
-    """Only MetaSchedule's databases can be cured, and only what was tuned for CUDA."""
-    if not any(task.tool == "MetaSchedule" and task.target in (None, "", "cuda") for task in tasks):
+    """Return the advice to run `repro fix`, which takes only MetaSchedule's databases for CUDA."""
+    if not any(task.tool == "MetaSchedule" and task.target in ("", "cuda") for task in tasks):
         return ""
-    return " `repro fix WORK_DIR -o DIR` checks each winner, and writes a database whose winners pass."
+    return " `repro fix WORK_DIR -o DIR` writes a database whose best records pass a check."
 
 
 def _without_trials(logs: ParsedLogs) -> tuple[bool | None, str] | None:
-    """The answer for text that shows no trial; None if it shows that trials had results."""
+    """Return `usability` for input with no trial in it, or None if it shows that trials had results."""
     progress = logs.progress.values()
     errors = [finding for finding in logs.findings if not finding.is_vague]
     if any(each.has_results for each in progress):
@@ -72,7 +71,10 @@ def _without_trials(logs: ParsedLogs) -> tuple[bool | None, str] | None:
     if any(each.failed_tasks or each.finished for each in progress) and errors:
         return False, "No trial of this run succeeded, so it left no tuning result."
     if any(finding.is_in_autotvms_errors for finding in errors):
-        return False, "AutoTVM writes this file for a task in which no trial succeeded."
+        return (
+            False,
+            "There is no usable result: AutoTVM writes this file only if no trial of a task succeeded.",
+        )
     # A task with no trial is a batch or a progress bar that got nowhere.
     return None if not logs.tasks and any(map(_ended_a_measurement, errors)) else (None, "")
 
@@ -85,7 +87,7 @@ def _has_an_empty_database(logs: ParsedLogs) -> bool:
 
 
 def _failed_target(tasks: list[Task]) -> str | None:
-    """Why there is no result, if all trials for a GPU failed. Those for another target cannot stand in."""
+    """Return why there is no result if every trial for a GPU failed, and only other targets have one."""
     by_target = grouped((task for task in tasks if task.target), lambda task: task.target)
     tuned = [alike[0].target for alike in by_target if any(task.has_result for task in alike)]
     failed = [alike[0].target for alike in by_target if alike[0].target not in tuned]
@@ -98,9 +100,9 @@ def _failed_target(tasks: list[Task]) -> str | None:
 
 
 def _failed_last_run(tasks: list[Task], logs: ParsedLogs) -> str | None:
-    """Why there is no result, if only earlier runs in a work directory have one, for who knows what."""
+    """Return why there is no result if only earlier runs in a work directory have one."""
     logged = (task for task in tasks if task.tool == "MetaSchedule" and not task.from_records)
-    for together in grouped(logged, location_of):
+    for together in grouped(logged, lambda task: task.location):
         last = max(task.run for task in together)
         if last > 1 and not any(
             task.has_result or task.has_earlier_result for task in together if task.run == last
@@ -115,7 +117,7 @@ def _failed_last_run(tasks: list[Task], logs: ParsedLogs) -> str | None:
 
 
 def _untuned(tasks: list[Task], logs: ParsedLogs) -> list[str]:
-    """The names of the tasks that have no result for their target, in any run."""
+    """Return the names of the tasks that have no result for their target, in any run."""
     if unfinished_runs(logs):
         tasks = list(logs.tasks.values())  # also those that it never reached
     tuned = {(task.name, target) for task in tasks if task.has_result for target in (task.target, "")}
@@ -131,8 +133,8 @@ def _ended_a_measurement(finding: Finding) -> bool:
     return finding.during_tuning and (finding.breaks_context or ended_a_server)
 
 
-def _shows_whole_trials(logs: ParsedLogs) -> bool:
-    """Trials pasted from the middle of a run say nothing of the rest, unless the setup is broken."""
+def _covers_whole_run(logs: ParsedLogs) -> bool:
+    """Whether the failures stand for the whole run, as trials pasted from its middle may not."""
     return any(
         finding.trial in (0, 1, None) or finding.blame == "environment" or finding.task.is_seen_whole
         for finding in logs.findings

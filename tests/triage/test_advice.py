@@ -26,10 +26,11 @@ def raised_in(path, message):
         (raised_in("torch/run.py", "TVMError: CUDA: misaligned address"), "storage_align", "view"),
         (raised_in("tvm/relax/vm_build.py", UNBOUND), "get_default_pipeline", "Bind a loop"),
         (raised_in("tvm/relay/build_module.py", UNBOUND), "Relay chose", "Bind a loop"),
+        (f"{UNBOUND}\ndef fused_winograd_weight_transform(A):", "as `params`", "Bind a loop"),
         (UNBOUND, "If this is a Relax model", "DefaultGPUSchedule"),
         ("InternalError: Failed to set the allowed dynamic shared memory size to 9", "smaller", "shared.dyn"),
         ("ptxas error : Entry function 'k' uses too much shared data", "shared.dyn", "num_stages"),
-        (raised_in("tvm/relay/vm.py", "TVMError: Check failed: a == b"), "read the message", "repro"),
+        (raised_in("tvm/relay/vm.py", "TVMError: Check failed: a == b"), "Read the message", "repro"),
         ("RPCError: Error caught from RPC call: CUDA_ERROR_INVALID_PTX", "repro doctor --rpc", "PyTorch"),
         ("TVMError: ROCM HIP Error: hipErrorNoBinaryForGpu", "mcpu", "`arch`"),
         ("TVMError: Vulkan Error, code=-4: VK_ERROR_DEVICE_LOST", "watchdog", "CUDA_LAUNCH_BLOCKING"),
@@ -48,7 +49,7 @@ def test_an_old_tuners_trial_is_replayed_in_its_own_tvm(write, read):
     assert "storage_align" not in advice_for(findings[0])
 
 
-def test_a_board_that_loads_no_ptx_is_asked_what_it_is(write, read):
+def test_invalid_ptx_in_every_config_leads_to_the_remote_devices_doctor(write, read):
     findings = read("".join(write.debug_line(n, "CUDA_ERROR_INVALID_PTX") for n in (1, 2))).findings
     assert "repro doctor --rpc" in advice_for(findings[0])
 

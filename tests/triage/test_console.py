@@ -35,11 +35,13 @@ def test_invalid_ptx_in_a_few_configs_is_their_resources(shown_by, write, read):
     assert [(f.role, f.blame) for f in findings] == [("offender", "schedule")] * 2
 
 
-def test_an_initialisation_error_leaves_the_config_innocent(write, read):
+def test_an_initialisation_error_is_not_the_configs_fault(write, read):
     (finding,) = read(write.debug_line(3, "CUDADeviceAPI::GetAttr\\nCUDA: initialization error", 2)).findings
     assert (finding.fault, finding.blame, finding.role) == ("init_after_fork", "environment", "unknown")
-    assert "innocent" in finding.reason
+    assert "not at fault" in finding.reason
     assert "compute version" in finding.reason
+    (finding,) = read(write.debug_line(3, "CUDA: initialization error", 2)).findings
+    assert "not at fault: its process was forked" in finding.reason
 
 
 def test_later_autotvm_prints_a_traceback_and_then_the_config(read):

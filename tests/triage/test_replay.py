@@ -8,7 +8,8 @@ from repro.model.verdict import Verdict
 from repro.triage.reading import read_logs
 from repro.triage.replay.outcomes import assign_roles, summarise
 from repro.triage.replay.rebuilder import Rebuilder
-from repro.triage.replay.replayer import ReplayOptions, replay_trials
+from repro.triage.replay.replayer import replay_trials
+from repro.triage.replay.trials import ReplayOptions
 from repro.triage.screen import screen
 
 TWO_INPUTS = """\
@@ -67,7 +68,7 @@ def test_an_old_offender_faults_only_with_the_old_declarations_and_shrinks(write
     assert [path.name for path in (tmp_path / "input").iterdir()] == ["run.log"]
 
 
-def test_a_scheduled_module_alone_is_compared_with_what_it_means(write, read, harness):
+def test_a_scheduled_module_alone_is_compared_with_its_reference(write, read, harness):
     text = write.task_log("O")
     logs = read(text[text.index("[Task #0") :], for_replay=True)
     replay_trials(logs, lambda: harness, ReplayOptions())
@@ -79,7 +80,7 @@ def test_a_file_with_no_failure_has_its_records_replayed(write, read, harness):
     logs = read(write.autotvm_record() * 2, for_replay=True)
     replay_trials(logs, lambda: harness, ReplayOptions(limit=1))
     assert logs.successes[0].replay.verdict.outcome == "pass"
-    assert "past the limit" in logs.successes[1].replay.summary
+    assert "--limit 1 was reached" in logs.successes[1].replay.summary
 
 
 def test_a_workload_rebuilt_from_its_graph_lowers_like_the_printed_one(write, harness):
@@ -119,7 +120,7 @@ def test_ansor_is_printed_and_starts_no_worker(write, read):
         ("cpu", ["offender", "victim", "unknown", "offender", "unknown", "unknown"]),
     ],
 )
-def test_a_databases_failures_are_sorted_by_their_replays(executor, expected, write, read):
+def test_a_databases_failures_get_their_roles_from_their_replays(executor, expected, write, read):
     passes = Verdict("pass", executor=executor)
     faults = Verdict(
         "fault", "misaligned_address", "launch", "misaligned-access", "compiler", executor=executor

@@ -17,7 +17,7 @@ def test_ansors_records_do_not_say_which_runner_wrote_them(write, read):
     assert "Nothing is known to be wrong" not in advice_for(logs.findings[1])
 
 
-def test_ansors_frames_do(read):
+def test_ansors_traceback_shows_an_rpc_runner(read):
     trial = (
         "No: {}\tGFLOPS: 0.00 / 5.00\tresults: MeasureResult(error_type:RuntimeDeviceError, error_msg:{})\n"
     )
@@ -33,7 +33,7 @@ def test_autotvm_gives_each_trial_a_process(write, read):
     )
 
 
-def test_so_does_metaschedule_over_rpc(write, read):
+def test_metaschedule_over_rpc_gives_each_trial_a_process(write, read):
     write.errors = {
         runner[0]: f"running:\n{runner}: An exception occurred\n{MISALIGNED}"
         for runner in ("RPCRunner", "LocalRunner")
@@ -70,7 +70,7 @@ def test_a_builder_that_died_did_not_fail_on_the_device(write, read):
         ("running:\nRPCSessionTimeoutError: Your 10s session has expired", "timeout", "unknown"),
     ],
 )
-def test_trouble_with_the_set_up_makes_no_suspect(error, fault, blame, write, read):
+def test_an_error_of_the_set_up_makes_no_suspect(error, fault, blame, write, read):
     write.errors = {"e": error}
     assert [(f.fault, f.blame, f.suspect) for f in read(write.task_log("ee")).findings] == [
         (fault, blame, False)

@@ -80,7 +80,7 @@ def test_a_run_that_stopped_midway_names_the_tasks_that_it_never_reached(write, 
     logs = {f"logs/task_{n}_op.log": write.task_log(trials, task=n) for n, trials in enumerate(["..", ""])}
     usable, why = usability(read({SCHEDULER_LOG: STARTED + PICKED, **logs}))
     assert usable
-    assert "no successful trial: task 1 (op_1). A tuner does not look at outputs" in why
+    assert "no successful trial: task 1 (op_1). A tuner does not check outputs" in why
 
 
 def test_an_empty_database_beside_a_started_task_holds_no_result(write, read):

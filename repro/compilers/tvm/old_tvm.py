@@ -1,4 +1,4 @@
-"""The user's own TVM from before 0.25, in whose interpreter `legacy` lowers tuners' records."""
+"""Driving a TVM before 0.25 in the user's interpreter, where `legacy` lowers Ansor and AutoTVM records."""
 
 import os
 import subprocess
@@ -16,16 +16,16 @@ from repro.model.verdict import Stage
 
 Size = Literal["whole", "fitted", "least"]
 
-FIRST_CURRENT_RELEASE = (0, 25)  # from which TVM is driven as the installed one is
+FIRST_CURRENT_RELEASE = (0, 25)  # from here on, a TVM can stand in for the installed one
 _LAST_WITH_TUNERS = (0, 19)
 _OLDEST_PYTHON = (3, 8)
 _LEAST_START_SECONDS = 60.0  # for importing TVM, and again for the user's script
-_MOST_WORKERS = 4  # each imports TVM and runs the user's script, and lowering is the least of a replay
+_MOST_WORKERS = 4  # each imports TVM and runs the user's script, and lowering is quick
 _ENTRY = Path(legacy.__file__).with_name("entry.py")
 
 
 class Installation(msgspec.Struct, frozen=True):
-    """What an interpreter has. `missing` says why a part cannot be used: tvm, Ansor, AutoTVM or CUDA."""
+    """An interpreter's Python and TVM. `missing` says why tvm, Ansor, AutoTVM or CUDA cannot be used."""
 
     python: str
     missing: dict[str, str]
@@ -36,7 +36,7 @@ class Installation(msgspec.Struct, frozen=True):
         return self.version[:1].isdigit() and release_order(self.version) < FIRST_CURRENT_RELEASE
 
     def obstacle(self, tool: str) -> tuple[str, str] | None:
-        """What keeps it from lowering that tuner's records, and the remedy."""
+        """Return why it cannot lower that tuner's records and the remedy, or None if it can."""
         if why := self.missing.get("tvm"):
             remedy = "install TVM there, or export the PYTHONPATH and TVM_LIBRARY_PATH with which you tune"
             if "libcuda" in why:
@@ -52,14 +52,17 @@ class Installation(msgspec.Struct, frozen=True):
         if why := self.missing.get(tool):
             if self.version[:1].isdigit() and release_order(self.version) > _LAST_WITH_TUNERS:
                 return f"TVM {self.version} no longer has {tool}", "name the TVM that wrote the records"
-            return f"TVM {self.version} cannot import {tool} ({why})", "install what it lacks there"
+            return (
+                f"TVM {self.version} cannot import {tool} ({why})",
+                "install the missing package in that interpreter",
+            )
         if why := self.missing.get("CUDA"):
             return f"TVM {self.version} is there, but {why}", "build it with USE_CUDA=ON"
         return None
 
 
 class OldLowering(msgspec.Struct, frozen=True):
-    """A Kernel with no right answer yet, as plain data; or the `stage` and `error` at which TVM stopped."""
+    """A Kernel as plain data, with no reference yet; or the `stage` and `error` at which TVM stopped."""
 
     kernel: dict[str, Any] | None = None
     function: str | None = None  # what it should compute, as TVMScript over its first buffers
@@ -94,7 +97,7 @@ class OldTvm:
 
     @property
     def installation(self) -> Installation:
-        """The first use starts a worker, and so raises the errors of the interpreter and of the script."""
+        """The interpreter's Installation. The first use starts a worker, and raises if that fails."""
         if self._installation is None:
             self._idle.append(self._start())
         assert self._installation is not None
@@ -103,7 +106,7 @@ class OldTvm:
     def lower(
         self, tool: str, record: dict[str, Any], size: Size, logged: list[Any] | None = None
     ) -> OldLowering:
-        """`logged` has the steps that Ansor wrote, where those of `record` were edited."""
+        """Lower a record. If its steps were edited, `logged` has those that Ansor wrote."""
         return msgspec.convert(
             self.ask("lower", tool=tool, record=record, size=size, logged=logged), OldLowering
         )
@@ -133,7 +136,7 @@ class OldTvm:
                 worker.call("register_tasks", self._start_seconds, script=str(self._tasks.absolute()))
         except WorkerLost as lost:
             worker.close()
-            advice = ". A longer --timeout gives it longer" * lost.timed_out
+            advice = ". Raise --timeout to give it more time" * lost.timed_out
             output = f"\n{lost.log[-1000:]}" * bool(lost.log)
             raise HarnessError(f"{self._python} failed while {doing}: {lost.cause}{advice}{output}") from None
         return worker
@@ -142,7 +145,7 @@ class OldTvm:
         processes: list[subprocess.Popen[bytes]] = []
 
         def launch(descriptors: list[int]) -> int:
-            *inherited, log, _ = descriptors  # it announces no stages
+            *inherited, log, _ = descriptors  # it does not report its progress
             command = [self._python, str(_ENTRY), *map(str, inherited)]
             try:
                 processes.append(

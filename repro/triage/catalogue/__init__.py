@@ -1,1 +1,1 @@
-"""The errors that triage knows beyond those of a live run, by who prints them."""
+"""The diagnosis rules that only logs need, beyond those of a live run, grouped by what prints them."""

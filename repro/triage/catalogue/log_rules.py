@@ -1,4 +1,4 @@
-"""Rules for what only a tuner's log holds. They are tried after all others."""
+"""Rules for failed trials and dead processes, which only logs show. They rank after all others."""
 
 from repro.model.rule import Rule
 
@@ -8,8 +8,8 @@ REJECTED = Rule(
     "config-rejected",
     "resource_limit",
     "config rejected before it was built",
-    "Nothing to fix: the template or the GPU verifier turns away configs that are over a limit. If all are "
-    "turned away, check the target's limits on threads and shared memory.",
+    "Nothing to fix: the template or the GPU verifier rejects configs that are over a limit. If it rejects "
+    "all, check the target's limits on threads and shared memory.",
     r"Skipped because of invalid gpu kernel|InstantiationError\(",
     "schedule",
 )
@@ -34,7 +34,7 @@ WORKER_ENDED = Rule(
     "worker-ended",
     "unknown",
     "the worker process ended",
-    "The process died with no message, as it does when CUDA fails inside a destructor.",
+    "Look for an earlier CUDA error: one raised in a destructor ends a worker silently.",
     r"Subprocess terminated|Child process \d{0,9} exited unsuccessfully",
     "unknown",
 )
@@ -61,9 +61,8 @@ KILLED = Rule(
 ENDED_BADLY = Rule(
     "ended-badly",
     "unknown",
-    "a process or command ended badly",
-    "The cause is in what it printed before, which this text lacks or no rule knows. Triage all of its "
-    "output.",
+    "a process or command exited abnormally",
+    "Triage all of its output. The cause was printed earlier, and is missing here or not recognised.",
     r"Aborted \(core dumped\)|Abort trap: 6|returned non-zero exit status|ChildFailedError|BrokenProcessPool"
     r"|terminate called without an active|DiagnosticError: one or more|double free or corruption"
     r"|: invalid pointer|Bus error|Illegal instruction \(core|corrupted size vs|corrupted double-linked"
@@ -74,8 +73,8 @@ FAILURES_ELSEWHERE = Rule(
     "failures-elsewhere",
     "unknown",
     "trials failed, and this text does not show them",
-    "Triage the file that does: the tvm_tuning_errors_*.log that AutoTVM names, the record file of AutoTVM "
-    "or Ansor, or the logs/ folder of MetaSchedule's work directory.",
+    "Triage the file that shows them: the tvm_tuning_errors_*.log that AutoTVM names, the record file of "
+    "AutoTVM or Ansor, or the logs/ folder of MetaSchedule's work directory.",
     r"Could not find any valid schedule|Too many errors happen|Build errors: [1-9]",
     "unknown",
 )
@@ -93,29 +92,28 @@ LOG_RULES = (
 NO_MESSAGE = Rule(
     "no-message",
     "unknown",
-    "failed, with no message stored",
-    "A database stores 1e10 for a failed build and a failed run alike. The messages are in the work "
-    "directory's logs/*task_N_*.log.",
+    "the trial failed, and the database does not say why",
+    "Triage the whole work directory: the messages are in its logs/*task_N_*.log. A database stores only a "
+    "time of 1e10, for a failed build and a failed run alike.",
     blame="unknown",
 )
 BUILDER_DIED = Rule(
     "builder-died",
     "compiler_crash",
     "the build process died",
-    "The compiler crashed on this schedule, or was killed for memory. If it is rare, the tuner passes over "
-    "it.",
+    "The compiler crashed on this schedule, or was killed for memory. Harmless if rare: the tuner skips it.",
 )
 INTERRUPTED = Rule(
     "interrupted",
     "unknown",
     "stopped from the keyboard",
-    "If it had hung, the last frames say where.",
+    "If it had hung, the traceback's last frames say where.",
     blame="unknown",
 )
-CUT_OFF = Rule("cut-off", "unknown", "failed, and the message is cut off", "Triage the whole log.")
+CUT_OFF = Rule("cut-off", "unknown", "an error whose message is cut off", "Triage the whole log.")
 NOTHING_RAN = Rule("nothing-ran", "unknown", "no trial of the task succeeded", _SEE_THE_MESSAGE)
 BUILD_FAILED = Rule("build-failed", "compiler_error", "the build failed", _SEE_THE_MESSAGE, blame="unknown")
-RUN_FAILED = Rule("run-failed", "unknown", "failed on the device", _SEE_THE_MESSAGE, blame="unknown")
+RUN_FAILED = Rule("run-failed", "unknown", "the run failed", _SEE_THE_MESSAGE, blame="unknown")
 # AutoTVM's and Ansor's error_no.
 BY_ERROR_NUMBER = {
     1: REJECTED,
@@ -126,7 +124,7 @@ BY_ERROR_NUMBER = {
     6: BUILD_TIMEOUT,
     7: RUN_TIMEOUT,
 }
-OTHER_ERROR_NUMBER = Rule("unknown-error", "unknown", "failed for an unknown reason", _SEE_THE_MESSAGE)
+OTHER_ERROR_NUMBER = Rule("unknown-error", "unknown", "the trial failed", _SEE_THE_MESSAGE)
 STEPS_NOT_APPLIED = Rule(
     "steps-not-applied",
     "compiler_error",

@@ -4,7 +4,7 @@ from repro.model.rule import Rule
 
 
 def environment(name: str, title: str, advice: str, pattern: str, command: str = "") -> Rule:
-    """A rule for trouble that is no kernel's fault."""
+    """Return a rule for an error that is blamed on the environment."""
     return Rule(name, "unknown", title, advice, pattern, "environment", command=command)
 
 
@@ -38,7 +38,7 @@ OUT_OF_MEMORY = environment(
 HOST_EXHAUSTED = environment(
     "host-exhausted",
     "the machine is out of memory, disk or files",
-    "Free what the message names, or use fewer builders at once.",
+    "Free memory, disk space or file handles, as the message says, or use fewer builders at once.",
     r"No space left on device|Disk quota exceeded|Too many open files|Cannot allocate memory"
     r"|std::bad_alloc|OUT_OF_HOST_MEMORY|: Memory allocation failure|died due to signal 9"
     r"|Killed signal terminated program|can't start new thread|LLVM ERROR: out of memory",
@@ -68,9 +68,10 @@ INSTALLATION_RULES = (
     ),
     environment(
         "built-without-target",
-        "this build lacks the back end",
+        "this build lacks support for the target",
         "Install a build that has it, or rebuild with its USE_ option on in config.cmake. Over RPC, the "
-        "board's runtime needs it too. TVM's own wheel says this of CUDA where there is no driver.",
+        "remote device's runtime needs it too. TVM's own wheel also says this of CUDA on a machine with no "
+        "driver.",
         r"a loader of that name is not registered|Device API [\w']{1,20} is not enabled|is not presented"
         r"|[Tt]arget[. ]?[\w.=-]{1,120} is not enabled|runtime is not linked into this build"
         r"|Please compile with USE_|Please make sure USE_\w{1,20} is ON"

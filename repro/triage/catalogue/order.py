@@ -1,4 +1,4 @@
-"""Every rule that triage looks for, and how they bear on each other where one error matches several."""
+"""The ranking of all rules, and the groups that decide which messages belong to one error."""
 
 from repro.compilers.diagnosis import RULES
 from repro.model.rule import Rule
@@ -21,14 +21,14 @@ RANKED: tuple[Rule, ...] = (
     COMPILE_FAILED,
     *log_rules.LOG_RULES,
 )
-# Other releases' and back ends' words for a rule of the diagnosis table, which a live run never meets.
+# Further patterns for rules of a live run, as other releases and back ends word the error.
 ALSO_WORDED = {
     "unbound-refused": r"Memory verification failed",
     "vector-too-wide": r"Cannot convert type \w{1,60}x\d{1,4} to (?:OpenCL|Metal) type",
     "too-much-shared-memory": r"OutOfResources: shared|exceeds (?:the )?shared memory limit",
 }
 
-# One failed build prints any number of these, after as much source as it likes.
+# One failed build prints any number of these, possibly after the whole of its source.
 DIAGNOSTICS = frozenset(
     {rule.name for rule in RANKED if rule.fault == "invalid_source"}
     | {rule.name for rule in (*TOOLCHAIN_RULES, BAD_SHADER)}
@@ -38,5 +38,5 @@ DIAGNOSTICS = frozenset(
 SEEN_FROM_OUTSIDE = (log_rules.WORKER_ENDED, CONNECTION_LOST, SESSION_ENDED)
 # What a shell or a caller adds after any error.
 FOLLOW_UPS = (COMPILE_FAILED, log_rules.ENDED_BADLY)
-# TVM quotes whatever a failed compiler printed. If that is only a death, the compiler refused nothing.
+# TVM quotes whatever a failed compiler printed. A crash or kill in there is the compiler's own.
 IN_A_FAILED_BUILD = {log_rules.CRASH: TOOL_CRASH, log_rules.KILLED: HOST_EXHAUSTED}

@@ -17,8 +17,8 @@ SESSION_ENDED = Rule(
 CONNECTION_LOST = environment(
     "rpc-connection-lost",
     "the RPC server went away",
-    "The cause is in the server's own output, on the board: triage that. A kernel that faults can end it, "
-    "and so can a lack of memory or a server of another TVM release.",
+    "Triage the server's own output, on the remote device. A kernel that faults can end the server, and so "
+    "can a lack of memory or a server of another TVM release.",
     r"Socket [\w:]{1,40} Error:|Channel closes before we get|sock\.(?:Recv|Send)All\(|ConnectionResetError"
     r"|Connection reset by peer|OSError: connection reset|the connection was previously closed",
 )
@@ -34,7 +34,7 @@ REMOTE_RULES = (
         r"|is not (?:TVM )?RPC (?:server|Tracker|Proxy)|ConnectionRefusedError|\] Connection refused"
         r"|\] Connection timed out|socket\.timeout: |\] No route to host|cannot obtain address of"
         r"|Unable to find servers with the specific key|RPCConfig\.tracker_\w{1,8} is not provided",
-        "For a CUDA board, `repro doctor --rpc HOST:PORT` tries the connection (a tracker with --rpc-key).",
+        "For CUDA, `repro doctor --rpc HOST:PORT` tests the connection (add --rpc-key for a tracker).",
     ),
     environment(
         "rpc-port-taken",
@@ -45,7 +45,7 @@ REMOTE_RULES = (
     environment(
         "rpc-other-release",
         "the RPC server speaks another release's protocol",
-        "Build the board's runtime from the same commit of TVM as the host.",
+        "Build the remote device's runtime from the same commit of TVM as the host.",
         r"Unknown event (?:code )?\d|RPCServerError:|Unknown RPC ?code|kUnknownRPCCode",
     ),
     SESSION_ENDED,

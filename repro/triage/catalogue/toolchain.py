@@ -1,4 +1,4 @@
-"""How nvcc, NVRTC, ptxas and the host's linker fail. One failed build prints many such lines."""
+"""Errors of nvcc, NVRTC, ptxas and the host's linker. One failed build prints many such lines."""
 
 from repro.model.rule import REPORT_IT, Rule
 from repro.triage.catalogue.machine import environment
@@ -13,12 +13,12 @@ BAD_SOURCE = Rule(
     r"|detected in the compilation of",
     command=REPORT_IT,
 )
-# What a caller says of a failed build, before or after the compiler's own words.
+# What a caller says of a failed build, before or after the compiler's own output.
 COMPILE_FAILED = Rule(
     "compile-failed",
     "invalid_source",
     "the generated code does not compile",
-    "The compiler's own lines, which this text lacks or no rule knows, say why.",
+    "Read the compiler's own output for the cause. It is missing here, or triage does not recognise it.",
     r"Compilation error:|(?:NVRTC|nvrtc) compilation failed|NVRTC compile error|compile_res == NVRTC_SUCCESS"
     r"|Internal Triton PTX codegen error|Ptx assembly aborted|`ptxas` failed with error",
     "unknown",
@@ -27,7 +27,7 @@ TOOL_CRASH = Rule(
     "assembler-crash",
     "compiler_crash",
     "the compiler of the generated code crashed",
-    "It did not refuse the source: it died on it. Try another release of that toolkit.",
+    "The crash is in the toolkit's compiler. Try another release of the toolkit.",
     r"(?:ptxas|cicc|cudafe\+\+)' died (?:due to signal|with status)"
     r"|ptxas fatal : (?:\(C\d{1,6}\) )?Internal|`ptxas` raised SIGSEGV|NVRTC_ERROR_INTERNAL_ERROR"
     r"|Internal Compiler Error|internal compiler error:|unable to execute command: (?:Segm|Abort)"
@@ -84,8 +84,8 @@ TOOLCHAIN_RULES = (
     environment(
         "host-code-for-other-cpu",
         "the host code was built for another processor",
-        "Give the target a `host` with the board's triple (`-mtriple=aarch64-linux-gnu`), and export the "
-        "library with a compiler for it.",
+        "Give the target a `host` with the remote device's triple (`-mtriple=aarch64-linux-gnu`), and "
+        "export the library with a compiler for it.",
         r"file in wrong format|Relocations in generic ELF|wrong ELF class|invalid ELF header"
         r"|Exec format error|incompatible target|is incompatible with (?:aarch64|elf|armelf)"
         r"|unexpected e_machine",

@@ -1,4 +1,4 @@
-"""What AutoTVM and Ansor print while they measure."""
+"""The reader of what AutoTVM and Ansor print while they measure."""
 
 import re
 
@@ -91,9 +91,9 @@ class ConsoleReader:
                 success = Trial(file=self._file, line=page.line_at(match.start()), task=task, trial=number)
                 self._logs.keep(success, "autotvm line", config[0])
             return config.end() if config else stop if result_end else match.end()
-        if config and config[2]:  # the template's key, which 0.7 dropped
-            finding.traits = with_implied("before 0.8", *finding.traits)
         if config:
+            if config[2]:  # the template's key, which 0.7 dropped
+                finding.traits = with_implied("before 0.8", *finding.traits)
             self._logs.keep(finding, "autotvm line", config[0])
         elif state := _STATE.match(flat, stop, end):
             self._logs.keep(finding, "ansor state", page.original(state.start(1), end))
@@ -101,12 +101,12 @@ class ConsoleReader:
         return config.end() if config else stop
 
     def batch(self, page: Page, match: re.Match[bytes], end: int) -> int:
-        """Ansor prints a dot for each build and a star for each run, with E or T after a failed one."""
+        """Read Ansor's progress marks: a dot for each build, a star for each run, E or T after a failure."""
         self.finish()
         self.batch_size = int(match[1])
         self._progress.line = page.line_at(match.start())
         marks = _MARKS.match(page.flat, match.end(), min(end, match.end() + 4 * self.batch_size))
-        assert marks is not None  # it matches nothing, too
+        assert marks is not None  # the pattern also matches empty text
         stop = marks.end()
         if page.flat[stop : stop + 1] in (b"E", b"T") and page.starts_line(stop + 1):
             stop += 1  # the last mark of its line, and no start of a word
@@ -125,15 +125,17 @@ class ConsoleReader:
                 rule=rule_for_number("Ansor", number),
                 message=mark[0].decode(),
                 phase=phase_of(number),
-                advice="The console shows only a mark. The trial is in the record file given to "
-                "`RecordToFile`: triage that.",
+                advice=(
+                    "The console shows only a progress mark. Triage the record file given to "
+                    "`RecordToFile`, which has the trial."
+                ),
             )
             roles.judge(finding)
             self._marked.append(finding)
         return stop
 
     def progress(self, page: Page, match: re.Match[bytes], end: int) -> int:
-        """AutoTVM's progress bar is all that a run without debug logging prints."""
+        """Read AutoTVM's progress bar, which is all that a run without debug logging prints."""
         label = _PROGRESS_LABEL.search(page.flat, max(0, match.start() - 30), match.start())
         name = label[1] if label else b"?"
         if name != self._progress_label or "AutoTVM" not in self._tasks:
@@ -162,7 +164,7 @@ class ConsoleReader:
         self._marked.clear()
 
     def _task_of(self, tool: Tool, number: int) -> Task:
-        """The lines name no task, but AutoTVM counts from 1 again for each."""
+        """Return a trial's task. The lines name none, so a new one begins where the count starts again."""
         restarted = self._last is not None and self._last[0] == tool and number <= self._last[1]
         if restarted or tool not in self._tasks:
             self._restarts += restarted
@@ -210,10 +212,7 @@ class ConsoleReader:
                 "tvm/auto_scheduler/utils.py, and tune again to see the rest."
             )
         if rule.fault == "init_after_fork" and b"GetAttr" in error and phase == "build":
-            finding.reason = (
-                "The config is innocent: the template asked the device for an attribute, such as its compute "
-                "version, in a builder that was forked after CUDA had been used."
-            )
+            finding.traits = with_implied("device query", *finding.traits)
         return finding
 
 

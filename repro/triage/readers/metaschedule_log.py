@@ -1,4 +1,4 @@
-"""MetaSchedule's task logs, from 0.9 on."""
+"""The reader of MetaSchedule's task logs, from TVM 0.9 on."""
 
 import re
 from typing import cast, get_args
@@ -26,7 +26,6 @@ _TIME = re.compile(rb"(\d{4}-\d\d-\d\d)(\d\d:\d\d:\d\d)(?:[.,]\d+)?\[?(?:INFO|DE
 _LEVEL = re.compile(rb"\[(?:INFO|DEBUG|WARNING|ERROR)\]")
 _OWN_VERDICT = re.compile(r"kernel-repro: (\w+) at \w+ \((.+)\)")
 _SAVED = re.compile(rb"savedas[^#]{1,400}?\.repro\.json")
-_ISOLATED = "The trial ran in a process of its own, so it has no victims."
 _SCHEDULE_STARTS = (
     b"#fromtvm.script",
     b"@I.ir_module",
@@ -47,7 +46,7 @@ class TaskLogReader:
         self._last_success = -1  # the number of the trial just read, if it succeeded
 
     def task(self, page: Page, match: re.Match[bytes], end: int) -> int:
-        """A task's log opens with its unscheduled module. The scheduler's own log has the same line alone."""
+        """Read a task's first entry, and the unscheduled module that follows it in the task's own log."""
         label, progress = task_label(match[1], match[2]), self._logs.progress_of(self._file)
         if int(match[1]) == 0:
             progress.restart()
@@ -88,7 +87,7 @@ class TaskLogReader:
 
     def _succeed(self, task: Task, page: Page, match: re.Match[bytes], follows_success: bool) -> None:
         self._logs.add_success(task)
-        # A batch is logged in one go, so one moment stands for a row of successes.
+        # A batch is logged in one go, so one entry stands for consecutive successes.
         if not follows_success or match.start() - page.flat.rfind(b"Trial#", 0, match.start()) > HEAD_BYTES:
             self._roles.pop(task, None)
             self._logs.add_timed(TimedTrial(_head(page.flat, match.start())[1], task, None))
@@ -120,12 +119,13 @@ class TaskLogReader:
             and flat.find(b"thread", schedule, end) >= 0,
         )
         recent = rule is log_rules.WORKER_ENDED and flat.find(b"sblock", error_end, end) >= 0
-        if not _take_own_verdict(finding, page, match.end(), error_end):
+        is_isolated = _take_own_verdict(finding, page, match.end(), error_end)
+        if not is_isolated:
             self._roles.setdefault(task, RoleTracker()).judge(finding, error, dies_silently=recent)
         if self._logs.for_replay and schedule and not next_entry:
             self._logs.keep(finding, "task log", page.original(schedule, end))
         self._logs.add(finding)
-        if phase == "run" and finding.reason != _ISOLATED:
+        if phase == "run" and not is_isolated:
             self._logs.add_timed(TimedTrial(time, task, finding))
         # Nothing in the module or the trace is an error, and they are most of the log.
         return error_end if next_entry or not schedule else max(error_end, flat.rfind(b"sch.", schedule, end))
@@ -140,19 +140,20 @@ class TaskLogReader:
 
 
 def task_label(number: bytes | None, name: bytes) -> str:
-    """How a task is named to people, such as "task 3 (conv2d)"."""
+    """Return a task's name for display, such as "task 3 (conv2d)"."""
     text = name.strip(b'"').decode(errors="replace")
     return f"task {int(number)} ({text})" if number else "an unnamed task"
 
 
 def _take_own_verdict(finding: Finding, page: Page, start: int, end: int) -> bool:
-    """`repro.metaschedule` heads its errors with a symptom, found in a process of the trial's own."""
+    """Take the symptom that `repro.metaschedule` logged for the trial, and return whether there is one."""
     heading = page.flat.startswith(b"kernel-repro:", start)
     own = _OWN_VERDICT.search(page.excerpt(start, start + len(b"kernel-repro:"))) if heading else None
     if own is None or own[1] not in get_args(Fault):
         return False
     finding.rule = rule_named(own[2], cast(Fault, own[1]))
-    finding.role, finding.suspect, finding.reason = "offender", True, _ISOLATED
+    finding.role, finding.suspect = "offender", True
+    finding.reason = "It ran in a process of its own, so no other trial was affected."
     finding.blame = finding.rule.blame or "compiler"
     if saved := _SAVED.search(page.flat, start, end):
         finding.advice = f"{finding.rule.advice} It was {page.excerpt(saved.start(), saved.start() + 7)}."
@@ -160,7 +161,7 @@ def _take_own_verdict(finding: Finding, page: Page, start: int, end: int) -> boo
 
 
 def _head(flat: bytes, anchor: int) -> tuple[int, str]:
-    """Where the log entry that holds `anchor` starts, and its time."""
+    """Return where the log entry that holds `anchor` starts, and its time."""
     earliest = max(0, anchor - HEAD_BYTES)
     source = flat.rfind(b".cc:", earliest, anchor)
     label = _LABEL.search(flat, max(earliest, flat.rfind(b"[", earliest, anchor)), anchor)

@@ -1,7 +1,8 @@
-"""Finding the diagnosis table's messages in text that has lost its white space."""
+"""Matching the rules' patterns against flat text, which has no white space."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,7 +18,8 @@ _PLAIN = re.compile(r"[A-Za-z_:/'`=,;<>-]|\\[^\w]")  # no digit, as _phrases_in 
 _ADDRESS = re.compile(rb"0x[0-9a-f]{4,}")
 _ENDS_BYTES = 1 << 14  # a message is at one end of its stack trace
 
-# An error that no rule lists. Old tracebacks name the exception before the stack and again after it.
+UNRECOGNISED = "Read the message, and the lines around it in the log."
+# An error that no rule matches. Old tracebacks name the exception before the stack and again after it.
 UNLISTED = re.compile(rb"Checkfailed|Assertfail:|(?:Error|Exception)[:(](?!['\"]?Traceback)")
 _FROM_TVM = re.compile(rb"Checkfailed|TVMError|InternalError|ScheduleError|DiagnosticError|LLVMERROR")
 _FROM_THE_SYSTEM = re.compile(
@@ -46,6 +48,7 @@ class _Phrase(NamedTuple):
 
 
 def _phrases(rank: int, rule: Rule, pattern: str) -> Iterator[_Phrase]:
+    """Split `pattern` into its top-level alternatives, rewritten to match flat text."""
     current, literals, depth = "", [""], 0
     for token in [*_TOKEN.findall(pattern), "|"]:
         depth += (token == "(") - (token == ")")
@@ -74,7 +77,7 @@ _PHRASES_SEEN: dict[int, list[_Phrase]] = {}
 
 
 def hits(flat: bytes, start: int, end: int) -> list[Hit]:
-    """Every listed message in start..end, in the order of the text."""
+    """Return every match of a rule in start..end, in the order of the text."""
     text = flat[start:end]
     return sorted(
         (
@@ -87,7 +90,7 @@ def hits(flat: bytes, start: int, end: int) -> list[Hit]:
 
 
 def recognise(page: Page, start: int, end: int, phase: Phase | None) -> tuple[Rule, str] | None:
-    """The rule for the one error in start..end, and the line that says it."""
+    """Return the rule for the one error in start..end and its message, or None if there is no error."""
     spans = [(start, end)]
     if end - start > 2 * _ENDS_BYTES:
         spans = [(start, start + _ENDS_BYTES), (end - _ENDS_BYTES, end)]
@@ -105,25 +108,27 @@ def recognise(page: Page, start: int, end: int, phase: Phase | None) -> tuple[Ru
 
 
 def unlisted(page: Page, span: tuple[int, int], error_start: int, phase: Phase | None) -> tuple[Rule, str]:
-    """A rule named after the message at `span`, so that trials with the same one are grouped."""
+    """Return a rule named by the normalized message at `span`, and the message as printed."""
     message = page.excerpt(*span)
     nearby = page.flat[max(error_start, span[0] - 100) : span[1]] + "".join(message.split()).encode()
     compiling = phase == "build" or (
         phase is None and bool(_FROM_TVM.search(nearby)) and not _FROM_A_RUNTIME.search(nearby)
     )
-    return _rule_after(message, compiling), message
+    return _rule_for_message(message, compiling), message
 
 
 @lru_cache(maxsize=1024)
-def _rule_after(message: str, compiling: bool) -> Rule:
+def _rule_for_message(message: str, compiling: bool) -> Rule:
+    name = normalize(message)
     if _FROM_THE_SYSTEM.search(message):
         advice = "Check the file, program or connection that the message and the last frame name."
-        return Rule(normalize(message), "unknown", normalize(message), advice, blame="environment")
-    return rule_named(normalize(message), "compiler_error" if compiling else "unknown")
+        return Rule(name, "unknown", name, advice, blame="environment")
+    rule = rule_named(name, "compiler_error" if compiling else "unknown")
+    return replace(rule, remedy=UNRECOGNISED) if rule.fault == "unknown" and rule.title == name else rule
 
 
 def _phrases_in(text: bytes) -> list[_Phrase]:
-    """Most errors in a log differ from an earlier one only in numbers and addresses."""
+    """Return the phrases whose literal is in `text`. Cached, as most errors differ only in numbers."""
     key = hash(_ADDRESS.sub(b"0x", text).translate(None, b"0123456789"))
     if key not in _PHRASES_SEEN:
         if len(_PHRASES_SEEN) > 1 << 14:

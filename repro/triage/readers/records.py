@@ -1,4 +1,4 @@
-"""Record files: AutoTVM's, Ansor's and MetaSchedule's database, one JSON value for each record."""
+"""The reader of record files, with a JSON value for each record: AutoTVM's, Ansor's and MetaSchedule's."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from repro.triage.finding import Finding, Form, Phase, Task, Tool, Trial
 from repro.triage.logs import KeyedTrial, ParsedLogs
 from repro.triage.program_traits import with_implied
 from repro.triage.roles import RoleTracker
-from repro.triage.schedules import config_key
+from repro.triage.schedules import config_entity, config_key
 from repro.triage.text.page import Page
 
 # Python before 3.7 wrote the keys in any order.
@@ -42,12 +42,12 @@ def rule_for_number(tool: Tool, error_number: int) -> Rule:
 
 
 def ansor_key(timestamp: float, error_number: int | None) -> int:
-    """A key for a trial that is the same on the console and in its record, which has only whole seconds."""
+    """Return a key for a trial that is the same on the console and in its record, in whole seconds."""
     return hash((int(timestamp), error_number))
 
 
 def database_record_start(flat: bytes, comma: int) -> int:
-    """The anchor is the comma after the workload's number, since a bracket and a digit are everywhere."""
+    """Return where a record starts. It is matched from its first comma, as `[0` is too common."""
     return max(flat.rfind(b"[", max(0, comma - 12), comma), 0) if flat[comma - 1 : comma].isdigit() else comma
 
 
@@ -67,7 +67,7 @@ class RecordReader:
         return self._read(page, database_record_start(page.flat, match.start()), end, "database")
 
     def workload(self, page: Page, match: re.Match[bytes], end: int) -> int:
-        """Records name a workload by its place in this file, so a damaged line keeps its place."""
+        """Read a database's workload. Records name it by its index, so damaged lines count too."""
         index = self._workloads + self._logs.unreadable_count - self._unreadable_before
         close = page.flat.find(b'"]', match.end(), end)
         if close < 0:
@@ -174,33 +174,27 @@ class RecordReader:
 
 
 def _key(record: Any, form: Form, number: int | None) -> int | None:
-    """What the same trial has on the console; None if the record lacks that."""
+    """Return the key that the same trial has on the console, or None if the record lacks its parts."""
     try:
         if form == "ansor record":
             return ansor_key(record["r"][3], number)
-        knobs = record["config"]["entity"] if "config" in record else record["i"][5]["e"]
-        return config_key(msgspec.json.encode(knobs), number != 0)
+        return config_key(msgspec.json.encode(config_entity(record)), number != 0)
     except (*_SHAPE_ERRORS, OverflowError):
         return None
 
 
 def _took_the_builders_timeout(record: Any) -> bool:
-    """For a builder that dies, AutoTVM stores a failed run's number, and its timeout in place of a time."""
-    seconds = (record["result"] if "result" in record else record["r"])[2:3]
-    return (
-        bool(seconds)
-        and type(seconds[0]) in (int, float)
-        and seconds[0] >= _SHORTEST_TIMEOUT
-        and not seconds[0] % 1
-    )
+    """Whether the record's time is a builder's timeout, which AutoTVM stores when the builder dies."""
+    seconds = next(iter((record["result"] if "result" in record else record["r"])[2:3]), None)
+    return isinstance(seconds, int | float) and seconds >= _SHORTEST_TIMEOUT and not seconds % 1
 
 
 class _Unreadable(ValueError):
-    """Its message is the reason given to the user."""
+    """A record that cannot be decoded. The message is shown to the user."""
 
 
 def _decode(text: bytes) -> tuple[Any, bytes]:
-    """The JSON value at the start of `text`, and its own text."""
+    """Return the JSON value at the start of `text`, and the part of `text` that it takes."""
     if text.count(b"[") + text.count(b"{") <= limits.JSON_DEPTH or b"[" * 8 not in text:
         try:
             return msgspec.json.decode(text), text
@@ -226,6 +220,6 @@ def _shapes(arguments: list[Any], position: int) -> str:
 
 
 def _ansor_name(key: str) -> str:
-    """A function with its arguments, or a hash with shapes."""
+    """Return a workload key for display: a function with its arguments, or a hash with shapes."""
     name, _, arguments = key.strip("[").removesuffix("]").replace('"', "").partition(",")
     return f"{name}({arguments.replace(',', ', ')})"

@@ -38,7 +38,7 @@ class FileScanner:
         self._console = console.ConsoleReader(file, logs)
         self._scheduler = scheduler.SchedulerReader(file, logs)
         task_log, stored = metaschedule_log.TaskLogReader(file, logs), records.RecordReader(file, logs)
-        # A literal that is quick to look for, the anchor that it promises, and the anchor's reader.
+        # A literal that is quick to look for, the pattern that starts a record, and the record's reader.
         self._formats: list[tuple[bytes, re.Pattern[bytes], Reader]] = [
             (b"Trial#", metaschedule_log.TRIAL, task_log.trial),
             (b"InitializingTask", metaschedule_log.TASK, task_log.task),
@@ -58,18 +58,19 @@ class FileScanner:
         self._is_log = False
 
     def run(self) -> None:
-        """Raise NotALog if the file holds nothing that a tuner or a CUDA program prints."""
+        """Read the file. Raise NotALog if it holds nothing that a tuner or a CUDA program prints."""
         before = self._logs.records + self._logs.unreadable_count
         of_earlier_files = len(self._logs.unreadable)
         carried, first_line, resume, has_text = b"", 1, 0, False
         damage: list[tuple[int, str]] = []
-        for chunk, is_last in _marking_last(chunks(self._file, lambda *place: damage.append(place))):
+        pieces = chunks(self._file, lambda *place: damage.append(place))
+        for chunk, following in pairwise(chain(pieces, [b""])):
             has_text = has_text or bool(chunk.strip(b"\xef\xbb\xbf \t\r\n"))
             self._is_log = self._is_log or any(
                 sign.search(chunk, 0, _TAIL_BYTES) for sign in (_STAMPED_LINE, _LOG_LINE)
             )
             page = Page(carried + clean(chunk), first_line)
-            stop = self._read(page, resume, is_last)
+            stop = self._read(page, resume, is_last=not following)
             index = page.index_at(max(0, stop - metaschedule_log.HEAD_BYTES))
             carried = b"\n".join(page.lines[index:])
             if len(carried) > limits.RECORD_BYTES + limits.LINE_BYTES:  # only blank lines can do this
@@ -88,7 +89,7 @@ class FileScanner:
                 self._logs.add_unreadable(self._file, line, reason)
 
     def _read(self, page: Page, resume: int, is_last: bool) -> int:
-        """Read from `resume`, and return where the next page must: the last record may go on there."""
+        """Read from `resume`, and return where the next page resumes: the last record may go on there."""
         self._is_log = self._is_log or _LOG_LINE.search(page.flat) is not None
         standalone = StandaloneErrors(self._file, page)
         position, stop = resume, len(page.flat)
@@ -112,7 +113,7 @@ class FileScanner:
         return stop
 
     def _anchors(self, page: Page, resume: int) -> Iterator[Anchor]:
-        """Where each record starts, in order."""
+        """Return where each record starts, in order."""
         found = [
             _anchors_of(page.flat, resume, pattern, reader)
             for literal, pattern, reader in self._formats
@@ -138,6 +139,7 @@ class FileScanner:
     def _between(
         self, page: Page, standalone: StandaloneErrors, start: int, end: int, before_json: bool
     ) -> None:
+        """Add the errors in the text between two records."""
         errors = standalone.within(start, end, self._console.batch_size)
         for finding in errors:
             if step := self._logs.progress_of(self._file).step:
@@ -151,12 +153,12 @@ class FileScanner:
         self._after_json = False
 
     def _count_damaged_lines(self, page: Page, start: int, end: int, any_line: bool) -> None:
-        """Among records, a line that is no record is one that was damaged."""
+        """Count the lines among JSON records that are not records as unreadable."""
         first = page.index_at(start) + (not page.starts_line(start))
         last = page.index_at(end) if end < len(page.flat) else len(page.lines)
         for index in range(first, last):
             line = page.lines[index].strip()
-            any_line = any_line and not line.startswith(_FENCES)  # a post's own words follow
+            any_line = any_line and not line.startswith(_FENCES)  # the text of a forum post follows
             if (
                 line in (b"", b"[", b"]")
                 or line.startswith(b"#")
@@ -175,7 +177,7 @@ def _anchors_of(flat: bytes, resume: int, pattern: re.Pattern[bytes], reader: Re
 
 
 def _safe_stop(page: Page, earliest: int) -> int:
-    """Where to leave text that holds no record: before the last error, which may go on in the next page."""
+    """Return where to stop in text with no record: before the last error, which may span two pages."""
     flat = page.flat
     tail = max(earliest, len(flat) - _TAIL_BYTES)
     starts = [found for word in _ERROR_STARTS if (found := flat.rfind(word, tail)) >= 0]
@@ -187,13 +189,3 @@ def _safe_stop(page: Page, earliest: int) -> int:
     if starts:
         return min(starts)
     return max(earliest, page.start_of(page.index_at(max(0, len(flat) - metaschedule_log.HEAD_BYTES))))
-
-
-def _marking_last(items: Iterator[bytes]) -> Iterator[tuple[bytes, bool]]:
-    previous = next(items, None)
-    for item in items:
-        assert previous is not None
-        yield previous, False
-        previous = item
-    if previous is not None:
-        yield previous, True

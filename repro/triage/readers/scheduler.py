@@ -1,4 +1,4 @@
-"""What the task schedulers of MetaSchedule and Ansor print: their steps, and their tables of tasks."""
+"""The reader of what MetaSchedule's and Ansor's task schedulers print: their steps and tables."""
 
 import re
 
@@ -22,7 +22,7 @@ _ROW_WITH_A_SPEED = re.compile(rb"\|\d{1,20}\.\d{1,9}\|\d{1,20}\.\d{1,9}\|[1-9]"
 
 
 class SchedulerReader:
-    """Keeps a file's Progress up to date. Each reader returns where its record ends."""
+    """Keeps a file's RunProgress up to date."""
 
     def __init__(self, file: str, logs: ParsedLogs) -> None:
         self._file, self._logs, self._progress = file, logs, logs.progress_of(file)
@@ -46,7 +46,7 @@ class SchedulerReader:
         return self._step(page, match, "" if self._progress.finished else "choosing the next task")
 
     def totals(self, page: Page, match: re.Match[bytes], end: int) -> int:
-        """MetaSchedule leaves tasks with no success out of its total, so 0 trials need not be the start."""
+        """Read a table of tasks. MetaSchedule's total omits tasks with no success, so it may stay at 0."""
         progress, flat = self._progress, page.flat
         table = flat[flat.rfind(b"rials", 0, match.start()) + 1 : match.start()]
         has_trials = int(match["done"] or match["trials"]) > 0

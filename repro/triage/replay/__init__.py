@@ -1,1 +1,1 @@
-"""From a logged trial to a Case, and from its verdict back to a role."""
+"""Replaying logged trials: rebuild each as a Case, run it, and update its role from the verdict."""

@@ -1,4 +1,4 @@
-"""Cases from AutoTVM's records and debug lines, through the families that rebuild its CUDA templates."""
+"""Rebuilding AutoTVM's records and debug lines as Cases, with the families that mirror its templates."""
 
 import math
 from typing import Any
@@ -15,11 +15,11 @@ _TUTORIAL = "conv2d_no_batching"
 _DIRECT = ("topi_nn_conv2d", "conv2d_nchw.cuda", "conv2d_nhwc.gpu", "conv2d_nhwc.cuda")
 _DEPTHWISE = ("topi_nn_depthwise_conv2d_nchw", "depthwise_conv2d_nchw.cuda")
 _WINOGRAD = "conv2d_nchw_winograd.cuda"
-_OTHER = "it is not one of the four CUDA templates that are rebuilt (direct, NHWC, depthwise, Winograd)"
+_OTHER = "it is not one of the four CUDA templates that can be rebuilt (direct, NHWC, depthwise, Winograd)"
 
 
 def case_from_record(record: Any, knobs: Knobs) -> tuple[Case, tuple[str, ...]]:
-    """The case, and what had to be assumed."""
+    """Return the case for a record, and what had to be assumed."""
     inputs = record["input"] if "input" in record else record["i"]
     target, task, arguments = inputs[:3]
     template = "" if "input" in record else inputs[5].get("t")
@@ -31,14 +31,14 @@ def case_from_record(record: Any, knobs: Knobs) -> tuple[Case, tuple[str, ...]]:
         op = Conv2d(batch, channels, filters, size, _pair(window), _pair(stride), padding)
         return Case(op, autotvm_nchw.steps(op, knobs)), ()
     if not any(isinstance(argument, list) and argument[:1] == ["TENSOR"] for argument in arguments):
-        return case_from_knobs(knobs)  # a user's template: its numbers are in an order that only it knows
+        return case_from_knobs(knobs)  # a user's template, whose arguments we cannot interpret
     if task not in (*_DIRECT, *_DEPTHWISE, _WINOGRAD) or template not in ("", "direct", "winograd"):
         raise InputError(_OTHER)
     return _topi_case(task, template, arguments, knobs), ()
 
 
 def case_from_knobs(knobs: Knobs) -> tuple[Case, tuple[str, ...]]:
-    """The knobs' names tell the template, and a split's factors multiply to its axis."""
+    """Guess a case from knobs alone: their names give the template, and each split's product an extent."""
     template = template_of(knobs)
     if template is None:
         raise InputError(_OTHER)
@@ -109,7 +109,7 @@ def _pair(value: Any) -> Pair:
 
 
 def _padding(value: Any, window: Pair, dilation: Pair = (1, 1)) -> Padding:
-    """TOPI takes one, two or four numbers, or a name."""
+    """Return the four paddings for TOPI's one, two or four numbers, or its SAME or VALID."""
     if value == "SAME":
         height, width = (span(window[i], dilation[i]) - 1 for i in range(2))
         return (height + 1) // 2, (width + 1) // 2, height // 2, width // 2

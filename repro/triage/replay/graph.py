@@ -36,15 +36,15 @@ class Node:
         return self._at(self._fields[name])
 
     def get(self, *names: str) -> "Node | None":
-        """The first of these fields that is set: releases differ in what they call it."""
+        """Return the first of these fields that is set, since releases name a field differently."""
         return next((self[name] for name in names if name in self._fields and self[name]), None)
 
     def number(self, name: str) -> int:
-        """An inline number, which looks just like the index of a node."""
+        """Return a field that holds a number inline, as opposed to the index of a node."""
         return int(self._fields[name])
 
     def text(self, name: str) -> str:
-        """A string field, which is inline in some releases and a node in others."""
+        """Return a string field, which is inline in some releases and a node in others."""
         field = self._fields[name]
         return field if isinstance(field, str) and not field.isdigit() else str(self[name].value)
 
@@ -68,7 +68,7 @@ class Node:
         return [self._at(index) for index in self._raw.get("data", [])]
 
     def pairs(self) -> list[tuple["Node | str", "Node"]]:
-        """A map's entries. Old graphs list string keys apart."""
+        """Return a map's entries. Old graphs store string keys in a list of their own."""
         items = self.items()
         if "keys" in self._raw:
             return list(zip(self._raw["keys"], items, strict=True))
@@ -78,7 +78,7 @@ class Node:
 
 
 def load_graph(text: str | bytes) -> tuple[Node, str]:
-    """The root, and the version of the TVM that wrote it."""
+    """Return the root node, and the version of the TVM that wrote the graph."""
     document = json.loads(text)
     version = (document.get("attrs") or document.get("metadata") or {}).get("tvm_version", "")
     nodes = document["nodes"]
@@ -86,13 +86,13 @@ def load_graph(text: str | bytes) -> tuple[Node, str]:
 
 
 def _boxes_integers(nodes: list[dict[str, Any]]) -> bool:
-    """Since 0.27 an IntImm's value is the index of an `int` node; before, it was the number."""
+    """Whether an IntImm's value is the index of an `int` node, as since 0.27, and not the number."""
     values = [node["data"]["value"] for node in nodes if node.get("type") == "ir.IntImm"]
     return bool(values) and all(0 < value < len(nodes) and nodes[value]["type"] == "int" for value in values)
 
 
 def load_workload(encoded: bytes) -> tuple[Node, str]:
-    """The module in the second field of a database's workload line."""
+    """Return the module in the second field of a database's workload line, and its TVM's version."""
     try:
         return load_graph(base64.b64decode(encoded.replace(b"\\/", b"/"))[_LENGTH_PREFIX:])
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):

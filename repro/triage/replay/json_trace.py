@@ -1,4 +1,4 @@
-"""Steps from a trace as a MetaSchedule database stores it."""
+"""Converting a trace, as a MetaSchedule database stores it, to Steps."""
 
 from typing import Any
 
@@ -63,7 +63,7 @@ _INSTRUCTIONS = {
 
 
 def steps_from_json(trace: Any) -> tuple[Step, ...]:
-    """Samples become their decisions."""
+    """Return the trace's steps, with each sampled value replaced by its recorded decision."""
     steps = []
     values: dict[str, Any] = {"None": None}
     try:

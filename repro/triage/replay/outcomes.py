@@ -1,4 +1,4 @@
-"""What a replay says about a trial's role. A pass clears a trial only if an offender comes before it."""
+"""Summarising a replay, and updating roles by it. A trial that passes is a victim only after an offender."""
 
 from repro.check.cross_check import users_would_meet
 from repro.compilers.diagnosis import rule_named
@@ -9,10 +9,10 @@ from repro.triage.finding import BREAKS_CONTEXT, Finding, Replay, Role
 
 _UPGRADE = "Use TVM 0.25 or later, which aligns shared arrays. Until then, do not vectorise shared loads."
 _ALIGN = (
-    "Tune on without this record. To end the whole kind, have tvm_callback_cuda_postproc put __align__(16) "
-    "after each __shared__."
+    "Go on tuning without this record. To prevent the fault, have tvm_callback_cuda_postproc put "
+    "__align__(16) after each __shared__."
 )
-_OLD_DECLARATIONS = "With shared arrays declared as TVM did up to 0.24"
+_OLD_DECLARATIONS = "With shared arrays unaligned, as up to TVM 0.24"
 _CAUSES = {
     "confirmed": "that is the cause, and 0.25 fixed it.",
     "possible": "a possible cause, which 0.25 fixed. A replay on a GPU would confirm it.",
@@ -21,34 +21,32 @@ _NO_MESSAGE = (log_rules.NO_MESSAGE, log_rules.RUN_FAILED, log_rules.WORKER_ENDE
 _BEFORE_RUNNING = ("lower", "compile")
 
 
-def not_replayed(reason: Exception | None) -> Replay:
-    return Replay(f"not replayed: {str(reason).partition(chr(10))[0][:400]}.")
+def not_replayed(reason: Exception | None, old_tvm: str | None = None) -> Replay:
+    return Replay(f"not replayed: {str(reason).partition(chr(10))[0][:400]}.", old_tvm=old_tvm)
 
 
 def summarise(verdict: Verdict, old: Verdict | None, release: str) -> Replay:
-    """`old` is the verdict with shared arrays declared as up to TVM 0.24, where that was tried."""
+    """Return the Replay for `verdict`. `old` is the verdict with unaligned shared arrays, if that was run."""
     where = f"with TVM {release} on the {traits_of(verdict.executor).title}"
     if verdict.outcome == "fault":
-        summary = f"fails {where} ({verdict.symptom})."
+        summary = f"fails {where}: {verdict.fault} at {verdict.stage}."
     elif verdict.outcome == "pass":
         summary = f"passes {where}."
     elif _ran_unchecked(verdict):
         summary = f"no fault seen {where}; output not checked, since the function has no reference."
     else:
-        summary = (
-            f"{'rejected' if verdict.outcome == 'rejected' else 'not checked'} {where}: {verdict.reason}."
-        )
+        summary = f"{verdict.outcome.replace('_', ' ')} {where}: {verdict.reason}."
     replay = Replay(summary, verdict=verdict, old_declarations=old)
     if old is not None and old.fault == "misaligned_address":
         replay.cause = "confirmed" if traits_of(old.executor).is_hardware else "possible"
         replay.summary += f" {_OLD_DECLARATIONS}, it has a misaligned address: {_CAUSES[replay.cause]}"
     elif old is not None and old.outcome == verdict.outcome:
-        replay.summary += f" {_OLD_DECLARATIONS}, it is the same."
+        replay.summary += f" {_OLD_DECLARATIONS}, the outcome is the same."
     return replay
 
 
 def assign_roles(findings: list[Finding]) -> None:
-    """Findings are in file order, so an offender is settled before the trials that follow it."""
+    """Update the roles of replayed trials whose log gave no message. `findings` must be in file order."""
     offender_of_run: dict[Finding, Finding] = {}  # by the run's first failure
     for finding in findings:
         replay = finding.replay
@@ -70,45 +68,42 @@ def _assign_role(finding: Finding, replay: Replay, verdict: Verdict, offender: F
     on_cpu = not traits_of(verdict.executor).is_hardware
     if replay.cause and replay.old_declarations:
         _adopt(finding, replay.old_declarations, "offender")
-        finding.reason = "Faults by itself" + (", on the CPU executor." if on_cpu else ".")
+        finding.reason = "It faults when replayed alone" + (", on the CPU executor." if on_cpu else ".")
     elif verdict.outcome != "pass" and verdict.stage == "schedule":
-        finding.reason = "The schedule applied then and does not with this TVM, so the replay says nothing."
+        finding.reason = "Its schedule no longer applies with this TVM, so the replay is inconclusive."
     elif verdict.outcome == "fault" and verdict.stage in _BEFORE_RUNNING:
         if finding.phase == "run":
-            finding.reason = "Ran then, but does not build with this TVM, so the replay says nothing."
+            finding.reason = "It no longer builds with this TVM, so the replay is inconclusive."
         else:
             _adopt(finding, verdict, "unknown")
             finding.phase = "build"
             finding.rule = log_rules.BUILD_TIMEOUT if verdict.fault == "timeout" else finding.rule
-            finding.reason = (
-                "Does not build with this TVM: probably a failed build, which harms no other trial."
-            )
+            finding.reason = "It does not build with this TVM, so it probably failed to build when tuned."
     elif verdict.outcome == "fault" and verdict.fault != "timeout":
         if finding.suspect or users_would_meet(verdict) or verdict.fault == "misaligned_address":
             _adopt(finding, verdict, "offender")
-            finding.reason = "Faults by itself."
+            finding.reason = "It faults when replayed alone."
         else:
             strict = "the CPU executor" if on_cpu else "compute-sanitizer"
             finding.role, finding.reason = "unknown", f"Only {strict}'s stricter checks fail it."
     elif verdict.outcome == "pass" and offender is not None and offender.fault in BREAKS_CONTEXT:
         finding.role, finding.after, finding.rule = "victim", offender, offender.rule
         finding.blame = offender.blame
-        finding.reason = "Runs well by itself, and follows an offender with no success in between."
+        finding.reason = "It passes when replayed alone, and follows an offender with no success in between."
     elif verdict.outcome == "pass" and replay.old_tvm and finding.role == "offender":
         finding.role = "unknown"
-        finding.reason = (
-            "Runs well by itself here, so its trouble may be of the GPU or the process that it had."
-        )
+        finding.reason = "It passes when replayed alone, so suspect the GPU or the process that tuned it."
     elif verdict.outcome == "pass" and finding.rule is log_rules.NO_MESSAGE:
         finding.reason = (
-            "Runs well by itself, and follows no offender that was reproduced: a failed build, a timeout, or "
-            "the victim of a fault that this replay does not show."
+            "It passes when replayed alone, and follows no fault that was reproduced. It may have failed to "
+            "build, timed out, or followed a fault that this replay does not show."
         )
     elif finding.rule is log_rules.NO_MESSAGE:
         finding.reason = "The replay could not check it."
 
 
 def _adopt(finding: Finding, verdict: Verdict, role: Role) -> None:
+    """Give the finding the rule and blame of its replay's verdict."""
     assert verdict.rule is not None and verdict.fault is not None
     finding.rule, finding.role = rule_named(verdict.rule, verdict.fault), role
     is_ansors = finding.task is not None and finding.task.tool == "Ansor"

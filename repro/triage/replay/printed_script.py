@@ -1,4 +1,4 @@
-"""The TVMScript and the trace in a task log, freed of wrapping and brought to today's dialect."""
+"""Extracting the TVMScript and the trace from a task log, unwrapped and in the current dialect."""
 
 import ast
 import re
@@ -23,7 +23,7 @@ _TAKES_DTYPE = frozenset({"Buffer", "match_buffer", "alloc_buffer", "sblock_allo
 
 
 def split_printed(printed: bytes) -> tuple[str, list[str]]:
-    """The module's text, and the lines of the trace that follows it."""
+    """Return the module's text, and the lines of the trace that follows it."""
     lines = _unwrapped(printed)
     start = next((index for index, line in enumerate(lines) if _OPENING.match(line)), len(lines))
     end = start
@@ -39,12 +39,12 @@ def split_printed(printed: bytes) -> tuple[str, list[str]]:
 
 
 def is_before_tirx(printed: bytes) -> bool:
-    """TVM renamed tir to tirx in 0.25, which is also when it began to align shared arrays."""
+    """Whether a TVM before 0.25 printed it. That release renamed tir to tirx and aligned shared arrays."""
     return b"tirx" not in flatten(printed)
 
 
 def modernised(script: str) -> str:
-    """Only the syntax tree is rewritten. The result has still to pass the allow-list."""
+    """Return `script` in the current dialect. Nothing is evaluated, and the allow-list is not yet applied."""
     if not script.strip():
         raise InputError("the log prints no TVMScript for it")
     return ast.unparse(_Modernise().visit(parse_within_limits(script, "its TVMScript"))) + "\n"

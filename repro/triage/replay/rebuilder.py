@@ -1,4 +1,4 @@
-"""From a trial's schedule, as its log words it, to Cases."""
+"""Rebuilding a trial's logged schedule as Cases for the installed TVM."""
 
 import json
 import os
@@ -26,14 +26,12 @@ from repro.triage.text.source import NotALog
 
 ALIGNED_SINCE = (0, 25)
 _NOT_CUDA = "it was tuned for a target other than CUDA"
-_NEEDS_ANSOR = (
-    "only a TVM up to 0.19 has Ansor. Give --tvm-python the Python of the TVM that wrote the record"
-)
+_NEEDS_ANSOR = "only a TVM up to 0.19 has Ansor. Name the Python that you tuned with in --tvm-python"
 
 
 @dataclass(frozen=True)
 class Rebuilt:
-    cases: tuple[Case, ...]  # the later ones stand in where the first is rejected, or does not fail
+    cases: tuple[Case, ...]  # a later one is tried if the first is rejected, or does not fail
     is_old: bool  # its TVM declared shared arrays with no alignment
     assumed: tuple[str, ...] = ()
 
@@ -44,12 +42,10 @@ class Rebuilder:
         self._workloads: dict[Task, tuple[TVMScript, bool]] = {}
 
     def rebuild(self, trial: Trial) -> Rebuilt:
-        """Raise InputError with the reason why the trial is not replayed."""
+        """Return the trial's cases, or raise InputError with the reason why it cannot be replayed."""
         if trial.task and trial.task.tool == "Ansor":
             is_record = trial.schedule is not None and trial.schedule.form == "ansor record"
-            raise InputError(
-                _NEEDS_ANSOR if is_record else "Ansor's console has no steps; its record file has"
-            )
+            raise InputError(_NEEDS_ANSOR if is_record else "only Ansor's record file holds its steps")
         if trial.schedule is None or trial.task is None:
             raise InputError("the text does not hold its schedule")
         text = trial.schedule.text
@@ -105,7 +101,7 @@ class Rebuilder:
 
 
 def _from_task_log(task: Task, printed: bytes) -> Rebuilt:
-    """The task's module with the trace can shrink and has a reference; the scheduled module cannot."""
+    """Rebuild from the task's module and trace, which can be shrunk, and from the scheduled module."""
     scheduled, trace = split_printed(printed)
     if "T.parallel(" in scheduled and "thread_binding" not in scheduled:
         raise InputError(_NOT_CUDA)

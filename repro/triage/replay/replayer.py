@@ -1,6 +1,5 @@
-"""Running the logged trials again, each by itself."""
+"""Running the logged trials again, each in isolation, and shrinking those that fail."""
 
-import time
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -21,10 +20,9 @@ from repro.triage.replay.old.records import OldRecord, is_record, old_record
 from repro.triage.replay.old.replayer import OldTvmReplayer, copy_logs
 from repro.triage.replay.outcomes import assign_roles, not_replayed, summarise
 from repro.triage.replay.rebuilder import Rebuilder, Rebuilt
-from repro.triage.replay.trials import CaseFiles, in_parallel
-from repro.triage.replay.trials import ReplayOptions as ReplayOptions
+from repro.triage.replay.trials import CaseFiles, ReplayOptions, in_parallel, shrink_turns
 
-# Already the fault that is looked for, or one that the declarations cannot change.
+# After these faults a run with unaligned shared arrays tells nothing new.
 _NO_OLD_RUN = ("misaligned_address", "timeout", "invalid_source")
 _RUNS_WORTH_STARTING = 5  # the reducer only looks at the clock between runs, and real shapes run slowly
 
@@ -45,14 +43,14 @@ def replay_trials(
     for trial in _chosen(logs, options.everything):
         try:
             if len(rebuilt) + len(records) >= options.limit:
-                raise InputError(f"it is past the limit of {options.limit} trials (--limit)")
+                raise InputError(f"--limit {options.limit} was reached; raise it to replay more")
             if old_tvm is not None and is_record(trial):
                 records[trial] = old_record(trial)
             else:
                 rebuilt[trial] = rebuilder.rebuild(trial)
         except InputError as reason:
-            trial.replay = not_replayed(reason)
-            trial.replay.old_tvm = old_tvm.installation.version if old_tvm and is_record(trial) else None
+            version = old_tvm.installation.version if old_tvm and is_record(trial) else None
+            trial.replay = not_replayed(reason, version)
     for tool in sorted({record.tool for record in records.values()}):
         if old_tvm is not None and (obstacle := old_tvm.installation.obstacle(tool)):
             raise HarnessError("{}'s records cannot be lowered: {}; {}".format(tool, *obstacle))
@@ -60,8 +58,8 @@ def replay_trials(
         return
     if options.out is not None:
         make_folder(options.out)
-    files = CaseFiles(options.out, [*rebuilt, *records])
     with open_harness() as harness:
+        files = CaseFiles(options.out, [*rebuilt, *records], harness)
         _Replayer(harness, options, files).run(rebuilt)
         if old_tvm is not None and records:
             OldTvmReplayer(old_tvm, harness, options, files).run(records)
@@ -71,7 +69,7 @@ def replay_trials(
 
 
 def _chosen(logs: ParsedLogs, everything: bool) -> list[Trial]:
-    """Suspects first. A record with no message shows too little to be passed over."""
+    """Return the trials to replay, suspects first. All failed records count, as they have no message."""
     findings = sorted(logs.findings, key=lambda finding: (finding.role != "offender", not finding.suspect))
     chosen: list[Trial] = [
         finding
@@ -90,19 +88,23 @@ class _Replayer:
         self._harness, self._options, self._files = harness, options, files
 
     def run(self, rebuilt: dict[Trial, Rebuilt]) -> None:
-        self._shrink(
-            in_parallel(
-                lambda trial: self._replay(trial, rebuilt[trial]), rebuilt, self._harness, self._options
-            )
-        )
+        harness, options = self._harness, self._options
+        failing = in_parallel(lambda trial: self._replay(trial, rebuilt[trial]), rebuilt, harness, options)
+        symptoms = {trial: checked.verdict.symptom for trial, checked in failing.items()}
+        for trial, left, seconds in shrink_turns(symptoms, options):
+            checked = failing[trial]
+            has_time = left > _RUNS_WORTH_STARTING * checked.seconds.total()
+            if has_time and checked.case.steps and checked.verdict.fault != "timeout":
+                self._shrink(trial, checked, seconds)
 
     def _replay(self, trial: Trial, rebuilt: Rebuilt) -> Checked | None:
-        """The run that is kept as the trial's case, if it failed both then and now."""
+        """Set the trial's `replay`. Return the run to shrink, if the trial failed both in the log and now."""
         tries_old = rebuilt.is_old and (
             self._options.everything
             if not isinstance(trial, Finding)
             else trial.phase != "build" and trial.fault in ("misaligned_address", "unknown")
         )
+        is_offender = isinstance(trial, Finding) and trial.role == "offender"
         attempts: list[tuple[Checked, Checked | None]] = []
         refusal = None
         for case in rebuilt.cases:
@@ -111,7 +113,7 @@ class _Replayer:
             except (InputError, CaseError) as error:
                 refusal = refusal or error
                 continue
-            if _fails(attempts[-1]) or (attempts[-1][0].kernel and not _is_offender(trial)):
+            if _fails(attempts[-1]) or (attempts[-1][0].kernel and not is_offender):
                 break
         if not attempts:
             trial.replay = not_replayed(refusal)
@@ -121,10 +123,11 @@ class _Replayer:
         trial.replay = summarise(installed.verdict, old.verdict if old else None, self._harness.tvm.release)
         trial.replay.assumed = rebuilt.assumed
         kept = old if old is not None and trial.replay.cause else installed
-        trial.replay.case = self._files.write(trial, kept, self._harness.tvm.release)
+        trial.replay.case = self._files.write(trial, kept)
         return kept if kept.verdict.outcome == "fault" and isinstance(trial, Finding) else None
 
     def _attempt(self, case: Case, tries_old: bool) -> tuple[Checked, Checked | None]:
+        """Run the case, and with `tries_old` run it again with its shared arrays unaligned."""
         installed = self._run(case)
         kernel = installed.kernel
         if not tries_old or kernel is None or installed.verdict.fault in _NO_OLD_RUN:
@@ -134,26 +137,13 @@ class _Replayer:
         return installed, self._run(replace(case, target=replace(case.target, unaligned_shared=True)))
 
     def _run(self, case: Case) -> Checked:
-        """A warm worker is replaced after any fault, so no trial inherits a broken context."""
+        """Run the case in a warm worker, and confirm a fault in a new process."""
         checked = self._harness.check(case, cells=[FORK])
         if checked.verdict.outcome != "fault" or checked.verdict.fault == "timeout":
             return checked
         return self._harness.confirm(case, cells=[FORK], explain=False)
 
-    def _shrink(self, failing: dict[Trial, Checked]) -> None:
-        """One of each symptom comes first, so that a short budget covers every kind."""
-        deadline = time.monotonic() + self._options.shrink_seconds
-        firsts = {checked.verdict.symptom: trial for trial, checked in reversed(failing.items())}
-        order = sorted(failing, key=lambda trial: trial not in firsts.values())
-        for number, trial in enumerate(order):
-            left = deadline - time.monotonic()
-            checked = failing[trial]
-            has_time = left > _RUNS_WORTH_STARTING * checked.seconds.total()
-            if has_time and checked.case.steps and checked.verdict.fault != "timeout":
-                self._options.on_progress(f"shrinking {number + 1} of {len(order)}")
-                self._shrink_one(trial, checked, left / max(1, len(firsts) - number))
-
-    def _shrink_one(self, trial: Trial, failing: Checked, seconds: float) -> None:
+    def _shrink(self, trial: Trial, failing: Checked, seconds: float) -> None:
         best = reduce_case(self._harness, failing, seconds).best.case
         if trial.replay is None or complexity(best) >= complexity(failing.case):
             return
@@ -161,12 +151,8 @@ class _Replayer:
         if confirmed.verdict.symptom != failing.verdict.symptom:
             return
         trial.replay.primitives = len(transformations(failing.case.steps)), len(transformations(best.steps))
-        trial.replay.shrunk = self._files.write(trial, confirmed, self._harness.tvm.release, "-shrunk")
+        trial.replay.shrunk = self._files.write(trial, confirmed, "-shrunk")
 
 
 def _fails(attempt: tuple[Checked, Checked | None]) -> bool:
     return any(checked is not None and checked.verdict.outcome == "fault" for checked in attempt)
-
-
-def _is_offender(trial: Trial) -> bool:
-    return isinstance(trial, Finding) and trial.role == "offender"

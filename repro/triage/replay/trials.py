@@ -1,7 +1,8 @@
-"""What every way of replaying shares: the options, running trials side by side, and their case files."""
+"""What both replayers share: the options, running trials in parallel, and writing their cases."""
 
 import re
-from collections.abc import Callable, Collection
+import time
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from repro.check.harness import Harness
 from repro.model.casefile import SUFFIX
 from repro.model.checked import Checked
 from repro.model.record import Record
+from repro.model.verdict import Symptom
 from repro.store.files import write_record
 from repro.store.recording import record_for
 from repro.triage.finding import Trial
@@ -32,7 +34,7 @@ class ReplayOptions:
 def in_parallel(
     replay: Callable[[Trial], T | None], trials: Collection[Trial], harness: Harness, options: ReplayOptions
 ) -> dict[Trial, T]:
-    """The results that are not None, in the trials' order."""
+    """Call `replay` on each trial, and return the results that are not None, in the trials' order."""
     found = {}
     pool = ThreadPoolExecutor(harness.settings.jobs)
     try:
@@ -45,43 +47,50 @@ def in_parallel(
     return found
 
 
-class CaseFiles:
-    """Each trial has a name of its own in the folder, after its file and its place there."""
+def shrink_turns(
+    failing: dict[Trial, Symptom | None], options: ReplayOptions
+) -> Iterator[tuple[Trial, float, float]]:
+    """Yield each trial to shrink, with the seconds left in all and its own share, until time runs out.
 
-    def __init__(self, folder: Path | None, trials: Collection[Trial]) -> None:
-        self._folder = folder
+    One trial of each symptom comes first, so that a short budget covers every symptom.
+    """
+    deadline = time.monotonic() + options.shrink_seconds
+    firsts = {symptom: trial for trial, symptom in reversed(failing.items())}
+    for number, trial in enumerate(sorted(failing, key=lambda trial: trial not in firsts.values())):
+        if (left := deadline - time.monotonic()) > 0:
+            options.on_progress(f"shrinking {number + 1} of {len(failing)}")
+            yield trial, left, left / max(1, len(firsts) - number)
+
+
+class CaseFiles:
+    """Writes the cases of replayed trials, each under a unique name made of its file and line or trial."""
+
+    def __init__(self, folder: Path | None, trials: Collection[Trial], harness: Harness) -> None:
+        self._folder, self._harness = folder, harness
         self._names: dict[Trial, str] = {}
         taken: set[str] = set()
         for trial in trials:
             source = "stdin" if trial.file == "-" else Path(trial.file).name
             source = re.sub(r"^tvm\.[\w.]*logging\.|(\.(log|json|txt|gz))+$", "", source)
-            by_line = trial.task is None or trial.task.from_records or trial.trial is None
-            place = f"line-{trial.line}" if by_line else f"trial-{trial.trial}"
+            place = f"trial-{trial.trial}" if trial.is_numbered else f"line-{trial.line}"
             name = stem = f"{re.sub(r'[^A-Za-z0-9_]+', '-', source).strip('-')[:80] or 'log'}-{place}"
             while name in taken:
                 name = f"{stem}-{len(taken)}" if name == stem else f"{name}x"
             taken.add(name)
             self._names[trial] = name
 
-    def write(
-        self,
-        trial: Trial,
-        checked: Checked,
-        release: str,
-        suffix: str = "",
-        more: dict[str, Any] | None = None,
-    ) -> str | None:
-        """The path, or None with no folder. `more` goes into the provenance."""
+    def write(self, trial: Trial, checked: Checked, suffix: str = "", **more: Any) -> str | None:
+        """Write a case, with `more` in its provenance. Return its path, or None if there is no folder."""
         if self._folder is None:
             return None
         source = {"file": Path(trial.file).name, "line": trial.line, "trial": trial.trial}
-        provenance = {"triage": source | {"task": trial.task.name if trial.task else None}} | (more or {})
+        provenance = {"triage": source | {"task": trial.task.name if trial.task else None}} | more
         if trial.replay and trial.replay.assumed:
             provenance["triage"]["assumed"] = "; ".join(trial.replay.assumed)
-        record = Record(checked.case, provenance=provenance)  # where nothing was seen that could be expected
+        record = Record(checked.case, provenance=provenance)  # with no verdict to expect
         if checked.verdict.outcome in ("pass", "fault"):
-            record = record_for(checked, release, provenance)
+            record = record_for(checked, self._harness.tvm.release, provenance)
         path = self._folder / f"{self._names[trial]}{suffix}{SUFFIX}"
-        # A real shape's expected output runs to megabytes, and is evidence of nothing where the case passes.
+        # A real shape's expected output takes megabytes, so it is kept only where the case fails.
         write_record(path, record if checked.verdict.outcome == "fault" else replace(record, frozen=None))
         return str(path)

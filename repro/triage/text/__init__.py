@@ -1,1 +1,1 @@
-"""From bytes, as people save and paste them, to pages of text that can be searched."""
+"""Turning saved or pasted logs into pages of clean, searchable text."""

@@ -1,8 +1,8 @@
-"""Taking off what terminals, launchers, CI and forums add to a log. Every line keeps its number."""
+"""Removing what terminals, launchers, CI and forums add to a log. Every line keeps its number."""
 
 import re
 
-# Put at the end of a line that a terminal may have broken. It is white space to whoever does not care.
+# Marks the end of a line that a terminal may have wrapped. Code that ignores it sees white space.
 WRAPPED = b"\v"
 _TERMINAL_WIDTHS = range(20, 321)
 
@@ -32,7 +32,7 @@ _ENTITIES = {
 _CLOCK = rb"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 _STAMP = rb"(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?" + _CLOCK
 _LEVEL = rb"(?:INFO|DEBUG|WARNING|ERROR)"
-# No tuner starts a line like this, nor is a wrapped line likely to.
+# Prefixes that are always removed: no tuner starts a line like this, nor is a wrapped line likely to.
 _CERTAIN = (
     rb">(?: |(?=[>\r\n]))",
     rb"\[" + _STAMP + rb"\]:? ?",
@@ -67,7 +67,7 @@ _DOUBTFUL_PREFIXES = [re.compile(rb"\n" + prefix) for prefix in _DOUBTFUL]
 
 
 def clean(chunk: bytes) -> bytes:
-    """A chunk of whole lines, as the tool printed them."""
+    """Return a chunk of whole lines as the tool printed it, without colours, entities or line prefixes."""
     if not chunk.isascii():
         chunk = _plain_typography(chunk)
     if b"\x1b" in chunk:
@@ -83,7 +83,7 @@ def clean(chunk: bytes) -> bytes:
 
 
 def _marking_wraps(chunk: bytes) -> bytes:
-    """A terminal's width shows as many lines of one length, and none longer. Prefixes count towards it."""
+    """Append WRAPPED to each line that fills the terminal's width. Prefixes count towards the width."""
     if _wrap_width(chunk[:_SAMPLE_BYTES].split(b"\n")) is None:
         return chunk
     lines = chunk.split(b"\n")
@@ -92,6 +92,7 @@ def _marking_wraps(chunk: bytes) -> bytes:
 
 
 def _wrap_width(lines: list[bytes]) -> int | None:
+    """Return the terminal's width, if many lines have one length and none is longer."""
     widest = max(map(len, lines))
     if widest not in _TERMINAL_WIDTHS:
         return None

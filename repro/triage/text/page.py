@@ -1,4 +1,4 @@
-"""A stretch of a log, searchable however its lines were wrapped."""
+"""A section of a log that can be searched however its lines were wrapped."""
 
 import re
 from array import array
@@ -22,9 +22,9 @@ def flatten(text: bytes) -> bytes:
 
 
 class Page:
-    """Readers search `flat`, the text with no white space, in which a word broken over lines is whole.
+    """Lines of a log, with `flat`: the same text without white space, in which a wrapped word is whole.
 
-    Positions count bytes of `flat`.
+    Readers search `flat`, and all positions are offsets into it.
     """
 
     def __init__(self, text: bytes, first_line: int) -> None:
@@ -39,7 +39,7 @@ class Page:
         return self.text.split(b"\n")
 
     def index_at(self, position: int) -> int:
-        """The index in `lines` of the line that holds `position`."""
+        """Return the index in `lines` of the line that holds `position`."""
         return min(bisect_right(self._starts, position), len(self._starts) - 1) - 1
 
     def line_at(self, position: int) -> int:
@@ -52,18 +52,18 @@ class Page:
         return self.start_of(self.index_at(position)) == position
 
     def continues(self, index: int) -> bool:
-        """Whether a terminal broke the line before this one."""
+        """Whether line `index` is the rest of a line that a terminal wrapped."""
         return index > 0 and self.lines[index - 1].endswith(WRAPPED)
 
     def original(self, start: int, end: int) -> bytes:
-        """The whole lines that hold start..end, or nothing if they hold far more than that."""
+        """Return the whole lines that hold start..end, or nothing if they hold far more than that."""
         first, last = self.index_at(start), self.index_at(max(start, end - 1))
         if self.start_of(last + 1) - self.start_of(first) > end - start + _LONG_LINE:
             return b""
         return b"\n".join(self.lines[first : last + 1])
 
     def excerpt(self, start: int, end: int) -> str:
-        """The line around start..end as it was printed, short enough to show."""
+        """Return the message around start..end as it was printed, shortened for display."""
         needle = self.flat[start:end]
         for part in _MESSAGE_EDGE.split(self._around(start, end)):
             if (found := flatten(part).find(needle)) >= 0:

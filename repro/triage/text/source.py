@@ -23,7 +23,7 @@ _CONTROL = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
 _ARCHIVES = {b"PK\3\4": "zip", b"\xfd7zXZ": "xz", b"BZh91AY": "bzip2", b"\x28\xb5\x2f\xfd": "zstd"}
 _HEAD_BYTES = 4096
 
-# Told the number of the line, and what is wrong with it.
+# Called with a line's number and what is wrong with it.
 OnDamage = Callable[[int, str], None]
 
 
@@ -32,7 +32,7 @@ class NotALog(InputError):
 
 
 def files_under(path: str) -> list[str]:
-    """The path itself, or the files in a folder. Links to folders are not followed."""
+    """Return the path itself, or the files in a folder. Links to folders are not followed."""
     if path == STDIN:
         return [path]
     if not os.path.exists(path):
@@ -50,7 +50,7 @@ def files_under(path: str) -> list[str]:
 
 
 def chunks(path: str, on_damage: OnDamage) -> Iterator[bytes]:
-    """Chunks that end in a line feed. Overlong lines are cut, and a damaged gzip is read up to the damage."""
+    """Yield chunks of whole lines. Overlong lines are cut, and a damaged gzip is read up to the damage."""
     line = 1
     try:
         with _open(path) as file:
@@ -78,7 +78,7 @@ def _open(path: str) -> AbstractContextManager[BinaryIO]:
 
 
 class _Rewound(io.RawIOBase):
-    """A pipe cannot seek, so the bytes read to tell its format are put back in front."""
+    """A stream with `head` put back in front of it, since a pipe cannot seek."""
 
     def __init__(self, head: bytes, rest: BinaryIO) -> None:
         self._head, self._rest = head, rest

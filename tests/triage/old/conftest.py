@@ -22,7 +22,8 @@ import pytest
 
 from repro.compilers.tvm.old_tvm import Installation, OldTvm
 from repro.model.errors import InputError
-from repro.triage.replay.replayer import ReplayOptions, replay_trials
+from repro.triage.replay.replayer import replay_trials
+from repro.triage.replay.trials import ReplayOptions
 
 HERE = Path(__file__).parent
 CAPTURED = HERE / "captured.json.xz"

@@ -73,13 +73,13 @@ def test_an_import_that_hangs_has_a_deadline(python_with, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("trouble", "fault"), [(CRASH, "compiler_crash"), (HANG, "timeout")], ids=["crash", "hang"]
+    ("source", "fault"), [(CRASH, "compiler_crash"), (HANG, "timeout")], ids=["crash", "hang"]
 )
 def test_a_crash_or_hang_in_lowering_is_the_records_and_the_next_has_a_new_worker(
-    trouble, fault, python_with, read, records
+    source, fault, python_with, read, records
 ):
     record = old_record(read(records.staged_product(4, 3), for_replay=True).successes[0])
-    with OldTvm(python_with(WHOLE | {"topi": trouble}), 2 if trouble == HANG else 60) as tvm:
+    with OldTvm(python_with(WHOLE | {"topi": source}), 2 if source == HANG else 60) as tvm:
         verdict = RecordRunner(tvm, None).check(record, "fitted").verdict
         assert (verdict.fault, verdict.stage) == (fault, "lower")
         assert tvm.ask("describe")["version"] == "0.12.0"

@@ -61,7 +61,7 @@ def test_conv2d_and_pooling_are_recovered_with_no_script_and_pass(name, assumed,
     assert assumed in replay.assumed[0]
 
 
-def test_a_recovered_workload_has_the_answer_of_the_users_own(replayed, records):
+def test_a_recovered_workload_has_the_reference_of_the_users_own(replayed, records):
     def answers(tasks):
         replay = replayed(records.ansor("conv2d_relu"), tasks=tasks).successes[0].replay
         return [buffer.expected for buffer in case_at(replay.case).kernel.outputs], bool(replay.assumed)
@@ -70,7 +70,7 @@ def test_a_recovered_workload_has_the_answer_of_the_users_own(replayed, records)
     assert (own, is_own_assumed, is_assumed) == (recovered, False, True)
 
 
-def test_a_written_case_is_a_raw_kernel_whose_answer_can_fail(replayed, records, harness):
+def test_a_written_case_is_a_raw_kernel_whose_check_can_fail(replayed, records, harness):
     case = case_at(replayed(records.ansor("product")).successes[0].replay.case)
     inputs = case.kernel.input_arrays()
     assert case.kernel.expecting([inputs["a"] @ inputs["b"]]).outputs == case.kernel.outputs
@@ -78,13 +78,13 @@ def test_a_written_case_is_a_raw_kernel_whose_answer_can_fail(replayed, records,
     assert harness.check(replace(case, kernel=wrong)).verdict.fault == "wrong_result"
 
 
-def test_a_task_too_large_to_check_runs_on_a_corner_and_says_so(replayed, records):
+def test_a_task_too_large_to_check_runs_on_a_part_and_says_so(replayed, records):
     key = ["pool_layer", "avg", 64, 96, 80, 80, 2, 2, 2, "VALID"]
     logs = replayed(records.ansor("product", key=key, steps=POOLING_STEPS), tasks=False)
     replay = logs.successes[0].replay
     assert (replay.verdict.outcome, replay.cut) == ("pass", ((64, 96, 40, 40), (1, 40, 40, 40)))
     assert case_at(replay.case).kernel.buffers[0].shape == (1, 96, 80, 80)  # with its strides
-    assert "a corner of the output: 1x40x40x40 of 64x96x40x40" in words(logs)
+    assert "a part of the output: 1x40x40x40 of 64x96x40x40" in words(logs)
 
 
 def test_an_unknown_key_or_template_is_said_and_the_rest_is_replayed(replayed, records):
@@ -162,6 +162,7 @@ def test_an_old_tvms_kernel_runs_without_fast_math(regressions, harness, value, 
 def test_steps_that_do_not_build_get_tvms_error_and_no_case(replayed, records):
     replay = replayed(records.ansor("product", error_no=2, steps=[])).findings[0].replay
     assert (replay.verdict.fault, replay.case) == ("missing_thread_binding", None)
+    assert replay.summary.startswith("does not build with TVM")
 
 
 def test_an_ansor_trap_is_named_shrunk_and_left_out_of_the_log(
@@ -214,7 +215,7 @@ def test_a_failed_record_that_runs_well_is_no_offender_and_stays_in_the_log(repl
     assert not list(tmp_path.glob("out/*without-offenders*"))
 
 
-def test_a_record_without_either_cache_still_gives_the_right_answer(replayed, read, records):
+def test_a_record_without_either_cache_still_passes(replayed, read, records):
     record = old_record(read(records.ansor("conv2d_relu"), for_replay=True).successes[0])
 
     def caches(record):

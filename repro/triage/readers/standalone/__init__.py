@@ -1,1 +1,1 @@
-"""Errors outside any trial: marks in the text, the errors that they make up, and a finding for each."""
+"""Errors outside any trial: marks.py finds their lines, errors.py groups them, findings.py names them."""

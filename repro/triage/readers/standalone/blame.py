@@ -1,4 +1,4 @@
-"""Whose an error is, from the frames of its backtrace. All text here is flat."""
+"""The reason and blame for an error, from its backtrace and the details it prints. All text is flat."""
 
 import math
 import re
@@ -43,11 +43,11 @@ _IMPORTING_TVM = re.compile(rb'tvm[/\\]{1,2}__init__\.py",line\d{1,6},?in<module
 
 
 def blame_exception(finding: Finding, text: bytes) -> None:
-    """Name the rule or pass that raised an exception, and settle the blame where its message cannot."""
+    """Name the rule or pass that raised an exception, and set the blame where the message does not."""
     rule = _own_rule_in(text)
     refused = b"ScheduleError" in text
     if refused and rule is None and _BY_HAND.search(text):
-        finding.blame, finding.reason = "schedule", "A primitive refused what the script asked of it."
+        finding.blame, finding.reason = "schedule", "A schedule primitive refused the script's call."
         if b"Errormessage:" not in text:
             finding.advice = 'Make the Schedule with `error_render_level="detail"` to see why and where.'
         elif finding.rule.pattern is None:
@@ -64,7 +64,7 @@ def blame_exception(finding: Finding, text: bytes) -> None:
         is_assertion = b"Checkfailed" in text or b"InternalError" in text
         if is_lowering and is_assertion and "model" in finding.traits:
             finding.blame = "compiler"
-            finding.reason += " In a model's build, the functions that it lowers are TVM's own."
+            finding.reason += " In a model's build, TVM itself generates that pass's input."
             finding.advice = "This is TVM's bug, unless you wrote or scheduled that function yourself."
     elif finding.rule.pattern is None and _is_only_running(text):
         finding.rule = replace(finding.rule, fault="unknown")
@@ -72,7 +72,7 @@ def blame_exception(finding: Finding, text: bytes) -> None:
 
 
 def blame_crash(finding: Finding, text: bytes) -> None:
-    """A crash while compiling is TVM's whatever it was given, since it should have raised an error."""
+    """Blame a crash by its backtrace. One in the compiler is TVM's bug, whatever the input was."""
     # Every printer of a crash's backtrace starts with the innermost frame.
     innermost = _COMPILER_OR_RUNTIME.search(text)
     if rule := _own_rule_in(text):
@@ -98,8 +98,8 @@ def blame_crash(finding: Finding, text: bytes) -> None:
 
 def _blame_own_rule(finding: Finding, rule: str | None) -> None:
     finding.blame = "compiler"
-    finding.reason = f"It was raised inside one of TVM's own rules{f' ({rule})' if rule else ''}."
-    finding.advice = "A rule should pass over what it cannot schedule, so this is TVM's bug. " + (
+    finding.reason = f"It was raised inside one of TVM's schedule rules{f' ({rule})' if rule else ''}."
+    finding.advice = "A rule should skip what it cannot schedule, so this is TVM's bug. " + (
         "Leave that task out of the tuning, or that rule out of the space generator."
         if finding.during_tuning
         else "Schedule that function another way."
@@ -107,7 +107,7 @@ def _blame_own_rule(finding: Finding, rule: str | None) -> None:
 
 
 def _own_rule_in(text: bytes) -> str | None:
-    """The innermost of TVM's scheduling rules, unless it went on to call the user's code."""
+    """Return the innermost of TVM's schedule rules in the backtrace, unless it called the user's code."""
     frames = list(_OWN_RULE.finditer(text))
     if not frames or not all(_LIBRARY.search(path) for path in _PYTHON_FRAME.findall(text, frames[-1].end())):
         return None
@@ -158,7 +158,7 @@ def explain_launch(finding: Finding, text: bytes) -> None:
         )
         finding.advice = "Split the loop, and bind only its inner part to threads."
     else:
-        finding.reason = "The grid and the block are within CUDA's limits, which leaves registers and memory."
+        finding.reason = "The grid and the block are within CUDA's limits, so suspect registers or memory."
         return
     if "model" in finding.traits:
         finding.blame = "compiler"
@@ -167,7 +167,7 @@ def explain_launch(finding: Finding, text: bytes) -> None:
     elif not _DEFAULT_KERNEL_NAME.search(text):
         finding.blame = "unknown"
         finding.advice = (
-            f"If the schedule is TVM's, give the operator a smaller input. If it is yours: {finding.advice}"
+            f"If TVM scheduled it, give the operator a smaller input. If you did: {finding.advice}"
         )
 
 
@@ -176,21 +176,26 @@ _PARALLEL = re.compile(rb'parallel\(|"parallel"')
 
 
 def where_it_surfaced(text: bytes, batch_size: int | None) -> str:
+    """Return a sentence on where CUDA reported a kernel's fault, which is often after the kernel ran."""
     batch = f", within a batch of {batch_size} trials" if batch_size else ""
     if b"ModuleUnload" in text or b"moduleUnload" in text:
-        place = f"It surfaced at module unload{batch}, after the faulting kernel had run. "
+        place = f"CUDA reported it at module unload{batch}, after the faulting kernel had run. "
     elif b"::~" in text.replace(b"::~LogMessageFatal", b"") or b"__dealloc__" in text:
-        place = f"It surfaced in a destructor{batch}, after the faulting kernel had run. "
+        place = f"CUDA reported it in a destructor{batch}, after the faulting kernel had run. "
     else:
-        place = f"It surfaced{batch[1:]}. " if batch else ""
-    return f"{place}The text names no schedule."
+        place = f"CUDA reported it{batch[1:]}. " if batch else ""
+    return f"{place}The text does not say which kernel faulted."
 
 
-def unbound_function(text: bytes) -> str:
+def explain_unbound(finding: Finding, text: bytes) -> None:
+    """Say which function has no thread binding."""
     named = _FUNCTION.search(text)
     function = (named[1] or named[2]).decode() if named else "The function"
     if "winograd_weight_transform" in function:
         function = f"The Winograd weight transform ({function})"
-    if _PARALLEL.search(text):
-        return f"{function} has a CPU schedule (`parallel`) and was built for a GPU target."
-    return f"{function} touches device memory outside any loop bound to threads."
+        finding.advice = "Give `relay.build` the weights as `params`, to compute the transform at build time."
+    finding.reason = (
+        f"{function} has a CPU schedule (`parallel`) and was built for a GPU target."
+        if _PARALLEL.search(text)
+        else f"{function} touches device memory outside any loop bound to threads."
+    )

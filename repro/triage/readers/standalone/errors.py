@@ -1,4 +1,4 @@
-"""Which marks make up one error: a traceback with its wrappers and chain, or a build's many lines."""
+"""Grouping marks into errors: a traceback with its wrappers and chain, or a failed build's many lines."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ from repro.triage.readers.standalone.marks import NEAR, Mark
 from repro.triage.text.page import Page
 
 STACK_BYTES = 1 << 16
-_SAME_ERROR = 1500  # flat bytes between an error and what it drags along
+_SAME_ERROR = 1500  # flat bytes between two parts of one error
 _NESTED = re.compile(rb"(?:Error|Exception|occurred|failed|RPCcall|\)|\d):(?:\\n|['\"]){0,3}$")
 # The message is on a later line. A failed check also ends in a colon where it has none.
 _WRAPPER = re.compile(r"(?!.*Check failed(?!.*ret == 0)).*(?::|---)$")
@@ -24,16 +24,16 @@ _SAID_IN_MANY_LINES = ("missing_thread_binding", "wrong_result")
 
 @dataclass
 class PrintedError:
-    """`first` says how it was printed. Without `listed` or `unlisted`, its message is cut off."""
+    """The marks of one error. If it has neither `listed` nor `unlisted`, its message is cut off."""
 
     first: Mark
     end: int
-    listed: Mark | None = None  # the best-ranked
+    listed: Mark | None = None  # the best-ranked match of a rule
     unlisted: Mark | None = None
     last_listed: Mark | None = None
     explanation: Mark | None = None
     in_frames: bool = False  # a traceback or an abort has begun, and its exception is yet to come
-    is_wrapper: bool = False  # the last line promises more
+    is_wrapper: bool = False  # the last line announces a message on a later one
     is_linked: bool = False  # another traceback is announced
 
     @property
@@ -121,7 +121,7 @@ def _belongs(page: Page, error: PrintedError, mark: Mark) -> bool:
 
 
 def _continues(page: Page, error: PrintedError, mark: Mark, gap: int) -> bool:
-    """Whether listed words, on a line that raises nothing itself, go on with the error before them."""
+    """Whether a rule's match, on a line that raises nothing itself, belongs to the error before it."""
     assert mark.hit is not None
     rule, last = mark.hit.rule, error.last_listed
     if last is None or last.hit is None:
@@ -147,6 +147,6 @@ def _same_line(page: Page, earlier: int, later: int) -> bool:
 
 
 def _json_line_between(page: Page, start: int, end: int) -> bool:
-    """Structured logs hold one message in each line."""
+    """Whether `end` is on a new line of JSON. A structured log has one message in each line."""
     head = page.start_of(page.index_at(end))
     return head >= start and page.flat.startswith(b'{"', head)

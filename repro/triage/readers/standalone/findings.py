@@ -15,7 +15,7 @@ from repro.triage.readers.standalone.blame import (
     blame_crash,
     blame_exception,
     explain_launch,
-    unbound_function,
+    explain_unbound,
     where_it_surfaced,
 )
 from repro.triage.readers.standalone.errors import STACK_BYTES, PrintedError, errors
@@ -39,7 +39,7 @@ _SUMMARY = re.compile(r"(?:FAILED|ERROR) \S+\.py\b")  # pytest's, of what it has
 class StandaloneErrors:
     def __init__(self, file: str, page: Page) -> None:
         self._file, self._page = file, page
-        self._harmless: set[bytes] = set()  # what lies between records repeats, but for its numbers
+        self._harmless: set[bytes] = set()  # texts, without digits, that held no error
 
     def within(self, start: int, end: int, batch_size: int | None) -> list[Finding]:
         letters = self._page.flat[start:end].translate(None, b"0123456789")
@@ -60,7 +60,7 @@ class StandaloneErrors:
                 last.blame = last.rule.blame or "unknown"
             elif last and last.rule == finding.rule and form not in forms:
                 if form == "traceback" and not last.during_tuning:
-                    finding.line, findings[-1] = last.line, finding  # its frames say more
+                    finding.line, findings[-1] = last.line, finding  # the traceback is more informative
                 forms.add(form)
             elif not last or not (_is_consequence(finding, last) or self._is_from_cleanup(error, text, last)):
                 findings.append(finding)
@@ -68,7 +68,7 @@ class StandaloneErrors:
         return findings
 
     def _is_from_cleanup(self, error: PrintedError, text: bytes, last: Finding) -> bool:
-        """A program that dies of one error often meets more as it frees what it holds."""
+        """Whether `error` was raised while the program freed its objects after the error `last`."""
         start = error.first.start
         if self._page.flat.find(b"Exceptionignoredin", max(0, start - NEAR), start) >= 0:
             return not last.is_vague
@@ -78,7 +78,7 @@ class StandaloneErrors:
         )
 
     def _form(self, error: PrintedError) -> str:
-        """One error is often printed in several ways; twice in one way, it happened twice."""
+        """Return the form in which the error was printed. A repeat is a new error only in the same form."""
         if self._page.flat.find(b"):\\n", error.first.start, error.end) >= 0:
             return "repr"
         if error.opened:
@@ -86,7 +86,7 @@ class StandaloneErrors:
         return "logged" if _LOGGED.match(error.first.line) else "bare"
 
     def _texts(self, found: list[PrintedError], start: int, end: int) -> Iterator[bytes]:
-        """Each error with what it prints around its message."""
+        """Yield the flat text of each error, with the frames around its message."""
         for index, error in enumerate(found):
             until = found[index + 1].first.start if index + 1 < len(found) else end
             # A paste may start in the middle of the frames.
@@ -117,12 +117,12 @@ class StandaloneErrors:
             is_vague=end is None and _is_vague(error, message),
         )
         if rule.blame == "schedule" and "model" in finding.traits and rule.fault != "missing_thread_binding":
-            finding.blame = "unknown"  # the reader wrote no schedule, but may have chosen the target's limits
+            finding.blame = "unknown"  # the user wrote no schedule, but may have chosen the target's limits
         is_unexplained = error.listed is None and end is None and rule.blame == "unknown"
         if finding.breaks_context:
             finding.reason = where_it_surfaced(text, batch_size)
         elif rule.fault == "missing_thread_binding":
-            finding.reason = unbound_function(text)
+            explain_unbound(finding, text)
         elif rule.fault == "resource_limit":
             explain_launch(finding, text)
         elif rule is log_rules.CRASH:

@@ -1,4 +1,4 @@
-"""What one line of text is: source code, a warning, a measurement, or the report of an error."""
+"""Classifying one line of text: source code, a warning, an error, or how a process exited."""
 
 import re
 
@@ -47,7 +47,7 @@ def is_warning(line: str) -> bool:
 
 
 def counts_none(line: str) -> bool:
-    """Such as "failed: 0"."""
+    """Whether a line counts zero failures, as "failed: 0" does."""
     return _NONE_OF_THEM.search(line) is not None
 
 
@@ -88,7 +88,7 @@ _WINDOWS_STATUSES = {
 
 
 def exit_cause(line: str) -> tuple[Rule, str] | None:
-    """The rule for a line that says how a process died, and what its status means; None for other lines."""
+    """Return the rule for a line that says how a process died and what its status means, or None."""
     if _KILLED.search(line):
         return log_rules.KILLED, ""
     if (found := _STATUS.search(line)) is None:

@@ -1,4 +1,4 @@
-"""The places where text speaks of an error. Quoted source and harmless warnings are not among them."""
+"""Finding the places in a text that report an error, leaving out quoted source and harmless warnings."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -19,7 +19,7 @@ Kind = Literal[
     "mention",  # an exception's name further along a line
     "explanation",  # why a primitive refused, which follows the whole of the IR
     "check",  # TVM's "Check failed"
-    "listed",  # words that a rule knows
+    "listed",  # a match of a rule's pattern
     "error line",  # any other line that reports an error
 ]
 
@@ -68,7 +68,7 @@ _FRAMES = 2000  # lines of one traceback
 
 
 def marks(page: Page, start: int, end: int) -> Iterator[Mark]:
-    """In the order of the text."""
+    """Return the marks in start..end, in the order of the text."""
     lower = page.flat[start:end].lower()
     triggers = sorted(start + at for word in _TRIGGERS if word in lower for at in _positions(lower, word))
     found = [mark for low, high in _windows(triggers, start, end) for mark in _marks_in(page, low, high)]
@@ -115,7 +115,7 @@ def _messages_in(page: Page, low: int, high: int) -> Iterator[Mark]:
 
 
 def _thinned(page: Page, found: Iterable[T], start_of: Callable[[T], int]) -> Iterator[T]:
-    """Quoting from a huge line is dear, so where one is full of errors, only one in each stretch is read."""
+    """Yield the matches, but only a sample of those on a line with many, as quoting from it is slow."""
     line, count, last = -1, 0, 0
     for each in found:
         index = page.index_at(start := start_of(each))
@@ -126,7 +126,7 @@ def _thinned(page: Page, found: Iterable[T], start_of: Callable[[T], int]) -> It
 
 
 def _last_line(page: Page, opening: int, following: int) -> Iterator[Mark]:
-    """A traceback may end in an exception with no message, or with a name of any kind."""
+    """Yield the exception that ends a traceback if `_EXCEPTION` misses it, as when it has no message."""
     first = page.index_at(opening) + 1
     for index in range(first, min(first + _FRAMES, page.index_at(following - 1) + 1)):
         line = page.lines[index]

@@ -10,7 +10,7 @@ _TRIED_FOR_EACH_KNOB = 6
 
 
 class KnobEdits:
-    """`choices` has each knob's values, in the order in which a config's index counts them."""
+    """Edits of AutoTVM's knobs. `choices` has each knob's values, in the order of a config's index."""
 
     unit = "knobs that are not at their least"
 
@@ -21,7 +21,7 @@ class KnobEdits:
         return sum(bool(self._lesser(name, value)) for name, value in self._known(record))
 
     def simpler(self, record: OldRecord) -> Iterator[OldRecord]:
-        """Each has a knob at a lesser value and none at a greater, so shrinking ends."""
+        """Yield the records with one knob at a smaller value. None grows, so shrinking ends."""
         lesser = {name: found for name, value in self._known(record) if (found := self._lesser(name, value))}
         for name, values in lesser.items():
             yield self._with(record, {name: values[0]})
@@ -30,7 +30,7 @@ class KnobEdits:
             yield from (self._with(record, {name: value}) for value in nearest[:_TRIED_FOR_EACH_KNOB])
 
     def neighbours(self, record: OldRecord) -> Iterator[OldRecord]:
-        """With one knob changed: every knob's nearest value, then every knob's second, and so on."""
+        """Yield the records with one knob changed: every knob's nearest value, then its second, and so on."""
         ranked = []
         for name, value in self._known(record):
             others = [each for each in self._choices[name] if _inner(each) != _inner(value)]
@@ -49,7 +49,7 @@ class KnobEdits:
         return [(name, value) for name, value in record.knobs.items() if name in self._choices]
 
     def _lesser(self, name: str, value: Any) -> list[Any]:
-        """The least first."""
+        """Return the knob's choices that are smaller than `value`, the smallest first."""
         own = self._weight(name, value)
         lesser = [each for each in self._choices[name] if self._weight(name, each) < own]
         return sorted(lesser, key=lambda each: self._weight(name, each))
@@ -60,7 +60,7 @@ class KnobEdits:
         return value if isinstance(value, int | float) else self._place(name, value) or 0
 
     def _distance(self, name: str, one: Any, other: Any) -> tuple[float, float]:
-        """Of two values that are as far, the lesser is nearer."""
+        """Return a sort key for how far `other` is from `one`. The smaller value wins a tie."""
         if _is_split(one) and _is_split(other):
             apart = sum(abs(math.log2(a / b)) for a, b in zip(one[1:], other[1:], strict=False))
         else:
@@ -73,7 +73,7 @@ class KnobEdits:
         )
 
     def _with(self, record: OldRecord, changed: Knobs) -> OldRecord:
-        """The index is -1 where a knob's value is not in this TVM's space, as AutoTVM marks such a config."""
+        """Return `record` with `changed` knobs. As in AutoTVM, its index is -1 if outside the space."""
         knobs, index = record.knobs | changed, 0
         for name in reversed(self._choices):
             place = self._place(name, knobs.get(name))
@@ -84,11 +84,11 @@ class KnobEdits:
 
 
 def _is_split(value: Any) -> bool:
-    """The outer factor may be -1. An order of axes has a 0."""
+    """Whether `value` lists split factors, the outer of which may be -1. An order of axes has a 0."""
     is_numbers = isinstance(value, list) and len(value) > 1 and all(type(each) is int for each in value)
     return is_numbers and value[0] != 0 and min(value[1:]) > 0
 
 
 def _inner(value: Any) -> Any:
-    """A split's outer factor follows from the others, and is written in two ways."""
+    """Return a split without its outer factor, which may be written as -1 or in full."""
     return value[1:] if _is_split(value) else value

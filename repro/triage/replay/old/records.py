@@ -1,4 +1,4 @@
-"""A tuner's record, checked and brought to the one form that the old TVM is given."""
+"""Validating a record of Ansor or AutoTVM, and converting it to the format that the old TVM is given."""
 
 import json
 import math
@@ -51,7 +51,7 @@ class OldRecord:
 
     tool: Literal["Ansor", "AutoTVM"]
     content: dict[str, Any]
-    logged: list[AnsorStep] | None = None  # where the steps were edited
+    logged: list[AnsorStep] | None = None  # the original steps, if they were edited
 
     @property
     def steps(self) -> list[AnsorStep]:
@@ -63,7 +63,7 @@ class OldRecord:
 
     @property
     def line(self) -> str:
-        """As its tuner loads it. It was never timed, so it has a failure's cost."""
+        """The record as a line that its tuner can load. It was never timed, so it has a failure's cost."""
         key, result = _UNMEASURED[self.tool]
         return json.dumps(self.content | {key: result})
 
@@ -84,7 +84,7 @@ def is_record(trial: Trial) -> bool:
 
 
 def old_record(trial: Trial) -> OldRecord:
-    """Raise InputError with the reason why the trial's record is not given to TVM."""
+    """Return the trial's record, or raise InputError with the reason why it cannot be given to TVM."""
     assert trial.schedule is not None
     try:
         written = json.loads(trial.schedule.text)
@@ -124,7 +124,7 @@ def _autotvm(written: Any) -> OldRecord:
 
 
 def _as_from_0_7(name: str, arguments: list[Any]) -> list[Any]:
-    """The oldest have no dilation. A conv2d named its layout, which only the int8 template still takes."""
+    """Convert a task's arguments to those of TVM 0.7: add the dilation, and keep the layout only for int8."""
     data, weight, stride, padding, *rest, dtype = arguments
     dilation = [each for each in rest if not isinstance(each, str)] or [[1, 1]]
     is_packed = name == "topi_nn_conv2d" and data[2] in ("int8", "uint8")
@@ -140,7 +140,7 @@ def _cuda_target(text: str) -> str:
 
 
 def _spaced(value: Any) -> Any:
-    """Logs are read without their white space, which a target needs before each option."""
+    """Restore the space before each option of a target, since logs are read without white space."""
     return _OPTION.sub(r" \1", value) if isinstance(value, str) else value
 
 

@@ -16,15 +16,15 @@ from repro.triage.finding import Finding, NearestRecord, Replay, ShrunkRecord, T
 from repro.triage.logs import ParsedLogs, grouped
 from repro.triage.replay.old.knob_edits import KnobEdits
 from repro.triage.replay.old.records import OldRecord, is_record
-from repro.triage.replay.old.runner import Edits, RecordRun, RecordRunner, RecordSearch
+from repro.triage.replay.old.runner import RecordRun, RecordRunner, RecordSearch
 from repro.triage.replay.old.step_edits import StepEdits
 from repro.triage.replay.outcomes import not_replayed, summarise
-from repro.triage.replay.trials import CaseFiles, ReplayOptions, in_parallel
+from repro.triage.replay.trials import CaseFiles, ReplayOptions, in_parallel, shrink_turns
 from repro.triage.text.source import STDIN, chunks
 
 
 class OldTvmReplayer:
-    """Gives each trial its `replay`, and writes its cases. They are raw kernels, which need no TVM."""
+    """Sets each trial's `replay`, and writes its cases as raw kernels, which run without the old TVM."""
 
     def __init__(self, tvm: OldTvm, harness: Harness, options: ReplayOptions, files: CaseFiles) -> None:
         self._tvm, self._harness, self._options, self._files = tvm, harness, options, files
@@ -32,23 +32,17 @@ class OldTvmReplayer:
         self._version = tvm.installation.version
 
     def run(self, records: dict[Trial, OldRecord]) -> None:
-        self._harness.tvm.start_ahead()  # the installed one computes the right answers
+        self._harness.tvm.start_ahead()  # the installed TVM computes the references
         runs = in_parallel(
             lambda trial: self._replay(trial, records[trial]), records, self._harness, self._options
         )
-        # One of each symptom comes first, so that a short budget covers every kind.
-        kinds = grouped(runs.items(), lambda each: each[1].verdict.symptom)
-        order = [*(kind[0] for kind in kinds), *(each for kind in kinds for each in kind[1:])]
-        deadline = time.monotonic() + self._options.shrink_seconds
-        for number, (trial, run) in enumerate(order):
-            seconds = (deadline - time.monotonic()) / max(1, len(kinds) - number)
-            if seconds > 0:
-                self._options.on_progress(f"shrinking {number + 1} of {len(order)}")
-                with contextlib.suppress(InputError, WorkerLost):  # a template may give no search space
-                    self._search(trial, run, seconds)
+        symptoms = {trial: run.verdict.symptom for trial, run in runs.items()}
+        for trial, _, seconds in shrink_turns(symptoms, self._options):
+            with contextlib.suppress(InputError, WorkerLost):  # a template may give no search space
+                self._search(trial, runs[trial], seconds)
 
     def _replay(self, trial: Trial, record: OldRecord) -> RecordRun | None:
-        """The run, if it failed in a way that other steps or knobs may change."""
+        """Set the trial's `replay`. Return the run if it has a fault that other steps or knobs may change."""
         try:
             run = self._runner.check(record, "fitted")
             if isinstance(trial, Finding) and run.verdict.outcome == "pass" and run.lowering.cut:
@@ -56,31 +50,29 @@ class OldTvmReplayer:
             if run.verdict.outcome == "fault":
                 run = self._runner.confirmed(run)
         except (InputError, CaseError) as error:
-            trial.replay = not_replayed(error)
-            trial.replay.old_tvm = self._version
+            trial.replay = not_replayed(error, self._version)
             return None
         trial.replay = replay = self._summary(run)
         replay.case = self._write(trial, run, "")
         is_timeout = run.verdict.fault == "timeout"
         return run if run.verdict.outcome == "fault" and not is_timeout else None
 
-    def _at_full_size(self, corner: RecordRun) -> RecordRun:
-        """The fault may lie outside the corner, and hardware is quick enough to look."""
+    def _at_full_size(self, cropped: RecordRun) -> RecordRun:
+        """On a GPU, run the whole of a task that passed on a part of its output. Return the run to report."""
         if self._harness.runs_on_hardware:
             with contextlib.suppress(InputError, CaseError):
-                whole = self._runner.check(corner.record, "whole")
-                return whole if whole.verdict.outcome == "fault" else corner
-        return corner
+                whole = self._runner.check(cropped.record, "whole")
+                return whole if whole.verdict.outcome == "fault" else cropped
+        return cropped
 
     def _summary(self, run: RecordRun) -> Replay:
         if run.checked is None and run.verdict.outcome == "fault":
-            replay = Replay(
-                f"does not build with TVM {self._version} ({run.verdict.symptom}).", verdict=run.verdict
-            )
+            summary = f"does not build with TVM {self._version}: {run.verdict.fault} at {run.verdict.stage}."
+            replay = Replay(summary, verdict=run.verdict)
         else:
             replay = summarise(run.verdict, None, self._version)
         if run.no_reference:
-            replay.summary += f" It has no right answer: {run.no_reference}."
+            replay.summary += f" It has no reference: {run.no_reference}."
         replay.old_tvm, replay.assumed, replay.cut = self._version, run.lowering.assumed, run.lowering.cut
         if self._runner.passes_when_aligned(run):
             replay.cause = "confirmed" if traits_of(run.verdict.executor).is_hardware else "possible"
@@ -90,9 +82,7 @@ class OldTvmReplayer:
     def _search(self, trial: Trial, run: RecordRun, seconds: float) -> None:
         assert trial.replay is not None
         record, began = run.record, time.monotonic()
-        edits: Edits = (
-            StepEdits() if record.tool == "Ansor" else KnobEdits(self._tvm.knob_choices(record.content))
-        )
+        edits = StepEdits() if record.tool == "Ansor" else KnobEdits(self._tvm.knob_choices(record.content))
         search = RecordSearch(self._runner, edits, run)
         if near := search.nearest_passing(seconds / 2):
             changes = edits.changes(record, near.record)
@@ -111,24 +101,16 @@ class OldTvmReplayer:
         origin: dict[str, Any] = {"tuner": run.record.tool, "tvm": self._version, "record": run.record.line}
         if run.lowering.cut:
             origin["output_cut"] = dict(zip(("from", "to"), run.lowering.cut, strict=True))
-        return self._files.write(
-            trial, run.checked, self._harness.tvm.release, suffix, {"lowered_from": origin}
-        )
+        return self._files.write(trial, run.checked, suffix, lowered_from=origin)
 
 
 def copy_logs(logs: ParsedLogs, folder: Path) -> None:
-    """Once the roles are settled. Each offender's replay names the copy, or says why there is none."""
-    wrong = [
-        t
-        for t in logs.successes
-        if t.replay and t.replay.verdict and t.replay.verdict.fault == "wrong_result"
-    ]
-    offenders = [
-        trial
-        for trial in (*(finding for finding in logs.findings if finding.role == "offender"), *wrong)
-        if is_record(trial)
-    ]
-    for in_file in grouped(offenders, lambda trial: trial.file):
+    """Copy each record file without its offenders. Their replays name the copy, or say why there is none."""
+    offenders: list[Trial] = [finding for finding in logs.findings if finding.role == "offender"]
+    for trial in logs.successes:
+        if trial.replay and trial.replay.verdict and trial.replay.verdict.fault == "wrong_result":
+            offenders.append(trial)
+    for in_file in grouped(filter(is_record, offenders), lambda trial: trial.file):
         replays = [trial.replay for trial in in_file if trial.replay]
         try:
             path, why_not = str(write_without(in_file[0].file, in_file, folder)), None
@@ -139,9 +121,10 @@ def copy_logs(logs: ParsedLogs, folder: Path) -> None:
 
 
 def write_without(file: str, offenders: list[Trial], folder: Path) -> Path:
-    """As plain UTF-8 with every other line as it was, and under a name that holds nothing else yet.
+    """Write `file` to `folder` without the offenders' lines, as plain UTF-8, and return the path.
 
-    The user tunes on from a copy, so even an earlier copy is never replaced. InputError if none can be made.
+    An earlier copy is never replaced, as the user may have tuned on from it. Raises InputError if no copy can
+    be made.
     """
     if file == STDIN or not Path(file).is_file():
         raise InputError("a pipe cannot be read again")

@@ -1,4 +1,4 @@
-"""From a record, through the old TVM, to a raw Kernel with its right answer, and to its verdict."""
+"""Running a record as a raw kernel that the old TVM lowers, and searching the records near it."""
 
 import dataclasses
 import itertools
@@ -6,7 +6,6 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Protocol
 
 import msgspec
 from msgspec.structs import replace
@@ -25,9 +24,12 @@ from repro.model.errors import CaseError, InputError
 from repro.model.kernel import Kernel
 from repro.model.verdict import Evidence, Observation, Verdict
 from repro.model.workloads import TVMScript
+from repro.triage.replay.old.knob_edits import KnobEdits
 from repro.triage.replay.old.records import OldRecord
+from repro.triage.replay.old.step_edits import StepEdits
 
 _UNALIGNED_SHARED = re.compile(r"^(\s*__shared__) (?!__align__|alignas)", re.MULTILINE)
+_MOST_NEIGHBOURS = 40
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,17 @@ class RecordRun:
     lowering: OldLowering
     verdict: Verdict
     checked: Checked | None = None
-    no_reference: str | None = None  # why the kernel has no right answer
+    no_reference: str | None = None  # why the kernel has no expected output
 
 
 class RecordRunner:
-    """Any thread may call it. InputError says why a record cannot be run."""
+    """Lowers and runs records, from any thread. Raises InputError for one that cannot be run."""
 
     def __init__(self, tvm: OldTvm, harness: Harness) -> None:
         self._tvm, self._harness = tvm, harness
 
     def check(self, record: OldRecord, size: Size) -> RecordRun:
-        """In a warm worker, for speed."""
+        """Lower the record and run its kernel in a warm worker."""
         try:
             lowering = self._tvm.lower(record.tool, record.content, size, record.logged)
         except WorkerLost as lost:
@@ -63,14 +65,14 @@ class RecordRunner:
         return RecordRun(record, size, lowering, checked.verdict, checked, no_reference)
 
     def confirmed(self, run: RecordRun) -> RecordRun:
-        """The same kernel in a new process."""
+        """Return the result of running the same kernel again in a new process."""
         if run.checked is None or run.verdict.fault == "timeout":
             return run
         checked = self._harness.confirm(run.checked.case, cells=[FORK], explain=False)
         return dataclasses.replace(run, verdict=checked.verdict, checked=checked)
 
     def passes_when_aligned(self, run: RecordRun) -> bool:
-        """Whether its misaligned address is gone with the shared arrays aligned, as TVM declares them now."""
+        """Whether a misaligned address goes away when the shared arrays are aligned, as from TVM 0.25."""
         kernel = run.checked.kernel if run.checked else None
         if kernel is None or run.verdict.fault != "misaligned_address":
             return False
@@ -78,7 +80,7 @@ class RecordRunner:
         return self._harness.check(Case(kernel=aligned), cells=[FORK]).verdict.outcome == "pass"
 
     def _with_reference(self, lowering: OldLowering) -> tuple[Kernel, str | None]:
-        """The kernel, and why it has no right answer if so."""
+        """Return the kernel with its expected output, and the reason if it has none."""
         try:
             kernel = msgspec.convert(lowering.kernel, Kernel)
         except msgspec.ValidationError as error:
@@ -98,29 +100,14 @@ class RecordRunner:
             return kernel, "its output is larger than a case file holds"
         named = zip(referenced.kernel.buffers, kernel.buffers, strict=True)
         buffers = tuple(replace(checked, name=own.name) for checked, own in named)
-        return replace(
-            kernel, buffers=buffers, tolerance=referenced.kernel.tolerance
-        ), referenced.on_host.why_none or None
-
-
-_MOST_NEIGHBOURS = 40
-
-
-class Edits(Protocol):
-    """How one tuner's records are changed. `size` counts a record's `unit`s."""
-
-    unit: str
-
-    def size(self, record: OldRecord) -> int: ...
-    def simpler(self, record: OldRecord) -> Iterator[OldRecord]: ...
-    def neighbours(self, record: OldRecord) -> Iterator[OldRecord]: ...
-    def changes(self, before: OldRecord, after: OldRecord) -> tuple[str, ...]: ...
+        kernel = replace(kernel, buffers=buffers, tolerance=referenced.kernel.tolerance)
+        return kernel, referenced.on_host.why_none or None
 
 
 class RecordSearch:
-    """The clock is read between runs. What it returns was confirmed in a new process."""
+    """Searches edits of a failing record. Each result is confirmed, and no run is cut off by the deadline."""
 
-    def __init__(self, runner: RecordRunner, edits: Edits, failing: RecordRun) -> None:
+    def __init__(self, runner: RecordRunner, edits: StepEdits | KnobEdits, failing: RecordRun) -> None:
         self._runner, self._edits, self._failing = runner, edits, failing
 
     def nearest_passing(self, seconds: float) -> RecordRun | None:
@@ -129,13 +116,13 @@ class RecordSearch:
         return self._first_confirmed(runs, lambda run: run.verdict.outcome == "pass")
 
     def shrunk(self, seconds: float) -> RecordRun | None:
-        """The simplest record that was reached with the same symptom, on one tile if that shows it."""
+        """Return the simplest record found with the same symptom, run on one tile if that shows it."""
         deadline = time.monotonic() + seconds
         on_one_tile = self._runs([self._failing.record], "least", deadline)
         reached = [next(filter(self._fails_alike, on_one_tile), self._failing)]
         tried, place = {reached[0].record.line}, 0
         while time.monotonic() < deadline:
-            # Going on from the last edit that worked leaves those that just failed for the end.
+            # Unlike reduce.engine, resume at the last edit that worked, so those that just failed come last.
             candidates = list(self._edits.simpler(reached[-1].record))
             fresh = (each for each in candidates[place:] + candidates[:place] if each.line not in tried)
             for run in self._runs(fresh, reached[0].size, deadline):

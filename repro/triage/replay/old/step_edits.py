@@ -1,4 +1,4 @@
-"""Simpler and neighbouring Ansor records. TVM refuses an edit that makes no sense, so these need not all."""
+"""Simpler and neighbouring Ansor records. Some may be invalid, and TVM then refuses them."""
 
 import math
 from collections.abc import Iterator
@@ -17,11 +17,11 @@ class StepEdits:
         return len(record.steps)
 
     def simpler(self, record: OldRecord) -> Iterator[OldRecord]:
-        """The boldest first. Each has fewer steps, or as many and a smaller length, so shrinking ends."""
+        """Return records with fewer steps or a smaller split, so shrinking ends. Large edits come first."""
         return map(record.with_steps, _simpler(record.steps))
 
     def neighbours(self, record: OldRecord) -> Iterator[OldRecord]:
-        """Those that Ansor's own search could reach by one mutation, the least change first."""
+        """Return records that Ansor's own search could reach by one mutation, the smallest change first."""
         return map(record.with_steps, _neighbours(record.steps))
 
     def changes(self, before: OldRecord, after: OldRecord) -> tuple[str, ...]:
@@ -36,11 +36,11 @@ class StepEdits:
 def _simpler(steps: list[AnsorStep]) -> Iterator[list[AnsorStep]]:
     def without(*numbers: int) -> Iterator[list[AnsorStep]]:
         # An outer loop that is not bound to blocks would be left to the host, as hundreds of launches.
-        unbinds = any(_marks(steps[number], _BIND_BLOCKS) for number in numbers)
-        if numbers and not unbinds and (left := _without(steps, set(numbers))) is not None:
-            yield left
+        unbinds = any(_annotates(steps[number], _BIND_BLOCKS) for number in numbers)
+        if numbers and not unbinds and (kept := _without(steps, set(numbers))) is not None:
+            yield kept
 
-    yield from without(*(n for n, step in enumerate(steps) if step[0] == "PR" or _marks(step, _UNROLL)))
+    yield from without(*(n for n, step in enumerate(steps) if step[0] == "PR" or _annotates(step, _UNROLL)))
     splits = [number for number, step in enumerate(steps) if step[0] == "SP"]
     for number, step in enumerate(steps):
         if step[0] == "CHR":
@@ -64,7 +64,9 @@ def _simpler(steps: list[AnsorStep]) -> Iterator[list[AnsorStep]]:
 
 def _neighbours(steps: list[AnsorStep]) -> Iterator[list[AnsorStep]]:
     splits = [number for number, step in enumerate(steps) if step[0] == "SP"]
-    lanes = [n for n in splits if steps[n + 1 :] and _marks(steps[n + 1], _VECTORIZE) and steps[n][4][0] > 1]
+    lanes = [
+        n for n in splits if steps[n + 1 :] and _annotates(steps[n + 1], _VECTORIZE) and steps[n][4][0] > 1
+    ]
     for number in lanes:
         for fewer in reversed([each for each in (1, 2, 4, 8) if each < steps[number][4][0]]):
             yield _with_lengths(steps, number, [fewer])
@@ -80,7 +82,7 @@ def _neighbours(steps: list[AnsorStep]) -> Iterator[list[AnsorStep]]:
         (max(other / length, length / other), number, level, other)
         for number in splits
         if len(steps[number][4]) > _FEW_LEVELS
-        or not (steps[number + 1 :] and _marks(steps[number + 1], _VECTORIZE))
+        or not (steps[number + 1 :] and _annotates(steps[number + 1], _VECTORIZE))
         for level, length in enumerate(steps[number][4])
         for other in _divisors(steps[number][3] * length // max(1, math.prod(steps[number][4])))
         if other != length > 0
@@ -89,12 +91,12 @@ def _neighbours(steps: list[AnsorStep]) -> Iterator[list[AnsorStep]]:
         yield _with_length(steps, number, level, other)
 
 
-def _marks(step: AnsorStep, annotation: int) -> bool:
+def _annotates(step: AnsorStep, annotation: int) -> bool:
     return bool(step[0] == "AN" and step[3] == annotation)
 
 
 def _divisors(number: int) -> list[int]:
-    """Those up to the most threads in a block, and so as many as a tile is worth trying at."""
+    """Return `number` and its divisors up to 1024, the most threads in a block."""
     return sorted(
         {each for each in (*range(1, min(number, 1024) + 1), number) if each > 0 and number % each == 0}
     )
@@ -111,9 +113,9 @@ def _with_lengths(steps: list[AnsorStep], number: int, lengths: list[int]) -> li
 
 
 def _without(steps: list[AnsorStep], dropped: set[int]) -> list[AnsorStep] | None:
-    """Steps name earlier ones by their place. None if one that stays names one that goes."""
+    """Return the steps without `dropped`, renumbered, or None if a remaining step refers to one of them."""
     place = {old: new for new, old in enumerate(n for n in range(len(steps)) if n not in dropped)}
-    left = []
+    kept = []
     for kind, stage, *arguments in (steps[number] for number in place):
         try:
             if kind == "FSP":
@@ -122,12 +124,12 @@ def _without(steps: list[AnsorStep], dropped: set[int]) -> list[AnsorStep] | Non
                 arguments[1] = [place[source] for source in arguments[1]]
         except KeyError:
             return None
-        left.append([kind, stage, *arguments])
-    return left
+        kept.append([kind, stage, *arguments])
+    return kept
 
 
 def _without_cache(steps: list[AnsorStep], number: int) -> list[AnsorStep]:
-    """The cache's stage lay just behind its source. Its steps go too, and the stages behind it move up."""
+    """Return the steps without a cache read and the steps on its stage, with later stages renumbered."""
     cache, dropped, edited = steps[number][1] + 1, {number}, steps[: number + 1]
     for later, (kind, stage, *arguments) in enumerate(steps[number + 1 :], number + 1):
         if stage == cache:
