@@ -8,7 +8,7 @@ import re
 from typing import Literal
 
 from repro.triage.catalogue import log_rules
-from repro.triage.catalogue.remote import CONNECTION_LOST
+from repro.triage.catalogue.machine import CONNECTION_LOST
 from repro.triage.finding import Finding
 
 Site = Literal["allocating", "running"]

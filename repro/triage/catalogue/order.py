@@ -4,8 +4,14 @@ from repro.compilers.diagnosis import RULES
 from repro.model.rule import Rule
 from repro.triage.catalogue import log_rules
 from repro.triage.catalogue.backends import BACKEND_RULES, BAD_SHADER, FEATURE_MISSING
-from repro.triage.catalogue.machine import HOST_EXHAUSTED, INSTALLATION_RULES, MACHINE_RULES
-from repro.triage.catalogue.remote import CONNECTION_LOST, REMOTE_RULES, SESSION_ENDED
+from repro.triage.catalogue.machine import (
+    CONNECTION_LOST,
+    HOST_EXHAUSTED,
+    INSTALLATION_RULES,
+    MACHINE_RULES,
+    REMOTE_RULES,
+    SESSION_ENDED,
+)
 from repro.triage.catalogue.toolchain import COMPILE_FAILED, TOOL_CRASH, TOOLCHAIN_RULES
 
 # The earlier wins: a cause comes before what it leads to.

@@ -8,10 +8,9 @@ import random
 import pytest
 
 from repro.model.errors import InputError
-from repro.triage.replay.old.knob_edits import KnobEdits
+from repro.triage.replay.old.edits import KnobEdits, StepEdits
 from repro.triage.replay.old.records import old_record
 from repro.triage.replay.old.replayer import write_without
-from repro.triage.replay.old.step_edits import StepEdits
 from repro.triage.screen import screen
 
 

@@ -17,8 +17,8 @@ from repro.model.kernel import Scalar
 from repro.model.record import release_order
 from repro.report.facts import read_report
 from repro.report.writing import write_report
+from repro.triage.replay.old.edits import StepEdits
 from repro.triage.replay.old.records import old_record
-from repro.triage.replay.old.step_edits import StepEdits
 from repro.triage.screen import screen
 
 POOLING_STEPS = [

@@ -8,8 +8,7 @@ from repro.model.rule import Rule
 from repro.triage.catalogue import log_rules
 from repro.triage.catalogue.order import DIAGNOSTICS, FOLLOW_UPS, IN_A_FAILED_BUILD
 from repro.triage.catalogue.toolchain import COMPILE_FAILED
-from repro.triage.readers.standalone.lines import exit_cause, is_error_line
-from repro.triage.readers.standalone.marks import NEAR, Mark
+from repro.triage.readers.standalone.marks import NEAR, Mark, exit_cause, is_error_line
 from repro.triage.text.page import Page
 
 STACK_BYTES = 1 << 16

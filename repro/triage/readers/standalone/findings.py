@@ -19,8 +19,7 @@ from repro.triage.readers.standalone.blame import (
     where_it_surfaced,
 )
 from repro.triage.readers.standalone.errors import STACK_BYTES, PrintedError, errors
-from repro.triage.readers.standalone.lines import exit_cause
-from repro.triage.readers.standalone.marks import NEAR, marks
+from repro.triage.readers.standalone.marks import NEAR, exit_cause, marks
 from repro.triage.text.page import Page
 
 _TUNER = re.compile(

@@ -14,10 +14,9 @@ from repro.model.errors import CaseError, InputError
 from repro.store.files import write_file
 from repro.triage.finding import Finding, NearestRecord, Replay, ShrunkRecord, Trial
 from repro.triage.logs import ParsedLogs, grouped
-from repro.triage.replay.old.knob_edits import KnobEdits
+from repro.triage.replay.old.edits import KnobEdits, StepEdits
 from repro.triage.replay.old.records import OldRecord, is_record
 from repro.triage.replay.old.runner import RecordRun, RecordRunner, RecordSearch
-from repro.triage.replay.old.step_edits import StepEdits
 from repro.triage.replay.outcomes import not_replayed, summarise
 from repro.triage.replay.trials import CaseFiles, ReplayOptions, in_parallel, shrink_turns
 from repro.triage.text.source import STDIN, chunks

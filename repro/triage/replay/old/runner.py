@@ -24,9 +24,8 @@ from repro.model.errors import CaseError, InputError
 from repro.model.kernel import Kernel
 from repro.model.verdict import Evidence, Observation, Verdict
 from repro.model.workloads import TVMScript
-from repro.triage.replay.old.knob_edits import KnobEdits
+from repro.triage.replay.old.edits import KnobEdits, StepEdits
 from repro.triage.replay.old.records import OldRecord
-from repro.triage.replay.old.step_edits import StepEdits
 
 _UNALIGNED_SHARED = re.compile(r"^(\s*__shared__) (?!__align__|alignas)", re.MULTILINE)
 _MOST_NEIGHBOURS = 40
