@@ -37,15 +37,13 @@ def measure(label: str, path: Path) -> None:
     command = [sys.executable, "-m", "repro", "triage", str(path)]
     process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True)
     assert process.stdout is not None
-    headline = process.stdout.read().partition("\n")[0]
+    totals = process.stdout.read().rstrip().rpartition("\n")[2]
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise SystemExit(f"triage exited with {process.returncode}")
     wall, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-    print(
-        f"{label:>14}: {wall:6.2f} s wall, {cpu:6.2f} s CPU, {usage.ru_maxrss / 1000:4.0f} MB  | {headline}"
-    )
+    print(f"{label:>14}: {wall:6.2f} s wall, {cpu:6.2f} s CPU, {usage.ru_maxrss / 1000:4.0f} MB  | {totals}")
 
 
 def main() -> None:

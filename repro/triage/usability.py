@@ -62,9 +62,8 @@ def _without_trials(logs: ParsedLogs) -> tuple[bool | None, str] | None:
     errors = [finding for finding in logs.findings if not finding.is_vague]
     if any(each.has_results for each in progress):
         return None
-    if any(each.started for each in progress) and not any(
-        each.measured or each.finished for each in progress
-    ):
+    has_measured = any(each.measured or each.finished for each in progress)
+    if any(each.started for each in progress) and not has_measured:
         ends_in_error = any(f.line >= logs.progress_of(f.file).line for f in logs.findings)
         if ends_in_error or unfinished_runs(logs) or _has_an_empty_database(logs):
             return False, _BEFORE_ANY_TRIAL
@@ -104,9 +103,8 @@ def _failed_last_run(tasks: list[Task], logs: ParsedLogs) -> str | None:
     logged = (task for task in tasks if task.tool == "MetaSchedule" and not task.from_records)
     for together in grouped(logged, lambda task: task.location):
         last = max(task.run for task in together)
-        if last > 1 and not any(
-            task.has_result or task.has_earlier_result for task in together if task.run == last
-        ):
+        latest = [task for task in together if task.run == last]
+        if last > 1 and not any(task.has_result or task.has_earlier_result for task in latest):
             return (
                 "No trial of the last run succeeded, so it left no usable result. Those that succeeded are "
                 "of an earlier run, which may have had another target or workload."

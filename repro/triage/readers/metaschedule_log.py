@@ -105,6 +105,7 @@ class TaskLogReader:
             rule = log_rules.BUILD_FAILED if phase == "build" else log_rules.OTHER_ERROR_NUMBER
             message = page.excerpt(error_end - 1, error_end)
         start, time = _head(flat, match.start())
+        has_schedule = schedule is not None and not next_entry
         finding = Finding(
             file=self._file,
             line=page.line_at(start),
@@ -114,9 +115,7 @@ class TaskLogReader:
             message=message,
             phase=phase,
             traits=traits_in(error),
-            shows_schedule=schedule is not None
-            and not next_entry
-            and flat.find(b"thread", schedule, end) >= 0,
+            shows_schedule=has_schedule and flat.find(b"thread", schedule, end) >= 0,
         )
         recent = rule is log_rules.WORKER_ENDED and flat.find(b"sblock", error_end, end) >= 0
         is_isolated = _take_own_verdict(finding, page, match.end(), error_end)

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from repro.model.errors import InputError
 from repro.model.rule import Rule
 from repro.triage import limits
 from repro.triage.catalogue import log_rules
@@ -86,7 +87,7 @@ class RecordReader:
             form, task, number = self._database(record) if kind == "database" else self._measurement(record)
             key = None if kind == "database" else _key(record, form, number)
         except _SHAPE_ERRORS as error:
-            reason = str(error) if isinstance(error, _Unreadable) else "the JSON is not a tuning record"
+            reason = str(error) if isinstance(error, InputError) else "the JSON is not a tuning record"
             self._logs.add_unreadable(self._file, page.line_at(start), reason)
             last = page.index_at(start)
             while page.continues(last + 1) and page.start_of(last + 1) < end:
@@ -189,12 +190,8 @@ def _took_the_builders_timeout(record: Any) -> bool:
     return isinstance(seconds, int | float) and seconds >= _SHORTEST_TIMEOUT and not seconds % 1
 
 
-class _Unreadable(ValueError):
-    """A record that cannot be decoded. The message is shown to the user."""
-
-
 def _decode(text: bytes) -> tuple[Any, bytes]:
-    """Return the JSON value at the start of `text`, and the part of `text` that it takes."""
+    """Return the JSON value at the start of `text` and its own text, or raise InputError with the reason."""
     if text.count(b"[") + text.count(b"{") <= limits.JSON_DEPTH or b"[" * 8 not in text:
         try:
             return msgspec.json.decode(text), text
@@ -204,14 +201,14 @@ def _decode(text: bytes) -> tuple[Any, bytes]:
     for token in _BRACKETS.finditer(text):
         depth += (token[0] in b"[{") - (token[0] in b"]}")
         if depth > limits.JSON_DEPTH:
-            raise _Unreadable(f"the JSON nests deeper than the limit of {limits.JSON_DEPTH}")
+            raise InputError(f"the JSON nests deeper than the limit of {limits.JSON_DEPTH}")
         if depth == 0:
             try:
                 # Unlike msgspec, this reads the NaN and Infinity that Python writes.
                 return json.loads(text[: token.end()]), text[: token.end()]
             except ValueError:
-                raise _Unreadable("the record is not valid JSON") from None
-    raise _Unreadable("the record is cut off")
+                raise InputError("the record is not valid JSON") from None
+    raise InputError("the record is cut off")
 
 
 def _shapes(arguments: list[Any], position: int) -> str:

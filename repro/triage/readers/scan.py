@@ -67,7 +67,7 @@ class FileScanner:
         for chunk, following in pairwise(chain(pieces, [b""])):
             has_text = has_text or bool(chunk.strip(b"\xef\xbb\xbf \t\r\n"))
             self._is_log = self._is_log or any(
-                sign.search(chunk, 0, _TAIL_BYTES) for sign in (_STAMPED_LINE, _LOG_LINE)
+                each.search(chunk, 0, _TAIL_BYTES) for each in (_STAMPED_LINE, _LOG_LINE)
             )
             page = Page(carried + clean(chunk), first_line)
             stop = self._read(page, resume, is_last=not following)

@@ -1,7 +1,7 @@
 """Rebuilding AutoTVM's records and debug lines as Cases, with the families that mirror its templates."""
 
 import math
-from typing import Any
+from typing import Any, Literal
 
 from generators import autotvm_depthwise, autotvm_nchw, autotvm_nhwc, autotvm_winograd
 from repro.model.case import Case
@@ -60,8 +60,9 @@ def case_from_knobs(knobs: Knobs) -> tuple[Case, tuple[str, ...]]:
         steps, shape = autotvm_depthwise.steps(op, knobs), "a 3x3 depthwise conv2d"
     else:
         rows = max(n for n in range(1, math.isqrt(min(extent["x"], 1 << 24)) + 1) if extent["x"] % n == 0)
-        size = (4 if extent["b"] == 36 else 2) * rows, (4 if extent["b"] == 36 else 2) * extent["x"] // rows
-        op = WinogradConv2d(1, extent["rc"], extent["y"], size, (1, 1, 1, 1), 4 if extent["b"] == 36 else 2)
+        tile: Literal[2, 4] = 4 if extent["b"] == 36 else 2
+        size = tile * rows, tile * extent["x"] // rows
+        op = WinogradConv2d(1, extent["rc"], extent["y"], size, (1, 1, 1, 1), tile)
         steps, shape = autotvm_winograd.steps(op, knobs), "a 3x3 Winograd conv2d"
     return Case(op, steps), (f"{shape} with the shapes that the tiles imply and same padding", *assumed)
 
@@ -97,9 +98,8 @@ def _topi_case(task: str, template: str, arguments: list[Any], knobs: Knobs) -> 
         return Case(op, autotvm_nchw.steps(op, knobs))
     if (window, _pair(stride), dilation, dtype) != ((3, 3), (1, 1), (1, 1), "float32"):
         raise InputError("the Winograd template is rebuilt only for a 3x3 window in float32")
-    winograd = WinogradConv2d(
-        data[0], data[1], weight[0], size, geometry[3], autotvm_winograd.tile_for(size[0])
-    )
+    tile = autotvm_winograd.tile_for(size[0])
+    winograd = WinogradConv2d(data[0], data[1], weight[0], size, geometry[3], tile)
     return Case(winograd, autotvm_winograd.steps(winograd, knobs))
 
 

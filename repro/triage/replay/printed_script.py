@@ -64,11 +64,10 @@ def _unwrapped(printed: bytes) -> list[str]:
     for raw in printed.split(b"\n"):
         line = raw.removesuffix(WRAPPED).decode(errors="replace")
         last = lines[-1] if lines else ""
-        open_brackets = sum(map(last.count, "([{")) > sum(map(last.count, ")]}")) and not _LOG_ENTRY.match(
-            line
-        )
+        is_entry = _LOG_ENTRY.match(line)
+        open_brackets = sum(map(last.count, "([{")) > sum(map(last.count, ")]}")) and not is_entry
         unfinished = open_brackets or _UNFINISHED.search(last[-20:]) is not None
-        starts_anew = _STATEMENT.match(line) or _LOG_ENTRY.match(line)
+        starts_anew = _STATEMENT.match(line) or is_entry
         if was_full and (unfinished or not starts_anew):
             lines[-1] += line
         elif unfinished and last.strip() and not last.lstrip().startswith("#"):  # wrapped between words

@@ -71,10 +71,8 @@ class StandaloneErrors:
         start = error.first.start
         if self._page.flat.find(b"Exceptionignoredin", max(0, start - NEAR), start) >= 0:
             return not last.is_vague
-        is_same = error.rule is last.rule
-        return (
-            is_same and last.breaks_context and not last.during_tuning and _FREEING.search(text) is not None
-        )
+        is_same_fault = error.rule is last.rule and last.breaks_context
+        return is_same_fault and not last.during_tuning and _FREEING.search(text) is not None
 
     def _form(self, error: PrintedError) -> str:
         """Return the form in which the error was printed. A repeat is a new error only in the same form."""
@@ -98,10 +96,8 @@ class StandaloneErrors:
         rule, message = self._rule(error)
         end = exit_cause(message) if error.first.kind == "error line" and error.listed is None else None
         rule, reason = end or (rule, "")
-        start = error.first.start
-        if rule in IN_A_FAILED_BUILD and _NVCC_WARNING.search(
-            self._page.flat, max(0, start - 2 * NEAR), start
-        ):
+        flat, start = self._page.flat, error.first.start
+        if rule in IN_A_FAILED_BUILD and _NVCC_WARNING.search(flat, max(0, start - 2 * NEAR), start):
             rule = IN_A_FAILED_BUILD[rule]  # the paste starts inside what the compiler printed
         finding = Finding(
             file=self._file,

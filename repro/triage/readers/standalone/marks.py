@@ -43,16 +43,12 @@ _REPORTS_ERROR = re.compile(
 )
 
 
-def is_source(line: str) -> bool:
+def _is_source(line: str) -> bool:
     """Whether a line is code, which may quote an error without being one."""
     return _SOURCE.match(line) is not None
 
 
-def is_warning(line: str) -> bool:
-    return _WARNING.search(line) is not None
-
-
-def counts_none(line: str) -> bool:
+def _counts_none(line: str) -> bool:
     """Whether a line counts zero failures, as "failed: 0" does."""
     return _NONE_OF_THEM.search(line) is not None
 
@@ -62,10 +58,10 @@ def is_error_line(line: str) -> bool:
     found = _REPORTS_ERROR.search(line)
     return not (
         found is None
-        or is_source(line)
+        or _is_source(line)
         or line.startswith(("# ", "Note: "))
         or _NOTICE.search(line, 0, found.end())
-        or counts_none(line)
+        or _counts_none(line)
         or _MEASURED.search(line, 0, found.end())
     )
 
@@ -186,7 +182,7 @@ def _marks_in(page: Page, low: int, high: int) -> Iterator[Mark]:
     handled = set()  # lines that have a mark, or are source
     for mark in _messages_in(page, low, high):
         handled.add(page.index_at(mark.start))
-        if not is_source(mark.line):
+        if not _is_source(mark.line):
             yield mark
     for match in _ERROR_WORD.finditer(flat, low, high):
         if (index := page.index_at(match.start())) not in handled:
@@ -198,8 +194,8 @@ def _marks_in(page: Page, low: int, high: int) -> Iterator[Mark]:
 def _messages_in(page: Page, low: int, high: int) -> Iterator[Mark]:
     for hit in _thinned(page, hits(page.flat, low, high), attrgetter("start")):
         line = page.excerpt(hit.start, hit.end)
-        is_harmless = hit.rule in INSTALLATION_RULES and is_warning(line)
-        if not is_harmless and not (hit.rule.fault == "wrong_result" and counts_none(line)):
+        is_harmless = hit.rule in INSTALLATION_RULES and _WARNING.search(line)
+        if not is_harmless and not (hit.rule.fault == "wrong_result" and _counts_none(line)):
             yield Mark(hit.start, hit.end, "listed", line, hit)
     for match in _thinned(page, _CHECK.finditer(page.flat, low, high), re.Match.start):
         yield Mark(*match.span(), "check", page.excerpt(*match.span()))

@@ -186,9 +186,8 @@ def _annotates(step: AnsorStep, annotation: int) -> bool:
 
 def _divisors(number: int) -> list[int]:
     """Return `number` and its divisors up to 1024, the most threads in a block."""
-    return sorted(
-        {each for each in (*range(1, min(number, 1024) + 1), number) if each > 0 and number % each == 0}
-    )
+    candidates = {*range(1, min(number, 1024) + 1), number}
+    return sorted(each for each in candidates if each > 0 and number % each == 0)
 
 
 def _with_length(steps: list[AnsorStep], number: int, level: int, length: int) -> list[AnsorStep]:
