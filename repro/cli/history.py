@@ -30,7 +30,7 @@ def history(
     as_json: JsonOption = False,
 ) -> None:
     """Add campaigns to a history, and write the page that shows every defect across nights."""
-    from repro.fuzz.history.updating import update_history
+    from repro.fuzz.history.dashboard import update_history
 
     for given in (store, *(reports or ())):
         if not given.is_dir():

@@ -55,8 +55,7 @@ def _restore(state: Path, store: Path, as_json: bool) -> None:
 
 
 def _report(state: Path, run: Path, as_json: bool) -> None:
-    from repro.fuzz.history.nightly import REPORTS, require_restored
-    from repro.fuzz.history.reporting import report_new_findings
+    from repro.fuzz.history.nightly import REPORTS, report_new_findings, require_restored
 
     require_restored(state)
     reports = []

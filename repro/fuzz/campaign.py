@@ -14,9 +14,8 @@ from repro.check.harness import Harness
 from repro.check.recovery import twice
 from repro.compilers.diagnosis import rule_named
 from repro.fuzz.events import AnyEvent, Failed, Joined, PassedOver, Remark
-from repro.fuzz.first_run import Sweeper
+from repro.fuzz.failure import Failure, Investigator, Sweeper
 from repro.fuzz.generator_worker import Drawer, DrawWatch
-from repro.fuzz.investigation import Failure, Investigator
 from repro.fuzz.known import Known
 from repro.fuzz.rechecking import Rechecker
 from repro.model.cause import Cause

@@ -1,16 +1,19 @@
 """The defects that a campaign knows, and whether a failure is one of them."""
 
 import itertools
+import re
 import threading
 from collections.abc import Mapping
+from typing import NamedTuple
 
+from repro.devices.poison import FIRST_POISON, poisoned
 from repro.fuzz.events import Attributed
-from repro.fuzz.own_kernels import site_of, template_of
 from repro.model.case import Case
 from repro.model.checked import Checked
 from repro.model.features import distinguishing_features, feature
+from repro.model.kernel import Buffer, Kernel
 from repro.model.record import Record, symptoms_of
-from repro.model.verdict import Symptom
+from repro.model.verdict import Evidence, Symptom
 from repro.store.dedup import (
     explaining,
     fault_of,
@@ -111,3 +114,35 @@ class Known:
             ):
                 return original_of(key, records, self._release)
         return None
+
+
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_NUMBER = re.compile(r"-?\b\d[\w.]*")
+
+
+class Site(NamedTuple):
+    """Where and how a kernel goes wrong, whatever its sizes. A part is None where the device did not say."""
+
+    line: str | None  # as a template
+    output: str | None
+    is_unwritten: bool | None  # the first wrong element of that output
+
+    def agrees_with(self, other: "Site") -> bool:
+        return all(None in pair or pair[0] == pair[1] for pair in zip(self, other, strict=True))
+
+
+def template_of(source: str) -> str:
+    """CUDA source without its numbers, comments and layout, so that a template's instances are equal."""
+    return "".join(_NUMBER.sub("#", _COMMENT.sub("", source)).split())
+
+
+def site_of(kernel: Kernel, evidence: Evidence | None) -> Site:
+    evidence = evidence or Evidence()
+    lines, number = kernel.source.split("\n"), evidence.source_line
+    line = template_of(lines[number - 1]) if number and 0 < number <= len(lines) else None
+    wrong = evidence.mismatch
+    output = next((each for each in kernel.outputs if wrong and each.name == wrong.buffer), None)
+    if wrong is None or output is None:
+        return Site(line, None, None)
+    unwritten = poisoned(Buffer(output.name, "output", output.dtype, (1,)), FIRST_POISON)[0]
+    return Site(line, output.name, wrong.got == str(unwritten))

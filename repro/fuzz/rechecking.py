@@ -2,15 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
+from generators.drawing import redraw
 from generators.families import Family
+from repro.check import cross_check
 from repro.check.harness import Harness
 from repro.fuzz.events import AnyEvent, Fixed, Remark, Returned
+from repro.fuzz.failure import CHOICES
 from repro.fuzz.known import Known
-from repro.fuzz.own_kernels import redrawn
 from repro.model.case import Case
+from repro.model.errors import CaseError, InputError
 from repro.model.plan import Plan
-from repro.model.record import Record, release_order
+from repro.model.record import Record, expectations_of, release_order
+from repro.model.verdict import Verdict
 from repro.store.dedup import fault_of, is_open, is_own_kernel, same_defect, still_fails, title_of
 from repro.store.expectations import may_change, recheck
 
@@ -75,3 +82,47 @@ class Rechecker:
             self._known.learn(now)  # so that its hits are counted, and it is not stored a second time
         title = title_of(before if is_the_same else now) or path
         self._emit(Returned(path, title, fault_of(now), now, is_the_same))
+
+
+class Redrawn(NamedTuple):
+    """What the family now makes of a stored fault's draw: it passes, fails as before, or fails otherwise."""
+
+    standing: Literal["fixed", "same", "other"]
+    case: Case
+
+
+def redrawn(harness: Harness, family: Family, record: Record) -> Redrawn | None:
+    """Draw a stored fault's example again from the family as it is now, and run it if it has changed.
+
+    None if it is unchanged, or if nothing can be said: the strategy has changed, or this machine cannot tell.
+    """
+    choices, stored = record.provenance.get(CHOICES), record.case
+    now = redraw(family, choices) if isinstance(choices, str) else None
+    if now is None or now.case.kernel == stored.kernel or _interface(now.case) != _interface(stored):
+        return None
+    try:
+        before, after = (harness.confirm(case, explain=False).verdict for case in (stored, now.case))
+        if after.outcome == "pass":
+            verdicts = cross_check.together(after, harness.on_second_device(now.case))
+            is_blind = cross_check.inconclusive_pass(
+                verdicts, cross_check.sightings_in(expectations_of(record))
+            )
+            is_flaky = any(expected.rate for expected in expectations_of(record))
+            if verdicts[0].outcome == "pass" and not is_blind and not is_flaky:
+                return Redrawn("fixed", now.case)
+    except (CaseError, InputError):  # the sweep meets the same trouble, and reports it
+        return None
+    is_same = after.outcome == "fault" and _failure(after) == _failure(before)
+    return Redrawn("same" if is_same else "other", now.case)
+
+
+def _interface(case: Case) -> list[tuple[str, str, tuple[int, ...]]]:
+    """Its inputs and outputs. With others it is another example, whose pass would be no fix."""
+    buffers = case.kernel.buffers if case.kernel else ()
+    return [(each.role, each.dtype, each.shape) for each in buffers if each.role != "workspace"]
+
+
+def _failure(verdict: Verdict) -> object:
+    """All that a fault shows, but for the line numbers that an edit elsewhere moves."""
+    accesses = [replace(access, line=None) for access in verdict.evidence.accesses]
+    return verdict.symptom, verdict.evidence.mismatch, accesses

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 import pytest
 
 from repro.pytest_plugin.cases import CaseFile, CaseItem
-from repro.pytest_plugin.checked import NothingChecked, note_checked
 from repro.pytest_plugin.fuzzing import FuzzControl, run_shard
 from repro.pytest_plugin.options import add_options
 from repro.pytest_plugin.rootdir import keep_values_apart
-from repro.pytest_plugin.session import close_harness, harness_for
+from repro.pytest_plugin.session import NothingChecked, close_harness, harness_for, note_checked
 
 if TYPE_CHECKING:
     from repro.check.harness import Harness

@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from repro.model.errors import HarnessError, InputError
-from repro.pytest_plugin.checked import note_checked
 from repro.pytest_plugin.options import is_campaign, requires_gpu
-from repro.pytest_plugin.session import harness_for
+from repro.pytest_plugin.session import harness_for, note_checked
 
 if TYPE_CHECKING:
     from repro.check.replay import Ruling

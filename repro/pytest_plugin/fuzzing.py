@@ -14,16 +14,15 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from repro.model.errors import HarnessError, InputError
-from repro.pytest_plugin.gateways import make_arguments_portable
+from repro.pytest_plugin.distribution import SHARE_ID, campaign_scheduler, make_arguments_portable
 from repro.pytest_plugin.options import is_campaign
-from repro.pytest_plugin.scheduling import SHARE_ID, campaign_scheduler
 from repro.pytest_plugin.session import worker_input
 from repro.render.text import printable
 
 if TYPE_CHECKING:
     from repro.check.harness import Harness
     from repro.fuzz.ledger import Ledger
-    from repro.fuzz.sharding.coordinator import Coordinator
+    from repro.fuzz.shards import Coordinator
     from repro.fuzz.summary import Summary
 
 _FIXTURE = "repro_fuzz"
@@ -49,7 +48,7 @@ class FuzzControl:
 
     def coordinator(self) -> "Coordinator":
         """Made when the first fuzz test begins, so that a run without one writes nothing."""
-        from repro.fuzz.sharding.coordinator import Coordinator
+        from repro.fuzz.shards import Coordinator
 
         with self._lock:
             self._coordinator = self._coordinator or Coordinator(_open_ledger(self._config))
@@ -126,14 +125,14 @@ class FuzzControl:
         try:
             self.coordinator().hear(id(channel), message, send)
         except Exception as error:  # the worker would wait for an answer for ever
-            from repro.fuzz.sharding.messages import Stop, encode
+            from repro.fuzz.shards import Stop, encode
 
             send(encode(Stop(str(error) if isinstance(error, InputError | OSError) else repr(error))))
 
 
 def run_shard(config: pytest.Config, harness: "Harness") -> None:
     """The body of the fuzz test: this process's share, with its result as a failure or as warnings."""
-    from repro.fuzz.sharding.shard import Shard
+    from repro.fuzz.shards import Shard
 
     channel = worker_input(config).get("repro_channel")
     try:
@@ -178,7 +177,7 @@ def _open_ledger(config: pytest.Config) -> "Ledger":
 
 def _remote_shard(config: pytest.Config, channel: Any) -> Any:
     """One for the worker's life, since a channel takes only one callback."""
-    from repro.fuzz.sharding.shard import Shard
+    from repro.fuzz.shards import Shard
 
     shared = worker_input(config)
     if "repro_shard" not in shared:

@@ -13,7 +13,7 @@ from repro import Settings
 from repro.devices.registry import KINDS
 from repro.fuzz.campaign import Campaign
 from repro.fuzz.events import Attributed, PassedOver, Ran
-from repro.fuzz.investigation import Investigator
+from repro.fuzz.failure import Investigator
 from repro.fuzz.journal import read_journal
 from repro.model.casefile import read_record
 from repro.model.plan import Plan

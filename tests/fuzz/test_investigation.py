@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from repro import Harness, Settings
 from repro.fuzz.events import Failed, Found
-from repro.fuzz.investigation import Failure, Investigator
+from repro.fuzz.failure import Failure, Investigator
 from repro.fuzz.known import Known
 from repro.model.casefile import read_record
 from repro.model.cause import Cause

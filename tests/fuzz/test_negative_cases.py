@@ -4,7 +4,7 @@ from fakes import case
 from generators.drawing import Drawn
 from generators.families import Family
 from repro import Draw
-from repro.fuzz.first_run import _is_mistake
+from repro.fuzz.failure import _is_mistake
 from repro.model.verdict import Verdict
 
 

@@ -12,8 +12,8 @@ from generators.families import Family
 from repro import Buffer, Case, Kernel, Launch, Values
 from repro.check.replay import replay
 from repro.fuzz.campaign import Campaign
+from repro.fuzz.known import template_of
 from repro.fuzz.ledger import Ledger
-from repro.fuzz.own_kernels import template_of
 from repro.model.casefile import read_record
 from repro.model.plan import Plan
 from repro.store.folder import Store

@@ -10,8 +10,7 @@ from repro.fuzz import catalogue
 from repro.fuzz.events import Attributed, Failed, Found, Joined, Ran, Started
 from repro.fuzz.ledger import Ledger
 from repro.fuzz.rates import record_rates
-from repro.fuzz.sharding.coordinator import Coordinator
-from repro.fuzz.sharding.messages import Goodbye, Hello, decode_reply, encode
+from repro.fuzz.shards import Coordinator, Goodbye, Hello, decode_reply, encode
 from repro.fuzz.summary import summarise
 from repro.fuzz.tally import Tally
 from repro.model.casefile import read_record

@@ -14,10 +14,9 @@ from typer.testing import CliRunner
 
 from repro.cli.main import app
 from repro.fuzz.events import Found, Joined, Ran
+from repro.fuzz.history.dashboard import write_page
 from repro.fuzz.history.defects import defects_in
-from repro.fuzz.history.page import write_page
-from repro.fuzz.history.runs import add_run, read_runs
-from repro.fuzz.history.summaries import outcome_of
+from repro.fuzz.history.runs import add_run, outcome_of, read_runs
 from repro.fuzz.ledger import Ledger
 from repro.model.errors import InputError
 from repro.model.plan import Plan

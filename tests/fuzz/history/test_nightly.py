@@ -136,7 +136,7 @@ def test_a_report_that_fails_stops_no_other_and_a_surge_replaces_none(check_out,
         (folder / "issue.md").write_text("report")
         return "it passes" if case.name.startswith("flaky") else None
 
-    monkeypatch.setattr("repro.fuzz.history.reporting._write_report", write)
+    monkeypatch.setattr("repro.fuzz.history.nightly._write_report", write)
     check_out()
     nightly("restore")
     play_campaign(STORE, RUN)

@@ -1,4 +1,4 @@
-"""The dashboard: one HTML file that loads nothing, and runs no script but its own."""
+"""The dashboard."""
 
 import base64
 import datetime
@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from repro.fuzz.history.defects import STATES, Defect
-from repro.fuzz.history.runs import Run
+from repro.fuzz.history import DEFAULT_NIGHTS
+from repro.fuzz.history.defects import STATES, Defect, defects_in
+from repro.fuzz.history.runs import Run, add_run, outcome_of, read_runs
 from repro.model import limits
 from repro.model.errors import InputError
 from repro.model.record import Record
@@ -19,11 +20,56 @@ from repro.model.text import read_text
 from repro.render.pages import case_in_words, templates_in
 from repro.render.text import printable
 from repro.store.files import require_replaceable, write_file
+from repro.store.folder import Store
 from repro.store.layout import ISSUE
+
+PAGE = "index.html"
+_logger = logging.getLogger("repro")
+
+
+@dataclass(frozen=True)
+class Updated:
+    page: Path
+    runs: int
+    nights: list[datetime.date]
+    defects: list[Defect]
+    damaged: list[str]  # why each of these files of the history cannot be read
+    refused: list[str]  # why each of these campaigns was not added
+
+    def __str__(self) -> str:
+        counts = f"{len(self.defects)} cases, {self.runs} runs on {len(self.nights)} nights"
+        return f"{self.page}: {counts}" + (
+            f"; {len(self.damaged)} more cannot be read" if self.damaged else ""
+        )
+
+
+def update_history(
+    history: Path, sources: Sequence[Path], store: Path, reports: Sequence[Path], nights: int = DEFAULT_NIGHTS
+) -> Updated:
+    """Adds each campaign in `sources`, and writes the page from all the runs and the store.
+
+    A campaign or a night that cannot be read stops no other, and is named in the result and on the page.
+    """
+    page, stored = history / PAGE, Store(store).records()
+    require_free_page(page)
+    refused = []
+    for source in sources:
+        try:
+            add_run(history, outcome_of(source))
+        except InputError as error:
+            refused.append(str(error))
+    runs, damaged = read_runs(history)
+    for why in damaged:
+        _logger.warning(
+            printable(f"repro: warning: {why}. It is left as it is, and is missing from the page")
+        )
+    defects = defects_in(stored, runs)
+    write_page(page, defects, runs, stored, reports, nights, [*damaged, *refused])
+    return Updated(page, len(runs), sorted({run.date for run in runs}), defects, damaged, refused)
+
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _OPENING = '<!doctype html>\n<html lang="en" data-page="kernel-repro history">'
-_logger = logging.getLogger("repro")
 
 
 @dataclass(frozen=True)
