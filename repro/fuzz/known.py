@@ -1,4 +1,4 @@
-"""The defects that a campaign knows, and whether a failure is one of them."""
+"""Dedup during a campaign: whether a failure is a stored defect, or one that the campaign has found."""
 
 import itertools
 import re
@@ -12,127 +12,97 @@ from repro.model.case import Case
 from repro.model.checked import Checked
 from repro.model.features import distinguishing_features, feature
 from repro.model.kernel import Buffer, Kernel
-from repro.model.record import Record, symptoms_of
+from repro.model.record import Record
 from repro.model.verdict import Evidence, Symptom
-from repro.store.dedup import (
-    explaining,
-    fault_of,
-    is_own_kernel,
-    known_as,
-    original_of,
-    signatures_of,
-    still_fails,
-    title_of,
-)
+from repro.store.dedup import fault_of, is_own_kernel, matching_record, signatures_of, title_of
+from repro.store.index import Index
 from repro.store.recording import record_for
 
 _TRAP = Symptom("misaligned_address", "launch", "misaligned-access")
-
-
-class Known:
-    """The stored cases, by path, that still fail on one TVM release, and the findings learnt since.
-
-    Any thread may ask while another learns; it then sees the record whole or not at all.
-    """
-
-    def __init__(self, stored: Mapping[str, Record], release: str) -> None:
-        self._release = release
-        self._lock = threading.Lock()
-        self._numbers = itertools.count()
-        self._variants: set[tuple[str | None, str]] = (
-            set()
-        )  # titles, each with a template that has that fault
-        self._hold(
-            {
-                path: record
-                for path, record in stored.items()
-                if still_fails(record, release) or record.targets
-            }
-        )
-
-    def learn(self, record: Record) -> None:
-        with self._lock:
-            if record not in self._records.values():
-                # A finding has a number for its key, since only the ledger knows where it is kept.
-                self._hold(self._records | {next(self._numbers): record})
-
-    def forget(self, path: str) -> None:
-        """It has been fixed, so whatever still has its cause is another defect."""
-        with self._lock:
-            self._hold({key: record for key, record in self._records.items() if key != path})
-
-    def add_variant(self, title: str | None, case: Case) -> None:
-        """Note that the fault of a user's own kernel with this title was also shown in `case`'s template."""
-        if case.kernel is not None:
-            self._variants.add((title, template_of(case.kernel.source)))
-
-    def has_seen(self, symptom: Symptom) -> bool:
-        return symptom in self._symptoms
-
-    def may_trap(self, case: Case) -> bool:
-        """Whether it has the primitives of a known misaligned access."""
-        features = set(map(feature, case.steps))
-        return any(trapping <= features for trapping in self._trapping)
-
-    def _hold(self, records: dict[str | int, Record]) -> None:
-        """What every case asks about is worked out here, once."""
-        failing = [record for record in records.values() if still_fails(record, self._release)]
-        self._records = records
-        self._symptoms = {symptom for record in failing for symptom in symptoms_of(record)}
-        self._trapping = [
-            distinguishing_features(record.case.steps)
-            for record in failing
-            if not record.case.is_raw and _TRAP in symptoms_of(record)
-        ]
-
-    def attribute(self, found: Checked | Record) -> Attributed | None:
-        """The event that puts a failure down to a known defect, if it is one. It needs its cause by now."""
-        records = self._records
-        record = found if isinstance(found, Record) else record_for(found, self._release, {})
-        key = known_as(record, records, self._release)
-        if key is None and (key := self._of_the_same_template(record, records)) is None:
-            return None
-        known, path = (
-            explaining(record, records[key], self._release) or records[key],
-            key if isinstance(key, str) else None,
-        )
-        signature = known.signature or record.signature
-        return Attributed(None, signature, 0, fault_of(known), title_of(known), known.cause, path)
-
-    def _of_the_same_template(self, found: Record, records: Mapping[str | int, Record]) -> str | int | None:
-        """The key of a user's own kernel that differs only in its numbers, and fails at the same site."""
-        if (kernel := found.case.kernel) is None or not is_own_kernel(found):
-            return None
-        template, site = template_of(kernel.source), site_of(kernel, found.evidence)
-        for key, other in records.items():
-            if (
-                (theirs := other.case.kernel)
-                and still_fails(other, self._release)
-                and signatures_of(found) & signatures_of(other)
-                and site.agrees_with(site_of(theirs, other.evidence))
-                and (template == template_of(theirs.source) or (title_of(other), template) in self._variants)
-            ):
-                return original_of(key, records, self._release)
-        return None
-
-
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _NUMBER = re.compile(r"-?\b\d[\w.]*")
 
 
-class Site(NamedTuple):
-    """Where and how a kernel goes wrong, whatever its sizes. A part is None where the device did not say."""
+class Known:
+    """The defects that a campaign knows on one TVM release, in an Index that its threads share."""
 
-    line: str | None  # as a template
+    def __init__(self, stored: Mapping[str, Record], release: str) -> None:
+        self._release = release
+        self._lock = threading.Lock()
+        # A stored case's key is its path. A new defect's is a number, since only the ledger knows its path.
+        self._index = Index[str | int](dict(stored.items()))
+        self._numbers = itertools.count()
+        self._variants: set[tuple[str | None, str]] = set()  # (title, template)
+
+    def learn(self, record: Record) -> None:
+        with self._lock:
+            if record not in self._index.with_case_of(record).values():
+                self._index.put(next(self._numbers), record)
+
+    def forget(self, path: str) -> None:
+        """Drop a stored case that has been fixed, so that a failure with its cause counts as new."""
+        with self._lock:
+            self._index.discard(path)
+
+    def add_variant(self, title: str | None, case: Case) -> None:
+        """Note that the template of the raw kernel in `case` also has the defect with this title."""
+        if case.kernel is not None:
+            self._variants.add((title, template_of(case.kernel.source)))
+
+    def has_seen(self, symptom: Symptom) -> bool:
+        with self._lock:
+            return bool(self._index.with_symptom(symptom, self._release))
+
+    def may_trap(self, case: Case) -> bool:
+        """Whether `case` has the distinguishing primitives of a known misaligned access."""
+        with self._lock:
+            traps = [record.case for record in self._index.with_symptom(_TRAP, self._release).values()]
+        features = set(map(feature, case.steps))
+        return any(distinguishing_features(trap.steps) <= features for trap in traps if not trap.is_raw)
+
+    def attribute(self, found: Checked | Record) -> Attributed | None:
+        """Return the event that attributes a traced failure to a known defect, or None if it matches none."""
+        record = found if isinstance(found, Record) else record_for(found, self._release, {})
+        with self._lock:
+            key = self._index.with_defect_of(record, self._release)
+            if key is None and (key := self._with_template_of(record)) is None:
+                return None
+            stored = self._index.records[key]
+        known = matching_record(record, stored, self._release) or stored
+        signature, path = known.signature or record.signature, key if isinstance(key, str) else None
+        return Attributed(None, signature, 0, fault_of(known), title_of(known), known.cause, path)
+
+    def _with_template_of(self, found: Record) -> str | int | None:
+        """Return the known raw kernel that has the same template and signature, and fails at the same site.
+
+        A user's own kernel has no cause in TVM to dedup by, and a stored one is one instance of its template.
+        """
+        if (kernel := found.case.kernel) is None or not is_own_kernel(found):
+            return None
+        template, site = template_of(kernel.source), site_of(kernel, found.evidence)
+        for key, other in self._index.with_title(signatures_of(found), self._release).items():
+            if (
+                (theirs := other.case.kernel)
+                and site.agrees_with(site_of(theirs, other.evidence))
+                and (template == template_of(theirs.source) or (title_of(other), template) in self._variants)
+            ):
+                return self._index.original_of(key, self._release)
+        return None
+
+
+class Site(NamedTuple):
+    """Where and how a raw kernel goes wrong, whatever its sizes. What the device did not say is None."""
+
+    line: str | None  # the faulting source line, as a template
     output: str | None
-    is_unwritten: bool | None  # the first wrong element of that output
+    is_unwritten: bool | None  # whether the first wrong element of that output was never written
 
     def agrees_with(self, other: "Site") -> bool:
         return all(None in pair or pair[0] == pair[1] for pair in zip(self, other, strict=True))
 
 
 def template_of(source: str) -> str:
-    """CUDA source without its numbers, comments and layout, so that a template's instances are equal."""
+    """Return the source without numbers, comments and layout, so that a template's instances are equal."""
     return "".join(_NUMBER.sub("#", _COMMENT.sub("", source)).split())
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from repro.fuzz.catalogue import Catalogue
 from repro.fuzz.journal import read_journal
 from repro.fuzz.summary import nothing_checked
 from repro.fuzz.surges import Surge, surge_of
@@ -13,8 +12,9 @@ from repro.fuzz.tally import Hits, Tally
 from repro.model.errors import InputError
 from repro.model.kernel import Data
 from repro.model.record import Record, Usual
-from repro.store.dedup import is_open, original_of
+from repro.store.dedup import is_open
 from repro.store.folder import Store
+from repro.store.index import Index
 
 
 class Rated(Data, frozen=True, omit_defaults=False):
@@ -32,18 +32,17 @@ def record_rates(store: Store, runs: Sequence[Path], accept_surges: bool) -> lis
 
     A defect that surged in one of the runs keeps its rates, unless that is accepted as the new normal.
     """
-    records = store.records()
+    stored = Index(store.records())
     groups: defaultdict[tuple[str, str], list[Tally]] = defaultdict(list)
     for tally in map(_tally_of, dict.fromkeys(run.resolve() for run in runs)):
         groups[tally.release, tally.executor].append(tally)
     results = []
     for (release, executor), tallies in groups.items():
-        stored = Catalogue(records, release)
         hits = [_by_case(tally, stored) for tally in tallies]
-        for path, record in records.items():
+        for path, record in stored.records.items():
             if not is_open(record, release):
                 continue
-            original = original_of(path, records, release)  # a duplicate's hits are put down to that
+            original = stored.original_of(path, release)  # a duplicate's hits count for its original
             seen = [(tally, row.get(original, [])) for tally, row in zip(tallies, hits, strict=True)]
             surges = (surge_of(original, each, stored, tally) for tally, row in seen for each in row)
             surge, usual = next(filter(None, surges), None), _usual(seen)
@@ -77,11 +76,11 @@ def _tally_of(run: Path) -> Tally:
     return tally
 
 
-def _by_case(tally: Tally, stored: Catalogue) -> dict[Path, list[Hits]]:
+def _by_case(tally: Tally, stored: Index[Path]) -> dict[Path, list[Hits]]:
     found = defaultdict(list)
     for title, hits in tally.hits.items():
-        if path := stored.stored_case(title, hits):
-            found[original_of(path, stored.records, tally.release)].append(hits)
+        if path := tally.stored_case(title, stored):
+            found[stored.original_of(path, tally.release)].append(hits)
     return found
 
 

@@ -7,7 +7,6 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from repro.fuzz.catalogue import Catalogue
 from repro.fuzz.events import Returned
 from repro.fuzz.surges import Surge, surge_of, usual_rates
 from repro.fuzz.tally import Hits, Tally
@@ -19,6 +18,7 @@ from repro.model.record import Record
 from repro.model.verdict import CellResult
 from repro.store.dedup import fault_of, is_open, title_of
 from repro.store.folder import file_stem
+from repro.store.index import Index
 from repro.store.layout import MISTAKES, SURGES, UNSETTLED
 
 
@@ -159,7 +159,7 @@ class Summary(Data, frozen=True, omit_defaults=False):
 def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
     assert tally.started is not None
     fixed = [_fixed(Path(path), records[Path(path)]) for path in tally.fixed if Path(path) in records]
-    stored = Catalogue(records, tally.release)
+    stored = Index(records)
     back = {event.title for event in tally.returned.values() if event.is_the_same}
     findings = [_returned(event, tally) for event in tally.returned.values()]
     findings += [
@@ -235,8 +235,8 @@ def surge_example(surge: Surge, hits: Hits) -> Case | None:
     return next((hits.examples[family] for family in surge.families if family in hits.examples), None)
 
 
-def _finding(title: str, hits: Hits, stored: Catalogue, tally: Tally, out: Path) -> Finding:
-    path = stored.stored_case(title, hits)
+def _finding(title: str, hits: Hits, stored: Index[Path], tally: Tally, out: Path) -> Finding:
+    path = tally.stored_case(title, stored)
     finding = Finding(
         "new" if hits.is_new else "known",
         hits.fault,

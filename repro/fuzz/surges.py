@@ -10,9 +10,10 @@ from collections import Counter
 from pathlib import Path
 
 from generators.drawing import BATCH_SIZE
-from repro.fuzz.catalogue import Catalogue
 from repro.fuzz.tally import Hits, Tally
 from repro.model.kernel import Data
+from repro.store.dedup import is_open
+from repro.store.index import Index
 
 _FACTOR = 3
 _CHANCE = 1e-6  # for one comparison; a campaign makes a few hundred
@@ -31,13 +32,14 @@ class Surge(Data, frozen=True, omit_defaults=False):
         return f"{self.hits} hits in {self.cases} {where}, where {self.usual_hits:g} are usual"
 
 
-def usual_rates(path: Path, stored: Catalogue, tally: Tally) -> dict[str, tuple[float, int]]:
+def usual_rates(path: Path, stored: Index[Path], tally: Tally) -> dict[str, tuple[float, int]]:
     """Hits and cases for each family of this campaign that the defect has a rate in.
 
     Cases that are marked as one defect add up their rates, and have none unless all have, so that no mark
     makes a surge. Those that were one defect when they were measured hold the same counts, which count once.
     """
-    rows = [record.usual_on(tally.release, tally.executor) for record in stored.marked_as_one(path)]
+    records = (record for record in stored.marked_as_one(path) if is_open(record, tally.release))
+    rows = [record.usual_on(tally.release, tally.executor) for record in records]
     rates = {}
     for family in tally.by_family:
         counts = [row.families[family] for row in rows if row and family in row.families]
@@ -47,7 +49,7 @@ def usual_rates(path: Path, stored: Catalogue, tally: Tally) -> dict[str, tuple[
     return rates
 
 
-def surge_of(path: Path, hits: Hits, stored: Catalogue, tally: Tally) -> Surge | None:
+def surge_of(path: Path, hits: Hits, stored: Index[Path], tally: Tally) -> Surge | None:
     """Over all the families that have a rate, or else in one of them."""
     usual = usual_rates(path, stored, tally)
     cases = Counter({family: tally.by_family[family]["cases"] for family in usual})

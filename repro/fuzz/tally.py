@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from repro.fuzz.events import (
     AnyEvent,
@@ -21,6 +22,7 @@ from repro.fuzz.events import (
 from repro.model.case import Case
 from repro.model.cause import Cause
 from repro.model.verdict import CellResult
+from repro.store.index import Index
 
 _REASONS_KEPT = 50
 _PASSED_OVER_KEPT = 100  # as case files; the journal has them all
@@ -91,6 +93,14 @@ class Tally:
         """With the architecture, where one was asked for: its rates are not the machine's own."""
         ran_on = self.joined.ran_on if self.joined else {}
         return " ".join(ran_on[name] for name in ("executor", "arch") if name in ran_on)
+
+    def stored_case(self, title: str, stored: Index[Path]) -> Path | None:
+        """Return the file of a defect that was hit.
+
+        It is found by its title if the store has moved, or if the journal has format 1 and names no file.
+        """
+        path = Path(self.hits[title].path or "")
+        return path if path in stored.records else next(iter(stored.with_title([title], self.release)), None)
 
     def take(self, at: float, event: AnyEvent) -> None:
         self.seconds = max(self.seconds, at)

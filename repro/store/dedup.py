@@ -1,12 +1,12 @@
-"""Whether two cases are the same defect. Campaigns, merging, `repro run --store` and reports all ask here.
+"""Dedup: whether two cases are one defect, for campaigns, merges, `repro run --store` and reports.
 
-A defect of the compiler is its Cause: the guilty step, with the kind of damage. Where neither case has one,
-or the fault is the schedule's or the environment's, their signatures decide. A signature says little of a
-user's own CUDA, so two such cases must also hold the same code.
+The dedup key is the cause: the culprit with its damage. If neither case has one, or the schedule or the
+environment is to blame, the key is the signature. A signature says little about a user's raw kernel, so two
+such cases must also hold the same code.
 """
 
 import hashlib
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,12 +25,12 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 def defect_of(found: Record | Verdict) -> Cause | None:
-    """The cause, where it is one that identifies a defect."""
+    """Return the cause if it identifies a defect, which it does not for a schedule or an environment."""
     return found.cause if found.blame not in ("schedule", "environment") else None
 
 
 def title_of(found: Record | Verdict) -> str | None:
-    """One line that two cases share only if they are the same defect."""
+    """Return a one-line name that two cases share only if they are the same defect."""
     if cause := defect_of(found):
         return title(cause)
     if isinstance(found, Record) and found.signature and (digest := _own_code(found)):
@@ -39,19 +39,19 @@ def title_of(found: Record | Verdict) -> str | None:
 
 
 def is_own_kernel(record: Record) -> bool:
-    """Whether it is a raw kernel, with a fault that lies in that kernel and not in the environment."""
+    """Whether the case is a raw kernel whose fault lies in that kernel and not in the environment."""
     return record.case.is_raw and record.blame != "environment"
 
 
 def lacks_cause(record: Record) -> bool:
-    """Whether tracing could give it an identity that it does not have, as for a case file of format 1."""
+    """Whether the case is an open defect with no cause in its file, as in format 1, and can be traced."""
     is_a_bug = any(expected.status == "open" for expected in record.expect.values())
     return record.cause is None and not record.case.is_raw and (is_a_bug or not record.expect)
 
 
 def same_defect(one: Record, other: Record) -> bool:
     if defect_of(one) or defect_of(other):
-        return _identity(one) == _identity(other)
+        return _cause_key(one) == _cause_key(other)
     if _own_code(one) != _own_code(other):
         return False
     if signatures_of(one) & signatures_of(other):
@@ -64,56 +64,69 @@ def same_defect(one: Record, other: Record) -> bool:
     )
 
 
-def clues_of(record: Record) -> set[Hashable]:
-    """Keys for an index: two cases that are the same defect share at least one."""
+def dedup_keys(record: Record) -> set[Hashable]:
+    """Return keys for an index. Two cases that are the same defect share at least one."""
     if defect_of(record):
-        return {_identity(record)}
-    return {
-        *signatures_of(record),
-        *([distinguishing_features(record.case.steps)] if _fails_running(record) else []),
-    }
+        return {_cause_key(record)}
+    primitives = [distinguishing_features(record.case.steps)] if _fails_running(record) else []
+    return {*signatures_of(record), *primitives}
 
 
 def known_as(record: Record, stored: Mapping[Key, Record], release: str) -> Key | None:
-    """The stored case that is the same defect and still fails on `release`; never one marked a duplicate.
+    """Return the stored case that has the same defect and still fails on `release`, or its original.
 
-    A fixed case explains nothing: the same defect is then a regression.
+    A fixed case matches nothing, since the same defect is then a regression. It compares `record` with every
+    stored case: for many look-ups, use an Index.
     """
-    twins = [key for key, other in stored.items() if explaining(record, other, release)]
-    kind = record.case.target.kind
-    twins.sort(key=lambda key: (stored[key].case != record.case, stored[key].case.target.kind != kind))
-    return original_of(twins[0], stored, release) if twins else None
+    match = closest_match(record, stored, release)
+    return None if match is None else duplicate_chain(match, stored, _failing(stored, release).get)[-1]
 
 
-def explaining(record: Record, stored: Record, release: str) -> Record | None:
-    """`stored`, as it is on `record`'s target or else on its own, where that fails with the same defect."""
+def closest_match(record: Record, stored: Mapping[Key, Record], release: str) -> Key | None:
+    """Return a failing case with the same defect, preferring the same case and then the same target."""
     kind = record.case.target.kind
-    faces = [record_on(stored, kind)] if kind in stored.targets else []
-    # With no cause, a like symptom from another code generator proves nothing.
+    return min(
+        (key for key, other in stored.items() if matching_record(record, other, release)),
+        key=lambda key: (stored[key].case != record.case, stored[key].case.target.kind != kind),
+        default=None,
+    )
+
+
+def matching_record(record: Record, stored: Record, release: str) -> Record | None:
+    """Return `stored` as it is on `record`'s target, or else on its own, if it fails there alike."""
+    kind = record.case.target.kind
+    views = [record_on(stored, kind)] if kind in stored.targets else []
+    # With no cause, the same symptom from another code generator proves nothing.
     if stored.case.target.kind == kind or stored.cause or stored.blame == "schedule":
-        faces.append(stored)
-    return next((face for face in faces if still_fails(face, release) and same_defect(face, record)), None)
+        views.append(stored)
+    return next((view for view in views if still_fails(view, release) and same_defect(view, record)), None)
 
 
-def original_of(key: Key, stored: Mapping[Key, Record], release: str) -> Key:
-    """The case that `key` is marked a duplicate of, while that is stored and still fails; else `key`."""
-    if stored[key].duplicate_of is None:
-        return key
-    by_name = {name_of(Path(str(each))): each for each in stored if still_fails(stored[each], release)}
+def duplicate_chain(key: Key, stored: Mapping[Key, Record], named: Callable[[str], Key | None]) -> list[Key]:
+    """Return `key`, the case that it is marked a duplicate of, and so on while `named` finds the next.
+
+    The last key stands for them all. If the marks form a cycle, the cycle's smallest key is repeated there.
+    """
     chain = [key]
-    while (original := by_name.get(stored[chain[-1]].duplicate_of or "")) is not None:
-        if original in chain:  # cases that name each other still need one to stand for them
-            return min(chain[chain.index(original) :], key=str)
+    while (name := stored[chain[-1]].duplicate_of) and (original := named(name)) is not None:
+        if original in chain:
+            return [*chain, min(chain[chain.index(original) :], key=str)]
         chain.append(original)
-    return chain[-1]
+    return chain
+
+
+def case_name(key: Hashable) -> str:
+    """Return the name by which `duplicate_of` refers to the case with this key."""
+    return name_of(Path(str(key)))
 
 
 def representatives(stored: Mapping[Key, Record], release: str) -> list[Key]:
-    """One key for each defect: no duplicate, and the first of those with one cause."""
+    """Return one key for each defect: the first case with that cause which is not marked a duplicate."""
     firsts: dict[object, Key] = {}
+    failing = _failing(stored, release)
     for key, record in stored.items():
-        if original_of(key, stored, release) == key:
-            firsts.setdefault(_identity(record) or key, key)
+        if duplicate_chain(key, stored, failing.get)[-1] == key:
+            firsts.setdefault(_cause_key(record) or key, key)
     return list(firsts.values())
 
 
@@ -128,26 +141,30 @@ def is_open(record: Record, release: str) -> bool:
 
 
 def signatures_of(record: Record) -> set[str]:
-    """Its own, and the one that it has on each other executor and release."""
+    """Return the record's own signature, and those that it has on other executors and releases."""
     own = {record.signature} if record.signature else set()
     return {signature(symptom, record.case) for symptom in symptoms_of(record)} | own
 
 
 def fault_of(record: Record) -> Fault | None:
-    """That of the symptom which it is signed by, or else of any that it lists."""
+    """Return the fault of the symptom in the record's signature, or else of any symptom that it lists."""
     symptoms = symptoms_of(record)
     signing = [symptom for symptom in symptoms if signature(symptom, record.case) == record.signature]
     return min((symptom.fault for symptom in signing or symptoms), default=None)
 
 
-def _identity(record: Record) -> Cause | str | None:
+def _failing(stored: Mapping[Key, Record], release: str) -> dict[str, Key]:
+    return {case_name(key): key for key, record in stored.items() if still_fails(record, release)}
+
+
+def _cause_key(record: Record) -> Cause | str | None:
     cause = defect_of(record)
     is_shared = cause is not None and cause.damage in RULES and RULES[cause.damage].is_in_shared_code
     return cause.damage if cause and is_shared else cause
 
 
 def _own_code(record: Record) -> str | None:
-    """A digest of the source and launches that failed, if they are a user's own."""
+    """Return a digest of the source and launches that failed, if they are a user's raw kernel."""
     kernel = case_as_found(record).kernel
     if kernel is None or not is_own_kernel(record):
         return None

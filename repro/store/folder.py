@@ -18,9 +18,9 @@ from repro.model.record import Record, release_order
 from repro.render.text import printable
 from repro.store.dedup import known_as, title_of
 from repro.store.files import make_folder, update_record, write_record
-from repro.store.index import Holdings
+from repro.store.index import Index
 from repro.store.layout import case_files
-from repro.store.lifecycle import lineage, with_life_of
+from repro.store.lifecycle import with_life_of
 
 Merged = Literal["added", "replaced", "kept"]
 _NAME_LENGTH = 80
@@ -28,7 +28,7 @@ _logger = logging.getLogger("repro")
 
 
 class Contents(NamedTuple):
-    """The case files that could be read, and for each of the others a message that names it and says why."""
+    """The case files that could be read, and an error message for each of the others."""
 
     records: dict[Path, Record]
     damaged: dict[Path, str]
@@ -50,7 +50,7 @@ def warn_of_damage(message: str) -> None:
 
 
 class Store:
-    """Changes are made under a lock on the folder, so two processes never store one fault twice.
+    """A folder of case files. Changes take a lock on it, so two processes never store one defect twice.
 
     A file that cannot be read is skipped and never written. Each Store warns of it once.
     """
@@ -62,7 +62,7 @@ class Store:
         self._warned_of: set[Path] = set()
 
     def require_writable(self) -> None:
-        """For work that should not run for hours before it finds out. Nothing is made."""
+        """Raise InputError if the folder cannot be written or created. Nothing is created here."""
         nearest = next(
             folder for folder in (self.path, *self.path.absolute().parents) if os.path.lexists(folder)
         )
@@ -77,82 +77,86 @@ class Store:
         return contents
 
     def records(self) -> dict[Path, Record]:
-        """The cases that could be read. A caller that answers for the whole store uses `read`."""
+        """Return the cases that could be read. Use `read` to learn of the damaged files too."""
         return self.read().records
 
     def add(self, record: Record) -> tuple[Path, bool]:
-        """The file that holds this fault, and whether it is new. A stored case is never rewritten here."""
+        """Store `record` unless its defect is stored. Return the defect's file, and whether it is new."""
         with self._lock():
-            if twin := known_as(record, self.records(), max(record.expect, key=release_order, default="0.0")):
-                return twin, False
+            if known := known_as(record, self.records(), _newest_release(record)):
+                return known, False
             return self._create(record, file_stem(title_of(record) or "case")), True
 
     def change(self, path: Path, edit: Callable[[Record], Record]) -> Record:
-        """The file is read again under the lock, so what another process wrote into it meanwhile stays."""
+        """Apply `edit` to a case file under the lock, so that no other process's change is lost."""
         with self._lock():
             before = read_record(path)
             if (after := edit(before)) != before:
                 update_record(path, after)
             return after
 
-    def merge(
-        self, name: str, record: Record, traced: Mapping[Path, Record] | None = None
-    ) -> tuple[Path, Merged]:
-        """Take in another store's case. Of two with one defect the smaller stays, under our name.
-
-        It has the marks and rates of both, and the later fixes and returns of a case that both stores hold.
-        `traced` has our own cases with the causes that their files lack.
-        """
-        with self._lock():
-            return self._merge(name, record, Holdings(self.records(), traced or {}))
-
     def merge_all(
         self, theirs: Mapping[Path, Record], traced: Mapping[Path, Record]
     ) -> Iterator[tuple[Path, Path, Merged]]:
-        """Each case of another store, and where it went. A duplicate takes our name for its original."""
-        by_name = {name_of(path): record for path, record in theirs.items()}
+        """Merge another store's cases. Yield each one's path, its file here, and what became of it.
+
+        Of two cases with one defect the smaller stays, under our name, with the marks, rates, fixes and
+        returns of both. `traced` holds both stores' cases, with the causes that their files lack.
+        """
+        incoming = Index(theirs)
         our_names: dict[str | None, str] = {}
 
-        def turn(path: Path) -> tuple[bool, int]:
-            """Fixes come first, or a case of ours that they close would swallow another defect."""
+        def order(path: Path) -> tuple[bool, int]:
+            """Fixes come first, so that no defect matches a case about to be closed; duplicates come last."""
             changes_ours = bool(theirs[path].changes) and (self.path / path.name).exists()
-            return not changes_ours, len(lineage(name_of(path), by_name))
+            return not changes_ours, len(set(incoming.duplicate_chain(path)))
+
+        def with_cause(path: Path, record: Record) -> Record:
+            was_traced = not record.cause and path in traced and traced[path].case == record.case
+            return traced[path] if was_traced else record
 
         with self._lock():
-            held = Holdings(self.records(), traced)
-            for path in sorted(theirs, key=turn):
+            on_disk = Index(self.records(), order=Path)
+            with_causes = Index({key: with_cause(key, it) for key, it in on_disk.records.items()}, order=Path)
+            for path in sorted(theirs, key=order):
                 original = theirs[path].duplicate_of
                 record = replace(traced[path], duplicate_of=our_names.get(original, original))
-                kept, result = self._merge(path.name, record, held)
+                kept, result, now = self._merge(path.name, record, on_disk, with_causes)
+                on_disk.put(kept, now)
+                with_causes.put(kept, with_cause(kept, now))
                 our_names[name_of(path)] = name_of(kept)
                 yield path, kept, result
 
-    def _merge(self, name: str, record: Record, held: Holdings) -> tuple[Path, Merged]:
-        path = self._twin(name, record, held)
+    def _merge(
+        self, name: str, record: Record, on_disk: Index[Path], traced: Index[Path]
+    ) -> tuple[Path, Merged, Record]:
+        """Merge one case. Return its file here, what became of it, and what that file now holds."""
+        path = self._match(name, record, on_disk, traced)
         if path is None:
-            held.put(path := self._create(record, name.removesuffix(SUFFIX)), record)
-            return path, "added"
-        if record.duplicate_of and held.leads_to(record.duplicate_of, path):
-            record = replace(record, duplicate_of=None)
-        ours, merged = held.with_cause(path), with_life_of(held.on_disk[path], record, path.name)
+            return self._create(record, name.removesuffix(SUFFIX)), "added", record
+        original = on_disk.named(record.duplicate_of) if record.duplicate_of else None
+        if original and name_of(path) in map(name_of, on_disk.duplicate_chain(original)):
+            record = replace(record, duplicate_of=None)  # the mark would close a cycle
+        ours, merged = traced.records[path], with_life_of(on_disk.records[path], record, path.name)
         stays = _is_curated(ours, record) or complexity(ours.case) <= complexity(record.case)
         if not stays:
             marks = {name: getattr(merged, name) for name in ("filed", "wont_fix", "related", "usual")}
             merged = replace(record, signature=(record if record.cause else ours).signature, **marks)
-        if merged != held.on_disk[path]:
+        if merged != on_disk.records[path]:
             update_record(path, merged)
-            held.put(path, merged)
-        return path, "kept" if stays else "replaced"
+        return path, "kept" if stays else "replaced", merged
 
-    def _twin(self, name: str, record: Record, held: Holdings) -> Path | None:
-        alike = held.with_case_of(record)
+    def _match(self, name: str, record: Record, on_disk: Index[Path], traced: Index[Path]) -> Path | None:
+        """Return our file that holds the same case or the same defect as `record`, if there is one."""
+        alike = on_disk.with_case_of(record)
         if self.path / name in alike:
             return self.path / name
-        if _was_fixed(record):  # an open case with its cause is another defect
+        if record.changes and record.changes[-1].was.fails:  # fixed: an open case is another defect
             return next(iter(alike), None)
-        # A case that fails nowhere has no defect to be known by.
-        copies = (path for path in alike if record.expect.items() <= held.on_disk[path].expect.items())
-        return held.with_defect_of(record) or next(copies, None)
+        # A case that fails nowhere has no dedup key, so only a copy of it can match.
+        copies = (path for path, ours in alike.items() if record.expect.items() <= ours.expect.items())
+        same_defect = traced.with_defect_of(record, _newest_release(record), other_targets=False)
+        return same_defect or next(copies, None)
 
     def _create(self, record: Record, stem: str) -> Path:
         names = (f"{stem}{f'-{number}' if number > 1 else ''}{SUFFIX}" for number in itertools.count(1))
@@ -165,12 +169,12 @@ class Store:
         return FileLock(self.path / ".lock")
 
 
-def _was_fixed(record: Record) -> bool:
-    return bool(record.changes) and record.changes[-1].was.fails
+def _newest_release(record: Record) -> str:
+    return max(record.expect, key=release_order, default="0.0")
 
 
 def _is_curated(record: Record, other: Record) -> bool:
-    """Somebody has studied a case that has a description or more releases, and `other` would lose that."""
+    """Whether `record` has notes or releases that would be lost if `other` replaced it."""
     is_studied = record.description or record.duplicate_of or record.changes or record.targets
     return bool(is_studied) or not record.expect.keys() <= other.expect.keys()
 

@@ -1,60 +1,118 @@
-"""A store's cases in memory, for a merge: each look-up reads only the cases that could answer it."""
+"""The index: stored cases in memory, for the look-ups of campaigns, summaries and merges."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
-from pathlib import Path
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, Generic
 
-from repro.model.casefile import name_of
-from repro.model.record import Record, case_as_found, release_order
-from repro.store.dedup import clues_of, known_as
-from repro.store.lifecycle import lineage
+from repro.model.record import Record, case_as_found, symptoms_of
+from repro.model.retargeting import record_on, why_not_for
+from repro.model.verdict import Symptom
+from repro.store.dedup import (
+    Key,
+    case_name,
+    closest_match,
+    dedup_keys,
+    duplicate_chain,
+    signatures_of,
+    still_fails,
+    title_of,
+)
+
+# The terms under which each table lists a record.
+_TERMS: dict[str, Callable[[Any, Record], Iterable[Hashable]]] = {
+    "name": lambda key, record: [case_name(key)],
+    "case": lambda key, record: [case_as_found(record)],
+    "title": lambda key, record: [title_of(record), *signatures_of(record)],
+    "symptom": lambda key, record: symptoms_of(record),
+    "dedup key": lambda key, record: dedup_keys(record),
+    "dedup key on another target": lambda key, record: [
+        term
+        for kind in record.targets
+        if not why_not_for(record.case, kind)
+        for term in dedup_keys(record_on(record, kind))
+    ],
+}
 
 
-class Holdings:
-    """True for as long as the store is locked, and each write is `put` here.
+class Index(Generic[Key]):
+    """Records by key, which is usually a case file's path. It is not thread-safe.
 
-    `traced` has cases with the causes that their files lack.
+    Each table is built at its first use and then kept up to date, so a look-up reads only the records that
+    can answer it. Matches come in the order in which they were added, or by their keys' `order`.
     """
 
-    def __init__(self, records: Mapping[Path, Record], traced: Mapping[Path, Record]) -> None:
-        self.on_disk: dict[Path, Record] = {}
-        self._traced = {path: traced[path] for path in records if path in traced}
-        # By case, by name and by clue. An entry that a write has outdated only costs a comparison.
-        self._paths: defaultdict[Hashable, set[Path]] = defaultdict(set)
-        for path, record in records.items():
-            self.put(path, record)
+    def __init__(self, records: Mapping[Key, Record], order: Callable[[Key], Any] | None = None) -> None:
+        self.records = dict(records)
+        self._counter = itertools.count()
+        self._positions = dict(zip(records, self._counter, strict=False))
+        self._order = order or self._positions.__getitem__
+        self._tables: dict[str, defaultdict[Hashable, set[Key]]] = {}
+        self._by_original: defaultdict[Key, list[Record]] = defaultdict(list)
 
-    def put(self, path: Path, record: Record) -> None:
-        if path in self._traced and self._traced[path].case != record.case:
-            del self._traced[path]
-        self.on_disk[path] = record
-        for key in (case_as_found(record), ("name", name_of(path)), *clues_of(self.with_cause(path))):
-            self._paths[key].add(path)
+    def put(self, key: Key, record: Record) -> None:
+        self.discard(key)
+        self.records[key], self._positions[key] = record, next(self._counter)
+        for name, table in self._tables.items():
+            for term in _TERMS[name](key, record):
+                table[term].add(key)
 
-    def with_cause(self, path: Path) -> Record:
-        record = self.on_disk[path]
-        return record if record.cause else self._traced.get(path, record)
+    def discard(self, key: Key) -> None:
+        self._by_original.clear()
+        if (record := self.records.pop(key, None)) is not None:
+            for name, table in self._tables.items():
+                for term in _TERMS[name](key, record):
+                    table[term].discard(key)
 
-    def with_case_of(self, record: Record) -> list[Path]:
-        case = case_as_found(record)
-        return [path for path in sorted(self._paths[case]) if case_as_found(self.on_disk[path]) == case]
+    def named(self, name: str, release: str | None = None) -> Key | None:
+        """Return the case of that name. Here and below, a `release` admits only cases that fail on it."""
+        return next(reversed(self._find(["name"], [name], release)), None)
 
-    def with_defect_of(self, record: Record) -> Path | None:
-        """As `known_as` has it, on the newest release that `record` lists."""
-        suspects = self._with_originals(path for clue in clues_of(record) for path in self._paths[clue])
-        release = max(record.expect, key=release_order, default="0.0")
-        return known_as(record, {path: self.with_cause(path) for path in suspects}, release)
+    def with_case_of(self, record: Record) -> dict[Key, Record]:
+        """Return the records that were made for the same case."""
+        return self._find(["case"], [case_as_found(record)])
 
-    def leads_to(self, name: str, path: Path) -> bool:
-        """Whether the case of that name is `path`, or is marked a duplicate of it, however indirectly."""
-        chain = self._with_originals(self._paths["name", name])
-        by_name = {name_of(each): self.on_disk[each] for each in chain}
-        return name in by_name and name_of(path) in lineage(name, by_name)
+    def with_title(self, titles: Iterable[str], release: str) -> dict[Key, Record]:
+        """Return the records whose title, or one of whose signatures, is among `titles`."""
+        return self._find(["title"], titles, release)
 
-    def _with_originals(self, paths: Iterable[Path]) -> list[Path]:
-        found, waiting = set(), set(paths)
-        while waiting:
-            found.add(path := waiting.pop())
-            originals = {self.on_disk[path].duplicate_of, self.with_cause(path).duplicate_of}
-            waiting |= {each for name in originals for each in self._paths["name", name]} - found
-        return sorted(found)
+    def with_symptom(self, symptom: Symptom, release: str) -> dict[Key, Record]:
+        return self._find(["symptom"], [symptom], release)
+
+    def with_defect_of(self, record: Record, release: str, other_targets: bool = True) -> Key | None:
+        """Return what `known_as` would. Without `other_targets`, cases are found only by their own keys."""
+        tables = ["dedup key", "dedup key on another target"] if other_targets else ["dedup key"]
+        match = closest_match(record, self._find(tables, dedup_keys(record)), release)
+        return None if match is None else self.original_of(match, release)
+
+    def duplicate_chain(self, key: Key, release: str | None = None) -> list[Key]:
+        """Return `key`, the case that it is marked a duplicate of, and so on."""
+        return duplicate_chain(key, self.records, lambda name: self.named(name, release))
+
+    def original_of(self, key: Key, release: str | None = None) -> Key:
+        """Return the case that stands for `key` and its duplicates."""
+        return self.duplicate_chain(key, release)[-1]
+
+    def marked_as_one(self, key: Key) -> list[Record]:
+        """Return the records that `duplicate_of` marks join to this one, itself included."""
+        if not self._by_original:
+            for each, record in self.records.items():
+                self._by_original[self.original_of(each)].append(record)
+        return self._by_original[self.original_of(key)]
+
+    def _find(
+        self, tables: Iterable[str], terms: Iterable[Hashable], release: str | None = None
+    ) -> dict[Key, Record]:
+        pairs = itertools.product(map(self._table, tables), terms)
+        keys = sorted({key for table, term in pairs for key in table.get(term, ())}, key=self._order)
+        found = {key: self.records[key] for key in keys}
+        return {key: it for key, it in found.items() if release is None or still_fails(it, release)}
+
+    def _table(self, name: str) -> Mapping[Hashable, set[Key]]:
+        if name not in self._tables:
+            table = defaultdict[Hashable, set[Key]](set)
+            for key, record in self.records.items():
+                for term in _TERMS[name](key, record):
+                    table[term].add(key)
+            self._tables[name] = table
+        return self._tables[name]

@@ -1,8 +1,8 @@
-"""A defect's life in its case file: the marks that people give it, its fixes and its returns."""
+"""A defect's lifecycle in its case file: its marks, fixes and returns."""
 
 import datetime
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -28,16 +28,8 @@ def related_in_words(related: Sequence[Thread] | None) -> list[str]:
     return [f"related to {thread.url}" for thread in related] or ["nothing related in the tracker"]
 
 
-def lineage(name: str, by_name: Mapping[str, Record]) -> list[str]:
-    """`name`, the stored case that it is marked a duplicate of, and so on, whatever their status."""
-    names = [name]
-    while (original := by_name[names[-1]].duplicate_of) in by_name and original not in names:
-        names.append(str(original))
-    return names
-
-
 def with_expectation(record: Record, release: str, now: Expectation) -> Record:
-    """A fix or a return is also noted among the `changes`, since it may overwrite its release's entry."""
+    """Set the expectation for `release`. A fix or a return is also appended to `changes`."""
     listed, changes = record.expectation_for(release), record.changes
     statuses = {listed[1].status, now.status} if listed else set()
     if listed and statuses in ({"open", "fixed"}, {"diagnosed", "fixed"}):
@@ -46,20 +38,20 @@ def with_expectation(record: Record, release: str, now: Expectation) -> Record:
     return replace(record, expect=expect, changes=changes)
 
 
-def as_fixed(record: Record, release: str, mended: Kernel | None = None) -> Record:
-    """The record, fixed from `release` on. A `mended` kernel becomes its case, and the old one `frozen`."""
-    if mended is not None:
+def as_fixed(record: Record, release: str, repaired: Kernel | None = None) -> Record:
+    """Mark the record fixed from `release` on. A `repaired` raw kernel replaces the one that failed."""
+    if repaired is not None:
         record = replace(
-            record, case=replace(record.case, kernel=mended), frozen=case_as_found(record).kernel
+            record, case=replace(record.case, kernel=repaired), frozen=case_as_found(record).kernel
         )
     return with_expectation(record, release, Expectation("fixed"))
 
 
 def with_life_of(record: Record, other: Record, name: str) -> Record:
-    """`record` with what only `other`, a case of the same defect, knows. Where they differ, it prevails."""
+    """Merge the marks, rates, fixes and returns of `other` into `record`, which wins a conflict."""
     for ours, theirs in ((record.filed, other.filed), (record.duplicate_of, other.duplicate_of)):
         if ours and theirs and ours != theirs:
-            _logger.warning(printable(f"repro: warning: {name} stays marked with {ours}, not with {theirs}"))
+            _logger.warning(printable(f"repro: warning: {name} keeps its mark {ours}, and not {theirs}"))
     is_one_case = case_as_found(record) == case_as_found(other)
     if is_one_case and len(other.changes) > len(record.changes):
         for change in other.changes:

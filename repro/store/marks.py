@@ -1,45 +1,45 @@
 """Marking stored defects as filed, won't fix or duplicates, and noting related threads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from repro.model.casefile import SUFFIX, name_of, read_record
+from repro.model.casefile import name_of, read_record
 from repro.model.errors import InputError
 from repro.model.record import Record, Thread, require_web_address
 from repro.store.folder import Store
-from repro.store.lifecycle import lineage
+from repro.store.index import Index
 
 
 @dataclass(frozen=True)
 class Marks:
-    """Those to put on. The others stay, unless `clear`."""
+    """The marks to put on a case. Its other marks stay, unless `clear` is set."""
 
     filed: str | None = None
     wont_fix: bool = False
     duplicate_of: str | None = None  # a stored case's name or path
     clear: bool = False
-    related: tuple[Thread, ...] | None = None  # added to a case's own; an empty tuple takes their place
+    related: tuple[Thread, ...] | None = None  # added to a case's own; an empty tuple replaces them
 
 
 def parse_thread(text: str) -> Thread:
-    """From an address and, after white space, how the thread is related."""
+    """Parse a URL followed by white space and a few words on how the thread is related."""
     url, *words = text.split() or [""]
     return Thread(url, " ".join(words))
 
 
 def set_marks(cases: Sequence[Path], store: Path | None, marks: Marks) -> dict[Path, Record]:
-    """No file changes unless all can be marked. With no `store`, each case's is its folder."""
+    """Mark all of `cases`, or none if one cannot be marked. `store` defaults to each case's folder."""
     if marks.filed is not None:
         require_web_address(marks.filed)
     edits = {}
     for path in cases:
         read_record(path)
         folder, given = Store(store or path.parent), marks.duplicate_of
-        original = None if given is None else _original_named(given, path, folder.records())
+        original = None if given is None else _original_named(given, path, Index(folder.records()))
         edits[path] = partial(folder.change, path, partial(_marked, marks, original))
     return {path: edit() for path, edit in edits.items()}
 
@@ -55,12 +55,11 @@ def _marked(marks: Marks, original: str | None, record: Record) -> Record:
     )
 
 
-def _original_named(given: str, duplicate: Path, stored: Mapping[Path, Record]) -> str:
-    """The name for `duplicate_of`, from a stored case's name or path. It may not lead back to `duplicate`."""
-    by_name = {name_of(path): record for path, record in stored.items()}
-    name = Path(given).name.removesuffix(SUFFIX)
-    if name not in by_name:
+def _original_named(given: str, duplicate: Path, stored: Index[Path]) -> str:
+    """Return the name for `duplicate_of`, from a stored case's name or path. A cycle is refused."""
+    name = name_of(Path(given))
+    if (original := stored.named(name)) is None:
         raise InputError(f"{duplicate} cannot be a duplicate of {given}: its store has no case of that name")
-    if name_of(duplicate) in lineage(name, by_name):
+    if name_of(duplicate) in map(name_of, stored.duplicate_chain(original)):
         raise InputError(f"{duplicate} would be a duplicate of itself, by way of {name}")
     return name

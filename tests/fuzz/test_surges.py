@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 import pytest
 from msgspec.structs import replace
 
-from repro.fuzz import catalogue
 from repro.fuzz.events import Attributed, Failed, Found, Joined, Ran, Started
 from repro.fuzz.ledger import Ledger
 from repro.fuzz.rates import record_rates
@@ -17,6 +16,7 @@ from repro.model.casefile import read_record
 from repro.model.errors import InputError
 from repro.model.plan import Plan
 from repro.model.record import Usual, symptoms_of
+from repro.store import index
 from repro.store.dedup import is_open, title_of
 from repro.store.files import write_record
 from repro.store.folder import Store
@@ -169,6 +169,6 @@ def test_a_summary_signs_each_stored_case_once(tmp_path, bug):
     hits = [Attributed(None, record.signature) for record in records.values()]
     for event in (Started(2, PLAN, "", ""), Joined("0.27", {}), *hits):
         tally.take(0, event)
-    with mock.patch.object(catalogue, "signatures_of", wraps=catalogue.signatures_of) as signing:
+    with mock.patch.object(index, "signatures_of", wraps=index.signatures_of) as signing:
         found = summarise(tally, records, tmp_path).findings
     assert ({finding.case for finding in found}, signing.call_count) == (set(map(str, records)), 20)

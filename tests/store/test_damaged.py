@@ -61,9 +61,9 @@ def test_merge_takes_the_rest(repro):
     assert list(Store(Path("ours")).records()) == [Path(f"ours/{NAME}.repro.json")]
 
 
-def test_a_case_with_a_damaged_files_name_gets_another(store, regressions):
+def test_a_case_with_a_damaged_files_name_gets_another(store, regressions, merge):
     other = read_record(regressions / "three-float16-lanes.repro.json")
-    assert store.merge("empty.repro.json", other) == (Path("store/empty-2.repro.json"), "added")
+    assert merge(store, "empty.repro.json", other) == (Path("store/empty-2.repro.json"), "added")
 
 
 def test_the_report_of_a_damaged_case_is_not_called_stale(repro, monkeypatch):

@@ -61,9 +61,9 @@ def test_no_copy_is_made_of_what_stays_or_what_any_machine_sees(tmp_path, seen):
     assert not copies(tmp_path)
 
 
-def test_merging_a_smaller_case_from_a_laptop_keeps_the_one_that_a_gpu_ran(tmp_path, seen):
+def test_merging_a_smaller_case_from_a_laptop_keeps_the_one_that_a_gpu_ran(tmp_path, seen, merge):
     store, larger = Store(tmp_path), seen("gpu", batch=2)
-    assert [store.merge("a.repro.json", each)[1] for each in (larger, seen("cpu"))] == ["added", "replaced"]
+    assert [merge(store, "a.repro.json", each)[1] for each in (larger, seen("cpu"))] == ["added", "replaced"]
     assert copies(tmp_path) == [larger]
 
 

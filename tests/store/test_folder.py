@@ -58,9 +58,9 @@ def test_a_fixed_case_does_not_hide_its_signatures_return(tmp_path, found):
     assert second.name == first.name.replace(".repro", "-2.repro")
 
 
-def test_merging_keeps_the_smaller_case_under_the_first_name(tmp_path, found):
+def test_merging_keeps_the_smaller_case_under_the_first_name(tmp_path, found, merge):
     store = Store(tmp_path)
-    results = [store.merge(f"{batch}.repro.json", found(batch=batch))[1] for batch in (3, 4, 2, 2)]
+    results = [merge(store, f"{batch}.repro.json", found(batch=batch))[1] for batch in (3, 4, 2, 2)]
     assert results == ["added", "kept", "replaced", "kept"]
     assert {path.name: r.case.workload.batch for path, r in store.records().items()} == {"3.repro.json": 2}
 
@@ -95,16 +95,16 @@ def test_the_list_tells_regressed_from_open(tmp_path, found):
     ]
 
 
-def test_a_case_with_no_signature_is_merged_once(tmp_path, found):
+def test_a_case_with_no_signature_is_merged_once(tmp_path, found, merge):
     store, healthy = Store(tmp_path), Record(found(batch=2).case)
     write_record(tmp_path / "ok.repro.json", Record(found().case))
-    results = [store.merge(f"{name}.repro.json", healthy) for name in ("ok", "ok", "other")]
+    results = [merge(store, f"{name}.repro.json", healthy) for name in ("ok", "ok", "other")]
     assert results == [(tmp_path / "ok-2.repro.json", result) for result in ("added", "kept", "kept")]
 
 
-def test_the_return_of_a_fixed_case_is_merged_as_another(tmp_path, found):
+def test_the_return_of_a_fixed_case_is_merged_as_another(tmp_path, found, merge):
     write_record(tmp_path / "old.repro.json", replace(found(), expect={"0.27": Expectation("fixed")}))
-    assert [Store(tmp_path).merge("back.repro.json", found())[1] for _ in range(2)] == ["added", "kept"]
+    assert [merge(Store(tmp_path), "back.repro.json", found())[1] for _ in range(2)] == ["added", "kept"]
 
 
 def test_merging_reads_each_case_once_and_compares_only_its_like(tmp_path, found):
