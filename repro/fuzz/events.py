@@ -9,7 +9,9 @@ from repro.model.plan import Plan
 from repro.model.record import Record
 from repro.model.verdict import CellResult, Outcome, Symptom
 
-JOURNAL_FORMAT = 2  # 1 lacks Mistake, PassedOver, Remark, Fixed and Returned, and the fields with defaults
+JOURNAL_FORMAT = (
+    2  # 1 lacks InvalidSchedule, Skipped, Remark, Fixed and Returned, and the fields with defaults
+)
 
 
 class Event(Data, frozen=True, tag_field="event", forbid_unknown_fields=False):
@@ -75,7 +77,7 @@ class Attributed(Event, frozen=True, tag="attributed"):
     case: Case | None = None  # now and then, as an example
 
 
-class Mistake(Event, frozen=True, tag="mistake"):
+class InvalidSchedule(Event, frozen=True, tag="mistake"):
     """A generated schedule is wrong, and TVM is not. Only a process's first of each kind has its `case`."""
 
     signature: str
@@ -104,7 +106,7 @@ class Stored(Event, frozen=True, tag="stored"):
     cause: Cause | None = None
 
 
-class PassedOver(Event, frozen=True, tag="passed_over"):
+class Skipped(Event, frozen=True, tag="passed_over"):
     """The harness failed twice on one case, in the sweep or in the investigation that `id` names."""
 
     id: str
@@ -142,10 +144,10 @@ AnyEvent = (
     | Ran
     | Failed
     | Attributed
-    | Mistake
+    | InvalidSchedule
     | Found
     | Stored
-    | PassedOver
+    | Skipped
     | Remark
     | Fixed
     | Returned

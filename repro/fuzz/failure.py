@@ -1,8 +1,13 @@
-"""The way of one failure, from its first run to its stored file."""
+"""The way of one failure, from its first run to its stored file.
+
+    first run -> find the cause -> dedup | trace further -> dedup -> shrink -> dedup -> confirm -> store
+
+Every drawn case takes the steps before the bar, in warm workers, and most failures end there as known. The
+others wait in the campaign's queue for the steps after it, which take seconds.
+"""
 
 import dataclasses
 import functools
-import itertools
 import secrets
 import time
 from collections import Counter
@@ -10,25 +15,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from generators.drawing import Drawn, shrink_drawn
 from repro.check import cross_check
 from repro.check.harness import Harness
 from repro.check.matrix import timed
-from repro.check.recovery import twice
 from repro.compilers.diagnosis import rule_named
-from repro.fuzz.events import AnyEvent, Attributed, Failed, Found, Mistake, PassedOver, Ran
+from repro.fuzz.events import AnyEvent, Attributed, Failed, Found, InvalidSchedule
 from repro.fuzz.known import Known, site_of
 from repro.model.case import Case
 from repro.model.cause import Cause
-from repro.model.cell import ALL_CELLS, FORK, FORK_AFTER_CUDA
+from repro.model.cell import ALL_CELLS, FORK
 from repro.model.checked import Checked
-from repro.model.errors import CaseError
-from repro.model.features import feature
 from repro.model.record import Record
-from repro.model.step import transformations
 from repro.model.verdict import Symptom, Verdict, is_run_time
 from repro.reduce.nearest import nearest_as_provenance
 from repro.reduce.oracle import Oracle
@@ -36,273 +36,205 @@ from repro.reduce.reduction import reduce_case, until_traceable
 from repro.store.dedup import defect_of, title_of
 from repro.store.recording import expectation_from, record_for
 
-AUDIT_ONE_IN = 10  # cases also run on the second device, for the faults that hardware cannot show
-_REASON_LENGTH = 200
-
-
-@dataclass(frozen=True, eq=False)
-class Failure:
-    event: Failed
-    checked: Checked | None = None  # None, like `drawn`, where it comes from an earlier part's journal
-    drawn: Drawn | None = field(default=None, repr=False)
-    rounds: int = 0  # investigations that ran out of time. `checked` is the smallest case that they reached
-
-    @property
-    def kind(self) -> Cause | Symptom:
-        """What it shares with the failures that settling it is likely to settle too."""
-        return self.event.cause or self.event.symptom
-
-
-class Sweeper:
-    """Emits one `Ran` for every case that it is given, whatever the case does. Any thread may call it."""
-
-    def __init__(self, harness: Harness, known: Known, seed: int, emit: Callable[[AnyEvent], None]) -> None:
-        self._harness, self._known, self._seed, self._emit = harness, known, seed, emit
-        self._mistakes: set[str] = set()
-        self._hits: Counter[tuple[str | None, str]] = Counter()
-        self._numbers = itertools.count()
-        self._owes_fork_check = harness.device.offers(FORK_AFTER_CUDA)
-
-    def sweep(self, drawn: Drawn) -> list[Failure]:
-        """The failures that need investigation. They are in the journal by then."""
-        audit = next(self._numbers) % AUDIT_ONE_IN == 0
-        try:
-            checked, failures = twice(lambda: self._check(drawn, audit))
-        except CaseError as error:
-            self._pass_over(drawn.draw.case, error)
-            self._emit(Ran(drawn.family.name, "not_checked", reason=_last_line(str(error))))
-            return []
-        self._emit(self._ran(drawn, checked))
-        if checked.verdict.outcome == "pass" and self._owes_fork_check:
-            self._owes_fork_check = False  # that cell fails for every kernel, so one case speaks for all
-            forked = replace(checked.case, cell=str(FORK_AFTER_CUDA))
-            try:
-                failures += twice(lambda: self._noted(self._harness.check(forked), None))
-            except CaseError as error:
-                self._pass_over(forked, error)
-        return failures
-
-    def _check(self, drawn: Drawn, audit: bool) -> tuple[Checked, list[Failure]]:
-        case = drawn.draw.case
-        checked = self._harness.check(case, spare_gpu=self._known.may_trap(case), audit=audit)
-        with timed(checked.seconds, "cause"):
-            checked = self._harness.with_cause(checked)
-        return checked, self._noted(checked, drawn)
-
-    def _noted(self, checked: Checked, drawn: Drawn | None) -> list[Failure]:
-        symptom = checked.verdict.symptom
-        if symptom is None:
-            return []
-        if drawn is not None and _is_mistake(checked.verdict, drawn):
-            signature = str(checked.verdict.signature)
-            self._emit(
-                Mistake(
-                    signature, checked.verdict.cause, None if signature in self._mistakes else checked.case
-                )
-            )
-            self._mistakes.add(signature)
-            return []
-        if attributed := self._known.attribute(checked):
-            self._emit(self._with_origin(attributed, drawn, checked.case) if drawn else attributed)
-            return []
-        provenance: dict[str, object] = {"seed": self._seed}
-        if drawn is not None:
-            provenance |= {
-                "family": drawn.family.name,
-                "batch_seed": drawn.batch_seed,
-                "knobs": drawn.draw.knobs,
-            }
-            if drawn.draw.wrong_on_purpose:
-                provenance["wrong_on_purpose"] = drawn.draw.wrong_on_purpose
-        failure = Failure(
-            Failed(secrets.token_hex(6), checked.case, symptom, provenance, defect_of(checked.verdict)),
-            checked,
-            drawn,
-        )
-        self._emit(failure.event)
-        return [failure]
-
-    def _with_origin(self, hit: Attributed, drawn: Drawn, case: Case) -> Attributed:
-        """The 1st, 2nd, 4th and so on have their case, so that a surge has an example and the journal few."""
-        key = hit.title, drawn.family.name
-        self._hits[key] += 1
-        example = case if self._hits[key].bit_count() == 1 else None
-        return replace(hit, family=drawn.family.name, batch_seed=drawn.batch_seed, case=example)
-
-    def _pass_over(self, case: Case | None, error: CaseError) -> None:
-        try:
-            case = msgspec.json.decode(msgspec.json.encode(case), type=Case)
-        except (TypeError, msgspec.MsgspecError):  # it would make the journal unreadable
-            case = None
-        self._emit(PassedOver(secrets.token_hex(6), case, str(error)))
-
-    def _ran(self, drawn: Drawn, checked: Checked) -> Ran:
-        verdict = checked.verdict
-        checks = () if checked.repeated else verdict.checks
-        ran = bool(checks) and verdict.outcome != "not_checked"
-        return Ran(
-            drawn.family.name,
-            verdict.outcome,
-            tuple(sorted({feature(step) for step in transformations(checked.case.steps)})),
-            wrong_on_purpose=drawn.draw.wrong_on_purpose is not None,
-            executed=ran and self._harness.executor in checks,
-            spared=ran and self._harness.executor not in checks,
-            repeated=checked.repeated,
-            reason=verdict.reason and verdict.reason[:_REASON_LENGTH],
-            seconds={stage: round(seconds, 4) for stage, seconds in checked.seconds.items()},
-            checks=checks,
-            unanswered={}
-            if checked.repeated
-            else {tool: _last_line(why) for tool, why in verdict.unanswered.items()},
-            retried=checked.retried and _last_line(checked.retried),
-        )
-
-
-def _is_mistake(verdict: Verdict, drawn: Drawn) -> bool:
-    """A limit that was passed, or a form that TVM refuses; and in our own families any accident.
-
-    An unsound or unbound schedule is what the author of another family wants to hear of.
-    """
-    # NVRTC is slow on a few valid kernels, and the machine's load decides whether it passes the deadline.
-    if (verdict.fault, verdict.stage) == ("timeout", "compile") and drawn.family.is_built_in:
-        return True
-    if verdict.blame != "schedule" or verdict.symptom is None:
-        return False
-    if verdict.fault == "missing_thread_binding" or verdict.stage == "load":
-        return drawn.family.is_built_in and not drawn.draw.wrong_on_purpose
-    return (
-        drawn.family.is_built_in
-        or rule_named(verdict.symptom.rule, verdict.symptom.fault).blame == "schedule"
-    )
-
-
-def _last_line(text: str) -> str:
-    """That of a traceback is its error."""
-    return text.rpartition("\n")[2][:_REASON_LENGTH]
-
-
+CHOICES = "choices"  # the key in a record's provenance for what `redraw` needs
 _HYPOTHESIS_RUNS = 16  # it halves the knobs cheaply, but only the reducer can drop a template's steps
 _HYPOTHESIS_SHARE = 0.25  # of the time for shrinking
 _FLAKY_RUNS = 4  # in each cell, to measure a fault that does not show every time
 
 
-class _OutOfTime(Exception):
-    def __init__(self, smallest: Checked) -> None:
-        self.smallest = smallest
+@dataclass(frozen=True, eq=False)
+class Failure:
+    """A failure that waits for its investigation."""
+
+    event: Failed
+    checked: Checked | None = None  # None, like `drawn`, if it was read from the journal on resuming
+    drawn: Drawn | None = field(default=None, repr=False)
+    rounds: int = 0  # investigations that ran out of time. `checked` is the smallest case that they reached
+
+    @property
+    def dedup_key(self) -> Cause | Symptom:
+        """Its cause, or else its symptom. Failures with one key are likely to be one defect."""
+        return self.event.cause or self.event.symptom
 
 
-class Investigator:
-    """Settles failures, several at once if need be. What it finds, `known` learns at once."""
+def first_run(steps: "FirstRun", drawn: Drawn, audit: bool) -> tuple[Checked, Failure | None]:
+    """Return a drawn case's result, and its failure if that needs an investigation."""
+    checked = steps.run(drawn.draw.case, audit)
+    checked = steps.find_cause(checked)
+    return checked, steps.dedup(checked, drawn)
 
-    def __init__(self, harness: Harness, known: Known) -> None:
-        self._harness, self._known = harness, known
 
-    def investigate(self, failure: Failure, seconds: float, jobs: int) -> Attributed | Found | Failure:
-        """The event that settles a failure. `seconds` and `jobs` are for shrinking.
+def investigate(steps: "Investigation") -> Attributed | Found | Failure:
+    """Return the event that closes a failure: it is known, it did not happen again, or it is a new defect.
 
-        Where they were too few to tell whether it is new, it returns the failure as far as it was shrunk.
-        """
-        started = time.monotonic()
-        try:
-            settled = self._settle(failure, started + seconds, jobs)
-        except _OutOfTime as late:
-            return dataclasses.replace(failure, checked=late.smallest, rounds=failure.rounds + 1)
-        spent = round(time.monotonic() - started, 2)
-        if settled is not None:
-            title = title_of(settled[0]) if isinstance(settled, tuple) else settled.title
-            self._known.add_variant(title, failure.event.case)
-        if isinstance(settled, tuple):
-            record, confirmed = settled
-            self._known.learn(record)
-            return Found(failure.event.id, record, confirmed.verdict.cells, spent)
-        return replace(settled or Attributed(None, None), id=failure.event.id, seconds=spent)
+    If time runs out before that is clear, return the failure as far as it was shrunk, to be queued again.
+    """
+    first = steps.find_cause()
+    if first.verdict.symptom is None:
+        return steps.unconfirmed()
+    if known := steps.dedup(first):  # its defect may have been found while it waited
+        return known
+    traced = steps.trace_further(first)
+    if known := steps.dedup(traced):
+        return known
+    shrunk, provenance = steps.shrink(traced)
+    if known := steps.dedup(shrunk):
+        return known
+    if "shrinking_cut_short" in provenance and steps.may_be_known(shrunk):
+        return steps.defer(shrunk)
+    found = steps.confirm(shrunk, provenance)
+    if found is None and shrunk.case != first.case:
+        found = steps.confirm(first, steps.failure.event.provenance)
+    if found is None:
+        return steps.unconfirmed()
+    return steps.dedup(found.record) or steps.store(found)
 
-    def _settle(
-        self, failure: Failure, deadline: float, jobs: int
-    ) -> Attributed | tuple[Record, Checked] | None:
-        harness = self._harness
-        first = harness.with_cause(failure.checked or harness.check(failure.event.case))
-        if first.verdict.symptom is None:
+
+class FirstRun:
+    """The steps of `first_run`. One instance serves all of a campaign's threads."""
+
+    def __init__(self, harness: Harness, known: Known, seed: int, emit: Callable[[AnyEvent], None]) -> None:
+        self._harness, self._known, self._seed, self._emit = harness, known, seed, emit
+        self._invalid: set[str] = set()  # the signatures that have an example in the journal
+        self._hits: Counter[tuple[str | None, str]] = Counter()  # by title and family
+
+    def run(self, case: Case, audit: bool) -> Checked:
+        """Check the case in warm workers, keeping a known trap off the GPU. `audit` adds a cross-check."""
+        return self._harness.check(case, spare_gpu=self._known.may_trap(case), audit=audit)
+
+    def find_cause(self, checked: Checked) -> Checked:
+        with timed(checked.seconds, "cause"):
+            return self._harness.with_cause(checked)
+
+    def dedup(self, checked: Checked, drawn: Drawn | None) -> Failure | None:
+        """Journal a failure as an invalid schedule, as known, or as open. Return it only if it is open."""
+        case, verdict = checked.case, checked.verdict
+        if verdict.symptom is None:
             return None
-        if known := self._known.attribute(first):  # another failure may have been settled meanwhile
-            return known
-        failing = harness.with_cause(self._clearest(first))
-        if failing.verdict.cause is None and failing.verdict.blame == "compiler" and not failing.case.is_raw:
-            failing = until_traceable(harness, failing, deadline - time.monotonic(), jobs)
-        if known := self._known.attribute(failing):
-            return known
-        is_as_drawn = failing.case == failure.event.case
-        shrunk, provenance = self._shrink(failure, failing, is_as_drawn, deadline, jobs)
-        shrunk = harness.with_cause(shrunk)
-        if known := self._known.attribute(shrunk):
-            return known
-        if "shrinking_cut_short" in provenance and self._may_be_known(shrunk):
-            raise _OutOfTime(shrunk)
-        found = self._record(shrunk.case, shrunk.verdict, provenance)
-        if found is None and shrunk.case != first.case:
-            found = self._record(first.case, first.verdict, failure.event.provenance)
-        return found and (self._known.attribute(found[0]) or found)
+        if drawn is not None and _is_invalid_schedule(verdict, drawn):
+            signature = str(verdict.signature)
+            self._emit(
+                InvalidSchedule(signature, verdict.cause, None if signature in self._invalid else case)
+            )
+            self._invalid.add(signature)
+            return None
+        if known := self._known.attribute(checked):
+            self._emit(self._with_origin(known, drawn, case) if drawn else known)
+            return None
+        provenance: dict[str, object] = {"seed": self._seed}
+        if drawn is not None:
+            provenance.update(family=drawn.family.name, batch_seed=drawn.batch_seed, knobs=drawn.draw.knobs)
+            if drawn.draw.wrong_on_purpose:
+                provenance["wrong_on_purpose"] = drawn.draw.wrong_on_purpose
+        event = Failed(secrets.token_hex(6), case, verdict.symptom, provenance, defect_of(verdict))
+        self._emit(event)
+        return Failure(event, checked, drawn)
 
-    def _may_be_known(self, failing: Checked) -> bool:
-        """It has a stored defect's symptom, and a smaller case might yet be traced to that defect's cause."""
+    def _with_origin(self, hit: Attributed, drawn: Drawn, case: Case) -> Attributed:
+        """Add the family and batch. Hits 1, 2, 4, 8 and so on also keep their case, as a surge's example."""
+        key = hit.title, drawn.family.name
+        self._hits[key] += 1
+        example = case if self._hits[key].bit_count() == 1 else None
+        return replace(hit, family=drawn.family.name, batch_seed=drawn.batch_seed, case=example)
+
+
+class Investigation:
+    """The steps of `investigate`, for one failure. Shrinking may use `seconds` and `jobs`."""
+
+    def __init__(self, harness: Harness, known: Known, failure: Failure, seconds: float, jobs: int) -> None:
+        self._harness, self._known, self.failure, self._jobs = harness, known, failure, jobs
+        self._started = time.monotonic()
+        self._deadline = self._started + seconds
+
+    def find_cause(self) -> Checked:
+        """Trace the failure, after running it again if it comes from the journal."""
+        return self._harness.with_cause(self.failure.checked or self._harness.check(self.failure.event.case))
+
+    def dedup(self, found: Checked | Record) -> Attributed | None:
+        """Return the event that closes the failure as a known defect, if it is one."""
+        if (known := self._known.attribute(found)) is None:
+            return None
+        self._known.add_variant(known.title, self.failure.event.case)
+        return replace(known, id=self.failure.event.id, seconds=self._seconds_spent())
+
+    def trace_further(self, first: Checked) -> Checked:
+        """Take the clearest verdict of both devices. If that has no cause, shrink until it can be traced."""
+        harness = self._harness
+        verdict = cross_check.clearest(
+            first.verdict, lambda: harness.on_second_device(first.case, fresh=False)
+        )
+        failing = harness.with_cause(dataclasses.replace(first, verdict=verdict))
+        if failing.verdict.cause is None and failing.verdict.blame == "compiler" and not failing.case.is_raw:
+            return until_traceable(harness, failing, self._deadline - time.monotonic(), self._jobs)
+        return failing
+
+    def shrink(self, failing: Checked) -> tuple[Checked, dict[str, Any]]:
+        """Shrink with Hypothesis, then the reducer. Return the smallest case, traced, and its provenance."""
+        provenance = dict(self.failure.event.provenance)
+        drawn = self.failure.drawn if failing.case == self.failure.event.case else None
+        is_timeout = failing.verdict.fault == "timeout"  # every candidate would cost a whole deadline
+        if drawn is not None and not drawn.family.draws_a_seed:
+            failing = self._shrink_draw(drawn, failing, 0 if is_timeout else self._deadline, provenance)
+        if not is_timeout:
+            asked = drawn.draw.case if drawn is not None and drawn.family.draws_a_seed else None
+            seconds = max(0, self._deadline - time.monotonic())
+            reduction = reduce_case(self._harness, failing, seconds, jobs=self._jobs, asked=asked)
+            if not reduction.finished:
+                provenance["shrinking_cut_short"] = True
+            provenance |= nearest_as_provenance(reduction.nearest_passing, reduction.difference)
+            failing = reduction.best
+        return self._harness.with_cause(failing), provenance
+
+    def may_be_known(self, failing: Checked) -> bool:
+        """Whether it has a known symptom and no cause, so that a smaller case may yet prove to be known."""
         verdict = failing.verdict
         is_untraced = verdict.cause is None and verdict.blame in ("compiler", "unknown")
         is_familiar = verdict.symptom is not None and self._known.has_seen(verdict.symptom)
         return is_untraced and is_familiar and not failing.case.is_raw
 
-    def _clearest(self, failing: Checked) -> Checked:
-        verdict = cross_check.clearest(
-            failing.verdict, lambda: self._harness.on_second_device(failing.case, fresh=False)
-        )
-        return dataclasses.replace(failing, verdict=verdict)
+    def defer(self, smallest: Checked) -> Failure:
+        return dataclasses.replace(self.failure, checked=smallest, rounds=self.failure.rounds + 1)
 
-    def _shrink(
-        self, failure: Failure, failing: Checked, is_as_drawn: bool, deadline: float, jobs: int
-    ) -> tuple[Checked, dict[str, Any]]:
-        provenance = dict(failure.event.provenance)
-        drawn = failure.drawn if is_as_drawn else None
-        is_late = failing.verdict.fault == "timeout"  # every try would cost a whole deadline
-        if drawn is not None and not drawn.family.draws_a_seed:
-            failing = self._shrink_with_hypothesis(drawn, failing, 0 if is_late else deadline, provenance)
-        if is_late:
-            return failing, provenance
-        asked = drawn.draw.case if drawn is not None and drawn.family.draws_a_seed else None
-        seconds = max(0, deadline - time.monotonic())
-        reduction = reduce_case(self._harness, failing, seconds, jobs=jobs, asked=asked)
-        if not reduction.finished:
-            provenance["shrinking_cut_short"] = True
-        return reduction.best, provenance | nearest_as_provenance(
-            reduction.nearest_passing, reduction.difference
-        )
-
-    def _record(self, case: Case, seen: Verdict, provenance: dict[str, Any]) -> tuple[Record, Checked] | None:
-        """`seen` is the case's verdict in warm workers. None if no new process shows a fault."""
-        confirmed = self._confirm(case, seen)
-        may_be_in_the_source = confirmed.verdict.outcome == "pass" or any(
+    def confirm(self, failing: Checked, provenance: dict[str, Any]) -> Found | None:
+        """Run the case again in new processes, and return its record if any of them shows a fault."""
+        case, seen = failing.case, failing.verdict
+        confirmed = self._run_in_new_processes(case, seen)
+        needs_cross_check = confirmed.verdict.outcome == "pass" or any(
             map(is_run_time, (confirmed.verdict.symptom, seen.symptom))
         )
-        verdicts = cross_check.together(
-            confirmed.verdict, self._harness.on_second_device(case) if may_be_in_the_source else None
+        verdict, *others = cross_check.together(
+            confirmed.verdict, self._harness.on_second_device(case) if needs_cross_check else None
         )
-        if verdicts[0].symptom is None:
+        if verdict.symptom is None:
             return None
-        # A case with two defects is kept for the one that it was shrunk by.
-        was_only_slow = seen.fault == "timeout" != verdicts[0].fault
-        if seen.cause not in (None, verdicts[0].cause) and not was_only_slow:
-            verdicts[0] = replace(verdicts[0], cause=seen.cause, blame=seen.blame)
-        deciding = dataclasses.replace(confirmed, verdict=verdicts[0])
-        return record_for(deciding, self._harness.tvm.release, provenance, *verdicts[1:]), confirmed
+        # A case with two defects is stored for the one that it was shrunk for.
+        was_only_slow = seen.fault == "timeout" != verdict.fault
+        if seen.cause not in (None, verdict.cause) and not was_only_slow:
+            verdict = replace(verdict, cause=seen.cause, blame=seen.blame)
+        deciding = dataclasses.replace(confirmed, verdict=verdict)
+        record = record_for(deciding, self._harness.tvm.release, provenance, *others)
+        return Found(self.failure.event.id, record, confirmed.verdict.cells)
 
-    def _shrink_with_hypothesis(
+    def unconfirmed(self) -> Attributed:
+        return Attributed(self.failure.event.id, None, self._seconds_spent())
+
+    def store(self, found: Found) -> Found:
+        """Make the defect known to the other threads. The Ledger writes its file on taking the event."""
+        self._known.add_variant(title_of(found.record), self.failure.event.case)
+        self._known.learn(found.record)
+        return replace(found, seconds=self._seconds_spent())
+
+    def _seconds_spent(self) -> float:
+        return round(time.monotonic() - self._started, 2)
+
+    def _shrink_draw(
         self, drawn: Drawn, failing: Checked, deadline: float, provenance: dict[str, Any]
     ) -> Checked:
+        """Let Hypothesis shrink the family's knobs, and note the result in `provenance`."""
         oracle, found = Oracle(self._harness, failing.verdict), dict[Case, Checked]()
         is_only_shrinker = failing.case.is_raw  # a raw kernel has no steps to reduce
-        until = (
-            deadline
-            if is_only_shrinker
-            else time.monotonic() + (deadline - time.monotonic()) * _HYPOTHESIS_SHARE
-        )
+        now = time.monotonic()
+        until = deadline if is_only_shrinker else now + (deadline - now) * _HYPOTHESIS_SHARE
 
         def still_fails(case: Case) -> bool:
             alike = oracle.fails_alike(case)
@@ -319,31 +251,41 @@ class Investigator:
         provenance |= {"knobs": best.knobs, "hypothesis_runs": oracle.runs}
         return found.get(best.case, failing)
 
-    def _confirm(self, case: Case, seen: Verdict) -> Checked:
-        """Run in new processes, where a stage that was only slow has the time to end."""
+    def _run_in_new_processes(self, case: Case, seen: Verdict) -> Checked:
+        """Run with time for a stage that was only slow to end, and several times if the fault is flaky."""
         harness, timeout = self._harness, self._harness.settings.timeout
-        is_late = seen.fault == "timeout"
+        is_timeout = seen.fault == "timeout"
         seconds = cross_check.launch_seconds(harness.device, cross_check.sightings_in([], [seen]), timeout)
         # A hang in every cell would hold all the processes that other failures are confirmed in.
-        confirm = functools.partial(
-            harness.confirm,
-            case,
-            cells=[FORK] if is_late else ALL_CELLS,
-            run_timeout=None if is_late else seconds,
-        )
+        cells, run_timeout = ((FORK,), None) if is_timeout else (ALL_CELLS, seconds)
+        confirm = functools.partial(harness.confirm, case, cells=cells, run_timeout=run_timeout)
         confirmed = confirm()
         verdict = confirmed.verdict
-        was_slow = is_late and confirmed.seconds.total() > timeout
+        was_slow = is_timeout and confirmed.seconds.total() > timeout
         is_flaky = verdict.outcome == "pass" or expectation_from(case.cell, verdict).rate is not None
         return confirm(runs=_FLAKY_RUNS) if is_flaky and not was_slow else confirmed
 
 
+def _is_invalid_schedule(verdict: Verdict, drawn: Drawn) -> bool:
+    """Whether the failure is the generator's accident, which is counted and not investigated.
+
+    For a built-in family, that is any fault of the schedule. For a user's, it is only an exceeded limit or a
+    form that TVM refuses, since its author wants to hear of an unsound or unbound schedule.
+    """
+    # NVRTC is slow on a few valid kernels, and the machine's load decides whether it passes the deadline.
+    if (verdict.fault, verdict.stage) == ("timeout", "compile") and drawn.family.is_built_in:
+        return True
+    if verdict.blame != "schedule" or verdict.symptom is None:
+        return False
+    if verdict.fault == "missing_thread_binding" or verdict.stage == "load":
+        return drawn.family.is_built_in and not drawn.draw.wrong_on_purpose
+    rule = rule_named(verdict.symptom.rule, verdict.symptom.fault)
+    return drawn.family.is_built_in or rule.blame == "schedule"
+
+
 def _fail_at_one_site(one: Checked, other: Checked) -> bool:
-    """For raw kernels, which have no cause to hold fixed: shrinking must not slip into another fault."""
+    """Whether two raw kernels fail at one site. They have no cause that shrinking could hold fixed."""
     if one.case.kernel is None or other.case.kernel is None:
         return True
     site = site_of(one.case.kernel, one.verdict.evidence)
     return site.agrees_with(site_of(other.case.kernel, other.verdict.evidence))
-
-
-CHOICES = "choices"  # in a record's provenance: what `redraw` needs

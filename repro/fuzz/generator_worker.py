@@ -32,7 +32,7 @@ class DrawBatch(ModelRequest[list[Draw]]):
     scratch: str
 
 
-class Drawer:
+class GeneratorWorker:
     """`batch` gives what `draw_batch` would. A user's family is code of this process, and is drawn here."""
 
     def __init__(self, fleet: Fleet) -> None:

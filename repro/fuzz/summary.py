@@ -52,7 +52,7 @@ class Finding(Data, frozen=True, omit_defaults=False):
         return "a stored case that was fixed fails again" if self.returned else None
 
 
-class Mistakes(Data, frozen=True, omit_defaults=False):
+class InvalidSchedules(Data, frozen=True, omit_defaults=False):
     """One kind of schedule that was drawn wrong, or that TVM refuses on purpose. It is no finding."""
 
     signature: str
@@ -88,7 +88,7 @@ class Summary(Data, frozen=True, omit_defaults=False):
     passed_over: int  # cases that the harness failed on twice
     remarks: tuple[str, ...]
     nothing_checked: str | None  # why the run says nothing of the compiler, if so
-    mistakes: tuple[Mistakes, ...]
+    mistakes: tuple[InvalidSchedules, ...]
     error: str | None = None  # why it ended early
     id: str | None = None  # it stays when the campaign is resumed
     unrated: int = 0  # known defects that were hit and cannot surge, since they have no usual rate here
@@ -225,10 +225,10 @@ def mistake_file(out: Path, signature: str) -> Path:
     return out / MISTAKES / f"{file_stem(signature)}{SUFFIX}"
 
 
-def _mistakes(signature: str, hits: int, tally: Tally, out: Path) -> Mistakes:
+def _mistakes(signature: str, hits: int, tally: Tally, out: Path) -> InvalidSchedules:
     example = tally.mistaken.get(signature)
     path = str(mistake_file(out, signature)) if example and example.case else None
-    return Mistakes(signature, example.cause if example else None, hits, path)
+    return InvalidSchedules(signature, example.cause if example else None, hits, path)
 
 
 def surge_example(surge: Surge, hits: Hits) -> Case | None:

@@ -10,12 +10,12 @@ from repro.fuzz.events import (
     Failed,
     Fixed,
     Found,
+    InvalidSchedule,
     Joined,
-    Mistake,
-    PassedOver,
     Ran,
     Remark,
     Returned,
+    Skipped,
     Started,
     Stored,
 )
@@ -72,11 +72,11 @@ class Tally:
         self.unanswered_because: Counter[str] = Counter()
         self.remarks: Counter[str] = Counter()
         self.checks: Counter[str] = Counter()
-        self.passed_over: list[PassedOver] = []
+        self.passed_over: list[Skipped] = []
         self.stage_seconds: defaultdict[str, float] = defaultdict(float)
         self.hits: dict[str, Hits] = {}  # by title
         self.mistakes: Counter[str] = Counter()  # by signature, as are their examples
-        self.mistaken: dict[str, Mistake] = {}
+        self.mistaken: dict[str, InvalidSchedule] = {}
         self.open_failures: dict[str, Failed] = {}
         self.unconfirmed: list[Failed] = []
         self.unstored: dict[str, Found] = {}
@@ -132,11 +132,11 @@ class Tally:
                 hits.is_new |= event.is_new
                 if found is not None and not hits.cells:
                     hits.cells = found.cells
-            case Mistake():
+            case InvalidSchedule():
                 _count_reason(self.mistakes, event.signature)
                 if event.signature in self.mistakes:
                     self.mistaken.setdefault(event.signature, event)
-            case PassedOver():  # a failure stays open: nobody knows yet whether it is new
+            case Skipped():  # a failure stays open: nobody knows yet whether it is new
                 self.totals["passed_over"] += 1
                 self.passed_over += [event] * (len(self.passed_over) < _PASSED_OVER_KEPT)
             case Remark():

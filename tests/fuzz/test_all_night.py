@@ -12,8 +12,7 @@ import pytest
 from repro import Settings
 from repro.devices.registry import KINDS
 from repro.fuzz.campaign import Campaign
-from repro.fuzz.events import Attributed, PassedOver, Ran
-from repro.fuzz.failure import Investigator
+from repro.fuzz.events import Attributed, Ran, Skipped
 from repro.fuzz.journal import read_journal
 from repro.model.casefile import read_record
 from repro.model.plan import Plan
@@ -58,13 +57,13 @@ def test_no_one_kernel_ends_a_campaign(fuzz, tmp_path):
         assert "passed over" in (tmp_path / "out" / page).read_text()
 
 
-def test_a_hang_or_a_death_that_comes_again_is_a_finding(fuzz):
+def test_a_hang_or_a_death_that_comes_again_is_a_defect(fuzz):
     done, summary = fuzz("stuck", "--cases", 40)
     assert (done.returncode, summary["cases"]) == (0, 40)
     assert {finding["fault"] for finding in summary["findings"]} == {"timeout", "unknown"}
 
 
-def test_a_kernel_that_is_only_slow_is_no_finding(fuzz):
+def test_a_kernel_that_is_only_slow_is_no_defect(fuzz):
     done, summary = fuzz("slow", "--cases", 10, "--fail-on-new", "--timeout", 10)
     assert (done.returncode, summary["findings"]) == (0, [])
     assert summary["unconfirmed"] == summary["totals"]["faults"] > 0
@@ -80,15 +79,16 @@ def test_a_draw_that_never_returns_ends_the_campaign(fuzz, monkeypatch):
 
 
 @pytest.mark.parametrize(("needed", "status"), [(2, 0), (99, 1)])
-def test_a_failure_gets_more_rounds_and_fails_the_night_if_it_is_never_settled(
+def test_a_failure_gets_more_rounds_and_fails_the_night_if_it_is_never_examined(
     fuzz, monkeypatch, needed, status
 ):
-    def investigate(self, failure, seconds, jobs):
+    def investigate(steps):
+        failure = steps.failure
         if failure.rounds < needed:
             return dataclasses.replace(failure, rounds=failure.rounds + 1)
         return Attributed(failure.event.id, "a known fault")
 
-    monkeypatch.setattr(Investigator, "investigate", investigate)
+    monkeypatch.setattr("repro.fuzz.campaign.investigate", investigate)
     done, summary = fuzz("stuck", "--cases", 8, "--fail-on-new")
     assert (done.returncode, summary["unexamined"]) == (status, status * summary["totals"]["faults"])
     assert summary["totals"]["faults"]
@@ -127,13 +127,13 @@ def test_a_family_that_is_used_up_says_so(fuzz):
 
 
 def test_a_bug_in_an_investigation_costs_only_that_failure(fake_harness, monkeypatch):
-    monkeypatch.setattr(Investigator, "investigate", lambda *arguments: 1 / 0)
+    monkeypatch.setattr("repro.fuzz.campaign.investigate", lambda *arguments: 1 / 0)
     monkeypatch.setattr(
         fakes, "failing", fakes.st.integers().map(lambda n: fakes.case(board="wrong", n=n)), raising=False
     )
     events = []
     Campaign(fake_harness, Plan(1, ("fakes:failing",), cases=5), {}, events.append).run()
-    assert [event.error.split("\n")[-1] for event in events if isinstance(event, PassedOver)] == [
+    assert [event.error.split("\n")[-1] for event in events if isinstance(event, Skipped)] == [
         "ZeroDivisionError: division by zero"
     ] * 5
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import strategies as st
 
 from generators.families import Family, load_families
-from repro.fuzz.generator_worker import Drawer
+from repro.fuzz.generator_worker import GeneratorWorker
 from repro.isolate.fleet import Fleet
 from repro.model.case import Case, Draw
 from repro.model.workloads import Conv2d
@@ -24,7 +24,7 @@ with hypothesis_home(pathlib.Path(sys.argv[1])):
 @pytest.fixture
 def drawer(tmp_path):
     fleet = Fleet(tmp_path)
-    yield Drawer(fleet)
+    yield GeneratorWorker(fleet)
     fleet.close()
 
 

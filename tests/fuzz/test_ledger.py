@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from msgspec.structs import replace
 
-from repro.fuzz.events import Failed, Found, Joined, PassedOver, Ran
+from repro.fuzz.events import Failed, Found, Joined, Ran, Skipped
 from repro.fuzz.journal import read_journal
 from repro.fuzz.ledger import Ledger
 from repro.fuzz.planning import resumed_plan
@@ -79,7 +79,7 @@ def test_a_campaign_that_never_ends_leaves_no_earlier_result(tmp_path, resume):
     running.close()
 
 
-@pytest.mark.parametrize("after", [(), (PassedOver("a", None, "a bug of ours"),)])
+@pytest.mark.parametrize("after", [(), (Skipped("a", None, "a bug of ours"),)])
 def test_a_failure_that_was_not_examined_is_no_green_night(tmp_path, record, after):
     with Ledger(PLAN, tmp_path / "store", tmp_path) as ledger:
         for event in (Ran("tiled", "pass"), Failed("a", record.case, SYMPTOM, {}), *after):

@@ -4,7 +4,7 @@ from fakes import case
 from generators.drawing import Drawn
 from generators.families import Family
 from repro import Draw
-from repro.fuzz.failure import _is_mistake
+from repro.fuzz.failure import _is_invalid_schedule
 from repro.model.verdict import Verdict
 
 
@@ -19,4 +19,4 @@ from repro.model.verdict import Verdict
 )
 def test_only_nvrtcs_slowness_on_our_own_kernels_is_no_news(family, stage, expected):
     late = Verdict("fault", "timeout", stage, "deadline", "unknown")
-    assert _is_mistake(late, Drawn(Family(family, None), 0, Draw(case()))) == expected
+    assert _is_invalid_schedule(late, Drawn(Family(family, None), 0, Draw(case()))) == expected

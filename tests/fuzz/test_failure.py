@@ -1,11 +1,13 @@
-"""Real failures that are hard to settle: too large to trace as they are, or near the deadline."""
+"""Real failures that are hard to dedup: too large to trace as they are, or near the deadline."""
+
+import dataclasses
 
 import pytest
 from msgspec.structs import replace
 
 from repro import Harness, Settings
 from repro.fuzz.events import Failed, Found
-from repro.fuzz.failure import Failure, Investigator
+from repro.fuzz.failure import Failure, Investigation, investigate
 from repro.fuzz.known import Known
 from repro.model.casefile import read_record
 from repro.model.cause import Cause
@@ -13,7 +15,7 @@ from repro.store.dedup import fault_of
 
 
 @pytest.fixture
-def investigate(harness, regressions):
+def too_large(harness, regressions):
     stored = read_record(regressions / "partitioned-reduction-restarts.repro.json")
     checked = harness.check(replace(stored.case, workload=replace(stored.case.workload, size=(600, 600))))
     assert harness.with_cause(checked).verdict.cause is None
@@ -21,25 +23,26 @@ def investigate(harness, regressions):
 
     def answer(is_stored, seconds):
         known = Known({"stored": stored} if is_stored else {}, harness.tvm.release)
-        return Investigator(harness, known).investigate(failure, seconds, 1)
+        return investigate(Investigation(harness, known, failure, seconds, 1))
 
     return answer
 
 
-def test_it_is_reduced_until_its_cause_shows_it_to_be_known(investigate):
-    assert investigate(is_stored=True, seconds=600).path == "stored"
+def test_it_is_reduced_until_its_cause_shows_it_to_be_known(too_large):
+    assert too_large(is_stored=True, seconds=600).path == "stored"
 
 
-def test_with_no_time_for_that_it_is_new_only_if_its_symptom_is(investigate):
-    assert investigate(is_stored=True, seconds=0).rounds == 1
-    assert isinstance(investigate(is_stored=False, seconds=0), Found)
+def test_with_no_time_for_that_it_is_new_only_if_its_symptom_is(too_large):
+    assert too_large(is_stored=True, seconds=0).rounds == 1
+    assert isinstance(too_large(is_stored=False, seconds=0), Found)
 
 
-def test_a_finding_keeps_the_cause_and_blame_that_it_was_shrunk_by(harness, regressions):
+def test_a_new_defect_keeps_the_cause_and_blame_that_it_was_shrunk_by(harness, regressions):
     checked = harness.check(read_record(regressions / "misaligned-vector-store.repro.json").case)
     other = Cause("toolchain", "NVRTC", "wrong-output")
-    investigator = Investigator(harness, Known({}, harness.tvm.release))
-    record, _ = investigator._record(checked.case, replace(checked.verdict, cause=other, blame="unknown"), {})
+    failure = Failure(Failed("a", checked.case, checked.verdict.symptom, {}))
+    shrunk = dataclasses.replace(checked, verdict=replace(checked.verdict, cause=other, blame="unknown"))
+    record = Investigation(harness, Known({}, harness.tvm.release), failure, 0, 1).confirm(shrunk, {}).record
     assert (record.cause, record.blame) == (other, "unknown")
 
 
@@ -73,5 +76,5 @@ def test_a_timeout_in_tvm_is_new_only_if_more_time_does_not_help(
         checked = harness.check(read_record(regressions / "misaligned-vector-store.repro.json").case)
         assert (checked.verdict.fault, checked.verdict.stage) == ("timeout", "schedule")
         failure = Failure(Failed("a", checked.case, checked.verdict.symptom, {}), checked)
-        event = Investigator(harness, Known({}, harness.tvm.release)).investigate(failure, 0, 1)
+        event = investigate(Investigation(harness, Known({}, harness.tvm.release), failure, 0, 1))
     assert (fault_of(event.record), event.record.cause.name) == (fault, culprit)
