@@ -74,7 +74,7 @@ def fuzz(
     rpc_key: RpcKeyOption = None,
 ) -> None:
     """Generate and run schedules; shrink and store each new fault."""
-    from repro.cli.progress import print_summary, showing_progress
+    from repro.cli.progress import showing_progress
     from repro.fuzz.campaign import Campaign
     from repro.fuzz.pages import remove_stale_pages
     from repro.fuzz.planning import Options, ledger_opener
@@ -117,7 +117,7 @@ def fuzz(
     if as_json:
         emit_json(summary)
     else:
-        print_summary(summary)
+        print(printable("\n".join(ledger.summary_lines(summary))))
     if summary.nothing_checked:
         print(f"repro: {printable(summary.nothing_checked)}", file=sys.stderr)
         raise typer.Exit(BAD_INPUT if 0 < summary.totals.rejected == summary.cases else NOT_CHECKED)

@@ -1,28 +1,26 @@
-"""Long work on the terminal: progress on stderr while it runs, and a campaign's tables at the end."""
+"""The progress of long work, on stderr."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rich import box
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-from rich.table import Column, Table
 
 from repro.check.check_module import Survey, Surveyed
 from repro.check.functions import Subject
 from repro.check.harness import Harness
 from repro.cli.output import console, printable
-from repro.fuzz.events import AnyEvent, Found
+from repro.fuzz.events import AnyEvent
 from repro.fuzz.ledger import Ledger
-from repro.fuzz.summary import Counts, Summary
-from repro.store.dedup import title_of
+from repro.render.pages import counted
 
 _LOG_SECONDS = 30  # between progress lines in a CI log
+_SLOW_SECONDS = 10  # after which the progress line names the slowest function
 
 
 @contextmanager
 def showing_status(opening: str, total: float | None = None) -> Iterator[Callable[..., None]]:
-    """Gives a function that takes the state in words, and how much of `total` is done."""
+    """Yield a function that takes the state in words, how much of `total` is done, and a line of news."""
     terminal = console(stderr=True)
     terminal.print(printable(opening), soft_wrap=True)
     columns = (BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
@@ -44,60 +42,19 @@ def showing_status(opening: str, total: float | None = None) -> Iterator[Callabl
 
 @contextmanager
 def showing_progress(ledger: Ledger) -> Iterator[Callable[[AnyEvent], None]]:
-    """Gives the function to which the campaign emits."""
-    plan = ledger.plan
-    with showing_status(f"seed {plan.seed}, journal in {ledger.out}", plan.cases or plan.seconds) as tell:
+    """Yield a campaign's `emit`, which hands each event to the ledger and updates the progress line."""
+    plan, tally = ledger.plan, ledger.tally
+    opening = f"fuzzing with seed {plan.seed}; the results go to {ledger.out}"
+    with showing_status(opening, plan.cases or plan.seconds) as tell:
 
         def emit(event: AnyEvent) -> None:
-            ledger.take(event)
-            tally = ledger.tally
-            cases = tally.totals["cases"]
-            state = f"{cases} cases, {len(tally.hits)} distinct faults, {len(tally.open_failures)} to examine"
-            news = f"found {title_of(event.record)}" if isinstance(event, Found) else None
+            stored = ledger.take(event)
+            cases, defects = tally.totals["cases"], counted(len(tally.hits), "defect")
+            state = f"{cases} cases, {defects}, {counted(len(tally.open_failures), 'failure')} to examine"
+            news = f"new defect: {stored.title or stored.signature}" if stored and stored.is_new else None
             tell(state, cases if plan.cases else tally.seconds, news)
 
         yield emit
-
-
-def print_summary(summary: Summary) -> None:
-    terminal = console()
-    for title, rows in (("family", summary.families), ("primitive", summary.primitives)):
-        terminal.print(_coverage(title, rows))
-    if summary.findings:
-        table = Table(
-            "",
-            "blame",
-            Column("hits", justify="right"),
-            Column("defect and case", overflow="fold"),
-            box=box.SIMPLE,
-        )
-        for found in summary.findings:
-            text = printable(f"{found.title}\n  {found.case}")
-            table.add_row(
-                found.status,
-                found.blame,
-                str(found.hits),
-                text,
-                style="bold" if found.status == "new" else "",
-            )
-        terminal.print(table)
-    for line in summary.in_words():
-        terminal.print(printable(line), soft_wrap=True)
-
-
-def _coverage(title: str, rows: dict[str, Counts]) -> Table:
-    counts = (
-        Column(name, justify="right") for name in ("cases", "passed", "faults", "rejected", "not checked")
-    )
-    table = Table(title, *counts, box=box.SIMPLE)
-    for name, row in rows.items():
-        table.add_row(
-            printable(name), *map(str, (row.cases, row.passed, row.faults, row.rejected, row.not_checked))
-        )
-    return table
-
-
-_SLOW_SECONDS = 10  # from then on, the progress line names the function
 
 
 def brief_survey_with_progress(harness: Harness, subjects: Sequence[Subject]) -> list[Surveyed]:
@@ -106,7 +63,7 @@ def brief_survey_with_progress(harness: Harness, subjects: Sequence[Subject]) ->
 
 def run_with_progress(survey: Survey, subjects: Sequence[Subject]) -> list[Surveyed]:
     functions = len({subject.function for subject in subjects})
-    opening = f"checking {functions} function{'s' * (functions > 1)}"
+    opening = f"checking {counted(functions, 'function')}"
     opening += f" in {len(subjects)} cases" * (len(subjects) > 1)
     with showing_status(opening, len(subjects)) as tell:
 

@@ -5,15 +5,13 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-import msgspec
-
 from repro.check.titles import title
 from repro.compare.dedup import Defect
 from repro.compare.summary import Comparison, Entry
 from repro.model.casefile import SUFFIX, name_of
 from repro.model.checked import Checked
 from repro.model.record import Record
-from repro.render.pages import PAGES, SUMMARY, case_in_words, templates_in
+from repro.render.pages import RUN_FILES, SUMMARY, JUnit, JUnitTest, case_in_words, render_run
 from repro.store.dedup import known_as
 from repro.store.files import make_folder, require_replaceable, write_file, write_record
 from repro.store.folder import file_stem
@@ -24,25 +22,25 @@ _FOLDERS = {"regression": "regressions", "fix": "fixes"}
 
 
 class Pages:
-    """It refuses at once a folder whose files of these names are not an earlier comparison's."""
+    """Writes a comparison's folder. It refuses at once if that would replace files of anything else."""
 
     def __init__(self, out: Path) -> None:
         self.out = out
         self._records: dict[str, Record] = {}
         self._is_ours = _holds_a_comparison(out)
-        for name in (SUMMARY, *PAGES):
+        for name in RUN_FILES:
             require_replaceable(out / name, is_ours=lambda path: self._is_ours)
         make_folder(out)
 
     def keep(self, direction: str, defect: Defect, stored: Mapping[Path, Record]) -> Entry:
-        """Write the defect's case, with what the build that it fails on made of it."""
+        """Write the defect's case file, with its result on the build where it fails, and return its entry."""
         change, cause = defect.changes[0], defect.culprit.cause
         verdict, release = change.failing.verdict, change.fails_on.tvm.release
         named = title(cause) if cause else verdict.signature or str(verdict.reason)
         record = Record(change.case, description=verdict.reason)
         if verdict.outcome == "fault":
             record = record_for(Checked(change.case, verdict, change.failing.kernel), release, {})
-        twin = known_as(record, stored, release) if verdict.outcome == "fault" else None
+        known = known_as(record, stored, release) if verdict.outcome == "fault" else None
         stem = self.out / _FOLDERS[direction] / file_stem(named)
         paths = (f"{stem}{f'-{number}' * (number > 1)}{SUFFIX}" for number in itertools.count(1))
         path = next(it for it in paths if it not in self._records)
@@ -58,16 +56,22 @@ class Pages:
             defect.is_shrunk,
             error,
             defect.culprit.diff,
-            name_of(twin) if twin else None,
+            name_of(known) if known else None,
         )
 
     def write(self, run: Comparison) -> None:
         cases = {path: case_in_words(record) for path, record in self._records.items()}
-        pages = {SUMMARY: msgspec.json.format(msgspec.json.encode(run)).decode() + "\n"}
-        for name in PAGES:
-            pages[name] = templates_in(_TEMPLATES).get_template(f"{name}.j2").render(run=run, cases=cases)
-        for name, page in pages.items():
+        for name, page in render_run(_TEMPLATES, run, _junit(run), cases=cases).items():
             write_file(self.out / name, page, is_ours=lambda path: self._is_ours)
+
+
+def _junit(run: Comparison) -> JUnit:
+    tests = []
+    for it in run.regressions:
+        failure = f"passed on the old build: {it.fault or 'rejected'}"
+        tests.append(JUnitTest("regression", it.title, failure, f"{it.case}\n{it.error}\n{it.diff}"))
+    tests += [JUnitTest("fix", it.title) for it in run.fixes]
+    return JUnit("compare", "comparison", "\n".join(run.in_words()), tests)
 
 
 def _holds_a_comparison(out: Path) -> bool:

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from repro.fuzz.events import JOURNAL_FORMAT, AnyEvent, Fixed, Found, Remark, Started, Stored
 from repro.fuzz.journal import NAME, Journal, has_journal
-from repro.fuzz.pages import remove_stale_pages, require_no_pages, write_pages
+from repro.fuzz.pages import remove_stale_pages, require_no_pages, summary_lines, write_pages
 from repro.fuzz.rates import record_first_rates
-from repro.fuzz.summary import Summary, mistake_file, nothing_checked, summarise, surge_example
+from repro.fuzz.summary import Summary, invalid_schedule_file, nothing_checked, summarise, surge_example
 from repro.fuzz.tally import Tally
 from repro.model.casefile import SUFFIX, encode_record, read_record
 from repro.model.errors import InputError
@@ -118,13 +118,16 @@ class Ledger:
         with self._lock:
             return summarise(self.tally, self._records(), self.out)
 
+    def summary_lines(self, summary: Summary) -> list[str]:
+        return summary_lines(summary, {Path(path): record for path, record in self.known.items()})
+
     def close(self, error: str | None = None) -> Summary:
         """Write the run's files. Failures that were never settled are kept as case files beside them."""
         with self._lock:
             self._closed = True
             try:
                 self._write_unsettled()
-                self._write_mistakes()
+                self._write_invalid_schedules()
                 records = self._records()
                 summary = replace(summarise(self.tally, records, self.out), error=error)
                 write_pages(summary, records | self._write_surges(summary), self.out)
@@ -151,9 +154,9 @@ class Ledger:
             if not path.exists():
                 write_record(path, record)
 
-    def _write_mistakes(self) -> None:
+    def _write_invalid_schedules(self) -> None:
         for signature, mistake in self.tally.mistaken.items():
-            if mistake.case is not None and not (path := mistake_file(self.out, signature)).exists():
+            if mistake.case is not None and not (path := invalid_schedule_file(self.out, signature)).exists():
                 write_record(path, Record(mistake.case, signature, blame="schedule", cause=mistake.cause))
 
     def _write_surges(self, summary: Summary) -> dict[Path, Record]:

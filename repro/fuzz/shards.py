@@ -69,11 +69,11 @@ class Coordinator:
     def __init__(self, ledger: Ledger) -> None:
         self.error: str | None = None
         self.machine_failed = False
-        self._ledger = ledger
+        self.ledger = ledger
         self._lock = threading.RLock()
         self._listeners: dict[int, Send] = {}
         self._new: dict[int, list[tuple[str, str]]] = {}
-        self._left_open = list(self._ledger.tally.open_failures.values())
+        self._left_open = list(self.ledger.tally.open_failures.values())
         self._streams = 0
 
     def hear(self, sender: int, message: bytes, send: Send) -> None:
@@ -87,10 +87,10 @@ class Coordinator:
                 self.machine_failed |= request.machine_failed
                 self._listeners.pop(sender, None)
                 new = self._new.pop(sender, []) + ([] if self._listeners else self._new_though_stored())
-                send(encode(Receipt(new, self._ledger.nothing_checked())))
+                send(encode(Receipt(new, self.ledger.nothing_checked())))
             else:
                 try:
-                    stored = self._ledger.take(request)
+                    stored = self.ledger.take(request)
                 except OSError as error:
                     self.error = f"{error.filename}: {error.strerror}"
                     self._tell_all(encode(Stop(self.error)))
@@ -108,7 +108,7 @@ class Coordinator:
         """Write the run's files. None if they could not be written."""
         self.error = self.error or error
         try:
-            return self._ledger.close(self.error)
+            return self.ledger.close(self.error)
         except OSError as failure:
             self.error = self.error or f"{failure.filename}: {failure.strerror}"
             return None
@@ -117,13 +117,13 @@ class Coordinator:
         self._listeners[sender] = send
         self._streams += 1
         left_open, self._left_open = self._left_open, []
-        plan = self._ledger.remaining()
+        plan = self.ledger.remaining()
         plan = plan if self._streams == 1 else replace(plan, recheck=False)
-        send(encode(Assignment(plan, str(self._streams), self._ledger.known, left_open)))
+        send(encode(Assignment(plan, str(self._streams), self.ledger.known, left_open)))
 
     def _new_though_stored(self) -> list[tuple[str, str]]:
         """Surges and returns belong to the whole campaign, so the last shard to finish answers for them."""
-        findings = self._ledger.summary().new
+        findings = self.ledger.summary().new
         return [(f"{each.title}: {each.why_new}", each.case or "") for each in findings if each.why_new]
 
     def _tell_all(self, message: bytes) -> None:

@@ -16,6 +16,7 @@ from repro.model.cause import Blame, Cause
 from repro.model.kernel import Data
 from repro.model.record import Record
 from repro.model.verdict import CellResult
+from repro.render.pages import counted
 from repro.store.dedup import fault_of, is_open, title_of
 from repro.store.folder import file_stem
 from repro.store.index import Index
@@ -30,7 +31,7 @@ class Counts(Data, frozen=True, omit_defaults=False):
     not_checked: int
 
 
-class Finding(Data, frozen=True, omit_defaults=False):
+class SeenDefect(Data, frozen=True, omit_defaults=False):
     status: Literal["new", "known", "fixed"]
     fault: str | None
     blame: Blame | None
@@ -64,8 +65,8 @@ class InvalidSchedules(Data, frozen=True, omit_defaults=False):
 class Summary(Data, frozen=True, omit_defaults=False):
     cases: int
     seconds: float
-    findings: tuple[Finding, ...]
-    fixed: tuple[Finding, ...]  # stored open cases that this campaign saw pass, and marked
+    findings: tuple[SeenDefect, ...]
+    fixed: tuple[SeenDefect, ...]  # stored open cases that this campaign saw pass, and marked
     seed: int
     date: str
     ran_on: dict[str, str]
@@ -94,7 +95,7 @@ class Summary(Data, frozen=True, omit_defaults=False):
     unrated: int = 0  # known defects that were hit and cannot surge, since they have no usual rate here
 
     @property
-    def new(self) -> list[Finding]:
+    def new(self) -> list[SeenDefect]:
         return [finding for finding in self.findings if finding.status == "new"]
 
     @property
@@ -102,58 +103,62 @@ class Summary(Data, frozen=True, omit_defaults=False):
         """What `--fail-on-new` fails for: a new fault, or a failure that nobody has shown to be known."""
         return bool(self.new or self.unexamined)
 
+    @property
+    def headline(self) -> str:
+        """The verdict in one line."""
+        known = len(self.findings) - len(self.new)
+        parts = [
+            "Ended early" if self.error else self.nothing_checked and "Nothing was checked",
+            counted(len(self.new), "new defect") if self.new else "no new defect",
+            self.unexamined and f"{counted(self.unexamined, 'failure')} not examined",
+            known and f"{known} known",
+            self.fixed and f"{len(self.fixed)} fixed",
+        ]
+        return ", ".join(map(str, filter(None, parts))).capitalize()
+
+    @property
+    def counts(self) -> str:
+        """What became of the cases, in one line."""
+        totals, executor = self.totals, self.ran_on.get("executor")
+        return (
+            f"{counted(self.cases, 'case')} in {self.seconds:.0f} s on the {executor} executor with seed "
+            f"{self.seed}: {totals.passed} passed, {totals.faults} failed, {totals.rejected} rejected, "
+            f"{totals.not_checked} not checked; {self.wrong_on_purpose} drawn wrong on purpose"
+        )
+
     def caveats(self) -> list[str]:
-        """What each check saw, and all that kept a case from being checked in full."""
-        lines = list(self.remarks)
+        """Return a line for each thing that limits what the campaign shows, the most important first."""
+        see = f"see {Path(self.out, UNSETTLED)}"
+        resume = f"`repro fuzz --resume --out {shlex.quote(self.out)}`"
+        unrated = "with no usual rate here, so a rise in hits would go unnoticed: `repro rates` records one"
+        lines = [
+            f"{counted(count, noun)} {words}"
+            for count, noun, words in (
+                (self.unexamined, "failure", f"not examined, and possibly new: run {resume}, or {see}"),
+                (
+                    self.unconfirmed,
+                    "failure",
+                    f"did not happen again in a new process or with more time: {see}",
+                ),
+                (self.passed_over, "case", f"skipped after two errors in kernel-repro itself: {see}"),
+                (self.unrated, "known defect", unrated),
+            )
+            if count
+        ]
+        lines += self.remarks
         for what, reasons in (
             ("rejected", self.rejected_because if self.nothing_checked else {}),
             ("not checked", self.not_checked_because),
-            ("with no answer", self.unanswered_because),
-            ("tried again, after", self.retried_because),
+            ("with no answer from a tool", self.unanswered_because),
+            ("run again after an error", self.retried_because),
         ):
-            lines += [f"{count} {what}: {why}" for why, count in list(reasons.items())[:3]]
+            lines += [f"{counted(count, 'case')} {what}: {why}" for why, count in list(reasons.items())[:3]]
         lines += [
-            f"{each.hits} mistakes of the schedule, not of TVM: {each.signature}" for each in self.mistakes
+            f"{counted(it.hits, 'invalid schedule')}, no bug of TVM: {it.signature}" for it in self.mistakes
         ]
-        if self.passed_over:
-            lines.append(
-                f"{self.passed_over} passed over, since the harness failed on them twice: see unsettled/"
-            )
-        if self.unrated:
-            lines.append(
-                f"{self.unrated} known defects have no usual rate for this executor and these families, "
-                "so a surge would go unnoticed: see `repro rates`"
-            )
         if self.checks:
-            lines.append(
-                "kernels seen by " + ", ".join(f"{name}: {count}" for name, count in self.checks.items())
-            )
+            lines.append("kernels checked: " + ", ".join(f"{n} by {name}" for name, n in self.checks.items()))
         return lines
-
-    def in_words(self) -> list[str]:
-        lines = self.caveats()
-        lines += [f"new: {finding.title}: {finding.why_new}" for finding in self.new if finding.why_new]
-        lines += [
-            f"fixed: {finding.title}: {finding.case} passes, and is marked so" for finding in self.fixed
-        ]
-        if self.unexamined:
-            lines.append(
-                f"{self.unexamined} failures were not examined, and may be new: see "
-                f"{Path(self.out, UNSETTLED)}, or run `repro fuzz --resume --out {shlex.quote(self.out)}`"
-            )
-        if self.unconfirmed:
-            lines.append(
-                f"{self.unconfirmed} failures did not happen again in a new process, or with more time: "
-                f"see {Path(self.out, UNSETTLED)}"
-            )
-        rate, known = self.cases / max(self.seconds, 0.1), len(self.findings) - len(self.new)
-        executor = self.ran_on.get("executor")
-        return [
-            *lines,
-            f"{self.cases} cases in {self.seconds:.0f} s ({rate:.1f} a second; {self.wrong_on_purpose} wrong "
-            f"on purpose) on the {executor} executor: {len(self.new)} new faults, {known} known",
-            f"report: {Path(self.out, 'report.html')}",
-        ]
 
 
 def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
@@ -163,7 +168,9 @@ def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
     back = {event.title for event in tally.returned.values() if event.is_the_same}
     findings = [_returned(event, tally) for event in tally.returned.values()]
     findings += [
-        _finding(title, hits, stored, tally, out) for title, hits in tally.hits.items() if title not in back
+        _seen_defect(title, hits, stored, tally, out)
+        for title, hits in tally.hits.items()
+        if title not in back
     ]
     known = (Path(each.case) for each in findings if each.status == "known" and each.case)
     unrated = [
@@ -199,7 +206,8 @@ def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
         remarks=tuple(tally.remarks),
         nothing_checked=nothing_checked(tally),
         mistakes=tuple(
-            _mistakes(signature, hits, tally, out) for signature, hits in tally.mistakes.most_common()
+            _invalid_schedules(signature, hits, tally, out)
+            for signature, hits in tally.mistakes.most_common()
         ),
         id=tally.started.id,
         unrated=len(unrated),
@@ -221,13 +229,13 @@ def nothing_checked(tally: Tally) -> str | None:
     )
 
 
-def mistake_file(out: Path, signature: str) -> Path:
+def invalid_schedule_file(out: Path, signature: str) -> Path:
     return out / MISTAKES / f"{file_stem(signature)}{SUFFIX}"
 
 
-def _mistakes(signature: str, hits: int, tally: Tally, out: Path) -> InvalidSchedules:
+def _invalid_schedules(signature: str, hits: int, tally: Tally, out: Path) -> InvalidSchedules:
     example = tally.mistaken.get(signature)
-    path = str(mistake_file(out, signature)) if example and example.case else None
+    path = str(invalid_schedule_file(out, signature)) if example and example.case else None
     return InvalidSchedules(signature, example.cause if example else None, hits, path)
 
 
@@ -235,9 +243,9 @@ def surge_example(surge: Surge, hits: Hits) -> Case | None:
     return next((hits.examples[family] for family in surge.families if family in hits.examples), None)
 
 
-def _finding(title: str, hits: Hits, stored: Index[Path], tally: Tally, out: Path) -> Finding:
+def _seen_defect(title: str, hits: Hits, stored: Index[Path], tally: Tally, out: Path) -> SeenDefect:
     path = tally.stored_case(title, stored)
-    finding = Finding(
+    finding = SeenDefect(
         "new" if hits.is_new else "known",
         hits.fault,
         stored.records[path].blame if path else None,
@@ -255,14 +263,14 @@ def _finding(title: str, hits: Hits, stored: Index[Path], tally: Tally, out: Pat
     return replace(finding, status="new", surge=surge, case=str(example))
 
 
-def _fixed(path: Path, record: Record) -> Finding:
+def _fixed(path: Path, record: Record) -> SeenDefect:
     signature, title = record.signature or path.name, title_of(record) or path.name
-    return Finding(
+    return SeenDefect(
         "fixed", fault_of(record), record.blame, signature, str(path), 0, None, (), title, record.cause
     )
 
 
-def _returned(event: Returned, tally: Tally) -> Finding:
+def _returned(event: Returned, tally: Tally) -> SeenDefect:
     """The stored case's own failure counts as one hit."""
     drawn = tally.hits.get(event.title) if event.is_the_same else None
     return replace(

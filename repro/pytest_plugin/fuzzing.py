@@ -110,8 +110,7 @@ class FuzzControl:
             terminalreporter.section("kernel-repro fuzzing")
             lines = [f"ended early: {self._coordinator.error}"] if self._coordinator.error else []
             if self._summary is not None:
-                lines += [f"{f.status:<5} {f.title}  ({f.case})" for f in self._summary.findings]
-                lines += [f"seed {self._summary.seed}", *self._summary.in_words()]
+                lines += self._coordinator.ledger.summary_lines(self._summary)
             for line in lines:
                 terminalreporter.write_line(printable(line))
 
@@ -149,7 +148,7 @@ def run_shard(config: pytest.Config, harness: "Harness") -> None:
         pytest.fail(printable(receipt.nothing_checked), pytrace=False)
     lines = [f"{title}  ({path})" for title, path in receipt.new]
     if lines and config.getoption("repro_fail_on_new"):
-        pytest.fail("new faults:\n" + "\n".join(lines), pytrace=False)
+        pytest.fail("new defects:\n" + "\n".join(lines), pytrace=False)
     for line in lines:
         warnings.warn(NewFaultWarning(line), stacklevel=3)
 

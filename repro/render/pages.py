@@ -1,23 +1,46 @@
 """What the pages of campaigns, comparisons and the dashboard share."""
 
 import functools
-import re
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 import msgspec
 
 from repro.model.record import Record
-from repro.render.quoting import fenced
+from repro.render.quoting import fenced, inline
 from repro.render.text import printable
 from repro.render.verdicts import describe_access, source_in_context
 
 SUMMARY = "summary.json"
-PAGES = ("junit.xml", "summary.md", "report.html")
+_PAGES = ("junit.xml", "summary.md", "report.html")
+RUN_FILES = (SUMMARY, *_PAGES)
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
+class JUnitTest(NamedTuple):
+    group: str  # the last part of its class name
+    name: str
+    failure: str = ""  # the message, if it fails
+    text: str = ""
+    skipped: str = ""  # the message, if it is skipped
+
+
+class JUnit(NamedTuple):
+    """A run in JUnit's terms: one test for the run itself, with its `name` and `output`, and then `tests`."""
+
+    command: str
+    name: str
+    output: str
+    tests: list[JUnitTest]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def case_in_words(record: Record) -> dict[str, str | None]:
+    """Return the texts that a page shows of a case. One that does not apply is empty."""
     kernel, evidence = record.case.kernel or record.frozen, record.evidence
     line = evidence.source_line if evidence else None
     workload = msgspec.to_builtins(record.case.workload) or {"operator": "a raw kernel"}
@@ -33,14 +56,17 @@ def case_in_words(record: Record) -> dict[str, str | None]:
     }
 
 
-def _markdown_text(value: object) -> str:
-    """On one line, with every character that Markdown or HTML could act on escaped."""
-    return re.sub(r"([\\`*_\[\]<>|&~#@!$:])", r"\\\1", " ".join(str(value).split()))
+def render_run(folder: Path, run: msgspec.Struct, junit: JUnit, **context: object) -> dict[str, str]:
+    """Return the text of each of RUN_FILES for a campaign or a comparison, from the templates in `folder`."""
+    templates = templates_in(folder)
+    return {SUMMARY: msgspec.json.format(msgspec.json.encode(run)).decode() + "\n"} | {
+        name: templates.get_template(f"{name}.j2").render(run=run, junit=junit, **context) for name in _PAGES
+    }
 
 
 @functools.cache
 def templates_in(folder: Path) -> jinja2.Environment:
-    """HTML and XML are escaped, and control characters spelled out."""
+    """Return the templates of `folder` and the shared ones. They escape HTML, XML and control codes."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([folder, _TEMPLATES]),
         autoescape=jinja2.select_autoescape(("html.j2", "xml.j2")),
@@ -49,5 +75,5 @@ def templates_in(folder: Path) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"md": _markdown_text, "fenced": fenced}
+    environment.filters |= {"md": inline, "fenced": fenced}
     return environment

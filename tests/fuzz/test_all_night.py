@@ -54,7 +54,7 @@ def test_no_one_kernel_ends_a_campaign(fuzz, tmp_path):
     assert len(kept) == summary["passed_over"]
     assert {record.case.kernel.source.split()[1] for record in kept} == {"odd", "bug"}
     for page in ("summary.md", "report.html"):
-        assert "passed over" in (tmp_path / "out" / page).read_text()
+        assert "skipped after two errors" in (tmp_path / "out" / page).read_text()
 
 
 def test_a_hang_or_a_death_that_comes_again_is_a_defect(fuzz):

@@ -77,7 +77,7 @@ def test_the_short_fuzz_test_writes_only_under_reports_runs(
 ):
     done = inner_pytest(*FAMILY, *options)
     assert done.returncode == status
-    assert ("new faults:" if status else "NewFaultWarning: misaligned_address") in done.stdout
+    assert ("new defects:" if status else "NewFaultWarning: misaligned_address") in done.stdout
     assert sorted(path.name for path in tmp_path.iterdir()) == ["pids", "reports", "test_fuzz.py"]
     assert len(list(tmp_path.glob("reports/runs/*/cases/*.repro.json"))) == 1
 
