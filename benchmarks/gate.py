@@ -36,7 +36,7 @@ def _compare(python: str, seed: int, out: Path) -> Result:
 
 
 def _fuzz(python: str, seed: int, out: Path) -> Result:
-    store = shutil.copytree(DEFAULT_STORE, out / "store")  # a mutant's faults never enter the real one
+    store = shutil.copytree(DEFAULT_STORE, out / "store")  # a mutant's defects never enter the real one
     status, summary = _repro("fuzz", python, seed, out, "--fail-on-new", "--store", str(store))
     return {
         "status": status,
@@ -45,40 +45,23 @@ def _fuzz(python: str, seed: int, out: Path) -> Result:
 
 
 def _pytest(python: str, seed: int, out: Path) -> Result:
-    """Only the cases that must pass. It is red only if one of them ran and failed."""
+    """Run the healthy corpus. It catches a mutant only if a case ran and failed."""
     junit = out / "junit.xml"
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        str(HEALTHY),
-        "-x",
-        f"--tvm-python={python}",
-        f"--junitxml={junit}",
-    ]
-    status = subprocess.run(command, capture_output=True, check=False).returncode
+    status = _run_module("pytest", HEALTHY, "-x", f"--tvm-python={python}", f"--junitxml={junit}").returncode
     failures = (failure.text or "" for failure in ElementTree.parse(junit).iter("failure"))
     is_caught = any(not text.startswith("the harness failed") for text in failures)
     return {"status": 1 if is_caught else 3 if status else 0, "causes": []}
 
 
 def _repro(command: str, python: str, seed: int, out: Path, *options: str) -> tuple[int, Result]:
-    words = [
-        "--tvm-python",
-        python,
-        "--cases",
-        _CASES,
-        "--seed",
-        str(seed),
-        "--out",
-        str(out / "run"),
-        "--json",
-    ]
-    ran = subprocess.run(
-        [sys.executable, "-m", "repro", command, *words, *options], capture_output=True, check=False
-    )
+    common = ("--tvm-python", python, "--cases", _CASES, "--seed", seed, "--out", out / "run", "--json")
+    ran = _run_module("repro", command, *common, *options)
     (out / "stderr").write_bytes(ran.stderr)
     return ran.returncode, json.loads(ran.stdout)
+
+
+def _run_module(*words: object) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run([sys.executable, "-m", *map(str, words)], capture_output=True, check=False)
 
 
 _GATES: dict[str, Callable[[str, int, Path], Result]] = {
@@ -125,7 +108,7 @@ def main() -> None:
             caught += result["status"] == 1
             named += (first.get("kind"), first.get("name")) == (MUTANTS[name].kind, MUTANTS[name].culprit)
         print(
-            f"{gate}: catches {caught} of {len(names)}; its first finding names the culprit for {named}; "
+            f"{gate}: catches {caught} of {len(names)}; its first defect names the culprit for {named}; "
             f"not green on stock TVM in {alarms} of {len(seeds)} runs\n"
         )
 

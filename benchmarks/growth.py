@@ -1,4 +1,4 @@
-"""Whether cost grows with the job: each of seven at its usual size, and at ten times that.
+"""Whether cost grows with the job: seven jobs, each at its usual size, and at ten times that.
 
 python -m benchmarks.growth [NAME ...]
 """
@@ -57,19 +57,19 @@ class Job:
     write: Callable[[Path, int], list[str]]  # makes the input in a folder, and gives the command
 
 
-def _ready_case(name: str, launches: int = 1, comment_lines: int = 0) -> Case:
+def _raw_case(name: str, launches: int = 1, comment_lines: int = 0) -> Case:
     source = f"// {'.' * 76}\n" * comment_lines + f'extern "C" __global__ void {name}(int* a) {{ *a = 1; }}'
     kernel = Kernel(source, (Buffer("a", "output", "int32", (1,)),), (Launch(name, ("a",)),) * launches)
     return Case(kernel=kernel.expecting([np.ones(1)]))
 
 
 def _write_store(store: Path, cases: int) -> list[str]:
-    """Each case is another defect. It returns their signatures."""
+    """Write a store in which each case is another defect, and return their signatures."""
     store.mkdir()
     expect = {"0.27": Expectation("open", {"cpu": (Symptom("wrong_result", "compare", "wrong-values"),)})}
     signatures = [f"wrong_result: wrong result, in the kernel k{number}" for number in range(cases)]
     for number, signature in enumerate(signatures):
-        record = Record(_ready_case(f"k{number}"), signature, expect=expect)
+        record = Record(_raw_case(f"k{number}"), signature, expect=expect)
         (store / f"k{number}{SUFFIX}").write_text(encode_record(record))
     return signatures
 
@@ -95,7 +95,7 @@ def error_line(folder: Path, size: int) -> list[str]:
 
 
 def launches(folder: Path, size: int) -> list[str]:
-    (folder / f"many{SUFFIX}").write_text(encode_record(Record(_ready_case("k", size, 30 * size))))
+    (folder / f"many{SUFFIX}").write_text(encode_record(Record(_raw_case("k", size, 30 * size))))
     return ["run", f"many{SUFFIX}", *ON_THE_CPU]
 
 
@@ -135,7 +135,7 @@ JOBS = (
 
 
 def measure(job: Job, size: int) -> str:
-    """Wall time, with start-up. A command that does not do its work ends the benchmark."""
+    """Return the job's wall time with start-up, in words. A command that fails ends the benchmark."""
     cap = {VARIABLE: str(MEMORY_GIB)} if job.write is memory else {}
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "repro", *job.write(Path(folder), size)]

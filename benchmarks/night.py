@@ -1,4 +1,4 @@
-"""Does a campaign stay flat? Runs one as a user would, and gives its rate and memory by fifths.
+"""Whether a long campaign slows down or grows: its rate and memory in each fifth of its time.
 
 python -m benchmarks.night RUN_FOLDER [--leave-free GIB] -- repro fuzz --minutes 9 --out RUN_FOLDER
 """
@@ -31,7 +31,7 @@ sys.stdin.read()
 
 @contextlib.contextmanager
 def neighbour(leave_free: float) -> Iterator[None]:
-    """Another process, which holds all of the GPU but that many GiB."""
+    """Run another process that holds all of the GPU's memory but `leave_free` GiB."""
     command = [sys.executable, "-c", _NEIGHBOUR, str(int(leave_free * (1 << 30)))]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as holder:
         assert holder.stdout
@@ -40,14 +40,12 @@ def neighbour(leave_free: float) -> Iterator[None]:
 
 
 def device_mebibytes(root: int) -> int:
-    """What a process and its descendants hold. It is 0 where nvidia-smi has other process numbers."""
+    """Return the GPU memory of a process and its descendants; 0 if nvidia-smi sees other process ids."""
     if shutil.which("nvidia-smi") is None:
         return 0
     query = ["nvidia-smi", "--query-compute-apps=pid,used_memory", "--format=csv,noheader,nounits"]
-    rows, family = (
-        re.findall(r"(\d+), (\d+)", subprocess.check_output(query, text=True)),
-        process_family(root),
-    )
+    rows = re.findall(r"(\d+), (\d+)", subprocess.check_output(query, text=True))
+    family = process_family(root)
     return sum(int(size) for pid, size in rows if int(pid) in family)
 
 
@@ -64,16 +62,16 @@ def main() -> int:
         while campaign.poll() is None:
             device.append((time.monotonic(), device_mebibytes(campaign.pid)))
             time.sleep(1)
-    swept = [(at, event.executed) for at, event in read_journal(given.out) if isinstance(event, Ran)]
-    part = swept[-1][0] / _PARTS
+    results = [(at, event.executed) for at, event in read_journal(given.out) if isinstance(event, Ran)]
+    part = results[-1][0] / _PARTS
     print(f"exit {campaign.returncode} after {time.monotonic() - started:.0f} s")
-    print(f"{len(swept):,} cases in {swept[-1][0]:.0f} s")
-    gap = max((later - at for (at, _), (later, _) in itertools.pairwise(swept)), default=0)
-    print(f"the first result after {swept[0][0]:.1f} s, and then at most {gap:.1f} s between two")
+    print(f"{len(results):,} cases in {results[-1][0]:.0f} s")
+    gap = max((later - at for (at, _), (later, _) in itertools.pairwise(results)), default=0)
+    print(f"the first result after {results[0][0]:.1f} s, and then at most {gap:.1f} s between two")
     print("| fifth | kernels a second | GPU MiB, median and peak | host MiB, median and peak |")
     for number in range(_PARTS):
         start, end = number * part, (number + 1) * part
-        row = [str(number + 1), f"{sum(ran for at, ran in swept if start < at <= end) / part:.1f}"]
+        row = [str(number + 1), f"{sum(ran for at, ran in results if start < at <= end) / part:.1f}"]
         for samples in (device, host.samples):
             sizes = [size for at, size in samples if start < at - started <= end] or [0]
             row.append(f"{statistics.median(sizes):,.0f}; {max(sizes):,.0f}")

@@ -39,7 +39,7 @@ _WARMING_CASES_A_JOB = 6
 
 @dataclass(frozen=True)
 class Rates:
-    """Each for one second."""
+    """Counts per second."""
 
     cases: float
     kernels: float  # distinct ones, which ran in both cells and through every tool
@@ -47,7 +47,7 @@ class Rates:
 
 
 class RecordingHarness(Harness):
-    """Keeps the sweep's new kernels that passed: TVM's way at its best, since a fault costs it a process."""
+    """Keeps the new kernels that passed their first run. The baseline gets no fault, which would slow it."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -61,7 +61,7 @@ class RecordingHarness(Harness):
 
 
 def campaign(harness: RecordingHarness, plan: Plan, known: Path, out: Path, profile: Profile) -> list[Ran]:
-    """What ended within the plan's time, with failures traced and investigated beside it."""
+    """Run a campaign, investigations included, and return the first runs that ended within its time."""
     harness.passed.clear()
     ran: list[Ran] = []
     with Ledger(plan, out / "cases", out, also_known=known) as ledger, contextlib.ExitStack() as recording:
@@ -100,7 +100,7 @@ def cases_a_second(run: Callable[[Case], object], cases: Sequence[Case], jobs: i
 
 @contextlib.contextmanager
 def tvm_way(harness: Harness) -> Iterator[Callable[[Case], None]]:
-    """`tvm.compile` and one run, in one warm process for each job."""
+    """Yield the baseline: `tvm.compile` and one run of a case, in one warm process for each job."""
     root = Path(__file__).resolve().parents[1]
     environment = {"PYTHONPATH": f"{root}:{os.environ.get('PYTHONPATH', '')}", "CUDA_CACHE_DISABLE": "1"}
     host = Host(["benchmarks.tvm_way"], environment=environment)
@@ -134,7 +134,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=usable_cores())
     parser.add_argument("--executor", choices=["auto", "cpu"], default="auto")
     parser.add_argument("--no-baseline", action="store_true", help="without a GPU there is none")
-    parser.add_argument("--out", type=Path, help="keeps each run's files, and the faults that were new")
+    parser.add_argument("--out", type=Path, help="keeps each run's files, and the defects that were new")
     given = parser.parse_args()
     families, seconds, profile = tuple(given.family), given.seconds, Profile()
 

@@ -1,7 +1,7 @@
-"""Getting cases out of Hypothesis, and letting it shrink one.
+"""Drawing cases from Hypothesis, and letting it shrink one.
 
-One `@given` cannot run a campaign: it stops soon after the first failure. So a batch is only drawn, its
-cases run elsewhere, and a batch is drawn again from the same seed when one of them is to be shrunk.
+One `@given` cannot run a campaign: it stops soon after the first failure. So a batch is only drawn, its cases
+run elsewhere, and a batch is drawn again from the same seed when one of them is to be shrunk.
 """
 
 import contextlib
@@ -30,9 +30,9 @@ from repro.model.validation import valid_draw
 
 # From its tenth example on, Hypothesis follows each new one with several near copies.
 BATCH_SIZE = 9
-_DULL_EVERY = 20  # a batch begins with its simplest example, which is seldom worth a run
+_SIMPLEST_EVERY = 20  # batches, the first example is run too. It is the simplest, and seldom worth it
 _REMEMBERED_CASES = 1 << 16
-_BARREN_BATCHES = 50  # in a row with nothing new: the family's space is used up
+_STALE_BATCHES = 50  # in a row with nothing new: the family's space is used up
 _SETTINGS = hypothesis.settings(
     database=None,
     deadline=None,
@@ -65,12 +65,12 @@ class _Interesting(Exception):
 
 
 class _Enough(BaseException):
-    """Not an Exception, so that Hypothesis lets it through."""
+    """Stops a batch. It is not an Exception, so that Hypothesis lets it through."""
 
 
 @contextlib.contextmanager
 def hypothesis_home(scratch: Path) -> Iterator[None]:
-    """Hypothesis leaves no file in the current folder, and what it draws depends on the seed alone.
+    """Keep Hypothesis's files in `scratch`, and make what it draws depend on the seed alone.
 
     It would otherwise mix in the constants of whatever modules this process has imported from a checkout.
     """
@@ -85,7 +85,7 @@ def hypothesis_home(scratch: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def quick_thread_switches() -> Iterator[None]:
-    """A case wakes its thread a dozen times, and by default waits 5 ms for the drawing thread each time."""
+    """Shorten Python's switch interval, or a case waits 5 ms for the drawing thread each time it wakes."""
     usual = sys.getswitchinterval()
     sys.setswitchinterval(usual / 10)
     try:
@@ -95,7 +95,7 @@ def quick_thread_switches() -> Iterator[None]:
 
 
 def draw_batch(family: Family, batch_seed: int) -> list[Draw]:
-    """The same in any process. It raises InputError if the family does."""
+    """Return the batch for this seed, the same in any process. An error of the family is an InputError."""
     draws: list[Draw] = []
     _run_batch(family, batch_seed, draws.append)
     return draws
@@ -108,7 +108,7 @@ def draw_forever(
     remark: Callable[[str], object] = lambda text: None,
     batches: Batches = draw_batch,
 ) -> Iterator[Drawn]:
-    """Distinct cases from each family in turn, by its share, until all are used up.
+    """Yield distinct cases from each family in turn, by its share, until all are used up.
 
     An error in a user's family is bad input. One in ours costs only its batch, and goes to `remark`.
     """
@@ -130,7 +130,7 @@ def draw_forever(
 
 
 def shrink_drawn(drawn: Drawn, still_fails: Callable[[Case], bool], may_go_on: Callable[[], bool]) -> Shrunk:
-    """The simplest draw that Hypothesis finds while `may_go_on`; `drawn`'s own if it finds none."""
+    """Return the simplest failing draw that Hypothesis finds while `may_go_on`, or else `drawn`'s own."""
     best = Shrunk(drawn.draw, None)  # which stays if the seed no longer leads there
     answers = {drawn.draw.case: True}
 
@@ -154,7 +154,7 @@ def shrink_drawn(drawn: Drawn, still_fails: Callable[[Case], bool], may_go_on: C
 
 
 def redraw(family: Family, choices: str) -> Draw | None:
-    """What the family now makes of a Shrunk's `choices`. None if its strategy no longer asks for those."""
+    """Draw from the family with a Shrunk's `choices`. Return None if its strategy no longer accepts them."""
     found = []
 
     @hypothesis.reproduce_failure(hypothesis.__version__, choices.encode(errors="replace"))
@@ -164,14 +164,14 @@ def redraw(family: Family, choices: str) -> Draw | None:
         if _choices_so_far() == choices:
             found.append(_as_draw(family, value))
 
-    # Hypothesis always raises here, since no test fails. An error of the family's comes again in the sweep.
+    # Hypothesis always raises here, since no test fails. An error of the family's recurs in the campaign.
     with contextlib.suppress(Exception, SystemExit):
         replay()
     return found[0] if found else None
 
 
 def _choices_so_far() -> str:
-    """Those of the running example, in the form that `@reproduce_failure` takes."""
+    """Return the running example's choices, in the form that `@reproduce_failure` takes."""
     return encode_failure(current_build_context().data.choices).decode()
 
 
@@ -179,7 +179,7 @@ def _distinct(
     family: Family, seed: int, stream: str, remark: Callable[[str], object], batches: Batches
 ) -> Iterator[Drawn]:
     seen: OrderedDict[int, None] = OrderedDict()
-    barren = 0
+    stale = 0
     for number in itertools.count():
         batch_seed = int.from_bytes(
             hashlib.blake2b(f"{seed} {stream} {family.name} {number}".encode()).digest()[:6]
@@ -191,14 +191,14 @@ def _distinct(
             if not family.is_built_in:
                 raise
             remark(str(error)[:200])
-        barren += 1
-        for draw in draws[1:] + draws[: number % _DULL_EVERY == 0]:
+        stale += 1
+        for draw in draws[1:] + draws[: number % _SIMPLEST_EVERY == 0]:
             if (key := hash(draw.case)) not in seen:
-                seen[key], barren = None, 0
+                seen[key], stale = None, 0
                 if len(seen) > _REMEMBERED_CASES:
                     seen.popitem(last=False)
                 yield Drawn(family, batch_seed, draw)
-        if barren >= _BARREN_BATCHES:
+        if stale >= _STALE_BATCHES:
             return
 
 

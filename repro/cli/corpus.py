@@ -29,14 +29,14 @@ def corpus(
     store: StoreOption = DEFAULT_STORE,
     cases: Annotated[int, typer.Option(min=0, metavar="N", help="Choose among N generated cases.")] = 1500,
     most: Annotated[int, typer.Option(min=0, metavar="N", help="Stop when the folder holds N.")] = 160,
-    seed: Annotated[int, typer.Option(metavar="S")] = 0,
+    seed: Annotated[int, typer.Option(metavar="S", help="The seed of the generated cases.")] = 0,
     executor: ExecutorOption = ExecutorChoice.auto,
     tvm_python: TvmPythonOption = None,
     timeout: TimeoutOption = GENERATED_TIMEOUT,
     jobs: JobsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Add the passing cases that exercise the most to the healthy corpus."""
+    """Add to the cases that must pass, choosing those that exercise the most of TVM."""
     from msgspec.structs import asdict
 
     from repro.cli.progress import showing_status

@@ -32,7 +32,9 @@ _NO_STORE = (
 
 
 def fuzz(
-    cases: Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop after N cases.")] = None,
+    cases: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Stop after N generated cases.")
+    ] = None,
     minutes: Annotated[
         float | None, typer.Option(metavar="M", help="Stop after M minutes.  [default: 2]")
     ] = None,
@@ -44,23 +46,23 @@ def fuzz(
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="For the journal and report.  [default: in reports/runs]"),
+        typer.Option(metavar="DIR", help="The folder for the report.  [default: in reports/runs]"),
     ] = None,
     fail_on_new: Annotated[
-        bool, typer.Option("--fail-on-new", help="Exit 1 if a fault is new, or a failure was not examined.")
+        bool, typer.Option("--fail-on-new", help="Exit 1 on a new defect or an unexamined failure.")
     ] = False,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Go on with the campaign in --out, or else the latest one.")
+        bool, typer.Option("--resume", help="Continue the campaign in --out, or else the latest one.")
     ] = False,
     shrink_seconds: Annotated[
         float | None,
-        typer.Option(metavar="SECONDS", help="For each new fault.  [default: 60, or less in a short run]"),
+        typer.Option(metavar="SECONDS", help="Time to shrink each new defect.  [default: 10 to 60]"),
     ] = None,
     recheck: Annotated[
         bool | None,
         typer.Option(
             "--recheck/--no-recheck",
-            help="Run the store first, to notice fixes and returns.  [default: unless the run is short]",
+            help="First see if stored cases were fixed or fail again.  [default: unless the run is short]",
         ),
     ] = None,
     executor: ExecutorOption = ExecutorChoice.auto,
@@ -73,7 +75,7 @@ def fuzz(
     rpc: RpcOption = None,
     rpc_key: RpcKeyOption = None,
 ) -> None:
-    """Generate and run schedules; shrink and store each new fault."""
+    """Generate and run schedules, and shrink and store each new defect."""
     from repro.cli.progress import showing_progress
     from repro.fuzz.campaign import Campaign
     from repro.fuzz.pages import remove_stale_pages
@@ -84,7 +86,7 @@ def fuzz(
     if cases is not None and minutes is not None:
         raise InputError("give --cases or --minutes, not both")
     if resume and (seed is not None or family):
-        raise InputError("--resume keeps the campaign's own seed and families")
+        raise InputError("--resume keeps the campaign's own seed and families: leave out --seed and --family")
     with open_harness(
         executor, tvm_python, timeout, jobs, target=target, arch=arch, rpc=rpc, rpc_key=rpc_key
     ) as harness:
@@ -121,4 +123,4 @@ def fuzz(
     if summary.nothing_checked:
         print(f"repro: {printable(summary.nothing_checked)}", file=sys.stderr)
         raise typer.Exit(BAD_INPUT if 0 < summary.totals.rejected == summary.cases else NOT_CHECKED)
-    raise typer.Exit(FAULT if fail_on_new and summary.may_have_new_faults else 0)
+    raise typer.Exit(FAULT if fail_on_new and summary.may_have_new_defects else 0)

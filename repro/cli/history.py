@@ -17,15 +17,15 @@ def history(
         list[Path] | None, typer.Argument(metavar="[RUN]...", help="Folders of campaigns to add.")
     ] = None,
     folder: Annotated[
-        Path, typer.Option("--history", metavar="DIR", help="The folder of the runs so far, and of the page.")
+        Path, typer.Option("--history", metavar="DIR", help="The folder for the history and its page.")
     ] = DEFAULT_HISTORY,
     store: StoreOption = DEFAULT_STORE,
     reports: Annotated[
         list[Path] | None,
-        typer.Option(metavar="DIR", help=f"A folder of reports. Repeatable.  [default: {DEFAULT_REPORTS}]"),
+        typer.Option(metavar="DIR", help=f"Bug reports to show. Repeatable.  [default: {DEFAULT_REPORTS}]"),
     ] = None,
     nights: Annotated[
-        int, typer.Option(min=1, metavar="N", help="How many of the latest are drawn.")
+        int, typer.Option(min=1, metavar="N", help="Show the latest N nights.")
     ] = DEFAULT_NIGHTS,
     as_json: JsonOption = False,
 ) -> None:

@@ -12,33 +12,31 @@ from repro.cli.output import NOT_CHECKED, emit_json, printable
 from repro.model.errors import InputError
 from repro.store import DEFAULT_STORE
 
+_OUT, _STATE = Path("reports/runs/nightly"), Path("reports/runs/kept")
 
-class Step(StrEnum):
+
+class NightlyStep(StrEnum):
     restore = "restore"
     report = "report"
     keep = "keep"
 
 
 def nightly(
-    step: Annotated[Step, typer.Argument(help="restore comes before the campaign; report and keep, after.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The campaign's folder.")] = Path(
-        "reports/runs/nightly"
-    ),
-    state: Annotated[Path, typer.Option(metavar="DIR", help="Where the state is checked out.")] = Path(
-        "reports/runs/kept"
-    ),
+    step: Annotated[NightlyStep, typer.Argument(help="restore before the campaign; then report and keep.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The campaign's folder.")] = _OUT,
+    state: Annotated[Path, typer.Option(metavar="DIR", help="Where that branch is checked out.")] = _STATE,
     store: StoreOption = DEFAULT_STORE,
     as_json: JsonOption = False,
 ) -> None:
-    """Carry findings, reports and history from night to night in CI, on the git branch nightly-state."""
+    """Carry new cases, reports and history from night to night in CI, on the git branch nightly-state."""
     if not store.is_dir():
         raise InputError(f"{store}: no such folder")
     match step:
-        case Step.restore:
+        case NightlyStep.restore:
             _restore(state, store, as_json)
-        case Step.report:
+        case NightlyStep.report:
             _report(state, out, as_json)
-        case Step.keep:
+        case NightlyStep.keep:
             _keep(state, store, out, as_json)
 
 
@@ -55,11 +53,11 @@ def _restore(state: Path, store: Path, as_json: bool) -> None:
 
 
 def _report(state: Path, run: Path, as_json: bool) -> None:
-    from repro.fuzz.history.nightly import REPORTS, report_new_findings, require_restored
+    from repro.fuzz.history.nightly import REPORTS, report_new_defects, require_restored
 
     require_restored(state)
     reports = []
-    for each in report_new_findings(run, state / REPORTS):
+    for each in report_new_defects(run, state / REPORTS):
         reports.append(each)
         if not as_json:
             words = f"no report: {each.error}" if each.error else "reported"

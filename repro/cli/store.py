@@ -53,14 +53,8 @@ def _print_rows(rows: "list[Row]") -> None:
 
     from repro.store.lifecycle import marks_in_words
 
-    table = Table(
-        "status",
-        "blame",
-        "TVM",
-        Column("steps", justify="right"),
-        Column("defect and case", overflow="fold"),
-        box=box.SIMPLE,
-    )
+    steps, defect = Column("steps", justify="right"), Column("defect and case", overflow="fold")
+    table = Table("status", "blame", "TVM", steps, defect, box=box.SIMPLE)
     for row in rows:
         releases = "\n".join(f"{release} {status}" for release, status in row.releases.items())
         lines = [row.title or row.description or "", Path(row.case).name]
@@ -72,19 +66,19 @@ def _print_rows(rows: "list[Row]") -> None:
 
 def mark(
     cases: Annotated[list[Path], typer.Argument(metavar="CASE...", help="Stored *.repro.json files.")],
-    filed: Annotated[str | None, typer.Option(metavar="URL", help="It has been reported there.")] = None,
-    wont_fix: Annotated[bool, typer.Option("--wont-fix", help="Nobody means to fix it.")] = False,
+    filed: Annotated[str | None, typer.Option(metavar="URL", help="The URL of its bug report.")] = None,
+    wont_fix: Annotated[bool, typer.Option("--wont-fix", help="Mark it as not going to be fixed.")] = False,
     duplicate_of: Annotated[
-        str | None, typer.Option(metavar="NAME", help="It is the same defect as that stored case.")
+        str | None, typer.Option(metavar="NAME", help="The stored case that has the same defect.")
     ] = None,
     related: Annotated[
         list[str] | None,
-        typer.Option(metavar="'URL HOW'", help="That thread bears on it, in that way. May be repeated."),
+        typer.Option(metavar="'URL HOW'", help="A related issue, and how it is related. Repeatable."),
     ] = None,
     nothing_related: Annotated[
-        bool, typer.Option("--nothing-related", help="The tracker was searched, and no thread bears on it.")
+        bool, typer.Option("--nothing-related", help="Note that a search found no related issue.")
     ] = False,
-    clear: Annotated[bool, typer.Option("--clear", help="Take all those marks off first.")] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Remove all its marks first.")] = False,
     store: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The cases' store.  [default: each one's folder]")
     ] = None,
@@ -96,7 +90,7 @@ def mark(
 ) -> None:
     """Mark stored cases as filed, won't fix or duplicates, or note related threads.
 
-    With none of those options, run them and write what they do now as this TVM release's expectation.
+    With none of those options, run each case and store its result as what is expected of this TVM release.
     """
     from repro.store.marks import Marks, parse_thread
 
@@ -106,12 +100,12 @@ def mark(
     threads = tuple(map(parse_thread, related or ())) if related or nothing_related else None
     marks = Marks(filed, wont_fix, duplicate_of, clear, threads)
     if marks == Marks():
-        _mark_as_observed(cases, executor, tvm_python, timeout, as_json, target)
+        _run_and_mark(cases, executor, tvm_python, timeout, as_json, target)
     else:
-        _mark_as_told(cases, store, marks, as_json)
+        _put_marks(cases, store, marks, as_json)
 
 
-def _mark_as_told(cases: list[Path], store: Path | None, marks: "Marks", as_json: bool) -> None:
+def _put_marks(cases: list[Path], store: Path | None, marks: "Marks", as_json: bool) -> None:
     from repro.store.lifecycle import marks_in_words, related_in_words
     from repro.store.marks import set_marks
 
@@ -127,7 +121,7 @@ def _mark_as_told(cases: list[Path], store: Path | None, marks: "Marks", as_json
         emit_json({"cases": results})
 
 
-def _mark_as_observed(
+def _run_and_mark(
     cases: list[Path],
     executor: ExecutorChoice,
     tvm_python: str | None,
@@ -172,7 +166,7 @@ def _mark_as_observed(
 
 
 def merge(
-    sources: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Stores from other jobs.")],
+    sources: Annotated[list[Path], typer.Argument(metavar="DIR...", help="The stores to merge in.")],
     store: StoreOption = DEFAULT_STORE,
     tvm_python: TvmPythonOption = None,
     as_json: JsonOption = False,
@@ -202,12 +196,14 @@ def merge(
 
 
 def rates(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders of campaigns on a good TVM.")],
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Campaigns' --out folders, on a good TVM.")
+    ],
     store: StoreOption = DEFAULT_STORE,
-    accept: Annotated[bool, typer.Option("--accept", help="Take a surge for the new normal.")] = False,
+    accept: Annotated[bool, typer.Option("--accept", help="Record a rate even if it has surged.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Record how often each open defect is usually hit, so that a campaign can notice a surge."""
+    """Record how often each open defect is usually hit, so that a campaign notices a surge in its hits."""
     from repro.fuzz.rates import record_rates
     from repro.store.folder import Store
 
@@ -221,13 +217,13 @@ def rates(
     else:
         for each in results:
             counts = f"{each.hits} hits in {each.cases} cases on TVM {each.release}, {each.executor}"
-            refusal = f"unchanged, since it surged: {each.surge}. If that is normal now, give --accept"
+            refusal = f"unchanged, since its hits surged: {each.surge}. If that is normal now, give --accept"
             print(printable(f"{each.case}: {counts if each.recorded else refusal}"))
     raise typer.Exit(damaged_status(damaged) if all(each.recorded for each in results) else FAULT)
 
 
 def _with_causes(records: "dict[Path, Record]", tvm_python: str | None) -> "dict[Path, Record]":
-    """TVM is started only if a case lacks its cause, and a machine without it can still merge."""
+    """Trace the cases that lack a cause. TVM starts only for those, and a machine without it still merges."""
     from repro.store.dedup import lacks_cause
     from repro.store.expectations import with_causes
 

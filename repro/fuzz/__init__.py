@@ -1,5 +1,5 @@
-"""A campaign: sweep generated cases, investigate what fails, and account for all of it.
+"""Fuzzing campaigns: run generated cases, and dedup, shrink and store their failures.
 
-A `Campaign` only emits events. A `Ledger`, here or on the xdist controller, journals them, writes the
-store and keeps the tally from which every summary is made.
+`failure.py` has the way of one failure, and `Campaign` schedules its steps and emits events. A `Ledger`, here
+or on the xdist controller, journals them, writes the store and keeps the tally behind every summary.
 """

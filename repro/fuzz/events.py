@@ -9,9 +9,7 @@ from repro.model.plan import Plan
 from repro.model.record import Record
 from repro.model.verdict import CellResult, Outcome, Symptom
 
-JOURNAL_FORMAT = (
-    2  # 1 lacks InvalidSchedule, Skipped, Remark, Fixed and Returned, and the fields with defaults
-)
+JOURNAL_FORMAT = 2  # 1 lacks InvalidSchedule, Skipped, Remark, Fixed, Returned and the fields with defaults
 
 
 class Event(Data, frozen=True, tag_field="event", forbid_unknown_fields=False):
@@ -19,7 +17,7 @@ class Event(Data, frozen=True, tag_field="event", forbid_unknown_fields=False):
 
 
 class Started(Event, frozen=True, tag="started"):
-    """The first line, and one more for each resumption."""
+    """The journal's first line, and one more for each resumption."""
 
     format: int
     plan: Plan
@@ -36,7 +34,7 @@ class Joined(Event, frozen=True, tag="joined"):
 
 
 class Ran(Event, frozen=True, tag="ran"):
-    """One drawn case has been swept."""
+    """One drawn case has had its first run."""
 
     family: str
     outcome: Outcome
@@ -47,13 +45,13 @@ class Ran(Event, frozen=True, tag="ran"):
     spared: bool = False  # a known trap, shown by the cpu executor and kept off the GPU
     reason: str | None = None  # why it was rejected or not checked
     seconds: dict[str, float] = {}  # noqa: RUF012 (by stage)
-    checks: tuple[str, ...] = ()  # these two as in a Verdict, unless the kernel was a repeat
+    checks: tuple[str, ...] = ()  # with `unanswered`, as in a Verdict; empty for a repeated kernel
     unanswered: dict[str, str] = {}  # noqa: RUF012
-    retried: str | None = None  # what went wrong before it ran again
+    retried: str | None = None  # the error after which it was run again
 
 
 class Failed(Event, frozen=True, tag="failed"):
-    """A failure that needs investigation. It stays open until an event with its `id` settles it."""
+    """A failure needs investigation. It stays open until an Attributed or a Found has its `id`."""
 
     id: str
     case: Case
@@ -63,7 +61,7 @@ class Failed(Event, frozen=True, tag="failed"):
 
 
 class Attributed(Event, frozen=True, tag="attributed"):
-    """A failure is a known fault's. No `signature` means that it did not happen again in a new process."""
+    """A failure is a known defect. With no `signature`, it did not happen again in a new process."""
 
     id: str | None
     signature: str | None
@@ -72,13 +70,13 @@ class Attributed(Event, frozen=True, tag="attributed"):
     title: str | None = None  # tells defects apart, where the signature does not
     cause: Cause | None = None
     path: str | None = None  # of the stored case, unless this campaign found it
-    family: str | None = None  # these two where no Failed has them
+    family: str | None = None  # with `batch_seed`, for a failure that had no Failed
     batch_seed: int | None = None
-    case: Case | None = None  # now and then, as an example
+    case: Case | None = None  # on some hits, as an example
 
 
 class InvalidSchedule(Event, frozen=True, tag="mistake"):
-    """A generated schedule is wrong, and TVM is not. Only a process's first of each kind has its `case`."""
+    """A generated schedule is wrong by accident. Only the first with each signature has its `case`."""
 
     signature: str
     cause: Cause | None = None
@@ -86,7 +84,7 @@ class InvalidSchedule(Event, frozen=True, tag="mistake"):
 
 
 class Found(Event, frozen=True, tag="found"):
-    """A failure has been shrunk and confirmed, and is none of the known faults."""
+    """A failure has been shrunk and confirmed, and is none of the known defects."""
 
     id: str
     record: Record
@@ -95,7 +93,7 @@ class Found(Event, frozen=True, tag="found"):
 
 
 class Stored(Event, frozen=True, tag="stored"):
-    """The ledger's answer to a Found: the file, and the signature under which it is kept."""
+    """The ledger's answer to a Found: the defect's file, and its signature there."""
 
     id: str
     path: str
@@ -107,10 +105,10 @@ class Stored(Event, frozen=True, tag="stored"):
 
 
 class Skipped(Event, frozen=True, tag="passed_over"):
-    """The harness failed twice on one case, in the sweep or in the investigation that `id` names."""
+    """The harness failed twice on one case: in its first run, or in the investigation with this `id`."""
 
     id: str
-    case: Case | None  # None where it cannot even be written down
+    case: Case | None  # None if it cannot be encoded
     error: str
 
 
@@ -121,11 +119,11 @@ class Remark(Event, frozen=True, tag="remark"):
 
 
 class Fixed(Event, frozen=True, tag="fixed"):
-    """A stored open case passes. The ledger writes that into its file, so no later campaign says it again."""
+    """A stored open case passes. The ledger marks its file, so no later campaign reports it again."""
 
     path: str
     release: str
-    mended: Kernel | None = None  # for a user's own kernel: what its family now draws in its place
+    mended: Kernel | None = None  # for a user's raw kernel: the repaired one that its family now draws
 
 
 class Returned(Event, frozen=True, tag="returned"):
@@ -138,17 +136,5 @@ class Returned(Event, frozen=True, tag="returned"):
     is_the_same: bool  # it fails as the defect that it was stored for
 
 
-AnyEvent = (
-    Started
-    | Joined
-    | Ran
-    | Failed
-    | Attributed
-    | InvalidSchedule
-    | Found
-    | Stored
-    | Skipped
-    | Remark
-    | Fixed
-    | Returned
-)
+_OfOneCase = Ran | Failed | Attributed | InvalidSchedule | Found | Stored | Skipped
+AnyEvent = Started | Joined | Remark | Fixed | Returned | _OfOneCase

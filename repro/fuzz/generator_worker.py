@@ -33,12 +33,12 @@ class DrawBatch(ModelRequest[list[Draw]]):
 
 
 class GeneratorWorker:
-    """`batch` gives what `draw_batch` would. A user's family is code of this process, and is drawn here."""
+    """Draws batches as `draw_batch` does: a built-in family in a worker, and a user's in this process."""
 
     def __init__(self, fleet: Fleet) -> None:
         path = [str(Path(generators.__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
-        self._host = fleet.host("drawer", [__name__], {"PYTHONPATH": os.pathsep.join(path)})
-        self._pool, self._scratch = fleet.pool("drawer", self._host, "fork", 1, _LIFETIME), fleet.folder
+        self._host = fleet.host("generator", [__name__], {"PYTHONPATH": os.pathsep.join(path)})
+        self._pool, self._scratch = fleet.pool("generator", self._host, "fork", 1, _LIFETIME), fleet.folder
 
     def start_ahead(self) -> None:
         """Begin the worker's slow imports now, without waiting for them."""
@@ -59,14 +59,14 @@ def draw(request: DrawBatch) -> list[Draw]:
 
 
 class DrawWatch:
-    """Times each draw of the families that it watches, in whichever thread that draw is made."""
+    """A watchdog that times each draw of a user's family, in whichever thread it is made."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._drawing: dict[int, tuple[str, float]] = {}  # by thread: the family, and since when
 
     def watching(self, family: Family) -> Family:
-        """The same family, with its draws timed. Our own are drawn in a worker, which has a deadline."""
+        """Return the family with its draws timed. A built-in one has its worker's deadline instead."""
 
         @st.composite
         def timed(draw: st.DrawFn, batch: random.Random) -> Any:

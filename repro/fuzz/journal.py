@@ -14,7 +14,6 @@ from repro.model.errors import InputError
 from repro.store.files import make_folder
 from repro.store.layout import JOURNAL
 
-NAME = JOURNAL
 _DECODER = msgspec.json.Decoder(tuple[float, AnyEvent])
 
 
@@ -23,20 +22,20 @@ class _Versioned(msgspec.Struct):
 
 
 class Journal:
-    """Held by one process at a time. A line is whole or absent, and all but `Ran` are synced at once."""
+    """The journal file, locked for one process. A line is whole or absent, and all but `Ran` are synced."""
 
     def __init__(self, folder: Path) -> None:
         make_folder(folder)
-        self.path = folder / NAME
+        self.path = folder / JOURNAL
         self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
         try:
             fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             os.close(self._descriptor)
-            raise InputError(f"another campaign is writing to {folder}") from None
+            raise InputError(f"another campaign is writing to {folder}: choose another --out") from None
 
     def read(self) -> Iterator[tuple[float, AnyEvent]]:
-        """The events so far. A last line that a kill cut short is then dropped, to be written again."""
+        """Yield the events so far, and then drop a last line that a kill cut short."""
         whole = 0
         for whole, entry in _entries(self.path):  # noqa: B007 (the last one is used below)
             yield entry
@@ -59,19 +58,19 @@ class Journal:
 
 
 def has_journal(folder: Path) -> bool:
-    return (folder / NAME).is_file()
+    return (folder / JOURNAL).is_file()
 
 
 def read_journal(folder: Path) -> Iterator[tuple[float, AnyEvent]]:
     if not has_journal(folder):
-        raise InputError(f"{folder} holds no {NAME}")
-    return (entry for _, entry in _entries(folder / NAME))
+        raise InputError(f"{folder} is not a campaign's --out folder: it holds no {JOURNAL}")
+    return (entry for _, entry in _entries(folder / JOURNAL))
 
 
 def _entries(path: Path) -> Iterator[tuple[int, tuple[float, AnyEvent]]]:
-    """Each whole line, after the offset at which it ends. A damaged one becomes a Remark that names it.
+    """Yield each whole line's end offset and entry. A damaged line becomes a Remark that names it.
 
-    Only the first line must be sound, since it shows that the file is a journal which this release can read.
+    Only the first line must be valid, since it shows that the file is a journal which this release can read.
     """
     at = 0.0
     with path.open("rb") as file:
@@ -88,14 +87,14 @@ def _entries(path: Path) -> Iterator[tuple[int, tuple[float, AnyEvent]]]:
             except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
                 if number == 1:
                     raise InputError(f"{path}, line 1: not a journal entry: {error}") from None
-                event = Remark(f"line {number} of {NAME} is damaged, and was skipped")
+                event = Remark(f"line {number} of {JOURNAL} is damaged, and was skipped")
             if number == 1 and not isinstance(event, Started):
                 raise InputError(f"{path}: the journal's first line is missing")
             yield file.tell(), (at, _migrated(event))
 
 
 def _migrated(event: AnyEvent) -> AnyEvent:
-    """Format 1 has a finding's fault only as the first word of its signature."""
+    """Fill in `fault` for format 1, which has it only as the first word of the signature."""
     if isinstance(event, Attributed | Stored) and event.signature and event.fault is None:
         return replace(event, fault=event.signature.partition(":")[0])
     return event

@@ -11,10 +11,10 @@ from typing import Self
 from msgspec.structs import replace
 
 from repro.fuzz.events import JOURNAL_FORMAT, AnyEvent, Fixed, Found, Remark, Started, Stored
-from repro.fuzz.journal import NAME, Journal, has_journal
+from repro.fuzz.journal import Journal, has_journal
 from repro.fuzz.pages import remove_stale_pages, require_no_pages, summary_lines, write_pages
 from repro.fuzz.rates import record_first_rates
-from repro.fuzz.summary import Summary, invalid_schedule_file, nothing_checked, summarise, surge_example
+from repro.fuzz.summary import Summary, invalid_schedule_file, summarise, surge_example
 from repro.fuzz.tally import Tally
 from repro.model.casefile import SUFFIX, encode_record, read_record
 from repro.model.errors import InputError
@@ -23,7 +23,7 @@ from repro.model.record import Record
 from repro.store.dedup import fault_of, title_of
 from repro.store.files import write_record
 from repro.store.folder import Store
-from repro.store.layout import UNSETTLED
+from repro.store.layout import JOURNAL, UNSETTLED
 from repro.store.lifecycle import as_fixed
 
 RUNS = Path("reports/runs")
@@ -34,17 +34,17 @@ def new_run_folder(parent: Path = RUNS) -> Path:
 
 
 def latest_run_folder(parent: Path = RUNS) -> Path:
-    journals = sorted(parent.glob(f"*/{NAME}"), key=lambda path: path.stat().st_mtime)
+    journals = sorted(parent.glob(f"*/{JOURNAL}"), key=lambda path: path.stat().st_mtime)
     if not journals:
-        raise InputError(f"there is no campaign to resume in {parent}")
+        raise InputError(f"there is no campaign to resume in {parent}: give its folder with --out")
     return journals[-1].parent
 
 
 class Ledger:
     """Journals each event before it acts on it, so a kill at any moment loses nothing that was taken.
 
-    Any thread may call it. Faults in `also_known` count as known, though new ones go to `store`.
-    A folder that holds an earlier campaign is continued under `resume`; otherwise its journal is set aside.
+    Any thread may call it. The defects in `also_known` count as known, but new ones go to `store`. An earlier
+    campaign in `out` is continued under `resume`; otherwise its journal is renamed.
     """
 
     def __init__(
@@ -55,7 +55,6 @@ class Ledger:
         self._stores = [self._store, *([Store(also_known)] if also_known else [])]
         contents = [each.read() for each in self._stores]
         self.known = {str(path): record for each in contents for path, record in each.records.items()}
-        self.tally = Tally()
         self._lock = threading.Lock()
         self._closed = False
         if not has_journal(out):
@@ -69,8 +68,7 @@ class Ledger:
                 (out / UNSETTLED).rename(out / f"{UNSETTLED}-{stamp}")
             self._journal.close()
             self._journal = Journal(out)
-        for at, event in self._journal.read():
-            self.tally.take(at, event)
+        self.tally = Tally(self._journal.read())
         self._unsettled_before = self._unsettled()
         self.plan = plan
         self._zero = time.monotonic() - self.tally.seconds
@@ -79,7 +77,7 @@ class Ledger:
         for why in (why for each in contents for why in each.damaged.values()):
             self.take(Remark(f"a stored case was skipped, so its defect may be reported as new: {why}"))
         for found in list(self.tally.unstored.values()):
-            self._keep(found, is_retry=True)
+            self._store_found(found, is_retry=True)
 
     def __enter__(self) -> Self:
         return self
@@ -88,11 +86,11 @@ class Ledger:
         if error is None:
             self.close()
             return
-        with contextlib.suppress(OSError):  # a full disk is the first error too
+        with contextlib.suppress(OSError):  # a full disk would hide the error that ended the campaign
             self.close("interrupted" if isinstance(error, KeyboardInterrupt) else str(error))
 
     def remaining(self) -> Plan:
-        """What is left of the plan, with a seed that an earlier part of the campaign did not use."""
+        """Return what is left of the plan, with a seed that no earlier part of the campaign used."""
         plan = self.plan
         return replace(
             plan,
@@ -102,17 +100,18 @@ class Ledger:
         )
 
     def take(self, event: AnyEvent) -> Stored | None:
+        """Journal an event. For a Found, also store the defect, and return where it went."""
         with self._lock:
             if self._closed:  # from a thread that outlived an interruption
                 return None
             self._write(event)
             if isinstance(event, Fixed):
                 self._mark_fixed(event)
-            return self._keep(event) if isinstance(event, Found) else None
+            return self._store_found(event) if isinstance(event, Found) else None
 
     def nothing_checked(self) -> str | None:
         with self._lock:
-            return nothing_checked(self.tally)
+            return self.tally.nothing_checked()
 
     def summary(self) -> Summary:
         with self._lock:
@@ -122,7 +121,7 @@ class Ledger:
         return summary_lines(summary, {Path(path): record for path, record in self.known.items()})
 
     def close(self, error: str | None = None) -> Summary:
-        """Write the run's files. Failures that were never settled are kept as case files beside them."""
+        """Write the run's files, with a case file for each unexamined, unconfirmed or skipped case."""
         with self._lock:
             self._closed = True
             try:
@@ -141,11 +140,11 @@ class Ledger:
         records = {
             it.id: Record(it.case, description=str(it.symptom), provenance=it.provenance) for it in failures
         }
-        records |= {it.id: Record(it.case, description=it.error) for it in self.tally.passed_over if it.case}
+        records |= {it.id: Record(it.case, description=it.error) for it in self.tally.skipped if it.case}
         return {self.out / UNSETTLED / f"{name}{SUFFIX}": record for name, record in records.items()}
 
     def _write_unsettled(self) -> None:
-        """A file from an earlier part goes once its failure is settled, unless somebody has changed it."""
+        """Update unsettled/. The file of a failure closed since is deleted, unless it has been edited."""
         now = self._unsettled()
         for path, record in self._unsettled_before.items():
             if path not in now and path.is_file() and path.read_bytes() == encode_record(record).encode():
@@ -155,15 +154,15 @@ class Ledger:
                 write_record(path, record)
 
     def _write_invalid_schedules(self) -> None:
-        for signature, mistake in self.tally.mistaken.items():
-            if mistake.case is not None and not (path := invalid_schedule_file(self.out, signature)).exists():
-                write_record(path, Record(mistake.case, signature, blame="schedule", cause=mistake.cause))
+        for signature, example in self.tally.invalid_examples.items():
+            if example.case is not None and not (path := invalid_schedule_file(self.out, signature)).exists():
+                write_record(path, Record(example.case, signature, blame="schedule", cause=example.cause))
 
     def _write_surges(self, summary: Summary) -> dict[Path, Record]:
         examples = {
-            Path(finding.case or ""): Record(case, provenance={"surge_of": Path(finding.surge.known).name})
-            for finding in summary.new
-            if finding.surge and (case := surge_example(finding.surge, self.tally.hits[finding.title]))
+            Path(defect.case or ""): Record(case, provenance={"surge_of": Path(defect.surge.known).name})
+            for defect in summary.new
+            if defect.surge and (case := surge_example(defect.surge, self.tally.hits[defect.title]))
         }
         for path, record in examples.items():
             write_record(path, record)
@@ -179,20 +178,20 @@ class Ledger:
         self._journal.append(at, event)
         self.tally.take(at, event)
 
-    def _keep(self, found: Found, is_retry: bool = False) -> Stored:
+    def _store_found(self, found: Found, is_retry: bool = False) -> Stored:
         path, is_new = self._store.add(found.record)
         stored = read_record(path) if not is_new else found.record
         # A kill may have come between writing the case and journalling that.
         is_new = is_new or (is_retry and stored.case == found.record.case)
-        # A schedule that was drawn wrong on purpose is kept as an example, and is no news.
+        # A schedule that was drawn wrong on purpose is stored as an example, and is never new.
         is_new = is_new and not (stored.blame == "schedule" and "wrong_on_purpose" in stored.provenance)
         signature = stored.signature or path.name
-        answer = Stored(
+        event = Stored(
             found.id, str(path), signature, is_new, fault_of(stored), title_of(stored), stored.cause
         )
         self.known.setdefault(str(path), stored)
-        self._write(answer)
-        return answer
+        self._write(event)
+        return event
 
     def _records(self) -> dict[Path, Record]:
         return {path: record for store in self._stores for path, record in store.records().items()}

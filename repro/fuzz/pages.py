@@ -117,12 +117,11 @@ def write_pages(summary: Summary, records: Mapping[Path, Record], out: Path) -> 
         write_file(out / name, page, is_ours=lambda path: has_journal(out))
 
 
-def _listed(seen: SeenDefect, records: Mapping[Path, Record]) -> ListedDefect:
-    return ListedDefect(seen, records.get(Path(seen.surge.known if seen.surge else seen.case or "")))
-
-
 def _worst_first(summary: Summary, records: Mapping[Path, Record]) -> list[ListedDefect]:
-    defects = (_listed(seen, records) for seen in (*summary.findings, *summary.fixed))
+    defects = (
+        ListedDefect(seen, records.get(Path(seen.surge.known if seen.surge else seen.case or "")))
+        for seen in (*summary.findings, *summary.fixed)
+    )
     return sorted(defects, key=lambda defect: defect.rank)
 
 

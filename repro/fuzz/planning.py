@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from generators.families import load_families
 from repro.fuzz.events import Started
-from repro.fuzz.journal import NAME, read_journal
+from repro.fuzz.journal import read_journal
 from repro.fuzz.ledger import RUNS, Ledger, latest_run_folder, new_run_folder
 from repro.model.errors import InputError
 from repro.model.plan import Plan
 from repro.model.settings import TargetKind
 from repro.store import DEFAULT_STORE
+from repro.store.layout import JOURNAL
 
 _DEFAULT_MINUTES = 2.0
 _SHORT_CASES = 24
@@ -23,7 +24,7 @@ _SHORT_SHRINK_SECONDS = 5.0
 _SHORT_FAMILIES = ("tiled", "pooling")  # the others need a campaign's time to examine what they find
 _SHRINK_SECONDS = 60.0
 _LEAST_SHRINK_SECONDS = 10.0
-_SHRINK_SHARE = 6  # a short campaign must fit several faults
+_SHRINK_SHARE = 6  # of its length, so that a short campaign can shrink several defects
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,14 +46,13 @@ class Options:
 
 
 def ledger_opener(options: Options) -> Callable[[], Ledger]:
-    """Refuses bad options now, and touches the disk only when the result is called."""
+    """Check the options, and return a function that opens the ledger. Only that writes anything."""
     if options.resume:
         out = options.out or latest_run_folder(options.root / RUNS)
         plan, store = resumed_plan(out, options.cases, options.minutes, options.shrink_seconds)
         if (plan.target or "cuda", plan.arch) != (options.target or "cuda", options.arch):
-            began = (
-                f"--target {plan.target or 'cuda'} and {f'--arch {plan.arch}' if plan.arch else 'no --arch'}"
-            )
+            arch = f"--arch {plan.arch}" if plan.arch else "no --arch"
+            began = f"--target {plan.target or 'cuda'} and {arch}"
             raise InputError(f"the campaign in {out} began with {began}: resume it with the same")
     else:
         out, store = options.out or new_run_folder(options.root / RUNS), options.root / DEFAULT_STORE
@@ -65,7 +65,7 @@ def ledger_opener(options: Options) -> Callable[[], Ledger]:
 
 
 def short_ledger(options: Options) -> Ledger:
-    """For a few cases among other tests. The store is only read; findings go into the run's own folder."""
+    """Open a ledger for a few cases among other tests. New defects go to the run's folder, not the store."""
     load_families(options.families)
     out = options.out or new_run_folder(options.root / RUNS)
     families = options.families or _SHORT_FAMILIES
@@ -94,10 +94,10 @@ def new_plan(
 def resumed_plan(
     out: Path, cases: int | None, minutes: float | None, shrink_seconds: float | None
 ) -> tuple[Plan, Path]:
-    """The latest plan in `out`'s journal, with a new total length if one is given; and its store."""
+    """Return the latest plan in `out`'s journal, with a new total length if one is given, and its store."""
     starts = [event for _, event in read_journal(out) if isinstance(event, Started)]
     if not starts:
-        raise InputError(f"{out / NAME} is empty: there is nothing to resume")
+        raise InputError(f"{out / JOURNAL} is empty: there is nothing to resume")
     plan = starts[-1].plan
     shrink_seconds = plan.shrink_seconds if shrink_seconds is None else shrink_seconds
     if cases is not None or minutes is not None:

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from repro.fuzz.journal import read_journal
-from repro.fuzz.summary import nothing_checked
 from repro.fuzz.surges import Surge, surge_of
 from repro.fuzz.tally import Hits, Tally
 from repro.model.errors import InputError
@@ -28,9 +27,10 @@ class Rated(Data, frozen=True, omit_defaults=False):
 
 
 def record_rates(store: Store, runs: Sequence[Path], accept_surges: bool) -> list[Rated]:
-    """The runs' counts, added up, replace the stored ones for their release, executor and families.
+    """Add up the runs' hits, and store them as each open defect's usual rate for those families.
 
-    A defect that surged in one of the runs keeps its rates, unless that is accepted as the new normal.
+    A rate is for one release and executor. A defect that surged in a run keeps its rate, unless
+    `accept_surges`.
     """
     stored = Index(store.records())
     groups: defaultdict[tuple[str, str], list[Tally]] = defaultdict(list)
@@ -54,7 +54,7 @@ def record_rates(store: Store, runs: Sequence[Path], accept_surges: bool) -> lis
 
 
 def record_first_rates(store: Store, tally: Tally) -> None:
-    """Those of the defects that this campaign added. No other rate changes by itself, so none can creep."""
+    """Store the rates of the defects that this campaign added. Others stay, so that none can creep up."""
     records = store.records()
     for hits in tally.hits.values():
         path = Path(hits.path or "")
@@ -63,15 +63,11 @@ def record_first_rates(store: Store, tally: Tally) -> None:
 
 
 def _tally_of(run: Path) -> Tally:
-    tally = Tally()
-    for at, event in read_journal(run):
-        tally.take(at, event)
-    if why := nothing_checked(tally):
+    tally = Tally(read_journal(run))
+    if why := tally.nothing_checked():
         raise InputError(f"{run} gives no rates: {why}")
     # The one check of a fork after CUDA belongs to no family, and is the environment's fault.
-    if any(
-        not hits.by_family and hits.fault != "init_after_fork" and hits.count for hits in tally.hits.values()
-    ):
+    if any(not hits.by_family and hits.fault != "init_after_fork" for hits in tally.hits.values()):
         raise InputError(f"{run} gives no rates: its journal is too old to say which family hit a defect")
     return tally
 
@@ -85,7 +81,7 @@ def _by_case(tally: Tally, stored: Index[Path]) -> dict[Path, list[Hits]]:
 
 
 def _usual(seen: Sequence[tuple[Tally, list[Hits]]]) -> Usual:
-    """The tallies are of one release and executor."""
+    """Add up one defect's hits and cases by family, over tallies of one release and executor."""
     families: dict[str, tuple[int, int]] = {}
     for tally, row in seen:
         for family, counts in tally.by_family.items():

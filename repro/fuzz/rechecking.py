@@ -1,4 +1,4 @@
-"""Running the stored cases before a campaign's sweep, so that none which is fixed hides a new fault."""
+"""Running the stored cases again before a campaign, so that a fixed one does not hide a new defect."""
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +23,7 @@ from repro.store.expectations import may_change, recheck
 
 
 class Rechecker:
-    """Emits each fix and return, and keeps `known` in step with them."""
+    """Emits each fix and return of a stored case, and updates `known` to match."""
 
     def __init__(
         self, harness: Harness, plan: Plan, known: Known, emit: Callable[[AnyEvent], object]
@@ -40,7 +40,7 @@ class Rechecker:
                 self._recheck_own_kernel(path, record, family)
 
     def _recheck_defects(self, stored: Mapping[str, Record]) -> None:
-        """Run TVM's defects, unless they are more than the campaign has cases or seconds."""
+        """Run TVM's stored defects; by default only if the campaign has as many cases or seconds."""
         release, plan = self._harness.tvm.release, self._plan
         stored = {path: record for path, record in stored.items() if may_change(record, release)}
         if not (len(stored) <= (plan.cases or plan.seconds or 0) if plan.recheck is None else plan.recheck):
@@ -55,21 +55,21 @@ class Rechecker:
             threads.shutdown(wait=False, cancel_futures=True)
 
     def _recheck_own_kernel(self, path: str, record: Record, family: Family) -> None:
-        """It is done whatever the plan says, since it runs nothing unless the user's template has changed."""
-        if (now := redrawn(self._harness, family, record)) is None:
+        """Recheck a user's raw kernel under any plan, since nothing runs unless its template has changed."""
+        if (now := _redraw_and_run(self._harness, family, record)) is None:
             return
-        if now.standing == "same":
+        if now.result == "same":
             self._known.add_variant(title_of(record), now.case)
             return
         self._known.forget(path)
-        if now.standing == "other":
-            self._emit(Remark(f"{family.name} no longer fails as {path} does, so that case explains nothing"))
+        if now.result == "other":
+            self._emit(Remark(f"{family.name} no longer fails as {path} does, so that case is ignored"))
         elif self._plan.recheck is not False:
             release = max([self._harness.tvm.release, *record.expect], key=release_order)
             self._emit(Fixed(path, release, now.case.kernel))
 
     def _is_run_as_stored(self, case: Case) -> bool:
-        """A pass for another target or architecture is no fix."""
+        """Whether this campaign has the case's own target and architecture. A pass on another is no fix."""
         return case.target.kind == self._harness.target and self._harness.retargeted(case) == case
 
     def _note_change(self, path: str, before: Record, now: Record) -> None:
@@ -84,17 +84,17 @@ class Rechecker:
         self._emit(Returned(path, title, fault_of(now), now, is_the_same))
 
 
-class Redrawn(NamedTuple):
-    """What the family now makes of a stored fault's draw: it passes, fails as before, or fails otherwise."""
+class _Redrawn(NamedTuple):
+    """A stored raw kernel as its family now draws it: it passes, fails as before, or fails otherwise."""
 
-    standing: Literal["fixed", "same", "other"]
+    result: Literal["fixed", "same", "other"]
     case: Case
 
 
-def redrawn(harness: Harness, family: Family, record: Record) -> Redrawn | None:
-    """Draw a stored fault's example again from the family as it is now, and run it if it has changed.
+def _redraw_and_run(harness: Harness, family: Family, record: Record) -> _Redrawn | None:
+    """Draw a stored raw kernel again from the family as it is now, and run it if it has changed.
 
-    None if it is unchanged, or if nothing can be said: the strategy has changed, or this machine cannot tell.
+    Return None if it is unchanged, if the strategy has changed, or if this machine cannot tell.
     """
     choices, stored = record.provenance.get(CHOICES), record.case
     now = redraw(family, choices) if isinstance(choices, str) else None
@@ -104,25 +104,24 @@ def redrawn(harness: Harness, family: Family, record: Record) -> Redrawn | None:
         before, after = (harness.confirm(case, explain=False).verdict for case in (stored, now.case))
         if after.outcome == "pass":
             verdicts = cross_check.together(after, harness.on_second_device(now.case))
-            is_blind = cross_check.inconclusive_pass(
-                verdicts, cross_check.sightings_in(expectations_of(record))
-            )
-            is_flaky = any(expected.rate for expected in expectations_of(record))
-            if verdicts[0].outcome == "pass" and not is_blind and not is_flaky:
-                return Redrawn("fixed", now.case)
-    except (CaseError, InputError):  # the sweep meets the same trouble, and reports it
+            expected = expectations_of(record)
+            is_inconclusive = cross_check.inconclusive_pass(verdicts, cross_check.sightings_in(expected))
+            is_flaky = any(each.rate for each in expected)
+            if verdicts[0].outcome == "pass" and not is_inconclusive and not is_flaky:
+                return _Redrawn("fixed", now.case)
+    except (CaseError, InputError):  # the campaign's own cases meet the same error, and report it
         return None
-    is_same = after.outcome == "fault" and _failure(after) == _failure(before)
-    return Redrawn("same" if is_same else "other", now.case)
+    is_same = after.outcome == "fault" and _observed(after) == _observed(before)
+    return _Redrawn("same" if is_same else "other", now.case)
 
 
 def _interface(case: Case) -> list[tuple[str, str, tuple[int, ...]]]:
-    """Its inputs and outputs. With others it is another example, whose pass would be no fix."""
+    """Return the kernel's inputs and outputs. If they change, it is another example and a pass is no fix."""
     buffers = case.kernel.buffers if case.kernel else ()
     return [(each.role, each.dtype, each.shape) for each in buffers if each.role != "workspace"]
 
 
-def _failure(verdict: Verdict) -> object:
-    """All that a fault shows, but for the line numbers that an edit elsewhere moves."""
+def _observed(verdict: Verdict) -> object:
+    """Return all that a fault shows, except the line numbers, which an edit elsewhere moves."""
     accesses = [replace(access, line=None) for access in verdict.evidence.accesses]
     return verdict.symptom, verdict.evidence.mismatch, accesses

@@ -1,5 +1,9 @@
-"""One campaign over several processes."""
+"""One campaign over several processes: Shards fuzz, and one Coordinator keeps the ledger.
 
+They exchange bytes through whatever `send` they are given, so they may share a process or only a network.
+"""
+
+import contextlib
 import queue
 import threading
 from collections.abc import Callable
@@ -36,20 +40,22 @@ class Assignment(Event, frozen=True, tag="assignment"):
 
 
 class Learn(Event, frozen=True, tag="learn"):
+    """Tells every shard of a defect that one of them has found."""
+
     record: Record
 
 
 class Receipt(Event, frozen=True, tag="receipt"):
-    new: list[tuple[str, str]]  # the title and path of each fault that this process was first to find
+    new: list[tuple[str, str]]  # the title and path of each defect that this process was first to find
     nothing_checked: str | None  # of the whole campaign so far
 
 
-class Stop(Event, frozen=True, tag="stop"):
+class Abort(Event, frozen=True, tag="stop"):
     error: str
 
 
 Request = Hello | Goodbye | AnyEvent
-Reply = Assignment | Learn | Receipt | Stop
+Reply = Assignment | Learn | Receipt | Abort
 
 encode = msgspec.json.encode
 decode_request = msgspec.json.Decoder(Request).decode
@@ -60,10 +66,10 @@ Send = Callable[[bytes], None]
 
 
 class Coordinator:
-    """Gives each shard its plan and a stream of seeds, journals its events, and passes findings on to all.
+    """Gives each shard its plan and a stream of seeds, journals its events, and tells all of new defects.
 
-    Any thread may call `hear`. Failures that an earlier part left open go to the first shard, which also
-    rechecks the store. If the ledger cannot be written, `error` says why and every shard is told to stop.
+    Any thread may call `hear`. The first shard rechecks the store, and takes the failures left open before a
+    resumption. If the ledger cannot be written, `error` says why and every shard is told to stop.
     """
 
     def __init__(self, ledger: Ledger) -> None:
@@ -93,19 +99,17 @@ class Coordinator:
                     stored = self.ledger.take(request)
                 except OSError as error:
                     self.error = f"{error.filename}: {error.strerror}"
-                    self._tell_all(encode(Stop(self.error)))
+                    self._tell_all(Abort(self.error))
                     return
                 if isinstance(request, Returned) and request.is_the_same:
-                    self._tell_all(encode(Learn(request.record)))
+                    self._tell_all(Learn(request.record))
                 if isinstance(request, Found) and stored is not None:
-                    self._tell_all(encode(Learn(request.record)))
-                    if stored.is_new:
-                        self._new.setdefault(sender, []).append(
-                            (stored.title or stored.signature, stored.path)
-                        )
+                    self._tell_all(Learn(request.record))
+                if stored is not None and stored.is_new:
+                    self._new.setdefault(sender, []).append((stored.title or stored.signature, stored.path))
 
     def close(self, error: str | None) -> Summary | None:
-        """Write the run's files. None if they could not be written."""
+        """Write the run's files and return its summary, or None if they could not be written."""
         self.error = self.error or error
         try:
             return self.ledger.close(self.error)
@@ -122,13 +126,13 @@ class Coordinator:
         send(encode(Assignment(plan, str(self._streams), self.ledger.known, left_open)))
 
     def _new_though_stored(self) -> list[tuple[str, str]]:
-        """Surges and returns belong to the whole campaign, so the last shard to finish answers for them."""
+        """Return the surges and returns. They belong to no one shard, so the last to finish reports them."""
         findings = self.ledger.summary().new
         return [(f"{each.title}: {each.why_new}", each.case or "") for each in findings if each.why_new]
 
-    def _tell_all(self, message: bytes) -> None:
+    def _tell_all(self, reply: Reply) -> None:
         for send in self._listeners.values():
-            send(message)
+            send(encode(reply))
 
 
 _REPLY_SECONDS = 300
@@ -137,11 +141,11 @@ _REPLY_SECONDS = 300
 class Shard:
     """Runs a Campaign on the coordinator's plan. It writes nothing: every event goes out through `send`."""
 
-    def __init__(self, send: Callable[[bytes], None]) -> None:
+    def __init__(self, send: Send) -> None:
         self._send = send
-        self._replies: queue.Queue[Assignment | Receipt | Stop] = queue.Queue()
+        self._replies: queue.Queue[Assignment | Receipt | Abort] = queue.Queue()
         self._learnt: queue.SimpleQueue[Record] = queue.SimpleQueue()
-        self._stop: Stop | None = None
+        self._stop: Abort | None = None
 
     def hear(self, message: bytes) -> None:
         """Take one of the coordinator's messages, from any thread."""
@@ -149,12 +153,12 @@ class Shard:
         if isinstance(reply, Learn):
             self._learnt.put(reply.record)
             return
-        if isinstance(reply, Stop):
+        if isinstance(reply, Abort):
             self._stop = reply
         self._replies.put(reply)
 
     def run(self, harness: Harness) -> Receipt:
-        """Fuzz to the plan's end. By the receipt, the coordinator has taken every event."""
+        """Fuzz to the end of the plan. On return, the coordinator has taken every event."""
         assignment = self._ask(Hello())
         assert isinstance(assignment, Assignment)
 
@@ -162,8 +166,9 @@ class Shard:
             if self._stop is not None:
                 raise HarnessError(self._stop.error)
             self._send(encode(event))
-            for record in self._drain():
-                campaign.known.learn(record)
+            with contextlib.suppress(queue.Empty):
+                while True:
+                    campaign.known.learn(self._learnt.get_nowait())
 
         try:
             campaign = Campaign(harness, assignment.plan, assignment.known, emit, assignment.stream)
@@ -175,14 +180,6 @@ class Shard:
         assert isinstance(receipt, Receipt)
         return receipt
 
-    def _drain(self) -> list[Record]:
-        records = []
-        while True:
-            try:
-                records.append(self._learnt.get_nowait())
-            except queue.Empty:
-                return records
-
     def _ask(self, request: Hello | Goodbye) -> Assignment | Receipt:
         wanted = Assignment if isinstance(request, Hello) else Receipt
         self._send(encode(request))
@@ -191,7 +188,7 @@ class Shard:
                 reply = self._replies.get(timeout=_REPLY_SECONDS)
             except queue.Empty:
                 raise HarnessError("the campaign's coordinator does not answer") from None
-            if isinstance(reply, Stop):
+            if isinstance(reply, Abort):
                 raise HarnessError(reply.error)
             if isinstance(reply, wanted):
                 return reply

@@ -32,6 +32,8 @@ class Counts(Data, frozen=True, omit_defaults=False):
 
 
 class SeenDefect(Data, frozen=True, omit_defaults=False):
+    """A defect that the campaign hit, or saw fixed."""
+
     status: Literal["new", "known", "fixed"]
     fault: str | None
     blame: Blame | None
@@ -39,7 +41,7 @@ class SeenDefect(Data, frozen=True, omit_defaults=False):
     case: str | None  # its file
     hits: int
     first_seen: float | None  # seconds into the campaign
-    cells: tuple[CellResult, ...]  # where this campaign confirmed it
+    cells: tuple[CellResult, ...]  # its process matrix, if this campaign confirmed it
     title: str
     cause: Cause | None
     surge: Surge | None = None  # it is new for being hit so often; `case` is then one of those hits
@@ -47,14 +49,14 @@ class SeenDefect(Data, frozen=True, omit_defaults=False):
 
     @property
     def why_new(self) -> str | None:
-        """For one that the store holds."""
+        """Why it counts as new although the store holds it, or None."""
         if self.surge:
             return f"a known defect surges: {self.surge}"
         return "a stored case that was fixed fails again" if self.returned else None
 
 
 class InvalidSchedules(Data, frozen=True, omit_defaults=False):
-    """One kind of schedule that was drawn wrong, or that TVM refuses on purpose. It is no finding."""
+    """The generated schedules with one signature that are wrong by accident. They are no defect."""
 
     signature: str
     cause: Cause | None  # of the example
@@ -71,11 +73,11 @@ class Summary(Data, frozen=True, omit_defaults=False):
     date: str
     ran_on: dict[str, str]
     totals: Counts
-    kernels_executed: int  # distinct, in both cells
+    kernels_executed: int  # distinct kernels that ran in both cells
     kernels_repeated: int
     kernels_spared: int  # known traps, shown by the cpu executor and kept off the GPU
     wrong_on_purpose: int
-    unconfirmed: int  # failed in a warm worker, but not in a new one with time enough
+    unconfirmed: int  # failures of a first run that did not happen again in a new process
     unexamined: int  # failures that the campaign ended before investigating
     families: dict[str, Counts]
     primitives: dict[str, Counts]
@@ -86,12 +88,12 @@ class Summary(Data, frozen=True, omit_defaults=False):
     unanswered_because: dict[str, int]  # where a tool was asked and gave no answer
     rejected_because: dict[str, int]
     retried_because: dict[str, int]  # cases that ran again, and then gave a verdict
-    passed_over: int  # cases that the harness failed on twice
+    passed_over: int  # cases that were skipped, since the harness failed on them twice
     remarks: tuple[str, ...]
-    nothing_checked: str | None  # why the run says nothing of the compiler, if so
+    nothing_checked: str | None  # why the campaign says nothing about the compiler, if so
     mistakes: tuple[InvalidSchedules, ...]
     error: str | None = None  # why it ended early
-    id: str | None = None  # it stays when the campaign is resumed
+    id: str | None = None  # it stays the same when the campaign is resumed
     unrated: int = 0  # known defects that were hit and cannot surge, since they have no usual rate here
 
     @property
@@ -99,8 +101,8 @@ class Summary(Data, frozen=True, omit_defaults=False):
         return [finding for finding in self.findings if finding.status == "new"]
 
     @property
-    def may_have_new_faults(self) -> bool:
-        """What `--fail-on-new` fails for: a new fault, or a failure that nobody has shown to be known."""
+    def may_have_new_defects(self) -> bool:
+        """Whether `--fail-on-new` fails: a defect is new, or a failure was not examined."""
         return bool(self.new or self.unexamined)
 
     @property
@@ -204,28 +206,13 @@ def summarise(tally: Tally, records: dict[Path, Record], out: Path) -> Summary:
         retried_because=dict(tally.retried_because.most_common()),
         passed_over=tally.totals["passed_over"],
         remarks=tuple(tally.remarks),
-        nothing_checked=nothing_checked(tally),
+        nothing_checked=tally.nothing_checked(),
         mistakes=tuple(
             _invalid_schedules(signature, hits, tally, out)
-            for signature, hits in tally.mistakes.most_common()
+            for signature, hits in tally.invalid_schedules.most_common()
         ),
         id=tally.started.id,
         unrated=len(unrated),
-    )
-
-
-def nothing_checked(tally: Tally) -> str | None:
-    """None if the run checked something. A few errors of the compiler do not make up for no run."""
-    totals = _counts(tally.totals)
-    has_run = totals.passed or tally.totals["executed"] or tally.totals["spared"]
-    if has_run or totals.faults > totals.not_checked:
-        return None
-    if not totals.cases:
-        return "nothing was checked: the campaign ended before its first case"
-    reasons = (tally.rejected_because + tally.not_checked_because).most_common(1)
-    counts = f"{totals.rejected} were rejected and {totals.not_checked} not checked"
-    return f"nothing was checked: of {totals.cases} cases, {counts}" + (
-        f" ({reasons[0][0]})" if reasons else ""
     )
 
 
@@ -234,7 +221,7 @@ def invalid_schedule_file(out: Path, signature: str) -> Path:
 
 
 def _invalid_schedules(signature: str, hits: int, tally: Tally, out: Path) -> InvalidSchedules:
-    example = tally.mistaken.get(signature)
+    example = tally.invalid_examples.get(signature)
     path = str(invalid_schedule_file(out, signature)) if example and example.case else None
     return InvalidSchedules(signature, example.cause if example else None, hits, path)
 
@@ -271,7 +258,7 @@ def _fixed(path: Path, record: Record) -> SeenDefect:
 
 
 def _returned(event: Returned, tally: Tally) -> SeenDefect:
-    """The stored case's own failure counts as one hit."""
+    """Describe a fixed case that fails again. Its own failure counts as one hit."""
     drawn = tally.hits.get(event.title) if event.is_the_same else None
     return replace(
         _fixed(Path(event.path), event.record),

@@ -1,8 +1,8 @@
-"""Whether a known defect is hit far more often than its case file says: a regression may hide behind it.
+"""Surges: a known defect that is hit far more often than usual, behind which a regression may hide.
 
-A surge must be both large and sure. Large: several times the most that the stored counts allow, so no length
-of campaign makes one of a drift. Sure: in more batches than chance explains. Hits come in clusters, because
-the cases of one batch share their features, but batches are independent.
+A surge must be large: several times the highest rate that the stored counts allow, so a small drift never is
+one. It must also be significant: in more batches than chance explains. Batches are counted because the cases
+of one batch share their features, so that hits come in clusters.
 """
 
 import math
@@ -33,7 +33,7 @@ class Surge(Data, frozen=True, omit_defaults=False):
 
 
 def usual_rates(path: Path, stored: Index[Path], tally: Tally) -> dict[str, tuple[float, int]]:
-    """Hits and cases for each family of this campaign that the defect has a rate in.
+    """Return the defect's usual hits and cases in each family of this campaign for which it has a rate.
 
     Cases that are marked as one defect add up their rates, and have none unless all have, so that no mark
     makes a surge. Those that were one defect when they were measured hold the same counts, which count once.
@@ -50,7 +50,7 @@ def usual_rates(path: Path, stored: Index[Path], tally: Tally) -> dict[str, tupl
 
 
 def surge_of(path: Path, hits: Hits, stored: Index[Path], tally: Tally) -> Surge | None:
-    """Over all the families that have a rate, or else in one of them."""
+    """Return the defect's surge over all the families that have a rate, or else in one of them, or None."""
     usual = usual_rates(path, stored, tally)
     cases = Counter({family: tally.by_family[family]["cases"] for family in usual})
     expected = {family: cases[family] * seen / among for family, (seen, among) in usual.items()}
@@ -70,12 +70,12 @@ def surge_of(path: Path, hits: Hits, stored: Index[Path], tally: Tally) -> Surge
 
 
 def _highest_rate(hits: float, cases: int) -> float:
-    """About the 95% upper bound of a Poisson count, so that a small sample says little."""
+    """Return about the 95% upper bound of a Poisson rate, so that a small sample proves little."""
     return min(1, (hits + 2 * math.sqrt(hits) + 3) / cases)
 
 
 def _tail(successes: int, trials: int, mean: float) -> float:
-    """Hoeffding's bound on the chance of so many successes in independent trials."""
+    """Return Hoeffding's bound on the chance of so many successes in independent trials."""
     successes = min(successes, trials)
     if successes <= mean:
         return 1

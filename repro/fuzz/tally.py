@@ -1,36 +1,25 @@
 """The state of a campaign, as a fold over its events. Its size does not grow with the number of cases."""
 
 from collections import Counter, defaultdict, deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from repro.fuzz.events import (
-    AnyEvent,
-    Attributed,
-    Failed,
-    Fixed,
-    Found,
-    InvalidSchedule,
-    Joined,
-    Ran,
-    Remark,
-    Returned,
-    Skipped,
-    Started,
-    Stored,
-)
+from repro.fuzz import events
 from repro.model.case import Case
 from repro.model.cause import Cause
 from repro.model.verdict import CellResult
 from repro.store.index import Index
 
 _REASONS_KEPT = 50
-_PASSED_OVER_KEPT = 100  # as case files; the journal has them all
+_SKIPPED_KEPT = 100  # as case files; the journal has them all
 _BATCHES_IN_FLIGHT = 256
 
 
 @dataclass
 class Hits:
+    """How often, and in which families, a campaign hit one defect."""
+
     first_seen: float  # seconds into the campaign
     fault: str | None
     signature: str
@@ -40,7 +29,7 @@ class Hits:
     is_new: bool = False
     cells: tuple[CellResult, ...] = ()
     by_family: Counter[str] = field(default_factory=Counter)
-    batches: Counter[str] = field(default_factory=Counter)  # that had a hit, by family
+    batches: Counter[str] = field(default_factory=Counter)  # the batches with a hit, by family
     examples: dict[str, Case] = field(default_factory=dict)  # the latest, by family
     _recent: deque[int | None] = field(default_factory=lambda: deque(maxlen=_BATCHES_IN_FLIGHT))
 
@@ -56,12 +45,12 @@ class Hits:
 
 
 class Tally:
-    """The same events in the same order give the same tally, so a journal restores it whole."""
+    """A campaign's counts and open failures. The same events give the same tally, so a journal holds it."""
 
-    def __init__(self) -> None:
-        self.started: Started | None = None
+    def __init__(self, entries: Iterable[tuple[float, events.AnyEvent]] = ()) -> None:
+        self.started: events.Started | None = None
         self.starts = 0
-        self.joined: Joined | None = None
+        self.joined: events.Joined | None = None
         self.seconds = 0.0
         self.totals: Counter[str] = Counter()
         self.by_family: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -72,17 +61,19 @@ class Tally:
         self.unanswered_because: Counter[str] = Counter()
         self.remarks: Counter[str] = Counter()
         self.checks: Counter[str] = Counter()
-        self.passed_over: list[Skipped] = []
+        self.skipped: list[events.Skipped] = []
         self.stage_seconds: defaultdict[str, float] = defaultdict(float)
         self.hits: dict[str, Hits] = {}  # by title
-        self.mistakes: Counter[str] = Counter()  # by signature, as are their examples
-        self.mistaken: dict[str, InvalidSchedule] = {}
-        self.open_failures: dict[str, Failed] = {}
-        self.unconfirmed: list[Failed] = []
-        self.unstored: dict[str, Found] = {}
-        self.fixed: dict[str, Fixed] = {}  # by path, as are those that returned
-        self.returned: dict[str, Returned] = {}
-        self._being_stored: dict[str, Failed | None] = {}
+        self.invalid_schedules: Counter[str] = Counter()  # by signature, as are their examples
+        self.invalid_examples: dict[str, events.InvalidSchedule] = {}
+        self.open_failures: dict[str, events.Failed] = {}
+        self.unconfirmed: list[events.Failed] = []
+        self.unstored: dict[str, events.Found] = {}
+        self.fixed: dict[str, events.Fixed] = {}  # by path, as are those that returned
+        self.returned: dict[str, events.Returned] = {}
+        self._being_stored: dict[str, events.Failed | None] = {}
+        for at, event in entries:
+            self.take(at, event)
 
     @property
     def release(self) -> str:
@@ -90,9 +81,22 @@ class Tally:
 
     @property
     def executor(self) -> str:
-        """With the architecture, where one was asked for: its rates are not the machine's own."""
+        """The executor's name, with the architecture if one was asked for, since rates depend on both."""
         ran_on = self.joined.ran_on if self.joined else {}
         return " ".join(ran_on[name] for name in ("executor", "arch") if name in ran_on)
+
+    def nothing_checked(self) -> str | None:
+        """Return why nothing was checked, or None if a kernel ran or faults outnumber the unchecked cases."""
+        totals = self.totals
+        has_run = totals["pass"] or totals["executed"] or totals["spared"]
+        if has_run or totals["fault"] > totals["not_checked"]:
+            return None
+        if not totals["cases"]:
+            return "nothing was checked: the campaign ended before its first case"
+        reasons = (self.rejected_because + self.not_checked_because).most_common(1)
+        counts = f"{totals['rejected']} were rejected and {totals['not_checked']} not checked"
+        why = f" ({reasons[0][0]})" if reasons else ""
+        return f"nothing was checked: of {totals['cases']} cases, {counts}{why}"
 
     def stored_case(self, title: str, stored: Index[Path]) -> Path | None:
         """Return the file of a defect that was hit.
@@ -102,19 +106,19 @@ class Tally:
         path = Path(self.hits[title].path or "")
         return path if path in stored.records else next(iter(stored.with_title([title], self.release)), None)
 
-    def take(self, at: float, event: AnyEvent) -> None:
+    def take(self, at: float, event: events.AnyEvent) -> None:
         self.seconds = max(self.seconds, at)
         match event:
-            case Started():
+            case events.Started():
                 self.started = self.started or event
                 self.starts += 1
-            case Joined():
+            case events.Joined():
                 self.joined = event
-            case Ran():
+            case events.Ran():
                 self._count(event)
-            case Failed():
+            case events.Failed():
                 self.open_failures[event.id] = event
-            case Attributed():
+            case events.Attributed():
                 failed = self.open_failures.pop(event.id or "", None)
                 self.stage_seconds["investigate"] += event.seconds
                 if event.signature is not None:
@@ -122,31 +126,37 @@ class Tally:
                     hits.note_origin(event.family, event.batch_seed, event.case)
                 elif failed is not None:
                     self.unconfirmed.append(failed)
-            case Found():
+            case events.Found():
                 self._being_stored[event.id] = self.open_failures.pop(event.id, None)
                 self.stage_seconds["investigate"] += event.seconds
                 self.unstored[event.id] = event
-            case Stored():
+            case events.Stored():
                 found = self.unstored.pop(event.id, None)
                 hits = self._hit(at, event, event.signature, self._being_stored.pop(event.id, None))
                 hits.is_new |= event.is_new
                 if found is not None and not hits.cells:
                     hits.cells = found.cells
-            case InvalidSchedule():
-                _count_reason(self.mistakes, event.signature)
-                if event.signature in self.mistakes:
-                    self.mistaken.setdefault(event.signature, event)
-            case Skipped():  # a failure stays open: nobody knows yet whether it is new
+            case events.InvalidSchedule():
+                _count_reason(self.invalid_schedules, event.signature)
+                if event.signature in self.invalid_schedules:
+                    self.invalid_examples.setdefault(event.signature, event)
+            case events.Skipped():  # its failure stays open, since it may be new
                 self.totals["passed_over"] += 1
-                self.passed_over += [event] * (len(self.passed_over) < _PASSED_OVER_KEPT)
-            case Remark():
+                self.skipped += [event] * (len(self.skipped) < _SKIPPED_KEPT)
+            case events.Remark():
                 _count_reason(self.remarks, event.text)
-            case Fixed():
+            case events.Fixed():
                 self.fixed[event.path] = event
-            case Returned():
+            case events.Returned():
                 self.returned[event.path] = event
 
-    def _hit(self, at: float, event: Attributed | Stored, signature: str, failed: Failed | None) -> Hits:
+    def _hit(
+        self,
+        at: float,
+        event: events.Attributed | events.Stored,
+        signature: str,
+        failed: events.Failed | None,
+    ) -> Hits:
         hits = self.hits.setdefault(event.title or signature, Hits(at, event.fault, signature, event.cause))
         hits.count, hits.path = hits.count + 1, event.path or hits.path
         if failed is not None:
@@ -155,16 +165,10 @@ class Tally:
             )
         return hits
 
-    def _count(self, ran: Ran) -> None:
-        flags = [
-            name for name in ("wrong_on_purpose", "executed", "repeated", "spared") if getattr(ran, name)
-        ]
-        rows = [
-            self.totals,
-            self.by_family[ran.family],
-            *(self.by_primitive[name] for name in ran.primitives),
-        ]
-        for row in rows:
+    def _count(self, ran: events.Ran) -> None:
+        flags = [it for it in ("wrong_on_purpose", "executed", "repeated", "spared") if getattr(ran, it)]
+        primitives = (self.by_primitive[name] for name in ran.primitives)
+        for row in (self.totals, self.by_family[ran.family], *primitives):
             row.update(["cases", ran.outcome, *flags])
         for stage, seconds in ran.seconds.items():
             self.stage_seconds[stage] += seconds

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class FixedUpstreamWarning(UserWarning):
-    """An open bug passes on a TVM release that its case does not list, or beside a campaign."""
+    """An open defect passes, on a TVM release that its case does not list or during a campaign."""
 
 
 class CaseFile(pytest.File):
@@ -29,7 +29,7 @@ class CaseFile(pytest.File):
 
 
 class CaseItem(pytest.Item):
-    """The file is read at set-up, so that one damaged file is one error and stops no other test."""
+    """Replays one case file. It is read at set-up, so a damaged file is one error and stops no other test."""
 
     following: pytest.Item | None = None  # the test that this process runs next
     _ahead: "Future[tuple[Ruling, Checked | None]] | None" = None
@@ -51,7 +51,7 @@ class CaseItem(pytest.Item):
         ahead, self._ahead = self._ahead, None
         ruling, checked = ahead.result() if ahead else self._replay()
         if ruling.is_fix and is_campaign(self.config):
-            ruling = dataclasses.replace(ruling, result="warn")  # good news must not turn a night red
+            ruling = dataclasses.replace(ruling, result="warn")  # a fix must not fail the nightly run
         message = printable(ruling.message)
         is_skipped = ruling.result in ("unchecked", "inapplicable")
         note_checked(self, not is_skipped)
@@ -67,9 +67,10 @@ class CaseItem(pytest.Item):
             self.warn(FixedUpstreamWarning(message))
 
     def _begin_following(self) -> None:
-        """A replay mostly waits, so the next one starts beside it.
+        """Start the next replays in the background, since a replay mostly waits.
 
-        xdist names only the next test, but deals them out in runs. Cheap ones are worth a guess.
+        xdist names only the next test, but deals tests out in runs, so later ones are started if they are
+        cheap.
         """
         spare, items = self._harness.settings.jobs - 1, self.session.items
         if isinstance(self.following, CaseItem) and spare:
@@ -80,6 +81,7 @@ class CaseItem(pytest.Item):
                     item.begin(is_guess=True)
 
     def begin(self, is_guess: bool) -> None:
+        """Start this replay in a thread. With `is_guess`, do so only if it runs in a warm worker."""
         from repro.check.replay import runs_warm
 
         if self._ahead is None and not any(self.get_closest_marker(name) for name in ("skip", "skipif")):

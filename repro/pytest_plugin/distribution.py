@@ -1,4 +1,4 @@
-"""Running under xdist."""
+"""Running under xdist: one share of a campaign for each worker, and arguments for remote workers."""
 
 import dataclasses
 import os
@@ -13,9 +13,10 @@ _SHARE = re.compile(rf"::.*[\[-]{SHARE_ID.format('[0-9]+')}[\]-]")
 
 
 def campaign_scheduler(config: pytest.Config, log: Any) -> Any:
-    """Any of xdist's own may give a worker two shares, and leave another idle.
+    """Return a scheduler that gives each worker one share. xdist's own may give one two, and another none.
 
-    Other tests stay together as --dist asks. None for `each`, where every worker runs the one fuzz test.
+    Other tests stay together as --dist asks. It is None for `each`, where every worker runs the one fuzz
+    test.
     """
     from xdist import scheduler
 
@@ -44,7 +45,11 @@ _DETOUR = ".on-the-worker/.."
 
 
 def make_arguments_portable(config: pytest.Config, gateways: list[Any]) -> None:
-    """Changes nothing in a session that xdist would have started."""
+    """Rewrite the path arguments for workers that have a checkout of their own.
+
+    For such a gateway, xdist raises on each argument that is an existing path, unless the deprecated
+    --rsyncdir copies it there. A session that xdist would have started is not changed.
+    """
     is_elsewhere = any(gateway.chdir or not gateway.popen for gateway in gateways)
     if not is_elsewhere or config.getoption("rsyncdir", None) or config.getini("rsyncdirs"):
         return
@@ -63,5 +68,5 @@ def make_arguments_portable(config: pytest.Config, gateways: list[Any]) -> None:
 
 
 def _on_the_worker(path: Path, here: Path) -> str:
-    """The worker's folder stands for this one. A path outside it is the same path there."""
+    """Return the path relative to the worker's folder if it is under `here`, and else absolute."""
     return f"{_DETOUR}/{path.relative_to(here)}" if path.is_relative_to(here) else f"/{_DETOUR}{path}"

@@ -1,7 +1,7 @@
 """The fuzz test's campaign. The controller alone keeps the ledger; workers send it their events.
 
 A worker's own reports arrive only when its test ends, and not at all if it dies. So each worker gets an
-execnet channel of its own, which also works across machines and carries others' findings back to it.
+execnet channel of its own, which also works across machines and carries the others' new defects back to it.
 """
 
 import contextlib
@@ -29,7 +29,7 @@ _FIXTURE = "repro_fuzz"
 
 
 class NewFaultWarning(UserWarning):
-    """The fuzz test found a fault that the store does not hold."""
+    """The fuzz test found a defect that the store does not hold."""
 
 
 class FuzzControl:
@@ -47,7 +47,7 @@ class FuzzControl:
         self._placed: Counter[str] = Counter()
 
     def coordinator(self) -> "Coordinator":
-        """Made when the first fuzz test begins, so that a run without one writes nothing."""
+        """Return the Coordinator. It is made on first use, so a run with no fuzz test writes nothing."""
         from repro.fuzz.shards import Coordinator
 
         with self._lock:
@@ -61,7 +61,7 @@ class FuzzControl:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        """Fuzz tests go first: they are the longest, and each worker's first test is dealt out singly."""
+        """Put fuzz tests first: they are the longest, and each worker's first test is dealt out singly."""
         fuzz_tests = [item for item in items if _FIXTURE in getattr(item, "fixturenames", ())]
         items.sort(key=lambda item: item not in fuzz_tests)
         # pytest-timeout's name depends on how it was loaded, and its hooks do not.
@@ -97,7 +97,7 @@ class FuzzControl:
             is_bad = (
                 self._summary is None
                 or self._summary.error
-                or (self._summary.may_have_new_faults and self._config.getoption("repro_fail_on_new"))
+                or (self._summary.may_have_new_defects and self._config.getoption("repro_fail_on_new"))
             )
             if self._coordinator.machine_failed and session.exitstatus <= pytest.ExitCode.TESTS_FAILED:
                 session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
@@ -115,7 +115,7 @@ class FuzzControl:
                 terminalreporter.write_line(printable(line))
 
     def _hear(self, message: bytes, channel: Any) -> None:
-        """On execnet's thread, where an exception would be lost."""
+        """Pass a worker's message on. Any error is sent back, since execnet's thread would lose it."""
 
         def send(reply: bytes) -> None:
             with contextlib.suppress(OSError):  # that worker has gone
@@ -124,13 +124,13 @@ class FuzzControl:
         try:
             self.coordinator().hear(id(channel), message, send)
         except Exception as error:  # the worker would wait for an answer for ever
-            from repro.fuzz.shards import Stop, encode
+            from repro.fuzz.shards import Abort, encode
 
-            send(encode(Stop(str(error) if isinstance(error, InputError | OSError) else repr(error))))
+            send(encode(Abort(str(error) if isinstance(error, InputError | OSError) else repr(error))))
 
 
 def run_shard(config: pytest.Config, harness: "Harness") -> None:
-    """The body of the fuzz test: this process's share, with its result as a failure or as warnings."""
+    """Run this process's share of the campaign, and report new defects as a failure or as warnings."""
     from repro.fuzz.shards import Shard
 
     channel = worker_input(config).get("repro_channel")
@@ -175,7 +175,7 @@ def _open_ledger(config: pytest.Config) -> "Ledger":
 
 
 def _remote_shard(config: pytest.Config, channel: Any) -> Any:
-    """One for the worker's life, since a channel takes only one callback."""
+    """Return this worker's Shard. There is only one, since a channel takes only one callback."""
     from repro.fuzz.shards import Shard
 
     shared = worker_input(config)

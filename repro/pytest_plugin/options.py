@@ -16,23 +16,20 @@ from repro.model.settings import EXECUTOR_CHOICES, TARGET_CHOICES
 
 _FLAGS = {
     "require-gpu": "what this machine cannot check is an error, not a skip",
-    "fail-on-new": "fail if the fuzz test finds a fault that is not stored",
-    "fuzz-resume": "go on with the campaign in --fuzz-out, or the latest one",
+    "fail-on-new": "fail if the fuzz test finds a defect that is not stored",
+    "fuzz-resume": "continue the campaign in --fuzz-out, or the latest one",
 }
 _WITH_VALUES: dict[str, tuple[str, dict[str, Any]]] = {
     "tvm-python": ("lower with the TVM of another Python interpreter", {"metavar": "PATH"}),
-    "target": ("what TVM generates", {"choices": TARGET_CHOICES}),
+    "target": ("the kind of kernel that TVM generates", {"choices": TARGET_CHOICES}),
     "arch": ("build for this GPU, which need not be here", {"metavar": "sm_NN"}),
     "rpc": ("run kernels on the GPU of TVM's RPC server there", {"metavar": "HOST:PORT"}),
     "rpc-key": ("the key of the server, at --rpc's tracker or proxy", {"metavar": "KEY"}),
-    "fuzz-minutes": (
-        "make the fuzz test a campaign that stores its findings",
-        {"type": float, "metavar": "M"},
-    ),
-    "fuzz-seed": ("random unless given", {"type": int, "metavar": "S"}),
+    "fuzz-minutes": ("fuzz for this long, and store new defects", {"type": float, "metavar": "M"}),
+    "fuzz-seed": ("the seed of the generated cases; random by default", {"type": int, "metavar": "S"}),
     "fuzz-family": ("a schedule family, or module:name", {"action": "append", "default": [], "metavar": "F"}),
     "fuzz-store": ("the stored cases; by default suites/regressions", {"metavar": "DIR"}),
-    "fuzz-out": ("for the journal and report; by default in reports/runs", {"metavar": "DIR"}),
+    "fuzz-out": ("the folder for the report; by default in reports/runs", {"metavar": "DIR"}),
 }
 _NAMES = (*_FLAGS, *_WITH_VALUES)
 
@@ -56,7 +53,7 @@ def is_campaign(config: pytest.Config) -> bool:
 
 
 def requires_gpu(config: pytest.Config) -> bool:
-    """A project's own --require-gpu counts too: whoever gives it does not want a green run of skips."""
+    """Whether --require-gpu was given, also if the project defines that option itself."""
     return bool(config.getoption("repro_require_gpu")) or config.getoption("--require-gpu", False) is True
 
 
@@ -65,7 +62,7 @@ def _short_name(word: str) -> str | None:
 
 
 class _ShortNames:
-    """Takes the parser's last step, the first moment at which every other option is known.
+    """Wraps the parser's last step to translate `--NAME`, since only then is every other option known.
 
     No hook runs there for a plugin that a conftest loads. Afterwards `config.getoption` answers to the short
     names as well, until a conftest that is found during collection defines one of them.
@@ -79,7 +76,7 @@ class _ShortNames:
         parser.parse = self._parse  # type: ignore[method-assign]
 
     def pytest_plugin_registered(self, plugin: object) -> None:
-        """pytest gives an option its default only if it has no value, and ours would count as one."""
+        """Give a late plugin's option its own default, which pytest skips if ours has set a value."""
         if self._lent_defaults and hasattr(plugin, "pytest_addoption"):
             with contextlib.suppress(pytest.UsageError):  # an option is required, and pytest lets that pass
                 values = vars(self._parser.parse_known_args(self._words))

@@ -18,7 +18,10 @@ _ADDED = "PYTEST_ADDOPTS"
 
 
 def keep_values_apart(config: pytest.Config, parser: pytest.Parser, arguments: list[str]) -> None:
-    """Call it before the first conftests are loaded, which pytest also looks for beside the test paths."""
+    """Join each of our options to its value, restarting pytest if a value was taken for a test path.
+
+    Call it before the first conftests are loaded, which pytest also looks for beside the test paths.
+    """
     added = shlex.split(os.environ.get(_ADDED, ""))
     given = [os.fspath(word) for word in config.invocation_params.args]
     # xdist's workers get these too, and a path that is not here now may be there when one of them starts.
@@ -37,7 +40,7 @@ def keep_values_apart(config: pytest.Config, parser: pytest.Parser, arguments: l
 
 
 def _joined(arguments: Sequence[str]) -> list[str]:
-    """Each of our options in one word with its value."""
+    """Return the arguments with each of our options and its value as one word."""
     words: list[str] = []
     for word in arguments:
         if words and words[-1] in TAKING_A_VALUE and not os.fspath(word).startswith("-"):
@@ -48,7 +51,7 @@ def _joined(arguments: Sequence[str]) -> list[str]:
 
 
 def _abandon(config: pytest.Config, parser: pytest.Parser) -> None:
-    """Make this pytest run only start the right one. It loads no conftest, so it parses no options."""
+    """Make this pytest session do nothing but start a new one. It loads no conftest and parses no options."""
 
     class Restart:
         @pytest.hookimpl(tryfirst=True)

@@ -1,4 +1,4 @@
-"""One harness for each pytest process."""
+"""The state of one pytest process: its harness, and whether it has checked anything."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -14,12 +14,12 @@ _HARNESS: "pytest.StashKey[Harness]" = pytest.StashKey()
 
 
 def worker_input(config: pytest.Config) -> dict[str, Any]:
-    """What the xdist controller sent; empty outside a worker."""
+    """Return what the xdist controller sent, which is nothing outside a worker."""
     return getattr(config, "workerinput", {})
 
 
 def harness_for(config: pytest.Config) -> "Harness":
-    """Under --require-gpu it fails the calling test's set-up where there is no GPU."""
+    """Return this process's harness. Under --require-gpu, fail the test's set-up if there is no GPU."""
     from repro.check.harness import Harness
     from repro.devices.cuda.device import CudaDevice
     from repro.model.settings import Settings, usable_cores
@@ -62,13 +62,13 @@ def note_checked(item: pytest.Item, was_checked: bool) -> None:
 
 
 class NothingChecked:
-    """The hooks that count stored cases and fuzz tests. A session that has none of them is left alone."""
+    """Hooks that fail a session whose stored cases were all skipped. One that has none is left alone."""
 
     def __init__(self) -> None:
         self._checked: list[object] = []
 
     @property
-    def _is_so(self) -> bool:
+    def _all_skipped(self) -> bool:
         return bool(self._checked) and not any(self._checked)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -76,12 +76,14 @@ class NothingChecked:
             self._checked += [value for name, value in report.user_properties if name == _PROPERTY]
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if self._is_so and session.exitstatus == pytest.ExitCode.OK and not worker_input(session.config):
+        if (
+            self._all_skipped
+            and session.exitstatus == pytest.ExitCode.OK
+            and not worker_input(session.config)
+        ):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self._is_so:
-            message = (
-                f"nothing was checked: this machine could check none of the {len(self._checked)} stored cases"
-            )
-            terminalreporter.write_line(f"kernel-repro: {message}", red=True)
+        if self._all_skipped:
+            why = f"this machine could check none of the {len(self._checked)} stored cases"
+            terminalreporter.write_line(f"kernel-repro: nothing was checked: {why}", red=True)

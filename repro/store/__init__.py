@@ -1,4 +1,4 @@
-"""Case files on disk: writing them safely, and finding duplicates among them. It runs nothing."""
+"""Case files on disk: writing them safely, dedup, marks, and keeping their expectations up to date."""
 
 from pathlib import Path
 

@@ -22,7 +22,10 @@ from repro.store.recording import expectation_from, record_for
 
 
 def observe_and_mark(harness: Harness, record: Record) -> tuple[Record | None, Verdict]:
-    """The record with this release's expectation as it is now; None where this machine cannot tell."""
+    """Run the case, and return its record with this release's expectation updated, and the verdict.
+
+    The record is None if this machine cannot tell.
+    """
     if why := why_not_for(record.case, harness.settings.target or record.case.target.kind):
         return None, Verdict("not_checked", reason=why)
     now, verdict = _observe(harness, record_on(record, harness.settings.target))
@@ -54,7 +57,7 @@ def _observe(harness: Harness, record: Record) -> tuple[Record | None, Verdict]:
 
 
 def marked(record: Record, release: str, verdict: Verdict, *others: Verdict) -> Record:
-    """`verdict` passed or faulted on `release`; `others` are its verdicts on other executors."""
+    """Return the record with `verdict`, a pass or a fault, and `others` from other executors on `release`."""
     verdict, *rest = cross_check.together(verdict, *others)
     now = expectation_from(record.case.cell, verdict, *rest)
     before = record.expect.get(release)
@@ -78,7 +81,7 @@ def marked(record: Record, release: str, verdict: Verdict, *others: Verdict) -> 
 
 
 def with_cause_on(record: Record, release: str, verdict: Verdict) -> Record:
-    """A case keeps the cause, and with it the blame, of the newest listed release on which it fails."""
+    """Take the cause and blame from `verdict` if `release` is the newest on which the case fails."""
     failing = [listed for listed, expected in record.expect.items() if expected.fails]
     is_newest = release == max(failing, key=release_order, default=None)
     return (
@@ -90,14 +93,14 @@ _PASSES_FOR_A_FIX = 12  # TVM can lower one case differently each time
 
 
 def may_change(record: Record, release: str) -> bool:
-    """A raw kernel does not depend on TVM, and a flaky fault's pass says nothing."""
+    """Whether a recheck can show a fix or a return, which it cannot for a raw kernel or a flaky fault."""
     listed = record.expectation_for(release)
     is_a_defect = listed is not None and listed[1].status in ("open", "fixed") and listed[1].rate is None
     return is_a_defect and not record.case.is_raw
 
 
 def recheck(harness: Harness, record: Record) -> Record | None:
-    """The record as `repro mark` would write it, if it went from open to fixed or the reverse; else None.
+    """Return the record as `repro mark` would write it if the case was fixed or has returned, else None.
 
     A case that does as expected costs one run in a warm worker. A change is confirmed in new processes.
     """
@@ -113,7 +116,7 @@ def recheck(harness: Harness, record: Record) -> Record | None:
 def _is_as_expected(harness: Harness, record: Record) -> bool:
     listed = record.expectation_for(harness.tvm.release)
     assert listed is not None
-    # Where the second device has shown the fault, it spares the hardware a trap or a hang.
+    # Prefer the second device if it has shown the fault, to spare the hardware a trap or a hang.
     second, seen = harness.second_device, expectations_of(record)
     device = second if second and any(each.symptoms.get(second.name) for each in seen) else harness.device
     case = as_it_was_stored(harness, record.case, listed[1])
@@ -127,15 +130,15 @@ def _is_as_expected(harness: Harness, record: Record) -> bool:
 
 
 def with_causes(harness: Harness, records: Mapping[Key, Record]) -> dict[Key, Record]:
-    """Each open bug that lacks a cause is run and traced. No file changes: `repro mark` writes causes.
+    """Return the records with a traced cause for each open defect that lacks one. No file changes.
 
-    One that now fails in another way gets none, or it would excuse the regression that changed it.
+    A case that now fails in another way gets none, or the regression that changed it would count as known.
     """
 
     def traced(record: Record) -> Record:
         if not lacks_cause(record) or not still_fails(record, harness.tvm.release):
             return record
-        device = harness.second_device or harness.device  # it shows what hardware may be lucky with
+        device = harness.second_device or harness.device  # it sees faults that hardware may hide
         try:
             verdict = harness.with_cause(
                 harness.check(record.case, executor=device.name, cells=[FORK])
@@ -151,7 +154,7 @@ def with_causes(harness: Harness, records: Mapping[Key, Record]) -> dict[Key, Re
 
 
 def stored_twin(harness: Harness, checked: Checked, stored: Mapping[Path, Record]) -> str | None:
-    """The name of the stored case that is the same defect as a fault which has been traced."""
+    """Return the name of the stored case with the same defect as a traced failure, if there is one."""
     if checked.verdict.outcome != "fault" or not stored:
         return None
     release = harness.tvm.release
@@ -160,7 +163,7 @@ def stored_twin(harness: Harness, checked: Checked, stored: Mapping[Path, Record
 
 
 def _fails_as_recorded(record: Record, verdict: Verdict) -> bool:
-    """An executor that has never shown it may show a run-time fault in its own way."""
+    """Whether the symptom is a recorded one. On a new executor, any run-time fault matches another."""
     recorded = symptoms_of(record)
     if verdict.symptom in recorded:
         return True

@@ -1,8 +1,8 @@
-"""Writing files. Every file that a user can name is written here, under one rule: nothing of theirs is lost.
+"""Writing files. Every file that a user can name is written here, so that nothing of theirs is lost.
 
-- A file is whole or not there. A link is followed, and the permissions are kept.
-- What is there already is replaced only if the caller recognises it as ours. Anything else is refused.
-- A file of ours that holds something which its successor lacks is first set aside, with a warning.
+- A write is atomic. A link is followed, and the permissions are kept.
+- An existing file is replaced only if the caller recognises it as ours. Anything else is refused.
+- If a file of ours holds something that the new content lacks, it is first copied aside, with a warning.
 """
 
 import contextlib
@@ -17,15 +17,15 @@ from pathlib import Path
 from repro.model.casefile import encode_record, read_record
 from repro.model.errors import InputError
 from repro.model.record import Elsewhere, Record
+from repro.render.text import printable
 
 IsOurs = Callable[[Path], bool]  # it may raise InputError in place of False
 _CURATED = ("description", "duplicate_of", "filed", "wont_fix", "changes", "usual", "targets")
 _NEED_NO_DEVICE = ("schedule", "lower", "compile")
-_logger = logging.getLogger("repro")
 
 
 def require_replaceable(path: Path, is_ours: IsOurs) -> None:
-    """What `write_file` asks, for a command that should refuse before it does its work."""
+    """Raise the InputError that `write_file` would, so that a command can refuse before it does its work."""
     if path.is_dir():
         raise InputError(f"{path} is a folder; a file is needed")
     if path.exists() and not path.is_file():
@@ -39,6 +39,7 @@ def require_replaceable(path: Path, is_ours: IsOurs) -> None:
 
 
 def write_file(path: Path, text: str, is_ours: IsOurs, was_edited: IsOurs = lambda path: False) -> None:
+    """Replace `path` if it is absent, empty or `is_ours`. If it `was_edited`, keep a copy of it first."""
     content = text.encode(errors="backslashreplace")
     make_folder(path.parent)
     if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
@@ -50,18 +51,14 @@ def write_file(path: Path, text: str, is_ours: IsOurs, was_edited: IsOurs = lamb
 
 
 def write_record(path: Path, record: Record) -> None:
-    """As a command's output: an earlier case there is set aside unless `record` has all that it had."""
+    """Write a command's output. An earlier case there is copied aside unless `record` has all that it had."""
     write_file(path, encode_record(record), is_case_file, lambda path: _loses(read_record(path), record))
 
 
 def update_record(path: Path, record: Record) -> None:
-    """In place of the record that it was made from, which is set aside if a device's result would be lost."""
-    write_file(
-        path,
-        encode_record(record),
-        is_case_file,
-        lambda path: _loses_device_results(read_record(path), record),
-    )
+    """Replace a record by its update. The old file is copied aside if a device's result would be lost."""
+    text = encode_record(record)
+    write_file(path, text, is_case_file, lambda path: _loses_device_results(read_record(path), record))
 
 
 def is_case_file(path: Path) -> bool:
@@ -69,17 +66,21 @@ def is_case_file(path: Path) -> bool:
 
 
 def device_of(record: Record) -> str | None:
-    """The name of the device that gave the record's evidence, if it was not the CPU executor."""
+    """Return the name of the device that gave the record's evidence, or None for the CPU executor."""
     ran_on = record.provenance.get("ran_on")
     return str(ran_on["device"]) if isinstance(ran_on, dict) and "device" in ran_on else None
 
 
 def set_aside(path: Path) -> None:
-    """Copy it to a name that its content decides, and that no store or pytest collects."""
+    """Copy the file to `NAME.DIGEST.orig`, which no store or pytest collects, and warn."""
     content = path.read_bytes()
     kept = path.with_name(f"{path.name[:200]}.{hashlib.blake2b(content, digest_size=4).hexdigest()}.orig")
     _replace(kept, content)
-    _logger.warning("repro: warning: %s is replaced; what it held is kept in %s", path, kept.name)
+    warn(f"{path} is replaced; what it held is kept in {kept.name}")
+
+
+def warn(message: str) -> None:
+    logging.getLogger("repro").warning(printable(f"repro: warning: {message}"))
 
 
 def make_folder(path: Path) -> None:
@@ -118,14 +119,14 @@ def _loses_device_results(old: Record, new: Record) -> bool:
 
 
 def _device_results(record: Record) -> set[tuple[str, ...]]:
-    """A key for each executor's result on each release, each rate, and the device behind the evidence.
+    """Return a key for each executor's result on each release, each rate, and the evidence's device.
 
-    Any machine sees what TVM or the compiler raises, so those results have none.
+    An error of TVM or of the source compiler has none, since any machine can see it again.
     """
     found: set[tuple[str, ...]] = {("usual", usual.release, usual.executor) for usual in record.usual}
-    faces: list[tuple[str, Record | Elsewhere]] = [(record.case.target.kind, record), *record.targets.items()]
-    for target, face in faces:
-        for release, expected in (*face.expect.items(), *((it.release, it.was) for it in face.changes)):
+    views: list[tuple[str, Record | Elsewhere]] = [(record.case.target.kind, record), *record.targets.items()]
+    for target, view in views:
+        for release, expected in (*view.expect.items(), *((it.release, it.was) for it in view.changes)):
             for executor, symptoms in expected.symptoms.items():
                 if not symptoms or any(each.stage not in _NEED_NO_DEVICE for each in symptoms):
                     found.add((target, release, executor))

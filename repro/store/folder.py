@@ -1,7 +1,6 @@
 """A store: a folder with one case file for each defect, which several processes may share."""
 
 import itertools
-import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -15,16 +14,14 @@ from repro.model.casefile import SUFFIX, name_of, read_record
 from repro.model.complexity import complexity
 from repro.model.errors import InputError
 from repro.model.record import Record, release_order
-from repro.render.text import printable
 from repro.store.dedup import known_as, title_of
-from repro.store.files import make_folder, update_record, write_record
+from repro.store.files import make_folder, update_record, warn, write_record
 from repro.store.index import Index
 from repro.store.layout import case_files
 from repro.store.lifecycle import with_life_of
 
 Merged = Literal["added", "replaced", "kept"]
 _NAME_LENGTH = 80
-_logger = logging.getLogger("repro")
 
 
 class Contents(NamedTuple):
@@ -46,7 +43,7 @@ def read_cases(paths: Iterable[Path]) -> Contents:
 
 
 def warn_of_damage(message: str) -> None:
-    _logger.warning(printable(f"repro: warning: skipped, and left as it is: {message}"))
+    warn(f"skipped, and left as it is: {message}")
 
 
 class Store:

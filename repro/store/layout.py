@@ -6,12 +6,12 @@ from repro.model.casefile import SUFFIX
 
 JOURNAL = "journal.jsonl"
 ISSUE = "issue.md"  # in the folder of a report
-# Beside a journal, these hold cases that are no findings. An earlier campaign's has a stamp after a hyphen.
+# Beside a journal, these hold cases that are not part of a store. An earlier campaign's ends in -STAMP.
 UNSETTLED, MISTAKES, SURGES = "unsettled", "mistakes", "surges"
 
 
 def case_files(store: Path) -> list[Path]:
-    """In order. A link to nowhere is among them, since it stands for a case that has been lost."""
+    """Return a store's case files, sorted. A dangling link is included, so that the lost case is reported."""
     found = []
     for path in sorted(store.rglob(f"*{SUFFIX}")):
         if path.parent != store and _is_a_campaigns_own(path.parent):
@@ -23,8 +23,8 @@ def case_files(store: Path) -> list[Path]:
 
 
 def why_empty(folder: Path) -> str:
-    """For a folder that was given as a store, and has no case."""
-    hint = ": it is a campaign's --out, and findings go to its --store" if (folder / JOURNAL).exists() else ""
+    """Return the message for a folder that was given as a store and holds no case."""
+    hint = ": it is a campaign's --out, and defects go to its --store" if (folder / JOURNAL).exists() else ""
     return f"{folder} holds no cases{hint}"
 
 

@@ -1,16 +1,13 @@
 """A defect's lifecycle in its case file: its marks, fixes and returns."""
 
 import datetime
-import logging
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from repro.model.kernel import Kernel
 from repro.model.record import Change, Expectation, Record, Thread, case_as_found, release_order
-from repro.render.text import printable
-
-_logger = logging.getLogger("repro")
+from repro.store.files import warn
 
 
 def marks_in_words(filed: str | None, wont_fix: bool, duplicate_of: str | None) -> list[str]:
@@ -51,7 +48,7 @@ def with_life_of(record: Record, other: Record, name: str) -> Record:
     """Merge the marks, rates, fixes and returns of `other` into `record`, which wins a conflict."""
     for ours, theirs in ((record.filed, other.filed), (record.duplicate_of, other.duplicate_of)):
         if ours and theirs and ours != theirs:
-            _logger.warning(printable(f"repro: warning: {name} keeps its mark {ours}, and not {theirs}"))
+            warn(f"{name} keeps its mark {ours}, and not {theirs}")
     is_one_case = case_as_found(record) == case_as_found(other)
     if is_one_case and len(other.changes) > len(record.changes):
         for change in other.changes:

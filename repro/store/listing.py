@@ -18,7 +18,7 @@ class Row(Data, frozen=True, omit_defaults=False):
     signature: str | None
     description: str | None
     releases: dict[str, str]
-    steps: int  # look-ups aside
+    steps: int  # not counting look-ups such as get_loops
     case: str
     title: str | None
     cause: Cause | None
@@ -58,6 +58,6 @@ def row_for(path: Path, record: Record) -> Row:
 
 
 def open_defects(rows: list[Row]) -> int:
-    """A case that is marked a duplicate, or that shares its title with another, counts once."""
+    """Count the open defects. Duplicates, and cases that share a title, count once."""
     is_open = (row for row in rows if row.status in ("open", "regressed") and not row.duplicate_of)
     return len({row.title or row.case for row in is_open})

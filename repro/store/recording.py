@@ -14,7 +14,7 @@ from repro.render.text import without_folders
 
 
 def record_for(checked: Checked, release: str, provenance: dict[str, Any], *others: Verdict) -> Record:
-    """`others` are the same case's verdicts on other executors. No folder of this machine is recorded."""
+    """Return a checked case's record, with no local paths. `others` are its verdicts on other executors."""
     verdict = checked.verdict
     evidence, cause = with_each_text(verdict.evidence, without_folders), verdict.cause
     seen = {
@@ -51,10 +51,11 @@ def expectation_from(selected_cell: str | None, verdict: Verdict, *others: Verdi
 
 
 def _rate(selected_cell: str | None, verdict: Verdict) -> tuple[int, int] | None:
+    """Return the failures and runs of a fault that showed in only some of its runs."""
     cells = {f"{cell.start}:{cell.parent}": cell for cell in verdict.cells}
     if selected_cell in cells:
         counted = [cells[selected_cell]]
     else:
         counted = [cell for name, cell in cells.items() if name != str(FORK_AFTER_CUDA)]
     failures, runs = sum(cell.failures for cell in counted), sum(cell.runs for cell in counted)
-    return (failures, runs) if 0 < failures < runs else None  # with none, an inspection showed it
+    return (failures, runs) if 0 < failures < runs else None  # no failure: a static check found it

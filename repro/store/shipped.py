@@ -12,7 +12,7 @@ _PATTERNS = ("suites/*.py", "suites/*/*.repro.json", "examples/*.py", "examples/
 
 
 def copy_shipped(project: Path) -> tuple[list[Path], list[Path]]:
-    """The files that were added to `project`, and those that it had already, which are never changed."""
+    """Copy the shipped files into `project`. Return those added, and those that it had, which stay."""
     make_folder(project)
     added, kept = [], []
     for source in sorted(path for pattern in _PATTERNS for path in SHIPPED.glob(pattern)):

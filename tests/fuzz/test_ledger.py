@@ -84,7 +84,7 @@ def test_a_failure_that_was_not_examined_is_no_green_night(tmp_path, record, aft
     with Ledger(PLAN, tmp_path / "store", tmp_path) as ledger:
         for event in (Ran("tiled", "pass"), Failed("a", record.case, SYMPTOM, {}), *after):
             ledger.take(event)
-    assert ledger.summary().may_have_new_faults and not ledger.summary().new
+    assert ledger.summary().may_have_new_defects and not ledger.summary().new
     assert "not examined" in ElementTree.parse(tmp_path / "junit.xml").find(".//failure").get("message")
 
 

@@ -1,4 +1,4 @@
-"""A greedy cover: the few candidates that exercise the most. It runs nothing itself."""
+"""A greedy set cover: the few candidates that exercise the most features."""
 
 import heapq
 from collections import Counter
@@ -15,7 +15,10 @@ _SECOND_WEIGHT = 0.2  # one case can exercise a feature in a way that hides its 
 def choose(
     candidates: Mapping[Key, Set[Feature]], had: Iterable[Set[Feature]], is_healthy: Callable[[Key], bool]
 ) -> Iterator[Key]:
-    """The most useful first, until each feature is had twice. `is_healthy` is asked only of those."""
+    """Yield the most useful candidate next, until each feature is covered twice, counting those in `had`.
+
+    `is_healthy` is called only for a candidate that would be yielded.
+    """
     counts = Counter(feature for features in had for feature in features)
 
     def gain(key: Key) -> float:

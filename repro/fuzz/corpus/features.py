@@ -1,4 +1,4 @@
-"""What a case exercises. TVM's library gives no coverage, so it is read from each step's IR."""
+"""The features that a case exercises. TVM's library gives no coverage, so they are read from its IR."""
 
 import re
 from collections import Counter

@@ -46,7 +46,7 @@ class Grown(Data, frozen=True, omit_defaults=False):
 
 
 class Grower:
-    """Every case that it writes is sound, and has passed on each device of this machine."""
+    """Adds to the corpus only cases that are sound, and have passed on each device of this machine."""
 
     def __init__(self, harness: Harness, folder: Path, tell: Callable[[str], None]) -> None:
         self._harness, self._folder, self._tell = harness, folder, tell
@@ -56,7 +56,7 @@ class Grower:
         self._added: list[str] = []
 
     def grow(self, defects: Mapping[Path, Record], seed: int, draws: int, most: int) -> Grown:
-        """Each defect's nearest passing case goes in; then drawn ones, while there are fewer than `most`."""
+        """Add each defect's nearest passing case, and then drawn cases until the corpus holds `most`."""
         without_nearest = self._add_nearest(defects)
         had = self._features_of(record.case for record in self._records.values())
         with hypothesis_home(self._harness.scratch.path):
@@ -98,7 +98,7 @@ class Grower:
         return found if found is not None and self._is_healthy(found) else None
 
     def _features_of(self, cases: Iterable[Case]) -> dict[Case, frozenset[Feature]]:
-        """Of those that lower to a kernel which is worth its time."""
+        """Return the features of each case that is sound and lowers to a short enough kernel."""
         harness, wanted, counter = self._harness, list(cases), itertools.count(1)
 
         def features(case: Case) -> frozenset[Feature] | None:
@@ -106,14 +106,10 @@ class Grower:
             if not harness.tvm.accepts(case) or (arch := harness.arch_for(case)) is None:
                 return None
             lowered = harness.tvm.lower(case, arch, fresh=False)
-            kernel = lowered.kernel
-            if (
-                not kernel
-                or lowered.unsound
-                or len(kernel.source.partition("__global__")[2]) > _LONGEST_KERNEL
-            ):
+            if not (kernel := lowered.kernel) or lowered.unsound:
                 return None
-            if (listed := harness.tvm.stages(case, arch)) is None:
+            is_too_long = len(kernel.source.partition("__global__")[2]) > _LONGEST_KERNEL
+            if is_too_long or (listed := harness.tvm.stages(case, arch)) is None:
                 return None
             return features_of(replace(case, steps=lowered.steps or case.steps), kernel, listed.stages)
 

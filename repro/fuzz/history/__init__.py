@@ -1,4 +1,4 @@
-"""Campaigns added up over nights, and the page that shows each defect's life. It runs nothing."""
+"""Campaigns added up over nights: the history, its dashboard, and the state that CI keeps."""
 
 from pathlib import Path
 

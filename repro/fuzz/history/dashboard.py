@@ -1,9 +1,8 @@
-"""The dashboard."""
+"""The dashboard: one HTML file that shows every defect by night, loads nothing and runs only its script."""
 
 import base64
 import datetime
 import hashlib
-import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,20 +10,18 @@ from itertools import groupby
 from pathlib import Path
 
 from repro.fuzz.history import DEFAULT_NIGHTS
-from repro.fuzz.history.defects import STATES, Defect, defects_in
-from repro.fuzz.history.runs import Run, add_run, outcome_of, read_runs
+from repro.fuzz.history.defects import STATES, DefectHistory, defects_in
+from repro.fuzz.history.runs import HistoryRun, add_run, read_runs, read_summary
 from repro.model import limits
 from repro.model.errors import InputError
 from repro.model.record import Record
 from repro.model.text import read_text
 from repro.render.pages import case_in_words, templates_in
-from repro.render.text import printable
-from repro.store.files import require_replaceable, write_file
+from repro.store.files import require_replaceable, warn, write_file
 from repro.store.folder import Store
 from repro.store.layout import ISSUE
 
 PAGE = "index.html"
-_logger = logging.getLogger("repro")
 
 
 @dataclass(frozen=True)
@@ -32,37 +29,34 @@ class Updated:
     page: Path
     runs: int
     nights: list[datetime.date]
-    defects: list[Defect]
+    defects: list[DefectHistory]
     damaged: list[str]  # why each of these files of the history cannot be read
     refused: list[str]  # why each of these campaigns was not added
 
     def __str__(self) -> str:
         counts = f"{len(self.defects)} cases, {self.runs} runs on {len(self.nights)} nights"
-        return f"{self.page}: {counts}" + (
-            f"; {len(self.damaged)} more cannot be read" if self.damaged else ""
-        )
+        unread = f"; {len(self.damaged)} more cannot be read" if self.damaged else ""
+        return f"{self.page}: {counts}{unread}"
 
 
 def update_history(
     history: Path, sources: Sequence[Path], store: Path, reports: Sequence[Path], nights: int = DEFAULT_NIGHTS
 ) -> Updated:
-    """Adds each campaign in `sources`, and writes the page from all the runs and the store.
+    """Add each campaign in `sources` to the history, and write the page from all its runs and the store.
 
     A campaign or a night that cannot be read stops no other, and is named in the result and on the page.
     """
     page, stored = history / PAGE, Store(store).records()
-    require_free_page(page)
+    require_replaceable(page, _is_page)
     refused = []
     for source in sources:
         try:
-            add_run(history, outcome_of(source))
+            add_run(history, read_summary(source))
         except InputError as error:
             refused.append(str(error))
     runs, damaged = read_runs(history)
     for why in damaged:
-        _logger.warning(
-            printable(f"repro: warning: {why}. It is left as it is, and is missing from the page")
-        )
+        warn(f"{why}. It is left as it is, and is missing from the page")
     defects = defects_in(stored, runs)
     write_page(page, defects, runs, stored, reports, nights, [*damaged, *refused])
     return Updated(page, len(runs), sorted({run.date for run in runs}), defects, damaged, refused)
@@ -75,32 +69,28 @@ _OPENING = '<!doctype html>\n<html lang="en" data-page="kernel-repro history">'
 @dataclass(frozen=True)
 class Night:
     date: datetime.date
-    runs: tuple[Run, ...]
+    runs: tuple[HistoryRun, ...]
 
     @property
     def cases(self) -> int:
         return sum(run.cases for run in self.runs)
 
 
-def require_free_page(path: Path) -> None:
-    require_replaceable(path, _is_page)
-
-
 def write_page(
     path: Path,
-    defects: Sequence[Defect],
-    runs: Sequence[Run],
+    defects: Sequence[DefectHistory],
+    runs: Sequence[HistoryRun],
     stored: Mapping[Path, Record],
     reports: Sequence[Path],
     nights_shown: int,
     damaged: Sequence[str] = (),
 ) -> None:
-    """Writes the dashboard. Of the folders in `reports`, the first that has a defect's report gives it.
+    """Write the dashboard. A defect's report comes from the first folder in `reports` that has one.
 
     `damaged` has a line for each night that could not be read, and is shown at the top.
     """
     nights = [Night(date, tuple(group)) for date, group in groupby(runs, key=lambda run: run.date)]
-    groups: dict[str, list[Defect]] = {}
+    groups: dict[str, list[DefectHistory]] = {}
     for defect in defects:
         groups.setdefault(defect.component, []).append(defect)
     script = (_TEMPLATES / "dashboard.js").read_text()
@@ -129,7 +119,7 @@ def _issue(name: str, reports: Sequence[Path]) -> str | None:
         try:
             return read_text(path, limits.CASE_FILE_BYTES)
         except InputError as error:
-            _logger.warning(printable(f"repro: warning: a report is left out of the page: {error}"))
+            warn(f"a report is left out of the page: {error}")
     return None
 
 

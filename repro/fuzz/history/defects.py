@@ -1,4 +1,4 @@
-"""The store and the runs, joined: what became of each defect."""
+"""Each defect's history, from the store and the runs."""
 
 import contextlib
 import datetime
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from repro.check.titles import component
-from repro.fuzz.history.runs import News, Run, Sighting
+from repro.fuzz.history.runs import HistoryRun, News, Sighting
 from repro.model.casefile import name_of
 from repro.model.kernel import Data
 from repro.model.record import Record, expectations_of, release_order
@@ -22,10 +22,10 @@ STATES: tuple[State, ...] = get_args(State)  # the most urgent first
 NO_COMPONENT = "No known cause"
 OWN_KERNELS = "Your own kernels"
 _BY_BLAME = {"schedule": "Schedules", "environment": "The environment"}
-_Seen = list[tuple[Run, Sighting]]
+_Seen = list[tuple[HistoryRun, Sighting]]
 
 
-class Defect(Data, frozen=True, omit_defaults=False):
+class DefectHistory(Data, frozen=True, omit_defaults=False):
     name: str
     title: str
     component: str
@@ -41,8 +41,8 @@ class Defect(Data, frozen=True, omit_defaults=False):
     duplicate_of: str | None = None
 
 
-def defects_in(stored: Mapping[Path, Record], runs: Sequence[Run]) -> list[Defect]:
-    """Lists the stored defects, and what campaigns met that the store lacks. `runs` are in order of date."""
+def defects_in(stored: Mapping[Path, Record], runs: Sequence[HistoryRun]) -> list[DefectHistory]:
+    """List the stored defects, and those that campaigns hit but the store lacks. `runs` are in date order."""
     names = {name_of(path) for path in stored}
     # A case that was renamed, or merged into another, is found again by its title.
     by_title = {title_of(it): name_of(path) for path, it in stored.items() if not it.duplicate_of}
@@ -62,7 +62,7 @@ def defects_in(stored: Mapping[Path, Record], runs: Sequence[Run]) -> list[Defec
 
 
 def _is_shown(record: Record, seen: _Seen) -> bool:
-    """Whether it is or was a bug, or a campaign's finding. Healthy cases and examples of mistakes are not."""
+    """Whether it is or was a defect, or a campaign reported it. Healthy and negative cases are not shown."""
     if any(expected.status in ("open", "fixed") for expected in expectations_of(record)):
         return True
     if record.case.is_raw and (seen or (record.signature and "family" in record.provenance)):
@@ -76,7 +76,7 @@ def _component(record: Record) -> str:
     return OWN_KERNELS if record.case.is_raw else _BY_BLAME.get(record.blame or "", NO_COMPONENT)
 
 
-def _stored(path: Path, record: Record, seen: _Seen, latest: datetime.date | None) -> Defect:
+def _stored(path: Path, record: Record, seen: _Seen, latest: datetime.date | None) -> DefectHistory:
     hits, news, row = _hits(seen), _news(seen), row_for(path, record)
     dates = list(hits)
     with contextlib.suppress(ValueError):  # provenance is free-form
@@ -93,7 +93,7 @@ def _stored(path: Path, record: Record, seen: _Seen, latest: datetime.date | Non
         "regressed": row.status == "regressed",
         "open": True,
     }
-    return Defect(
+    return DefectHistory(
         name_of(path),
         row.title or name_of(path),
         _component(record),
@@ -110,18 +110,17 @@ def _stored(path: Path, record: Record, seen: _Seen, latest: datetime.date | Non
     )
 
 
-def _unstored(name: str, seen: _Seen) -> Defect:
-    hits = _hits(seen)
-    first, last = min(hits, default=None), max(hits, default=None)
-    title = seen[-1][1].title
-    return Defect(
+def _unstored(name: str, seen: _Seen) -> DefectHistory:
+    hits, title = _hits(seen), seen[-1][1].title
+    first, last, total = min(hits, default=None), max(hits, default=None), sum(hits.values())
+    return DefectHistory(
         name,
         title,
         "Not in the store",
         "unstored",
         first,
         last,
-        sum(hits.values()),
+        total,
         hits,
         _news(seen),
         _releases({}, seen),
@@ -129,7 +128,7 @@ def _unstored(name: str, seen: _Seen) -> Defect:
 
 
 def _releases(listed: Mapping[str, str], seen: _Seen) -> tuple[str, ...]:
-    """What the store says of a release prevails, unless its latest campaign saw the defect return."""
+    """Return the releases that have the defect. The store decides, unless a later campaign saw it return."""
     latest = {
         run.release: sighting for run, sighting in seen if run.release and (sighting.hits or sighting.news)
     }
@@ -149,6 +148,6 @@ def _hits(seen: _Seen) -> dict[datetime.date, int]:
 
 
 def _news(seen: _Seen) -> dict[datetime.date, News]:
-    """Of one night's runs, bad news outweighs a fix."""
+    """Return each night's news. If a night has several runs, any other news replaces a fix."""
     ranked = sorted(seen, key=lambda entry: entry[1].news != "fixed")
     return dict(sorted({run.date: sighting.news for run, sighting in ranked if sighting.news}.items()))

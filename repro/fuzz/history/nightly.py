@@ -5,7 +5,6 @@ Each night's commit descends from the one that it restored, so a plain push neve
 night did not see. Nothing here uses the network, or changes the project's own branches.
 """
 
-import logging
 import shutil
 import subprocess
 import sys
@@ -15,12 +14,11 @@ from pathlib import Path
 
 from repro.fuzz.history import DEFAULT_REPORTS
 from repro.fuzz.history.dashboard import PAGE, Updated, update_history
-from repro.fuzz.history.runs import outcome_of
+from repro.fuzz.history.runs import read_summary
 from repro.fuzz.journal import has_journal
 from repro.model.casefile import name_of
 from repro.model.errors import HarnessError, InputError
-from repro.render.text import printable
-from repro.store.files import make_folder, set_aside
+from repro.store.files import make_folder, set_aside, warn
 from repro.store.folder import Store
 
 BRANCH = "nightly-state"
@@ -28,7 +26,6 @@ STORE, HISTORY, REPORTS = "store", "history", "reports"
 _FETCHED = f"refs/remotes/origin/{BRANCH}"
 _RESTORED = ".git/kernel-repro-restored"
 _COMMITTER = ("-c", "user.name=kernel-repro", "-c", "user.email=", "-c", "commit.gpgsign=false")
-_logger = logging.getLogger("repro")
 
 
 @dataclass(frozen=True)
@@ -46,9 +43,9 @@ class Kept:
 
 
 def restore(state: Path, store: Path) -> Restored:
-    """Checks the fetched state branch out into `state`, a new folder, and merges its cases into `store`."""
+    """Check the fetched state branch out into `state`, a new folder, and merge its cases into `store`."""
     if state.exists() and (not state.is_dir() or any(state.iterdir())):
-        raise InputError(f"{state} is in the way: the state is restored into a new folder")
+        raise InputError(f"{state} is in the way: remove it, or give a new folder with --state")
     project = _git(store, "rev-parse", "--show-toplevel")
     commit = _git(store, "for-each-ref", "--format=%(objectname)", _FETCHED) or None
     if _git(store, "rev-parse", "--is-shallow-repository") == "true":
@@ -67,7 +64,7 @@ def restore(state: Path, store: Path) -> Restored:
 
 
 def keep(state: Path, store: Path, run: Path) -> Kept:
-    """Adds the campaign in `run` to the restored state, commits that, and bundles it beside `state`.
+    """Add the campaign in `run` to the restored state, commit that, and bundle it beside `state`.
 
     The campaign may have been killed, or never have begun. Its cases are bundled even if the history fails.
     """
@@ -77,9 +74,7 @@ def keep(state: Path, store: Path, run: Path) -> Kept:
     try:
         began = [run] if has_journal(run) else []
         if not began:
-            _logger.warning(
-                printable(f"repro: warning: no campaign began in {run}, so the history gains no run")
-            )
+            warn(f"no campaign began in {run}, so the history gains no run")
         history = update_history(state / HISTORY, began, store, [DEFAULT_REPORTS, state / REPORTS])
     finally:
         _git(state, "add", "--all", "--force")
@@ -96,7 +91,7 @@ def require_restored(state: Path) -> None:
 
 
 def _keep_uncommitted_cases(kept: Path, store: Path) -> int:
-    """Makes `kept` hold the store's new and changed cases, and returns their number.
+    """Make `kept` hold the store's new and changed cases, and return their number.
 
     A case that has been committed leaves `kept`, so that it does not undo later edits. A damaged one stays.
     """
@@ -132,12 +127,12 @@ class Reported:
     error: str | None  # why it has no report
 
 
-def report_new_findings(run: Path, kept: Path) -> Iterator[Reported]:
-    """Writes each new finding's case and report into a folder of `run`/new, and copies that into `kept`.
+def report_new_defects(run: Path, kept: Path) -> Iterator[Reported]:
+    """Write each new defect's case and report into a folder of `run`/new, and copy that into `kept`.
 
     A report that fails stops no other. The cases are copied first, so an interruption loses only reports.
     """
-    findings = outcome_of(run).findings if has_journal(run) else ()
+    findings = read_summary(run).findings if has_journal(run) else ()
     new = {Path(each.case): each for each in findings if each.status == "new" and each.case}
     for case in filter(Path.is_file, new):
         make_folder(run / NEW / name_of(case))
@@ -151,7 +146,7 @@ def report_new_findings(run: Path, kept: Path) -> Iterator[Reported]:
 
 
 def _write_report(case: Path, folder: Path) -> str | None:
-    """Runs `repro report` in a process of its own, and returns what it said if it failed."""
+    """Run `repro report` in a process of its own, and return its output if it failed."""
     command = [sys.executable, "-m", "repro", "report", str(case.absolute()), f"--output={folder}"]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     said = (done.stderr + done.stdout).strip()

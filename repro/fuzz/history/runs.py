@@ -2,7 +2,6 @@
 
 import datetime
 import hashlib
-import logging
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -18,31 +17,29 @@ from repro.model.kernel import Data
 from repro.model.record import release_of
 from repro.model.text import read_text, without_fence
 from repro.render.pages import SUMMARY
-from repro.render.text import printable
-from repro.store.files import write_file
+from repro.store.files import warn, write_file
 from repro.store.folder import Store
 
 FORMAT = 1
 T = TypeVar("T")
 _NO_SUMMARY = "it left no summary: it was killed, or is still running"
-_logger = logging.getLogger("repro")
 
 
-class Surge(msgspec.Struct):
+class _SummarySurge(msgspec.Struct):
     known: str
 
 
-class Finding(msgspec.Struct):
+class _SummaryDefect(msgspec.Struct):
     status: str
     signature: str
     case: str | None
     hits: int
     title: str | None = None
-    surge: Surge | None = None
+    surge: _SummarySurge | None = None
     returned: bool = False
 
 
-class Outcome(msgspec.Struct):
+class CampaignSummary(msgspec.Struct):
     """The keys of a summary.json that a history uses. Those with a default are missing in older ones."""
 
     date: datetime.date
@@ -50,8 +47,8 @@ class Outcome(msgspec.Struct):
     out: str
     cases: int
     ran_on: dict[str, str]
-    findings: tuple[Finding, ...]
-    fixed: tuple[Finding, ...] = ()
+    findings: tuple[_SummaryDefect, ...]
+    fixed: tuple[_SummaryDefect, ...] = ()
     id: str | None = None
     error: str | None = None
     nothing_checked: str | None = None
@@ -62,23 +59,23 @@ class _Versioned(msgspec.Struct):
     format: int = FORMAT
 
 
-def outcome_of(source: Path) -> Outcome:
-    """Reads a campaign's folder or its summary.json, and raises InputError if it cannot.
+def read_summary(source: Path) -> CampaignSummary:
+    """Read a campaign's folder or its summary.json, or raise InputError.
 
-    Where a folder's summary is missing or damaged, the journal gives all that happened until it ends.
+    If a folder's summary is missing or damaged, it is made again from the journal.
     """
-    summary = source / SUMMARY if source.is_dir() else source
+    path = source / SUMMARY if source.is_dir() else source
     try:
-        return read_json(summary, Outcome, "a campaign's summary")
+        return _read_json(path, CampaignSummary, "a campaign's summary")
     except InputError as error:
         if not has_journal(source):
             raise
-        _logger.warning(printable(f"repro: warning: {error}; the campaign is read from its journal"))
-        return _from_journal(source, "its summary is damaged" if summary.exists() else _NO_SUMMARY)
+        warn(f"{error}; the campaign is read from its journal")
+        return _from_journal(source, "its summary is damaged" if path.exists() else _NO_SUMMARY)
 
 
-def read_json(path: Path, kind: type[T], what: str) -> T:
-    """Raises InputError, which names the file, if it is not `what` or has a newer format."""
+def _read_json(path: Path, kind: type[T], what: str) -> T:
+    """Decode a file, or raise an InputError that names it if it is not `what` or has a newer format."""
     text = without_fence(read_text(path, limits.CASE_FILE_BYTES))
     try:
         if (version := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
@@ -90,10 +87,8 @@ def read_json(path: Path, kind: type[T], what: str) -> T:
         raise InputError(f"{path}: not {what}: {error}") from None
 
 
-def _from_journal(folder: Path, trouble: str) -> Outcome:
-    tally = Tally()
-    for at, event in read_journal(folder):
-        tally.take(at, event)
+def _from_journal(folder: Path, error: str) -> CampaignSummary:
+    tally = Tally(read_journal(folder))
     if tally.started is None:
         raise InputError(f"{folder}: the campaign ended before it wrote anything")
     # The journal names a case as the campaign was given its store, which may be a relative path.
@@ -102,21 +97,23 @@ def _from_journal(folder: Path, trouble: str) -> Outcome:
         Path(path).name: Path(path) for path in (*tally.fixed, *(it.path or "" for it in tally.hits.values()))
     }
     records = {named.get(path.name, path): record for path, record in stored.items()}
-    summary = msgspec.structs.replace(summarise(tally, records, folder), error=trouble)
-    return msgspec.json.decode(msgspec.json.encode(summary), type=Outcome)
+    summary = msgspec.structs.replace(summarise(tally, records, folder), error=error)
+    return msgspec.json.decode(msgspec.json.encode(summary), type=CampaignSummary)
 
 
 News = Literal["new", "surge", "returned", "fixed"]
 
 
 class Sighting(Data, frozen=True):
+    """What one campaign saw of one defect."""
+
     name: str  # of the stored case; failing that, the title
     title: str
     hits: int = 0
     news: News | None = None
 
 
-class Run(Data, frozen=True):
+class HistoryRun(Data, frozen=True):
     format: int
     date: datetime.date  # on which it began
     cases: int
@@ -132,44 +129,44 @@ class Run(Data, frozen=True):
             return None
 
 
-def add_run(history: Path, outcome: Outcome) -> None:
-    """Writes a campaign's file into the history. One that is added again, or was resumed, counts once.
+def add_run(history: Path, summary: CampaignSummary) -> None:
+    """Write a campaign's file into the history. One that is added again, or was resumed, counts once.
 
     A file in its place that cannot be read is first copied to `NAME.DIGEST.orig`.
     """
-    # A summary with no id lists every case that was ever fixed, which is no news.
-    findings = outcome.findings + (outcome.fixed if outcome.id else ())
-    digest = hashlib.blake2b(msgspec.json.encode(outcome.id or (outcome.seed, outcome.out)), digest_size=6)
+    # A summary with no id lists every case that was ever fixed, and not only those fixed in that run.
+    findings = summary.findings + (summary.fixed if summary.id else ())
+    digest = hashlib.blake2b(msgspec.json.encode(summary.id or (summary.seed, summary.out)), digest_size=6)
     sightings = tuple(map(_sighting, findings))
-    run = Run(FORMAT, outcome.date, outcome.cases, outcome.ran_on, sightings, _trouble(outcome))
+    run = HistoryRun(FORMAT, summary.date, summary.cases, summary.ran_on, sightings, _problems(summary))
     write_file(
-        history / "runs" / f"{outcome.date}-{digest.hexdigest()}.json",
+        history / "runs" / f"{summary.date}-{digest.hexdigest()}.json",
         msgspec.json.encode(run).decode() + "\n",
         is_ours=lambda path: True,  # no other file has this digest in its name
         was_edited=lambda path: isinstance(_read_run(path), InputError),
     )
 
 
-def read_runs(history: Path) -> tuple[list[Run], list[str]]:
-    """Returns the runs by date, and a line for each file that cannot be read, which is left as it is."""
+def read_runs(history: Path) -> tuple[list[HistoryRun], list[str]]:
+    """Return the runs by date, and an error for each file that cannot be read, which is left as it is."""
     read = [_read_run(path) for path in sorted(history.glob("runs/*.json"))]
-    runs = sorted((each for each in read if isinstance(each, Run)), key=lambda run: run.date)
+    runs = sorted((each for each in read if isinstance(each, HistoryRun)), key=lambda run: run.date)
     return runs, [str(each) for each in read if isinstance(each, InputError)]
 
 
-def _read_run(path: Path) -> Run | InputError:
+def _read_run(path: Path) -> HistoryRun | InputError:
     try:
-        return read_json(path, Run, "a run of a history")
+        return _read_json(path, HistoryRun, "a run of a history")
     except InputError as error:
         return error
 
 
-def _trouble(outcome: Outcome) -> str | None:
-    unexamined = f"{outcome.unexamined} of its failures were not examined" if outcome.unexamined else None
-    return "; ".join(filter(None, (outcome.error or outcome.nothing_checked, unexamined))) or None
+def _problems(summary: CampaignSummary) -> str | None:
+    unexamined = f"{summary.unexamined} of its failures were not examined" if summary.unexamined else None
+    return "; ".join(filter(None, (summary.error or summary.nothing_checked, unexamined))) or None
 
 
-def _sighting(finding: Finding) -> Sighting:
+def _sighting(finding: _SummaryDefect) -> Sighting:
     title, case = finding.title or finding.signature, finding.surge.known if finding.surge else finding.case
     kinds: dict[News, Any] = {
         "surge": finding.surge,

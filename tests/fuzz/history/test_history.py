@@ -16,7 +16,7 @@ from repro.cli.main import app
 from repro.fuzz.events import Found, Joined, Ran
 from repro.fuzz.history.dashboard import write_page
 from repro.fuzz.history.defects import defects_in
-from repro.fuzz.history.runs import add_run, outcome_of, read_runs
+from repro.fuzz.history.runs import add_run, read_runs, read_summary
 from repro.fuzz.ledger import Ledger
 from repro.model.errors import InputError
 from repro.model.plan import Plan
@@ -38,7 +38,7 @@ def add(tmp_path):
         ]
         summary = {"date": f"2026-01-{day:02}", "seed": 1, "out": "o", "cases": 9, "ran_on": {"tvm": tvm}}
         (tmp_path / "summary.json").write_text(json.dumps(summary | {"findings": rows} | more))
-        add_run(tmp_path / "history", outcome_of(tmp_path))
+        add_run(tmp_path / "history", read_summary(tmp_path))
         return read_runs(tmp_path / "history")[0]
 
     return add
