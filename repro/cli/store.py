@@ -204,7 +204,7 @@ def rates(
     as_json: JsonOption = False,
 ) -> None:
     """Record how often each open defect is usually hit, so that a campaign notices a surge in its hits."""
-    from repro.fuzz.rates import record_rates
+    from repro.fuzz.surges import record_rates
     from repro.store.folder import Store
 
     stored = Store(_existing(store))

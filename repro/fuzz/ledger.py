@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from repro.fuzz.events import JOURNAL_FORMAT, AnyEvent, Fixed, Found, Remark, Started, Stored
 from repro.fuzz.journal import Journal, has_journal
 from repro.fuzz.pages import remove_stale_pages, require_no_pages, summary_lines, write_pages
-from repro.fuzz.rates import record_first_rates
 from repro.fuzz.summary import Summary, invalid_schedule_file, summarise, surge_example
+from repro.fuzz.surges import record_first_rates
 from repro.fuzz.tally import Tally
 from repro.model.casefile import SUFFIX, encode_record, read_record
 from repro.model.errors import InputError

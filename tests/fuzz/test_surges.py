@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from repro.fuzz.events import Attributed, Failed, Found, Joined, Ran, Started
 from repro.fuzz.ledger import Ledger
-from repro.fuzz.rates import record_rates
 from repro.fuzz.shards import Coordinator, Goodbye, Hello, decode_reply, encode
 from repro.fuzz.summary import summarise
+from repro.fuzz.surges import record_rates
 from repro.fuzz.tally import Tally
 from repro.model.casefile import read_record
 from repro.model.errors import InputError
