@@ -143,7 +143,7 @@ def _junit(summary: Summary, records: Mapping[Path, Record]) -> JUnit:
 
 def _plot(summary: Summary) -> dict[str, Any]:
     """Return the staircase of distinct defects over time, in SVG coordinates."""
-    times = sorted(finding.first_seen or 0 for finding in summary.findings)
+    times = sorted(defect.first_seen or 0 for defect in summary.findings)
     x_scale, y_scale = _PLOT_WIDTH / max(summary.seconds, *times, 1), _PLOT_HEIGHT / max(len(times), 1)
     moves = "".join(
         f"H{at * x_scale:.1f}V{_PLOT_HEIGHT - count * y_scale:.1f}" for count, at in enumerate(times, 1)

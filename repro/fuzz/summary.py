@@ -98,7 +98,7 @@ class Summary(Data, frozen=True, omit_defaults=False):
 
     @property
     def new(self) -> list[SeenDefect]:
-        return [finding for finding in self.findings if finding.status == "new"]
+        return [defect for defect in self.findings if defect.status == "new"]
 
     @property
     def may_have_new_defects(self) -> bool:
@@ -232,7 +232,7 @@ def surge_example(surge: Surge, hits: Hits) -> Case | None:
 
 def _seen_defect(title: str, hits: Hits, stored: Index[Path], tally: Tally, out: Path) -> SeenDefect:
     path = tally.stored_case(title, stored)
-    finding = SeenDefect(
+    defect = SeenDefect(
         "new" if hits.is_new else "known",
         hits.fault,
         stored.records[path].blame if path else None,
@@ -245,9 +245,9 @@ def _seen_defect(title: str, hits: Hits, stored: Index[Path], tally: Tally, out:
         hits.cause,
     )
     if path is None or hits.is_new or (surge := surge_of(path, hits, stored, tally)) is None:
-        return finding
+        return defect
     example = out / SURGES / path.name if surge_example(surge, hits) else path
-    return replace(finding, status="new", surge=surge, case=str(example))
+    return replace(defect, status="new", surge=surge, case=str(example))
 
 
 def _fixed(path: Path, record: Record) -> SeenDefect:

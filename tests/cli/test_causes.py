@@ -79,7 +79,9 @@ def test_merging_goes_by_cause_also_for_files_that_have_none(cli, place):
     ]
 
 
-def test_a_campaign_calls_new_neither_a_stored_defect_nor_a_mistake(cli, place, regressions, tmp_path):
+def test_a_campaign_calls_new_neither_a_stored_defect_nor_an_invalid_schedule(
+    cli, place, regressions, tmp_path
+):
     place(GUARD, "drawn", batch=3), place("three-float16-lanes", "drawn"), place(RESTARTS, "drawn")
     (tmp_path / "store").mkdir()
     shutil.copy(regressions / f"{GUARD}.repro.json", tmp_path / "store")

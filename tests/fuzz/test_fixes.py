@@ -1,4 +1,4 @@
-"""A fix and a return, through real campaigns of one case. Dropping a step stands in for mending TVM."""
+"""A fix and a return, through real campaigns of one case. Dropping a step stands in for fixing TVM."""
 
 import pytest
 from msgspec.structs import replace
@@ -65,7 +65,7 @@ def test_a_campaign_says_that_it_took_a_stored_cause_from_the_build_under_test(n
     assert any("the causes of 1 stored cases" in line for line in night().caveats())
 
 
-def test_a_marked_defect_that_still_fails_is_no_news(night, tmp_path, bug):
+def test_a_marked_defect_that_still_fails_is_not_reported(night, tmp_path, bug):
     update_record(tmp_path / "store/a.repro.json", bug)
     summary = night()
     assert (summary.fixed, summary.new, read_record(tmp_path / "store/a.repro.json")) == ((), [], bug)

@@ -17,6 +17,6 @@ from repro.model.verdict import Verdict
         ("my:own", "compile", False),
     ],
 )
-def test_only_nvrtcs_slowness_on_our_own_kernels_is_no_news(family, stage, expected):
+def test_only_nvrtcs_slowness_on_our_own_kernels_is_not_investigated(family, stage, expected):
     late = Verdict("fault", "timeout", stage, "deadline", "unknown")
     assert _is_invalid_schedule(late, Drawn(Family(family, None), 0, Draw(case()))) == expected

@@ -65,7 +65,7 @@ def test_a_stored_fault_hides_no_other_and_each_becomes_fixed(night, harness, tm
     assert statuses(night("out[i] = in[i] * 2;", cases=1)) == ["new"]
 
 
-def test_two_faults_of_one_template_with_one_symptom_are_two_findings(night):
+def test_two_faults_of_one_template_with_one_symptom_are_two_defects(night):
     summary = night(f"if (N > 8) out[i] = -in[i]; else {DROPS_THE_LAST}", cases=9)
     shrunk = [read_record(Path(finding.case)).case.kernel.outputs[0].shape for finding in summary.new]
     assert sorted(shrunk) == [(2,), (9,)]

@@ -137,10 +137,10 @@ def report_new_defects(run: Path, kept: Path) -> Iterator[Reported]:
     for case in filter(Path.is_file, new):
         make_folder(run / NEW / name_of(case))
         shutil.copy(case, run / NEW / name_of(case))
-    for case, finding in new.items():
+    for case, defect in new.items():
         folder = run / NEW / name_of(case)
         error = _write_report(case, folder)
-        if not error and not finding.surge:  # a surge's example must not replace the known defect's report
+        if not error and not defect.surge:  # a surge's example must not replace the known defect's report
             shutil.copytree(folder, kept / folder.name, dirs_exist_ok=True)
         yield Reported(folder, error)
 

@@ -166,13 +166,13 @@ def _problems(summary: CampaignSummary) -> str | None:
     return "; ".join(filter(None, (summary.error or summary.nothing_checked, unexamined))) or None
 
 
-def _sighting(finding: _SummaryDefect) -> Sighting:
-    title, case = finding.title or finding.signature, finding.surge.known if finding.surge else finding.case
+def _sighting(defect: _SummaryDefect) -> Sighting:
+    title, case = defect.title or defect.signature, defect.surge.known if defect.surge else defect.case
     kinds: dict[News, Any] = {
-        "surge": finding.surge,
-        "returned": finding.returned,
-        "new": finding.status == "new",
-        "fixed": finding.status == "fixed",
+        "surge": defect.surge,
+        "returned": defect.returned,
+        "new": defect.status == "new",
+        "fixed": defect.status == "fixed",
     }
     news = next((kind for kind, applies in kinds.items() if applies), None)
-    return Sighting(name_of(Path(case)) if case else title, title, max(0, finding.hits), news)
+    return Sighting(name_of(Path(case)) if case else title, title, max(0, defect.hits), news)

@@ -201,7 +201,7 @@ def test_a_fault_of_the_users_own_kernel_is_shown(history):
     assert [(it["state"], it["hits"]) for it in history()["defects"]] == [("new", 4)]
 
 
-def test_an_example_of_a_mistake_is_shown_only_if_a_campaign_called_it_new(add, regressions):
+def test_a_negative_case_is_shown_only_if_a_campaign_called_it_new(add, regressions):
     stored, case = Store(regressions).records(), "barrier-inside-split-guard.repro.json"
 
     def mistakes(runs):

@@ -53,7 +53,7 @@ def statuses():
     return [finding["status"] for finding in json.loads((RUN / "summary.json").read_text())["findings"]]
 
 
-def test_a_finding_is_new_once_and_is_kept_until_it_is_committed(night, remote, bug):
+def test_a_defect_is_new_once_and_is_kept_until_it_is_committed(night, remote, bug):
     _, case = night(bug)
     assert statuses() == ["new"]
     *runs, still = night(bug)
@@ -75,7 +75,7 @@ def test_a_change_to_a_committed_case_is_kept(check_out, remote):
     assert (nightly("restore")["cases"], read_record(case).wont_fix) == (1, True)
 
 
-def test_a_killed_campaign_keeps_its_finding_and_its_night(night, bug):
+def test_a_killed_campaign_keeps_its_defect_and_its_night(night, bug):
     run, case = night(bug, killed=True)
     kept = json.loads((KEPT / run).read_text())
     assert [(f"store/{it['name']}.repro.json", it["news"]) for it in kept["sightings"]] == [(case, "new")]
