@@ -13,13 +13,12 @@ from tvm import relax, s_tir, tirx
 
 from repro.compilers.tvm.capture.calls import calls_in
 from repro.compilers.tvm.capture.lineage import Lineage, Origin, functions_by_name
-from repro.compilers.tvm.capture.models import is_model, never_legalized
-from repro.compilers.tvm.capture.passes import failure_of, lacks_only_a_target
+from repro.compilers.tvm.capture.models import failure_of, is_model, never_legalized
 from repro.compilers.tvm.capture.patching import Original, is_same_error, patch
 from repro.compilers.tvm.capture.settings import Settings, is_cuda, is_for_gpu, is_opencl
 from repro.compilers.tvm.graph.framework import Imported
 from repro.compilers.tvm.graph.layers import layers_by_function, layers_by_variable
-from repro.compilers.tvm.ir.nodes import Node, describe, has_threads, kind
+from repro.compilers.tvm.ir.nodes import Node, cuda_target, describe, has_threads, kind
 from repro.compilers.tvm.lowering.pipeline import is_default_pipeline, lower_module
 from repro.compilers.tvm.messages.capture import Failure
 from repro.model.raising import own_frames
@@ -244,3 +243,13 @@ def _parts_of_lowering() -> dict[tuple[str, str], Any]:
         (table, name): part for table, row in tables.items() for name, part in row.items() if callable(part)
     }
     return parts | {("", "get_tir_pipeline"): tirx.get_tir_pipeline}
+
+
+def lacks_only_a_target(outermost: Node, module: Node) -> bool:
+    """Whether a pass that raised goes through once a target is entered, which was the script's job."""
+    if tvm.target.Target.current() is not None:
+        return False
+    with contextlib.suppress(Exception), cuda_target("sm_90"):
+        outermost(module)
+        return True
+    return False

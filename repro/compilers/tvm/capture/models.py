@@ -5,10 +5,11 @@ import contextlib
 import tvm
 from tvm import relax
 
-from repro.compilers.tvm.capture.passes import failure_of
 from repro.compilers.tvm.capture.settings import Settings
-from repro.compilers.tvm.ir.nodes import Node, kind
+from repro.compilers.tvm.ir.nodes import Node, describe, kind
+from repro.compilers.tvm.lowering.pipeline import PassWatcher, current_context_with
 from repro.compilers.tvm.messages.capture import Failure
+from repro.compilers.tvm.messages.lowering import LowerReply
 from repro.model.errors import InputError
 
 _CALLS = "relax.call_"
@@ -79,3 +80,13 @@ def _operators_in(module: Node) -> dict[str, Node]:
         if isinstance(function, relax.Function) and "Codegen" not in function.attrs:
             relax.analysis.post_order_visit(function, visit)
     return found
+
+
+def failure_of(outermost: Node, module: Node, error: BaseException) -> Failure:
+    """The pass is run once more under watch, since it may be a sequence of many."""
+    reply = LowerReply()
+    watching = current_context_with(PassWatcher((), reply, leaves_notes=False).instrument())
+    with contextlib.suppress(Exception), watching:
+        outermost(module)
+    name = reply.running_pass or str(outermost.info.name)
+    return Failure(name, describe(error), name)

@@ -4,13 +4,17 @@ import contextlib
 import dataclasses
 import io
 import itertools
+import json
 import linecache
+import re
 import sys
 import traceback
 import types
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import tvm
 from tvm import s_tir
 
@@ -18,16 +22,16 @@ from repro.compilers.tvm.capture.builds import BuildWatcher
 from repro.compilers.tvm.capture.choosing import left_beside, left_in
 from repro.compilers.tvm.capture.describing import Describer
 from repro.compilers.tvm.capture.lineage import module_of
-from repro.compilers.tvm.capture.model_files import module_in
 from repro.compilers.tvm.capture.models import is_model
 from repro.compilers.tvm.capture.recording import Recorder
-from repro.compilers.tvm.capture.script_options import wished_inputs, wished_sizes
-from repro.compilers.tvm.graph.importing import ImportWatcher, allow_pytorch
+from repro.compilers.tvm.graph.importing import ImportWatcher, allow_pytorch, load_model
 from repro.compilers.tvm.graph.service import keep
 from repro.compilers.tvm.ir.nodes import Node, describe, kind
 from repro.compilers.tvm.messages.capture import Captured, CaptureScript, Failure, Function
 from repro.isolate.serving import announce
+from repro.model.arrays import pack
 from repro.model.errors import InputError
+from repro.model.formats import FORMATS
 from repro.model.raising import own_frames
 
 # MetaSchedule's rules are C++, so an error of theirs comes out of the Python function that ran them.
@@ -166,3 +170,75 @@ def _place(error: BaseException, path: str) -> str:
     if frames and frames[-1].filename != path:
         return f"{place}, in {frames[-1].filename}, line {frames[-1].lineno}"
     return place
+
+
+Plain = dict[str, Any]
+
+
+def wished_sizes(names: Mapping[str, Any]) -> dict[str, list[int | float]]:
+    found = {}
+    for name, given in _table(names, "repro_sizes").items():
+        row = np.atleast_1d(list(given) if isinstance(given, Iterable) else given)
+        if row.ndim != 1 or not row.size or row.dtype.kind not in "iuf":
+            raise InputError(f"repro_sizes[{name!r}] must be a number, or a list of numbers")
+        found[name] = row.tolist()
+    return found
+
+
+def wished_inputs(names: Mapping[str, Any]) -> dict[str, Plain]:
+    """Each is the fields of Values, or a packed array with its dtype and shape."""
+    found: dict[str, Plain] = {}
+    for name, given in _table(names, "repro_inputs").items():
+        if isinstance(given, range) and given and given.step == 1:
+            found[name] = {"low": given[0], "high": given[-1]}
+        elif type(given).__name__ == "Values":
+            found[name] = {field: getattr(given, field) for field in given.__struct_fields__}
+        else:
+            array = np.asarray(given.numpy() if hasattr(given, "numpy") else given)
+            if array.dtype.kind not in "biuf" and "float" not in str(array.dtype):
+                raise InputError(f"repro_inputs[{name!r}] must be an array of numbers, or a range")
+            found[name] = {"packed": pack(array), "shape": list(array.shape), "dtype": str(array.dtype)}
+    return found
+
+
+def _table(names: Mapping[str, Any], variable: str) -> Mapping[str, Any]:
+    table = names.get(variable, {})
+    if not isinstance(table, Mapping) or not all(isinstance(name, str) for name in table):
+        raise InputError(f"`{variable}` must be a dictionary whose keys are names")
+    return table
+
+
+_REFUSAL = re.compile(
+    r"unsupported|not (yet |currently )?(supported|implemented)|NotImplemented", re.IGNORECASE
+)
+
+
+def module_in(path: Path) -> Node | Failure:
+    """An IRModule or a PrimFunc, or the error of an importer on a sound model.
+
+    It raises InputError for a file that cannot be read, and for a model that the importer refuses.
+    """
+    if path.suffix.lower() not in FORMATS:
+        return _saved_by_tvm(path)
+    model = load_model(path)
+    try:
+        return model.to_relax()
+    except Exception as error:
+        words = describe(error)
+    if why := model.why_invalid():
+        raise InputError(f"neither {model.title} nor TVM takes this model: {why[:600]}")
+    if _REFUSAL.search(words):
+        raise InputError(f"TVM's {model.importer} does not take this model: {words[:600]}")
+    return Failure(model.importer, words, model.importer, kind="importer")
+
+
+def _saved_by_tvm(path: Path) -> Node:
+    try:
+        loaded = tvm.ir.load_json((raw := path.read_bytes()).decode(json.detect_encoding(raw)))
+    except Exception as error:
+        raise InputError(
+            f"TVM {tvm.__version__} cannot load it, and may not have saved it: {describe(error)[:300]}"
+        ) from None
+    if kind(loaded) not in ("IRModule", "PrimFunc"):
+        raise InputError(f"it holds a {kind(loaded)}; an IRModule or a PrimFunc is needed")
+    return loaded

@@ -5,8 +5,18 @@ from typing import get_args
 from repro.compilers.tvm.cause.snapshots import BARRIER_INSERTION_PASS, Snapshot
 from repro.compilers.tvm.cause.verifier import Findings
 from repro.compilers.tvm.evaluator.machine import Violation
-from repro.compilers.tvm.ir.nodes import Node, kind, launched_axis, op_name, walk
-from repro.model.cause import WRONG_ELEMENTS, Damage, ViolationKind
+from repro.compilers.tvm.ir.nodes import (
+    Node,
+    dtype_of,
+    is_whole_power,
+    kind,
+    launched_axis,
+    op_name,
+    operands,
+    subexpressions,
+    walk,
+)
+from repro.model.cause import NEGATIVE_BASE, NOT_WRAPPED, WRONG_ELEMENTS, Damage, ViolationKind
 
 # A lost guard or a wrong bound gives any of these, by the shapes and by what is computed.
 _OF_ELEMENTS = ("write-outside", "read-outside", "global-race", "unset-output", "wrong-output")
@@ -48,3 +58,35 @@ def _must_copy_fragments(culprit: Snapshot, given: Snapshot) -> bool:
         and any(map(is_copied, around))
         for each, around in walk(given.function.body)
     )
+
+
+_NARROW = ("int8", "uint8", "int16", "uint16")
+_CAN_CARRY = ("Add", "Sub", "Mul", "LShift", "shift_left", "BitwiseNot", "bitwise_not")
+_SEE_THE_CARRY = (
+    *("RShift", "shift_right", "Div", "Mod", "FloorDiv", "FloorMod", "Min", "Max", "Cast"),
+    *("EQ", "NE", "LT", "LE", "GT", "GE"),
+)
+_PASS_IT_ON = ("Select", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "bitwise_and", "bitwise_or", "bitwise_xor")
+
+
+def misprinted_form(function: Node) -> str | None:
+    """The damage, if the function has one of two forms.
+
+    One is a result of 8 or 16 bits that may wrap, which C carries on in 32, and that is shifted, divided,
+    compared or widened before it is stored. The other is a whole power, whose base may be negative.
+    """
+    values = (each.value for each, _ in walk(function.body) if kind(each) in ("BufferStore", "Bind"))
+    nodes = [node for value in values for node in subexpressions(value)]
+    if any(_name(node) in _SEE_THE_CARRY and any(map(_may_carry, operands(node))) for node in nodes):
+        return NOT_WRAPPED
+    return NEGATIVE_BASE if any(map(is_whole_power, nodes)) else None
+
+
+def _may_carry(node: Node) -> bool:
+    if _name(node) in _PASS_IT_ON:
+        return any(map(_may_carry, operands(node)))
+    return _name(node) in _CAN_CARRY and dtype_of(node) in _NARROW
+
+
+def _name(node: Node) -> str:
+    return op_name(node) or kind(node)

@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from repro.compilers.tvm.cause import rules, schedule_errors
-from repro.compilers.tvm.cause.damage import damage_name, gravest
-from repro.compilers.tvm.cause.forms import misprinted_form
+from repro.compilers.tvm.cause.damage import damage_name, gravest, misprinted_form
 from repro.compilers.tvm.cause.ir_dump import probe_of, show
 from repro.compilers.tvm.cause.latent import latent_flaw
 from repro.compilers.tvm.cause.search import distinct, last_turn

@@ -19,6 +19,7 @@ from repro.compilers.tvm.lowering.functions import (
     calls_another_function,
     function_for,
 )
+from repro.compilers.tvm.lowering.intrinsics import why_not_on
 from repro.compilers.tvm.lowering.pipeline import (
     PassWatcher,
     host_program,
@@ -26,7 +27,6 @@ from repro.compilers.tvm.lowering.pipeline import (
     pass_context,
     unbound_blocks,
 )
-from repro.compilers.tvm.lowering.tensor_cores import why_not_on
 from repro.compilers.tvm.lowering.tiles import most_shared_read
 from repro.compilers.tvm.messages.lowering import (
     Lower,
