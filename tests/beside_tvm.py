@@ -37,21 +37,21 @@ def behave_alike(*sources):
 def harm_at_each_step(workload, steps, options, parameters, seed, tolerance):
     """Each step that changes the program, with what the evaluator finds wrong after it."""
     from repro.compilers.tvm.cause.search import distinct
-    from repro.compilers.tvm.cause.snapshots import History
+    from repro.compilers.tvm.cause.snapshots import SnapshotRecorder
     from repro.compilers.tvm.cause.verifier import Examiner
     from repro.compilers.tvm.evaluator.machine import TooLarge
     from repro.compilers.tvm.ir.nodes import cuda_target
     from repro.compilers.tvm.lowering.functions import function_for
 
-    history = History(function_for(workload))
-    history.record(steps, cuda_target("sm_90"), {"config": dict.fromkeys(options, True)})
-    assert history.error is None, history.error
+    recorder = SnapshotRecorder(function_for(workload))
+    recorder.record(steps, cuda_target("sm_90"), {"config": dict.fromkeys(options, True)})
+    assert recorder.error is None, recorder.error
     asynchronous, sizes = "tirx.use_async_copy" in options, workload.get("sizes")
-    examiner = Examiner(history.snapshots[0], parameters, seed, tolerance, asynchronous, sizes)
+    examiner = Examiner(recorder.snapshots[0], parameters, seed, tolerance, asynchronous, sizes)
     try:
         return [
             (each.name, {harm: damage.words for harm, damage in examiner.harm(each).items()})
-            for each in distinct(history.snapshots)
+            for each in distinct(recorder.snapshots)
         ]
     except TooLarge:
         return None

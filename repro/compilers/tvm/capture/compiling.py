@@ -13,7 +13,12 @@ from repro.compilers.tvm.capture.lineage import Lineage, Origin, functions_by_na
 from repro.compilers.tvm.capture.models import is_model, never_legalized
 from repro.compilers.tvm.capture.settings import Settings, is_cuda
 from repro.compilers.tvm.ir.nodes import Node, has_threads, kind
-from repro.compilers.tvm.lowering.pipeline import current_context_with, is_default_pipeline, pipeline_for
+from repro.compilers.tvm.lowering.pipeline import (
+    PassRecorder,
+    current_context_with,
+    is_default_pipeline,
+    pipeline_for,
+)
 from repro.compilers.tvm.lowering.sealing import sealed
 from repro.compilers.tvm.messages.capture import Captured
 from repro.model.errors import InputError
@@ -77,17 +82,16 @@ class Compilation:
         pipeline, lineage, unscheduled = self._relax_pipeline, self._lineage, dict[str, Node]()
         given = functions_by_name(self._module)
 
-        class Watcher:
-            def run_before_pass(self, module: Node, info: Node) -> None:
-                for name, function in functions_by_name(module).items():
-                    if not function.same_as(unscheduled.get(name)) and not has_threads(function):
-                        unscheduled[name] = function
-                if info.name == "CallTIRRewrite":
-                    lineage.calls |= calls_in(module)
+        def before_pass(pass_name: str, module: Node) -> None:
+            for name, function in functions_by_name(module).items():
+                if not function.same_as(unscheduled.get(name)) and not has_threads(function):
+                    unscheduled[name] = function
+            if pass_name == "CallTIRRewrite":
+                lineage.calls |= calls_in(module)
 
         if pipeline is not None:
             run = relax.get_pipeline(pipeline) if isinstance(pipeline, str) else pipeline
-            with self._target, current_context_with(tvm.ir.instrument.pass_instrument(Watcher)()):
+            with self._target, current_context_with(PassRecorder(before_pass)):
                 self._module = run(self._module)
         self._relax_pipeline = None
         for name, function in functions_by_name(self._module).items():

@@ -37,7 +37,7 @@ from repro.compilers.tvm.ir.nodes import (
     script_of,
     walk,
 )
-from repro.compilers.tvm.lowering.apply import apply_step
+from repro.compilers.tvm.lowering.apply import apply_steps
 from repro.compilers.tvm.lowering.expand import apply_dlight, is_same
 from repro.compilers.tvm.lowering.functions import function_for, size_variables
 from repro.compilers.tvm.lowering.launch_plan import buffer_description
@@ -296,13 +296,11 @@ def _replayed(workload: Plain, steps: Steps | None, scheduled: Node) -> Node | N
     if not steps:
         return None if steps is None else function_for(workload)
     with contextlib.suppress(Exception):
-        schedule, handles = s_tir.Schedule(function_for(workload)), dict[str, Node]()
-        for step in steps:
-            apply_step(schedule, step, handles)
+        replayed = apply_steps(s_tir.Schedule(function_for(workload)), steps)["main"]
         # Relax's passes annotate a function after it is scheduled too.
-        both = (_bare(each).without_attr("op_pattern") for each in (schedule.mod["main"], scheduled))
+        both = (_bare(each).without_attr("op_pattern") for each in (replayed, scheduled))
         if is_same(*(tvm.IRModule({"main": each}) for each in both)):
-            return schedule.mod["main"]
+            return replayed
     return None
 
 

@@ -7,9 +7,8 @@ from tvm import relax
 
 from repro.compilers.tvm.capture.settings import Settings
 from repro.compilers.tvm.ir.nodes import Node, describe, kind
-from repro.compilers.tvm.lowering.pipeline import PassWatcher, current_context_with
+from repro.compilers.tvm.lowering.pipeline import PassRecorder, current_context_with
 from repro.compilers.tvm.messages.capture import Failure
-from repro.compilers.tvm.messages.lowering import LowerReply
 from repro.model.errors import InputError
 
 _CALLS = "relax.call_"
@@ -84,9 +83,8 @@ def _operators_in(module: Node) -> dict[str, Node]:
 
 def failure_of(outermost: Node, module: Node, error: BaseException) -> Failure:
     """The pass is run once more under watch, since it may be a sequence of many."""
-    reply = LowerReply()
-    watching = current_context_with(PassWatcher((), reply, leaves_notes=False).instrument())
-    with contextlib.suppress(Exception), watching:
+    recorder = PassRecorder()
+    with contextlib.suppress(Exception), current_context_with(recorder):
         outermost(module)
-    name = reply.running_pass or str(outermost.info.name)
+    name = recorder.running[-1] if recorder.running else str(outermost.info.name)
     return Failure(name, describe(error), name)

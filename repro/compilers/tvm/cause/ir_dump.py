@@ -6,7 +6,7 @@ from typing import Any
 import tvm
 from tvm import s_tir, tirx
 
-from repro.compilers.tvm.cause.snapshots import BARRIER_INSERTION_PASS, History, Snapshot
+from repro.compilers.tvm.cause.snapshots import BARRIER_INSERTION_PASS, Snapshot, SnapshotRecorder
 from repro.compilers.tvm.cause.verifier import Examiner
 from repro.compilers.tvm.evaluator.machine import Violation
 from repro.compilers.tvm.ir.nodes import Node, kind, script_of, walk
@@ -20,10 +20,12 @@ _ARGUMENTS: dict[str, list[list[object]]] = {
 }
 
 
-def show(history: History, culprit: Snapshot, probe: Probe | None, context: Mapping[str, Any]) -> IrDump:
-    snapshots = history.snapshots
+def show(
+    recorder: SnapshotRecorder, culprit: Snapshot, probe: Probe | None, context: Mapping[str, Any]
+) -> IrDump:
+    snapshots = recorder.snapshots
     if culprit.kind == "rule":
-        return IrDump(_script(snapshots[0]), _script(history.scheduling[-1]), probe=probe)
+        return IrDump(_script(snapshots[0]), _script(recorder.scheduling[-1]), probe=probe)
     if culprit not in snapshots:  # it raised, or it is the code generator
         before, after = snapshots[-1], None
     elif culprit is snapshots[0]:
@@ -34,13 +36,13 @@ def show(history: History, culprit: Snapshot, probe: Probe | None, context: Mapp
     return IrDump(_script(before), _script(after) if after else None, alone, probe)
 
 
-def probe_of(history: History, harmed: Snapshot, damage: Violation, examiner: Examiner) -> Probe:
+def probe_of(recorder: SnapshotRecorder, harmed: Snapshot, damage: Violation, examiner: Examiner) -> Probe:
     statements = [statement for statement, _ in walk(harmed.function.body)]
     attributes = {str(each.attr_key) for each in statements if kind(each) == "AttrStmt"}
     attributes |= {"match_buffer" for each in statements if kind(each) == "SBlock" and each.match_buffers}
     uses = tuple(sorted(examiner.program(harmed).calls | attributes | set(map(kind, statements))))
     after = harmed.name if harmed.kind == "pass" else None
-    steps = (history.scheduling[-1] if after else harmed).step or 0
+    steps = (recorder.scheduling[-1] if after else harmed).step or 0
     names = (damage.name, *(str(site.buffer.name) for site in damage.sites))
     return Probe(damage.harm, after, steps, harmed.threads.name, uses, names, examiner.outputs)
 

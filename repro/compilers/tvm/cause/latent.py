@@ -6,7 +6,7 @@ from tvm import s_tir
 from tvm.tirx.analysis import undefined_vars
 
 from repro.compilers.tvm.cause.search import since
-from repro.compilers.tvm.cause.snapshots import OWES_LOCK_STEP, Snapshot
+from repro.compilers.tvm.cause.snapshots import CROSS_THREAD_REDUCTION_PASS, Snapshot
 from repro.compilers.tvm.evaluator.machine import Violation
 from repro.compilers.tvm.ir.nodes import REDUCTION_AXIS, Node, kind, walk
 
@@ -15,9 +15,10 @@ def latent_flaw(earlier: Sequence[Snapshot], harming: Snapshot) -> tuple[Snapsho
     """The step that made a flaw which `harming` was handed and relies on, and that flaw."""
     if harming.name == "s_tir.PlanAndUpdateBufferAllocationLocation":
         return _lost_cover([each for each in earlier if each.kind != "pass"])
-    find = {"s_tir.InjectSoftwarePipeline": _undeclared_access, OWES_LOCK_STEP: _cut_reduction}.get(
-        harming.name
-    )
+    find = {
+        "s_tir.InjectSoftwarePipeline": _undeclared_access,
+        CROSS_THREAD_REDUCTION_PASS: _cut_reduction,
+    }.get(harming.name)
     if find is None or not any(find(earlier[-1].function)):
         return None
     maker = since(earlier, lambda snapshot: any(find(snapshot.function)))

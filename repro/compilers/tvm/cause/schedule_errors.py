@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from repro.compilers.tvm.cause.search import since
-from repro.compilers.tvm.cause.snapshots import History, Snapshot
+from repro.compilers.tvm.cause.snapshots import Snapshot, SnapshotRecorder
 from repro.compilers.tvm.evaluator.machine import Undecided
 from repro.compilers.tvm.ir.constants import Number
 from repro.compilers.tvm.ir.launches import passed_limit
@@ -28,13 +28,15 @@ def unsound_step(scheduling: Sequence[Snapshot], steps: list[dict[str, Any]]) ->
     return since(scheduling, lambda snapshot: rule in broken(snapshot)), words
 
 
-def step_over_limit(history: History, error: str, sizes: Mapping[str, Number]) -> tuple[Snapshot, str]:
-    scheduling = history.scheduling
+def step_over_limit(
+    recorder: SnapshotRecorder, error: str, sizes: Mapping[str, Number]
+) -> tuple[Snapshot, str]:
+    scheduling = recorder.scheduling
     if error == "launch-over-limit":
         if not (words := passed_limit(scheduling[-1].function, sizes)):
             raise Undecided("the launch needs more registers or memory than any one step explains")
         return since(scheduling, lambda snapshot: bool(passed_limit(snapshot.function, sizes))), words
-    sizing = next((each for each in history.snapshots if each.name == _SIZES_BUFFERS), scheduling[-1])
+    sizing = next((each for each in recorder.snapshots if each.name == _SIZES_BUFFERS), scheduling[-1])
     if not (elements := _shared_elements(sizing.function)):
         raise Undecided("the schedule itself has no shared buffer")
     name = max(elements, key=elements.__getitem__)

@@ -11,7 +11,7 @@ from repro.compilers.tvm.cause.damage import damage_name, gravest, misprinted_fo
 from repro.compilers.tvm.cause.ir_dump import probe_of, show
 from repro.compilers.tvm.cause.latent import latent_flaw
 from repro.compilers.tvm.cause.search import distinct, last_turn
-from repro.compilers.tvm.cause.snapshots import History, Snapshot
+from repro.compilers.tvm.cause.snapshots import Snapshot, SnapshotRecorder
 from repro.compilers.tvm.cause.suspected import suspected_flaws
 from repro.compilers.tvm.cause.verifier import Examiner, Findings
 from repro.compilers.tvm.evaluator.machine import Undecided, Violation
@@ -29,7 +29,7 @@ _LOWERINGS = 12  # LoopPartition, for one, makes other choices from run to run
 
 
 class _LoweredOtherwise(Exception):
-    """This history is not the one that failed."""
+    """This recorder is not the one that failed."""
 
 
 def trace(request: Trace) -> Traced:
@@ -43,7 +43,9 @@ def trace(request: Trace) -> Traced:
     try:
         # Any step may trip over the empty loop of a function that is wrong to begin with.
         is_suspect = request.sign == "error" and _has_empty_loop(function)
-        if is_suspect and (found := _Tracer(request, History(function), [], target).harm_of_workload()):
+        if is_suspect and (
+            found := _Tracer(request, SnapshotRecorder(function), [], target).harm_of_workload()
+        ):
             return found
         if len(steps) == 1 and steps[0]["op"] in EXPANDED:
             chosen = rules.expand_or_blame(
@@ -53,11 +55,11 @@ def trace(request: Trace) -> Traced:
                 return Traced(Cause("rule", chosen, request.error))
             steps = chosen
         for _ in range(_LOWERINGS):
-            history = History(function, lambda step: _begin(request, step))
-            history.record(steps, target, request.context)
+            recorder = SnapshotRecorder(function, lambda step: _begin(request, step))
+            recorder.record(steps, target, request.context)
             leave_note(None)
             with contextlib.suppress(_LoweredOtherwise):
-                return _Tracer(request, history, steps, target).trace()
+                return _Tracer(request, recorder, steps, target).trace()
         return Traced(
             no_cause=f"TVM compiles this case differently each time, and {_LOWERINGS} tries did not show it"
         )
@@ -84,10 +86,12 @@ def _note(request: Trace, of_kind: Any, name: str, step: int | None = None) -> N
 
 
 class _Tracer:
-    def __init__(self, request: Trace, history: History, steps: list[dict[str, Any]], target: Node) -> None:
-        self._request, self._history, self._steps, self._target = request, history, steps, target
-        self._snapshots = distinct(history.snapshots)
-        first, sizes = history.snapshots[0], request.workload.get("sizes", {})
+    def __init__(
+        self, request: Trace, recorder: SnapshotRecorder, steps: list[dict[str, Any]], target: Node
+    ) -> None:
+        self._request, self._recorder, self._steps, self._target = request, recorder, steps, target
+        self._snapshots = distinct(recorder.snapshots)
+        first, sizes = recorder.snapshots[0], request.workload.get("sizes", {})
         self._examiner_that = functools.partial(
             Examiner,
             first,
@@ -100,11 +104,11 @@ class _Tracer:
         self._examiner = self._examiner_that()
 
     def trace(self) -> Traced:
-        request, history = self._request, self._history
+        request, recorder = self._request, self._recorder
         if request.sign == "slow":
             why = "no step takes that long by itself: the program is large"
-            return Traced(no_cause=HUGE_PROGRAM if history.error else why, is_too_large=True)
-        if request.sign not in ("unsound", "unbound") and (history.error is None) == (
+            return Traced(no_cause=HUGE_PROGRAM if recorder.error else why, is_too_large=True)
+        if request.sign not in ("unsound", "unbound") and (recorder.error is None) == (
             request.sign in ("error", "refusal")
         ):
             raise _LoweredOtherwise
@@ -124,7 +128,7 @@ class _Tracer:
             case "limit":
                 return self._of_limit()
             case "unsound":
-                found = schedule_errors.unsound_step(history.scheduling, self._steps)
+                found = schedule_errors.unsound_step(recorder.scheduling, self._steps)
                 return self._chosen(self._blame(found[0], "unsound-schedule", found[1]))
         return self._chosen(Traced(no_cause="no step is wrong: the schedule lacks one that binds this work"))
 
@@ -133,7 +137,7 @@ class _Tracer:
 
     def _of_error(self) -> Traced:
         """The step that raised, or the code generator, unless it was handed a wrong program."""
-        raiser = self._history.running or _CODEGEN
+        raiser = self._recorder.running or _CODEGEN
         flawed = self._turn(self._snapshots, self._fatal_flaws)
         found = flawed or self._blame(raiser, self._request.error)
         if raiser.kind == "codegen" and not flawed:  # it prints any valid program, whatever that computes
@@ -151,12 +155,12 @@ class _Tracer:
         found = dict(self._examiner.flaws(snapshot))
         found.pop("variable-extent", None)  # later passes may yet fold it to a constant
         program, first = self._examiner.program(snapshot), self._examiner.program(self._snapshots[0])
-        suspected = suspected_flaws(str(self._history.error), snapshot.function, program, first)
+        suspected = suspected_flaws(str(self._recorder.error), snapshot.function, program, first)
         return found | {damage.harm: damage for damage in suspected}
 
     def _of_refusal(self) -> Traced:
         """The refusing step is named, unless a pass made the form that it refuses."""
-        assert self._history.running is not None
+        assert self._recorder.running is not None
 
         def extent(snapshot: Snapshot) -> Findings:
             return {
@@ -167,7 +171,7 @@ class _Tracer:
             earlier = self._turn(self._snapshots, extent)
             if earlier is not None and earlier.cause is not None and earlier.cause.kind == "pass":
                 return earlier
-        return self._chosen(self._blame(self._history.running, self._request.error))
+        return self._chosen(self._blame(self._recorder.running, self._request.error))
 
     def _of_misalignment(self) -> Traced:
         """A vector may lie anywhere in TIR, so only a copy or a fragment can be misaligned before CUDA."""
@@ -190,16 +194,16 @@ class _Tracer:
     def _after_the_ir(self) -> Traced:
         # Kernels are printed in no fixed order.
         if self._request.source and sorted(self._request.source.split()) != sorted(
-            self._history.source.split()
+            self._recorder.source.split()
         ):
             raise _LoweredOtherwise
         if self._launches_nothing():
             return Traced(no_cause="the fault lies in TVM's runtime, which launches an extent of 0 as 1")
-        form = misprinted_form(self._history.scheduling[-1].function)
+        form = misprinted_form(self._recorder.scheduling[-1].function)
         return Traced(is_right=True, shown=self._blame(_CODEGEN, "").shown, form=form)
 
     def _launches_nothing(self) -> bool:
-        for loop, _ in walk(self._history.scheduling[-1].function.body):
+        for loop, _ in walk(self._recorder.scheduling[-1].function.body):
             with contextlib.suppress(Unsupported):
                 if thread_axis(loop) and value_at(loop.extent, self._request.workload.get("sizes", {})) == 0:
                     return True
@@ -207,7 +211,7 @@ class _Tracer:
 
     def _of_limit(self) -> Traced:
         sizes = self._request.workload.get("sizes", {})
-        snapshot, words = schedule_errors.step_over_limit(self._history, self._request.error, sizes)
+        snapshot, words = schedule_errors.step_over_limit(self._recorder, self._request.error, sizes)
         if snapshot.kind == "pass":
             return self._blame(
                 snapshot, "oversized-buffer", words, (snapshot, Violation("oversized-buffer", words))
@@ -235,8 +239,8 @@ class _Tracer:
         cause = Cause(step.kind, step.name, damage, detail, step.step)
         if not self._request.show:
             return Traced(cause)
-        probe = harm and probe_of(self._history, *harm, self._examiner)
-        return Traced(cause, shown=show(self._history, step, probe, self._request.context))
+        probe = harm and probe_of(self._recorder, *harm, self._examiner)
+        return Traced(cause, shown=show(self._recorder, step, probe, self._request.context))
 
     def _chosen(self, traced: Traced) -> Traced:
         """For a mistake of the schedule. Where TVM chose the steps, it is the rule's that chose them."""
@@ -248,7 +252,7 @@ class _Tracer:
                 if traced.cause
                 else Traced(no_cause="TVM made this function, and none of its rules schedules it")
             )
-        scheduling = self._history.scheduling
+        scheduling = self._recorder.scheduling
         name = rules.rule_that_gives(scheduling[0].function, scheduling[-1].function, self._target)
         if name is None:
             raise Undecided(
@@ -263,7 +267,7 @@ class _Tracer:
         """Where a wrong schedule's harm first appears, if it is wanted and there is any."""
         snapshots, examine = self._snapshots, self._examiner.harm
         with contextlib.suppress(Undecided):
-            if self._request.show and self._history.error is None and examine(snapshots[-1]):
+            if self._request.show and self._recorder.error is None and examine(snapshots[-1]):
                 harmed = snapshots[last_turn(snapshots, examine)]
                 return harmed, gravest(examine(harmed))
         return None

@@ -5,14 +5,13 @@ import re
 import tvm
 
 from repro.compilers.tvm.cause.rules import rule_that_gives
-from repro.compilers.tvm.cause.snapshots import History, Snapshot
+from repro.compilers.tvm.cause.snapshots import Snapshot, SnapshotRecorder
 from repro.compilers.tvm.ir.nodes import Node, describe, script_of, target_from
 from repro.compilers.tvm.lowering.expand import expand
 from repro.compilers.tvm.lowering.functions import function_for
 from repro.compilers.tvm.messages.lowering import ListStages, Stage, Stages
 from repro.isolate.serving import announce
 from repro.model.cuda_source import in_fixed_order
-from repro.model.passes import is_single_pass
 from repro.model.primitives import EXPANDED
 
 _PACKED = "def __tvm_ffi_"
@@ -34,20 +33,22 @@ def list_stages(request: ListStages) -> Stages:
             steps = expand(function, steps[0], target)
     except Exception as error:
         return listing.ended(running, f"raises {describe(error)}")
-    history = History(function)
-    module = history.schedule_or_none(steps)
+    recorder = SnapshotRecorder(function)
+    module = recorder.schedule(steps)
     if is_tvms_choice:
-        scheduled = history.snapshots[-1].function
+        scheduled = recorder.snapshots[-1].function
         name = rule_that_gives(function, scheduled, target) or running.name
         listing.add(Snapshot("rule", name, None), {"main": scheduled})
     else:
-        for snapshot in history.snapshots[1:]:
+        for snapshot in recorder.snapshots[1:]:
             listing.add(snapshot, {"main": snapshot.function})
     if module is not None:
-        history.lower(module, target, request.context, [listing.instrument()])
-    if history.running is not None and history.error is not None:
-        return listing.ended(listing.outermost or history.running, f"raises {describe(history.error)}")
-    return listing.ended(Snapshot("codegen", "codegen", None), in_fixed_order(history.source))
+        recorder.lower(module, target, request.context, listing.save_or_graft, listing.add_pass)
+    if recorder.running is not None and recorder.error is not None:
+        passes = recorder.running_passes
+        raiser = Snapshot("pass", passes[0], None) if passes else recorder.running
+        return listing.ended(raiser, f"raises {describe(recorder.error)}")
+    return listing.ended(Snapshot("codegen", "codegen", None), in_fixed_order(recorder.source))
 
 
 def _script(function: Node) -> str:
@@ -62,18 +63,29 @@ class _Listing:
     """A pass that runs inside another, or again right after itself, is part of the same stage."""
 
     def __init__(self, request: ListStages) -> None:
-        self.outermost: Snapshot | None = None
         self._request = request
         self._stages: list[Stage] = []
         self._printed: dict[str, tuple[Node, str]] = {}  # by name: some passes see only a part of the module
         self._saved: str | None = None
-        self._depth = 0
 
     def add(self, step: Snapshot, functions: dict[str, Node]) -> None:
         for name, function in functions.items():
             if name not in self._printed or not self._printed[name][0].same_as(function):
                 self._printed[name] = function, _script(function)
         self._append(step, "\n\n".join(self._printed[name][1] for name in sorted(self._printed)))
+
+    def add_pass(self, name: str, module: Node) -> None:
+        self.add(Snapshot("pass", name, None), {str(it.name_hint): f for it, f in module.functions.items()})
+
+    def save_or_graft(self, name: str, module: Node) -> None:
+        """If the pass that is about to run is the requested stage, save its input or replace it."""
+        if len(self._stages) != self._request.at or self._stages[-1].name == name:
+            return
+        if self._request.graft is None:
+            self._saved = tvm.ir.save_json(module)
+        else:
+            for variable, function in tvm.ir.load_json(self._request.graft).functions.items():
+                module[str(variable.name_hint)] = function
 
     def ended(self, step: Snapshot, text: str) -> Stages:
         self._append(step, text)
@@ -84,38 +96,3 @@ class _Listing:
             self._stages.pop()
         last = next((stage.text for stage in reversed(self._stages) if stage.text is not None), None)
         self._stages.append(Stage(step.kind, step.name, step.step, None if text == last else text))
-
-    def instrument(self) -> Node:
-        listing = self
-
-        class Instrument:
-            def run_before_pass(self, module: Node, info: Node) -> None:
-                listing._before(str(info.name), module)
-
-            def run_after_pass(self, module: Node, info: Node) -> None:
-                listing._after(str(info.name), module)
-
-        return tvm.ir.instrument.pass_instrument(Instrument)()
-
-    def _before(self, name: str, module: Node) -> None:
-        if not is_single_pass(name):
-            return
-        self._depth += 1
-        if self._depth > 1:
-            return
-        self.outermost = Snapshot("pass", name, None)
-        request = self._request
-        if len(self._stages) == request.at and self._stages[-1].name != name:
-            if request.graft is None:
-                self._saved = tvm.ir.save_json(module)
-            else:
-                for variable, function in tvm.ir.load_json(request.graft).functions.items():
-                    module[str(variable.name_hint)] = function
-
-    def _after(self, name: str, module: Node) -> None:
-        if not is_single_pass(name):
-            return
-        self._depth -= 1
-        if self._depth == 0 and self.outermost is not None:
-            self.add(self.outermost, {str(it.name_hint): f for it, f in module.functions.items()})
-            self.outermost = None

@@ -1,5 +1,7 @@
 """Applying Steps to a schedule."""
 
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import tvm
@@ -13,6 +15,19 @@ from repro.model.primitives import HANDLE_KINDS, PRIMITIVES, REST, Kind
 
 class Refused(Exception):
     """A step does not fit the schedule, in a way that Python sees before TVM does."""
+
+
+def apply_steps(
+    schedule: Node,
+    steps: Iterable[dict[str, Any]],
+    around: Callable[[int, str], AbstractContextManager[None]] = lambda number, op: nullcontext(),
+) -> Node:
+    """Apply the steps in order, each in the context `around(number from 1, op)`, and return the module."""
+    handles: dict[str, Node] = {}
+    for number, step in enumerate(steps, 1):
+        with around(number, step["op"]):
+            apply_step(schedule, step, handles)
+    return schedule.mod
 
 
 def apply_step(schedule: Node, step: dict[str, Any], handles: dict[str, Node]) -> None:

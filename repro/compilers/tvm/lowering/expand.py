@@ -10,7 +10,7 @@ from tvm.s_tir import dlight, meta_schedule
 from repro.compilers.tvm.ir.constants import Unsupported
 from repro.compilers.tvm.ir.nodes import Node, describe
 from repro.compilers.tvm.lowering import intrinsics
-from repro.compilers.tvm.lowering.apply import apply_step
+from repro.compilers.tvm.lowering.apply import apply_steps
 from repro.compilers.tvm.lowering.printed_trace import printed_lines, steps_from_printed
 from repro.model.errors import InputError
 
@@ -85,11 +85,9 @@ def sample(function: Node, seed: int, target: Node, rules: list[Node], postprocs
 def _faithful_steps(function: Node, schedule: Node) -> list[dict[str, Any]]:
     """Steps that do not rebuild TVM's own module are our failure, and must not be charged to TVM."""
     replayed = s_tir.Schedule(function)
-    handles: dict[str, Node] = {}
     try:
         steps = steps_from_printed(printed_lines(schedule.trace))
-        for step in steps:
-            apply_step(replayed, step, handles)
+        apply_steps(replayed, steps)
     except Exception as error:
         raise Unsupported(f"TVM's schedule cannot be written as steps: {describe(error)[:300]}") from None
     if not is_same(replayed.mod, schedule.mod):

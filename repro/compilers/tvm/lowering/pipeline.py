@@ -1,6 +1,7 @@
 """TVM's lowering pipeline, as `tvm.compile` runs it, up to CUDA source and without compiling the host."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import tvm
@@ -10,20 +11,65 @@ from tvm.tirx.build import codegen_build, split_host_device_mods
 from repro.compilers.tvm.ir.constants import Number
 from repro.compilers.tvm.ir.nodes import Node, is_tirx, kind, launched_axis, walk
 from repro.compilers.tvm.lowering.launch_plan import HostProgram
-from repro.compilers.tvm.messages.lowering import LowerReply
-from repro.isolate.serving import leave_note
+
+PassHook = Callable[[str, Node], None]  # takes a pass's name, and the module before or after it
 
 
-def lower_module(module: Node, target: Node, pipeline: str | None = None) -> tuple[Node, Callable[[], str]]:
-    """The host function with its kernels, and what gives their source. Call both in one PassContext."""
+def do_nothing(*arguments: object) -> None:
+    """The default for a hook."""
+
+
+@dataclass
+class PassRecorder:
+    """A pass instrument that records which passes run, calls a hook around each, and omits the `skipped`.
+
+    A list of passes counts as a pass too. A pass is in `running` when `before` is called, and no longer when
+    `after` is. After an error, `running` ends with the pass that raised.
+    """
+
+    before: PassHook = do_nothing
+    after: PassHook = do_nothing
+    skipped: Sequence[str] = ()
+    started: list[str] = field(default_factory=list)
+    running: list[str] = field(default_factory=list)  # outermost first
+
+    def instrument(self) -> Node:
+        recorder = self
+
+        class Instrument:
+            def should_run(self, module: Node, info: Node) -> bool:
+                return str(info.name) not in recorder.skipped
+
+            def run_before_pass(self, module: Node, info: Node) -> None:
+                recorder.started.append(name := str(info.name))
+                recorder.running.append(name)
+                recorder.before(name, module)
+
+            def run_after_pass(self, module: Node, info: Node) -> None:
+                recorder.after(recorder.running.pop(), module)
+
+        return tvm.ir.instrument.pass_instrument(Instrument)()
+
+
+def lower_module(
+    module: Node, target: Node, pipeline: str | None = None, before_codegen: Callable[[], object] = do_nothing
+) -> tuple[Node, Callable[[], str]]:
+    """Run the pipeline. Return the lowered module, and a function that generates its kernels' source.
+
+    Call both in one PassContext. The source is empty if the module has no kernel.
+    """
     passes, _, finalize_device = tirx.get_tir_pipeline(pipeline or pipeline_for(module))
     lowered = passes(tirx.transform.BindTarget(target)(module))
 
-    def source() -> str:
-        ((device_target, device),) = split_host_device_mods(lowered)[1].items()
-        return str(codegen_build(finalize_device()(device), device_target).inspect_source())
+    def generate() -> str:
+        if not (devices := split_host_device_mods(lowered)[1]):
+            return ""
+        ((device_target, device),) = devices.items()
+        finalized = finalize_device()(device)
+        before_codegen()
+        return str(codegen_build(finalized, device_target).inspect_source())
 
-    return lowered, source
+    return lowered, generate
 
 
 def pipeline_for(module: Node) -> str:
@@ -44,49 +90,15 @@ def host_program(
     return HostProgram(entry, kernels, arguments, sizes)
 
 
-def pass_context(arguments: Mapping[str, Any], watcher: "PassWatcher | None") -> Node:
-    instruments = [watcher.instrument()] if watcher else []
-    return tvm.transform.PassContext(**arguments, instruments=instruments)
+def pass_context(arguments: Mapping[str, Any], recorder: PassRecorder | None) -> Node:
+    return tvm.transform.PassContext(**arguments, instruments=[recorder.instrument()] if recorder else [])
 
 
-def current_context_with(instrument: Node) -> Node:
-    """A PassContext like the current one, whose only instrument is this."""
+def current_context_with(recorder: PassRecorder) -> Node:
+    """Return a copy of the current PassContext, with `recorder` as its only instrument."""
     now = tvm.transform.PassContext.current()
-    required, disabled = list(now.required_pass), list(now.disabled_pass)
-    return tvm.transform.PassContext(
-        now.opt_level, required, disabled, [instrument], dict(now.config.items())
-    )
-
-
-class PassWatcher:
-    """Leaves out the named passes, and keeps in `reply` those that ran and the one that is running."""
-
-    def __init__(self, skipped: Sequence[str], reply: LowerReply, leaves_notes: bool = True) -> None:
-        self._skipped, self._reply, self._leaves_notes = skipped, reply, leaves_notes
-        self._running: list[str] = []
-
-    def _note(self) -> None:
-        self._reply.running_pass = self._running[-1] if self._running else None
-        if self._leaves_notes:
-            leave_note(self._reply)
-
-    def instrument(self) -> Node:
-        watcher = self
-
-        class Instrument:
-            def should_run(self, module: Node, info: Node) -> bool:
-                return str(info.name) not in watcher._skipped
-
-            def run_before_pass(self, module: Node, info: Node) -> None:
-                watcher._reply.passes.append(str(info.name))
-                watcher._running.append(str(info.name))
-                watcher._note()
-
-            def run_after_pass(self, module: Node, info: Node) -> None:
-                watcher._running.pop()
-                watcher._note()
-
-        return tvm.ir.instrument.pass_instrument(Instrument)()
+    required, disabled, config = list(now.required_pass), list(now.disabled_pass), dict(now.config.items())
+    return tvm.transform.PassContext(now.opt_level, required, disabled, [recorder.instrument()], config)
 
 
 def unbound_blocks(function: Node) -> list[str]:

@@ -12,7 +12,7 @@ from repro.compilers.tvm.capture.live import functions_of
 from repro.compilers.tvm.capture.settings import is_cuda
 from repro.compilers.tvm.ir.nodes import Node, describe_briefly
 from repro.compilers.tvm.lowering import intrinsics
-from repro.compilers.tvm.lowering.apply import apply_step
+from repro.compilers.tvm.lowering.apply import apply_steps
 from repro.compilers.tvm.messages.capture import DescribeRecord, Function, MakeRecord
 from repro.model.errors import InputError
 
@@ -39,9 +39,8 @@ def describe_record(request: DescribeRecord) -> Function:
 
 def make_record(request: MakeRecord) -> str:
     earlier = _loaded(request.workload, request.record)
-    schedule, handles = s_tir.Schedule(earlier.workload.mod), dict[str, Node]()
-    for step in request.steps:
-        apply_step(schedule, step, handles)
+    schedule = s_tir.Schedule(earlier.workload.mod)
+    apply_steps(schedule, request.steps)
     with tempfile.TemporaryDirectory() as folder:  # `as_json` cannot write an index map, and a database can
         database = JSONDatabase(work_dir=folder)
         workload = database.commit_workload(earlier.workload.mod)

@@ -1,8 +1,10 @@
 """The handlers of a lowering worker: from a workload and steps to a kernel, or to why there is none."""
 
+import contextlib
 import importlib.metadata
 import math
 import sys
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import tvm
@@ -11,7 +13,7 @@ from tvm import s_tir
 from repro.compilers.tvm.ir.constants import Unsupported
 from repro.compilers.tvm.ir.launches import passed_limit
 from repro.compilers.tvm.ir.nodes import Node, describe, target_from
-from repro.compilers.tvm.lowering.apply import apply_step, is_refusal
+from repro.compilers.tvm.lowering.apply import apply_steps, is_refusal
 from repro.compilers.tvm.lowering.expand import expand
 from repro.compilers.tvm.lowering.functions import (
     arguments_of,
@@ -21,7 +23,7 @@ from repro.compilers.tvm.lowering.functions import (
 )
 from repro.compilers.tvm.lowering.intrinsics import why_not_on
 from repro.compilers.tvm.lowering.pipeline import (
-    PassWatcher,
+    PassRecorder,
     host_program,
     lower_module,
     pass_context,
@@ -83,7 +85,7 @@ def touch_cuda() -> None:
 def lower(request: Lower) -> LowerReply:
     """The reply so far is left as a note at each stage, so that a crash of TVM loses none of it."""
     reply, steps = LowerReply(), request.steps
-    watcher = None if request.skip_passes is None else PassWatcher(request.skip_passes, reply)
+    recorder = None if request.skip_passes is None else _recorder_for(reply, request.skip_passes)
     target = target_from(request.target)
     try:
         announce("schedule")
@@ -97,7 +99,9 @@ def lower(request: Lower) -> LowerReply:
         function = _rewritten(function, request.before)
         if len(steps) == 1 and steps[0]["op"] in EXPANDED:
             reply.steps = steps = _expand(function, steps[0], target)
-        module = _schedule(function, steps)
+        module = tvm.IRModule({"main": function})
+        if steps:
+            module = apply_steps(s_tir.Schedule(function), steps, _stop_if_it_raises)
         reply.unsound = broken_rules(module["main"], steps, function, sizes)
         if "source" in request.workload:
             reply.shared_read = most_shared_read(module["main"])
@@ -112,7 +116,7 @@ def lower(request: Lower) -> LowerReply:
             notes = ("it was not launched, since no device would take it",)
             raise _Stopped(Stop("fault", "launch", words, "launch-over-limit", notes))
         announce("lower")
-        context = pass_context(request.context, watcher)
+        context = pass_context(request.context, recorder)
         reply.kernel = _lower(module, target, arguments, request.workload, context, reply.unsound)
     except _Stopped as stopped:
         reply.stopped = stopped.stop
@@ -154,21 +158,27 @@ def _expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str
         ) from None
 
 
-def _schedule(function: Node, steps: list[dict[str, Any]]) -> Node:
-    if not steps:
-        return tvm.IRModule({"main": function})
-    schedule = s_tir.Schedule(function)
-    handles: dict[str, Node] = {}
-    for number, step in enumerate(steps, 1):
-        if step["op"] in EXPANDED:
-            raise InputError(f"{step['op']} must be a case's only step")
-        try:
-            apply_step(schedule, step, handles)
-        except Exception as error:
-            outcome: Literal["rejected", "fault"] = "rejected" if is_refusal(error) else "fault"
-            notes = (f"step {number}: {step['op']}",)
-            raise _Stopped(Stop(outcome, "schedule", describe(error), None, notes, step["op"])) from None
-    return schedule.mod
+@contextlib.contextmanager
+def _stop_if_it_raises(number: int, op: str) -> Iterator[None]:
+    if op in EXPANDED:
+        raise InputError(f"{op} must be a case's only step")
+    try:
+        yield
+    except Exception as error:
+        outcome: Literal["rejected", "fault"] = "rejected" if is_refusal(error) else "fault"
+        notes = (f"step {number}: {op}",)
+        raise _Stopped(Stop(outcome, "schedule", describe(error), None, notes, op)) from None
+
+
+def _recorder_for(reply: LowerReply, skipped: list[str]) -> PassRecorder:
+    """Return a recorder that keeps the passes in `reply`, and leaves that as a note in case TVM dies."""
+
+    def note(name: str, module: Node) -> None:
+        reply.running_pass = recorder.running[-1] if recorder.running else None
+        leave_note(reply)
+
+    recorder = PassRecorder(note, note, skipped, started=reply.passes)
+    return recorder
 
 
 def _lower(
