@@ -1,4 +1,4 @@
-"""What it costs to find a Cause, for failures as they are drawn, and how often there is none.
+"""Measure how long it takes to find the Cause of a drawn failure, and how often there is none.
 
 python -m benchmarks.cause
 """
@@ -27,7 +27,7 @@ def main() -> None:
     with Harness(Settings(executor="cpu", jobs=1)) as harness:
         for drawn in draw_forever(load_families([]), options.seed, "cause"):
             checked = harness.check(drawn.draw.case, cells=[FORK])
-            # A mistake of the schedule is traced without evaluating anything, and would flatter the figure.
+            # An invalid schedule is traced without evaluating anything, and would flatter the figure.
             if checked.verdict.outcome != "fault" or checked.verdict.blame in ("schedule", "environment"):
                 continue
             began = time.monotonic()

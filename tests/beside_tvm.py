@@ -4,41 +4,44 @@ import itertools
 
 
 def evaluate(source, threads, inputs=(), asynchronous=False):
-    """The outputs as lists and the words for each harm, or else why the evaluator cannot say."""
+    """The outputs as lists and the message of each violation, or else why the evaluator cannot say."""
     import numpy as np
     import tvm
     from tvm.script import tirx
 
-    from repro.compilers.tvm.evaluator import Program
-    from repro.compilers.tvm.evaluator.machine import Threads, Undecided
+    from repro.compilers.tvm.evaluator import TranslatedProgram
+    from repro.compilers.tvm.evaluator.machine import ThreadModel, Undecided
     from repro.compilers.tvm.ir.nodes import parameter_buffers
 
     function = tvm.script.from_source(source, {"T": tirx})
     buffers = parameter_buffers(function)
     arrays = {at: np.array(values, str(buffers[at].dtype)) for at, values in enumerate(inputs)}
     try:
-        program = Program(function, rules=Threads[threads], asynchronous=asynchronous)
+        program = TranslatedProgram(function, model=ThreadModel[threads], asynchronous=asynchronous)
         found = program.run(arrays, [list(map(int, buffer.shape)) for buffer in buffers])
     except Undecided as reason:
         return None, str(reason)
-    words = {harm: damage.words for harm, damage in found.damage.items()}
-    return [output.tolist() for output in found.outputs.values()], words
+    messages = {kind: each.message for kind, each in found.violations.items()}
+    return [output.tolist() for output in found.outputs.values()], messages
 
 
 def behave_alike(*sources):
     import tvm
     from tvm.script import tirx
 
-    from repro.compilers.tvm.evaluator import Program
+    from repro.compilers.tvm.evaluator import TranslatedProgram
 
-    return len({Program(tvm.script.from_source(each, {"T": tirx})).behaviour() for each in sources}) == 1
+    return (
+        len({TranslatedProgram(tvm.script.from_source(each, {"T": tirx})).behaviour() for each in sources})
+        == 1
+    )
 
 
-def harm_at_each_step(workload, steps, options, parameters, seed, tolerance):
+def violations_at_each_step(workload, steps, options, parameters, seed, tolerance):
     """Each step that changes the program, with what the evaluator finds wrong after it."""
     from repro.compilers.tvm.cause.search import distinct
     from repro.compilers.tvm.cause.snapshots import SnapshotRecorder
-    from repro.compilers.tvm.cause.verifier import Examiner
+    from repro.compilers.tvm.cause.verifier import Verifier
     from repro.compilers.tvm.evaluator.machine import TooLarge
     from repro.compilers.tvm.ir.nodes import cuda_target
     from repro.compilers.tvm.lowering.functions import function_for
@@ -47,10 +50,10 @@ def harm_at_each_step(workload, steps, options, parameters, seed, tolerance):
     recorder.record(steps, cuda_target("sm_90"), {"config": dict.fromkeys(options, True)})
     assert recorder.error is None, recorder.error
     asynchronous, sizes = "tirx.use_async_copy" in options, workload.get("sizes")
-    examiner = Examiner(recorder.snapshots[0], parameters, seed, tolerance, asynchronous, sizes)
+    verifier = Verifier(recorder.snapshots[0], parameters, seed, tolerance, asynchronous, sizes)
     try:
         return [
-            (each.name, {harm: damage.words for harm, damage in examiner.harm(each).items()})
+            (each.name, {kind: it.message for kind, it in verifier.validate(each).items()})
             for each in distinct(recorder.snapshots)
         ]
     except TooLarge:
@@ -65,14 +68,15 @@ def drawn_cases(family, seed, count):
     return [each.draw.case for each in itertools.islice(drawn, count)]
 
 
-def last_turn_among(harms):
-    """`harms` has a string for each snapshot, with a letter for each kind of harm; w is one stray write."""
-    from repro.compilers.tvm.cause.search import last_turn
-    from repro.compilers.tvm.evaluator.machine import Damage
+def first_bad_step_among(kinds):
+    """`kinds` has a string for each snapshot, with a letter for each violation; w is one stray write."""
+    from repro.compilers.tvm.cause.search import first_bad_step
+    from repro.compilers.tvm.evaluator.machine import Violation
 
-    def examine(at):
+    def verify(at):
         return {
-            harm: Damage(harm, "", dropped_writes=harms[at].count("w") * (harm == "w")) for harm in harms[at]
+            kind: Violation(kind, "", dropped_writes=kinds[at].count("w") * (kind == "w"))
+            for kind in kinds[at]
         }
 
-    return last_turn(range(len(harms)), examine)
+    return first_bad_step(range(len(kinds)), verify)

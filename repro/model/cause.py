@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 Blame = Literal["compiler", "schedule", "environment", "unknown"]
 CauseKind = Literal["importer", "workload", "primitive", "rule", "pass", "codegen", "toolchain"]
-# What can be seen to be wrong with a program. Each may explain those after it.
+# What the verifier or the reference can find wrong in a program. Each may explain those after it.
 ViolationKind = Literal[
     "undefined-variable",
     "stray-annotation",
@@ -77,30 +77,30 @@ class Cause:
 
 @dataclass(frozen=True)
 class Probe:
-    """Where a test can see the harm: in the program after one step, which is usually the culprit."""
+    """Where a test can see the violation: in the program after one step, which is usually the culprit."""
 
     harm: ViolationKind
     after: str | None  # the pass, or None for the schedule as it is after `steps` steps
     steps: int
-    threads: str  # what the program may rely on there: SERIAL, LOCK_STEP or BARRIERS
+    threads: str  # the thread model there: SERIAL, LOCK_STEP or BARRIERS
     uses: tuple[str, ...]  # the kinds of node, the intrinsics and the attributes in it
-    names: tuple[str, ...]  # of the buffers and variables that the harm concerns
+    names: tuple[str, ...]  # of the buffers and variables that the violation concerns
     outputs: tuple[int, ...]  # positions among the parameters
 
 
 @dataclass(frozen=True)
 class IrDump:
-    """The guilty step's work, as TVMScript."""
+    """The program before and after the culprit, as TVMScript."""
 
     before: str
     after: str | None  # None where the step raises
     alone: tuple[str, ...] = ()  # for a pass: calls that do the same to `before`, once that is parsed
-    probe: Probe | None = None  # None where the harm is an error
+    probe: Probe | None = None  # None where the fault is an error
 
 
 @dataclass(frozen=True)
 class Traced:
-    """A `cause`; or why there is none; or that the last IR `is_right`, and the fault comes after it."""
+    """The result of a trace: a `cause`, why there is none, or that the last IR `is_right`."""
 
     cause: Cause | None = None
     no_cause: str | None = None

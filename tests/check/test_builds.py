@@ -72,7 +72,7 @@ def axes(found):
     return [each.record.case.steps[-1].args.get("thread_axis") for each in found]
 
 
-def test_a_schedule_under_any_name_is_not_passed_over_for_dlights(subjects):
+def test_a_schedule_under_any_name_is_preferred_to_dlights(subjects):
     assert axes(subjects(f'{RELU}s = bound("threadIdx.y")')) == ["threadIdx.y"]
     assert subjects(RELU)[0].scheduled_by == "dlight"
     with pytest.raises(InputError, match="defines one, other: leave one"):
@@ -166,7 +166,7 @@ def func(A: T.Buffer((4,)), B: T.Buffer((4,)), start: T.int32):
     assert all(verdict.reason.endswith("Give sizes that it allows") for verdict in verdicts)
 
 
-def test_tile_primitives_of_tirx_are_compared_with_their_meaning(repro_harness, subjects):
+def test_tile_primitives_of_tirx_are_compared_with_their_reference(repro_harness, subjects):
     checked = repro_harness.check(subjects(TILES)[0].record.case)
     assert (checked.verdict.outcome, "ld.global" in checked.kernel.source) == ("pass", True)
     assert checked.kernel == checked.kernel.expecting([3 * checked.kernel.input_arrays()["A"]])

@@ -113,7 +113,7 @@ def test_a_refusal_on_purpose_is_the_schedules(traced, name):
         ("global-pool-partly-bound", "lacks one that binds"),
     ],
 )
-def test_a_fault_with_no_guilty_step_says_why(traced, name, why):
+def test_a_fault_with_no_culprit_says_why(traced, name, why):
     verdict = traced(stored(name))
     assert verdict.cause is None and why in verdict.no_cause
 
@@ -133,7 +133,7 @@ def test_a_case_that_is_too_large_to_evaluate_gets_no_guess(traced):
     assert "shrink it first" in verdict.no_cause
 
 
-def test_a_pass_has_neither_a_cause_nor_an_excuse(traced):
+def test_a_pass_has_neither_a_cause_nor_a_reason_for_none(traced):
     verdict = traced(stored("historic-aligned-twin"))
     assert (verdict.outcome, verdict.cause, verdict.no_cause) == ("pass", None, None)
 
@@ -184,7 +184,7 @@ def test_the_pass_that_makes_a_stray_write_land_on_its_neighbour_is_not_the_culp
     assert verdict.cause == BUGS["cross-thread-store-loses-guard"].cause
 
 
-def test_the_pass_that_stops_earlier_turns_from_hiding_a_wrong_tile_is_not_the_culprit(traced):
+def test_the_pass_that_stops_earlier_iterations_from_hiding_a_wrong_tile_is_not_the_culprit(traced):
     verdict = traced(read_record(Path(__file__).with_name("blockized_overlapping_tiles.json")).case)
     assert verdict.cause == BUGS["blockize-drops-a-negative-offset"].cause
     assert "After s_tir.PlanAndUpdateBufferAllocationLocation" in verdict.cause.detail

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from repro.compilers.diagnosis import normalize, rule_named
 from repro.compilers.protocol import CheckSource
-from repro.compilers.tvm.messages.lowering import Sign, Trace
+from repro.compilers.tvm.messages.lowering import SymptomKind, Trace
 from repro.compilers.tvm.opencl_forms import wrong_form
 from repro.devices.cuda.rules import NO_ASYNC_COPY
 from repro.devices.registry import traits_of
@@ -26,10 +26,10 @@ _WRONG_AS_GIVEN = "the function was wrong once scheduled, and its steps are not 
 
 
 def trace(
-    workers: Pool, settings: Settings, failing: Checked, check_source: CheckSource, show: bool
+    workers: Pool, settings: Settings, failing: Checked, check_source: CheckSource, dump_ir: bool
 ) -> Traced:
     """Find the cause in the IR or, if the last IR is correct, in the code generator or the toolchain."""
-    traced = _through_the_ir(workers, settings, failing, show)
+    traced = _through_the_ir(workers, settings, failing, dump_ir)
     verdict, is_cuda = failing.verdict, failing.case.target.kind == "cuda"
     form = None if is_cuda else wrong_form(verdict, failing.kernel)
     if traced.is_right and form:  # the source itself shows it, with no device to check that source
@@ -47,14 +47,14 @@ def has_correct_ir(workers: Pool, settings: Settings, failing: Checked) -> bool:
     if isinstance(failing.case, Rewritten) and (failing.case.before or failing.case.after):
         return False  # the trace would be of another program
     as_sound = dataclasses.replace(failing, verdict=replace(failing.verdict, broken_rules=()))
-    return _through_the_ir(workers, settings, as_sound, show=False).is_right
+    return _through_the_ir(workers, settings, as_sound, dump_ir=False).is_right
 
 
-def _through_the_ir(workers: Pool, settings: Settings, failing: Checked, show: bool) -> Traced:
+def _through_the_ir(workers: Pool, settings: Settings, failing: Checked, dump_ir: bool) -> Traced:
     case, verdict, kernel = failing.case, failing.verdict, failing.kernel
     assert verdict.fault is not None and verdict.rule is not None
     if verdict.cause and verdict.cause.kind == "workload" and isinstance(case.workload, TVMScript):
-        return Traced(verdict.cause)  # its run on the host has shown the flaw, before any step
+        return Traced(verdict.cause)  # its run on the host has shown the violation, before any step
     is_slow_to_compile = (verdict.fault, verdict.stage) == ("timeout", "compile")
     if is_slow_to_compile and kernel and len(kernel.source) > SLOW_PROGRAM_CHARACTERS:
         return Traced(no_cause=HUGE_PROGRAM, is_too_large=True)
@@ -69,16 +69,16 @@ def _through_the_ir(workers: Pool, settings: Settings, failing: Checked, show: b
         case.target.tvm_attributes(verdict.ran_on["arch"]),
         case.target.pass_context(),
         case.scheduled_by_tvm,
-        _sign(verdict),
+        _symptom_kind(verdict),
         _damage(verdict),
         msgspec.to_builtins([b for b in kernel.buffers if b.role != "workspace"] if kernel else []),
         kernel.source if kernel and not case.target.unaligned_shared else "",
         kernel.seed if kernel else 0,
         msgspec.to_builtins(kernel.tolerance) if kernel else {},
-        show,
+        dump_ir,
     )
     try:
-        # A case that was confirmed with patience needs as much to be traced, unless it hangs.
+        # A confirmed case had the long deadline, and needs it to be traced too, unless it hangs.
         is_patient = failing.is_confirmed and verdict.fault != "timeout"
         traced = workers.ask(request, settings.deadline(is_patient))
     except WorkerLost as lost:
@@ -104,11 +104,11 @@ def _blame(traced: Traced, verdict: Verdict, case: Case) -> Blame | None:
         return "unknown"
     if cause.kind == "workload" and isinstance(workload, TVMScript) and not workload.unscheduled:
         return case.author
-    return "compiler" if _convicts_tvm(cause, verdict) else None
+    return "compiler" if _is_tvms_defect(cause, verdict) else None
 
 
 def _damage(verdict: Verdict) -> str:
-    """What to call the damage of a step that only raises the verdict's error."""
+    """Return the name of the damage for a culprit that only raises the verdict's error."""
     assert verdict.fault is not None and verdict.rule is not None
     uncaught = verdict.evidence.message.partition("what():")[2]  # as libstdc++ prints an exception
     if verdict.fault == "compiler_crash" and uncaught:
@@ -121,7 +121,7 @@ def _check_named(verdict: Verdict) -> str:
     return str(verdict.rule).removesuffix(".has_value()").replace("->dtype.", ".ty().")
 
 
-def _convicts_tvm(cause: Cause, verdict: Verdict) -> bool:
+def _is_tvms_defect(cause: Cause, verdict: Verdict) -> bool:
     """Whether a step was seen to damage a sound program, and did not merely refuse one."""
     if cause.damage == _check_named(verdict):
         return False
@@ -133,6 +133,7 @@ def _convicts_tvm(cause: Cause, verdict: Verdict) -> bool:
 
 
 def _beyond_tracing(failing: Checked) -> str | None:
+    """Return why no compilation step can be the culprit of this failure, or None if one can."""
     case, verdict = failing.case, failing.verdict
     if verdict.blame == "environment":
         return "the fault lies in the environment, whatever the kernel"
@@ -144,16 +145,13 @@ def _beyond_tracing(failing: Checked) -> str | None:
         return "the case itself takes the alignment off TVM's shared arrays"
     if verdict.fault == "timeout" and verdict.stage not in ("schedule", "lower", "launch"):
         return "the time ran out after TVM had finished"
-    if (
-        verdict.stage in ("init", "load")
-        and verdict.blame != "schedule"
-        and verdict.fault != "resource_limit"
-    ):
+    is_refused = verdict.stage in ("init", "load")
+    if is_refused and verdict.blame != "schedule" and verdict.fault != "resource_limit":
         return "the driver refused the kernel, and the IR does not say why"
     return None
 
 
-def _sign(verdict: Verdict) -> Sign:
+def _symptom_kind(verdict: Verdict) -> SymptomKind:
     assert verdict.fault is not None and verdict.rule is not None
     if verdict.fault == "timeout" and verdict.stage != "launch":
         return "slow"
@@ -173,7 +171,7 @@ def _sign(verdict: Verdict) -> Sign:
 
 
 def _after_the_ir(verdict: Verdict, seen: Verdict | None, form: str | None) -> Traced:
-    """The last IR is right, so the CUDA source tells the code generator from NVIDIA's toolchain."""
+    """Blame the code generator or the toolchain, by `seen`: the verdict of the source on another device."""
     if seen is not None and seen.outcome == "pass" and (miscompiled := _MISCOMPILED.get(verdict.fault)):
         compiler = traits_of(verdict.executor).compiler
         return Traced(Cause("toolchain", compiler, miscompiled, verdict.evidence.message))

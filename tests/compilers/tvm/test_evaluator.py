@@ -50,15 +50,15 @@ def test_a_vector_is_stored_lane_by_lane(call):
 
 
 @pytest.mark.parametrize(
-    ("statement", "harm", "words"),
+    ("statement", "kind", "message"),
     [
         ("B[i] = A[i + 1]", "read-outside", "reads A[i + 1] at [4], but the shape is [4]"),
         ("B[i - 1] = A[i]", "write-outside", "writes B[i - 1] at [-1], but the shape is [4]"),
     ],
 )
-def test_an_overrun_names_its_access(call, statement, harm, words):
-    _, damage = call(evaluate, function(f"for i in range(4):\n    {statement}"), "SERIAL", [A])
-    assert damage == {harm: f"it {words}"}
+def test_an_overrun_names_its_access(call, statement, kind, message):
+    _, violations = call(evaluate, function(f"for i in range(4):\n    {statement}"), "SERIAL", [A])
+    assert violations == {kind: f"it {message}"}
 
 
 def test_memory_that_nothing_wrote_reaches_the_output(call):
@@ -67,7 +67,7 @@ def test_memory_that_nothing_wrote_reaches_the_output(call):
     assert [math.isnan(value) for value in output] == [False, True, True, True]
 
 
-def test_a_barrier_is_demanded_only_once_it_is_owed(call):
+def test_a_barrier_is_demanded_only_after_barrier_insertion(call):
     assert call(evaluate, reversal(), "LOCK_STEP", [A]) == ([A[::-1]], {})
     assert list(call(evaluate, reversal(), "BARRIERS", [A])[1]) == ["shared-race"]
     assert call(evaluate, reversal('T.tvm_storage_sync("shared")'), "BARRIERS", [A]) == ([A[::-1]], {})
@@ -86,8 +86,8 @@ def test_a_race_is_seen_whichever_thread_runs_first(call, filler):
 
 
 @pytest.mark.parametrize("reader", [0, 1])
-@pytest.mark.parametrize(("ending", "harms"), [("", ["shared-race"]), ('T.tvm_storage_sync("shared")', [])])
-def test_a_refill_by_every_thread_races_with_a_read_of_the_old_value(call, reader, ending, harms):
+@pytest.mark.parametrize(("ending", "kinds"), [("", ["shared-race"]), ('T.tvm_storage_sync("shared")', [])])
+def test_a_refill_by_every_thread_races_with_a_read_of_the_old_value(call, reader, ending, kinds):
     source = function(f"""
         bx = T.launch_thread("blockIdx.x", 1)
         S = T.alloc_buffer((1,), "int32", scope="shared")
@@ -98,7 +98,7 @@ def test_a_refill_by_every_thread_races_with_a_read_of_the_old_value(call, reade
             if tx == {reader}: B[i] = S[0]
             {ending}
     """)
-    assert list(call(evaluate, source, "BARRIERS", [A])[1]) == harms
+    assert list(call(evaluate, source, "BARRIERS", [A])[1]) == kinds
 
 
 def test_a_barrier_that_only_some_threads_reach(call):
@@ -106,10 +106,10 @@ def test_a_barrier_that_only_some_threads_reach(call):
     assert "divergent-barrier" in call(evaluate, source, "BARRIERS", [A])[1]
 
 
-@pytest.mark.parametrize(("value", "harms"), [("A[bx]", ["global-race"]), ("A[0]", [])])
-def test_blocks_race_only_where_they_write_different_values(call, value, harms):
+@pytest.mark.parametrize(("value", "kinds"), [("A[bx]", ["global-race"]), ("A[0]", [])])
+def test_blocks_race_only_where_they_write_different_values(call, value, kinds):
     source = function(f'bx = T.launch_thread("blockIdx.x", 4)\nB[0] = {value}')
-    assert list(call(evaluate, source, "BARRIERS", [A])[1]) == harms
+    assert list(call(evaluate, source, "BARRIERS", [A])[1]) == kinds
 
 
 @pytest.mark.parametrize(
@@ -138,5 +138,5 @@ def test_a_long_loop_that_a_guard_stops_is_not_too_large(call):
 )
 def test_two_programs_behave_alike_only_with_the_same_constants(call, loop, factor, alike):
     body = "for i in {}(4):\n    B[i] = T.max(A[i], T.float32({}))"
-    sources = [function(body.format(*words), "float32") for words in (("range", "0.0"), (loop, factor))]
+    sources = [function(body.format(*parts), "float32") for parts in (("range", "0.0"), (loop, factor))]
     assert call(behave_alike, *sources) == alike

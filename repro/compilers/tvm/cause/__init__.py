@@ -1,1 +1,1 @@
-"""Finding the Cause of a fault: the step after which the program is wrong, and stays wrong."""
+"""Finding the Cause of a fault: the first bad step, after which the program is wrong and stays wrong."""

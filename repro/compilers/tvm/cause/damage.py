@@ -3,7 +3,7 @@
 from typing import get_args
 
 from repro.compilers.tvm.cause.snapshots import BARRIER_INSERTION_PASS, Snapshot
-from repro.compilers.tvm.cause.verifier import Findings
+from repro.compilers.tvm.cause.verifier import Violations, is_pipelined
 from repro.compilers.tvm.evaluator.machine import Violation
 from repro.compilers.tvm.ir.nodes import (
     Node,
@@ -18,39 +18,38 @@ from repro.compilers.tvm.ir.nodes import (
 )
 from repro.model.cause import NEGATIVE_BASE, NOT_WRAPPED, WRONG_ELEMENTS, Damage, ViolationKind
 
-# A lost guard or a wrong bound gives any of these, by the shapes and by what is computed.
+# A lost guard or a wrong bound gives any of these, depending on the shapes and the operator.
 _OF_ELEMENTS = ("write-outside", "read-outside", "global-race", "unset-output", "wrong-output")
 
 
-def gravest(findings: Findings) -> Violation:
-    """The one that explains the others: a race or an overrun comes before the wrong value that it gives."""
-    return next(findings[harm] for harm in get_args(ViolationKind) if harm in findings)
+def gravest(violations: Violations) -> Violation:
+    """Return the violation that explains the others, as a race or an overrun explains a wrong value."""
+    return next(violations[each] for each in get_args(ViolationKind) if each in violations)
 
 
-def damage_name(culprit: Snapshot, damage: Violation, operator: str, given: Snapshot) -> str:
-    """`given` is the program that the culprit was handed."""
-    if culprit.kind == "workload":  # each operator is written by itself
-        return str(Damage(damage.harm, operator))
-    if damage.harm in _OF_ELEMENTS:
+def damage_name(culprit: Snapshot, violation: Violation, operator: str, given: Snapshot) -> str:
+    """Return the stored name of what the culprit did. `given` is the program that it was handed."""
+    if culprit.kind == "workload":  # each operator has its own code, and so its own defects
+        return str(Damage(violation.kind, operator))
+    if violation.kind in _OF_ELEMENTS:
         return "fragment-not-copied" if _must_copy_fragments(culprit, given) else WRONG_ELEMENTS
-    if (culprit.name, damage.harm) == (BARRIER_INSERTION_PASS, "shared-race"):
+    if (culprit.name, violation.kind) == (BARRIER_INSERTION_PASS, "shared-race"):
         # Each kind of conflict is found, or missed, by its own part of the pass.
-        earlier, later = damage.sites
+        earlier, later = violation.sites
         if earlier.writes and later.writes:
             return "write-write-race"
         if str(earlier) == str(later):
             return "same-index-race"
-    return damage.harm
+    return violation.kind
 
 
 def _must_copy_fragments(culprit: Snapshot, given: Snapshot) -> bool:
-    """A pass that makes copies of buffers has code of its own for the wmma calls, which take no elements."""
+    """Whether the culprit is a pass that duplicates buffers, and had to duplicate a wmma fragment."""
 
     def is_copied(statement: Node) -> bool:
         if culprit.name == "s_tir.InjectVirtualThread":
             return str(launched_axis(statement)).startswith("vthread")
-        is_pipelined = kind(statement) == "For" and "software_pipeline_stage" in statement.annotations
-        return is_pipelined and culprit.name == "s_tir.InjectSoftwarePipeline"
+        return is_pipelined(statement) and culprit.name == "s_tir.InjectSoftwarePipeline"
 
     return any(
         kind(each) == "Evaluate"
@@ -70,10 +69,10 @@ _PASS_IT_ON = ("Select", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "bitwise_and",
 
 
 def misprinted_form(function: Node) -> str | None:
-    """The damage, if the function has one of two forms.
+    """Return the damage if the function has a form that means one thing in TIR and another in CUDA.
 
-    One is a result of 8 or 16 bits that may wrap, which C carries on in 32, and that is shifted, divided,
-    compared or widened before it is stored. The other is a whole power, whose base may be negative.
+    One form is a result of 8 or 16 bits that may wrap, which C carries on in 32, and that is shifted,
+    divided, compared or widened before it is stored. The other is a whole power, whose base may be negative.
     """
     values = (each.value for each, _ in walk(function.body) if kind(each) in ("BufferStore", "Bind"))
     nodes = [node for value in values for node in subexpressions(value)]

@@ -1,4 +1,4 @@
-"""The program on both sides of the guilty step, and what a test of that step needs to know."""
+"""The IR before and after the culprit, and what a regression test of that step needs to know."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,20 +7,20 @@ import tvm
 from tvm import s_tir, tirx
 
 from repro.compilers.tvm.cause.snapshots import BARRIER_INSERTION_PASS, Snapshot, SnapshotRecorder
-from repro.compilers.tvm.cause.verifier import Examiner
+from repro.compilers.tvm.cause.verifier import Verifier
 from repro.compilers.tvm.evaluator.machine import Violation
 from repro.compilers.tvm.ir.nodes import Node, kind, script_of, walk
 from repro.compilers.tvm.lowering.expand import is_same
 from repro.model.cause import IrDump, Probe
 
-# A list of arguments for each time in a row that the pipeline runs the pass.
+# The arguments of a pass, with one list for each consecutive run in the pipeline.
 _ARGUMENTS: dict[str, list[list[object]]] = {
     BARRIER_INSERTION_PASS: [["shared"], ["shared.dyn"]],
     "tirx.NarrowDataType": [[32]],
 }
 
 
-def show(
+def dump_ir(
     recorder: SnapshotRecorder, culprit: Snapshot, probe: Probe | None, context: Mapping[str, Any]
 ) -> IrDump:
     snapshots = recorder.snapshots
@@ -32,19 +32,19 @@ def show(
         return IrDump("", _script(culprit), probe=probe)
     else:
         before, after = snapshots[snapshots.index(culprit) - 1], culprit
-    alone = _alone(culprit.name, before, after, context) if culprit.kind == "pass" else ()
+    alone = _standalone_calls(culprit.name, before, after, context) if culprit.kind == "pass" else ()
     return IrDump(_script(before), _script(after) if after else None, alone, probe)
 
 
-def probe_of(recorder: SnapshotRecorder, harmed: Snapshot, damage: Violation, examiner: Examiner) -> Probe:
-    statements = [statement for statement, _ in walk(harmed.function.body)]
+def probe_of(recorder: SnapshotRecorder, bad: Snapshot, violation: Violation, verifier: Verifier) -> Probe:
+    statements = [statement for statement, _ in walk(bad.function.body)]
     attributes = {str(each.attr_key) for each in statements if kind(each) == "AttrStmt"}
     attributes |= {"match_buffer" for each in statements if kind(each) == "SBlock" and each.match_buffers}
-    uses = tuple(sorted(examiner.program(harmed).calls | attributes | set(map(kind, statements))))
-    after = harmed.name if harmed.kind == "pass" else None
-    steps = (recorder.scheduling[-1] if after else harmed).step or 0
-    names = (damage.name, *(str(site.buffer.name) for site in damage.sites))
-    return Probe(damage.harm, after, steps, harmed.threads.name, uses, names, examiner.outputs)
+    uses = tuple(sorted(verifier.program(bad).calls | attributes | set(map(kind, statements))))
+    after = bad.name if bad.kind == "pass" else None
+    steps = (recorder.scheduling[-1] if after else bad).step or 0
+    names = (violation.name, *(str(site.buffer.name) for site in violation.sites))
+    return Probe(violation.kind, after, steps, bad.threads.name, uses, names, verifier.outputs)
 
 
 def _script(snapshot: Snapshot) -> str:
@@ -52,10 +52,10 @@ def _script(snapshot: Snapshot) -> str:
     return "\n\n".join(script_of(function).partition("\n\n")[2].strip() for function in functions)
 
 
-def _alone(
+def _standalone_calls(
     name: str, before: Snapshot, after: Snapshot | None, context: Mapping[str, Any]
 ) -> tuple[str, ...]:
-    """None unless printing and parsing keep the program, and the pass by itself then does what it did."""
+    """Return the calls that run the pass by itself, if they do the same to the printed and parsed input."""
     package, _, short = name.partition(".")
     factory = getattr({"s_tir": s_tir, "tirx": tirx}.get(package, tvm).transform, short, None)
     rows = _ARGUMENTS.get(name, [[]])

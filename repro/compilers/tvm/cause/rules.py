@@ -23,7 +23,10 @@ from repro.compilers.tvm.lowering.expand import (
 def expand_or_blame(
     function: Node, step: dict[str, Any], target: Node, on_rule: Callable[[str], None]
 ) -> list[dict[str, Any]] | str:
-    """The steps that TVM chooses, or else the name of the rule that raises. `on_rule` hears of each one."""
+    """Return the steps that TVM chooses, or the name of the rule that raises.
+
+    `on_rule` is called with the name of each dlight rule before it runs.
+    """
     with target, intrinsics.on_demand():
         if step["op"] == "apply_dlight":
             for name in dlight_rules_for(step["args"]["rule"]):
@@ -42,7 +45,7 @@ def expand_or_blame(
 
 
 def rule_that_gives(function: Node, scheduled: Node, target: Node) -> str | None:
-    """The dlight rule that makes `scheduled` of `function`, if there is one."""
+    """Return the name of the dlight rule that turns `function` into `scheduled`, if there is one."""
     for name in DLIGHT_RULES:
         try:
             with target, intrinsics.on_demand():
@@ -55,9 +58,9 @@ def rule_that_gives(function: Node, scheduled: Node, target: Node) -> str | None
 
 
 def _first_to_raise(message: str, function: Node, step: dict[str, Any], target: Node) -> str:
-    """MetaSchedule runs its rules and then its postprocessors in order, so they are added one by one.
+    """Return the MetaSchedule rule or postprocessor that raises `message`, by adding them in their order.
 
-    Fewer rules can fail in another way, which says nothing about this error.
+    A shorter list can fail in another way, which is ignored.
     """
     with target:
         rules, postprocs = design_space(step)

@@ -1,4 +1,4 @@
-"""The step at which a schedule's author made a mistake: broke a soundness rule, or passed a limit."""
+"""Finding the step at which a schedule became invalid: it broke a soundness rule, or passed a limit."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -16,16 +16,16 @@ _SIZES_BUFFERS = "s_tir.CompactBufferAllocation"
 
 
 def unsound_step(scheduling: Sequence[Snapshot], steps: list[dict[str, Any]]) -> tuple[Snapshot, str]:
-    """The step from which on the schedule breaks its first rule, and that rule in words."""
+    """Return the step from which on the schedule breaks its first broken rule, and that rule's message."""
 
     def broken(snapshot: Snapshot) -> dict[str, str]:
         found = broken_rules(snapshot.function, steps[: snapshot.step or 0], scheduling[0].function)
         return {each.rule: str(each) for each in found if not each.undecided}
 
-    rule, words = next(iter(broken(scheduling[-1]).items()), ("", ""))
+    rule, message = next(iter(broken(scheduling[-1]).items()), ("", ""))
     if not rule:
         raise Undecided("the schedule breaks a rule only once it is lowered")
-    return since(scheduling, lambda snapshot: rule in broken(snapshot)), words
+    return since(scheduling, lambda snapshot: rule in broken(snapshot)), message
 
 
 def step_over_limit(
@@ -33,9 +33,9 @@ def step_over_limit(
 ) -> tuple[Snapshot, str]:
     scheduling = recorder.scheduling
     if error == "launch-over-limit":
-        if not (words := passed_limit(scheduling[-1].function, sizes)):
+        if not (message := passed_limit(scheduling[-1].function, sizes)):
             raise Undecided("the launch needs more registers or memory than any one step explains")
-        return since(scheduling, lambda snapshot: bool(passed_limit(snapshot.function, sizes))), words
+        return since(scheduling, lambda snapshot: bool(passed_limit(snapshot.function, sizes))), message
     sizing = next((each for each in recorder.snapshots if each.name == _SIZES_BUFFERS), scheduling[-1])
     if not (elements := _shared_elements(sizing.function)):
         raise Undecided("the schedule itself has no shared buffer")

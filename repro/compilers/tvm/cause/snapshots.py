@@ -1,4 +1,4 @@
-"""The program after each primitive and each pass."""
+"""Recording the program after each primitive and each pass."""
 
 import contextlib
 import copy
@@ -10,8 +10,8 @@ from typing import Any
 import tvm
 from tvm import s_tir
 
-from repro.compilers.tvm.evaluator.machine import Threads
-from repro.compilers.tvm.ir.nodes import Node, is_hand_threaded, is_tirx
+from repro.compilers.tvm.evaluator.machine import ThreadModel
+from repro.compilers.tvm.ir.nodes import Node, is_hand_threaded, is_tirx, kind, walk
 from repro.compilers.tvm.lowering.apply import apply_steps
 from repro.compilers.tvm.lowering.pipeline import (
     PassHook,
@@ -26,7 +26,10 @@ from repro.model.primitives import LOOKUPS
 
 CROSS_THREAD_REDUCTION_PASS, BARRIER_INSERTION_PASS = "s_tir.LowerCrossThreadReduction", "s_tir.ThreadSync"
 # A pass can fail by omission, so evaluation grows stricter at the pass that must establish each guarantee.
-_THREADS_FROM = {CROSS_THREAD_REDUCTION_PASS: Threads.LOCK_STEP, BARRIER_INSERTION_PASS: Threads.BARRIERS}
+_THREADS_FROM = {
+    CROSS_THREAD_REDUCTION_PASS: ThreadModel.LOCK_STEP,
+    BARRIER_INSERTION_PASS: ThreadModel.BARRIERS,
+}
 _EDITS_ITS_INPUT = "s_tir.LoopPartition"  # up to 0.26, and with it the snapshots that share its statements
 _PACKS_ARGUMENTS = "MakePackedAPI"  # after it the host function only unpacks them and launches
 
@@ -39,11 +42,20 @@ class Snapshot:
     name: str
     function: Node
     kernels: dict[str, Node] = field(default_factory=dict)
-    threads: Threads = Threads.SERIAL
+    threads: ThreadModel = ThreadModel.SERIAL
     step: int | None = None  # for a primitive, among the case's steps from 1
 
-    def is_program_of(self, other: "Snapshot") -> bool:
-        mine, theirs = ([each.function, *each.kernels.values()] for each in (self, other))
+    @property
+    def functions(self) -> list[Node]:
+        return [self.function, *self.kernels.values()]
+
+    def statements(self, of_kind: str) -> list[Node]:
+        """Return the statements of that class in all its functions, in program order."""
+        return [each for it in self.functions for each, _ in walk(it.body) if kind(each) == of_kind]
+
+    def has_program_of(self, other: "Snapshot") -> bool:
+        """Whether both snapshots hold the very same IR nodes."""
+        mine, theirs = self.functions, other.functions
         return len(mine) == len(theirs) and all(a.same_as(b) for a, b in zip(mine, theirs, strict=True))
 
 
@@ -55,7 +67,7 @@ class SnapshotRecorder:
     """
 
     def __init__(self, function: Node, on_step: Callable[[Snapshot], None] = do_nothing) -> None:
-        threads = Threads.LOCK_STEP if is_hand_threaded(function) else Threads.SERIAL
+        threads = ThreadModel.LOCK_STEP if is_hand_threaded(function) else ThreadModel.SERIAL
         self.snapshots = [Snapshot("workload", "workload", function, threads=threads)]
         self.running: Snapshot | None = None
         self.error: Exception | None = None
@@ -116,8 +128,8 @@ class SnapshotRecorder:
         except Exception as error:
             self.error = error
 
-    def _begin(self, kind: CauseKind, name: str, step: int | None = None) -> Snapshot:
-        self.running = replace(self.snapshots[-1], kind=kind, name=name, step=step)
+    def _begin(self, of_kind: CauseKind, name: str, step: int | None = None) -> Snapshot:
+        self.running = replace(self.snapshots[-1], kind=of_kind, name=name, step=step)
         self._on_step(self.running)
         return self.running
 

@@ -52,7 +52,7 @@ def list_stages(request: ListStages) -> Stages:
 
 
 def _script(function: Node) -> str:
-    """Of a host function that unpacks its arguments, only the launches: the rest is the same for any case."""
+    """Print a function. Of a packed host function only the launches are kept: the rest never varies."""
     text: str = script_of(function).partition("\n\n")[2].strip()
     if _PACKED not in text:
         return text
@@ -60,7 +60,7 @@ def _script(function: Node) -> str:
 
 
 class _Listing:
-    """A pass that runs inside another, or again right after itself, is part of the same stage."""
+    """Collects the stages. Consecutive runs of one pass are one stage."""
 
     def __init__(self, request: ListStages) -> None:
         self._request = request

@@ -16,62 +16,58 @@ from repro.compilers.tvm.evaluator.machine import (
     UNSET,
     Machine,
     Site,
-    Threads,
+    ThreadModel,
     TooLarge,
     Undecided,
     Violation,
 )
-from repro.compilers.tvm.evaluator.memory import Watched
+from repro.compilers.tvm.evaluator.memory import CheckedMemory
 from repro.compilers.tvm.evaluator.scope import Storage
 from repro.compilers.tvm.evaluator.statements import Translator
-from repro.compilers.tvm.ir.nodes import Node, dtype_of
+from repro.compilers.tvm.ir.nodes import Node
 from repro.model.arrays import Array
 from repro.model.cause import ViolationKind
 
-_GUARDED = 4  # the loops may promise this many times the work that their guards let through
+_GUARDED = 4  # loop extents may add up to this many times the budget, since guards may skip most of it
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`outputs` are doubles by parameter position, with NaN for what is unwritten or comes from such."""
+    """The result of a run. `outputs` are doubles by parameter position, with NaN for undefined values."""
 
     outputs: dict[int, Array]
-    damage: dict[ViolationKind, Violation]
+    violations: dict[ViolationKind, Violation]
 
 
-class Program:
-    """A function, with the kernels that it launches by name, ready to run.
+class TranslatedProgram:
+    """A function and the kernels that it launches by name, translated to Python and ready to run.
 
     `undefined` names the variables and buffers that it uses out of their scope, and `calls` its intrinsics.
+    `operand_pairs` has the operands of each operation that needs both to have one type.
     """
 
     def __init__(
         self,
         function: Node,
         kernels: Mapping[str, Node] | None = None,
-        rules: Threads = Threads.SERIAL,
+        model: ThreadModel = ThreadModel.SERIAL,
         asynchronous: bool = False,
         sizes: Mapping[str, int | float] | None = None,
         wraps: bool = False,
     ) -> None:
         try:
-            self._translated = Translator(function, kernels or {}, rules, asynchronous, sizes or {}, wraps)
+            self._translated = Translator(function, kernels or {}, model, asynchronous, sizes or {}, wraps)
         except RecursionError:
             raise Undecided("the IR nests too deeply to evaluate") from None
-        self._rules = rules
-        self.undefined, self.calls = self._translated.scope.undefined, self._translated.scope.calls
-
-    def mixed_operands(self) -> tuple[Node, Node] | None:
-        """The first two operands that differ in type, where their operation wants one."""
-        pairs = self._translated.scope.operand_pairs
-        return next(((a, b) for a, b in pairs if dtype_of(a) != dtype_of(b)), None)
+        self._model, scope = model, self._translated.scope
+        self.undefined, self.calls, self.operand_pairs = scope.undefined, scope.calls, scope.operand_pairs
 
     def behaviour(self) -> Hashable:
-        """Equal for two programs only if their runs are alike, apart from the IR nodes that damage names."""
+        """Return a key that two programs share only if they run alike, up to the nodes in violations."""
         translated, scope = self._translated, self._translated.scope
         return (
             translated.source,
-            self._rules,
+            self._model,
             translated.least_statements,
             translated.most_statements,
             bool(scope.indexed_by_element & scope.indexed_by_fragment),
@@ -82,22 +78,20 @@ class Program:
     def run(
         self, inputs: Mapping[int, Array], shapes: Sequence[Sequence[int]], written: Sequence[int] = ()
     ) -> Evaluation:
-        """Outputs are what `inputs` lacks, and what is `written`. It raises Undecided rather than guess."""
-        machine, translated = Machine(self._rules), self._translated
+        """Run it, or raise Undecided. Outputs are the parameters that `inputs` lacks or `written` lists."""
+        machine, translated = Machine(self._model), self._translated
         if (
-            translated.least_statements > MOST_STATEMENTS
-            or translated.most_statements > _GUARDED * MOST_STATEMENTS
+            max(_GUARDED * translated.least_statements, translated.most_statements)
+            > _GUARDED * MOST_STATEMENTS
         ):
             raise TooLarge
         if translated.scope.indexed_by_element & translated.scope.indexed_by_fragment:
-            raise Undecided(
-                "a fragment is also used as plain memory, and CUDA does not say how it is laid out"
-            )
+            why = "a fragment is also used as plain memory, and CUDA does not say how it is laid out"
+            raise Undecided(why)
         memories = []
         for position, storage in enumerate(translated.parameters):
-            memories.append(
-                _memory(machine, storage, is_input=position in inputs and position not in written)
-            )
+            is_input = position in inputs and position not in written
+            memories.append(_memory(machine, storage, is_input))
             if position in inputs:
                 width, values = inputs[position].itemsize, inputs[position].ravel().tolist()
                 machine.spend(len(values) // 16)
@@ -117,11 +111,11 @@ class Program:
                 width = min(storage.widths, default=1)
                 values = [memories[position].get(at * width, UNSET) for at in range(math.prod(shape))]
                 outputs[position] = np.array(values, np.float64).reshape(shape)
-        return Evaluation(outputs, machine.findings())
+        return Evaluation(outputs, machine.final_violations())
 
 
 def _effect_of(constant: object) -> Hashable:
-    """What a run can observe of an object that its code refers to."""
+    """Return what a run can observe of an object that its code refers to."""
     if isinstance(constant, Storage):
         return constant.space, constant.is_watched, frozenset(constant.widths)
     if isinstance(constant, Site):
@@ -133,12 +127,12 @@ def _memory(machine: Machine, storage: Storage, is_input: bool = False) -> dict[
     if not storage.is_watched:
         return {}
     is_shared = storage.space == "shared"
-    finds_races = machine.threads is Threads.BARRIERS if is_shared else not is_input
-    return Watched(machine, is_shared, storage.widths, finds_races)
+    finds_races = machine.threads is ThreadModel.BARRIERS if is_shared else not is_input
+    return CheckedMemory(machine, is_shared, storage.widths, finds_races)
 
 
 def _namespace(machine: Machine) -> dict[str, object]:
-    """All that translated code may call."""
+    """Return all the names that translated code may use."""
 
     def refuse(reason: Undecided) -> None:
         raise reason

@@ -10,7 +10,7 @@ import numpy as np
 
 from repro.compilers.tvm.evaluator.expressions import Expressions
 from repro.compilers.tvm.evaluator.machine import UNSET, Machine, Site, Undecided
-from repro.compilers.tvm.evaluator.memory import Watched
+from repro.compilers.tvm.evaluator.memory import CheckedMemory
 from repro.compilers.tvm.evaluator.scope import Pointer, Scope
 from repro.compilers.tvm.ir.nodes import Node, loaded_buffer, op_name
 from repro.model.arrays import Array
@@ -34,7 +34,7 @@ class Tile(NamedTuple):
 
 
 class Fragments:
-    """Code for the calls of one function."""
+    """Translates the wmma calls of one function."""
 
     def __init__(self, scope: Scope, expressions: Expressions) -> None:
         self._scope, self._expressions = scope, expressions
@@ -43,12 +43,11 @@ class Fragments:
         name, arguments, scope = str(op_name(call)), list(call.args), self._scope
         scope.calls.add(name)
         try:
-            deed, operands = (
-                self._product(arguments) if name == "tvm_mma_sync" else self._move(name, arguments)
-            )
+            is_product = name == "tvm_mma_sync"
+            method, operands = self._product(arguments) if is_product else self._move(name, arguments)
         except Undecided as what:
             return [self._expressions.unknown(str(what))]
-        line = f"{deed}({', '.join(operands)})"
+        line = f"{method}({', '.join(operands)})"
         if not scope.in_kernel:
             return [line]
         return [f"if {scope.meet(scope.fresh(''), 'Block.first_lanes')}: {line}"]
@@ -104,7 +103,7 @@ class Fragments:
 
 
 class TensorCore:
-    """What translated code calls, once for a warp. Sums are exact, as everywhere in the evaluator."""
+    """Runs the wmma calls, once for each warp. Sums are exact, as everywhere in the evaluator."""
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
@@ -112,16 +111,14 @@ class TensorCore:
     def fill(self, fragment: Tile, value: float) -> None:
         self._write(fragment, np.full((_SIDE, _SIDE), value))
 
-    def load(self, fragment: Tile, matrix: Tile, is_transposed: bool, has_last_strides: bool) -> None:
-        """A fragment keeps the elements in the order of memory, and notes which way it is to be read."""
-        if has_last_strides:
-            self._check_alignment(matrix)
+    def load(self, fragment: Tile, matrix: Tile, is_transposed: bool, has_final_strides: bool) -> None:
+        """Load a fragment in the order of memory, and record whether it is to be read transposed."""
+        self._check_alignment(matrix, has_final_strides)
         self._write(fragment, self._read(matrix))
         fragment.memory[_TRANSPOSED] = is_transposed
 
-    def store(self, fragment: Tile, matrix: Tile, is_transposed: bool, has_last_strides: bool) -> None:
-        if has_last_strides:
-            self._check_alignment(matrix)
+    def store(self, fragment: Tile, matrix: Tile, is_transposed: bool, has_final_strides: bool) -> None:
+        self._check_alignment(matrix, has_final_strides)
         values = self._read(fragment)
         self._write(matrix, values.T if is_transposed else values)
 
@@ -131,15 +128,14 @@ class TensorCore:
         left, right = (self._read(it).T if it.memory.get(_TRANSPOSED) else self._read(it) for it in (a, b))
         self._write(result, left @ right + self._read(addend))
 
-    def _check_alignment(self, matrix: Tile) -> None:
-        if matrix.start % _ALIGNMENT or matrix.row % _ALIGNMENT:
-            words = (
-                f"the fragment at {matrix.site} starts at byte {matrix.start}, with rows {matrix.row} apart"
-            )
-            self._machine.note("misaligned-fragment", f"{words}: both must be multiples of 16", matrix.site)
+    def _check_alignment(self, matrix: Tile, has_final_strides: bool) -> None:
+        if has_final_strides and (matrix.start % _ALIGNMENT or matrix.row % _ALIGNMENT):
+            where = f"starts at byte {matrix.start}, with rows {matrix.row} apart"
+            message = f"the fragment at {matrix.site} {where}: both must be multiples of 16"
+            self._machine.note("misaligned-fragment", message, matrix.site)
 
     def _places(self, tile: Tile) -> list[int]:
-        """None at all for a tile that does not lie within its memory."""
+        """Return the byte offsets of a tile's elements, or none if the tile is out of bounds."""
         self._machine.spend(_STATEMENTS)
         rows = (tile.start + row * tile.row for row in range(_SIDE))
         places = [at for first in rows for at in range(first, first + _SIDE * tile.width, tile.width)]
@@ -151,7 +147,7 @@ class TensorCore:
 
     def _read(self, tile: Tile) -> Array:
         memory, places = tile.memory, self._places(tile)
-        if isinstance(memory, Watched):
+        if isinstance(memory, CheckedMemory):
             values = [memory.load(at, tile.width, tile.site) for at in places]
         else:
             values = [memory.get(at, UNSET) for at in places]
@@ -159,7 +155,7 @@ class TensorCore:
 
     def _write(self, tile: Tile, values: Array) -> None:
         elements = zip(self._places(tile), values.ravel().tolist(), strict=False)
-        if isinstance(tile.memory, Watched):
+        if isinstance(tile.memory, CheckedMemory):
             for at, value in elements:
                 tile.memory.store(at, tile.width, value, tile.site)
         else:
@@ -167,5 +163,5 @@ class TensorCore:
 
 
 def _buffer(data: Node) -> Node:
-    """From 0.26 on a call is given the buffer's data, and before that the variable which stands for it."""
+    """Return the buffer that a call's operand names. From 0.26 on, the operand is a call for its data."""
     return data.args[0] if op_name(data) else data

@@ -1,4 +1,4 @@
-"""The state of one evaluation: who is running, what has gone wrong, and how much work is left."""
+"""The state of one evaluation: the running thread, the violations so far, and the remaining budget."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -13,8 +13,8 @@ WARP = 32
 MOST_STATEMENTS = 2_000_000  # in one run, a few seconds. Counting work keeps answers the same on any machine.
 
 
-class Threads(Enum):
-    """What the IR may rely on. Each is stricter than the one before, and holds from a given pass on."""
+class ThreadModel(Enum):
+    """How threads are simulated. Each model is stricter than the last, and holds from a given pass on."""
 
     SERIAL = "threads take turns, and memory scopes mean nothing"
     LOCK_STEP = "threads run together, with a barrier wherever shared memory needs one"
@@ -48,17 +48,17 @@ class Site:
 
 @dataclass(frozen=True)
 class Violation:
-    """The first sign of one kind of harm. For a race, `sites` has the earlier access first."""
+    """The first occurrence of one kind of violation. For a race, `sites` has the earlier access first."""
 
-    harm: ViolationKind
-    words: str
+    kind: ViolationKind
+    message: str
     sites: tuple[Site, ...] = ()
     name: str = ""  # of the variable or buffer concerned, where no site says
     dropped_writes: int = 0  # for a write outside: how many the whole run had, none of which had any effect
 
 
 @dataclass(eq=False)
-class Thread:
+class GpuThread:
     block: tuple[int, int, int]
     index: tuple[int, int, int]
     rank: int  # in its block, x fastest
@@ -70,14 +70,14 @@ class Thread:
 
 
 class Machine:
-    """Evaluation goes on after damage, so that one kind does not hide another."""
+    """The state of a run. It goes on after a violation, so that one kind does not hide another."""
 
-    def __init__(self, threads: Threads) -> None:
+    def __init__(self, threads: ThreadModel) -> None:
         self.threads = threads
         self._statements_left = MOST_STATEMENTS
-        self.damage: dict[ViolationKind, Violation] = {}
+        self.violations: dict[ViolationKind, Violation] = {}
         self.dropped_writes = 0
-        self.running: Thread | None = None
+        self.running: GpuThread | None = None
         # Every launch, barrier and start of a block moves the clock on.
         self.now = self.launch_began = self.block_began = self.barrier_passed = 0
         self.warp_met: dict[int, int] = {}
@@ -86,14 +86,14 @@ class Machine:
         self.now += 1
         return self.now
 
-    def note(self, harm: ViolationKind, words: str, *sites: Site) -> None:
-        self.damage.setdefault(harm, Violation(harm, words, sites))
+    def note(self, kind: ViolationKind, message: str, *sites: Site) -> None:
+        self.violations.setdefault(kind, Violation(kind, message, sites))
 
-    def findings(self) -> dict[ViolationKind, Violation]:
-        """The damage of a run that has ended."""
-        if first := self.damage.get("write-outside"):
-            return self.damage | {first.harm: replace(first, dropped_writes=self.dropped_writes)}
-        return self.damage
+    def final_violations(self) -> dict[ViolationKind, Violation]:
+        """Return the violations of a finished run, with the count of its dropped writes."""
+        if first := self.violations.get("write-outside"):
+            return self.violations | {first.kind: replace(first, dropped_writes=self.dropped_writes)}
+        return self.violations
 
     def spend(self, statements: int) -> None:
         self._statements_left -= statements
@@ -101,7 +101,7 @@ class Machine:
             raise TooLarge
 
     def span(self, extent: int, statements: int) -> range:
-        """A loop's iterations, paid for in advance."""
+        """Return the range of a loop, and charge all its iterations to the budget."""
         if extent > 0:  # `spend`, without a call: this runs for every loop
             self._statements_left -= extent * statements
             if self._statements_left < 0:
@@ -109,15 +109,16 @@ class Machine:
         return range(extent)
 
     def outside(self, site: Site, index: tuple[int, ...], shape: tuple[int, ...]) -> float:
-        harm: ViolationKind = "write-outside" if site.writes else "read-outside"
+        """Record an out-of-bounds access, and return the value that such a read gives."""
+        kind: ViolationKind = "write-outside" if site.writes else "read-outside"
         self.dropped_writes += site.writes
-        if harm not in self.damage:
+        if kind not in self.violations:
             who, verb = self.running or "it", "writes" if site.writes else "reads"
-            self.note(harm, f"{who} {verb} {site} at {list(index)}, but the shape is {list(shape)}", site)
+            self.note(kind, f"{who} {verb} {site} at {list(index)}, but the shape is {list(shape)}", site)
         return UNSET
 
     def may_copy(self, site: Site, at: int, size: int, limit: int) -> bool:
-        """Check one end of an asynchronous copy, in bytes."""
+        """Check the alignment of one end of an asynchronous copy, and return whether it is in bounds."""
         if at % size:
             self.note("misaligned-copy", f"{self.running} copies {size} bytes at byte {at} of {site}", site)
         if not (is_inside := 0 <= at <= limit - size):

@@ -3,30 +3,30 @@
 Any other memory is a plain dict from byte offset to value.
 """
 
-from repro.compilers.tvm.evaluator.machine import UNSET, WARP, Machine, Site, Thread
+from repro.compilers.tvm.evaluator.machine import UNSET, WARP, GpuThread, Machine, Site
 from repro.model.cause import ViolationKind
 
-Touch = tuple[Thread | None, int, Site]
+Access = tuple[GpuThread | None, int, Site]
 _PART = object()  # the later bytes of an element, in memory that also holds narrower ones
 
 
-class Watched(dict[int, object]):
-    """Two accesses race when one changes the element and nothing orders them.
+class CheckedMemory(dict[int, object]):
+    """Memory that detects races: two accesses to an element, one changing it, that nothing orders.
 
-    A store of the value that is already there harms nobody, as on the CPU executor, unless the element may
-    have held another meanwhile: threads run here in only one of their possible orders.
+    As on the CPU executor, a store of the value that is already there is no race, unless the element may have
+    held another meanwhile: threads run here in only one of their possible orders.
     """
 
     def __init__(self, machine: Machine, is_shared: bool, widths: set[int], finds_races: bool) -> None:
         self._machine, self._finds_races = machine, finds_races
-        self._harm: ViolationKind = "shared-race" if is_shared else "global-race"
+        self._race_kind: ViolationKind = "shared-race" if is_shared else "global-race"
         self._grain = min(widths, default=1)
-        self._writes: dict[int, Touch] = {}
-        self._rewrites: dict[int, Touch] = {}
-        self._overwritten: dict[int, list[Touch]] = {}  # the write and reads of the value before the latest
-        self._reads: dict[int, list[Touch]] = {}  # the first that is still unordered, and the latest
-        self._in_flight: dict[int, Touch] = {}
-        self._rewrites_in_flight: dict[int, Touch] = {}  # safe to read under, but they can undo a change
+        self._writes: dict[int, Access] = {}
+        self._rewrites: dict[int, Access] = {}
+        self._overwritten: dict[int, list[Access]] = {}  # the write and reads of the value before the latest
+        self._reads: dict[int, list[Access]] = {}  # the first that is still unordered, and the latest
+        self._in_flight: dict[int, Access] = {}
+        self._rewrites_in_flight: dict[int, Access] = {}  # safe to read under, but they can undo a change
 
     def load(self, at: int, width: int, site: Site) -> object:
         value = self._load(at, site)
@@ -41,14 +41,14 @@ class Watched(dict[int, object]):
         for part in range(at, at + width, self._grain):
             self._store(part, value if part == at else _PART, changes, site, is_async)
 
-    def land(self, at: int, touch: Touch) -> None:
-        """The thread that began a copy has waited for it."""
-        if self._in_flight.get(at) is touch:
+    def land(self, at: int, access: Access) -> None:
+        """Complete an asynchronous copy, which the thread that began it has waited for."""
+        if self._in_flight.get(at) is access:
             del self._in_flight[at]
-            self._writes[at] = touch[0], self._machine.now, touch[2]
-        elif self._rewrites_in_flight.get(at) is touch:
+            self._writes[at] = access[0], self._machine.now, access[2]
+        elif self._rewrites_in_flight.get(at) is access:
             del self._rewrites_in_flight[at]
-            self._rewrites[at] = touch[0], self._machine.now, touch[2]
+            self._rewrites[at] = access[0], self._machine.now, access[2]
 
     def _load(self, at: int, site: Site) -> object:
         machine = self._machine
@@ -70,20 +70,20 @@ class Watched(dict[int, object]):
 
     def _store(self, at: int, value: object, changes: bool, site: Site, is_async: bool) -> None:
         thread = self._machine.running
-        touch = thread, self._machine.now, site
+        access = thread, self._machine.now, site
         self[at] = value
         if changes:
-            self._change(at, touch)
+            self._change(at, access)
         else:
-            self._rewrites[at] = touch
+            self._rewrites[at] = access
             for other in filter(self._races, self._overwritten.get(at, ())):
                 self._race(other, site)
         if is_async and thread is not None:
-            (self._in_flight if changes else self._rewrites_in_flight)[at] = touch
-            thread.queued.append((self, at, touch))
+            (self._in_flight if changes else self._rewrites_in_flight)[at] = access
+            thread.queued.append((self, at, access))
 
-    def _change(self, at: int, touch: Touch) -> None:
-        thread, _, site = touch
+    def _change(self, at: int, access: Access) -> None:
+        thread, _, site = access
         for copies in (self._in_flight, self._rewrites_in_flight):
             if at in copies:
                 self._too_early(copies.pop(at), site)
@@ -93,9 +93,10 @@ class Watched(dict[int, object]):
                     self._race(earlier, site)
             if at in self._writes:
                 self._overwritten[at] = [self._writes[at], *self._reads.get(at, ())]
-            self._writes[at] = touch
+            self._writes[at] = access
 
-    def _races(self, earlier: Touch) -> bool:
+    def _races(self, earlier: Access) -> bool:
+        """Whether an earlier access is by another thread, and nothing orders it before the running one."""
         machine, (thread, time, _) = self._machine, earlier
         running = machine.running
         if thread is running or thread is None or running is None or time < machine.launch_began:
@@ -106,16 +107,20 @@ class Watched(dict[int, object]):
         met = machine.warp_met.get(warp, 0) if warp == running.rank // WARP else 0
         return time >= max(machine.barrier_passed, met)
 
-    def _race(self, earlier: Touch, site: Site) -> None:
-        if self._harm not in self._machine.damage:
-            words = f"{_deed(earlier[0], earlier[2])}, and {_deed(self._machine.running, site)}"
-            self._machine.note(self._harm, f"{words}: one element, with no barrier between", earlier[2], site)
+    def _race(self, earlier: Access, site: Site) -> None:
+        if self._race_kind not in self._machine.violations:
+            message = f"{_describe(earlier[0], earlier[2])}, and {_describe(self._machine.running, site)}"
+            self._machine.note(
+                self._race_kind, f"{message}: one element, with no barrier between", earlier[2], site
+            )
 
-    def _too_early(self, copy: Touch, site: Site) -> None:
-        if "copy-in-flight" not in self._machine.damage:
-            words = f"{_deed(self._machine.running, site)} while the copy to {copy[2]} is still in flight"
-            self._machine.note("copy-in-flight", words, copy[2], site)
+    def _too_early(self, copy: Access, site: Site) -> None:
+        if "copy-in-flight" not in self._machine.violations:
+            message = (
+                f"{_describe(self._machine.running, site)} while the copy to {copy[2]} is still in flight"
+            )
+            self._machine.note("copy-in-flight", message, copy[2], site)
 
 
-def _deed(thread: Thread | None, site: Site) -> str:
+def _describe(thread: GpuThread | None, site: Site) -> str:
     return f"{thread} {'writes' if site.writes else 'reads'} {site}"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from repro.compilers.tvm.evaluator.machine import Site, Threads
+from repro.compilers.tvm.evaluator.machine import Site, ThreadModel
 from repro.compilers.tvm.ir.nodes import Node, dtype_of, storage_key
 
 _DTYPE = re.compile(r"(bool|[a-z]+)(\d*)\w*?(?:x(\d+))?")
@@ -61,15 +61,15 @@ class Pointer:
 
 
 class Scope:
-    """Names for one translation. A use of something that is not in scope is noted, and not raised."""
+    """The names of one translation. A use of something out of scope is added to `undefined`."""
 
-    def __init__(self, threads: Threads, wraps: bool = False) -> None:
+    def __init__(self, threads: ThreadModel, wraps: bool = False) -> None:
         self.threads = threads
         self.wraps = wraps  # signed integers of 32 and 64 bits too, which TVM takes to have no bounds
         self.constants: dict[str, Any] = {}  # objects that the code refers to
         self.undefined: list[str] = []
         self.calls: set[str] = set()
-        self.operand_pairs: list[tuple[Node, Node]] = []  # of each operation that wants one type
+        self.operand_pairs: list[tuple[Node, Node]] = []  # of each operation that needs one type for both
         self.touched: list[tuple[Storage, bool]] = []  # by the statement being translated; True for a write
         self.indexed_by_element: set[Storage] = set()
         self.indexed_by_fragment: set[Storage] = set()
@@ -90,7 +90,7 @@ class Scope:
         return self.constant(Site(buffer, tuple(indices), writes))
 
     def meet(self, number: str, meeting: str = "None", offer: str = "None") -> str:
-        """Code that meets the other threads. `number`, from `fresh("")`, gives its place in the program."""
+        """Return code that yields to the other threads. `number`, from `fresh("")`, is its program point."""
         self.meetings += 1
         return f"(yield ({''.join(f'{part}, ' for part in self.loops)}{number},), {meeting}, {offer})"
 
@@ -101,7 +101,7 @@ class Scope:
         self._known = outer
 
     def define(self, node: Node, meaning: list[str] | Pointer) -> None:
-        """A value has code for each lane."""
+        """Bind a variable or a buffer to a pointer, or to code for each of its lanes."""
         self._known[storage_key(node)] = meaning
 
     def knows(self, node: Node) -> bool:

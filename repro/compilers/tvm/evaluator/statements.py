@@ -1,4 +1,4 @@
-"""A TIR function as Python source, which runs tens of times faster than a walk over TVM's nodes."""
+"""Translating a TIR function to Python source, which runs tens of times faster than a walk over its nodes."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from repro.compilers.tvm.evaluator import fragments
 from repro.compilers.tvm.evaluator.expressions import Expressions
-from repro.compilers.tvm.evaluator.machine import Threads
+from repro.compilers.tvm.evaluator.machine import ThreadModel
 from repro.compilers.tvm.evaluator.scope import Dtype, Pointer, Scope, Storage
 from repro.compilers.tvm.ir.constants import Unsupported, value_at
 from repro.compilers.tvm.ir.nodes import (
@@ -38,14 +38,14 @@ _STATEMENT_CHARACTERS = 2000  # long chains of selects are mostly skipped, and m
 
 @dataclass
 class Code:
-    """Lines, with what their neighbours need to know of them."""
+    """Lines of Python, with their cost and their accesses to shared memory."""
 
     lines: list[str] = field(default_factory=list)
-    statements: int = 0  # that run once for each time that it does; a loop inside pays for its own
+    statements: int = 0  # that each execution runs, without those of inner loops, which are charged apart
     reads: set[Storage] = field(default_factory=set)  # these two only of shared memory
     writes: set[Storage] = field(default_factory=set)
     meets: bool = False  # it yields to the other threads
-    in_loops: int = 0  # the statements that its loops are sure to pay for, so none under a guard
+    in_loops: int = 0  # the statements that its loops are sure to run, so none under a guard
 
     def under(self, header: str) -> "Code":
         lines = [header, *(f" {line}" for line in self.lines or ["pass"])]
@@ -75,7 +75,7 @@ class Translator:
         self,
         function: Node,
         kernels: Mapping[str, Node],
-        threads: Threads,
+        threads: ThreadModel,
         asynchronous: bool,
         sizes: Mapping[str, int | float],
         wraps: bool = False,
@@ -107,7 +107,7 @@ class Translator:
             return self._statement(statement)
 
     def _statement(self, node: Node) -> Code:
-        if launched_axis(node) and self.scope.threads is not Threads.SERIAL and not self.scope.in_kernel:
+        if launched_axis(node) and self.scope.threads is not ThreadModel.SERIAL and not self.scope.in_kernel:
             return self._kernel(node, self._extents_in(node))
         match kind(node):
             case "SeqStmt":
@@ -146,11 +146,8 @@ class Translator:
         return [expressions.unknown(f"a {kind(node)}")]
 
     def _sequence(self, statements: Iterable[Node]) -> Code:
-        """Threads that keep in step meet before each part that touches what another part writes."""
+        """Translate a sequence. If its parts conflict in shared memory, threads meet before each access."""
         numbered = [(self.scope.fresh(""), self._statement(statement)) for statement in statements]
-        return self._in_step(numbered)
-
-    def _in_step(self, numbered: list[tuple[str, Code]]) -> Code:
         seen, conflicts = Code(), False
         for _, part in numbered:
             conflicts |= bool(part.writes & (seen.reads | seen.writes) or part.reads & seen.writes)
@@ -171,10 +168,8 @@ class Translator:
 
     def _loop(self, variable: Node, first: Node | None, extent: Node, axis: str | None, body: Node) -> Code:
         scope = self.scope
-        count, start = (
-            self._expressions.scalar(extent),
-            "0" if first is None else self._expressions.scalar(first),
-        )
+        count = self._expressions.scalar(extent)
+        start = "0" if first is None else self._expressions.scalar(first)
         # Loops on one axis are one loop, however they nest.
         given = (_AXES | self._virtual).get(axis or "") if scope.in_kernel else None
         counter, virtual = given or ("0" if count == "1" else scope.fresh("n")), self._virtual
@@ -194,9 +189,9 @@ class Translator:
         if not is_loop:
             fits = count == self._extents.get(axis or "") if given else True
             return code if fits else code.under(f"if {counter} < {count}:")
-        each_turn = max(code.statements, 1)
-        in_loops = int(count) * (each_turn + code.in_loops) if count.isdigit() else 0
-        code = code.under(f"for {counter} in span({count}, {each_turn}):")
+        each_iteration = max(code.statements, 1)
+        in_loops = int(count) * (each_iteration + code.in_loops) if count.isdigit() else 0
+        code = code.under(f"for {counter} in span({count}, {each_iteration}):")
         code.statements, code.in_loops = 1, in_loops
         return code
 
@@ -250,7 +245,7 @@ class Translator:
         return [f"{name} = {code}" for name, code in zip(names, codes, strict=True)]
 
     def _match(self, view: Node, region: Node) -> None:
-        """The view's own data starts at its first element, so its `elem_offset` is 0."""
+        """Define a matched view. Its data starts at its first element, so its `elem_offset` is 0."""
         spans = list(region.region)
         first = self._expressions.element(region_buffer(region), [span.min for span in spans])
         leading = len(spans) - len(view.shape)
@@ -266,8 +261,9 @@ class Translator:
         dtype, threads = Dtype.of(buffer), self.scope.threads
         size = f"{self._expressions.strides(buffer)[0]}*{dtype.width * dtype.lanes}"
         watched = {
-            "global": threads is not Threads.SERIAL,
-            "shared": threads is Threads.BARRIERS or (threads is Threads.LOCK_STEP and self._asynchronous),
+            "global": threads is not ThreadModel.SERIAL,
+            "shared": threads is ThreadModel.BARRIERS
+            or (threads is ThreadModel.LOCK_STEP and self._asynchronous),
         }
         storage = Storage(self.scope.fresh("m"), space, size, watched.get(space, False))
         self.scope.define(buffer, Pointer(storage, dtype.width))
@@ -288,7 +284,7 @@ class Translator:
         if storage.space == "local" or not self.scope.in_kernel:
             return f"{storage.name} = {new}"
         # Until barriers are in place, each iteration has its own memory, and cannot lean on the last one's.
-        iteration = [] if self.scope.threads is Threads.BARRIERS else self._iterations
+        iteration = [] if self.scope.threads is ThreadModel.BARRIERS else self._iterations
         key = f"({', '.join([repr(storage.name), *iteration])})"
         return f"{storage.name} = shared[{key}] if {key} in shared else shared.setdefault({key}, {new})"
 
@@ -340,7 +336,7 @@ class Translator:
         return [self._expressions.scalar(call)]
 
     def _launch(self, kernel: Node, values: list[Node]) -> list[str]:
-        """The extents are the host's, as they will be on a GPU."""
+        """Translate a launch. The extents are those that the host passes, as on a GPU."""
         tags = map(str, kernel.attrs["tirx.kernel_launch_params"])
         extents = dict(zip(tags, map(self._expressions.scalar, values[len(kernel.params) :]), strict=False))
         with self.scope.nested():
@@ -365,13 +361,12 @@ class Translator:
         offer = f"([{values}] if {expressions.scalar(condition)} else [{nothing}], {axes}, {combine})"
         lines = [f"totals = {scope.meet(scope.fresh(''), 'Block.reduce', offer)}"]
         for position, target in enumerate(targets):
-            lines += expressions.store(
-                loaded_buffer(target), list(target.indices), [f"totals[{position}]"], False
-            )
+            total = [f"totals[{position}]"]
+            lines += expressions.store(loaded_buffer(target), list(target.indices), total, False)
         return lines
 
     def _copy(self, call: Node) -> list[str]:
-        """cp.async, which writes zeros where its predicate is false."""
+        """Translate cp.async, which writes zeros where its predicate is false."""
         expressions, width = self._expressions, Dtype.of(call).width
         arguments = list(call.args)
         size, wanted = int(arguments[4]), expressions.scalar(arguments[5]) if arguments[5:] else "True"
@@ -382,20 +377,17 @@ class Translator:
             site = self.scope.site(address.args[0] if op_name(address) else address, [index], is_target)
             lines.append(f"{name} = {pointer.offset}+{expressions.scalar(index)}*{pointer.width}")
             test = f"may_copy({site}, {name}, {size}, {pointer.storage.size})"
-            lines.append(
-                f"{name}_is_valid = {test}" if is_target else f"{name}_is_valid = {wanted} and {test}"
-            )
+            lines.append(f"{name}_is_valid = " + (test if is_target else f"{wanted} and {test}"))
             ends.append((pointer, site))
         (target, written), (source, read) = ends
         for offset in range(0, size, width):
             value = expressions.read(source, f"of+{offset}", width, read)
             value = f"({value} if of_is_valid else UNSET if {wanted} else 0)"
-            lines.append(
-                f"if to_is_valid: {expressions.write(target, f'to+{offset}', width, value, written, True)}"
-            )
+            write = expressions.write(target, f"to+{offset}", width, value, written, True)
+            lines.append(f"if to_is_valid: {write}")
         return lines
 
 
 def _extra_cost(*lines: str) -> int:
-    """In statements. TVM can make an index of many thousand terms."""
+    """Return what long lines cost, in statements. TVM can make an index of many thousand terms."""
     return sum(map(len, lines)) // _STATEMENT_CHARACTERS

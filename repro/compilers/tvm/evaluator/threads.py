@@ -1,7 +1,7 @@
 """Running a kernel's threads, block by block.
 
-A thread is a generator. Wherever it must meet the others it yields its place in the program and what it
-wants of them. The threads at the earliest place go on first, which brings them together again after a branch.
+A thread is a generator. At each collective operation, a Meeting, it yields its place in the program, the
+operation and its operand. The threads at the earliest place go first, so they reconverge after a branch.
 """
 
 import functools
@@ -10,13 +10,13 @@ from collections import defaultdict
 from collections.abc import Callable, Generator
 from typing import Any
 
-from repro.compilers.tvm.evaluator.machine import UNSET, WARP, Machine, Thread, Threads, Undecided
+from repro.compilers.tvm.evaluator.machine import UNSET, WARP, GpuThread, Machine, ThreadModel, Undecided
 
 Extents = tuple[int, int, int]
 Place = tuple[int, ...]
-Meeting = Callable[["Block", list[Thread], list[Any]], list[Any] | None]
+Meeting = Callable[["Block", list[GpuThread], list[Any]], list[Any] | None]
 Running = Generator[tuple[Place, Meeting | None, Any], Any, None]
-Kernel = Callable[[Thread, dict[Any, Any]], Running]  # the dict is for its block's shared memory
+Kernel = Callable[[GpuThread, dict[Any, Any]], Running]  # the dict is for its block's shared memory
 
 
 def launch(machine: Machine, kernel: Kernel, grid: Extents, block: Extents, statements: int) -> None:
@@ -24,7 +24,7 @@ def launch(machine: Machine, kernel: Kernel, grid: Extents, block: Extents, stat
     indices = _indices(machine, block)
     for position in _indices(machine, grid):
         machine.spend(len(indices) * statements)
-        Block(machine, [Thread(position, index, rank) for rank, index in enumerate(indices)]).run(kernel)
+        Block(machine, [GpuThread(position, index, rank) for rank, index in enumerate(indices)]).run(kernel)
     machine.running = None
 
 
@@ -34,16 +34,16 @@ def _indices(machine: Machine, extents: Extents) -> list[Extents]:
 
 
 class Block:
-    """The threads of one block. A Meeting gives a reply for each thread that came to it."""
+    """The threads of one block. Each Meeting method takes the threads that reached it, and their operands."""
 
-    def __init__(self, machine: Machine, threads: list[Thread]) -> None:
+    def __init__(self, machine: Machine, threads: list[GpuThread]) -> None:
         self._machine, self._threads = machine, threads
 
     def run(self, kernel: Kernel) -> None:
         machine, shared = self._machine, dict[Any, Any]()
         machine.block_began = machine.tick()
         running = {thread: kernel(thread, shared) for thread in self._threads}
-        waiting: defaultdict[Place, list[tuple[Thread, Meeting | None, Any]]] = defaultdict(list)
+        waiting: defaultdict[Place, list[tuple[GpuThread, Meeting | None, Any]]] = defaultdict(list)
         threads, replies = self._threads, None
         while True:
             for thread, reply in zip(threads, replies or itertools.repeat(None), strict=False):
@@ -59,31 +59,31 @@ class Block:
             threads, meeting = [each[0] for each in met], met[0][1]
             replies = meeting(self, threads, [each[2] for each in met]) if meeting else None
 
-    def barrier(self, threads: list[Thread], offers: list[None]) -> None:
+    def barrier(self, threads: list[GpuThread], offers: list[None]) -> None:
         machine = self._machine
-        if len(threads) < len(self._threads) and machine.threads is Threads.BARRIERS:
+        if len(threads) < len(self._threads) and machine.threads is ThreadModel.BARRIERS:
             absent = min(set(self._threads) - set(threads), key=lambda thread: thread.rank)
             machine.note("divergent-barrier", f"{threads[0]} waits at a barrier that {absent} does not reach")
         machine.barrier_passed = machine.tick()
 
-    def warp_barrier(self, threads: list[Thread], offers: list[None]) -> None:
+    def warp_barrier(self, threads: list[GpuThread], offers: list[None]) -> None:
         self._machine.warp_met |= dict.fromkeys({each.rank // WARP for each in threads}, self._machine.tick())
 
-    def first_lanes(self, threads: list[Thread], offers: list[None]) -> list[bool]:
-        """Which of them act for their warps. Until barriers are in place, threadIdx.x may be unbound."""
-        if self._machine.threads is not Threads.BARRIERS:
+    def first_lanes(self, threads: list[GpuThread], offers: list[None]) -> list[bool]:
+        """Return whether each thread acts for its warp. Before barriers, threadIdx.x may be unbound."""
+        if self._machine.threads is not ThreadModel.BARRIERS:
             return [thread.index[0] % WARP == 0 for thread in threads]
         if len(threads) != WARP * len({thread.rank // WARP for thread in threads}):
             raise Undecided("a part of a warp makes a wmma call, which CUDA leaves undefined")
         return [thread.rank % WARP == 0 for thread in threads]
 
-    def shuffle(self, threads: list[Thread], offers: list[tuple[Any, int]]) -> list[Any]:
-        """Each offers a value, and the rank of the thread whose value it wants."""
+    def shuffle(self, threads: list[GpuThread], offers: list[tuple[Any, int]]) -> list[Any]:
+        """Exchange values. Each thread offers its value, and the rank of the thread whose value it wants."""
         values = {thread.rank: value for thread, (value, _) in zip(threads, offers, strict=True)}
         return [values.get(rank, UNSET) for _, rank in offers]
 
-    def reduce(self, threads: list[Thread], offers: list[tuple[Any, tuple[int, ...], Any]]) -> list[Any]:
-        """Each offers its values, the axes that are reduced, and the function that combines two offers."""
+    def reduce(self, threads: list[GpuThread], offers: list[tuple[Any, tuple[int, ...], Any]]) -> list[Any]:
+        """Reduce across threads. Each offers its values, the reduced axes, and the combiner."""
         _, axes, combine = offers[0]
         rows = [tuple(i for axis, i in enumerate(thread.index) if axis not in axes) for thread in threads]
         values = defaultdict(list)
@@ -93,19 +93,19 @@ class Block:
         return [totals[row] for row in rows]
 
 
-def shuffle_source(thread: Thread, how: str, operand: int, width: int) -> int:
-    """As in CUDA, a lane beyond the thread's own segment of the warp means the thread itself."""
+def shuffle_source(thread: GpuThread, how: str, operand: int, width: int) -> int:
+    """Return the rank that a shuffle reads. As in CUDA, beyond the thread's segment that is its own."""
     own = thread.rank % width
     lane = {"": operand % width, "down": own + operand, "up": own - operand, "xor": own ^ operand}[how]
     return thread.rank - own + lane if 0 <= lane < width else thread.rank
 
 
-def commit(thread: Thread) -> None:
+def commit(thread: GpuThread) -> None:
     thread.groups.append(thread.queued)
     thread.queued = []
 
 
-def wait(thread: Thread, groups_left: int) -> None:
+def wait(thread: GpuThread, groups_left: int) -> None:
     while len(thread.groups) > max(groups_left, 0):
         for memory, at, touch in thread.groups.pop(0):
             memory.land(at, touch)

@@ -18,13 +18,13 @@ class Trial:
 
 
 def usual_among(trials: list[Trial]) -> Trial:
-    """The one whose sizes are neither degenerate nor large."""
+    """Return the trial whose sizes are neither degenerate nor large."""
     return min(trials, key=lambda each: (each.is_guess, sum(abs(size - 7) for size in each.sizes.values())))
 
 
 @dataclass(frozen=True)
 class Failure:
-    """TVM fails where no one function's case would show it. `name` is that of its row."""
+    """An error of TVM's that the case of no single function would show. `name` is that of its row."""
 
     name: str
     message: str
@@ -72,7 +72,7 @@ class Captured:
 class Keeping:
     """What a capture writes into `folder`, besides describing the functions.
 
-    A framework's model is run on the `sizes` and `inputs`, which override the script's own wishes.
+    A framework's model is run on the `sizes` and `inputs`, which override those that the script asks for.
     """
 
     folder: str
@@ -117,7 +117,7 @@ class SealModule(Request[None]):
 
 @dataclass(frozen=True)
 class DescribeRecord(Request[Function]):
-    """A tuning record as a case. Both fields are lines of a MetaSchedule database."""
+    """Turn a tuning record into a case. Both fields are lines of a MetaSchedule database."""
 
     handler = "repro.compilers.tvm.lowering.records:describe_record"
 
@@ -127,7 +127,7 @@ class DescribeRecord(Request[Function]):
 
 @dataclass(frozen=True)
 class MakeRecord(Request[str]):
-    """The line of a record like the given one, but with these steps and this time."""
+    """Return the line of a record like the given one, but with these steps and this time."""
 
     handler = "repro.compilers.tvm.lowering.records:make_record"
 

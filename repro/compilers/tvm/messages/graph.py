@@ -10,6 +10,8 @@ from repro.model.cause import Cause
 
 @dataclass(frozen=True)
 class Agreement:
+    """How a built model's outputs compare with its framework's."""
+
     inputs: list[str]  # the purposes of the sets that agree, or of the one that does not
     error: str | None = None
     stage: Literal["lower", "launch", "compare"] | None = None  # `compare` for outputs that differ
@@ -22,7 +24,7 @@ class Agreement:
 
 @dataclass(frozen=True)
 class Blamed:
-    """With nothing set, each operator is right and no Relax pass was shown to be wrong."""
+    """Why a model differs. With nothing set, each operator is right and no Relax pass was shown wrong."""
 
     cause: Cause | None = None
     is_rounding: bool = False  # each operator is right, and the outputs differ even with no optimisation

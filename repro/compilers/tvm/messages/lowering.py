@@ -44,20 +44,20 @@ class Stop:
 
 @dataclass
 class LowerReply:
-    """Either `kernel` or `stopped`. As the note of a worker that died, it has neither."""
+    """The `kernel`, or why lowering `stopped`. As the note of a worker that died, it has neither."""
 
     kernel: Plain | None = None
     stopped: Stop | None = None
     steps: list[Plain] | None = None  # where TVM chose them
     unsound: list[BrokenRule] = field(default_factory=list)
-    passes: list[str] = field(default_factory=list)  # these two only where passes are watched
+    passes: list[str] = field(default_factory=list)  # these two only where passes are recorded
     running_pass: str | None = None
     shared_read: int | None = None  # the most elements that a block reads from one shared tile
 
 
 @dataclass(frozen=True)
 class Lower(Request[LowerReply]):
-    """Schedule a workload and lower it to CUDA source. Any `skip_passes` has the passes watched."""
+    """Schedule a workload and lower it to source. Unless `skip_passes` is None, the passes are recorded."""
 
     handler = "repro.compilers.tvm.lowering.service:lower"
 
@@ -70,8 +70,10 @@ class Lower(Request[LowerReply]):
     after: list[str] = field(default_factory=list)
 
 
-# What a failing case showed. error: TVM raised or died. refusal: it did so on purpose. source: NVRTC raised.
-Sign = Literal["error", "refusal", "source", "run", "misaligned", "limit", "unsound", "unbound", "slow"]
+# How a case failed. error: TVM raised or died. refusal: it did so on purpose. source: NVRTC raised.
+SymptomKind = Literal[
+    "error", "refusal", "source", "run", "misaligned", "limit", "unsound", "unbound", "slow"
+]
 
 
 @dataclass(frozen=True)
@@ -85,18 +87,18 @@ class Trace(Request[Traced]):
     target: Plain
     context: Plain
     by_tvm: bool
-    sign: Sign
-    error: str  # names the damage where it is the error itself
+    symptom: SymptomKind
+    error: str  # the diagnosis of the error, which is the damage of a step that only raises it
     parameters: list[Plain]  # these four of the Kernel, where there is one
     source: str
     seed: int
     tolerance: dict[str, float]
-    show: bool
+    dump_ir: bool
 
 
 @dataclass(frozen=True)
 class Stage:
-    """A step, and the program that it left: TVMScript, CUDA, or the error. None if it changed nothing."""
+    """A step, and the `text` that it left: TVMScript, CUDA or the error, or None if it changed nothing."""
 
     kind: CauseKind
     name: str
@@ -112,7 +114,7 @@ class Stages:
 
 @dataclass(frozen=True)
 class ListStages(Request[Stages]):
-    """Every step from the workload to the CUDA source, or to the step that raises.
+    """List every step from the workload to the CUDA source, or to the step that raises.
 
     The module that the pass at position `at` is given comes back `saved`, or is replaced by `graft`.
     """
@@ -136,14 +138,14 @@ class Fitted:
 
 @dataclass(frozen=True)
 class Fit(Request[Fitted | None]):
-    """Make edited steps fit their workload again. The reply is None if the workload cannot be built."""
+    """Repair edited steps, so that they apply to their workload. None if the workload cannot be built."""
 
     handler = "repro.compilers.tvm.lowering.repair:fit"
 
     workload: Plain
     steps: list[Plain]
     exact_splits: list[str]
-    bind: bool  # mend thread bindings
+    bind: bool  # repair thread bindings
     keep_error: bool  # end the steps at one that fails an internal check
 
 
@@ -152,7 +154,7 @@ Style = Literal["fused", "unfused", "unsplit"]
 
 @dataclass(frozen=True)
 class Complete(Request[list[Plain]]):
-    """The steps that TVM accepts, and then plain ones that give threads to each stage that has none.
+    """Keep the steps that TVM accepts, and add plain ones that bind threads in each stage that has none.
 
     With the `style` fused, such stages share kernels where they can. With unsplit, no index is divided.
     """

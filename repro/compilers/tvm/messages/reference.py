@@ -1,4 +1,4 @@
-"""The messages that ask for a TIR function's inputs and right answer."""
+"""The messages that ask for a TIR function's inputs and reference."""
 
 from dataclasses import dataclass
 
