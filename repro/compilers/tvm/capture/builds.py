@@ -15,7 +15,7 @@ from repro.compilers.tvm.capture.calls import calls_in
 from repro.compilers.tvm.capture.lineage import Lineage, Origin, functions_by_name
 from repro.compilers.tvm.capture.models import failure_of, is_model, never_legalized
 from repro.compilers.tvm.capture.patching import Original, is_same_error, patch
-from repro.compilers.tvm.capture.settings import Settings, is_cuda, is_for_gpu, is_opencl
+from repro.compilers.tvm.capture.settings import Settings, is_for_gpu, is_gpu
 from repro.compilers.tvm.graph.framework import Imported
 from repro.compilers.tvm.graph.layers import layers_by_function, layers_by_variable
 from repro.compilers.tvm.ir.nodes import Node, cuda_target, describe, has_threads, kind
@@ -39,7 +39,7 @@ class Build:
 
 
 class BuildWatcher:
-    """It patches TVM for the rest of the process.
+    """Records a script's builds and passes. It patches TVM for the rest of the process.
 
     `failures` are TVM's errors in which no function has a part. `unbuilt` is a model whose default pipeline
     raised before there were functions to build. `given` is the last model that went into that pipeline.
@@ -69,7 +69,7 @@ class BuildWatcher:
         self._depth += 1
 
     def explain(self, error: BaseException) -> bool:
-        """Say whether the builds and the failures account for the error that ended the script."""
+        """Return whether the builds and the failures account for the error that ended the script."""
         if self._explained is not None and is_same_error(error, self._explained):
             return True
         self.unbuilt, self.failures = None, []
@@ -83,7 +83,9 @@ class BuildWatcher:
         if bound is None:
             return original(mod, target, pipeline)
         is_of_model = self._model_target is not None
-        build = Build(module, _settings(bound), is_of_model, model=self._calling if is_of_model else None)
+        build = Build(
+            module, Settings.current(bound), is_of_model, model=self._calling if is_of_model else None
+        )
         self.builds.append(build)
         self._depth += 1
         try:
@@ -93,9 +95,8 @@ class BuildWatcher:
         except Exception as error:
             if not _is_users(error):
                 self._explained = error
-                if not self.failures and not self._lower_each(
-                    Build(module, build.settings), pipeline, quietly=True
-                ):
+                scratch = Build(module, build.settings)
+                if not self.failures and not self._lower_each(scratch, pipeline, quietly=True):
                     self.failures.append(Failure("tvm.compile", describe(error)))
             raise
         finally:
@@ -112,17 +113,15 @@ class BuildWatcher:
         )
 
     def _lower_each(self, build: Build, pipeline: Any, quietly: bool = False) -> bool:
-        """Lower each function as the script would now, and say whether any raised."""
+        """Lower each function as the script would now, and return whether any raised."""
         raised, target = False, build.settings.target
         for name, function in functions_by_name(build.module).items():
             if is_for_gpu(function):
                 alone = tvm.IRModule({"main": function.with_attr("global_symbol", "main")})
                 try:
                     lowered, generate = lower_module(alone, target.with_host("llvm"), pipeline or "default")
-                    build.own[name] = (
-                        str(tvm.ir.save_json(lowered)),
-                        generate() if has_threads(function) else "",
-                    )
+                    saved = str(tvm.ir.save_json(lowered))
+                    build.own[name] = saved, generate() if has_threads(function) else ""
                 except Exception as error:
                     if _is_users(error):
                         raise
@@ -140,12 +139,9 @@ class BuildWatcher:
             return original(mod, target, *args, **kwargs)
         except Exception as error:
             if is_default and self._model_target and len(self.builds) == before and not _is_users(error):
-                self.unbuilt, self._explained = Build(mod, _settings(self._model_target), True), error
-                failure = (
-                    self._raised_in_pass[1]
-                    if self._raised_in_pass
-                    else Failure("tvm.compile", describe(error))
-                )
+                self.unbuilt, self._explained = Build(mod, Settings.current(self._model_target), True), error
+                in_pass = self._raised_in_pass
+                failure = in_pass[1] if in_pass else Failure("tvm.compile", describe(error))
                 # A rule of dlight raises again in the row of its function.
                 self.failures = [] if failure.culprit == "ApplyDefaultSchedule" else [failure]
             raise
@@ -157,14 +153,17 @@ class BuildWatcher:
             return original(builder, mod, *args, **kwargs)
         except Exception as error:
             if self._model_target is not None:
-                functions, settings = tvm.IRModule(functions_by_name(mod)), _settings(self._model_target)
+                functions, settings = (
+                    tvm.IRModule(functions_by_name(mod)),
+                    Settings.current(self._model_target),
+                )
                 self.builds.append(Build(functions, settings, True, model=self._calling))
                 self.failures += never_legalized(mod) or [Failure("tvm.compile", describe(error))]
                 self._explained = error
             raise
 
     def _rewrite_calls(self, original: Original) -> Node:
-        """After this pass, the model no longer says at which sizes it calls."""
+        """Wrap CallTIRRewrite, to record the sizes of the model's calls before that pass hides them."""
         real = original()
 
         def transform(module: Node, context: Node) -> Node:
@@ -175,7 +174,7 @@ class BuildWatcher:
         return tvm.transform.module_pass(transform, opt_level=0, name=real.info.name)
 
     def _fuse(self, original: Original, *args: Any, **kwargs: Any) -> Node:
-        """After this pass, the model no longer says which layer a call is."""
+        """Wrap FuseOps, to record which layer each call is before that pass hides it."""
         real = original(*args, **kwargs)
 
         def transform(module: Node, context: Node) -> Node:
@@ -195,10 +194,9 @@ class BuildWatcher:
             after = original(outermost, module)
         except Exception as error:
             self.raised_on = module
-            is_refusal = isinstance(error, ValueError | TypeError) and not isinstance(
-                error, s_tir.ScheduleError
-            )
-            if not (is_refusal or _is_users(error) or lacks_only_a_target(outermost, module)):
+            is_bad_argument = isinstance(error, ValueError | TypeError)
+            is_refusal = is_bad_argument and not isinstance(error, s_tir.ScheduleError)
+            if not (is_refusal or _is_users(error) or _lacks_only_a_target(outermost, module)):
                 self._raised_in_pass = error, failure_of(outermost, module, error)
             raise
         finally:
@@ -207,36 +205,30 @@ class BuildWatcher:
         return after
 
     def _note_made(self, module: Node, before: dict[str, Node], after: dict[str, Node]) -> None:
-        """A pass must keep the meaning of a function that has threads. A model's are TVM's work."""
+        """Record the functions that a pass made of a model, and the threaded ones that it rewrote."""
         lineage = self._lineage
         if not before and is_model(module):
             made_by = lineage.origins()
-            lineage.bodies_of_tvm |= {lineage.forebears(each.body, made_by)[-1] for each in after.values()}
+            lineage.bodies_of_tvm |= {lineage.ancestors(each.body, made_by)[-1] for each in after.values()}
         for name, function in after.items():
             if name in before and not function.body.same_as(before[name].body) and has_threads(before[name]):
                 lineage.replaced.setdefault(function.body, Origin(before[name], None))
 
 
 def _is_users(error: BaseException) -> bool:
-    """Whether it came out of the user's code. A TVM that was built from source lies among that."""
+    """Whether the user's own code raised the error. A TVM that was built from source does not count."""
     tvms = tuple(package.__path__[0] + os.sep for package in (tvm, tvm_ffi))
     return any(not frame.filename.startswith(tvms) for frame in own_frames(error))
 
 
 def _gpu_target(given: Any, module: Node) -> Node | None:
-    own = (each.attrs.get("target") for each in functions_by_name(module).values())
-    target = (
-        tvm.target.Target(given) if given else tvm.target.Target.current() or next(filter(None, own), None)
-    )
-    return target if is_cuda(target) or is_opencl(target) else None
-
-
-def _settings(target: Node) -> Settings:
-    return Settings(target, tvm.transform.PassContext.current())
+    own = filter(None, (each.attrs.get("target") for each in functions_by_name(module).values()))
+    target = tvm.target.Target(given) if given else tvm.target.Target.current() or next(own, None)
+    return target if is_gpu(target) else None
 
 
 def _parts_of_lowering() -> dict[tuple[str, str], Any]:
-    """All that a script could replace to change what `tirx.build` does."""
+    """Return all that a script could replace to change what `tirx.build` does."""
     pipelines = sys.modules[tirx.get_tir_pipeline.__module__]
     tables = {"tirx": vars(tirx.transform), "s_tir": vars(s_tir.transform), "named": pipelines.PIPELINE_MAP}
     parts = {
@@ -245,8 +237,8 @@ def _parts_of_lowering() -> dict[tuple[str, str], Any]:
     return parts | {("", "get_tir_pipeline"): tirx.get_tir_pipeline}
 
 
-def lacks_only_a_target(outermost: Node, module: Node) -> bool:
-    """Whether a pass that raised goes through once a target is entered, which was the script's job."""
+def _lacks_only_a_target(outermost: Node, module: Node) -> bool:
+    """Whether a pass that raised succeeds once a target is entered, which was the script's job."""
     if tvm.target.Target.current() is not None:
         return False
     with contextlib.suppress(Exception), cuda_target("sm_90"):

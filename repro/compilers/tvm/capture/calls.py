@@ -13,7 +13,7 @@ _CALLS = ("relax.call_tir", "relax.call_tir_inplace", "relax.call_tir_with_grad"
 
 @dataclass(frozen=True)
 class Call:
-    """`given` has the function's variables as expressions in the model's, whose bounds these are."""
+    """One call: the callee's variables, `given` as expressions in the model's, which are bounded."""
 
     given: dict[str, Node] = field(default_factory=dict)
     least: dict[str, int] = field(default_factory=dict)
@@ -21,7 +21,7 @@ class Call:
 
 
 def calls_in(module: Node) -> dict[str, list[Call]]:
-    """By the name of the function that is called, each different call once."""
+    """Return each distinct call in a model, by the name of the function that is called."""
     found: defaultdict[str, dict[str, Call]] = defaultdict(dict)
     for caller in (each for each in module.functions.values() if isinstance(each, relax.Function)):
         least, most = (bounds_of(caller, side) for side in ("lower", "upper"))
@@ -38,12 +38,12 @@ def calls_in(module: Node) -> dict[str, list[Call]]:
 
 
 def bounds_of(function: Node, side: str) -> dict[str, int]:
-    """What a function declares of its variables. `side` is `lower` or `upper`."""
+    """Return the bounds that a function declares for its variables. `side` is `lower` or `upper`."""
     return {str(name): int(bound) for name, bound in function.attrs.get(f"tir_var_{side}_bound", {}).items()}
 
 
 def _given(call: Node, function: Node) -> dict[str, Node]:
-    """Tensors and scalars are each passed in their order, however a release interleaves them."""
+    """Match the callee's variables with the call's values: tensors in order, and scalars in order."""
     inputs = list(getattr(call.args[1], "fields", ()))
     results = getattr(type_of(call), "fields", [type_of(call)])
     in_place = getattr(call.attrs, "inplace_indices", None)
@@ -53,9 +53,8 @@ def _given(call: Node, function: Node) -> dict[str, Node]:
     scalars = [each for each in scalars if not hasattr(type_of(each), "shape")]
     scalars += [value for listed in call.args[2:] for value in getattr(listed, "values", ())]
     buffers = parameter_buffers(function)
-    pairs = list(
-        zip((p for p, b in zip(function.params, buffers, strict=True) if b is None), scalars, strict=False)
-    )
+    scalar_parameters = (p for p, b in zip(function.params, buffers, strict=True) if b is None)
+    pairs = list(zip(scalar_parameters, scalars, strict=False))
     for buffer, tensor in zip((each for each in buffers if each is not None), tensors, strict=False):
         pairs += zip(buffer.shape, getattr(getattr(tensor, "shape", None), "values", ()), strict=False)
     return {str(variable.name): value for variable, value in pairs if kind(variable) in VARIABLES}

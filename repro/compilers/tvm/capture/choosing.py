@@ -1,4 +1,4 @@
-"""Which of the things that a script leaves are meant to be checked."""
+"""Choosing which of a script's global variables to check."""
 
 from typing import Any
 
@@ -15,9 +15,9 @@ _LEFT_IN = {"sch": s_tir.Schedule, "mod": tvm.IRModule, "func": tvm.tirx.PrimFun
 
 
 def left_in(names: dict[str, Any], lineage: Lineage) -> Node:
-    """The Schedule, IRModule or PrimFunc. It raises InputError where that is unclear.
+    """Return the Schedule, IRModule or PrimFunc to check, or raise InputError if that is unclear.
 
-    One that dlight would have to schedule gives way to the script's own schedule.
+    The script's own schedule is preferred to a function that dlight would have to schedule.
     """
     left = _named(names)
     if left is None:
@@ -52,7 +52,7 @@ def left_in(names: dict[str, Any], lineage: Lineage) -> Node:
 
 
 def left_beside(builds: list[Build], names: dict[str, Any], lineage: Lineage) -> Node | None:
-    """What the script names for checking, if none of its builds covers that."""
+    """Return the script's `sch`, `mod` or `func`, if none of its builds covers that."""
     left = _named(names)
     if left is None:
         return None
@@ -71,7 +71,7 @@ def _of_type(names: dict[str, Any], *types: type) -> dict[str, Node]:
 
 
 def _only(found: dict[str, Node]) -> Node:
-    """A schedule and the module that it gives count as one."""
+    """Return the single candidate, or raise InputError. A schedule and its module count as one."""
     if len({_bodies(each) or hash(each) for each in found.values()}) > 1:
         raise InputError(f"the script defines {', '.join(found)}: leave one in `sch`, `mod` or `func`")
     return max(found.values(), key=lambda each: isinstance(each, s_tir.Schedule))
@@ -95,4 +95,4 @@ def _starts_from(left: Node, before: dict[str, Node]) -> bool:
 
 def _comes_from(later: Node, earlier: Node, lineage: Lineage) -> bool:
     made_by, wanted = lineage.origins(), _bodies(earlier)
-    return any(not wanted.isdisjoint(lineage.forebears(body, made_by)) for body in _bodies(later))
+    return any(not wanted.isdisjoint(lineage.ancestors(body, made_by)) for body in _bodies(later))

@@ -27,7 +27,7 @@ _HOST = 1  # kDLCPU
 
 
 class Compilation:
-    """It takes the arguments of `tvm.compile`, and raises InputError for a build that cannot be checked.
+    """A pending `tvm.compile`. It takes the same arguments, and raises InputError if it cannot be checked.
 
     `captured` describes the GPU functions that `build` would now compile.
     """
@@ -35,23 +35,19 @@ class Compilation:
     def __init__(self, given: Node, target: Any, relax_pipeline: Any, tir_pipeline: Any) -> None:
         if kind(given) not in ("IRModule", "PrimFunc"):
             raise InputError(f"an IRModule or a PrimFunc is needed, not {kind(given)}")
-        self._module, self._relax_pipeline, self._tir_pipeline = (
-            module_of(given).clone(),
-            relax_pipeline,
-            tir_pipeline,
-        )
+        self._module = module_of(given).clone()
+        self._relax_pipeline, self._tir_pipeline = relax_pipeline, tir_pipeline
         own = (each.attrs.get("target") for each in functions_by_name(self._module).values())
         self._target = tvm.target.Target(target) if target else tvm.target.Target.current()
         self._target = self._target or next(filter(is_cuda, own), None)
         self.is_for_gpu = self._target is not None and self._target.get_target_device_type() != _HOST
         self.is_model, self._lineage = is_model(self._module), Lineage()
-        self._settings = Settings(self._target, tvm.transform.PassContext.current())
+        self._settings = Settings.current(self._target)
         if not self.is_for_gpu:
             return
         if not is_cuda(self._target):
-            raise InputError(
-                f"kernels for {self._target.kind.name} cannot be checked here; those for CUDA can"
-            )
+            name = self._target.kind.name
+            raise InputError(f"kernels for {name} cannot be checked here; those for CUDA can")
         if not is_default_pipeline(tir_pipeline, self._module):
             raise InputError(
                 f"this module is checked under the tir_pipeline {pipeline_for(self._module)!r}. "
@@ -78,7 +74,7 @@ class Compilation:
         return describer.functions_of(self._module, may_be_empty=True), describer.module
 
     def _run_own_pipeline(self) -> None:
-        """Its passes schedule out of sight, so each function is kept as it was last seen with no threads."""
+        """Run the user's Relax pipeline, and record the last unscheduled form of each function."""
         pipeline, lineage, unscheduled = self._relax_pipeline, self._lineage, dict[str, Node]()
         given = functions_by_name(self._module)
 

@@ -21,7 +21,7 @@ from repro.compilers.tvm.capture.lineage import (
     steps_on,
 )
 from repro.compilers.tvm.capture.models import is_model, legalized
-from repro.compilers.tvm.capture.recording import Attempt
+from repro.compilers.tvm.capture.recording import FailedCall
 from repro.compilers.tvm.capture.settings import Settings, is_for_gpu
 from repro.compilers.tvm.capture.sizes import sizes_to_try
 from repro.compilers.tvm.ir.constants import Unsupported
@@ -44,18 +44,18 @@ from repro.compilers.tvm.lowering.launch_plan import buffer_description
 from repro.compilers.tvm.lowering.pipeline import unbound_blocks
 from repro.compilers.tvm.lowering.printed_trace import lambda_text
 from repro.compilers.tvm.messages.capture import Captured, Failure, Function
+from repro.compilers.tvm.messages.lowering import Plain
 from repro.isolate.serving import announce
 from repro.model.errors import InputError
 from repro.model.primitives import PRIMITIVES
 
-Plain = dict[str, Any]
 _DEFAULT_SCHEDULE: Steps = [{"op": "apply_dlight", "args": {"rule": "default"}}]
 
 
 class Describer:
-    """A case is the unscheduled function with its steps, wherever those give the scheduled function again.
+    """Turns functions into cases: the unscheduled function with its steps, if those reproduce it.
 
-    Otherwise it is the scheduled function itself, with the unscheduled one beside it if that is known.
+    Otherwise the case is the scheduled function itself, with the unscheduled one beside it if that is known.
     Afterwards, `module` is the one that has the described functions under their names, if there is one.
     """
 
@@ -65,7 +65,7 @@ class Describer:
         self.module: Node = None
 
     def functions_of(self, left: Node, may_be_empty: bool = False) -> Captured:
-        """`left` is a Schedule, an IRModule or a PrimFunc, of which TVM has yet to make what it builds."""
+        """Describe the GPU functions of a Schedule, an IRModule or a PrimFunc that has not been built."""
         schedule, module = left if isinstance(left, s_tir.Schedule) else None, module_of(left)
         failures: list[Failure] = []
         if is_a_model := is_model(module):
@@ -77,44 +77,36 @@ class Describer:
         if not (functions or failures or may_be_empty):
             raise InputError("the module has no function for a GPU")
         # Beside scheduled functions, and in a Schedule, one with no threads is a binding that was forgotten.
-        is_untouched = not schedule and not any(
-            has_threads(f) or f.body in self._made_by for f in functions.values()
-        )
+        touched = (has_threads(each) or each.body in self._made_by for each in functions.values())
+        is_untouched = not schedule and not any(touched)
         described = []
         for name, function in functions.items():
             announce("schedule")  # each has the whole deadline
-            is_open = (is_a_model or is_untouched) and not _is_marked(function)
+            is_open = (is_a_model or is_untouched) and not function.attrs.get("tirx.is_scheduled")
             by_dlight = self._left_to_dlight(name, function) if is_open else None
-            described.append(
-                by_dlight or self._scheduled(name, function, self._origins(function, schedule, name))
-            )
+            described.append(by_dlight or self._scheduled(name, function, schedule))
         return Captured(described, failures)
 
     def built(self, build: Build) -> list[Function]:
-        """The functions exactly as they were handed to `tirx.build`."""
+        """Describe the functions exactly as they were handed to `tirx.build`."""
         described, self.module = [], build.model if build.is_of_model else build.module
         for name, function in _for_gpu(build.module).items():
             announce("schedule")
-            origins = self._origins(function, None, name)
             if name in build.own:
-                earlier = next(
-                    (o.function for o in origins if _signature(o.function) == _signature(function)), None
-                )
+                earlier = _comparable(function, *self._origins(function, None, name))
                 by_tvm = self._lineage.is_made_by_tvm(earlier or function)
-                workload = _saved(function, earlier and self._lineage.as_it_was(earlier)) | {
-                    "by_tvm": by_tvm,
-                    "built": build.own[name],
-                }
+                workload = _saved(function, earlier and self._lineage.original(earlier), by_tvm)
+                workload["built"] = build.own[name]
                 described.append(self._function(name, function, workload, [], False, function))
             elif build.is_of_model and not has_threads(function) and self._lineage.is_made_by_tvm(function):
                 # TVM made it and left it on the host.
                 described.append(self._function(name, function, self._workload(function), [], True))
             else:
-                described.append(self._scheduled(name, function, origins))
+                described.append(self._scheduled(name, function, None))
         return described
 
-    def attempted(self, attempt: Attempt) -> Function:
-        """The case that ends in a call which did not return."""
+    def attempted(self, attempt: FailedCall) -> Function:
+        """Return the case that ends in a call which did not return."""
         if attempt.rule is not None:
             name = str(attempt.subject.attrs.get("global_symbol", "main"))
             steps = [{"op": attempt.op, "args": attempt.arguments}]
@@ -127,7 +119,7 @@ class Describer:
         return self._function(name, origin.function, self._workload(origin.function), steps, False)
 
     def _origins(self, function: Node, schedule: Node | None, name: str) -> list[Origin]:
-        """Those to try, the likeliest first."""
+        """Return the possible origins of a function, the likeliest first."""
         if schedule is not None and schedule in self._lineage.started_from:
             return [self._first(self._lineage.origin_in(schedule, name))]
         if found := self._origin_of(function):
@@ -145,35 +137,28 @@ class Describer:
         earlier = self._origin_of(origin.function)
         return origin if earlier is None else joined(earlier, origin)
 
-    def _scheduled(self, name: str, function: Node, origins: list[Origin]) -> Function:
+    def _scheduled(self, name: str, function: Node, schedule: Node | None) -> Function:
+        origins = self._origins(function, schedule, name)
         known = next((origin for origin in origins if origin.function not in self._tuned), None)
         for origin in origins:
             workload = self._workload(origin.function)
             if (replayed := _replayed(workload, origin.steps, function)) is not None:
-                described = self._function(
-                    name, function, workload, origin.steps or [], origin.by_tvm, replayed
-                )
-                whole = _saved(function, self._lineage.as_it_was(origin.function)) | {
-                    "by_tvm": workload["by_tvm"]
-                }
+                steps = origin.steps or []
+                described = self._function(name, function, workload, steps, origin.by_tvm, replayed)
+                whole = _saved(function, self._lineage.original(origin.function), workload["by_tvm"])
                 return dataclasses.replace(described, whole=whole)
         if known is not None and known.function.body.same_as(function.body):
             known = None
-        # A rewritten layout leaves the two with different parameters.
-        earlier = known.function if known and _signature(known.function) == _signature(function) else None
-        workload = self._workload(function, earlier)
-        return self._function(
-            name, function, workload, [], bool(known and known.by_tvm), function_for(workload)
-        )
+        workload = self._workload(function, _comparable(function, known))
+        return self._function(name, function, workload, [], bool(known and known.by_tvm))
 
     def _left_to_dlight(self, name: str, function: Node) -> Function | None:
-        """None for one with threads that the rules leave as it is.
+        """Describe a function for dlight to schedule. Return None if it has threads that dlight keeps.
 
-        The rules run in the workers that check, side by side. They run here too only where they may not
-        apply, or a tile's edges are needed.
+        The rules run in parallel in the workers that check. They run here too only where they may not
+        apply, or where the tile sizes are needed to choose sizes.
         """
-        origin = self._origin_of(function)
-        earlier = origin.function if origin and _signature(origin.function) == _signature(function) else None
+        earlier = _comparable(function, self._origin_of(function))
         workload, is_bound = self._workload(function, earlier), has_threads(function)
         given = scheduled = function_for(workload)
         if size_variables(given) or is_bound or not _has_plain_stages(given):
@@ -195,12 +180,11 @@ class Describer:
 
     def _workload(self, function: Node, unscheduled: Node = None) -> Plain:
         by_tvm = self._lineage.is_made_by_tvm(unscheduled or function)
-        function, unscheduled = (each and self._lineage.as_it_was(each) for each in (function, unscheduled))
+        function, unscheduled = (each and self._lineage.original(each) for each in (function, unscheduled))
         source, earlier = _script(function), unscheduled and _script(unscheduled)
-        workload = {"operator": "tvmscript", "source": source, "unscheduled": earlier}
         if source is None or (unscheduled and earlier is None):
-            workload = _saved(function, unscheduled)
-        return workload | {"by_tvm": by_tvm}
+            return _saved(function, unscheduled, by_tvm)
+        return {"operator": "tvmscript", "source": source, "unscheduled": earlier, "by_tvm": by_tvm}
 
     def _function(
         self, name: str, original: Node, workload: Plain, steps: Steps, by_tvm: bool, scheduled: Node = None
@@ -212,16 +196,12 @@ class Describer:
         by_tvm |= workload["by_tvm"] and not steps and has_own_threads and not unbound_blocks(original)
         case = {"workload": workload, "steps": steps, "target": settings.plain(), "scheduled_by_tvm": by_tvm}
         taken: set[str] = set()
-        buffers = buffers_of(parsed)
-        names = [buffer_description(buffer, "input", taken, lambda _: 1)["name"] for buffer in buffers]
+        buffers = {buffer_description(b, "input", taken, lambda _: 1)["name"]: b for b in buffers_of(parsed)}
         return Function(
             name,
             case,
-            {name: str(buffer.dtype) for name, buffer in zip(names, buffers, strict=True)},
-            {
-                name: list(map(_extent_text, buffer.shape))
-                for name, buffer in zip(names, buffers, strict=True)
-            },
+            {name: str(buffer.dtype) for name, buffer in buffers.items()},
+            {name: list(map(_extent_text, buffer.shape)) for name, buffer in buffers.items()},
             {variable: dtype_of(node) for variable, node in _variables(parsed).items()},
             sizes_to_try(parsed, self._lineage.calls.get(name, []), workload["by_tvm"]),
             layers=self._lineage.layers.get(name, []),
@@ -233,7 +213,7 @@ def _for_gpu(module: Node) -> dict[str, Node]:
 
 
 def _variables(function: Node) -> dict[str, Node]:
-    """With those of strides and offsets, which a user may give too."""
+    """Return the size variables, and those of strides and offsets, which a user may give too."""
     buffers = buffers_of(function)
     in_layouts = (each for buffer in buffers for each in (buffer.elem_offset, *buffer.strides))
     return size_variables(function) | {str(each.name): each for each in in_layouts if kind(each) in VARIABLES}
@@ -242,13 +222,13 @@ def _variables(function: Node) -> dict[str, Node]:
 def _extent_text(extent: Node) -> str:
     if kind(extent) == "IntImm":
         return str(int(extent))
-    return (
-        str(extent.name) if kind(extent) in VARIABLES else re.sub(r"T\.int\d+\((\d+)\)| ", r"\1", str(extent))
-    )
+    if kind(extent) in VARIABLES:
+        return str(extent.name)
+    return re.sub(r"T\.int\d+\((\d+)\)| ", r"\1", str(extent))
 
 
 def _has_plain_stages(function: Node) -> bool:
-    """Blocks with axes, none of them inside another. dlight's last rule applies to those."""
+    """Whether it has blocks with axes and none is inside another, so that dlight's last rule applies."""
     stages = [around for each, around in walk(function.body) if _is_stage(each)]
     return bool(stages) and not any(_is_stage(each) for around in stages for each in around)
 
@@ -257,19 +237,15 @@ def _is_stage(statement: Node) -> bool:
     return kind(statement) == "SBlock" and len(statement.iter_vars) > 0
 
 
-def _is_marked(function: Node) -> bool:
-    return bool(function.attrs.get("tirx.is_scheduled"))
-
-
 def _bare(function: Node) -> Node:
-    """Without what the module around it decides."""
+    """Return the function without the attributes that depend on its module."""
     return (
         function.without_attr("tirx.is_scheduled").without_attr("target").with_attr("global_symbol", "main")
     )
 
 
 def _script(function: Node) -> str | None:
-    """None unless the allow-list admits it, and parsing gives a function that is or prints the same."""
+    """Return its TVMScript, if the allow-list admits that and it parses back to the same function."""
     text = script_of(_bare(function))
     with contextlib.suppress(InputError):
         parsed = function_for({"operator": "tvmscript", "source": text})
@@ -282,9 +258,15 @@ def _printed(function: Node) -> str:
     return str(function.script(syntax_sugar=False))
 
 
-def _saved(function: Node, unscheduled: Node | None) -> Plain:
+def _saved(function: Node, unscheduled: Node | None, by_tvm: bool) -> Plain:
     source, earlier = (each and str(tvm.ir.save_json(_bare(each))) for each in (function, unscheduled))
-    return {"operator": "saved", "source": source, "unscheduled": earlier}
+    return {"operator": "saved", "source": source, "unscheduled": earlier, "by_tvm": by_tvm}
+
+
+def _comparable(function: Node, *origins: Origin | None) -> Node | None:
+    """Return the first earlier form with the same parameters. After a rewritten layout there is none."""
+    forms = (origin.function for origin in origins if origin)
+    return next((each for each in forms if _signature(each) == _signature(function)), None)
 
 
 def _signature(function: Node) -> list[str]:
@@ -292,7 +274,7 @@ def _signature(function: Node) -> list[str]:
 
 
 def _replayed(workload: Plain, steps: Steps | None, scheduled: Node) -> Node | None:
-    """What the steps make of the workload, if that is the scheduled function."""
+    """Apply the steps to the workload. Return the result if it equals `scheduled`, and otherwise None."""
     if not steps:
         return None if steps is None else function_for(workload)
     with contextlib.suppress(Exception):
@@ -304,8 +286,8 @@ def _replayed(workload: Plain, steps: Steps | None, scheduled: Node) -> Node | N
     return None
 
 
-def _as_steps(attempt: Attempt) -> Steps:
-    """The call itself, after a look-up for each block that it names."""
+def _as_steps(attempt: FailedCall) -> Steps:
+    """Return the failed call as a step, after a look-up for each block that it names."""
     schedule = attempt.subject
     # TVM's printer numbers every output of the trace in order.
     outputs = (output for instruction in schedule.trace.insts for output in instruction.outputs)
@@ -319,9 +301,8 @@ def _as_steps(attempt: Attempt) -> Steps:
         if kind(value) in ("list", "tuple", "Array"):
             return list(map(plain, value))
         if kind(value) in ("function", "IndexMap"):
-            return lambda_text(
-                str(value if kind(value) == "IndexMap" else tvm.tirx.IndexMap.from_func(value))
-            )
+            index_map = value if kind(value) == "IndexMap" else tvm.tirx.IndexMap.from_func(value)
+            return lambda_text(str(index_map))
         return int(schedule.get(value) if kind(value) == "Var" else value)
 
     steps, arguments = [], {}

@@ -1,4 +1,4 @@
-"""Where a scheduled function came from, as far as anyone saw."""
+"""Which function each scheduled function was made from, and by which steps."""
 
 import contextlib
 import copy
@@ -31,7 +31,7 @@ class Origin:
 
 @dataclass
 class Lineage:
-    """A Schedule forgets its unscheduled module, and a module the schedule that made it. This keeps both."""
+    """Links modules to the schedules that made them, and schedules to their inputs, as TVM does not."""
 
     started_from: dict[Node, dict[str, Node]] = field(default_factory=dict)  # by schedule, then by name
     chosen_by_tvm: dict[Node, int] = field(default_factory=dict)  # the length of a rule's trace
@@ -52,12 +52,12 @@ class Lineage:
             if function.body not in self._copies and can_change_in_place(function):
                 self._copies[function.body] = copy.deepcopy(function)
 
-    def as_it_was(self, function: Node) -> Node:
-        """Before any schedule worked on it."""
+    def original(self, function: Node) -> Node:
+        """Return the function as it was before any schedule changed it in place."""
         return self._copies.get(function.body, function)
 
     def origins(self) -> dict[Node, tuple[Node, str]]:
-        """By a function's body: the schedule that gave it, and its name there."""
+        """Map the body of each scheduled function to the schedule that made it, and its name there."""
         return {
             function.body: (schedule, name)
             for schedule, before in self.started_from.items()
@@ -65,8 +65,8 @@ class Lineage:
             if name in before and not function.body.same_as(before[name].body)
         }
 
-    def forebears(self, body: Node, made_by: dict[Node, tuple[Node, str]]) -> list[Node]:
-        """A function's body, and then those that it was made from. `made_by` is from `origins`."""
+    def ancestors(self, body: Node, made_by: dict[Node, tuple[Node, str]]) -> list[Node]:
+        """Return a function's body, and then those that it was made from. `made_by` is from `origins`."""
         found = [body]
         while (last := found[-1]) in made_by or last in self.replaced:
             schedule, name = made_by.get(last, (None, ""))
@@ -77,7 +77,7 @@ class Lineage:
         return found
 
     def origin_in(self, schedule: Node, name: str) -> Origin:
-        """How a finished schedule made one of its functions. Its trace is read once, for all of them."""
+        """Return how a finished schedule made one of its functions. Its trace is read once for them all."""
         if schedule not in self._origins_in:
             trace, before = schedule.trace, self.started_from[schedule]
             is_tvms = self.chosen_by_tvm.get(schedule) == len(trace.insts) if trace else False
@@ -103,19 +103,19 @@ def functions_by_name(module: Node) -> dict[str, Node]:
 
 
 def module_of(left: Node) -> Node:
-    """Of a Schedule, an IRModule or a PrimFunc."""
+    """Return the IRModule of a Schedule, an IRModule or a PrimFunc."""
     if kind(left) == "PrimFunc":
         return tvm.IRModule({str(left.attrs.get("global_symbol", "main")): left})
     return left if kind(left) == "IRModule" else left.mod
 
 
 def stem_of(block: str) -> str:
-    """A block's name without the number by which TVM makes it unique."""
+    """Return a block's name without the number by which TVM makes it unique."""
     return _NUMBERED.sub("", block)
 
 
 def steps_on(trace: Node) -> Steps | None:
-    """All the steps of a trace. None where it cannot be written as steps."""
+    """Return all the steps of a trace, or None if it cannot be written as steps."""
     try:
         return steps_from_printed(printed_lines(trace))
     except Exception:
@@ -123,10 +123,7 @@ def steps_on(trace: Node) -> Steps | None:
 
 
 def steps_by_function(trace: Node, names: Iterable[str]) -> dict[str, Steps | None]:
-    """The steps that work on each named function, from one pass over the trace.
-
-    None stands for steps that cannot be written down.
-    """
+    """Return the steps that work on each named function, or None where they cannot be written down."""
     found: dict[str, Steps | None] = dict.fromkeys(names)
     try:
         lines = _lines_by_function(trace)
@@ -139,7 +136,7 @@ def steps_by_function(trace: Node, names: Iterable[str]) -> dict[str, Steps | No
 
 
 def _lines_by_function(trace: Node) -> dict[str, list[str]]:
-    """A line belongs to the function of its first handle. A draw with no handle goes where it is used."""
+    """Group a trace's lines by the function of their first handle. A sample goes where it is used."""
     owners: dict[Node, str | None] = {}
     draws: dict[str, str] = {}
     lines: dict[str, list[str]] = defaultdict(list)
@@ -158,17 +155,13 @@ def _lines_by_function(trace: Node) -> dict[str, list[str]]:
 
 
 def joined(earlier: Origin, later: Origin) -> Origin:
-    """Two schedules in a row, each of which numbers its handles from zero."""
+    """Concatenate two origins. The first one's handles are renamed, since each numbers its own from zero."""
     by_tvm = earlier.by_tvm and (later.by_tvm or later.steps == [])
     if earlier.steps is None or later.steps is None:
         return Origin(earlier.function, None, by_tvm)
     names = {handle: f"s{handle}" for step in earlier.steps for handle in step["out"]}
     renamed = [
-        {
-            "op": step["op"],
-            "args": rewired(step["op"], step["args"], names),
-            "out": [names[h] for h in step["out"]],
-        }
+        step | {"args": rewired(step["op"], step["args"], names), "out": [names[h] for h in step["out"]]}
         for step in earlier.steps
     ]
     return Origin(earlier.function, renamed + later.steps, by_tvm)

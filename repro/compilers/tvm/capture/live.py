@@ -1,4 +1,4 @@
-"""Describing a module in the user's own process, where nothing watched it being made."""
+"""Describing a module in the user's own process, where nothing recorded how it was made."""
 
 import tvm
 from tvm import s_tir
@@ -30,7 +30,7 @@ def functions_of(left: Node, unscheduled: Node | None, target: Node | None) -> C
         else:
             changed = (name for name in before if not before[name].body.same_as(after[name].body))
             lineage.replaced = {after[name].body: Origin(before[name], None) for name in changed}
-    return Describer(lineage, Settings(target, tvm.transform.PassContext.current())).functions_of(left)
+    return Describer(lineage, Settings.current(target)).functions_of(left)
 
 
 def _functions(module: Node) -> dict[str, Node]:

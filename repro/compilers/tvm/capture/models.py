@@ -1,4 +1,4 @@
-"""What TVM's default pipeline makes of a Relax model, up to where it schedules."""
+"""Running a Relax model's default pipeline up to where it schedules, and naming the passes that fail."""
 
 import contextlib
 
@@ -21,7 +21,7 @@ def is_model(module: Node) -> bool:
 
 
 def legalized(model: Node, settings: Settings) -> tuple[Node, list[Failure]]:
-    """The model with its TIR functions, and what TVM gets wrong on the way.
+    """Return the model with its TIR functions, and TVM's errors on the way.
 
     A pass that raises is left out, so that the functions are still checked.
     """
@@ -36,9 +36,8 @@ def legalized(model: Node, settings: Settings) -> tuple[Node, list[Failure]]:
                 module = tvm.transform.Sequential([each])(module)
             except Exception as error:
                 if not relax.analysis.check_well_formed(model):
-                    raise InputError(
-                        "the model is not well formed: `relax.analysis.well_formed` says why"
-                    ) from None
+                    why = "the model is not well formed: `relax.analysis.well_formed` says why"
+                    raise InputError(why) from None
                 failures.append(failure_of(each, module, error))
         return module
 
@@ -46,15 +45,14 @@ def legalized(model: Node, settings: Settings) -> tuple[Node, list[Failure]]:
         module = through([*pipeline.library_dispatch_passes(target), *legalizing], model)
         # Later passes lower some operators by themselves. Most models have none left, and are spared them.
         if not failures and any(not name.startswith(_CALLS) for name in _operators_in(module)):
-            lowered = through(
-                [*pipeline.dataflow_lower_passes(target), *pipeline.finalize_passes(target)], module
-            )
+            later = [*pipeline.dataflow_lower_passes(target), *pipeline.finalize_passes(target)]
+            lowered = through(later, module)
             failures = failures or never_legalized(lowered)
     return module, failures
 
 
 def never_legalized(lowered: Node) -> list[Failure]:
-    """The operators that are left in a model after its whole pipeline, each of which fails the build."""
+    """Return a failure for each operator that is left in a model after its whole pipeline."""
     return [
         Failure(
             name,
@@ -68,7 +66,7 @@ def never_legalized(lowered: Node) -> list[Failure]:
 
 
 def _operators_in(module: Node) -> dict[str, Node]:
-    """By name, the first call of each."""
+    """Return the first call of each Relax operator, by name."""
     found: dict[str, Node] = {}
 
     def visit(node: Node) -> None:
@@ -82,7 +80,7 @@ def _operators_in(module: Node) -> dict[str, Node]:
 
 
 def failure_of(outermost: Node, module: Node, error: BaseException) -> Failure:
-    """The pass is run once more under watch, since it may be a sequence of many."""
+    """Return the failure of a pass that raised. It is run again, to find the culprit inside a sequence."""
     recorder = PassRecorder()
     with contextlib.suppress(Exception), current_context_with(recorder):
         outermost(module)

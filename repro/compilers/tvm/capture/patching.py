@@ -1,4 +1,4 @@
-"""Putting a watcher around one of TVM's functions, for the rest of the process."""
+"""Wrapping one of TVM's functions, for the rest of the process."""
 
 import functools
 from collections.abc import Callable
@@ -8,7 +8,7 @@ Original = Callable[..., Any]
 
 
 def patch(owner: Any, name: str, replacement: Original) -> None:
-    """`replacement` takes the original first."""
+    """Replace a function with `replacement`, which gets the original as its first argument."""
     original = getattr(owner, name)
 
     @functools.wraps(original)
@@ -19,5 +19,5 @@ def patch(owner: Any, name: str, replacement: Original) -> None:
 
 
 def is_same_error(one: BaseException, other: BaseException) -> bool:
-    """An exception that passes through TVM's C++ may come out as a copy."""
+    """Whether two errors have the same type and text. One that passes through TVM's C++ may be copied."""
     return (type(one), str(one)) == (type(other), str(other))

@@ -21,14 +21,14 @@ from repro.compilers.tvm.capture.lineage import (
     steps_on,
 )
 from repro.compilers.tvm.capture.patching import Original, is_same_error, patch
-from repro.compilers.tvm.capture.settings import Settings, is_cuda, is_opencl
+from repro.compilers.tvm.capture.settings import Settings, is_cuda, is_gpu
 from repro.compilers.tvm.ir.nodes import Node, has_threads, kind
 from repro.isolate.serving import leave_note
 from repro.model.primitives import EXPANDED, PRIMITIVES
 
 
 @dataclass(frozen=True)
-class Attempt:
+class FailedCall:
     """A call that did not return: a primitive on a schedule, or a dlight `rule` on a function."""
 
     subject: Node
@@ -37,18 +37,18 @@ class Attempt:
     rule: str | None = None
 
 
-class _Stopped(BaseException):
+class _StopScript(BaseException):
     """Ends a script just before the call that an earlier run did not survive."""
 
 
-class Recorder:
-    """It patches TVM for the rest of the process. Each call that it watches costs a constant time more."""
+class ScriptRecorder:
+    """Records how a script schedules. It patches TVM for the rest of the process, at a fixed cost a call."""
 
     def __init__(self, stop_at: int | None) -> None:
         self.lineage = Lineage()
         self._stop_at, self._started = stop_at, time.monotonic()
         self._calls = self._depth = 0
-        self._failed: tuple[BaseException, Attempt] | None = None
+        self._failed: tuple[BaseException, FailedCall] | None = None
         self._target: Node = None
         self._context: Node = None
         self._built_with: Settings | None = None
@@ -58,14 +58,14 @@ class Recorder:
         self._watch_operators()
 
     def stop(self) -> None:
-        """What TVM is asked from here on is not the script's doing."""
+        """Stop recording, since later calls are not the script's."""
         self._depth += 1
 
-    def attempt_that_raised(self, error: BaseException) -> Attempt | None:
+    def attempt_that_raised(self, error: BaseException) -> FailedCall | None:
         return self._failed[1] if self._failed and is_same_error(error, self._failed[0]) else None
 
     def settings(self, names: dict[str, Any]) -> Settings:
-        """Those of the script's last build for CUDA or OpenCL; or else the last that it entered or named."""
+        """Return those of the script's last GPU build, or else the last that it entered or named."""
         target = next(filter(is_cuda, (self._target, *reversed(names.values()))), None)
         return self._built_with or Settings(target, self._context)
 
@@ -81,9 +81,9 @@ class Recorder:
             return made
 
         def primitive(original: Original, *args: Any, **kwargs: Any) -> Any:
-            def attempt() -> Attempt:
+            def attempt() -> FailedCall:
                 given = inspect.signature(original).bind(*args, **kwargs).arguments
-                return Attempt(args[0], original.__name__, dict(given))
+                return FailedCall(args[0], original.__name__, dict(given))
 
             return self._watched(lambda: original(*args, **kwargs), attempt)
 
@@ -91,7 +91,7 @@ class Recorder:
             original: Original, rule: Node, func: Node, target: Node, *args: Any, **kwargs: Any
         ) -> Any:
             self._note_target(target)
-            attempt = Attempt(func, "apply_dlight", {"rule": kind(rule)}, f"dlight.gpu.{kind(rule)}")
+            attempt = FailedCall(func, "apply_dlight", {"rule": kind(rule)}, f"dlight.gpu.{kind(rule)}")
             found = self._watched(lambda: original(rule, func, target, *args, **kwargs), lambda: attempt)
             for schedule in found if isinstance(found, list) else filter(None, [found]):
                 self.lineage.chosen_by_tvm[schedule] = len(schedule.trace.insts)
@@ -106,17 +106,17 @@ class Recorder:
             if inspect.isclass(rule) and "apply" in vars(rule):
                 patch(rule, "apply", apply_rule)
 
-    def _watched(self, call: Callable[[], Any], attempt: Callable[[], Attempt]) -> Any:
+    def _watched(self, call: Callable[[], Any], attempt: Callable[[], FailedCall]) -> Any:
         if self._depth:
             return call()
         self._calls += 1
         self._depth += 1
         try:
             if self._calls == self._stop_at:
-                raise _Stopped
+                raise _StopScript
             leave_note([self._calls, time.monotonic() - self._started])
             return call()
-        except (Exception, _Stopped) as error:
+        except (Exception, _StopScript) as error:
             self._failed = error, attempt()
             raise
         finally:
@@ -124,14 +124,13 @@ class Recorder:
             leave_note(None)  # a crash from here on is not this call's
 
     def _watch_tuning(self) -> None:
-        """These make their schedules in C++, where no constructor of Python's sees them."""
+        """Patch MetaSchedule and the scheduling passes, whose schedules are made unseen in C++."""
 
         def given_a_module(original: Original, owner: Node, *args: Any, **kwargs: Any) -> Any:
             module = args[0] if args else kwargs.get("mod")
             if kind(module) in ("IRModule", "PrimFunc"):
-                self.lineage.tuned += (
-                    functions_by_name(module).values() if kind(module) == "IRModule" else [module]
-                )
+                is_module = kind(module) == "IRModule"
+                self.lineage.tuned += functions_by_name(module).values() if is_module else [module]
             return original(owner, *args, **kwargs)
 
         def scheduling_pass(original: Original, *args: Any, **kwargs: Any) -> Node:
@@ -170,8 +169,8 @@ class Recorder:
             return original(context)
 
         def bind_target(original: Original, target: Node) -> Any:
-            if is_cuda(target) or is_opencl(target):
-                self._built_with = Settings(target, tvm.transform.PassContext.current())
+            if is_gpu(target):
+                self._built_with = Settings.current(target)
             return original(target)
 
         patch(tvm.target.Target, "__enter__", enter_target)
@@ -207,5 +206,5 @@ class Recorder:
 
 
 def _is_called_by_tvm() -> bool:
-    """For a replacement to ask of the code that called the patched function."""
+    """Whether TVM itself called the patched function. Only a replacement may ask, and directly."""
     return str(sys._getframe(3).f_globals.get("__name__")).startswith("tvm.")

@@ -23,11 +23,12 @@ from repro.compilers.tvm.capture.choosing import left_beside, left_in
 from repro.compilers.tvm.capture.describing import Describer
 from repro.compilers.tvm.capture.lineage import module_of
 from repro.compilers.tvm.capture.models import is_model
-from repro.compilers.tvm.capture.recording import Recorder
+from repro.compilers.tvm.capture.recording import ScriptRecorder
 from repro.compilers.tvm.graph.importing import ImportWatcher, allow_pytorch, load_model
 from repro.compilers.tvm.graph.service import keep
 from repro.compilers.tvm.ir.nodes import Node, describe, kind
 from repro.compilers.tvm.messages.capture import Captured, CaptureScript, Failure, Function
+from repro.compilers.tvm.messages.lowering import Plain
 from repro.isolate.serving import announce
 from repro.model.arrays import pack
 from repro.model.errors import InputError
@@ -36,23 +37,24 @@ from repro.model.raising import own_frames
 
 # MetaSchedule's rules are C++, so an error of theirs comes out of the Python function that ran them.
 _RUNS_RULES = ("apply", "generate_design_space", "pre_tuning", "generate_measure_candidates")
+_REFUSAL = re.compile(r"(?i)unsupported|not (yet |currently )?(supported|implemented)|NotImplemented")
 
 
 def capture(request: CaptureScript) -> Captured:
     allow_pytorch()
-    recorder, complaints, imports = Recorder(request.stop_at), io.StringIO(), ImportWatcher()
+    recorder, stderr, imports = ScriptRecorder(request.stop_at), io.StringIO(), ImportWatcher()
     keeping = request.keeping
     watcher = BuildWatcher(recorder.lineage, imports.imported, keeping is None or keeping.is_fused)
     announce("schedule")
     raised: BaseException | None = None
     if request.source is None:
-        names = {"mod": module_in(Path(request.path))}
+        names = {"mod": _module_in(Path(request.path))}
         if isinstance(names["mod"], Failure):
             return Captured(failures=[names["mod"]])
     else:
         names = vars(_as_main(request.path, request.source))
         try:
-            with contextlib.redirect_stderr(complaints):
+            with contextlib.redirect_stderr(stderr):
                 exec(compile(request.source, request.path, "exec", dont_inherit=True), names)
         except BaseException as error:
             raised = None if isinstance(error, SystemExit) and not error.code else error
@@ -61,11 +63,11 @@ def capture(request: CaptureScript) -> Captured:
     if raised is not None:
         is_of_a_call = recorder.attempt_that_raised(raised) and not watcher.unbuilt
         if is_of_a_call or not watcher.explain(raised):
-            return _failure(raised, recorder, watcher, request.path, complaints.getvalue())
+            return _failure(raised, recorder, watcher, request.path, stderr.getvalue())
     announce("schedule")
     left = _left(names, recorder, watcher) if raised is None else None
     captured, modules = _described(left, names, recorder, watcher)
-    captured = dataclasses.replace(captured, sizes=wished_sizes(names), inputs=wished_inputs(names))
+    captured = dataclasses.replace(captured, sizes=_requested_sizes(names), inputs=_requested_inputs(names))
     if keeping is None:
         return captured
     if imports.imported and (watcher.given is not None or any(each and is_model(each) for each in modules)):
@@ -82,16 +84,16 @@ def capture(request: CaptureScript) -> Captured:
     return _with_module(captured, modules, Path(keeping.folder)) if keeping.module else captured
 
 
-def _left(names: dict[str, Any], recorder: Recorder, watcher: BuildWatcher) -> Node | None:
-    """What the script left to be checked, and did not build."""
+def _left(names: dict[str, Any], recorder: ScriptRecorder, watcher: BuildWatcher) -> Node | None:
+    """Return what the script left to be checked, and did not build."""
     builds, lineage = watcher.builds, recorder.lineage
     return left_beside(builds, names, lineage) if builds else left_in(names, lineage)
 
 
 def _described(
-    left: Node | None, names: dict[str, Any], recorder: Recorder, watcher: BuildWatcher
+    left: Node | None, names: dict[str, Any], recorder: ScriptRecorder, watcher: BuildWatcher
 ) -> tuple[Captured, list[Node]]:
-    """Each function that the script built for a GPU or left, and the modules that they are from."""
+    """Describe each function that the script built for a GPU or left. Also return their modules."""
     lineage, builds = recorder.lineage, watcher.builds
     describers = [Describer(lineage, build.settings) for build in builds]
     parts = [Captured(describer.built(build)) for describer, build in zip(describers, builds, strict=True)]
@@ -114,21 +116,20 @@ def _described(
 
 
 def _with_module(captured: Captured, modules: list[Node], folder: Path) -> Captured:
-    """Several modules of TIR alone have no file: together they are just their functions."""
+    """Save the script's module in `folder`. Several modules of TIR alone need no file, and get none."""
     if any(each is None for each in modules):
         raise InputError("the script builds a model that is lowered already: leave it in `mod` before that")
     if len(modules) != 1:
         if any(map(is_model, modules)):
-            raise InputError(
-                "the script builds a model and other modules too: let it build only the one to cure"
-            )
+            why = "the script builds a model and other modules too: let it build only the one to cure"
+            raise InputError(why)
         return captured
     (path := folder / "module.json").write_text(tvm.ir.save_json(modules[0]))
     return dataclasses.replace(captured, module=str(path), is_model=is_model(modules[0]))
 
 
 def _as_main(path: str, source: str) -> types.ModuleType:
-    """Pickling and TVMScript's parser look for a script's classes and lines through `__main__`."""
+    """Make the script `__main__`, where pickling and TVMScript's parser look for its classes and lines."""
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     main.__file__ = path
     linecache.cache[path] = len(source), None, source.splitlines(keepends=True), path
@@ -138,20 +139,20 @@ def _as_main(path: str, source: str) -> types.ModuleType:
 
 
 def _failure(
-    error: BaseException, recorder: Recorder, watcher: BuildWatcher, path: str, complaints: str
+    error: BaseException, recorder: ScriptRecorder, watcher: BuildWatcher, path: str, stderr: str
 ) -> Captured:
     frames = traceback.extract_tb(error.__traceback__)
-    words, place = describe(error), _place(error, path)
-    if isinstance(error, SystemExit) and complaints.strip():  # as argparse ends
-        words += f", after it printed: {complaints.strip().splitlines()[-1]} (a script is given no arguments)"
+    message, place = describe(error), _place(error, path)
+    if isinstance(error, SystemExit) and stderr.strip():  # as argparse ends
+        message += f", after it printed: {stderr.strip().splitlines()[-1]} (a script is given no arguments)"
     describer = Describer(recorder.lineage, recorder.settings({}))
     if attempt := recorder.attempt_that_raised(error):
         with contextlib.suppress(Exception):  # its arguments cannot be written down
             module = watcher.raised_on or module_of(attempt.subject)
             function, is_part = describer.attempted(attempt), len(module.functions) > 1
-            return Captured([function], error=words, place=place, rule=attempt.rule, is_part=is_part)
+            return Captured([function], error=message, place=place, rule=attempt.rule, is_part=is_part)
     rule = attempt.rule if attempt else None
-    return Captured(error=words, place=place, rule=rule, in_metaschedule=_is_metaschedules(error, frames))
+    return Captured(error=message, place=place, rule=rule, in_metaschedule=_is_metaschedules(error, frames))
 
 
 def _is_metaschedules(error: BaseException, frames: traceback.StackSummary) -> bool:
@@ -163,7 +164,7 @@ def _is_metaschedules(error: BaseException, frames: traceback.StackSummary) -> b
 
 
 def _place(error: BaseException, path: str) -> str:
-    """The script's line, and where that led if it was to another file of the user's."""
+    """Return the script's line that raised, and the innermost one in any other file of the user's."""
     frames = own_frames(error)
     lines = [frame.lineno for frame in frames if frame.filename == path] or [getattr(error, "lineno", None)]
     place = f"{path}, line {lines[-1]}" if lines[-1] else path
@@ -172,10 +173,7 @@ def _place(error: BaseException, path: str) -> str:
     return place
 
 
-Plain = dict[str, Any]
-
-
-def wished_sizes(names: Mapping[str, Any]) -> dict[str, list[int | float]]:
+def _requested_sizes(names: Mapping[str, Any]) -> dict[str, list[int | float]]:
     found = {}
     for name, given in _table(names, "repro_sizes").items():
         row = np.atleast_1d(list(given) if isinstance(given, Iterable) else given)
@@ -185,8 +183,8 @@ def wished_sizes(names: Mapping[str, Any]) -> dict[str, list[int | float]]:
     return found
 
 
-def wished_inputs(names: Mapping[str, Any]) -> dict[str, Plain]:
-    """Each is the fields of Values, or a packed array with its dtype and shape."""
+def _requested_inputs(names: Mapping[str, Any]) -> dict[str, Plain]:
+    """Read `repro_inputs`. Each becomes the fields of Values, or a packed array with its dtype and shape."""
     found: dict[str, Plain] = {}
     for name, given in _table(names, "repro_inputs").items():
         if isinstance(given, range) and given and given.step == 1:
@@ -208,13 +206,8 @@ def _table(names: Mapping[str, Any], variable: str) -> Mapping[str, Any]:
     return table
 
 
-_REFUSAL = re.compile(
-    r"unsupported|not (yet |currently )?(supported|implemented)|NotImplemented", re.IGNORECASE
-)
-
-
-def module_in(path: Path) -> Node | Failure:
-    """An IRModule or a PrimFunc, or the error of an importer on a sound model.
+def _module_in(path: Path) -> Node | Failure:
+    """Load a model's file as an IRModule or a PrimFunc, or return the importer's error on a valid model.
 
     It raises InputError for a file that cannot be read, and for a model that the importer refuses.
     """
@@ -224,12 +217,12 @@ def module_in(path: Path) -> Node | Failure:
     try:
         return model.to_relax()
     except Exception as error:
-        words = describe(error)
+        message = describe(error)
     if why := model.why_invalid():
         raise InputError(f"neither {model.title} nor TVM takes this model: {why[:600]}")
-    if _REFUSAL.search(words):
-        raise InputError(f"TVM's {model.importer} does not take this model: {words[:600]}")
-    return Failure(model.importer, words, model.importer, kind="importer")
+    if _REFUSAL.search(message):
+        raise InputError(f"TVM's {model.importer} does not take this model: {message[:600]}")
+    return Failure(model.importer, message, model.importer, kind="importer")
 
 
 def _saved_by_tvm(path: Path) -> Node:

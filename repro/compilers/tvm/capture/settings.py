@@ -1,7 +1,9 @@
-"""A live target and PassContext, as a case's Target."""
+"""Turning a live target and PassContext into a case's Target."""
 
 from dataclasses import dataclass
 from typing import Any
+
+import tvm
 
 from repro.compilers.tvm.ir.nodes import Node, cuda_target, kind
 from repro.model.errors import InputError
@@ -14,26 +16,28 @@ def is_cuda(target: Any) -> bool:
     return kind(target) == "Target" and target.kind.name == "cuda"
 
 
-def is_opencl(target: Any) -> bool:
-    return kind(target) == "Target" and target.kind.name == "opencl"
+def is_gpu(target: Any) -> bool:
+    return kind(target) == "Target" and target.kind.name in ("cuda", "opencl")
 
 
 def is_for_gpu(function: Node) -> bool:
     target = function.attrs.get("target")
-    return not function.attrs.get("tirx.is_host_func") and (
-        target is None or is_cuda(target) or is_opencl(target)
-    )
+    return not function.attrs.get("tirx.is_host_func") and (target is None or is_gpu(target))
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Either may be None, for the defaults."""
+    """A target and a PassContext. Either may be None, for the default."""
 
     target: Node = None
     context: Node = None
 
+    @classmethod
+    def current(cls, target: Node) -> "Settings":
+        return cls(target, tvm.transform.PassContext.current())
+
     def for_rules(self) -> Node:
-        """With every limit spelled out, which dlight needs."""
+        """Return a CUDA target with every limit spelled out, which dlight needs."""
         return cuda_target(**{"arch": _DEFAULT_ARCH} | self._attributes())
 
     def plain(self) -> dict[str, Any]:
@@ -57,11 +61,8 @@ class Settings:
 
     def _attributes(self) -> dict[str, Any]:
         given = self.target.attrs if is_cuda(self.target) else {}
-        return {
-            name: (str if name == "arch" else int)(given[name])
-            for name in sorted(TARGET_ATTRIBUTES)
-            if name in given
-        }
+        names = (name for name in sorted(TARGET_ATTRIBUTES) if name in given)
+        return {name: (str if name == "arch" else int)(given[name]) for name in names}
 
 
 def _plain(name: str, value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Values for a function's sizes and scalars: those of its calls, and guesses that are likely to hurt."""
+"""Choosing values for a function's sizes and scalars: those of its calls, and guesses at its edge cases."""
 
 import bisect
 import contextlib
@@ -36,13 +36,16 @@ _MOST_OF_TYPE = {"bool": 1, "int8": 127, "uint8": 255, "int16": 32_767, "uint16"
 
 
 def sizes_to_try(function: Node, calls: Sequence[Call], by_tvm: bool) -> list[Trial]:
-    """For a scheduled function. With no calls, all of its variables are open. `by_tvm`: TVM wrote it."""
+    """Return the trials of a scheduled function. With no calls, all its variables are free to guess.
+
+    `by_tvm` says that TVM wrote the function.
+    """
     buffers = buffers_of(function)
     trials = [Trial({})]
     if size_variables(function):
         uses, found = Uses(function), dict[str, Trial]()
         for call in calls or [Call()]:
-            for trial in _Guesses(function, uses, call, by_tvm).trials():
+            for trial in _SizeGuesser(function, uses, call, by_tvm).trials():
                 found.setdefault(str(sorted(trial.sizes.items())), trial)
         trials = list(found.values()) or trials
     if calls:  # Relax passes whole tensors. Any other caller may pass a view, where the function takes one
@@ -54,25 +57,20 @@ def sizes_to_try(function: Node, calls: Sequence[Call], by_tvm: bool) -> list[Tr
     return trials
 
 
-class _Guesses:
-    """For the variables that one call leaves open: the model's, and the function's that it omits."""
+class _SizeGuesser:
+    """Guesses the variables that one call leaves open: the model's, and the function's that it omits."""
 
     def __init__(self, function: Node, uses: Uses, call: Call, by_tvm: bool) -> None:
         self._function, self._uses, self._by_tvm = function, uses, by_tvm
-        own = size_variables(function)
-        self._given = {
-            name: value for name, value in call.given.items() if name in own and _is_arithmetic(value)
-        }
+        self._own = own = size_variables(function)
+        self._given = {name: it for name, it in call.given.items() if name in own and _is_arithmetic(it)}
         self._open = {name: variable for name, variable in own.items() if name not in self._given}
         for value in self._given.values():
             self._open |= {str(node.name): node for node in variables_in(value)}
-        self._own = own
         self._least = call.least | bounds_of(function, "lower")
         self._most = call.most | bounds_of(function, "upper")
         self._buffers = buffers_of(function)
-        in_shapes = {
-            name for buffer in self._buffers for extent in buffer.shape for name in _names_in(extent)
-        }
+        in_shapes = {name for each in self._buffers for extent in each.shape for name in _names_in(extent)}
         self._floats = [name for name, variable in self._open.items() if "float" in dtype_of(variable)]
         self._scalars = [name for name in own if name not in (*in_shapes, *self._given, *self._floats)]
         self._extents = [name for name in self._open if name not in (*self._scalars, *self._floats)]
@@ -82,7 +80,7 @@ class _Guesses:
         self._flags = {n: self._around_constants(n) for n in self._scalars if n not in self._steering}
 
     def trials(self) -> Iterator[Trial]:
-        """All extents take 1, then a prime, then each side of every tile's edge. Then they differ.
+        """Yield trials where all extents are 1, a prime, and each side of every tile's edge, and then differ.
 
         Last comes the least size at which a launch passes a limit of CUDA's.
         """
@@ -110,7 +108,7 @@ class _Guesses:
                     yield Trial(fitted, is_guess, common)
 
     def _alike(self, size: int, count: int) -> Sizes:
-        """Each scalar that is an index has a value of its own, below the extents."""
+        """Give all extents one size and all counts another. Each index gets its own value below the count."""
         indices = self._indices
         counts = {
             name: max(count - 1 - indices.index(name), 0) if name in indices else count
@@ -119,12 +117,11 @@ class _Guesses:
         return {**dict.fromkeys(self._extents, size), **counts}
 
     def _resolved(self, row: Sizes, number: int = 0) -> Sizes:
-        """The function's own sizes, in the row of that number."""
+        """Turn a row of guesses into the function's own sizes, within their bounds. `number` picks flags."""
         chosen = dict(zip(self._floats, itertools.cycle(_FRACTIONS))) | row
         for at, (name, values) in enumerate(self._flags.items()):
-            chosen[name] = (
-                values[(number >> at) % len(values)] if self._uses.of[name].constants else values[0] + 2 * at
-            )
+            is_compared = self._uses.of[name].constants
+            chosen[name] = values[(number >> at) % len(values)] if is_compared else values[0] + 2 * at
         for name in self._open.keys() - self._floats:
             chosen[name] = max(self._least.get(name, 0), min(chosen[name], self._highest(name)))
         sizes = {
@@ -136,7 +133,7 @@ class _Guesses:
         return sizes
 
     def _fitted(self, sizes: Sizes) -> Sizes:
-        """With room for the accesses that do not adapt to an extent, as TVM calls its own functions."""
+        """Raise extents to fit the accesses that do not adapt to them, as in TVM's calls of its functions."""
         fitted = dict(sizes)
         for name in (name for name in self._extents if name in self._own and name not in self._given):
             if (needed := self._uses.least_extent(name, fitted)) is not None:
@@ -150,20 +147,18 @@ class _Guesses:
         return self._uses.of[name].steers or self._uses.of[name].meets_positions
 
     def _around_constants(self, name: str) -> list[int]:
-        """A flag takes each side of what it is compared with."""
+        """Return values for a flag: each constant that it is compared with, and both neighbours."""
         constants = sorted(map(int, self._uses.of[name].constants))[:_EDGES]
-        return sorted({value for each in constants for value in (each, each - 1, each + 1) if value >= 0})[
-            :4
-        ] or [3]
+        values = {value for each in constants for value in (each, each - 1, each + 1) if value >= 0}
+        return sorted(values)[:4] or [3]
 
     def _counts_of_runs(self) -> set[str]:
-        ragged = (
-            b for at, b in enumerate(self._buffers) if self._uses.of[at].is_offsets and "int" in dtype_of(b)
-        )
+        offsets = (each for at, each in enumerate(self._buffers) if self._uses.of[at].is_offsets)
+        ragged = (each for each in offsets if "int" in dtype_of(each))
         return {name for buffer in ragged for name in _names_in(buffer.shape[-1]) if name in self._extents}
 
     def _edges(self) -> Iterator[int]:
-        """For each loop over tiles, the largest size that its first count of tiles holds."""
+        """Yield, for each loop over tiles, the largest size that needs no more tiles than size 1 does."""
         for extent in filter(_names_in, _counts_in(self._function)):
 
             def count(size: int, extent: Node = extent) -> Number:
@@ -175,7 +170,7 @@ class _Guesses:
                     yield edge
 
     def _past_a_limit(self) -> Iterator[tuple[Sizes, bool]]:
-        """One variable grows while the others are 1, or else all grow together."""
+        """Yield the least sizes that pass a launch limit: one variable grows, or else all grow together."""
         growing = self._extents + self._steering
         for names in [*([name] for name in growing), growing]:
 
@@ -192,7 +187,7 @@ class _Guesses:
 
 
 def _counts_in(function: Node) -> Iterator[Node]:
-    """The extent of each loop, and each quotient that a `while` goes by."""
+    """Yield the extent of each loop, and each quotient in the condition of a `while`."""
     for statement, _ in walk(function.body):
         if kind(statement) == "For" or launched_axis(statement):
             yield extent_of(statement)

@@ -51,7 +51,7 @@ def apply_step(schedule: Node, step: dict[str, Any], handles: dict[str, Node]) -
 
 
 def is_refusal(error: Exception) -> bool:
-    """TVM's deliberate answer to a bad request, as opposed to a failed internal check."""
+    """Whether TVM rejected a bad request on purpose, as opposed to failing an internal check."""
     if "mismatched types" in str(error):  # an internal check on two expressions, raised as a TypeError
         return False
     if "Cannot find annotation key" in str(error):  # unannotate's refusal, raised as an IndexError

@@ -1,4 +1,4 @@
-"""The handler of Complete: a plain schedule, with a thread for each element, for unbound stages."""
+"""The handler of Complete, which gives each unbound stage a plain schedule with a thread for each element."""
 
 import math
 from typing import Any
@@ -28,18 +28,18 @@ def complete(request: Complete) -> list[dict[str, Any]]:
 
 
 class _Stages:
-    """Blocks and loops are the fitter's handles. A step that TVM refuses is left out."""
+    """Schedules unbound stages. Blocks and loops are the fitter's handles, and refused steps are left out."""
 
     def __init__(self, fitter: Fitter) -> None:
         self._fitter, self._schedule = fitter, fitter.schedule
 
     def step(self, op: str, results: int = 0, **arguments: Any) -> list[str] | None:
-        """The handles of its results, or None if it was refused."""
+        """Apply a primitive. Return the handles of its results, or None if it was refused."""
         out = [fresh_name(op.rpartition("_")[2], self._fitter.taken) for _ in range(results)]
         return out if self._fitter.apply({"op": op, "args": arguments, "out": out}) else None
 
     def unbound(self) -> list[str]:
-        """The outermost blocks that have no threads around them or in them, in program order."""
+        """Return the outermost blocks that have no threads around them or in them, in program order."""
         schedule, found = self._schedule, []
         for block in schedule.get_child_blocks(schedule.get_sblock("root")):
             outermost = schedule.get([*schedule.get_loops(block), block][0])
@@ -48,7 +48,7 @@ class _Stages:
         return list(filter(None, found))
 
     def bind(self, block: str, style: Style) -> None:
-        """A stage whose loops cannot run side by side gets one thread."""
+        """Bind a stage's spatial loops to threads. If they cannot run in parallel, it gets one thread."""
         loops = list(self._schedule.get_loops(self._fitter.handles[block]))
         handles = self.step("get_loops", len(loops), block=block) or []
         reducing = self._reducing_variables(block)
@@ -74,12 +74,10 @@ class _Stages:
             self.step("decompose_reduction", 1, block=block, loop=reduced[0])
 
     def _bind_as_they_are(self, loops: list[str]) -> None:
-        """The last loop that fits a block becomes its threads, and the longest of the others the grid."""
+        """Bind unsplit loops: the last that fits a block to threads, and the longest others to the grid."""
         extents = {loop: self._fitter.loops[loop]["extent"] or math.inf for loop in loops}
         threads = [loop for loop in loops[1:] if 1 < extents[loop] <= THREADS_PER_BLOCK][-1:]
-        blocks = sorted(
-            (loop for loop in loops if loop not in threads), key=extents.__getitem__, reverse=True
-        )
+        blocks = sorted((loop for loop in loops if loop not in threads), key=lambda loop: -extents[loop])
         self.step("reorder", ordered_loops=[*blocks[:3], *threads, *blocks[3:]])
         axes = zip(blocks, ("blockIdx.x", "blockIdx.y", "blockIdx.z"), strict=False)
         for loop, axis in [*axes, *((loop, "threadIdx.x") for loop in threads)]:
@@ -92,7 +90,7 @@ class _Stages:
             self.step("bind", loop=unit[0], thread_axis="blockIdx.x")
 
     def _keep_in_a_register(self, block: str, threads: str) -> None:
-        """The sum of each thread, which then goes through its epilogue, if that is elementwise."""
+        """Keep each thread's sum in local memory, and compute an elementwise epilogue in the same thread."""
         schedule, sums = self._schedule, self._fitter.handles[block]
         consumers = [schedule.get(each) for each in schedule.get_consumers(sums)]
         if not consumers:
@@ -107,17 +105,15 @@ class _Stages:
 
     def _reducing_variables(self, block: str) -> set[Node]:
         node = self._schedule.get(self._fitter.handles[block])
-        realize = next(
-            ancestors[-1] for each, ancestors in walk(self._schedule.mod["main"].body) if each.same_as(node)
-        )
+        statements = walk(self._schedule.mod["main"].body)
+        realize = next(ancestors[-1] for each, ancestors in statements if each.same_as(node))
         axes = zip(node.iter_vars, realize.iter_values, strict=True)
-        return {
-            var for axis, value in axes if axis.iter_type == REDUCTION_AXIS for var in variables_in(value)
-        }
+        reduced = (value for axis, value in axes if axis.iter_type == REDUCTION_AXIS)
+        return {variable for value in reduced for variable in variables_in(value)}
 
 
 def _threads_for(extent: int | None) -> int:
-    """For a block: a number that divides the extent, where one of a useful size does."""
+    """Return a block size that divides the extent, if one of a useful size does."""
     if extent is None:
         return _THREADS
     dividing = (each for each in range(_THREADS, _WARP - 1, -1) if extent % each == 0)
@@ -125,5 +121,5 @@ def _threads_for(extent: int | None) -> int:
 
 
 def _domain(block: Node, is_output: bool = False) -> list[str]:
-    """The extents of its axes. With `is_output`, without those that it reduces."""
+    """Return the extents of a block's axes. With `is_output`, omit its reduction axes."""
     return [str(axis.dom.extent) for axis in block.iter_vars if not (is_output and axis.iter_type)]

@@ -11,6 +11,7 @@ from repro.compilers.tvm.ir.constants import Unsupported
 from repro.compilers.tvm.ir.nodes import Node, describe
 from repro.compilers.tvm.lowering import intrinsics
 from repro.compilers.tvm.lowering.apply import apply_steps
+from repro.compilers.tvm.lowering.pipeline import do_nothing
 from repro.compilers.tvm.lowering.printed_trace import printed_lines, steps_from_printed
 from repro.model.errors import InputError
 
@@ -25,7 +26,7 @@ _LARGEST_SEED = (1 << 31) - 2  # of TVM's random engine, which takes -1 to mean 
 
 
 def expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str, Any]]:
-    """The primitives that TVM's own rules choose for the unscheduled `function`."""
+    """Return the primitives that TVM's own rules choose for the unscheduled `function`."""
     with target, intrinsics.on_demand():
         if step["op"] == "apply_dlight":
             schedule = apply_dlight(function, step["args"]["rule"], target)
@@ -35,7 +36,7 @@ def expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str,
 
 
 def dlight_rules_for(rule: str) -> tuple[str, ...]:
-    """Those that are tried in turn, until one applies."""
+    """Return the dlight rules that are tried in turn, until one applies."""
     if rule != "default" and rule not in DLIGHT_RULES:
         raise InputError(f"the dlight rule must be default or one of {', '.join(DLIGHT_RULES)}, not {rule!r}")
     return _DEFAULT_RULES if rule == "default" else (rule,)
@@ -55,15 +56,15 @@ def apply_dlight(function: Node, rule: str, target: Node) -> Node:
 
 
 def design_space(step: dict[str, Any]) -> tuple[list[Node], list[Node]]:
-    """MetaSchedule's rules and postprocessors, in the order in which it runs them."""
+    """Return MetaSchedule's rules and postprocessors, in the order in which it runs them."""
     if (name := step["args"].get("rules", "cuda")) not in _SPACES:
         raise InputError(f"MetaSchedule's rules must be {' or '.join(_SPACES)}, not {name!r}")
-    rules = intrinsics.with_those_it_needs(lambda: meta_schedule.ScheduleRule.create(name))
+    rules = intrinsics.registering_missing(lambda: meta_schedule.ScheduleRule.create(name))
     return list(rules), list(meta_schedule.Postproc.create(name))
 
 
 def sample(function: Node, seed: int, target: Node, rules: list[Node], postprocs: list[Node]) -> Node:
-    """The first candidate that MetaSchedule's replay-trace search would measure."""
+    """Return the first candidate that MetaSchedule's replay-trace search would measure."""
     space = meta_schedule.space_generator.PostOrderApply(
         sch_rules=rules, postprocs=postprocs, mutator_probs="cuda"
     )
@@ -72,7 +73,8 @@ def sample(function: Node, seed: int, target: Node, rules: list[Node], postprocs
     # So this calls the two functions that the constructor goes on to call.
     native = meta_schedule._ffi_api
     module = tvm.IRModule({"main": function})
-    context = native.TuneContext(module, target, space, search, "main", 1, seed % _LARGEST_SEED + 1, _ignore)
+    logger = do_nothing  # without one, MetaSchedule prints its progress
+    context = native.TuneContext(module, target, space, search, "main", 1, seed % _LARGEST_SEED + 1, logger)
     native.TuneContextInitialize(context)
     search = context.search_strategy
     search.pre_tuning(max_trials=1, num_trials_per_iter=1, design_spaces=context.generate_design_space())
@@ -83,7 +85,7 @@ def sample(function: Node, seed: int, target: Node, rules: list[Node], postprocs
 
 
 def _faithful_steps(function: Node, schedule: Node) -> list[dict[str, Any]]:
-    """Steps that do not rebuild TVM's own module are our failure, and must not be charged to TVM."""
+    """Return a schedule's steps, or raise Unsupported if they do not rebuild it: that is not TVM's fault."""
     replayed = s_tir.Schedule(function)
     try:
         steps = steps_from_printed(printed_lines(schedule.trace))
@@ -96,12 +98,8 @@ def _faithful_steps(function: Node, schedule: Node) -> list[dict[str, Any]]:
 
 
 def is_same(first: Node, second: Node) -> bool:
-    """Up to the width of indices: dlight writes some constants as int64, which lambda text cannot say."""
+    """Whether two modules are equal up to the width of indices, which the text of an index map omits."""
     if tvm_ffi.structural_equal(first["main"], second["main"]):
         return True
     narrow = tvm.tirx.transform.ForceNarrowIndexToInt32()
     return bool(narrow(first)["main"].script() == narrow(second)["main"].script())
-
-
-def _ignore(*log_record: object) -> None:
-    """MetaSchedule's logger. Without one it prints its progress."""

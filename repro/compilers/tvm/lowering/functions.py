@@ -66,7 +66,7 @@ def _parse(source: str) -> Node:
 
 
 def size_variables(function: Node) -> dict[str, Node]:
-    """By name, what a caller must give a value: the variables in shapes, and scalar parameters."""
+    """Return, by name, what a caller must give a value: the variables in shapes, and scalar parameters."""
     found: dict[str, Node] = {}
     for parameter, buffer in zip(function.params, parameter_buffers(function), strict=True):
         for extent in [parameter] if buffer is None else buffer.shape:
@@ -75,7 +75,7 @@ def size_variables(function: Node) -> dict[str, Node]:
 
 
 def bound_variables(function: Node, sizes: Mapping[str, Number]) -> list[tuple[Node, Number]]:
-    """Each variable that the parameters define, with its value at these sizes."""
+    """Return each variable that the parameters define, with its value at these sizes."""
     bound = [(variable, value_at(variable, sizes)) for variable in size_variables(function).values()]
     for buffer in parameter_buffers(function):
         if buffer is not None:
@@ -84,7 +84,7 @@ def bound_variables(function: Node, sizes: Mapping[str, Number]) -> list[tuple[N
 
 
 def arguments_of(function: Node, sizes: Mapping[str, Number]) -> list[dict[str, Any] | None]:
-    """Each parameter as a Kernel's buffer, or None for a scalar. One that may be written is an output."""
+    """Return each parameter as a Kernel's buffer, or None for a scalar. Any that is written is an output."""
     written, taken = _written(function), set[str]()
 
     def described(buffer: Node) -> dict[str, Any]:
@@ -98,7 +98,7 @@ def arguments_of(function: Node, sizes: Mapping[str, Number]) -> list[dict[str, 
 
 
 def parameters_of(function: Node, sizes: Mapping[str, Number] | None = None) -> list[dict[str, Any]]:
-    """The same without the scalars."""
+    """Return the buffer parameters as a Kernel's buffers."""
     return list(filter(None, arguments_of(function, sizes or {})))
 
 
@@ -109,7 +109,7 @@ def calls_another_function(function: Node) -> bool:
 
 
 def _written(function: Node) -> set[int]:
-    """By the stores themselves too, since a block that is written by hand need not declare them."""
+    """Return the storage keys of all that is written. Stores count too: a block need not declare them."""
     written, views = [], []
     for statement, _ in walk(function.body):
         name = kind(statement)

@@ -24,31 +24,31 @@ _Made = TypeVar("_Made")
 
 
 def register(name: str) -> None:
-    """Nothing happens if it is registered already, or is none of TVM's for CUDA."""
+    """Register one of TVM's CUDA intrinsics. Do nothing if it is registered already, or is not TVM's."""
     registry = getattr(tvm.s_tir, "TensorIntrin", None) or tvm.tirx.TensorIntrin  # moved in 0.27
     if registry.get(name, allow_missing=True) is None and is_tvms(name):
         _run([_source()[1][name]], _module())
 
 
 def is_tvms(name: str) -> bool:
-    """Whether any process can register it by its name, as it cannot one that a script defines."""
+    """Whether TVM defines the intrinsic, so that any process can register it by its name."""
     return name in _source()[1]
 
 
-def with_those_it_needs(make: Callable[[], _Made]) -> _Made:
-    """For TVM's C++, which names a missing intrinsic only in its error."""
+def registering_missing(make: Callable[[], _Made]) -> _Made:
+    """Call `make`, and retry after registering each intrinsic that TVM's error names as missing."""
     try:
         return make()
     except Exception as error:
         if not (missing := _MISSING.search(str(error))) or not is_tvms(missing[1]):
             raise
     register(missing[1])
-    return with_those_it_needs(make)
+    return registering_missing(make)
 
 
 @contextlib.contextmanager
 def on_demand() -> Iterator[None]:
-    """For dlight's rules, which import the module to ask it for a group of names."""
+    """Stand in for the module while dlight's rules run, which import it to ask for groups of intrinsics."""
     if _MODULE in sys.modules:
         yield
         return
@@ -60,7 +60,7 @@ def on_demand() -> Iterator[None]:
 
 
 class _Groups(ModuleType):
-    """The module's names, where asking for a group of intrinsics registers them."""
+    """A stand-in for the module, which registers a group of intrinsics when that is asked for."""
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):  # as `inspect` asks of every module
@@ -82,7 +82,7 @@ def _path() -> Path:
 
 @functools.cache
 def _source() -> tuple[list[ast.stmt], dict[str, ast.stmt]]:
-    """The file's other statements, and each registration by the name that it gives."""
+    """Parse the file. Return its other statements, and each registration by the intrinsic's name."""
     others, registrations, names = list[ast.stmt](), dict[str, ast.stmt](), dict[str, str]()
     for statement in ast.parse(_path().read_bytes()).body:
         match statement:
@@ -105,25 +105,23 @@ def _module() -> ModuleType:
 
 
 def _run(statements: list[ast.stmt], module: ModuleType) -> None:
-    """Under the file's own name and line numbers, by which TVMScript's parser finds a function's text."""
+    """Execute statements under the file's name and lines, by which TVMScript's parser finds their text."""
     exec(compile(ast.Module(statements, []), _path(), "exec", dont_inherit=True), vars(module))
 
 
 _FLOAT16_FROM, _INT8_FROM = 70, 72  # compute capabilities
 
 
-def why_not_on(target: Mapping[str, Any], steps: Sequence[Mapping[str, Any]]) -> str | None:
-    """None if no step asks for wmma, or the target has it. `target` holds the attributes of TVM's."""
+def missing_tensor_cores(target: Mapping[str, Any], steps: Sequence[Mapping[str, Any]]) -> str | None:
+    """Return why the target lacks the tensor cores that the steps use, or None if it lacks nothing."""
     asked = [name for name in map(_asked_for, steps) if re.search(r"^wmma|tensorcore|Tensorization", name)]
     if not asked:
         return None
     if "arch" not in target:
         return f"the schedule uses CUDA's tensor cores, which {target['kind']} does not have"
     needed = _INT8_FROM if any(re.search(r"_s8|Int8", name) for name in asked) else _FLOAT16_FROM
-    if int(re.sub(r"\D", "", target["arch"])) < needed:
-        return (
-            f"the schedule uses tensor cores that {target['arch']} does not have: they came with sm_{needed}"
-        )
+    if int(re.sub(r"\D", "", arch := target["arch"])) < needed:
+        return f"the schedule uses tensor cores that {arch} does not have: they came with sm_{needed}"
     return None
 
 

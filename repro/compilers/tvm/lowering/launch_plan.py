@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from tvm.tirx.build import split_host_device_mods
+
 from repro.compilers.tvm.ir.constants import Number, Unsupported, value_of
 from repro.compilers.tvm.ir.nodes import Node, children, dtype_of, kind, op_name
 from repro.model import limits
@@ -10,12 +12,13 @@ from repro.model.soundness import UNDEFINED
 
 LAUNCH_OPS = ("tvm_call_packed", "call_ffi_kernel")  # up to 0.26, and from 0.27
 _DYNAMIC_SHARED = "tirx.use_dyn_shared_memory"
+_LAUNCH_TAGS = ("blockIdx.", "threadIdx.", _DYNAMIC_SHARED)
 
 
 def buffer_description(
     buffer: Node, role: str, taken: set[str], extent_of: Callable[[Node], Number]
 ) -> dict[str, Any]:
-    """A Kernel's buffer, named as TVM's code generator would, and uniquely."""
+    """Describe a buffer as a Kernel does, under a unique name that TVM's code generator could give it."""
     name = "".join(c if c.isascii() and c.isalnum() else "_" for c in str(buffer.name)) or "_"
     name = f"_{name}" if name[0].isdigit() else name
     while name in taken:
@@ -29,24 +32,22 @@ def buffer_description(
 
 
 class HostProgram:
-    """Runs a host function's loops and conditions, and records the launches that it would make.
+    """Runs the loops and conditions of a lowered module's host function, and records its launches.
 
     `arguments` are the function's buffers in order, with None for a scalar. `sizes` are by name.
     """
 
     def __init__(
-        self,
-        host: Node,
-        kernels: dict[str, Node],
-        arguments: list[dict[str, Any] | None],
-        sizes: Mapping[str, Number],
+        self, lowered: Node, arguments: list[dict[str, Any] | None], sizes: Mapping[str, Number]
     ) -> None:
+        hosts, devices = split_host_device_mods(lowered)
+        (host,) = hosts.functions.values()
         self.buffers = list(filter(None, arguments))
         self._arguments, self._sizes = arguments, sizes
         self.launches: list[dict[str, Any]] = []
         self.stores_in_host_code = False
         self.device_scopes_in_host_code: list[str] = []
-        self._kernels = kernels
+        self._kernels = {name.name_hint: f for each in devices.values() for name, f in each.functions.items()}
         self._packed_arguments = host.params[1]
         self._names = {buffer["name"] for buffer in self.buffers}
         # TVM's nodes hash by identity, and `==` on them builds an expression.
@@ -54,7 +55,7 @@ class HostProgram:
         self._run(host.body, computing=False)
 
     def _run(self, statement: Node, computing: bool) -> None:
-        """Before the compute scope there are only checks of the arguments, whose definitions we keep."""
+        """Run a statement. `computing` is false before the compute scope, where arguments are unpacked."""
         name = kind(statement)
         if name == "Bind":
             given = None if computing else self._sizes.get(str(statement.var.name))
@@ -92,9 +93,8 @@ class HostProgram:
             self.buffers.append(buffer_description(buffer, "workspace", self._names, self._number))
             self._definitions[key] = self.buffers[-1]["name"]
             if buffer.scope() != "global":
-                self.device_scopes_in_host_code.append(
-                    f"{buffer.name or 'an unnamed one'} ({buffer.scope()})"
-                )
+                name = buffer.name or "an unnamed one"
+                self.device_scopes_in_host_code.append(f"{name} ({buffer.scope()})")
 
     def _launch(self, callee: Node, *values: Node) -> None:
         kernel = self._kernels.get(str(callee.value))
@@ -105,9 +105,7 @@ class HostProgram:
         count = len(kernel.params)
         tags = [str(tag) for tag in kernel.attrs["tirx.kernel_launch_params"]]
         extents = dict(zip(tags, map(self._number, values[count:]), strict=False))
-        if unknown := [
-            tag for tag in tags if not tag.startswith(("blockIdx.", "threadIdx.", _DYNAMIC_SHARED))
-        ]:
+        if unknown := [tag for tag in tags if not tag.startswith(_LAUNCH_TAGS)]:
             raise Unsupported(f"the launch parameter {unknown[0]} is not supported")
         # TVM's runtime launches an extent of 0 as 1.
         counts = {tag: extent or 1 for tag, extent in extents.items()}

@@ -20,7 +20,7 @@ def build_operator(workload: Fields) -> Any:
 
 
 def operator_source(workload: Fields) -> str:
-    """Python that uses `te` and `topi`, and leaves the PrimFunc in `func`.
+    """Return Python that uses `te` and `topi`, and leaves the PrimFunc in `func`.
 
     `workload` is `plain()` of an operator in `repro.model.workloads`.
     """
@@ -72,7 +72,7 @@ def _winograd_conv2d(w: Fields) -> list[str]:
 
 
 def _winograd_weight_transform(w: Fields) -> list[str]:
-    """Spelled out, because TOPI's conv2d_winograd_weight_transform raises on TVM 0.27 for any input."""
+    """Spell the operator out, because TOPI's own function raises on TVM 0.27 for any input."""
     shape = _literals((w["tile"] + 2, w["tile"] + 2, w["out_channels"], w["in_channels"]))
     return [
         "from tvm.topi.nn.winograd_util import winograd_transform_matrices",
@@ -114,9 +114,8 @@ def _dense(w: Fields) -> list[str]:
 def _batch_matmul(w: Fields) -> list[str]:
     rows, columns, depth = w["rows"], w["columns"], w["depth"]
     # Left to itself, TOPI gives the output a batch variable of its own.
-    options = f", oshape=(batch, {_literals(rows, columns)})" * bool(w["dynamic_batch"]) + _out_dtype_option(
-        w
-    )
+    options = f", oshape=(batch, {_literals(rows, columns)})" * bool(w["dynamic_batch"])
+    options += _out_dtype_option(w)
     options += ", transpose_a=True" * bool(w["transpose_a"]) + ", transpose_b=False" * (not w["transpose_b"])
     return [
         _batched(w, "data", (depth, rows) if w["transpose_a"] else (rows, depth)),
@@ -175,7 +174,7 @@ def _bias_shape(w: Fields) -> tuple[int, ...]:
 
 
 def _batched(w: Fields, name: str, shape: tuple[int, ...]) -> str:
-    """A placeholder for a batch of tensors of that shape."""
+    """Return the line of a placeholder for a batch of tensors of that shape."""
     batch = "batch" if w.get("dynamic_batch") else int(w["batch"])
     rest = _literals(w.get("dtype", "float32"), name)
     return f"{name} = te.placeholder(({batch}, {_literals(*shape)}), {rest})"
@@ -195,13 +194,13 @@ def _is_channels_last(w: Fields) -> bool:
 
 
 def _suffix(w: Fields) -> str:
-    """The layout, as it ends the name of TOPI's function."""
+    """Return the layout as the suffix of TOPI's function name."""
     axes = "dhw"[-len(w["size"]) :]
     return f"n{axes}c" if _is_channels_last(w) else f"nc{axes}"
 
 
 def _out_dtype_option(w: Fields) -> str:
-    """Always given, since TOPI's conv2d_nhwc would otherwise accumulate in float32."""
+    """Return the `out_dtype` argument. Without it, TOPI's conv2d_nhwc would accumulate in float32."""
     return f", out_dtype={_literals(_accumulator(w))}"
 
 
@@ -210,7 +209,7 @@ def _layout_option(w: Fields) -> str:
 
 
 def _literals(*values: Any) -> str:
-    """Strings are quoted and everything else must be integers, so no field can become code."""
+    """Print values as Python literals. Only strings and integers pass, so no field can become code."""
     return ", ".join(map(_literal, values))
 
 

@@ -8,9 +8,7 @@ import tvm
 from tvm import tirx
 from tvm.tirx.build import codegen_build, split_host_device_mods
 
-from repro.compilers.tvm.ir.constants import Number
 from repro.compilers.tvm.ir.nodes import Node, is_tirx, kind, launched_axis, walk
-from repro.compilers.tvm.lowering.launch_plan import HostProgram
 
 PassHook = Callable[[str, Node], None]  # takes a pass's name, and the module before or after it
 
@@ -77,17 +75,8 @@ def pipeline_for(module: Node) -> str:
 
 
 def is_default_pipeline(name: Any, module: Node) -> bool:
-    """Whether that `pipeline` argument of TVM's build is the one that `lower_module` takes for the module."""
+    """Whether that `pipeline` argument of TVM's build selects the pipeline that `lower_module` would."""
     return bool({None: "default", "s_tir": "default"}.get(name, name) == pipeline_for(module))
-
-
-def host_program(
-    lowered: Node, arguments: list[dict[str, Any] | None], sizes: Mapping[str, Number]
-) -> HostProgram:
-    host, devices = split_host_device_mods(lowered)
-    kernels = {name.name_hint: f for device in devices.values() for name, f in device.functions.items()}
-    (entry,) = host.functions.values()
-    return HostProgram(entry, kernels, arguments, sizes)
 
 
 def pass_context(arguments: Mapping[str, Any], recorder: PassRecorder | None) -> Node:
@@ -102,7 +91,7 @@ def current_context_with(recorder: PassRecorder) -> Node:
 
 
 def unbound_blocks(function: Node) -> list[str]:
-    """The blocks that store something with no block or thread axis around them."""
+    """Return the blocks that store something with no block or thread axis around them."""
     names = []
     for statement, ancestors in walk(function.body):
         if kind(statement) == "BufferStore" and not any("Idx" in (launched_axis(a) or "") for a in ancestors):

@@ -13,7 +13,7 @@ _TYPED_NUMBER = re.compile(r"T\.(?:u?int|float)\d+|T\.bool")
 
 
 def steps_from_printed(lines: list[str]) -> list[dict[str, Any]]:
-    """One plain step for each `… = sch.primitive(name=value, …)` line. Samples become their decisions."""
+    """Return a step for each `… = sch.primitive(name=value, …)` line. Samples become their decisions."""
     steps = []
     decisions: dict[str, Any] = {}
     for line in lines:
@@ -28,7 +28,7 @@ def steps_from_printed(lines: list[str]) -> list[dict[str, Any]]:
 
 
 def printed_lines(trace: Any) -> list[str]:
-    """A line for each instruction of a live trace.
+    """Return a line for each instruction of a live trace.
 
     TVM's printer fails on `decompose_padding`, so that is printed as a primitive with the same parameters.
     """
@@ -44,7 +44,7 @@ def printed_lines(trace: Any) -> list[str]:
 
 
 def lambda_text(printed: str) -> str:
-    """An index map as TVM prints it, reduced to a plain lambda."""
+    """Turn an index map as TVM prints it into a plain lambda."""
     return str(_value(ast.parse(printed, mode="eval").body, {}))
 
 
@@ -70,11 +70,8 @@ def _step(line: str, decisions: dict[str, Any]) -> dict[str, Any] | None:
     if op not in PRIMITIVES:
         raise InputError(f"{op} is not a schedule primitive on the allow-list")
     named.pop("func_name", None)
-    return {
-        "op": op,
-        "args": _arguments(op, [_value(a, decisions) for a in call.args], named),
-        "out": outputs,
-    }
+    positional = [_value(each, decisions) for each in call.args]
+    return {"op": op, "args": _arguments(op, positional, named), "out": outputs}
 
 
 def _arguments(op: str, positional: list[Any], named: dict[str, Any]) -> dict[str, Any]:
@@ -106,7 +103,7 @@ def _value(node: ast.expr, decisions: dict[str, Any]) -> Any:
 
 
 def _without_bare_constants(function: ast.Lambda) -> ast.Lambda:
-    """TVM refuses a Python integer as an index, so `lambda i: (0, i)` becomes `lambda i: (i * 0, i)`."""
+    """Rewrite `lambda i: (0, i)` as `lambda i: (i * 0, i)`, since TVM refuses an integer as an index."""
     if function.args.args and isinstance(function.body, ast.Tuple):
         for position, index in enumerate(function.body.elts):
             if isinstance(index, ast.Constant):
@@ -116,7 +113,7 @@ def _without_bare_constants(function: ast.Lambda) -> ast.Lambda:
 
 
 class _Untype(ast.NodeTransformer):
-    """T.int64(4) becomes 4."""
+    """Rewrites T.int64(4) as 4."""
 
     def visit_Call(self, node: ast.Call) -> Any:
         if _TYPED_NUMBER.fullmatch(ast.unparse(node.func)) and len(node.args) == 1:
@@ -125,7 +122,7 @@ class _Untype(ast.NodeTransformer):
 
 
 class _Drawn(ast.NodeTransformer):
-    """A sampled value in an index map becomes the number that was drawn."""
+    """Replaces each sampled value in an index map with the number that was drawn."""
 
     def __init__(self, decisions: dict[str, Any]) -> None:
         self._decisions = decisions

@@ -28,7 +28,7 @@ def describe_record(request: DescribeRecord) -> Function:
         return schedule
 
     try:
-        schedule = intrinsics.with_those_it_needs(replayed)
+        schedule = intrinsics.registering_missing(replayed)
     except Exception as error:
         raise InputError(f"this TVM cannot replay it: {describe_briefly(error)}") from None
     function, *others = functions_of(schedule, record.workload.mod, record.target).functions
@@ -54,6 +54,6 @@ def make_record(request: MakeRecord) -> str:
 def _loaded(workload: str, record: str) -> Node:
     try:
         loaded = Workload.from_json(json.loads(workload))
-        return intrinsics.with_those_it_needs(lambda: TuningRecord.from_json(json.loads(record)[1], loaded))
+        return intrinsics.registering_missing(lambda: TuningRecord.from_json(json.loads(record)[1], loaded))
     except Exception as error:
         raise InputError(f"this TVM cannot load it: {describe_briefly(error)}") from None

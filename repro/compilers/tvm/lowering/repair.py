@@ -1,7 +1,7 @@
-"""Making edited steps fit their workload again, for the reducer. It costs a fraction of a lowering.
+"""Repairing edited steps for the reducer, so that they apply to their workload. It is cheaper than lowering.
 
 What TVM refuses is left out, look-ups and factors follow the loops that there are now, and a stage that lost
-its binding gets the shortest one. The result is only a proposal: the harness judges it like any other case.
+its binding gets the shortest one. The result is only a candidate: the harness checks it like any other case.
 """
 
 import math
@@ -34,15 +34,12 @@ def fit(request: Fit) -> Fitted | None:
             return Fitted([*fitter.steps, fitter.raised], fitter.loops, [])
     if request.bind:
         fitter.bind_what_is_left()
-    return Fitted(
-        fitter.steps,
-        fitter.loops,
-        broken_rules(fitter.schedule.mod["main"], fitter.steps, function, request.workload.get("sizes")),
-    )
+    unsound = broken_rules(fitter.schedule.mod["main"], fitter.steps, function, request.workload.get("sizes"))
+    return Fitted(fitter.steps, fitter.loops, unsound)
 
 
 class Fitter:
-    """Applies steps to a schedule, and keeps in `steps` those that TVM accepts, in the form that it does."""
+    """Applies steps to a schedule, and keeps in `steps` those that TVM accepts, as they were repaired."""
 
     def __init__(self, function: Node, steps: list[PlainStep], exact_splits: set[str], bind: bool) -> None:
         self.schedule = s_tir.Schedule(function, error_render_level="none")
@@ -54,11 +51,11 @@ class Fitter:
         self._names: dict[str, str] = {}
         self._references: dict[str, Node] = {}  # these stay comparable after their statement is gone
         self.taken = {name for step in steps for name in step.get("out", ())}
-        self._axes = {
-            s["args"]["loop"]: s["args"]["thread_axis"] for s in steps if bind and s["op"] == "bind"
-        }
+        bindings = (step["args"] for step in steps if bind and step["op"] == "bind")
+        self._axes = {each["loop"]: each["thread_axis"] for each in bindings}
 
     def apply(self, step: PlainStep) -> bool:
+        """Repair and apply one step, and return whether TVM accepted it."""
         op, out = step["op"], list(step.get("out", ()))
         arguments = rewired(op, step.get("args", {}), self._names)
         if arguments is None:
@@ -100,13 +97,12 @@ class Fitter:
             self.apply({"op": "get_loops", "args": {"block": block}, "out": [first, REST]})
             if int(self.schedule.get(loops[0]).kind) == SERIAL and bound(first):
                 return
-        self.apply(
-            {"op": "add_unit_loop", "args": {"block_or_loop": first if loops else block}, "out": [unit]}
-        )
+        outermost = first if loops else block
+        self.apply({"op": "add_unit_loop", "args": {"block_or_loop": outermost}, "out": [unit]})
         bound(unit)
 
     def block_handle(self, name: str) -> str | None:
-        """An existing handle where there is one, since a cache stage's name changes with the operator."""
+        """Return a handle for a block. One is reused if possible: a cache stage's name varies by operator."""
         for handle, reference in self._references.items():
             if kind(reference.stmt) == "SBlock" and reference.stmt.name_hint == name:
                 return handle
@@ -118,7 +114,7 @@ class Fitter:
         return list(self.schedule.trace.insts[-1].outputs) if PRIMITIVES[op].returns else []
 
     def _define(self, op: str, out: list[str], results: list[Node]) -> list[str]:
-        """One name for each result. Where there are too few results, those next to `*_` go without."""
+        """Name the results of a step. If there are too few results, the names next to `*_` are dropped."""
         at = out.index(REST) if REST in out else len(out)
         before, after = out[:at][: len(results)], out[at + 1 :]
         after = after[max(0, len(before) + len(after) - len(results)) :]

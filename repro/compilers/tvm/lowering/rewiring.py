@@ -15,7 +15,7 @@ _FEWEST = {"reorder": 2, "merge": 2}
 
 
 def rewired(op: str, arguments: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any] | None:
-    """With the handles renamed. A list loses those not in `names`; None if too few are left."""
+    """Rename the handles in a step's arguments. A list loses those not in `names`; None if too few remain."""
     result = dict(arguments)
     for name, kind, default in PRIMITIVES[op].parameters:
         if kind not in HANDLE_KINDS or name not in arguments:
@@ -32,7 +32,7 @@ def rewired(op: str, arguments: Mapping[str, Any], names: Mapping[str, str]) -> 
 
 
 def fresh_name(stem: str, taken: set[str]) -> str:
-    """A handle that is not in `taken`, and is from now on."""
+    """Return a handle name that is not in `taken`, and add it there."""
     name, number = stem, 1
     while name in taken:
         number += 1

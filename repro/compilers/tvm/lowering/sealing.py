@@ -1,4 +1,4 @@
-"""The module that a cured build starts from."""
+"""Making the module that a cured build starts from."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,7 +17,7 @@ _OF_THE_MODULE = ("global_symbol", "target")
 
 
 def sealed(module: Node, workloads: Mapping[str, dict[str, Any]]) -> Node:
-    """A copy in which each named function is its workload again, ready for its steps.
+    """Return a copy in which each named function is its workload again, ready for its steps.
 
     A model is fused already, and `tvm.compile` will run FuseOps again. So its functions are marked opaque.
     """
@@ -25,9 +25,8 @@ def sealed(module: Node, workloads: Mapping[str, dict[str, Any]]) -> Node:
     for name, workload in workloads.items():
         own = functions[name].attrs if name in functions else {"global_symbol": name}
         function = function_for(workload).without_attr("global_symbol")
-        result[name] = functions[name] = function.with_attr(
-            {key: own[key] for key in _OF_THE_MODULE if key in own}
-        )
+        kept = {key: own[key] for key in _OF_THE_MODULE if key in own}
+        result[name] = functions[name] = function.with_attr(kept)
     for name, function in functions.items() if is_model(module) else ():
         result[name] = function.with_attr("op_pattern", _OPAQUE)
     return result

@@ -21,14 +21,9 @@ from repro.compilers.tvm.lowering.functions import (
     calls_another_function,
     function_for,
 )
-from repro.compilers.tvm.lowering.intrinsics import why_not_on
-from repro.compilers.tvm.lowering.pipeline import (
-    PassRecorder,
-    host_program,
-    lower_module,
-    pass_context,
-    unbound_blocks,
-)
+from repro.compilers.tvm.lowering.intrinsics import missing_tensor_cores
+from repro.compilers.tvm.lowering.launch_plan import HostProgram
+from repro.compilers.tvm.lowering.pipeline import PassRecorder, lower_module, pass_context, unbound_blocks
 from repro.compilers.tvm.lowering.tiles import most_shared_read
 from repro.compilers.tvm.messages.lowering import (
     Lower,
@@ -45,7 +40,7 @@ from repro.model.errors import HarnessError, InputError
 from repro.model.primitives import EXPANDED
 from repro.model.soundness import BrokenRule
 
-_WORTH_ALLOCATING = 1 << 22  # elements, only to hear a device refuse the launch
+_WORTH_ALLOCATING = 1 << 22  # elements; no more are allocated for a launch that any device would refuse
 
 
 class _Stopped(Exception):
@@ -76,29 +71,31 @@ def folder(request: TvmFolder) -> str:
 
 
 def touch_cuda() -> None:
-    """What a tuning script does before it forks its builders."""
+    """Initialise CUDA in this process, as a tuning script does before it forks its builders."""
     if not tvm.cuda(0).exist:
         raise HarnessError("this TVM sees no GPU, so a builder's parent cannot initialise CUDA")
     _ = tvm.cuda(0).compute_version
 
 
 def lower(request: Lower) -> LowerReply:
-    """The reply so far is left as a note at each stage, so that a crash of TVM loses none of it."""
+    """Schedule and lower a case. The reply so far is left as a note, so that it survives a crash of TVM."""
     reply, steps = LowerReply(), request.steps
     recorder = None if request.skip_passes is None else _recorder_for(reply, request.skip_passes)
     target = target_from(request.target)
     try:
         announce("schedule")
-        if why := why_not_on(request.target, steps):
+        if why := missing_tensor_cores(request.target, steps):
             raise Unsupported(why)
-        function = _build(request.workload)
+        with _fault_if_it_raises("TVM could not build the operator", InputError):
+            function = function_for(request.workload)
         if request.workload["operator"] == "saved" and calls_another_function(function):
             raise Unsupported("it calls another function of its module")
         sizes = request.workload.get("sizes", {})
         arguments = arguments_of(function, sizes)
         function = _rewritten(function, request.before)
         if len(steps) == 1 and steps[0]["op"] in EXPANDED:
-            reply.steps = steps = _expand(function, steps[0], target)
+            with _fault_if_it_raises(f"raised by {steps[0]['op']}", Unsupported, InputError):
+                reply.steps = steps = expand(function, steps[0], target)
         module = tvm.IRModule({"main": function})
         if steps:
             module = apply_steps(s_tir.Schedule(function), steps, _stop_if_it_raises)
@@ -108,13 +105,10 @@ def lower(request: Lower) -> LowerReply:
         if request.after:
             module = tvm.IRModule({"main": _rewritten(module["main"], request.after)})
         leave_note(reply)
-        if (
-            sizes
-            and _elements(arguments) > _WORTH_ALLOCATING
-            and (words := passed_limit(module["main"], sizes))
-        ):
+        is_large = sizes and sum(math.prod(each["shape"]) for each in arguments if each) > _WORTH_ALLOCATING
+        if is_large and (message := passed_limit(module["main"], sizes)):
             notes = ("it was not launched, since no device would take it",)
-            raise _Stopped(Stop("fault", "launch", words, "launch-over-limit", notes))
+            raise _Stopped(Stop("fault", "launch", message, "launch-over-limit", notes))
         announce("lower")
         context = pass_context(request.context, recorder)
         reply.kernel = _lower(module, target, arguments, request.workload, context, reply.unsound)
@@ -125,19 +119,15 @@ def lower(request: Lower) -> LowerReply:
     return reply
 
 
-def _elements(arguments: list[dict[str, Any] | None]) -> int:
-    return sum(math.prod(each["shape"]) for each in arguments if each)
-
-
-def _build(workload: dict[str, Any]) -> Node:
+@contextlib.contextmanager
+def _fault_if_it_raises(note: str, *ours: type[Exception]) -> Iterator[None]:
+    """Turn any error but `ours` into a fault of the schedule stage."""
     try:
-        return function_for(workload)
-    except InputError:
+        yield
+    except ours:
         raise
     except Exception as error:
-        raise _Stopped(
-            Stop("fault", "schedule", describe(error), notes=("TVM could not build the operator",))
-        ) from None
+        raise _Stopped(Stop("fault", "schedule", describe(error), notes=(note,))) from None
 
 
 def _rewritten(function: Node, names: list[str]) -> Node:
@@ -145,17 +135,6 @@ def _rewritten(function: Node, names: list[str]) -> Node:
         return rewritten(function, names)
     except Exception as error:  # ours, so it is no fault of TVM's
         raise Unsupported(f"the rewrite does not apply: {describe(error)}") from None
-
-
-def _expand(function: Node, step: dict[str, Any], target: Node) -> list[dict[str, Any]]:
-    try:
-        return expand(function, step, target)
-    except (Unsupported, InputError):
-        raise
-    except Exception as error:
-        raise _Stopped(
-            Stop("fault", "schedule", describe(error), notes=(f"raised by {step['op']}",))
-        ) from None
 
 
 @contextlib.contextmanager
@@ -191,9 +170,8 @@ def _lower(
 ) -> dict[str, Any]:
     def unbound(rule: str, message: str, note: str) -> _Stopped:
         blocks = ", ".join(unbound_blocks(module["main"])) or "none in the schedule itself"
-        return _Stopped(
-            Stop("fault", "lower", message, rule, (f"blocks with no thread binding: {blocks}", note))
-        )
+        notes = f"blocks with no thread binding: {blocks}", note
+        return _Stopped(Stop("fault", "lower", message, rule, notes))
 
     try:
         sizes = workload.get("sizes", {})
@@ -203,7 +181,7 @@ def _lower(
             lowered, generate = (
                 (tvm.ir.load_json(built[0]), lambda: built[1]) if built else lower_module(module, target)
             )
-            program = host_program(lowered, arguments, named)
+            program = HostProgram(lowered, arguments, named)
             source = generate() if program.launches and not program.stores_in_host_code else ""
     except Unsupported:
         raise

@@ -1,4 +1,4 @@
-"""How much shared memory a schedule asks for, as against what TVM gives it."""
+"""How much shared memory a schedule needs, to compare with what TVM allocates for it."""
 
 import math
 
@@ -7,7 +7,7 @@ from repro.compilers.tvm.soundness.nest import Access, Loop, Program
 
 
 def most_shared_read(function: Node) -> int | None:
-    """An upper bound on the elements that a block reads from one filling of a shared tile, if any."""
+    """Return an upper bound on the elements that a block reads from one filling of a shared tile, if any."""
     counts = [
         sum(_elements(read, use.writes[0].stage.loops) for read in use.reads)
         for use in Program(function, [], None).buffers
