@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from repro.compilers.tvm.cause import rules, schedule_errors
+from repro.compilers.tvm.cause import schedule_errors
 from repro.compilers.tvm.cause.damage import damage_name, gravest, misprinted_form
 from repro.compilers.tvm.cause.ir_dump import dump_ir, probe_of
 from repro.compilers.tvm.cause.search import Verify, distinct, first_bad_step, misleading_step
@@ -51,7 +51,9 @@ def trace(request: Trace) -> Traced:
         if is_suspect and (found := _Tracer(request, SnapshotRecorder(function), [], target).of_workload()):
             return found
         if len(steps) == 1 and steps[0]["op"] in EXPANDED:
-            chosen = rules.expand_or_blame(function, steps[0], target, partial(_note, request, "rule"))
+            chosen = schedule_errors.expand_or_blame(
+                function, steps[0], target, partial(_note, request, "rule")
+            )
             if isinstance(chosen, str):
                 return Traced(Cause("rule", chosen, request.error))
             steps = chosen
@@ -233,7 +235,7 @@ class _Tracer:
         if not self._steps:
             return Traced(no_cause="TVM made this function, and none of its rules schedules it")
         scheduling = self._recorder.scheduling
-        name = rules.rule_that_gives(scheduling[0].function, scheduling[-1].function, self._target)
+        name = schedule_errors.rule_that_gives(scheduling[0].function, scheduling[-1].function, self._target)
         if name is None:
             why = "TVM chose these steps, and a MetaSchedule trace does not say which rule chose which"
             return Traced(no_cause=why)

@@ -4,7 +4,7 @@ import re
 
 import tvm
 
-from repro.compilers.tvm.cause.rules import rule_that_gives
+from repro.compilers.tvm.cause.schedule_errors import rule_that_gives
 from repro.compilers.tvm.cause.snapshots import Snapshot, SnapshotRecorder
 from repro.compilers.tvm.ir.nodes import Node, describe, script_of, target_from
 from repro.compilers.tvm.lowering.expand import expand

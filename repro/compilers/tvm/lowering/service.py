@@ -12,7 +12,7 @@ from tvm import s_tir
 
 from repro.compilers.tvm.ir.constants import Unsupported
 from repro.compilers.tvm.ir.launches import passed_limit
-from repro.compilers.tvm.ir.nodes import Node, describe, target_from
+from repro.compilers.tvm.ir.nodes import Node, describe, kind, target_from
 from repro.compilers.tvm.lowering.apply import apply_steps, is_refusal
 from repro.compilers.tvm.lowering.expand import expand
 from repro.compilers.tvm.lowering.functions import (
@@ -24,7 +24,6 @@ from repro.compilers.tvm.lowering.functions import (
 from repro.compilers.tvm.lowering.intrinsics import missing_tensor_cores
 from repro.compilers.tvm.lowering.launch_plan import HostProgram
 from repro.compilers.tvm.lowering.pipeline import PassRecorder, lower_module, pass_context, unbound_blocks
-from repro.compilers.tvm.lowering.tiles import most_shared_read
 from repro.compilers.tvm.messages.lowering import (
     Lower,
     LowerReply,
@@ -35,6 +34,7 @@ from repro.compilers.tvm.messages.lowering import (
 )
 from repro.compilers.tvm.rewrites import rewritten
 from repro.compilers.tvm.soundness import broken_rules
+from repro.compilers.tvm.soundness.nest import Access, Loop, Program
 from repro.isolate.serving import announce, leave_note
 from repro.model.errors import HarnessError, InputError
 from repro.model.primitives import EXPANDED
@@ -201,3 +201,23 @@ def _lower(
     if not program.launches:
         raise Unsupported("the function launches nothing")
     return {"source": source, "buffers": program.buffers, "launches": program.launches}
+
+
+def most_shared_read(function: Node) -> int | None:
+    """Return an upper bound on the elements that a block reads from one filling of a shared tile, if any."""
+    counts = [
+        sum(_elements(read, use.writes[0].stage.loops) for read in use.reads)
+        for use in Program(function, [], None).buffers
+        if use.writes and use.buffer.scope().startswith("shared")
+    ]
+    return int(max(counts)) if counts and math.isfinite(max(counts)) else None
+
+
+def _elements(read: Access, around_filling: tuple[Loop, ...]) -> float:
+    loops = [
+        loop for loop in read.stage.loops if loop not in around_filling or loop.on("threadIdx", "vthread")
+    ]
+    spans = [extent for _, extent in read.spans if extent is not None]
+    return math.prod(loop.extent or math.inf for loop in loops) * math.prod(
+        int(extent) if kind(extent) == "IntImm" else math.inf for extent in spans
+    )
