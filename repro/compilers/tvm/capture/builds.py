@@ -231,9 +231,7 @@ def _parts_of_lowering() -> dict[tuple[str, str], Any]:
     """Return all that a script could replace to change what `tirx.build` does."""
     pipelines = sys.modules[tirx.get_tir_pipeline.__module__]
     tables = {"tirx": vars(tirx.transform), "s_tir": vars(s_tir.transform), "named": pipelines.PIPELINE_MAP}
-    parts = {
-        (table, name): part for table, row in tables.items() for name, part in row.items() if callable(part)
-    }
+    parts = {(table, name): it for table, row in tables.items() for name, it in row.items() if callable(it)}
     return parts | {("", "get_tir_pipeline"): tirx.get_tir_pipeline}
 
 

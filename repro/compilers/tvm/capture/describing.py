@@ -239,9 +239,8 @@ def _is_stage(statement: Node) -> bool:
 
 def _bare(function: Node) -> Node:
     """Return the function without the attributes that depend on its module."""
-    return (
-        function.without_attr("tirx.is_scheduled").without_attr("target").with_attr("global_symbol", "main")
-    )
+    bare = function.without_attr("tirx.is_scheduled").without_attr("target")
+    return bare.with_attr("global_symbol", "main")
 
 
 def _script(function: Node) -> str | None:
@@ -281,7 +280,7 @@ def _replayed(workload: Plain, steps: Steps | None, scheduled: Node) -> Node | N
         replayed = apply_steps(s_tir.Schedule(function_for(workload)), steps)["main"]
         # Relax's passes annotate a function after it is scheduled too.
         both = (_bare(each).without_attr("op_pattern") for each in (replayed, scheduled))
-        if is_same(*(tvm.IRModule({"main": each}) for each in both)):
+        if is_same(*both):
             return replayed
     return None
 

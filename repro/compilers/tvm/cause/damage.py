@@ -51,12 +51,8 @@ def _must_copy_fragments(culprit: Snapshot, given: Snapshot) -> bool:
             return str(launched_axis(statement)).startswith("vthread")
         return is_pipelined(statement) and culprit.name == "s_tir.InjectSoftwarePipeline"
 
-    return any(
-        kind(each) == "Evaluate"
-        and op_name(each.value) == "tvm_fill_fragment"
-        and any(map(is_copied, around))
-        for each, around in walk(given.function.body)
-    )
+    calls = ((each.value, around) for each, around in walk(given.function.body) if kind(each) == "Evaluate")
+    return any(op_name(call) == "tvm_fill_fragment" and any(map(is_copied, around)) for call, around in calls)
 
 
 _NARROW = ("int8", "uint8", "int16", "uint16")

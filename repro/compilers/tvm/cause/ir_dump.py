@@ -1,5 +1,6 @@
 """The IR before and after the culprit, and what a regression test of that step needs to know."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from tvm import s_tir, tirx
 from repro.compilers.tvm.cause.snapshots import BARRIER_INSERTION_PASS, Snapshot, SnapshotRecorder
 from repro.compilers.tvm.cause.verifier import Verifier
 from repro.compilers.tvm.evaluator.machine import Violation
-from repro.compilers.tvm.ir.nodes import Node, kind, script_of, walk
+from repro.compilers.tvm.ir.nodes import kind, script_of, walk
 from repro.compilers.tvm.lowering.expand import is_same
 from repro.model.cause import IrDump, Probe
 
@@ -62,22 +63,17 @@ def _standalone_calls(
     if before.kernels or factory is None:
         return ()
     try:
-        module = _module(tvm.script.from_source(_script(before), {"T": tvm.script.tirx}))
+        parsed = tvm.script.from_source(_script(before), {"T": tvm.script.tirx})
+        module = tvm.IRModule({"main": parsed})
         passes = [factory(*row) for row in rows]
     except Exception:
         return ()
-    if not is_same(module, _module(before.function)):
+    if not is_same(parsed, before.function):
         return ()
-    calls = tuple(
-        f"{package}.transform.{short}({', '.join(map(repr, row))})".replace("'", '"') for row in rows
-    )
+    calls = tuple(f"{package}.transform.{short}({', '.join(map(json.dumps, row))})" for row in rows)
     try:
         with tvm.transform.PassContext(**context):
             module = tvm.transform.Sequential(passes)(module)
     except Exception:
         return calls if after is None else ()
-    return calls if after is not None and is_same(module, _module(after.function)) else ()
-
-
-def _module(function: Node) -> Node:
-    return tvm.IRModule({"main": function})
+    return calls if after is not None and is_same(module["main"], after.function) else ()

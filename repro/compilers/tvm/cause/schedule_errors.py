@@ -4,24 +4,13 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import tvm
-
 from repro.compilers.tvm.cause.search import since
 from repro.compilers.tvm.cause.snapshots import Snapshot, SnapshotRecorder
 from repro.compilers.tvm.evaluator.machine import Undecided
 from repro.compilers.tvm.ir.constants import Number, Unsupported
 from repro.compilers.tvm.ir.launches import passed_limit
-from repro.compilers.tvm.ir.nodes import Node, kind, walk
-from repro.compilers.tvm.lowering import intrinsics
-from repro.compilers.tvm.lowering.expand import (
-    DLIGHT_RULES,
-    apply_dlight_rule,
-    design_space,
-    dlight_rules_for,
-    expand,
-    is_same,
-    sample,
-)
+from repro.compilers.tvm.ir.nodes import Node, kind
+from repro.compilers.tvm.lowering import expand, intrinsics
 from repro.compilers.tvm.soundness import broken_rules
 
 _SIZES_BUFFERS = "s_tir.CompactBufferAllocation"
@@ -49,24 +38,21 @@ def step_over_limit(
             raise Undecided("the launch needs more registers or memory than any one step explains")
         return since(scheduling, lambda snapshot: bool(passed_limit(snapshot.function, sizes))), message
     sizing = next((each for each in recorder.snapshots if each.name == _SIZES_BUFFERS), scheduling[-1])
-    if not (elements := _shared_elements(sizing.function)):
+    if not (elements := _shared_elements(sizing)):
         raise Undecided("the schedule itself has no shared buffer")
     name = max(elements, key=elements.__getitem__)
-    declared = _shared_elements(scheduling[-1].function).get(name, math.inf)
+    declared = _shared_elements(scheduling[-1]).get(name, math.inf)
     if elements[name] > declared:
-        return (
-            sizing,
-            f"{name} is given {elements[name]:,} elements, though the whole tensor has {declared:,}",
-        )
-    step = since(scheduling, lambda snapshot: name in _shared_elements(snapshot.function))
+        message = f"{name} is given {elements[name]:,} elements, though the whole tensor has {declared:,}"
+        return sizing, message
+    step = since(scheduling, lambda snapshot: name in _shared_elements(snapshot))
     return step, f"{name} takes {elements[name]:,} elements of shared memory"
 
 
-def _shared_elements(function: Node) -> dict[str, int]:
-    blocks = (statement for statement, _ in walk(function.body) if kind(statement) == "SBlock")
+def _shared_elements(snapshot: Snapshot) -> dict[str, int]:
     return {
         str(buffer.name): math.prod(map(int, buffer.shape))
-        for block in blocks
+        for block in snapshot.statements("SBlock")
         for buffer in block.alloc_buffers
         if buffer.scope().startswith("shared") and all(kind(extent) == "IntImm" for extent in buffer.shape)
     }
@@ -79,17 +65,17 @@ def expand_or_blame(
 
     `on_rule` is called with the name of each dlight rule before it runs.
     """
-    with target, intrinsics.on_demand():
-        if step["op"] == "apply_dlight":
-            for name in dlight_rules_for(step["args"]["rule"]):
+    if step["op"] == "apply_dlight":
+        with target, intrinsics.on_demand():
+            for name in expand.dlight_rules_for(step["args"]["rule"]):
                 on_rule(f"dlight.gpu.{name}")
                 try:
-                    if apply_dlight_rule(name, function, target) is not None:
+                    if expand.apply_dlight_rule(name, function, target) is not None:
                         break
                 except Exception:
                     return f"dlight.gpu.{name}"
     try:
-        return expand(function, step, target)
+        return expand.expand(function, step, target)
     except Unsupported as error:
         raise Undecided(str(error)) from None
     except Exception as error:
@@ -98,13 +84,13 @@ def expand_or_blame(
 
 def rule_that_gives(function: Node, scheduled: Node, target: Node) -> str | None:
     """Return the name of the dlight rule that turns `function` into `scheduled`, if there is one."""
-    for name in DLIGHT_RULES:
+    for name in expand.DLIGHT_RULES:
         try:
             with target, intrinsics.on_demand():
-                schedule = apply_dlight_rule(name, function, target)
+                schedule = expand.apply_dlight_rule(name, function, target)
         except Exception:
             continue
-        if schedule is not None and is_same(schedule.mod, tvm.IRModule({"main": scheduled})):
+        if schedule is not None and expand.is_same(schedule.mod["main"], scheduled):
             return f"dlight.gpu.{name}"
     return None
 
@@ -115,11 +101,11 @@ def _first_to_raise(message: str, function: Node, step: dict[str, Any], target: 
     A shorter list can fail in another way, which is ignored.
     """
     with target:
-        rules, postprocs = design_space(step)
+        rules, postprocs = expand.design_space(step)
         parts, seed = rules + postprocs, step["args"]["seed"]
         for count, part in enumerate(parts, 1):
             try:
-                sample(function, seed, target, rules[:count], parts[len(rules) : count])
+                expand.sample(function, seed, target, rules[:count], parts[len(rules) : count])
             except Exception as error:
                 if str(error).partition("\n")[0] == message.partition("\n")[0]:
                     return f"meta_schedule.{kind(part)}"

@@ -1,6 +1,7 @@
 """Searching the snapshots backwards for the first bad step."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from repro.compilers.tvm.cause.snapshots import Snapshot
 from repro.compilers.tvm.cause.verifier import CHECKS, Verifier, Violations
@@ -12,12 +13,7 @@ Verify = Callable[[Snapshot], Violations]
 
 def distinct(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
     """Return the snapshots without those whose step changed neither the program nor its thread model."""
-    pairs = zip([None, *snapshots], snapshots, strict=False)
-    return [
-        now
-        for last, now in pairs
-        if last is None or now.threads != last.threads or not now.has_program_of(last)
-    ]
+    return [*snapshots[:1], *(now for last, now in pairwise(snapshots) if not now.is_same_as(last))]
 
 
 def first_bad_step(snapshots: Sequence[Snapshot], verify: Verify) -> int:

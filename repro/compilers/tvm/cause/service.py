@@ -18,18 +18,10 @@ from repro.compilers.tvm.ir.nodes import Node, kind, target_from, thread_axis, w
 from repro.compilers.tvm.lowering.functions import function_for, parameters_of
 from repro.compilers.tvm.messages.lowering import Trace
 from repro.isolate.serving import announce, leave_note
-from repro.model.cause import (
-    ADDS_OVERFLOW,
-    HUGE_PROGRAM,
-    SLOW_PROGRAM_CHARACTERS,
-    Cause,
-    Damage,
-    Traced,
-    ViolationKind,
-)
+from repro.model.cause import ADDS_OVERFLOW, HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause, Damage, Traced
 from repro.model.primitives import EXPANDED
 
-_CODEGEN = Snapshot("codegen", "codegen", None)
+_CODEGEN = Snapshot("codegen", "codegen")
 _LOWERINGS = 12  # LoopPartition, for one, makes other choices from run to run
 
 
@@ -51,9 +43,8 @@ def trace(request: Trace) -> Traced:
         if is_suspect and (found := _Tracer(request, SnapshotRecorder(function), [], target).of_workload()):
             return found
         if len(steps) == 1 and steps[0]["op"] in EXPANDED:
-            chosen = schedule_errors.expand_or_blame(
-                function, steps[0], target, partial(_note, request, "rule")
-            )
+            on_rule = partial(_note, request, "rule")
+            chosen = schedule_errors.expand_or_blame(function, steps[0], target, on_rule)
             if isinstance(chosen, str):
                 return Traced(Cause("rule", chosen, request.error))
             steps = chosen
@@ -95,49 +86,38 @@ class _Tracer:
     ) -> None:
         self._request, self._recorder, self._steps, self._target = request, recorder, steps, target
         self._snapshots, self._raiser = distinct(recorder.snapshots), recorder.running or _CODEGEN
-        first, sizes = recorder.snapshots[0], request.workload.get("sizes", {})
-        self._new_verifier = partial(
-            Verifier,
-            first,
-            request.parameters or parameters_of(first.function, sizes),
-            request.seed,
-            request.tolerance,
-            asynchronous=bool(request.context.get("config", {}).get("tirx.use_async_copy")),
-            sizes=sizes,
-        )
+        first, self._sizes = recorder.snapshots[0], request.workload.get("sizes", {})
+        parameters = request.parameters or parameters_of(first.function, self._sizes)
+        asynchronous = bool(request.context.get("config", {}).get("tirx.use_async_copy"))
+        arguments = first, parameters, request.seed, request.tolerance, asynchronous, self._sizes
+        self._new_verifier = partial(Verifier, *arguments)
         self._verifier = self._new_verifier()
 
     def trace(self) -> Traced:
-        request, has_raised, validate = (
-            self._request,
-            self._recorder.error is not None,
-            self._verifier.validate,
-        )
-        if request.symptom == "slow":
+        symptom, has_raised = self._request.symptom, self._recorder.error is not None
+        if symptom == "slow":
             why = "no step takes that long by itself: the program is large"
             return Traced(no_cause=HUGE_PROGRAM if has_raised else why, is_too_large=True)
-        if request.symptom not in ("unsound", "unbound") and has_raised != (
-            request.symptom in ("error", "refusal")
-        ):
+        if symptom not in ("unsound", "unbound") and has_raised != (symptom in ("error", "refusal")):
             raise _LoweredDifferently
-        match request.symptom:
+        match symptom:
             case "error" | "source":
                 return self._of_error()
             case "refusal":
                 return self._of_refusal()
             case "misaligned":  # in TIR only a copy or a fragment can be: a vector may lie anywhere
-                misaligned = _only(validate, "misaligned-copy", "misaligned-fragment")
+                misaligned = _only(self._verifier.validate, "misaligned-copy", "misaligned-fragment")
                 return self._search(self._snapshots, misaligned) or self._after_the_ir()
             case "run":
-                return self._search(self._snapshots, validate) or self._of_overflow() or self._after_the_ir()
+                found = self._search(self._snapshots, self._verifier.validate)
+                return found or self._of_overflow() or self._after_the_ir()
             case "limit":
                 return self._of_limit()
             case "unsound":
-                found = schedule_errors.unsound_step(self._recorder.scheduling, self._steps)
-                return self._of_schedule(self._blame(found[0], "unsound-schedule", found[1]))
-        return self._of_schedule(
-            Traced(no_cause="no step is wrong: the schedule lacks one that binds this work")
-        )
+                step, message = schedule_errors.unsound_step(self._recorder.scheduling, self._steps)
+                return self._of_schedule(self._blame(step, "unsound-schedule", message))
+        why = "no step is wrong: the schedule lacks one that binds this work"
+        return self._of_schedule(Traced(no_cause=why))
 
     def of_workload(self) -> Traced | None:
         return self._search(self._snapshots[:1], self._verifier.validate)
@@ -163,7 +143,7 @@ class _Tracer:
         """Blame the step that refused, unless a pass made the variable extent that it refuses."""
         if self._request.error == "extent-not-constant":
             earlier = self._search(self._snapshots, _only(self._fatal, "variable-extent"))
-            if earlier is not None and earlier.cause is not None and earlier.cause.kind == "pass":
+            if earlier and earlier.cause and earlier.cause.kind == "pass":
                 return earlier
         return self._of_schedule(self._blame(self._raiser, self._request.error))
 
@@ -182,28 +162,23 @@ class _Tracer:
         failing, recorded = (sorted(each.source.split()) for each in (self._request, self._recorder))
         if failing and failing != recorded:  # sorted, since kernels are printed in no fixed order
             raise _LoweredDifferently
-        if self._launches_nothing():
-            return Traced(no_cause="the fault lies in TVM's runtime, which launches an extent of 0 as 1")
-        form = misprinted_form(self._recorder.scheduling[-1].function)
+        scheduled = self._recorder.scheduling[-1]
+        for loop in filter(thread_axis, scheduled.statements("For")):
+            with contextlib.suppress(Unsupported):
+                if value_at(loop.extent, self._sizes) == 0:
+                    why = "the fault lies in TVM's runtime, which launches an extent of 0 as 1"
+                    return Traced(no_cause=why)
+        form = misprinted_form(scheduled.function)
         return Traced(is_right=True, shown=self._blame(_CODEGEN, "").shown, form=form)
 
-    def _launches_nothing(self) -> bool:
-        for loop, _ in walk(self._recorder.scheduling[-1].function.body):
-            with contextlib.suppress(Unsupported):
-                if thread_axis(loop) and value_at(loop.extent, self._request.workload.get("sizes", {})) == 0:
-                    return True
-        return False
-
     def _of_limit(self) -> Traced:
-        sizes = self._request.workload.get("sizes", {})
-        snapshot, message = schedule_errors.step_over_limit(self._recorder, self._request.error, sizes)
+        snapshot, message = schedule_errors.step_over_limit(self._recorder, self._request.error, self._sizes)
         if snapshot.kind == "pass":
             violation = Violation("oversized-buffer", message)
             return self._blame(snapshot, violation.kind, message, (snapshot, violation))
         is_own = snapshot.kind == "workload" and "source" in self._request.workload
-        return self._of_schedule(
-            self._blame(snapshot, self._request.error + " in tvmscript" * is_own, message)
-        )
+        damage = Damage(self._request.error, "tvmscript" if is_own else None)
+        return self._of_schedule(self._blame(snapshot, str(damage), message))
 
     def _search(self, snapshots: Sequence[Snapshot], verify: Verify) -> Traced | None:
         """Blame the first bad step, or the step that misled it. Return None if the last snapshot verifies."""
@@ -240,7 +215,7 @@ class _Tracer:
             why = "TVM chose these steps, and a MetaSchedule trace does not say which rule chose which"
             return Traced(no_cause=why)
         cause = traced.cause or Cause("rule", name, self._request.error)
-        return self._blame(Snapshot("rule", name, None), cause.damage, cause.detail, self._first_violation())
+        return self._blame(Snapshot("rule", name), cause.damage, cause.detail, self._first_violation())
 
     def _first_violation(self) -> tuple[Snapshot, Violation] | None:
         """Return where an invalid schedule first has a violation, if an IR dump is wanted and it has one."""
@@ -252,5 +227,5 @@ class _Tracer:
         return None
 
 
-def _only(verify: Verify, *kinds: ViolationKind) -> Verify:
+def _only(verify: Verify, *kinds: str) -> Verify:
     return lambda snapshot: {key: each for key, each in verify(snapshot).items() if key in kinds}

@@ -40,7 +40,7 @@ class Snapshot:
 
     kind: CauseKind
     name: str
-    function: Node
+    function: Node = None
     kernels: dict[str, Node] = field(default_factory=dict)
     threads: ThreadModel = ThreadModel.SERIAL
     step: int | None = None  # for a primitive, among the case's steps from 1
@@ -53,10 +53,10 @@ class Snapshot:
         """Return the statements of that class in all its functions, in program order."""
         return [each for it in self.functions for each, _ in walk(it.body) if kind(each) == of_kind]
 
-    def has_program_of(self, other: "Snapshot") -> bool:
-        """Whether both snapshots hold the very same IR nodes."""
-        mine, theirs = self.functions, other.functions
-        return len(mine) == len(theirs) and all(a.same_as(b) for a, b in zip(mine, theirs, strict=True))
+    def is_same_as(self, other: "Snapshot") -> bool:
+        """Whether both hold the very same IR nodes, under the same thread model."""
+        mine, theirs = (list(map(hash, each.functions)) for each in (self, other))  # nodes hash by identity
+        return self.threads is other.threads and mine == theirs
 
 
 class SnapshotRecorder:

@@ -22,14 +22,12 @@ def list_stages(request: ListStages) -> Stages:
     announce("cause")
     target, steps, listing = target_from(request.target), request.steps, _Listing(request)
     is_tvms_choice = len(steps) == 1 and steps[0]["op"] in EXPANDED
-    running = Snapshot("workload", "workload", None)
+    running = Snapshot("workload", "workload")
     try:
         function = function_for(request.workload)
         listing.add(running, {"main": function})
         if is_tvms_choice:
-            running = Snapshot(
-                "rule", "dlight" if steps[0]["op"] == "apply_dlight" else "meta_schedule", None
-            )
+            running = Snapshot("rule", "dlight" if steps[0]["op"] == "apply_dlight" else "meta_schedule")
             steps = expand(function, steps[0], target)
     except Exception as error:
         return listing.ended(running, f"raises {describe(error)}")
@@ -38,7 +36,7 @@ def list_stages(request: ListStages) -> Stages:
     if is_tvms_choice:
         scheduled = recorder.snapshots[-1].function
         name = rule_that_gives(function, scheduled, target) or running.name
-        listing.add(Snapshot("rule", name, None), {"main": scheduled})
+        listing.add(Snapshot("rule", name), {"main": scheduled})
     else:
         for snapshot in recorder.snapshots[1:]:
             listing.add(snapshot, {"main": snapshot.function})
@@ -46,9 +44,9 @@ def list_stages(request: ListStages) -> Stages:
         recorder.lower(module, target, request.context, listing.save_or_graft, listing.add_pass)
     if recorder.running is not None and recorder.error is not None:
         passes = recorder.running_passes
-        raiser = Snapshot("pass", passes[0], None) if passes else recorder.running
+        raiser = Snapshot("pass", passes[0]) if passes else recorder.running
         return listing.ended(raiser, f"raises {describe(recorder.error)}")
-    return listing.ended(Snapshot("codegen", "codegen", None), in_fixed_order(recorder.source))
+    return listing.ended(Snapshot("codegen", "codegen"), in_fixed_order(recorder.source))
 
 
 def _script(function: Node) -> str:
@@ -75,7 +73,7 @@ class _Listing:
         self._append(step, "\n\n".join(self._printed[name][1] for name in sorted(self._printed)))
 
     def add_pass(self, name: str, module: Node) -> None:
-        self.add(Snapshot("pass", name, None), {str(it.name_hint): f for it, f in module.functions.items()})
+        self.add(Snapshot("pass", name), {str(it.name_hint): f for it, f in module.functions.items()})
 
     def save_or_graft(self, name: str, module: Node) -> None:
         """If the pass that is about to run is the requested stage, save its input or replace it."""

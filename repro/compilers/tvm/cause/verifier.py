@@ -89,14 +89,8 @@ class Verifier:
     @functools.cached_property
     def _inputs(self) -> dict[int, Array]:
         return {
-            position: input_array(
-                self._seed,
-                position,
-                each["shape"],
-                each["dtype"],
-                **each.get("values", _small_range(each["dtype"])),
-            )
-            for position, each in enumerate(self._parameters)
+            at: input_array(self._seed, at, each["shape"], each["dtype"], **_values_of(each))
+            for at, each in enumerate(self._parameters)
             if each["role"] == "input" or each.get("in_place")
         }
 
@@ -123,8 +117,10 @@ class Verifier:
                     yield Violation(of_kind, message, name=output["name"])
 
 
-def _small_range(dtype: str) -> dict[str, int]:
-    return {"low": 0 if dtype.startswith(("u", "bool")) else -9, "high": 1 if dtype == "bool" else 9}
+def _values_of(parameter: dict[str, Any]) -> Any:
+    dtype = parameter["dtype"]
+    small = {"low": 0 if dtype.startswith(("u", "bool")) else -9, "high": 1 if dtype == "bool" else 9}
+    return parameter.get("values", small)
 
 
 # ---- Static checks

@@ -348,9 +348,8 @@ class Translator:
     def _allreduce(self, size: Node, *rest: Node) -> list[str]:
         expressions, scope, reducer, count = self._expressions, self.scope, self._reducer, int(size)
         condition, targets, variables = rest[count], rest[count + 1 : 2 * count + 1], rest[2 * count + 1 :]
-        values, nothing = (
-            ", ".join(map(expressions.scalar, row)) for row in (rest[:count], reducer.identity_element)
-        )
+        values = ", ".join(map(expressions.scalar, rest[:count]))
+        nothing = ", ".join(map(expressions.scalar, reducer.identity_element))
         reduced = set(map(expressions.scalar, variables))
         axes = tuple(axis for axis in range(3) if f"thread.index[{axis}]" in reduced)
         with scope.nested():

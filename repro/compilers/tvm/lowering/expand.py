@@ -92,14 +92,15 @@ def _faithful_steps(function: Node, schedule: Node) -> list[dict[str, Any]]:
         apply_steps(replayed, steps)
     except Exception as error:
         raise Unsupported(f"TVM's schedule cannot be written as steps: {describe(error)[:300]}") from None
-    if not is_same(replayed.mod, schedule.mod):
+    if not is_same(replayed.mod["main"], schedule.mod["main"]):
         raise Unsupported("TVM's schedule cannot be written as steps: they give a different module")
     return steps
 
 
 def is_same(first: Node, second: Node) -> bool:
-    """Whether two modules are equal up to the width of indices, which the text of an index map omits."""
-    if tvm_ffi.structural_equal(first["main"], second["main"]):
+    """Whether two functions are equal up to the width of indices, which the text of an index map omits."""
+    if tvm_ffi.structural_equal(first, second):
         return True
     narrow = tvm.tirx.transform.ForceNarrowIndexToInt32()
-    return bool(narrow(first)["main"].script() == narrow(second)["main"].script())
+    one, other = (narrow(tvm.IRModule({"main": each}))["main"].script() for each in (first, second))
+    return bool(one == other)

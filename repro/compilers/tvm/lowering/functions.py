@@ -123,9 +123,7 @@ def _written(function: Node) -> set[int]:
         elif name == "TilePrimitiveCall":
             written.append(region_buffer(statement.args[0]))
         if name in _HOLD_A_VALUE:  # an atomic function takes an element's address
-            places = (
-                call.args[0] for call in subexpressions(statement.value) if op_name(call) == "address_of"
-            )
+            places = (it.args[0] for it in subexpressions(statement.value) if op_name(it) == "address_of")
             written += [loaded_buffer(place) for place in places if kind(place) in LOADS]
     keys = set(map(storage_key, written))
     for view, source in reversed(views):

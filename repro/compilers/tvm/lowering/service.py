@@ -206,14 +206,14 @@ def _lower(
 def most_shared_read(function: Node) -> int | None:
     """Return an upper bound on the elements that a block reads from one filling of a shared tile, if any."""
     counts = [
-        sum(_elements(read, use.writes[0].stage.loops) for read in use.reads)
+        sum(_elements_read(read, use.writes[0].stage.loops) for read in use.reads)
         for use in Program(function, [], None).buffers
         if use.writes and use.buffer.scope().startswith("shared")
     ]
     return int(max(counts)) if counts and math.isfinite(max(counts)) else None
 
 
-def _elements(read: Access, around_filling: tuple[Loop, ...]) -> float:
+def _elements_read(read: Access, around_filling: tuple[Loop, ...]) -> float:
     loops = [
         loop for loop in read.stage.loops if loop not in around_filling or loop.on("threadIdx", "vthread")
     ]
