@@ -31,10 +31,8 @@ def behave_alike(*sources):
 
     from repro.compilers.tvm.evaluator import TranslatedProgram
 
-    return (
-        len({TranslatedProgram(tvm.script.from_source(each, {"T": tirx})).behaviour() for each in sources})
-        == 1
-    )
+    functions = (tvm.script.from_source(each, {"T": tirx}) for each in sources)
+    return len({TranslatedProgram(each).behaviour() for each in functions}) == 1
 
 
 def violations_at_each_step(workload, steps, options, parameters, seed, tolerance):

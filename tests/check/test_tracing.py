@@ -201,6 +201,16 @@ def test_the_step_that_trips_over_a_tables_narrow_loops_is_not_the_culprit(trace
     assert verdict.cause == Cause("primitive", "cache_index", "index-widths-mixed")
 
 
+@pytest.mark.parametrize("name", ["read-at-makes-32-bit-loops", "compute-at-region-has-no-bound"])
+def test_a_tables_narrow_loops_do_not_explain_another_steps_own_error(traced, name):
+    case = stored(name)
+    table = (
+        Step("get_sblock", {"name": "pool_max"}, ("first",)),
+        Step("cache_index", {"block": "first", "storage_scope": "global"}),
+    )
+    assert traced(replace(case, steps=(*table, *case.steps))).cause == BUGS[name].cause
+
+
 def test_a_rule_that_trips_over_a_wrong_functions_empty_loop_is_not_the_culprit(traced):
     workload = WinogradConv2d(1, 1, 1, (8, 2), padding=(1, 1, 1, 1), tile=4, layout="NHWC")
     verdict = traced(Case(workload, (Step("apply_dlight", {"rule": "default"}),)))
@@ -228,7 +238,7 @@ def test_taking_off_an_annotation_that_is_not_there_is_refused(traced):
 
 @pytest.mark.parametrize("name", ["int8-depthwise-wrong-only-on-gpu", "pipelined-index-wraps-in-eight-bits"])
 def test_what_only_a_gpu_shows_of_a_right_source_is_nvrtcs(harness, name):
-    """The GPU's verdict is the stored one. The IR and the source are examined afresh."""
+    """The GPU's verdict is the stored one. The IR and the source are checked afresh."""
     record = read_record(STORE / f"{name}.repro.json")
     (seen,) = record.expect["0.27"].symptoms["gpu"]
     on_cpu = harness.check(record.case, executor="cpu", cells=[FORK])

@@ -213,21 +213,21 @@ class Check(NamedTuple):
     find: Callable[[Snapshot, Verifier], Iterable[Violation]]
     rejected_by: str | None = None  # the only step that raises on it
     diagnosis: str | None = None  # it is mostly harmless, and explains only an error with this diagnosis rule
+    unless_in: tuple[str, ...] = ()  # steps that raise that error through a defect of their own
     misleads: str | None = None  # no step raises on it, but this pass may then miscompile
     is_of_schedule: bool = False  # it can be checked only before the passes
 
     def explains(self, raiser: str, diagnosis: str) -> bool:
         """Whether what it finds accounts for an error of that step with that diagnosis."""
-        return (
-            not self.misleads and self.rejected_by in (None, raiser) and self.diagnosis in (None, diagnosis)
-        )
+        is_of_step = self.rejected_by in (None, raiser) and raiser not in self.unless_in
+        return is_of_step and self.diagnosis in (None, diagnosis) and not self.misleads
 
 
 CHECKS = (
     Check(_undefined_variables),
     Check(_stray_annotations),
     Check(_mixed_operands),
-    Check(_mixed_bindings, diagnosis="index-widths-mixed"),
+    Check(_mixed_bindings, diagnosis="index-widths-mixed", unless_in=("read_at", "write_at")),
     Check(_variable_extents, diagnosis="extent-not-constant"),  # a later pass may fold it to a constant
     Check(_foreign_calls, rejected_by="codegen"),
     Check(_differing_extents, rejected_by="s_tir.UnifyThreadBinding"),
