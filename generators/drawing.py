@@ -24,8 +24,7 @@ from hypothesis.internal.conjecture import providers
 
 from generators.families import Family
 from repro.model.case import Case, Draw
-from repro.model.errors import InputError
-from repro.model.raising import with_place
+from repro.model.errors import InputError, with_place
 from repro.model.validation import valid_draw
 
 # From its tenth example on, Hypothesis follows each new one with several near copies.

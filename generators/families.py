@@ -12,8 +12,7 @@ from typing import Any
 
 from hypothesis.strategies import SearchStrategy
 
-from repro.model.errors import InputError
-from repro.model.raising import with_place
+from repro.model.errors import InputError, with_place
 
 Cases = Callable[[random.Random], SearchStrategy[Any]]
 

@@ -9,8 +9,8 @@ import msgspec
 
 from repro.model import limits
 from repro.model.cause import Cause
+from repro.model.checked import Row
 from repro.model.errors import InputError
-from repro.model.rows import Row
 from repro.model.text import read_text, without_fence
 
 

@@ -19,9 +19,8 @@ from repro.check.judge import as_not_checked
 from repro.model.case import Case
 from repro.model.cause import Damage
 from repro.model.cell import FORK, SWEEP_CELLS
-from repro.model.checked import Checked
+from repro.model.checked import Checked, Row
 from repro.model.errors import CaseError
-from repro.model.rows import Row
 from repro.model.soundness import UNDEFINED, WRITES_NOTHING
 from repro.model.verdict import Verdict
 

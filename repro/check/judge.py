@@ -13,8 +13,7 @@ from repro.compilers.diagnosis import RULES, diagnose
 from repro.model.case import Case
 from repro.model.cause import Blame, Traced
 from repro.model.cell import Cell
-from repro.model.input_sets import InputSet
-from repro.model.kernel import Kernel
+from repro.model.kernel import InputSet, Kernel
 from repro.model.reference import HostReference
 from repro.model.rule import Rule
 from repro.model.soundness import UNDEFINED, WRITES_NOTHING, BrokenRule

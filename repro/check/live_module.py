@@ -8,8 +8,8 @@ from repro.check.check_module import rows_of, survey
 from repro.check.functions import Choices, subjects_of
 from repro.check.harness import Harness
 from repro.check.loading import verdicts_on
+from repro.model.checked import Row
 from repro.model.errors import InputError
-from repro.model.rows import Row
 from repro.model.verdict import Verdict
 from repro.render.functions import table
 from repro.render.verdicts import details, headline

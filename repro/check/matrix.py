@@ -14,7 +14,7 @@ from repro.devices.folder import write_kernel
 from repro.devices.protocol import Device, Job, Runs
 from repro.model.cell import FORK, Cell
 from repro.model.errors import HarnessError
-from repro.model.input_sets import InputSet
+from repro.model.kernel import InputSet
 from repro.model.verdict import Observation, has_run, is_lost_run, not_checked
 
 _REFUSED = ("launch-over-limit", "shared-limit-not-raised")

@@ -9,9 +9,8 @@ from typing import TypeVar
 
 from repro.model.case import Case, Target
 from repro.model.checked import Checked
-from repro.model.errors import CaseError, HarnessError, InputError, MachineError
+from repro.model.errors import CaseError, HarnessError, InputError, MachineError, describe_os_error
 from repro.model.kernel import Buffer, Kernel, Launch
-from repro.model.oserrors import describe_os_error
 from repro.model.settings import TargetKind
 
 T = TypeVar("T")

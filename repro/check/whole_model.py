@@ -25,7 +25,7 @@ from repro.isolate.messages import Reply, Request
 from repro.isolate.worker import WorkerLost
 from repro.model.architectures import DEFAULT_ARCH
 from repro.model.case import Case, Target
-from repro.model.rows import Row
+from repro.model.checked import Row
 from repro.model.verdict import Evidence, ExecutorName, Observation, Verdict
 
 NAME = "whole model"

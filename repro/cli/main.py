@@ -27,8 +27,7 @@ from repro.cli.run import run
 from repro.cli.shrink import shrink
 from repro.cli.store import list_cases, mark, merge, rates
 from repro.cli.triage import triage
-from repro.model.errors import HarnessError, InputError
-from repro.model.oserrors import describe_os_error
+from repro.model.errors import HarnessError, InputError, describe_os_error
 
 _INTERRUPTED = 128 + signal.SIGINT
 _REPEAT_SECONDS = 1

@@ -30,8 +30,7 @@ from repro.model.settings import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
     from repro.check.check_module import Surveyed
-    from repro.model.checked import Checked
-    from repro.model.rows import Row
+    from repro.model.checked import Checked, Row
     from repro.model.verdict import Verdict
 
 _SHARED_WITH_FIX = (

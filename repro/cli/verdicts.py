@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from repro.cli.output import console
+from repro.model.checked import Row
 from repro.model.kernel import Kernel
-from repro.model.rows import Row
 from repro.model.verdict import Verdict
 from repro.render.functions import table
 from repro.render.text import printable

@@ -11,8 +11,7 @@ from repro.model.case import Case
 from repro.model.cause import Traced
 from repro.model.cell import FORK, Cell
 from repro.model.checked import Checked
-from repro.model.input_sets import InputSet
-from repro.model.kernel import Kernel
+from repro.model.kernel import InputSet, Kernel
 from repro.model.reference import HostReference
 from repro.model.settings import Settings
 from repro.model.soundness import BrokenRule

@@ -18,9 +18,8 @@ from repro.check.loading import Loaded
 from repro.fix.search import Sizes, Verified, at_sizes, search
 from repro.isolate.threads import cancelling_pool
 from repro.model.case import Case
-from repro.model.checked import Checked
+from repro.model.checked import Checked, Row
 from repro.model.kernel import Kernel
-from repro.model.rows import Row
 from repro.model.verdict import Outcome, Verdict
 
 _ROUNDS = 3  # a workaround may change the tiles, and with them the sizes that are worth checking

@@ -18,9 +18,9 @@ from repro.fix.curing import Curing, Fixed, Recipe, workloads_of
 from repro.fix.script import MARK, script_text
 from repro.isolate.worker import WorkerLost
 from repro.model.architectures import DEFAULT_ARCH
+from repro.model.checked import Row
 from repro.model.errors import HarnessError, InputError
 from repro.model.passes import ASSUMED_LIMITS
-from repro.model.rows import Row
 from repro.store.files import require_replaceable, write_file
 
 Surveying = Callable[[Harness, Sequence[Subject]], list[Surveyed]]

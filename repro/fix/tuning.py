@@ -19,8 +19,8 @@ from repro.fix.curing import Fixed, in_a_sentence, why_incurable
 from repro.fix.search import search
 from repro.isolate.threads import cancelling_pool
 from repro.isolate.worker import WorkerLost
+from repro.model.checked import Row
 from repro.model.errors import InputError
-from repro.model.rows import Row
 from repro.model.text import read_text
 from repro.model.verdict import Verdict
 from repro.store.files import require_replaceable, write_file

@@ -10,8 +10,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from repro.isolate.parent_death import die_with
-from repro.model.errors import HarnessError, InputError
-from repro.model.oserrors import FULL_DISK, describe_os_error
+from repro.model.errors import FULL_DISK, HarnessError, InputError, describe_os_error
 
 # The descriptor of a file of JSON lines, which the harness reads only if a call is slow or lost.
 # Sending each line as a message would wake one of its threads thirty times a case.

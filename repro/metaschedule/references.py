@@ -21,8 +21,7 @@ from repro.isolate.worker import WorkerLost
 from repro.metaschedule.candidates import Candidate
 from repro.model.arrays import Array, pack
 from repro.model.errors import HarnessError, InputError
-from repro.model.input_sets import InputSet
-from repro.model.kernel import Kernel
+from repro.model.kernel import InputSet, Kernel
 
 _UNSCHEDULED_IS_SLOW = 10  # times the deadline
 _REWRITES_AN_ARGUMENT = "meta_schedule.layout_rewrite_preproc"

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from repro.model.rows import Row
+from repro.model.checked import Row
 from repro.render.text import printable
 
 _NAME_WIDTH = 48  # a longer name pushes only its own row

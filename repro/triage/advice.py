@@ -2,11 +2,11 @@
 
 import os
 
-from repro.triage.catalogue import log_rules
-from repro.triage.catalogue.toolchain import TOOL_CRASH
 from repro.triage.finding import Finding, Trial
 from repro.triage.logs import ParsedLogs
 from repro.triage.readers.recognise import UNRECOGNISED
+from repro.triage.rules import log_rules
+from repro.triage.rules.toolchain import TOOL_CRASH
 from repro.triage.schedules import knobs_of, template_of
 
 _FIND_THE_RECORD = (

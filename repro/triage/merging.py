@@ -5,10 +5,10 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from itertools import islice
 
-from repro.triage.catalogue import log_rules
-from repro.triage.catalogue.order import SEEN_FROM_OUTSIDE
 from repro.triage.finding import Finding, Task
 from repro.triage.logs import KeyedTrial, ParsedLogs, grouped
+from repro.triage.rules import log_rules
+from repro.triage.rules.order import SEEN_FROM_OUTSIDE
 
 _CLAIMED = b"#"
 _SEARCH_BYTES = 1 << 28  # of outcomes, for one folder; past it, only whole workloads are matched

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 
 from repro.model.errors import InputError
-from repro.triage.catalogue import log_rules
 from repro.triage.finding import BadInput, Finding, Task
 from repro.triage.logs import ParsedLogs, TimedTrial, grouped
 from repro.triage.merging import (
@@ -16,6 +15,7 @@ from repro.triage.merging import (
 )
 from repro.triage.readers.scan import FileScanner
 from repro.triage.roles import ENDED_WHILE_BROKEN
+from repro.triage.rules import log_rules
 from repro.triage.schedules import knobs_of, threads_per_block
 from repro.triage.text.source import STDIN, NotALog, files_under
 

@@ -7,9 +7,9 @@ whose kernel faulted, and the victims are the later ones that shared its CUDA co
 import re
 from typing import Literal
 
-from repro.triage.catalogue import log_rules
-from repro.triage.catalogue.machine import CONNECTION_LOST
 from repro.triage.finding import Finding
+from repro.triage.rules import log_rules
+from repro.triage.rules.machine import CONNECTION_LOST
 
 Site = Literal["allocating", "running"]
 

@@ -2,9 +2,9 @@
 
 import os
 
-from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Task
 from repro.triage.logs import ParsedLogs, RunProgress, grouped
+from repro.triage.rules import log_rules
 
 _NAMED_TASKS = 3
 _GPU_TARGETS = ("cuda", "nvptx", "opencl", "vulkan", "metal", "rocm", "webgpu")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from repro.cli import main
-from repro.model.oserrors import describe_os_error
+from repro.model.errors import describe_os_error
 
 FULL = (errno.ENOSPC, os.strerror(errno.ENOSPC))
 

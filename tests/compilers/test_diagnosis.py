@@ -6,8 +6,8 @@ import pytest
 
 from repro.compilers.diagnosis import RULES, diagnose, normalize
 from repro.devices.cuda.rules import CUDA_RULES
-from repro.triage.catalogue.order import RANKED
 from repro.triage.reading import read_logs
+from repro.triage.rules.order import RANKED
 
 # Written for this test, in the forms that TVM, CuPy, PyTorch and Triton give CUDA's messages.
 MESSAGES = json.loads((Path(__file__).parent / "messages.json").read_text())

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from benchmarks.mutants import interpreter_for
 from repro.check.accepting import Accepted
 from repro.model.cause import Cause
-from repro.model.rows import Row
+from repro.model.checked import Row
 from repro.model.verdict import Verdict
 
 ROOT = Path(__file__).parents[2]

@@ -13,7 +13,7 @@ from repro.model.workloads import Conv2d
 
 # It has imported far more of a checkout than the generator's worker has.
 IN_THE_COMMAND = """
-import pathlib, sys, msgspec, repro.cli.fuzz, repro.triage.catalogue.machine, repro.report.writing
+import pathlib, sys, msgspec, repro.cli.fuzz, repro.triage.rules.machine, repro.report.writing
 from generators.families import load_families
 from generators.drawing import draw_batch, hypothesis_home
 with hypothesis_home(pathlib.Path(sys.argv[1])):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from repro.compilers.diagnosis import RULES
-from repro.triage.catalogue.order import RANKED
+from repro.triage.rules.order import RANKED
 
 PASTES = {
     f"{file.stem}-{number}": (heading.split(), text)

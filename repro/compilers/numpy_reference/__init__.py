@@ -11,8 +11,7 @@ from repro.compilers.numpy_reference.inputs import inputs_and_tolerance, slack
 from repro.devices.messages import ModelRequest
 from repro.model import workloads as w
 from repro.model.arrays import pack
-from repro.model.input_sets import InputSet
-from repro.model.kernel import Kernel, Tolerance, Values
+from repro.model.kernel import InputSet, Kernel, Tolerance, Values
 from repro.model.workloads import TVMScript, Workload
 
 __all__ = ["input_sets", "inputs_and_tolerance", "reference"]

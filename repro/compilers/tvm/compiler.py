@@ -34,8 +34,7 @@ from repro.model.cause import Traced
 from repro.model.cell import FORK, Cell
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError, MachineError
-from repro.model.input_sets import InputSet
-from repro.model.kernel import Kernel
+from repro.model.kernel import InputSet, Kernel
 from repro.model.record import release_of
 from repro.model.reference import HostReference
 from repro.model.settings import Settings

@@ -2,13 +2,13 @@
 
 import re
 
-from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Phase, Task, Tool, Trial
 from repro.triage.logs import KeyedTrial, ParsedLogs
 from repro.triage.program_traits import traits_in, with_implied
 from repro.triage.readers.recognise import recognise
 from repro.triage.readers.records import ansor_key, phase_of, rule_for_number
 from repro.triage.roles import RoleTracker
+from repro.triage.rules import log_rules
 from repro.triage.schedules import config_key
 from repro.triage.text.page import Page
 

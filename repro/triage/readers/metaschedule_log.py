@@ -6,12 +6,12 @@ from typing import cast, get_args
 from repro.compilers.diagnosis import rule_named
 from repro.model.verdict import Fault
 from repro.triage import limits
-from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Phase, Task
 from repro.triage.logs import ParsedLogs, TimedTrial
 from repro.triage.program_traits import traits_in
 from repro.triage.readers.recognise import recognise
 from repro.triage.roles import RoleTracker
+from repro.triage.rules import log_rules
 from repro.triage.text.page import Page
 
 TRIAL = re.compile(

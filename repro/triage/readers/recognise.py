@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from repro.compilers.diagnosis import normalize, rule_named
 from repro.model.rule import Rule
-from repro.triage.catalogue.order import ALSO_WORDED, IN_A_FAILED_BUILD, RANKED
-from repro.triage.catalogue.toolchain import COMPILE_FAILED
 from repro.triage.finding import Phase
+from repro.triage.rules.order import ALSO_WORDED, IN_A_FAILED_BUILD, RANKED
+from repro.triage.rules.toolchain import COMPILE_FAILED
 from repro.triage.text.page import Page
 
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{[\d,]+\}| [*+?]?|.", re.DOTALL)

@@ -10,11 +10,11 @@ import msgspec
 from repro.model.errors import InputError
 from repro.model.rule import Rule
 from repro.triage import limits
-from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding, Form, Phase, Task, Tool, Trial
 from repro.triage.logs import KeyedTrial, ParsedLogs
 from repro.triage.program_traits import with_implied
 from repro.triage.roles import RoleTracker
+from repro.triage.rules import log_rules
 from repro.triage.schedules import config_entity, config_key
 from repro.triage.text.page import Page
 

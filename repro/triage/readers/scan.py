@@ -7,10 +7,10 @@ from itertools import chain, pairwise
 from operator import itemgetter
 
 from repro.triage import limits
-from repro.triage.catalogue import log_rules
 from repro.triage.logs import ParsedLogs
 from repro.triage.readers import console, metaschedule_log, records, scheduler
 from repro.triage.readers.standalone.findings import StandaloneErrors
+from repro.triage.rules import log_rules
 from repro.triage.text.cleaning import clean
 from repro.triage.text.page import Page
 from repro.triage.text.source import NotALog, chunks

@@ -2,10 +2,10 @@
 
 import re
 
-from repro.triage.catalogue import log_rules
 from repro.triage.finding import Finding
 from repro.triage.logs import ParsedLogs
 from repro.triage.readers.metaschedule_log import task_label
+from repro.triage.rules import log_rules
 from repro.triage.text.page import Page
 
 PICKED = re.compile(rb'picksTask#(\d{1,9}):"?([\w.\-]{0,300})')

@@ -4,8 +4,8 @@ from repro.check.cross_check import users_would_meet
 from repro.compilers.diagnosis import rule_named
 from repro.devices.registry import traits_of
 from repro.model.verdict import Verdict
-from repro.triage.catalogue import log_rules
 from repro.triage.finding import BREAKS_CONTEXT, Finding, Replay, Role
+from repro.triage.rules import log_rules
 
 _UPGRADE = "Use TVM 0.25 or later, which aligns shared arrays. Until then, do not vectorise shared loads."
 _ALIGN = (

@@ -21,7 +21,7 @@ from repro.compilers.tvm.graph.layers import layers_by_function, layers_by_varia
 from repro.compilers.tvm.ir.nodes import Node, cuda_target, describe, has_threads, kind
 from repro.compilers.tvm.lowering.pipeline import is_default_pipeline, lower_module
 from repro.compilers.tvm.messages.capture import Failure
-from repro.model.raising import own_frames
+from repro.model.errors import own_frames
 
 _REWRITES_SOURCE = ("tvm_callback_cuda_postproc", "tvm_callback_opencl_postproc")
 

@@ -31,9 +31,8 @@ from repro.compilers.tvm.messages.capture import Captured, CaptureScript, Failur
 from repro.compilers.tvm.messages.lowering import Plain
 from repro.isolate.serving import announce
 from repro.model.arrays import pack
-from repro.model.errors import InputError
+from repro.model.errors import InputError, own_frames
 from repro.model.formats import FORMATS
-from repro.model.raising import own_frames
 
 # MetaSchedule's rules are C++, so an error of theirs comes out of the Python function that ran them.
 _RUNS_RULES = ("apply", "generate_design_space", "pre_tuning", "generate_measure_candidates")

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from repro.model.rule import Rule
-from repro.triage.catalogue import log_rules
-from repro.triage.catalogue.order import DIAGNOSTICS, FOLLOW_UPS, IN_A_FAILED_BUILD
-from repro.triage.catalogue.toolchain import COMPILE_FAILED
 from repro.triage.readers.standalone.marks import NEAR, Mark, exit_cause, is_error_line
+from repro.triage.rules import log_rules
+from repro.triage.rules.order import DIAGNOSTICS, FOLLOW_UPS, IN_A_FAILED_BUILD
+from repro.triage.rules.toolchain import COMPILE_FAILED
 from repro.triage.text.page import Page
 
 STACK_BYTES = 1 << 16

@@ -5,9 +5,6 @@ from collections.abc import Iterator
 
 from repro.compilers.diagnosis import normalize, rule_named
 from repro.model.rule import Rule
-from repro.triage.catalogue import log_rules
-from repro.triage.catalogue.order import FOLLOW_UPS, IN_A_FAILED_BUILD, SEEN_FROM_OUTSIDE
-from repro.triage.catalogue.toolchain import COMPILE_FAILED
 from repro.triage.finding import Finding
 from repro.triage.program_traits import traits_in
 from repro.triage.readers.recognise import unlisted
@@ -20,6 +17,9 @@ from repro.triage.readers.standalone.blame import (
 )
 from repro.triage.readers.standalone.errors import STACK_BYTES, PrintedError, errors
 from repro.triage.readers.standalone.marks import NEAR, exit_cause, marks
+from repro.triage.rules import log_rules
+from repro.triage.rules.order import FOLLOW_UPS, IN_A_FAILED_BUILD, SEEN_FROM_OUTSIDE
+from repro.triage.rules.toolchain import COMPILE_FAILED
 from repro.triage.text.page import Page
 
 _TUNER = re.compile(

@@ -6,9 +6,9 @@ from operator import attrgetter
 from typing import Literal, NamedTuple, TypeVar
 
 from repro.model.rule import Rule
-from repro.triage.catalogue import log_rules
-from repro.triage.catalogue.machine import INSTALLATION_RULES
 from repro.triage.readers.recognise import LITERALS, Hit, hits
+from repro.triage.rules import log_rules
+from repro.triage.rules.machine import INSTALLATION_RULES
 from repro.triage.text.page import Page, flatten
 
 _SOURCE = re.compile(

@@ -1,7 +1,7 @@
 """Errors of nvcc, NVRTC, ptxas and the host's linker. One failed build prints many such lines."""
 
 from repro.model.rule import REPORT_IT, Rule
-from repro.triage.catalogue.machine import environment
+from repro.triage.rules.machine import environment
 
 BAD_SOURCE = Rule(
     "source-does-not-compile",

@@ -2,9 +2,9 @@
 
 from repro.compilers.diagnosis import RULES
 from repro.model.rule import Rule
-from repro.triage.catalogue import log_rules
-from repro.triage.catalogue.backends import BACKEND_RULES, BAD_SHADER, FEATURE_MISSING
-from repro.triage.catalogue.machine import (
+from repro.triage.rules import log_rules
+from repro.triage.rules.backends import BACKEND_RULES, BAD_SHADER, FEATURE_MISSING
+from repro.triage.rules.machine import (
     CONNECTION_LOST,
     HOST_EXHAUSTED,
     INSTALLATION_RULES,
@@ -12,7 +12,7 @@ from repro.triage.catalogue.machine import (
     REMOTE_RULES,
     SESSION_ENDED,
 )
-from repro.triage.catalogue.toolchain import COMPILE_FAILED, TOOL_CRASH, TOOLCHAIN_RULES
+from repro.triage.rules.toolchain import COMPILE_FAILED, TOOL_CRASH, TOOLCHAIN_RULES
 
 # The earlier wins: a cause comes before what it leads to.
 RANKED: tuple[Rule, ...] = (
