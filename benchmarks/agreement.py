@@ -1,4 +1,4 @@
-"""Do the CPU executor and a GPU agree? Needs a GPU, whose side includes compute-sanitizer as in a sweep.
+"""Do the CPU executor and a GPU agree? Needs a GPU, whose side includes compute-sanitizer as in a campaign.
 
 python -m benchmarks.agreement --kernels 2000 --out agreement/
 

@@ -71,7 +71,7 @@ def main() -> int:
     print("| CPU ms a kernel | reading the source | toolchain | running | mean | median |")
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     print(_row("all compiled", [times for _, times in compiled]))
-    print(_row("as in a sweep", [times for _, times in quick]))
+    print(_row("as in a first run", [times for _, times in quick]))
     differing = [(one, other) for (one, _), (other, _) in zip(compiled, quick, strict=True) if one != other]
     print(f"\n{sum(not times[1] for _, times in quick)} of {len(kernels)} needed no toolchain.")
     print(f"{sum(seen.outcome == 'fault' for seen, _ in compiled)} have a fault.")

@@ -1,4 +1,4 @@
-"""What the sweep's own check sees of the store: one warm run each, with no confirming and no second device.
+"""What a campaign's first run sees of the store: one warm run each, with no confirming and no second device.
 
 python -m benchmarks.sight
 """

@@ -1,4 +1,4 @@
-"""Which mutants there are, and the cause that a right answer gives for each."""
+"""Which mutants there are, and the cause that should be found for each."""
 
 from dataclasses import dataclass
 

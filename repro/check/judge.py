@@ -91,39 +91,39 @@ def with_input_sets(verdict: Verdict, sets: Sequence[InputSet], execution: Execu
     )
 
 
-def with_own_violation(execution: Execution, answer: HostReference) -> Execution:
+def with_own_violation(execution: Execution, on_host: HostReference) -> Execution:
     """Make a race or an uninitialised read in the function itself the result, even if the run hid it."""
-    if answer.flaw is None or answer.flaw_rule is None or not execution.checks:
+    if on_host.violation is None or on_host.violation_rule is None or not execution.checks:
         return execution
     seen = _with_inspections(execution.deciding(), execution.inspections, False)
     if seen.outcome == "fault" and seen.stage != "compare":
         return execution
-    flawed = Observation("fault", "launch", answer.flaw_rule, Evidence(answer.flaw.detail))
-    return dataclasses.replace(execution, stopped=flawed, deciding_set=0)
+    seen = Observation("fault", "launch", on_host.violation_rule, Evidence(on_host.violation.detail))
+    return dataclasses.replace(execution, stopped=seen, deciding_set=0)
 
 
-def with_host_reference(verdict: Verdict, case: Case, answer: HostReference) -> Verdict:
+def with_host_reference(verdict: Verdict, case: Case, on_host: HostReference) -> Verdict:
     """Correct the verdict on a TIR function by what running that function on the host showed."""
-    notes, is_wrong = answer.notes, verdict.fault in ("data_race", "wrong_result")
-    if verdict.outcome == "not_checked" and verdict.stage == "compare" and answer.why_none:
+    notes, is_wrong = on_host.notes, verdict.fault in ("data_race", "wrong_result")
+    if verdict.outcome == "not_checked" and verdict.stage == "compare" and on_host.why_none:
         verdict = replace(
-            verdict, reason=f"it ran with no fault, but its output was not compared: {answer.why_none}"
+            verdict, reason=f"it ran with no fault, but its output was not compared: {on_host.why_none}"
         )
-    if answer.flaw and is_run_time(verdict.symptom) and verdict.fault != "misaligned_address":
-        verdict = replace(verdict, cause=answer.flaw, blame=case.author)
-    elif answer.flaw:
-        notes = (*notes, answer.flaw.detail)
-    elif answer.precondition and is_wrong and verdict.rule != "shared-race":
-        verdict = as_not_checked(verdict, f"{UNDEFINED}: {answer.precondition}")
-    elif answer.why_none and verdict.fault == "illegal_address" and _takes_integers(answer):
-        notes = (*notes, f"its integer inputs may not be valid: {answer.why_none}")
+    if on_host.violation and is_run_time(verdict.symptom) and verdict.fault != "misaligned_address":
+        verdict = replace(verdict, cause=on_host.violation, blame=case.author)
+    elif on_host.violation:
+        notes = (*notes, on_host.violation.detail)
+    elif on_host.precondition and is_wrong and verdict.rule != "shared-race":
+        verdict = as_not_checked(verdict, f"{UNDEFINED}: {on_host.precondition}")
+    elif on_host.why_none and verdict.fault == "illegal_address" and _takes_integers(on_host):
+        notes = (*notes, f"its integer inputs may not be valid: {on_host.why_none}")
         verdict = replace(verdict, blame="unknown")
-    elif answer.barriers_by and verdict.rule in ("shared-race", "barrier-divergence"):
+    elif on_host.barriers_by and verdict.rule in ("shared-race", "barrier-divergence"):
         why = "TVM adds no barrier to a TIRx kernel, except within a tile primitive"
-        verdict = replace(verdict, blame=answer.barriers_by, no_cause=why)
+        verdict = replace(verdict, blame=on_host.barriers_by, no_cause=why)
     if verdict.outcome == "pass":
-        verdict = replace(verdict, unexercised=(*answer.unexercised, *verdict.unexercised))
-        verdict = as_not_checked(verdict, WRITES_NOTHING) if answer.writes_nothing else verdict
+        verdict = replace(verdict, unexercised=(*on_host.unexercised, *verdict.unexercised))
+        verdict = as_not_checked(verdict, WRITES_NOTHING) if on_host.writes_nothing else verdict
     return replace(verdict, evidence=replace(verdict.evidence, notes=(*verdict.evidence.notes, *notes)))
 
 
@@ -151,10 +151,10 @@ def as_not_checked(verdict: Verdict, reason: str) -> Verdict:
     return Verdict("not_checked", reason=reason, **kept)
 
 
-def _takes_integers(answer: HostReference) -> bool:
+def _takes_integers(on_host: HostReference) -> bool:
     return any(
         buffer["role"] == "input" and "int" in buffer["dtype"]
-        for each in answer.sets
+        for each in on_host.sets
         for buffer in each["buffers"]
     )
 

@@ -106,27 +106,25 @@ class Comparison:
         way = "on the GPU" if self._is_on_gpu else "through LLVM, with no GPU kernel"
         said = f"within {seen.distance:.2g} of {model.framework}, on values up to {seen.scale:.2g}, {way}"
         gaps = [] if model.is_as_imported else ["what the script does to the graph after importing it"]
-        if seen.is_loose or not model.is_telling:
+        if seen.is_loose or not model.is_conclusive:
             blamed = self._explained(0, operators_only=True)
             if blamed.cause:
                 return self._caused(
                     seen, f"its outputs agree with {model.framework}, but hide a mistake", blamed
                 )
             closer = (
-                f"could not be compared one by one: {blamed.trouble}"
-                if blamed.trouble
-                else "agree one by one"
+                f"could not be compared one by one: {blamed.error}" if blamed.error else "agree one by one"
             )
             why = "are random or rest on rounding" if seen.is_loose else "hardly follow its inputs"
             gaps.append(f"its outputs {why}, so they say little; its operators {closer}")
-            if seen.is_loose and blamed.trouble:
+            if seen.is_loose and blamed.error:
                 return _unchecked(gaps[-1])
         return Verdict("pass", evidence=Evidence(said), inputs=tuple(seen.inputs), unexercised=tuple(gaps))
 
     def _differing(self, seen: Agreement, blamed: Blamed) -> Verdict:
         if blamed.cause:
             return self._caused(seen, f"against {self._model.framework}, {seen.error}", blamed)
-        if self._is_on_gpu and seen.is_lost and not blamed.trouble:
+        if self._is_on_gpu and seen.is_lost and not blamed.error:
             return self._wrong(
                 seen, f"against {self._model.framework}, {seen.error}", has_failing_kernel=False
             )
@@ -135,8 +133,8 @@ class Comparison:
             gap = f"its outputs, since the model amplifies rounding: {seen.error}"
             return Verdict("pass", evidence=said, inputs=tuple(seen.inputs), unexercised=(gap,))
         why = "no operator or Relax pass is wrong by itself"
-        if blamed.trouble:
-            why = f"the search for a wrong operator failed with {blamed.trouble}"
+        if blamed.error:
+            why = f"the search for a wrong operator failed with {blamed.error}"
         return replace(
             _unchecked(f"against {self._model.framework}, {seen.error}; but {why}"), stage="compare"
         )
@@ -166,7 +164,7 @@ class Comparison:
         try:
             return model.blamed or self._ask(ExplainModel(model.folder, model.source, sample, operators_only))
         except WorkerLost as lost:
-            return Blamed(trouble=lost.cause)
+            return Blamed(error=lost.cause)
 
     def _ask(self, request: Request[Reply]) -> Reply:
         return self._harness.tvm.workers().ask(

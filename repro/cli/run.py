@@ -103,9 +103,9 @@ def run(
     from repro.check.whole_model import NAME, comparing
     from repro.cli.progress import run_with_progress
     from repro.cli.verdicts import print_rows
-    from repro.compare.bisect.git import standing_of
+    from repro.compare.bisect.git import bisect_mark
     from repro.model.cell import Cell
-    from repro.store.expectations import stored_twin
+    from repro.store.expectations import known_name
     from repro.store.folder import Contents, Store
 
     selected, choices = None if cell is None else Cell.parse(cell), parse_choices(function, size, given)
@@ -137,8 +137,8 @@ def run(
                 record, checked = worst.subject.record, worst.checked
                 noted = noting_latent_fault(checked.verdict, lambda: cross_check_stored(harness, record))
                 rows[0] = dataclasses.replace(rows[0], verdict=noted)
-                standing, why = standing_of(harness, record, checked) if bisect else (standing, why)
-            twins = {each.subject.name: stored_twin(harness, each.checked, stored) for each in found}
+                standing, why = bisect_mark(harness, record, checked) if bisect else (standing, why)
+            twins = {each.subject.name: known_name(harness, each.checked, stored) for each in found}
         except BaseException:
             if rows := rows_of(survey.results() if survey else found, failures):
                 _show_unfinished(rows, as_json)
@@ -176,13 +176,13 @@ def _fix_command(path: Path, worst: "Checked") -> str | None:
     """Return the `repro fix` command for this fault, with those of our options that decide what passes."""
     if worst.verdict.outcome != "fault":
         return None
-    from repro.fix.curing import why_incurable
+    from repro.fix.curing import why_no_workaround
 
     words, given = ["repro", "fix", str(path), "-o", "fixed.py"], sys.argv[1:]
     for at, word in enumerate(given):
         if word.partition("=")[0] in _SHARED_WITH_FIX:
             words += given[at : at + (1 if "=" in word else 2)]
-    return None if why_incurable(worst) else shlex.join(words)
+    return None if why_no_workaround(worst) else shlex.join(words)
 
 
 def _show_unfinished(rows: "list[Row]", as_json: bool) -> None:

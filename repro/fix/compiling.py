@@ -58,7 +58,7 @@ def compile(
                 return Loaded([])
             names: dict[str, Any] = {}
             exec(definitions(recipes), names)
-            compilation.cure(workloads_of(recipes), names["cured"])
+            compilation.apply_workarounds(workloads_of(recipes), names["cured"])
             return _loaded(compilation, choices, running)
 
         found = brief_survey(running, loaded.subjects) if loaded.subjects else []

@@ -110,7 +110,7 @@ class Curing:
         left = Fixed(was, was.verdict.outcome)
         if name in self._accepted:
             return left
-        if why := why_incurable(rows[0].checked):
+        if why := why_no_workaround(rows[0].checked):
             return dataclasses.replace(left, reason=why)
         found = search(self._harness, threads, rows, self._more_sizes[name])
         if found.best is None:
@@ -188,7 +188,7 @@ class Curing:
         ]
 
 
-def why_incurable(failing: Checked) -> str | None:
+def why_no_workaround(failing: Checked) -> str | None:
     """Return why no workaround can exist for this failure, or None if a search is worth making."""
     verdict = failing.verdict
     if verdict.outcome == "not_checked":

@@ -51,8 +51,11 @@ def script_text(
         for name, each in choices.inputs.items()
         if isinstance(each, Values) and each == Values(each.low, each.high)
     }
-    wishes = {"repro_sizes": {name: list(row) for name, row in choices.sizes.items()}, "repro_inputs": ranges}
-    lines += [f"{name} = {wish!r}  # for `repro run`" for name, wish in wishes.items() if wish]
+    options = {
+        "repro_sizes": {name: list(row) for name, row in choices.sizes.items()},
+        "repro_inputs": ranges,
+    }
+    lines += [f"{name} = {value!r}  # for `repro run`" for name, value in options.items() if value]
     if context:
         lines += [f"pass_context = tvm.transform.PassContext({context})", "with pass_context:"]
     return "\n".join([*lines, "    " * bool(context) + "mod = cured(mod)", ""])

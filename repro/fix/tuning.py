@@ -15,7 +15,7 @@ from repro.check.check_module import Surveyed, brief_survey
 from repro.check.functions import Choices, subjects_of
 from repro.check.harness import Harness
 from repro.compilers.tvm.messages.capture import DescribeRecord, MakeRecord
-from repro.fix.curing import Fixed, in_a_sentence, why_incurable
+from repro.fix.curing import Fixed, in_a_sentence, why_no_workaround
 from repro.fix.search import search
 from repro.isolate.threads import cancelling_pool
 from repro.isolate.worker import WorkerLost
@@ -139,7 +139,7 @@ class _Workload:
             reason = f"{failing}, and {why}; the copy has no record of it"
             return _Repaired(Fixed(was, "fault", reason=reason), self.ranked)
 
-        if why := why_incurable(best[0].checked):
+        if why := why_no_workaround(best[0].checked):
             return dropped(why)
         found = search(self.harness, self.threads, best, steps_only=True)
         if (verified := found.best) is None:

@@ -65,8 +65,8 @@ class References:
             found = self._pool.ask(request, _UNSCHEDULED_IS_SLOW * self._timeout, fresh=True)
             if found.why_none:
                 return found.why_none
-            if found.flaw:  # no schedule could be relied on to give the same output
-                return f"the unscheduled function is itself at fault: {found.flaw.detail}"
+            if found.violation:  # no schedule could be relied on to give the same output
+                return f"the unscheduled function is itself at fault: {found.violation.detail}"
             return msgspec.convert(found.sets[0], InputSet).applied_to(Kernel("", (), ()))
         except WorkerLost as lost:
             return f"the unscheduled function ended with {lost.cause}"

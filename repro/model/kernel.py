@@ -72,7 +72,7 @@ class Buffer(Data, frozen=True):
     dtype: str
     shape: tuple[int, ...]
     values: Values = Values(-9, 9)  # where it `is_filled`
-    expected: str | None = None  # outputs only: `arrays.pack` of the right answer
+    expected: str | None = None  # outputs only: `arrays.pack` of the expected output
     # In place of the tolerance: how far off each element may be, as packed float32. Infinity: not compared.
     slack: str | None = None
     in_place: bool = False  # an output that is read before it is written, or is written only in part

@@ -109,7 +109,7 @@ class Oracle:
             answer = self._harness.tvm.host_reference(case.workload, 0)
         except InputError:
             return False
-        return answer.flaw is None and not answer.is_undefined
+        return answer.violation is None and not answer.is_undefined
 
     def _has_same_symptom(self, verdict: Verdict) -> bool:
         return verdict.symptom == self._verdict.symptom and kinds_of(verdict.broken_rules) <= self._rules

@@ -153,7 +153,7 @@ def with_causes(harness: Harness, records: Mapping[Key, Record]) -> dict[Key, Re
         return dict(zip(records, threads.map(traced, records.values()), strict=True))
 
 
-def stored_twin(harness: Harness, checked: Checked, stored: Mapping[Path, Record]) -> str | None:
+def known_name(harness: Harness, checked: Checked, stored: Mapping[Path, Record]) -> str | None:
     """Return the name of the stored case with the same defect as a traced failure, if there is one."""
     if checked.verdict.outcome != "fault" or not stored:
         return None

@@ -18,7 +18,7 @@ from repro.store.dedup import known_as, title_of
 from repro.store.files import make_folder, update_record, warn, write_record
 from repro.store.index import Index
 from repro.store.layout import case_files
-from repro.store.lifecycle import with_life_of
+from repro.store.lifecycle import with_lifecycle_of
 
 Merged = Literal["added", "replaced", "kept"]
 _NAME_LENGTH = 80
@@ -134,7 +134,7 @@ class Store:
         original = on_disk.named(record.duplicate_of) if record.duplicate_of else None
         if original and name_of(path) in map(name_of, on_disk.duplicate_chain(original)):
             record = replace(record, duplicate_of=None)  # the mark would close a cycle
-        ours, merged = traced.records[path], with_life_of(on_disk.records[path], record, path.name)
+        ours, merged = traced.records[path], with_lifecycle_of(on_disk.records[path], record, path.name)
         stays = _is_curated(ours, record) or complexity(ours.case) <= complexity(record.case)
         if not stays:
             marks = {name: getattr(merged, name) for name in ("filed", "wont_fix", "related", "usual")}

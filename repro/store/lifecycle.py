@@ -44,7 +44,7 @@ def as_fixed(record: Record, release: str, repaired: Kernel | None = None) -> Re
     return with_expectation(record, release, Expectation("fixed"))
 
 
-def with_life_of(record: Record, other: Record, name: str) -> Record:
+def with_lifecycle_of(record: Record, other: Record, name: str) -> Record:
     """Merge the marks, rates, fixes and returns of `other` into `record`, which wins a conflict."""
     for ours, theirs in ((record.filed, other.filed), (record.duplicate_of, other.duplicate_of)):
         if ours and theirs and ours != theirs:

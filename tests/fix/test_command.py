@@ -47,7 +47,7 @@ def test_the_example_goes_from_a_verdict_to_a_plain_build(cli, tmp_path):
     example = ROOT / "examples/scaled_channels.py"
     ran = cli("run", example, "--executor", "cpu")
     assert ran.returncode == 1 and "scale" in ran.stdout.splitlines()[1]
-    assert f"`repro fix {example} -o fixed.py --executor cpu`" in ran.stdout.splitlines()[-1]
+    assert f"`repro fix {example} -o fixed.py --executor cpu`" in ran.stdout
     fixed = cli("fix", example, "-o", "fixed.py", "--executor", "cpu")
     assert fixed.returncode == 0 and "not timed" in fixed.stdout
     assert cli("run", "fixed.py", "--executor", "cpu").returncode == 0

@@ -14,7 +14,7 @@ from repro.store.recording import record_for
 BisectMark = Literal["good", "bad", "skip"]
 
 
-def standing_of(harness: Harness, record: Record, checked: Checked) -> tuple[BisectMark, str]:
+def bisect_mark(harness: Harness, record: Record, checked: Checked) -> tuple[BisectMark, str]:
     """Return the build's mark and the reason. For a case with no recorded defect, any failure is bad."""
     second = cross_check_stored(harness, record) if checked.verdict.outcome in ("pass", "fault") else None
     verdicts = cross_check.together(checked.verdict, second)

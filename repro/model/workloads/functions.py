@@ -18,7 +18,7 @@ class TVMScript(Operator, frozen=True, tag="tvmscript"):
     sizes: dict[str, int | float] = {}  # noqa: RUF012 (for scalars, and the variables in buffers)
     inputs: dict[str, Values] = {}  # noqa: RUF012 (by buffer; any other input is given valid values)
     unscheduled: str | None = None  # where `source` is scheduled already, by steps that are not known
-    by_tvm: bool = False  # it is made of TVM's own operators, so a flaw in it is the compiler's
+    by_tvm: bool = False  # it is made of TVM's own operators, so an error in it is the compiler's
 
     def __post_init__(self) -> None:
         self._check_text(self.source)

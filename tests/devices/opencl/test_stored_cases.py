@@ -25,7 +25,7 @@ from repro.model.workloads import Pool2d
 from repro.store.dedup import known_as
 from repro.store.expectations import observe_and_mark
 from repro.store.folder import Store
-from repro.store.lifecycle import with_life_of
+from repro.store.lifecycle import with_lifecycle_of
 
 # Both threads copy the tile onto itself.
 REWRITES_ITS_TILE = Case(
@@ -112,7 +112,7 @@ def test_opencl_is_written_in_format_2_and_survives_a_merge():
     for record, version in ((plain, 1), (there, 2), (both, 2)):
         assert json.loads(text := encode_record(record))["format"] == version
         assert decode_record(text) == record
-    assert record_on(with_life_of(plain, both, "case"), "opencl") == there
+    assert record_on(with_lifecycle_of(plain, both, "case"), "opencl") == there
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,9 @@ class Compilation:
             self._run_own_pipeline()
         self.captured, self._described = self._describe()
 
-    def cure(self, workloads: Mapping[str, dict[str, Any]], cured: Callable[[Node], Node]) -> None:
+    def apply_workarounds(
+        self, workloads: Mapping[str, dict[str, Any]], cured: Callable[[Node], Node]
+    ) -> None:
         """From now on, build what `cured` makes of the original module, sealed with these workloads."""
         self._module = cured(sealed(self._described, workloads))
         self.captured, _ = self._describe()

@@ -120,7 +120,7 @@ def _with_module(captured: Captured, modules: list[Node], folder: Path) -> Captu
         raise InputError("the script builds a model that is lowered already: leave it in `mod` before that")
     if len(modules) != 1:
         if any(map(is_model, modules)):
-            why = "the script builds a model and other modules too: let it build only the one to cure"
+            why = "the script builds a model and other modules too: let it build only the one to fix"
             raise InputError(why)
         return captured
     (path := folder / "module.json").write_text(tvm.ir.save_json(modules[0]))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from repro.compilers.tvm.capture.calls import Call, bounds_of
 from repro.compilers.tvm.ir.constants import Number, Unsupported, value_at
-from repro.compilers.tvm.ir.launches import passed_limit
+from repro.compilers.tvm.ir.launches import exceeded_launch_limit
 from repro.compilers.tvm.ir.layout import as_a_view
 from repro.compilers.tvm.ir.nodes import (
     Node,
@@ -178,7 +178,9 @@ class _SizeGuesser:
                 return dict.fromkeys(growing, 1) | dict.fromkeys(names, size)
 
             def is_past(size: int) -> bool:
-                return passed_limit(self._function, self._fitted(self._resolved(row(size)))) is not None
+                return (
+                    exceeded_launch_limit(self._function, self._fitted(self._resolved(row(size)))) is not None
+                )
 
             with contextlib.suppress(Unsupported):
                 if is_past(_FARTHEST_LIMIT):

@@ -8,7 +8,7 @@ from repro.compilers.tvm.cause.search import since
 from repro.compilers.tvm.cause.snapshots import Snapshot, SnapshotRecorder
 from repro.compilers.tvm.evaluator.machine import Undecided
 from repro.compilers.tvm.ir.constants import Number, Unsupported
-from repro.compilers.tvm.ir.launches import passed_limit
+from repro.compilers.tvm.ir.launches import exceeded_launch_limit
 from repro.compilers.tvm.ir.nodes import Node, kind
 from repro.compilers.tvm.lowering import expand, intrinsics
 from repro.compilers.tvm.soundness import broken_rules
@@ -34,9 +34,11 @@ def step_over_limit(
 ) -> tuple[Snapshot, str]:
     scheduling = recorder.scheduling
     if error == "launch-over-limit":
-        if not (message := passed_limit(scheduling[-1].function, sizes)):
+        if not (message := exceeded_launch_limit(scheduling[-1].function, sizes)):
             raise Undecided("the launch needs more registers or memory than any one step explains")
-        return since(scheduling, lambda snapshot: bool(passed_limit(snapshot.function, sizes))), message
+        return since(
+            scheduling, lambda snapshot: bool(exceeded_launch_limit(snapshot.function, sizes))
+        ), message
     sizing = next((each for each in recorder.snapshots if each.name == _SIZES_BUFFERS), scheduling[-1])
     if not (elements := _shared_elements(sizing)):
         raise Undecided("the schedule itself has no shared buffer")

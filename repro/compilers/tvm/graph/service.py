@@ -55,11 +55,13 @@ def keep(
     (folder / _SAMPLES).write_bytes(pickle.dumps((samples, imported.weights)))
     (folder / _MODEL).write_text(tvm.ir.save_json(module))
     is_as_imported = left is not None and tvm_ffi.structural_equal(_without_weights(left), module)
-    whole = dataclasses.replace(whole, is_as_imported=is_as_imported, is_telling=_is_conclusive(samples))
+    whole = dataclasses.replace(whole, is_as_imported=is_as_imported, is_conclusive=_is_conclusive(samples))
     if source is not None:
         return dataclasses.replace(whole, source=str(source.resolve()))
     seen = _agreement(lambda: through_llvm(module), samples, imported.weights)
-    is_in_doubt = seen.stage == "compare" or (seen.error is None and (seen.is_loose or not whole.is_telling))
+    is_in_doubt = seen.stage == "compare" or (
+        seen.error is None and (seen.is_loose or not whole.is_conclusive)
+    )
     blamed = _blamed(imported, samples[seen.sample], seen.error is None) if is_in_doubt else Blamed()
     return dataclasses.replace(whole, seen=seen, blamed=blamed)
 
@@ -113,7 +115,7 @@ def _blamed(imported: Imported, chosen: Sample, operators_only: bool) -> Blamed:
             return Blamed(cause)
         return blame.of_the_outputs()
     except Exception as error:
-        return Blamed(trouble=describe_briefly(error))
+        return Blamed(error=describe_briefly(error))
 
 
 def has_cuda(request: object) -> bool:

@@ -9,7 +9,7 @@ from repro.compilers.tvm.ir.nodes import Node, extent_of, launched_axis, walk
 from repro.model.limits import LONGEST_AXES, THREADS_PER_BLOCK
 
 
-def passed_limit(function: Node, sizes: Mapping[str, Number]) -> str | None:
+def exceeded_launch_limit(function: Node, sizes: Mapping[str, Number]) -> str | None:
     """Describe the first grid or block limit that the function exceeds at these sizes, if any."""
     for statement, ancestors in walk(function.body):
         if launched_axis(statement):

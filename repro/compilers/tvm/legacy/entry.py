@@ -15,10 +15,10 @@ from pathlib import Path
 _PACKAGE = "repro_legacy"
 
 
-def main(channel_descriptor: int, lifeline: int) -> None:
+def main(channel_descriptor: int, parent_pipe: int) -> None:
     here = Path(__file__).resolve().parent
     sys.path[:] = [folder for folder in sys.path if Path(folder).resolve() != here]
-    runpy.run_path(str(here.parents[2] / "isolate/parent_death.py"))["die_with"](lifeline)
+    runpy.run_path(str(here.parents[2] / "isolate/parent_death.py"))["die_with"](parent_pipe)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.set_inheritable(channel_descriptor, False)
     spec = importlib.util.spec_from_file_location(_PACKAGE, here / "__init__.py")

@@ -11,7 +11,7 @@ import tvm
 from tvm import s_tir
 
 from repro.compilers.tvm.ir.constants import Unsupported
-from repro.compilers.tvm.ir.launches import passed_limit
+from repro.compilers.tvm.ir.launches import exceeded_launch_limit
 from repro.compilers.tvm.ir.nodes import Node, describe, kind, target_from
 from repro.compilers.tvm.lowering.apply import apply_steps, is_refusal
 from repro.compilers.tvm.lowering.expand import expand
@@ -106,7 +106,7 @@ def lower(request: Lower) -> LowerReply:
             module = tvm.IRModule({"main": _rewritten(module["main"], request.after)})
         leave_note(reply)
         is_large = sizes and sum(math.prod(each["shape"]) for each in arguments if each) > _WORTH_ALLOCATING
-        if is_large and (message := passed_limit(module["main"], sizes)):
+        if is_large and (message := exceeded_launch_limit(module["main"], sizes)):
             notes = ("it was not launched, since no device would take it",)
             raise _Stopped(Stop("fault", "launch", message, "launch-over-limit", notes))
         announce("lower")

@@ -28,7 +28,7 @@ class Blamed:
 
     cause: Cause | None = None
     is_rounding: bool = False  # each operator is right, and the outputs differ even with no optimisation
-    trouble: str | None = None  # why the search did not finish
+    error: str | None = None  # why the search did not finish
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class WholeModel:
     why_not: str | None = None
     source: str = ""  # the framework's file
     is_as_imported: bool = True  # no script has changed its graph since
-    is_telling: bool = True  # its outputs follow its inputs, so they say something of every layer
+    is_conclusive: bool = True  # its outputs follow its inputs, so they say something of every layer
     # For a script's model, which has no file: what these requests would give through LLVM.
     seen: Agreement | None = None
     blamed: Blamed | None = None

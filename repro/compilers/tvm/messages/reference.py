@@ -11,7 +11,7 @@ from repro.model.reference import HostReference
 class RunUnscheduled(Request[HostReference]):
     """Choose inputs for a function, and run it on the host. `compiler` is a C++ compiler's command."""
 
-    handler = "repro.compilers.tvm.reference.service:right_answer"
+    handler = "repro.compilers.tvm.reference.service:reference_for"
 
     workload: Plain
     seed: int

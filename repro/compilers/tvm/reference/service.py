@@ -32,7 +32,7 @@ _BOOLEANS = {"low": 0, "high": 1}
 _FILLINGS = (-100, 100)  # for unwritten memory, to see whether an output depends on it
 
 
-def right_answer(request: RunUnscheduled) -> HostReference:
+def reference_for(request: RunUnscheduled) -> HostReference:
     """Return the input sets and their reference, and any violation in the unscheduled function itself."""
     workload = request.workload
     function = function_for(workload | {"source": workload["unscheduled"] or workload["source"]})
@@ -104,7 +104,7 @@ def _reference_from(trials: Trials, buffers: list[Plain], uses: Uses) -> HostRef
         violation = violation or _violation_in(racing[1], trials)
         chosen = [racing, *(pair for pair in chosen if pair is not racing)]
     cause, rule = violation or (None, None)
-    answer = HostReference([], flaw=cause, flaw_rule=rule)
+    answer = HostReference([], violation=cause, violation_rule=rule)
     if first.collision:
         where = f"two threads meet at one element of {first.collision.text} on every input that was tried"
         settled = _advice(first.collision.sources | first.collision.steered_by, parameters)

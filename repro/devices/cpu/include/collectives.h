@@ -40,7 +40,7 @@ REPRO_OVER_LANES(__reduce_min_sync, T, value, min(result, theirs))
 REPRO_OVER_LANES(__reduce_max_sync, T, value, max(result, theirs))
 REPRO_OVER_LANES(__match_any_sync, unsigned, 1u << repro_lane(), result | unsigned(theirs == value) << lane)
 
-// Fibres switch only where they wait, so any update is atomic. The runtime needs telling for races.
+// Fibres switch only where they wait, so any update is atomic. The runtime is told, so that it sees no race.
 template <class T> struct ReproSame { typedef T Type; };
 #define REPRO_ATOMIC(name, takes_a_guess, updated, ...)                                               \
   template <class T> REPRO_INLINE T name(T* at, __VA_ARGS__ typename ReproSame<T>::Type value) {      \
