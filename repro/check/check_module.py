@@ -7,7 +7,7 @@ import queue
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -16,12 +16,13 @@ from repro.check.execution import WORST_FIRST
 from repro.check.functions import Subject
 from repro.check.harness import Harness
 from repro.check.judge import as_not_checked
+from repro.isolate.threads import cancelling_pool
 from repro.model.case import Case
 from repro.model.cause import Damage
 from repro.model.cell import FORK, SWEEP_CELLS
 from repro.model.checked import Checked, Row
 from repro.model.errors import CaseError
-from repro.model.soundness import UNDEFINED, WRITES_NOTHING
+from repro.model.soundness import UNDEFINED
 from repro.model.verdict import Verdict
 
 _OVERRUNS = (Damage("read-outside", "tvmscript"), Damage("write-outside", "tvmscript"))
@@ -77,14 +78,13 @@ class Survey:
             by_function[subject.function].append(at)
         unchecked = {function: len(row) for function, row in by_function.items()}
         done: queue.SimpleQueue[tuple[int, bool, Future[None]]] = queue.SimpleQueue()
-        threads = ThreadPoolExecutor(self._harness.settings.jobs)
 
         def start(at: int, work: Callable[[Subject], Surveyed], is_last: bool) -> None:
             future = threads.submit(self._work_on, at, work, is_last)
             future.add_done_callback(lambda ended: done.put((at, is_last, ended)))
 
         self._harness.start_ahead()
-        try:
+        with cancelling_pool(self._harness.settings.jobs) as threads:
             for at in range(len(self._subjects)):
                 start(at, self._check, self._is_thorough)
             while self.settled < len(self._subjects):
@@ -97,8 +97,6 @@ class Survey:
                         for each, work in self._confirmations(by_function[function]):
                             start(each, work, True)
                 on_progress()
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
         return self.results()
 
     def results(self) -> list[Surveyed]:
@@ -118,7 +116,8 @@ class Survey:
                     f"{subject.name.removeprefix(subject.function)} is untried: {why}"
                 )
             else:
-                advised = f"{why}. Give sizes that it allows" if why and why.startswith(UNDEFINED) else why
+                is_undefined = why and each.checked.bad_sizes != "writes_nothing"
+                advised = f"{why}. Give sizes that it allows" if is_undefined else why
                 kept.append(_with(each, as_not_checked(each.checked.verdict, advised)) if advised else each)
         for at, each in enumerate(kept):
             verdict = each.checked.verdict
@@ -226,13 +225,13 @@ def _reasons_untried(found: Sequence[Surveyed]) -> Iterator[str | None]:
     for each in found:
         groups[each.subject.function, each.subject.extents].append(_overruns(each.checked.verdict))
     for each in found:
-        subject, verdict, reason = each.subject, each.checked.verdict, each.checked.verdict.reason or ""
+        subject, verdict = each.subject, each.checked.verdict
         alike = groups[subject.function, subject.extents]
         is_certain = subject.extents and len(alike) > 1 and all(alike) and subject.function in passing
         if subject.is_guess and verdict.cause and _overruns(verdict) and not is_certain:
             yield f"{UNDEFINED}: {verdict.cause.detail}"
         else:
-            yield reason if subject.sizes and reason.startswith((UNDEFINED, WRITES_NOTHING)) else None
+            yield verdict.reason if subject.sizes and each.checked.bad_sizes else None
 
 
 def _overruns(verdict: Verdict) -> bool:

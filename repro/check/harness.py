@@ -40,11 +40,12 @@ from repro.model.architectures import DEFAULT_ARCH, as_tvm_names, newer_than
 from repro.model.case import Case, Rewritten
 from repro.model.cause import Traced
 from repro.model.cell import ALL_CELLS, FORK, SWEEP_CELLS, Cell
-from repro.model.checked import Checked
+from repro.model.checked import BadSizes, Checked
 from repro.model.errors import HarnessError, InputError
 from repro.model.machine import Gpu
 from repro.model.retargeting import retargeted
 from repro.model.settings import Settings, TargetKind
+from repro.model.soundness import UNDEFINED_SHAPE
 from repro.model.validation import valid_case
 from repro.model.verdict import ExecutorName, Observation, Verdict, not_checked
 from repro.model.workloads import SavedFunction
@@ -362,9 +363,11 @@ class Harness:
             verdict = cross_check.as_a_harmless_race(verdict)
         sets = given.sets if given else ()
         verdict = with_input_sets(verdict, sets, execution)
+        is_undefined = lowered.stopped is not None and lowered.stopped.rule == UNDEFINED_SHAPE
+        bad_sizes: BadSizes | None = "undefined" if is_undefined else None
         if given and given.on_host:
-            verdict = with_host_reference(verdict, case, given.on_host)
-        checked = Checked(case, verdict, kernel, repeated, seconds, is_confirmed=plan.fresh, input_sets=sets)
+            verdict, bad_sizes = with_host_reference(verdict, case, given.on_host)
+        checked = Checked(case, verdict, kernel, repeated, seconds, None, plan.fresh, sets, bad_sizes)
         return checked, execution.is_doubtful and not repeated
 
     def _without_a_kernel(

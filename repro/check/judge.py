@@ -13,6 +13,7 @@ from repro.compilers.diagnosis import RULES, diagnose
 from repro.model.case import Case
 from repro.model.cause import Blame, Traced
 from repro.model.cell import Cell
+from repro.model.checked import BadSizes
 from repro.model.kernel import InputSet, Kernel
 from repro.model.reference import HostReference
 from repro.model.rule import Rule
@@ -102,8 +103,14 @@ def with_own_violation(execution: Execution, on_host: HostReference) -> Executio
     return dataclasses.replace(execution, stopped=seen, deciding_set=0)
 
 
-def with_host_reference(verdict: Verdict, case: Case, on_host: HostReference) -> Verdict:
-    """Correct the verdict on a TIR function by what running that function on the host showed."""
+def with_host_reference(
+    verdict: Verdict, case: Case, on_host: HostReference
+) -> tuple[Verdict, BadSizes | None]:
+    """Correct the verdict on a TIR function by what running that function on the host showed.
+
+    Also return why the sizes allow no verdict, where that is so.
+    """
+    bad_sizes: BadSizes | None = "undefined" if on_host.is_undefined else None
     notes, is_wrong = on_host.notes, verdict.fault in ("data_race", "wrong_result")
     if verdict.outcome == "not_checked" and verdict.stage == "compare" and on_host.why_none:
         verdict = replace(
@@ -114,7 +121,7 @@ def with_host_reference(verdict: Verdict, case: Case, on_host: HostReference) ->
     elif on_host.violation:
         notes = (*notes, on_host.violation.detail)
     elif on_host.precondition and is_wrong and verdict.rule != "shared-race":
-        verdict = as_not_checked(verdict, f"{UNDEFINED}: {on_host.precondition}")
+        verdict, bad_sizes = as_not_checked(verdict, f"{UNDEFINED}: {on_host.precondition}"), "undefined"
     elif on_host.why_none and verdict.fault == "illegal_address" and _takes_integers(on_host):
         notes = (*notes, f"its integer inputs may not be valid: {on_host.why_none}")
         verdict = replace(verdict, blame="unknown")
@@ -123,8 +130,10 @@ def with_host_reference(verdict: Verdict, case: Case, on_host: HostReference) ->
         verdict = replace(verdict, blame=on_host.barriers_by, no_cause=why)
     if verdict.outcome == "pass":
         verdict = replace(verdict, unexercised=(*on_host.unexercised, *verdict.unexercised))
-        verdict = as_not_checked(verdict, WRITES_NOTHING) if on_host.writes_nothing else verdict
-    return replace(verdict, evidence=replace(verdict.evidence, notes=(*verdict.evidence.notes, *notes)))
+        if on_host.writes_nothing:
+            verdict, bad_sizes = as_not_checked(verdict, WRITES_NOTHING), "writes_nothing"
+    evidence = replace(verdict.evidence, notes=(*verdict.evidence.notes, *notes))
+    return replace(verdict, evidence=evidence), bad_sizes
 
 
 def with_trace(verdict: Verdict, traced: Traced) -> Verdict:

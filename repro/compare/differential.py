@@ -17,7 +17,6 @@ from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.cuda_source import in_fixed_order
-from repro.model.verdict import Verdict
 
 # same: both builds gave the same kernel or error, so the case need not run.
 # unsteady: TVM lowers the case differently each time, or its kernel fails only now and then.
@@ -72,7 +71,7 @@ class Differential:
         passed = [checked for checked in (before, after) if checked.verdict.outcome == "pass"]
         if len(passed) != 1:
             return Compared("both_pass" if passed else "both_fail")
-        if not is_sound(passed[0].verdict):
+        if not passed[0].verdict.is_sound:
             return Compared("unsound")
         change = Change(case, after, new) if passed[0] is before else Change(case, before, old)
         if _is_only_slower(change.failing, passed[0], new.settings.timeout):
@@ -109,14 +108,9 @@ def check(harness: Harness, case: Case) -> Checked:
     return harness.check(case, cells=[FORK])
 
 
-def is_sound(verdict: Verdict) -> bool:
-    """Whether the schedule is known to break no soundness rule. An invalid one passes only by luck."""
-    return all(rule.undecided for rule in verdict.broken_rules)
-
-
 def passes(harness: Harness, case: Case) -> bool:
     verdict = check(harness, case).verdict
-    return verdict.outcome == "pass" and is_sound(verdict)
+    return verdict.outcome == "pass" and verdict.is_sound
 
 
 def is_steady(builds: Builds, change: Change) -> bool:

@@ -18,7 +18,6 @@ from repro.isolate.worker import WorkerLost
 from repro.model.case import Case, Rewritten
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError, InputError, MachineError
-from repro.model.soundness import UNDEFINED, WRITES_NOTHING
 from repro.model.verdict import Symptom
 from repro.model.workloads import TVMScript
 
@@ -108,12 +107,12 @@ def _verify(
     """
     with _skipping_errors():
         first = warm_check(harness, candidate.make())
-        if first.verdict.outcome != "pass" or any(not rule.undecided for rule in first.verdict.broken_rules):
+        if first.verdict.outcome != "pass" or not first.verdict.is_sound:
             has_applied = first.verdict.outcome == "fault" or first.kernel is not None
             return _Failure(0, first.verdict.symptom) if has_applied else None
         for at, each in enumerate(sizes[1:], 1):
-            verdict = warm_check(harness, at_sizes(first.case, each)).verdict
-            is_skipped = at >= allowed and (verdict.reason or "").startswith((UNDEFINED, WRITES_NOTHING))
+            checked = warm_check(harness, at_sizes(first.case, each))
+            verdict, is_skipped = checked.verdict, at >= allowed and checked.bad_sizes
             if verdict.outcome != "pass" and not is_skipped:
                 return _Failure(at, verdict.symptom)
         assert isinstance(first.case, Rewritten)

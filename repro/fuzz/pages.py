@@ -3,7 +3,6 @@
 What people read opens with the verdict and the defects, the worst first, and ends with the counts.
 """
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +12,7 @@ from repro.fuzz.summary import SeenDefect, Summary
 from repro.model.record import Record, expectations_of, symptoms_of
 from repro.model.verdict import is_run_time
 from repro.render.pages import RUN_FILES, JUnit, JUnitTest, case_in_words, counted, render_run
-from repro.render.verdicts import describe_cell, matrix_worth_showing
+from repro.render.verdicts import describe_cell, error_line, matrix_worth_showing
 from repro.store.dedup import title_of
 from repro.store.files import require_replaceable, write_file
 
@@ -21,9 +20,6 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _PLOT_WIDTH, _PLOT_HEIGHT = 640, 150
 _STATUSES = ("new", "known", "fixed")
 _SILENT_FAULTS = ("wrong_result", "data_race")
-_ERROR_LENGTH = 200
-# The error may follow other lines: a ScheduleError's IR, the signal of an uncaught exception, or warnings.
-_ERROR_LINE = re.compile(r"^.*(?:Error message:|what\(\):|\): error:).*", re.MULTILINE)
 _WHAT_TO_DO = "`repro run CASE` shows a defect in full, and `repro report CASE -o DIR` writes its bug report."
 
 
@@ -50,9 +46,7 @@ class ListedDefect(NamedTuple):
             return ""
         if self.seen.returned and self.seen.title != title_of(self.record):
             return ""  # the file's error is that of the defect which was fixed
-        message = self.record.evidence.message.strip()
-        line = (found[0] if (found := _ERROR_LINE.search(message)) else message.partition("\n")[0]).strip()
-        return line if len(line) <= _ERROR_LENGTH else f"{line[:_ERROR_LENGTH]}…"
+        return error_line(self.record.evidence.message)
 
     @property
     def note(self) -> str | None:

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from repro.model.case import Case
 from repro.model.kernel import InputSet, Kernel
 from repro.model.verdict import Verdict
+
+BadSizes = Literal["undefined", "writes_nothing"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Checked:
     retried: str | None = None  # what went wrong with the first try, where this is a later one
     is_confirmed: bool = False  # it ran in new processes, with time enough for a slow stage
     input_sets: tuple[InputSet, ...] = ()  # all that there are. `kernel` holds the failing one, or the first
+    bad_sizes: BadSizes | None = None  # why it is `not_checked`, where other sizes might be checked
 
 
 @dataclass(frozen=True)

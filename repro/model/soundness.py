@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-# This begins the reason why such a case is not checked.
+UNDEFINED_SHAPE = "undefined-shape"  # the rule of a lowering that stops at a negative extent
 UNDEFINED = "the function is not defined for these arguments"
 WRITES_NOTHING = "the function writes nothing on any input that was tried, so a run shows little"
 

@@ -157,6 +157,11 @@ class Verdict(Data, frozen=True, omit_defaults=False):
     unexercised: tuple[str, ...] = ()  # what a pass says nothing about, in words
 
     @property
+    def is_sound(self) -> bool:
+        """Whether no soundness rule is known to be broken. An undecided one does not count."""
+        return all(rule.undecided for rule in self.broken_rules)
+
+    @property
     def symptom(self) -> Symptom | None:
         if self.fault is None or self.stage is None or self.rule is None:
             return None

@@ -34,7 +34,7 @@ _REFERENCES = {
 }
 # The signature of these says little, or is only the normalized message, so they lead with the message itself.
 _TOLD_BY_THEIR_ERROR = ("compiler_error", "invalid_source", "unknown", "wrong_result")
-_CAUSE_OF_ERROR = re.compile(r"(?m)^Error message: (.+)|^.*\berror(?: #\S+)?: (.+)")
+_CAUSE_OF_ERROR = re.compile(r"(?m)^.*(?:Error message:|what\(\):|\): error:).*")
 # These phrases are part of the titles that campaigns store, so they never change.
 DAMAGE_IN_WORDS = {
     "undefined-variable": "uses a variable or buffer where nothing defines it",
@@ -88,10 +88,10 @@ def headline(verdict: Verdict) -> str:
 def error_line(message: str) -> str:
     """Return the line of an error that says what is wrong, as it was printed.
 
-    That is the first, except that a ScheduleError and a compiler's log may give it further down.
+    That is the first, except that a ScheduleError, an abort and a compiler's log give it further down.
     """
     found = _CAUSE_OF_ERROR.search(message)
-    return _cut((found[1] or found[2]) if found else message.strip().partition("\n")[0])
+    return _cut(found[0].strip() if found else message.strip().partition("\n")[0])
 
 
 def details(

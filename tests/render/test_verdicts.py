@@ -41,8 +41,14 @@ def test_a_compiler_error_is_shown_as_it_was_printed_and_only_once():
     ("message", "line"),
     [
         (f"{ERROR}\n  more", ERROR),
-        ("ScheduleError: An error occurred\nThe IR is:\n@T.prim_func\nError message: No loop\n", "No loop"),
-        ('a.cu(3): warning #177-D: unused\na.cu(9): error: "x" is undefined\n', '"x" is undefined'),
+        (
+            "ScheduleError: An error occurred\nThe IR is:\n@T.prim_func\nError message: No loop\n",
+            "Error message: No loop",
+        ),
+        (
+            'a.cu(3): warning #177-D: unused\na.cu(9): error: "x" is undefined\n',
+            'a.cu(9): error: "x" is undefined',
+        ),
         ("", ""),
     ],
 )

@@ -128,8 +128,7 @@ def _is_tvms_defect(cause: Cause, verdict: Verdict) -> bool:
     if cause.kind == "pass":
         return not verdict.broken_rules
     # A primitive must keep the loops' meaning whatever the threads do, so no doubt about those matters.
-    is_sound = all(rule.undecided for rule in verdict.broken_rules)
-    return cause.kind == "primitive" and is_sound and is_run_time(verdict.symptom)
+    return cause.kind == "primitive" and verdict.is_sound and is_run_time(verdict.symptom)
 
 
 def _beyond_tracing(failing: Checked) -> str | None:
@@ -161,7 +160,7 @@ def _symptom_kind(verdict: Verdict) -> SymptomKind:
         return "limit"
     if rule_named(verdict.rule, verdict.fault).blame == "schedule":
         return "refusal"
-    if any(not rule.undecided for rule in verdict.broken_rules):
+    if not verdict.is_sound:
         return "unsound"
     if verdict.stage in ("schedule", "lower"):
         return "error"

@@ -15,6 +15,10 @@ _DYNAMIC_SHARED = "tirx.use_dyn_shared_memory"
 _LAUNCH_TAGS = ("blockIdx.", "threadIdx.", _DYNAMIC_SHARED)
 
 
+class UndefinedShape(Unsupported):
+    """At these sizes a buffer has no valid shape."""
+
+
 def buffer_description(
     buffer: Node, role: str, taken: set[str], extent_of: Callable[[Node], Number]
 ) -> dict[str, Any]:
@@ -26,7 +30,7 @@ def buffer_description(
     taken.add(name)
     shape = [int(extent_of(extent)) for extent in buffer.shape]
     if min(shape, default=0) < 0:
-        raise Unsupported(f"{UNDEFINED}: {name} would have the shape {shape}")
+        raise UndefinedShape(f"{UNDEFINED}: {name} would have the shape {shape}")
     dtype, _, lanes = str(buffer.dtype).partition("x")
     return {"name": name, "role": role, "dtype": dtype, "shape": [*shape, int(lanes)] if lanes else shape}
 

@@ -22,7 +22,7 @@ from repro.compilers.tvm.lowering.functions import (
     function_for,
 )
 from repro.compilers.tvm.lowering.intrinsics import missing_tensor_cores
-from repro.compilers.tvm.lowering.launch_plan import HostProgram
+from repro.compilers.tvm.lowering.launch_plan import HostProgram, UndefinedShape
 from repro.compilers.tvm.lowering.pipeline import PassRecorder, lower_module, pass_context, unbound_blocks
 from repro.compilers.tvm.messages.lowering import (
     Lower,
@@ -38,7 +38,7 @@ from repro.compilers.tvm.soundness.nest import Access, Loop, Program
 from repro.isolate.serving import announce, leave_note
 from repro.model.errors import HarnessError, InputError
 from repro.model.primitives import EXPANDED
-from repro.model.soundness import BrokenRule
+from repro.model.soundness import UNDEFINED_SHAPE, BrokenRule
 
 _WORTH_ALLOCATING = 1 << 22  # elements; no more are allocated for a launch that any device would refuse
 
@@ -115,7 +115,8 @@ def lower(request: Lower) -> LowerReply:
     except _Stopped as stopped:
         reply.stopped = stopped.stop
     except Unsupported as error:
-        reply.stopped = Stop("not_checked", "lower", str(error))
+        rule = UNDEFINED_SHAPE if isinstance(error, UndefinedShape) else None
+        reply.stopped = Stop("not_checked", "lower", str(error), rule)
     return reply
 
 
