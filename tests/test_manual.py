@@ -56,3 +56,8 @@ def test_the_commands_shown_exist_with_their_options(page):
 def test_every_command_is_listed():
     table = (ROOT / "docs/commands.md").read_text()
     assert not [name for name in COMMANDS if f"`repro {name}" not in table]
+
+
+def test_the_files_that_the_architecture_names_exist():
+    named = re.findall(r"`([\w/]+/[\w.]*)`", (ROOT / "docs/architecture.md").read_text())
+    assert len(named) > 30 and not [path for path in named if not (ROOT / path).exists()]
