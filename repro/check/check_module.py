@@ -211,7 +211,7 @@ def _guarded(subject: Subject, check: Callable[[], Checked]) -> Surveyed:
     try:
         return Surveyed(subject, check())
     except CaseError as error:
-        verdict = Verdict("not_checked", reason=str(error).rpartition("\n")[2])
+        verdict = Verdict("not_checked", reason=error.reason)
         return Surveyed(subject, Checked(subject.record.case, verdict))
 
 

@@ -23,7 +23,7 @@ from repro.check.judge import (
     with_own_violation,
     with_trace,
 )
-from repro.check.matrix import Plan, execute_on_each_set, in_each_cell, timed
+from repro.check.matrix import RunPlan, execute_on_each_set, in_each_cell, timed
 from repro.check.recovery import Recovery, known_good
 from repro.compilers.protocol import Compiler, Lowered, Referenced
 from repro.compilers.raw import RawKernels
@@ -204,11 +204,11 @@ class Harness:
         case = self._start(case)
         device = self.device_for(case, executor)
         if case.cell is not None and cells:
-            return self._run(case, Plan(device, [Cell.parse(case.cell)], fresh=False), skip_passes)
+            return self._run(case, RunPlan(device, [Cell.parse(case.cell)], fresh=False), skip_passes)
         cells, second = _cells_for(case, cells), self._second_to(device, case)
         screen = spare_gpu and device.traits.trap_costs_the_process
         return self._run(
-            case, Plan(device, cells, False, second=second, screen=screen, audit=audit), skip_passes
+            case, RunPlan(device, cells, False, second=second, screen=screen, audit=audit), skip_passes
         )
 
     def confirm(
@@ -236,7 +236,7 @@ class Harness:
         device = self.device_for(case, executor)
         cells, second = _cells_for(case, cells), self._second_to(device, case)
         launch_seconds = run_timeout or self.settings.hang_seconds
-        plan = Plan(device, cells, True, runs, inspect, self.settings.sanitize, launch_seconds, second)
+        plan = RunPlan(device, cells, True, runs, inspect, self.settings.sanitize, launch_seconds, second)
         checked = self._run(case, plan, skip_passes)
         if not explain or skip_passes is not None:
             return checked
@@ -306,7 +306,7 @@ class Harness:
         for device in self.devices:
             device.recover()
 
-    def _run(self, case: Case, plan: Plan, skip_passes: Sequence[str] | None) -> Checked:
+    def _run(self, case: Case, plan: RunPlan, skip_passes: Sequence[str] | None) -> Checked:
         return self._recovery.run(
             lambda is_retry: self._attempt(case, dataclasses.replace(plan, is_retry=is_retry), skip_passes),
             lambda: self._try_known_good(plan.device, self.compiler_for(case)),
@@ -315,11 +315,11 @@ class Harness:
     def _try_known_good(self, device: Device, compiler: Compiler) -> None:
         compiler.probe()
         case = known_good(device.traits.target)
-        verdict = self._attempt(case, Plan(device, [FORK], True, inspect=None), None)[0].verdict
+        verdict = self._attempt(case, RunPlan(device, [FORK], True, inspect=None), None)[0].verdict
         if verdict.outcome != "pass":
             raise HarnessError(verdict.evidence.message)
 
-    def _attempt(self, case: Case, plan: Plan, skip_passes: Sequence[str] | None) -> tuple[Checked, bool]:
+    def _attempt(self, case: Case, plan: RunPlan, skip_passes: Sequence[str] | None) -> tuple[Checked, bool]:
         """Lower, run and judge the case once. Also return whether a hang or a death calls for a retry."""
         seconds: Counter[str] = Counter()
         arch, compiler = self.arch_for(case), self.compiler_for(case)
@@ -371,7 +371,7 @@ class Harness:
         return checked, execution.is_doubtful and not repeated
 
     def _without_a_kernel(
-        self, case: Case, arch: str, lowered: Lowered, plan: Plan, skip_passes: Sequence[str] | None
+        self, case: Case, arch: str, lowered: Lowered, plan: RunPlan, skip_passes: Sequence[str] | None
     ) -> Execution:
         """Return the execution of a case that gave no kernel: lowering itself goes through the matrix."""
         first = lowered.stopped
@@ -392,7 +392,7 @@ class Harness:
         )
 
     def _execute_once(
-        self, given: Referenced, case: Case, arch: str, plan: Plan, seconds: Counter[str]
+        self, given: Referenced, case: Case, arch: str, plan: RunPlan, seconds: Counter[str]
     ) -> tuple[Execution, bool]:
         """Execute the kernel, or reuse an earlier warm run of the same one. Also return whether it did."""
         if plan.fresh:
@@ -413,7 +413,7 @@ class Harness:
         return execution, False
 
     def _execute(
-        self, given: Referenced, case: Case, arch: str, plan: Plan, seconds: Counter[str]
+        self, given: Referenced, case: Case, arch: str, plan: RunPlan, seconds: Counter[str]
     ) -> Execution:
         with tempfile.TemporaryDirectory(dir=self.scratch.path, ignore_cleanup_errors=True) as folder:
             native = self._native_arch if case.target.kind == "cuda" else arch

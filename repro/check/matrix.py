@@ -21,7 +21,7 @@ _REFUSED = ("launch-over-limit", "shared-limit-not-raised")
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     """How one case is to be run."""
 
     device: Device
@@ -44,7 +44,7 @@ def timed(seconds: Counter[str], stage: str) -> Iterator[None]:
     seconds[stage] += time.perf_counter() - started  # type: ignore[assignment]
 
 
-def in_each_cell(plan: Plan, run: Callable[[Cell], Observation]) -> Runs:
+def in_each_cell(plan: RunPlan, run: Callable[[Cell], Observation]) -> Runs:
     """Run in each cell of the plan. Warm cells run in turn, and stop at the first hang."""
 
     def repeat(cell: Cell) -> list[Observation]:
@@ -61,11 +61,13 @@ def in_each_cell(plan: Plan, run: Callable[[Cell], Observation]) -> Runs:
     return runs
 
 
-def execute_on_each_set(job: Job, sets: Sequence[InputSet], plan: Plan, seconds: Counter[str]) -> Execution:
+def execute_on_each_set(
+    job: Job, sets: Sequence[InputSet], plan: RunPlan, seconds: Counter[str]
+) -> Execution:
     """Run the kernel on each input set. Return the first execution with a fault, or else the first.
 
-    The cells differ in how CUDA starts, and not in what it computes. So a further set has one warm run of the
-    same compiled code, and goes through the whole plan only if it fails there.
+    Only the first set runs in every cell of the plan, since cells differ in how CUDA starts and not in what
+    it computes. Each other set runs once in a warm worker, and is repeated in every cell only if it fails.
     """
     first = execute(job, plan, seconds)
     if not first.is_clean:
@@ -89,10 +91,11 @@ def execute_on_each_set(job: Job, sets: Sequence[InputSet], plan: Plan, seconds:
     return first
 
 
-def execute(job: Job, plan: Plan, seconds: Counter[str]) -> Execution:
+def execute(job: Job, plan: RunPlan, seconds: Counter[str]) -> Execution:
     """Compile, run and inspect a kernel on one input set.
 
-    The result is the second device's where that spared the first a trap, or alone showed a fault.
+    The second device's result is returned in two cases: it predicted a trap, so the kernel was kept off the
+    GPU; or it found a fault where the first device passed.
     """
     with timed(seconds, "compile"):
         compiled = plan.device.compile(job)
@@ -125,7 +128,7 @@ def execute(job: Job, plan: Plan, seconds: Counter[str]) -> Execution:
     return replace(own, checks=checks, is_doubtful=is_lost and not has_cause)
 
 
-def _on_device(job: Job, plan: Plan) -> Execution:
+def _on_device(job: Job, plan: RunPlan) -> Execution:
     device = plan.device
     if device.name not in job.prepared:
         for step in (device.compile, device.prepare):
@@ -137,16 +140,16 @@ def _on_device(job: Job, plan: Plan) -> Execution:
     return Execution(runs=runs, executor=device.name, checks=(device.name,) * ran)
 
 
-def _on_second(job: Job, plan: Plan, seconds: Counter[str]) -> Execution | None:
+def _on_second(job: Job, plan: RunPlan, seconds: Counter[str]) -> Execution | None:
     if plan.second is None:
         return None
     # Its trouble must not cost the case the first device's answer. The checks then show that it did not run.
     with timed(seconds, "second device"), suppress(HarnessError):
-        return _on_device(job, Plan(plan.second, [FORK], plan.fresh))
+        return _on_device(job, RunPlan(plan.second, [FORK], plan.fresh))
     return None
 
 
-def _inspect(job: Job, plan: Plan, execution: Execution) -> None:
+def _inspect(job: Job, plan: RunPlan, execution: Execution) -> None:
     seen = execution.deciding()
     hangs = any(is_lost_run(each) for row in execution.runs.values() for each in row)
     if plan.inspect is None or not has_run(seen) or hangs or seen.rule in _REFUSED:

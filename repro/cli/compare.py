@@ -79,7 +79,9 @@ def compare(
     require_interpreters(tvm_python, baseline_python)
     pages = Pages(out or new_run_folder())
     with (
-        showing_status(f"seed {plan.seed}, results in {pages.out}") as tell,
+        showing_status(
+            f"{len(stored)} stored cases first, then seed {plan.seed}; results in {pages.out}"
+        ) as tell,
         open_harness(executor, tvm_python, timeout, jobs) as new,
         open_builds(new, baseline_python, baseline_path or ()) as builds,
     ):
@@ -111,8 +113,8 @@ def _print(summary: "Comparison") -> None:
             rows = {
                 "fault": f"{entry.fault or 'rejected'}, in {entry.hits} case{'s' * (entry.hits > 1)}",
                 "error": "\n".join(entry.error.splitlines()[:8]),
-                "cause": entry.cause and entry.cause.detail not in entry.error and entry.cause.detail,
-                "like": entry.looks_like,
+                "cause": entry.cause and f"{entry.cause.name}: {entry.cause.detail}".removesuffix(": "),
+                "like": entry.looks_like and f"it looks like the stored case {entry.looks_like}",
                 "case": entry.case,
                 "diff": entry.diff,
             }

@@ -79,7 +79,9 @@ def shrink(
     if as_json:
         emit_json(msgspec.structs.asdict(checked.verdict) | (shrunk.plain() if shrunk else {"case": None}))
     else:
-        print_verdict(checked.verdict, checked.kernel)
+        # The nearest passing case takes the place of the advice, which may be to run this command.
+        shown = msgspec.structs.replace(checked.verdict, advice=None) if shrunk else checked.verdict
+        print_verdict(shown, checked.kernel, [("title", shown.signature or "")])
         console().print(printable(shrunk.in_words() if shrunk else _NO_FAULT), soft_wrap=True)
     if shrunk is None:
         raise typer.Exit(EXIT_STATUS[first.verdict.outcome] or _DOES_NOT_FAIL)

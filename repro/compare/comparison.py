@@ -103,7 +103,7 @@ class Comparer:
         try:
             return twice(lambda: self._differential.compare(case))
         except CaseError as error:
-            return Compared("not_checked", reason=str(error).rpartition("\n")[2])
+            return Compared("not_checked", reason=error.reason)
 
     def _count(self, compared: Compared) -> None:
         self._results[compared.result] += 1

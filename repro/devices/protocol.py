@@ -87,7 +87,11 @@ class Device(ABC):
 
     @abstractmethod
     def run(self, job: Job, cell: Cell, launch_seconds: float | None) -> Observation:
-        """Run the kernel once in a cell that it `offers`, and retire any worker that it may have broken."""
+        """Run the kernel once in a cell that it `offers`, and compare its outputs with the expected ones.
+
+        The result is a pass only if they agree, which `repro.devices.outputs.compare` decides. A worker that
+        the kernel may have broken must not run another.
+        """
 
     def offers(self, cell: Cell) -> bool:
         """Whether it can run kernels in this cell of the process matrix."""

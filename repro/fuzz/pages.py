@@ -13,7 +13,7 @@ from repro.model.record import Record, expectations_of, symptoms_of
 from repro.model.verdict import is_run_time
 from repro.render.pages import RUN_FILES, JUnit, JUnitTest, case_in_words, counted, render_run
 from repro.render.verdicts import describe_cell, error_line, matrix_worth_showing
-from repro.store.dedup import title_of
+from repro.store.dedup import case_name, title_of
 from repro.store.files import require_replaceable, write_file
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -80,10 +80,13 @@ def summary_lines(summary: Summary, records: Mapping[Path, Record]) -> list[str]
     lines = [summary.headline, ""]
     for defect in _worst_first(summary, records):
         seen = defect.seen
+        if seen.status == "known":  # there are many, and none calls for action
+            lines.append(f"known  {case_name(Path(seen.case)) if seen.case else seen.title} ({defect.facts})")
+            continue
         where = f"{seen.case} passes now, and is marked fixed" if seen.status == "fixed" else seen.case
         details = [where] if seen.status == "fixed" else [defect.error, defect.note, defect.facts, where]
         lines += [f"{seen.status:<7}{seen.title}", *(f"{'':<7}{each}" for each in details if each), ""]
-    lines += [_WHAT_TO_DO, ""] if summary.new else []
+    lines += [""] * bool(lines[-1]) + [_WHAT_TO_DO, ""] * bool(summary.new)
     # The verdict again, since a terminal's first lines may have scrolled away.
     last = f"{summary.headline}: see {Path(summary.out, 'report.html')}"
     return [*lines, *summary.caveats(), summary.counts, last]

@@ -125,7 +125,7 @@ class Summary(Data, frozen=True, omit_defaults=False):
         return (
             f"{counted(self.cases, 'case')} in {self.seconds:.0f} s on the {executor} executor with seed "
             f"{self.seed}: {totals.passed} passed, {totals.faults} failed, {totals.rejected} rejected, "
-            f"{totals.not_checked} not checked; {self.wrong_on_purpose} drawn wrong on purpose"
+            f"{totals.not_checked} not checked; {self.wrong_on_purpose} were deliberately invalid"
         )
 
     def caveats(self) -> list[str]:
@@ -159,7 +159,10 @@ class Summary(Data, frozen=True, omit_defaults=False):
             f"{counted(it.hits, 'invalid schedule')}, no bug of TVM: {it.signature}" for it in self.mistakes
         ]
         if self.checks:
-            lines.append("kernels checked: " + ", ".join(f"{n} by {name}" for name, n in self.checks.items()))
+            lines.append(
+                "kernels that built and ran: "
+                + ", ".join(f"{n} by {name}" for name, n in self.checks.items())
+            )
         return lines
 
 

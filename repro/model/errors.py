@@ -20,6 +20,11 @@ class HarnessError(RuntimeError):
 class CaseError(HarnessError):
     """The harness failed on one case, also when it ran again, and yet a known-good kernel passes."""
 
+    @property
+    def reason(self) -> str:
+        """The line that names the error: the first for bad input, and otherwise the last of the traceback."""
+        return str(self).split("\n")[0 if isinstance(self.__cause__, InputError) else -1]
+
 
 class MachineError(HarnessError):
     """A known-good kernel fails too, or TVM cannot build one, so no other case is worth trying."""

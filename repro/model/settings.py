@@ -54,7 +54,8 @@ class Settings:
         if not 1 <= self.jobs <= _MOST_JOBS:
             raise InputError(f"jobs must be between 1 and {_MOST_JOBS}")
         if self.tvm_python and shutil.which(self.tvm_python) is None:
-            raise InputError(f"cannot run the interpreter {self.tvm_python}: there is no such program")
+            hint = "; for a virtual environment, give its bin/python" * os.path.isdir(self.tvm_python)
+            raise InputError(f"cannot run the interpreter {self.tvm_python}: there is no such program{hint}")
         if self.target not in (None, *TARGET_CHOICES):
             raise InputError(f"the target must be one of {', '.join(TARGET_CHOICES)}, not {self.target!r}")
         if self.arch is not None and not re.fullmatch(ARCH_PATTERN, self.arch, re.ASCII):

@@ -50,7 +50,7 @@ def differences(failing: Case, passing: Case) -> list[str]:
     before, after = (Counter(map(feature, transformations(case.steps))) for case in (failing, passing))
     lost = [f"{'one ' * (count == 1 < before[name])}{name}" for name, count in (before - after).items()]
     changes = [
-        *(after - before),
+        *(f"an added {name}" for name in after - before),
         *_changed(msgspec.structs.asdict(failing.target), msgspec.structs.asdict(passing.target)),
     ]
     if failing.workload is not None and passing.workload is not None:

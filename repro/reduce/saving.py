@@ -154,4 +154,6 @@ def size_in_words(case: Case) -> str:
     if case.is_raw:
         return "a raw kernel"
     steps, elements = len(transformations(case.steps)), largest_tensor(case)
-    return f"{steps} step{'s' * (steps != 1)}" + (f", largest tensor {elements:,}" if elements else "")
+    return f"{steps} step{'s' * (steps != 1)} besides look-ups" + (
+        f", largest tensor {elements:,}" if elements else ""
+    )

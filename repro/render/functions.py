@@ -14,7 +14,7 @@ _MOST_GAPS = 4  # for each function
 
 def table(rows: Sequence[Row]) -> str:
     """Return a line for each row, in order, then what the passes left unexercised, and the counts."""
-    cells = [("function", "outcome", "blame", "schedule", "")]
+    cells = [("function", "outcome", "blame", "schedule", "result, layers and shapes")]
     cells += [
         (
             row.name,
@@ -39,7 +39,7 @@ def table(rows: Sequence[Row]) -> str:
 
 
 def layers_in_words(layers: Sequence[str]) -> str:
-    return f"{layers[0]} and {len(layers) - 1} more" if len(layers) > 1 else "".join(layers)
+    return f"{layers[0]} (first of {len(layers)} layers)" if len(layers) > 1 else "".join(layers)
 
 
 def remark_on(row: Row) -> str:

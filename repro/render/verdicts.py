@@ -32,8 +32,6 @@ _REFERENCES = {
     "stored": "its output matches the stored one",
     "framework": "its output matches the framework's",
 }
-# The signature of these says little, or is only the normalized message, so they lead with the message itself.
-_TOLD_BY_THEIR_ERROR = ("compiler_error", "invalid_source", "unknown", "wrong_result")
 _CAUSE_OF_ERROR = re.compile(r"(?m)^.*(?:Error message:|what\(\):|\): error:).*")
 # These phrases are part of the titles that campaigns store, so they never change.
 DAMAGE_IN_WORDS = {
@@ -80,9 +78,8 @@ def headline(verdict: Verdict) -> str:
         return f"PASS on the {verdict.executor} executor: {matches}"
     if verdict.outcome != "fault":
         return printable(f"{verdict.outcome.replace('_', ' ').upper()} {verdict.reason}")
-    if verdict.fault in _TOLD_BY_THEIR_ERROR and (error := error_line(verdict.evidence.message)):
-        return printable(f"FAULT {verdict.fault}: {error}")
-    return printable(f"FAULT {verdict.signature}")
+    error = error_line(verdict.evidence.message)
+    return printable(f"FAULT {verdict.fault}: {error}" if error else f"FAULT {verdict.signature}")
 
 
 def error_line(message: str) -> str:
@@ -117,7 +114,8 @@ def details(
         rows.append(("source", source_in_context(kernel.source, lines)))
     rows += [("advice", verdict.advice), *next_steps]
     rows += [("note", note) for note in evidence.notes if verdict.outcome != "rejected"]
-    rows.append(("inputs", "; ".join(verdict.inputs)))
+    sets = "the input set that shows it" if verdict.outcome == "fault" else "the input sets that were run"
+    rows += [("inputs", f"{sets}: {'; '.join(verdict.inputs)}")] * bool(verdict.inputs)
     rows += [("untried", gap) for gap in verdict.unexercised if verdict.outcome == "pass"]
     if matrix_worth_showing(verdict.cells) or verdict.fault == "init_after_fork":
         rows.append(("matrix", "\n".join(map(describe_cell, verdict.cells))))

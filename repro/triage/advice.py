@@ -67,7 +67,7 @@ _IN_A_TUNER = {
         "The tuner skips these trials. To reject them sooner, give the target the device's limits on "
         "threads and shared memory."
     ),
-    "compiler_error": "Harmless if rare: the tuner skips schedules that do not build.",
+    "compiler_error": "The tuner skips a schedule that does not build, so a few of these do no harm.",
     "invalid_source": "If every trial fails so, check the target's `arch` and the toolkit.",
 }
 _WITHOUT_TUNING = "If a tuning log or database is in use, build without it."

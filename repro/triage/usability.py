@@ -37,6 +37,8 @@ def usability(logs: ParsedLogs) -> tuple[bool | None, str]:
     if has_results and (failure := _failed_target(tasks) or _failed_last_run(tasks, logs)):
         return False, failure
     usable = "Tuning results stay usable: a failed trial is never chosen."
+    if not has_results:
+        usable = "These errors spoil no tuning result, but this input holds no result to judge."
     if not logs.findings:
         usable = "The tuning results are usable."
     if has_results and (untuned := _untuned(tasks, logs)):

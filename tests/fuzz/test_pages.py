@@ -52,9 +52,11 @@ def test_the_verdict_comes_first_then_the_worst_new_defect_and_the_counts_last(p
     assert list(map(fault_of, new)) == ["data_race", "misaligned_address", "compiler_error"]
     titles = list(map(title_of, (*new, known)))
     assert titles != sorted(titles)
-    for page in pages(hit, *(Found(str(at), record, ()) for at, record in enumerate(reversed(new)))):
+    shown = pages(hit, *(Found(str(at), record, ()) for at, record in enumerate(reversed(new))))
+    in_one_line = "known  known (wrong_result, blame: compiler, 1 hit)"  # the terminal names its case file
+    for page, last in zip(shown, (in_one_line, titles[-1], titles[-1]), strict=True):
         assert "3 new defects, 1 known" in page.strip().partition("\n")[0]
-        places = [page.index(text) for text in (*titles, "1 passed, 0 failed")]
+        places = [page.index(text) for text in (*titles[:-1], last, "1 passed, 0 failed")]
         assert places == sorted(places)
 
 

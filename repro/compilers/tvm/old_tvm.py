@@ -106,7 +106,7 @@ class OldTvm:
     def lower(
         self, tool: str, record: dict[str, Any], size: Size, logged: list[Any] | None = None
     ) -> OldLowering:
-        """Lower a record. If its steps were edited, `logged` has those that Ansor wrote."""
+        """Lower a tuner's record. For one that shrinking has edited, `logged` is its original steps."""
         return msgspec.convert(
             self.ask("lower", tool=tool, record=record, size=size, logged=logged), OldLowering
         )

@@ -141,7 +141,9 @@ def _beyond_tracing(failing: Checked) -> str | None:
     if verdict.rule == "shared-limit-not-raised":
         return "the fault lies in TVM's runtime, after every step of compilation"
     if verdict.fault == "misaligned_address" and case.target.unaligned_shared:
-        return "the case itself takes the alignment off TVM's shared arrays"
+        return (
+            "the case declares shared arrays without alignment, as TVM did up to 0.24, so no step is at fault"
+        )
     if verdict.fault == "timeout" and verdict.stage not in ("schedule", "lower", "launch"):
         return "the time ran out after TVM had finished"
     is_refused = verdict.stage in ("init", "load")

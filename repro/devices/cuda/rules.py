@@ -24,8 +24,8 @@ CUDA_RULES = (
         "misaligned_address",
         "misaligned address",
         "A vector access is not aligned to its width. Drop `vectorize` on that stage, or make its row "
-        "stride (`storage_align`, tile width) a multiple of the lanes; under a wmma load or store, of "
-        "16 bytes. The CUDA context is lost with it.",
+        "stride (`storage_align`, tile width) a multiple of the lanes. For a wmma load or store, make it a "
+        "multiple of 16 bytes. Every later CUDA call in that process fails too.",
         r"misaligned address|Misaligned Address|MISALIGNED_ADDRESS|cudaErrorMisalignedAddress|is misaligned",
         signed_by_primitives=True,
     ),

@@ -54,7 +54,7 @@ class Snapshot:
         return [each for it in self.functions for each, _ in walk(it.body) if kind(each) == of_kind]
 
     def is_same_as(self, other: "Snapshot") -> bool:
-        """Whether both hold the very same IR nodes, under the same thread model."""
+        """Whether both hold the very same IR nodes, and are evaluated with the same barriers assumed."""
         mine, theirs = (list(map(hash, each.functions)) for each in (self, other))  # nodes hash by identity
         return self.threads is other.threads and mine == theirs
 

@@ -67,9 +67,9 @@ def has_threads(function: Node) -> bool:
 
 
 def can_change_in_place(function: Node) -> bool:
-    """Whether scheduling it may rewrite the original too.
+    """Whether a Schedule of this function may modify the function itself, and not only its own copy.
 
-    A Schedule copies a block only if that has a second owner, and overlooks the owners of an `if` around it.
+    TVM's copy-on-write misses a block inside an `if` or a `while`, and edits it in place.
     """
     return any(
         kind(statement) == "SBlock" and any(kind(each) in ("IfThenElse", "While") for each in ancestors)
