@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -53,7 +54,7 @@ def test_the_example_goes_from_a_verdict_to_a_plain_build(cli, tmp_path):
     assert cli("run", "fixed.py", "--executor", "cpu").returncode == 0
 
     command = [sys.executable, "-c", PLAIN_BUILD, example, tmp_path / "fixed.py"]
-    environment = {"TVM_COMPILE_FORCE_FALLBACK": "1"}
+    environment = os.environ | {"TVM_COMPILE_FORCE_FALLBACK": "1"}
     before, after = json.loads(
         subprocess.run(command, capture_output=True, check=True, env=environment).stdout
     )
@@ -83,7 +84,7 @@ def test_a_product_with_two_dynamic_axes_is_checked_under_dlights_own_schedule(r
 def test_a_script_that_builds_is_cured_as_it_builds(repro):
     build = 'tvm.compile(mod, tvm.target.Target({"kind": "cuda", "arch": "sm_80"}))\ndel mod\n'
     assert repro("fix", SCALED + build, "-o", "fixed.py")[0] == 0
-    status, answer = repro("run", "fixed.py")
+    status, answer = repro("run", "fixed.py", env={"CUDA_VISIBLE_DEVICES": ""})  # a GPU would set the arch
     assert (status, answer["ran_on"]["arch"]) == (0, "sm_80")
 
 

@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import os
 import subprocess
 import sys
 
@@ -112,7 +113,9 @@ def planted(tmp_path, defect):
         "import os, sys\nif 'TVM_COMPILE_FORCE_FALLBACK' in os.environ:\n"
         f"    sys.modules['torch'] = None\n    exec({defect!r})\n"
     )
-    return {"PYTHONPATH": str(tmp_path / "site")}
+    return {
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(tmp_path / "site"), os.environ.get("PYTHONPATH")]))
+    }
 
 
 def test_a_sound_model_agrees_and_its_rows_name_their_layers(repro, saved):
