@@ -237,7 +237,7 @@ class Campaign:
             checked, failure = twice(lambda: first_run(self._first_run, drawn, audit))
         except CaseError as error:
             self._skip(drawn.draw.case, error)
-            self._emit_or_end(Ran(drawn.family.name, "not_checked", reason=_last_line(str(error))))
+            self._emit_or_end(Ran(drawn.family.name, "not_checked", reason=error.reason[:_REASON_LENGTH]))
             return
         self._emit_or_end(_ran(drawn, checked, self._harness.executor))
         if checked.verdict.outcome == "pass" and self._owes_fork_check:
