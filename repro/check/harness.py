@@ -367,7 +367,16 @@ class Harness:
         bad_sizes: BadSizes | None = "undefined" if is_undefined else None
         if given and given.on_host:
             verdict, bad_sizes = with_host_reference(verdict, case, given.on_host)
-        checked = Checked(case, verdict, kernel, repeated, seconds, None, plan.fresh, sets, bad_sizes)
+        checked = Checked(
+            case,
+            verdict,
+            kernel,
+            repeated,
+            seconds,
+            is_confirmed=plan.fresh,
+            input_sets=sets,
+            bad_sizes=bad_sizes,
+        )
         return checked, execution.is_doubtful and not repeated
 
     def _without_a_kernel(

@@ -19,6 +19,7 @@ from repro.cli.options import (
 )
 from repro.cli.output import FAULT, NOT_CHECKED, damaged_status, emit_json, printable, reserve_stdout
 from repro.model.errors import InputError
+from repro.render.text import counted
 from repro.store import DEFAULT_STORE, HEALTHY
 
 if TYPE_CHECKING:
@@ -108,19 +109,21 @@ def _stores(given: list[Path] | None) -> list[Path]:
 
 
 def _print(summary: "Comparison") -> None:
+    from repro.render.verdicts import labelled
+
     for word, entries in (("REGRESSION", summary.regressions), ("FIX", summary.fixes)):
         for entry in entries:
             rows = {
-                "fault": f"{entry.fault or 'rejected'}, in {entry.hits} case{'s' * (entry.hits > 1)}",
+                "fault": f"{entry.fault or 'rejected'}, in {counted(entry.hits, 'case')}",
                 "error": "\n".join(entry.error.splitlines()[:8]),
-                "cause": entry.cause and f"{entry.cause.name}: {entry.cause.detail}".removesuffix(": "),
+                "cause": f"{entry.cause.name}: {entry.cause.detail}".removesuffix(": ")
+                if entry.cause
+                else None,
                 "like": entry.looks_like and f"it looks like the stored case {entry.looks_like}",
                 "case": entry.case,
                 "diff": entry.diff,
             }
             print(printable(f"{word} {entry.title}"))
-            for label, text in rows.items():
-                if isinstance(text, str) and text:
-                    print(printable(f"  {label:<8}" + text.replace("\n", "\n" + " " * 10)))
+            print(labelled(list(rows.items())))
     for line in summary.in_words():
         print(printable(line))

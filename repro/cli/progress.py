@@ -12,7 +12,7 @@ from repro.check.harness import Harness
 from repro.cli.output import console, printable
 from repro.fuzz.events import AnyEvent
 from repro.fuzz.ledger import Ledger
-from repro.render.pages import counted
+from repro.render.text import counted
 
 _LOG_SECONDS = 30  # between progress lines in a CI log
 _SLOW_SECONDS = 10  # after which the progress line names the slowest function

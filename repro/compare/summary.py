@@ -5,6 +5,7 @@ from pathlib import Path
 from repro.model.cause import Cause
 from repro.model.kernel import Data
 from repro.model.verdict import Fault
+from repro.render.text import counted
 
 RESULTS_IN_WORDS = {
     "same": "gave the same CUDA and launches, or the same error",
@@ -55,7 +56,7 @@ class Comparison(Data, frozen=True, omit_defaults=False):
     @property
     def headline(self) -> str:
         regressions, fixes = len(self.regressions), len(self.fixes)
-        return f"{regressions} regression{'s' * (regressions != 1)}, {fixes} fix{'es' * (fixes != 1)}"
+        return f"{counted(regressions, 'regression')}, {fixes} fix{'es' * (fixes != 1)}"
 
     def caveats(self) -> list[str]:
         """Return the remarks, the count of each result, and the commonest skip reasons, as lines."""

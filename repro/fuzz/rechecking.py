@@ -1,7 +1,6 @@
 """Running the stored cases again before a campaign, so that a fixed one does not hide a new defect."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -13,6 +12,7 @@ from repro.check.harness import Harness
 from repro.fuzz.events import AnyEvent, Fixed, Remark, Returned
 from repro.fuzz.failure import CHOICES
 from repro.fuzz.known import Known
+from repro.isolate.threads import cancelling_pool
 from repro.model.case import Case
 from repro.model.errors import CaseError, InputError
 from repro.model.plan import Plan
@@ -45,14 +45,11 @@ class Rechecker:
         stored = {path: record for path, record in stored.items() if may_change(record, release)}
         if not (len(stored) <= (plan.cases or plan.seconds or 0) if plan.recheck is None else plan.recheck):
             return
-        threads = ThreadPoolExecutor(self._harness.settings.jobs)
-        try:
+        with cancelling_pool(self._harness.settings.jobs) as threads:
             results = threads.map(lambda record: recheck(self._harness, record), stored.values())
             for (path, before), now in zip(stored.items(), results, strict=True):
                 if now is not None:
                     self._note_change(path, before, now)
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
 
     def _recheck_own_kernel(self, path: str, record: Record, family: Family) -> None:
         """Recheck a user's raw kernel under any plan, since nothing runs unless its template has changed."""

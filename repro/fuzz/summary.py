@@ -16,7 +16,7 @@ from repro.model.cause import Blame, Cause
 from repro.model.kernel import Data
 from repro.model.record import Record
 from repro.model.verdict import CellResult
-from repro.render.pages import counted
+from repro.render.text import counted
 from repro.store.dedup import fault_of, is_open, title_of
 from repro.store.folder import file_stem
 from repro.store.index import Index

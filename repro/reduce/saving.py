@@ -17,6 +17,7 @@ from repro.model.record import Record
 from repro.model.step import transformations
 from repro.reduce.nearest import nearest_as_provenance, without_nearest
 from repro.reduce.reduction import reduce_case
+from repro.render.text import counted
 from repro.store.dedup import defect_of
 from repro.store.files import device_of, require_replaceable, update_record, write_record
 from repro.store.recording import record_for
@@ -154,6 +155,6 @@ def size_in_words(case: Case) -> str:
     if case.is_raw:
         return "a raw kernel"
     steps, elements = len(transformations(case.steps)), largest_tensor(case)
-    return f"{steps} step{'s' * (steps != 1)} besides look-ups" + (
+    return f"{counted(steps, 'step')} besides look-ups" + (
         f", largest tensor {elements:,}" if elements else ""
     )

@@ -35,10 +35,6 @@ class JUnit(NamedTuple):
     tests: list[JUnitTest]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def case_in_words(record: Record) -> dict[str, str | None]:
     """Return the texts that a page shows of a case. One that does not apply is empty."""
     kernel, evidence = record.case.kernel or record.frozen, record.evidence

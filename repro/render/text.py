@@ -24,3 +24,7 @@ def without_folders(text: str) -> str:
         homes.append(rf"(?:/{_NAME}){{1,8}}/{re.escape(os.path.basename(own))}")  # such as /scratch/NAME
     text = re.sub(rf"{_START}(?:{'|'.join(homes)})(?![\w.+@-])", r"\g<option>/home", text)
     return _FOLDER.sub(r"\g<option>", text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from repro.check.harness import Harness
+from repro.isolate.threads import cancelling_pool
 from repro.model.casefile import SUFFIX
 from repro.model.checked import Checked
 from repro.model.record import Record
@@ -36,14 +36,11 @@ def in_parallel(
 ) -> dict[Trial, T]:
     """Call `replay` on each trial, and return the results that are not None, in the trials' order."""
     found = {}
-    pool = ThreadPoolExecutor(harness.settings.jobs)
-    try:
+    with cancelling_pool(harness.settings.jobs) as pool:
         for done, (trial, result) in enumerate(zip(trials, pool.map(replay, trials), strict=True), 1):
             options.on_progress(f"replayed {done} of {len(trials)}")
             if result is not None:
                 found[trial] = result
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
     return found
 
 
