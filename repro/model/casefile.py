@@ -33,6 +33,8 @@ _OPERATORS_NOT_IN_FORMAT_1 = {
     "layer_norm",
     "rms_norm",
 }
+_NOT_IN_FORMAT_2 = {"reach", "reached_by", "breaks"}
+_OPERATORS_NOT_IN_FORMAT_2 = {"graph", "shipped"}
 SUFFIX = ".repro.json"
 _IMPORT = re.compile(r"^(?:import \w|from [\w.]+ import )", re.MULTILINE)  # no line of JSON begins so
 _WIDTH = 140  # a step stays on one line
@@ -46,12 +48,15 @@ _ORDER = (
     "signature",
     "description",
     "blame",
+    "reach",
+    "breaks",
     "cause",
     "duplicate_of",
     "filed",
     "wont_fix",
     "related",
     *Case.__struct_fields__,
+    "reached_by",
     "expect",
     "targets",
     "changes",
@@ -113,9 +118,13 @@ def encode_record(record: Record) -> str:
 def _oldest_format(document: dict[str, Any]) -> int:
     kernels = [document[name] for name in ("kernel", "frozen") if name in document]
     buffers = [buffer for kernel in kernels for buffer in kernel["buffers"]]
-    if any("alignment" in buffer for buffer in buffers):
-        return 3
     workload = document.get("workload", {})
+    if (
+        any("alignment" in buffer for buffer in buffers)
+        or _NOT_IN_FORMAT_2 & document.keys()
+        or workload.get("operator") in _OPERATORS_NOT_IN_FORMAT_2
+    ):
+        return 3
     parts = [workload, document.get("target"), *buffers, *(b.get("values") for b in buffers)]
     is_cuda = "kind" not in document.get("target", {})
     return 1 + (
@@ -175,6 +184,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _convert_sources(document: dict[str, Any], convert: Callable[[Any], Any]) -> None:
     """Convert source text to or from lists of lines, which files hold so that diffs show single lines."""
+    if isinstance(document.get("reached_by"), dict):
+        _convert_sources(document["reached_by"], convert)
     for name in ("workload", "kernel", "frozen"):
         holder = document.get(name)
         for field in ("source", "unscheduled"):

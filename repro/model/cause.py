@@ -57,6 +57,15 @@ class Damage(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Frame:
+    """The place in TVM's source that raised an error, from TVM's own backtrace."""
+
+    file: str  # as in TVM's repository, such as src/sym/const_int_bound.cc
+    function: str  # without namespaces, templates or parameters
+    line: int = field(default=0, compare=False)  # it moves from release to release
+
+
+@dataclass(frozen=True)
 class Cause:
     """The step after which a program is wrong and stays wrong, and the kind of damage that it did.
 
@@ -68,6 +77,7 @@ class Cause:
     damage: str  # a Damage as files store it, so it never changes. Decide by `done`
     detail: str = field(default="", compare=False)  # the access or element that goes wrong
     step: int | None = field(default=None, compare=False)  # for a primitive, among the case's steps from 1
+    frame: Frame | None = field(default=None, compare=False)  # where the culprit itself raised
 
     @property
     def done(self) -> Damage:

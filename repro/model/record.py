@@ -16,6 +16,9 @@ from repro.model.verdict import Evidence, ExecutorName, Symptom
 
 # open: a compiler bug. diagnosed: the schedule's or the environment's fault. The others must pass.
 Status = Literal["open", "diagnosed", "fixed", "passes"]
+# Who meets a defect. default: plain `tvm.compile` of a Relax model, or a kernel that TVM ships.
+# tuner: MetaSchedule's stock spaces. manual: only those who write a schedule or a function themselves.
+Reach = Literal["default", "tuner", "manual"]
 _RELEASE = re.compile(r"(\d{1,4})\.(\d{1,4})")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S{0,2000}")
 
@@ -97,6 +100,9 @@ class Record(Data, frozen=True):
     evidence: Evidence | None = None
     frozen: Kernel | None = None  # the kernel that failed then: evidence, and never run
     cause: Cause | None = None  # on the newest listed release on which it fails
+    reach: Reach | None = None
+    reached_by: Case | None = None  # shows that reach, where `case` does not: a graph, or a tuner's sample
+    breaks: tuple[str, ...] = ()  # the published models that were seen to meet it
     duplicate_of: str | None = None  # the name of the stored case that one fix would close together with it
     filed: str | None = None  # the address of its bug report: always http or https, so a page may link to it
     wont_fix: bool = False

@@ -33,6 +33,7 @@ from repro.model.workloads.convolutions import (
     WinogradWeightTransform,
 )
 from repro.model.workloads.functions import SavedFunction, TVMScript
+from repro.model.workloads.graphs import Graph, Operation, Tensor
 from repro.model.workloads.matmuls import BatchMatmul, Dense, Matmul
 from repro.model.workloads.normalisations import EPSILON, LayerNorm, Normalisation, RMSNorm, Softmax
 from repro.model.workloads.pools import AdaptivePool2d, GlobalPool2d, Pool2d, Pooling
@@ -51,11 +52,13 @@ __all__ = [
     "DirectConvolution",
     "Dtype",
     "GlobalPool2d",
+    "Graph",
     "LayerNorm",
     "Layout",
     "Matmul",
     "Named",
     "Normalisation",
+    "Operation",
     "Operator",
     "Padding",
     "Pair",
@@ -67,6 +70,7 @@ __all__ = [
     "Shape",
     "Softmax",
     "TVMScript",
+    "Tensor",
     "TransposedConv2d",
     "WinogradConv2d",
     "WinogradTile",
@@ -81,4 +85,4 @@ __all__ = [
 
 
 Named = Convolution | Pooling | Matmul | Normalisation | WinogradWeightTransform
-Workload = Named | TVMScript
+Workload = Named | TVMScript | Graph
