@@ -54,13 +54,14 @@ def _print_rows(rows: "list[Row]") -> None:
     from repro.store.lifecycle import marks_in_words
 
     steps, defect = Column("steps", justify="right"), Column("defect and case", overflow="fold")
-    table = Table("status", "blame", "TVM", steps, defect, box=box.SIMPLE)
+    table = Table("status", "reach", "blame", "TVM", steps, defect, box=box.SIMPLE)
     for row in rows:
         releases = "\n".join(f"{release} {status}" for release, status in row.releases.items())
         lines = [row.title or row.description or "", Path(row.case).name]
         lines += marks_in_words(row.filed, row.wont_fix, row.duplicate_of)
+        lines += [f"breaks {', '.join(row.breaks)}"] * bool(row.breaks)
         text = printable("\n  ".join(lines))
-        table.add_row(row.status, row.blame, releases, str(row.steps), text)
+        table.add_row(row.status, row.reach, row.blame, releases, str(row.steps), text)
     console().print(table)
 
 

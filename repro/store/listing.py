@@ -5,7 +5,8 @@ from pathlib import Path
 
 from repro.model.cause import Blame, Cause
 from repro.model.kernel import Data
-from repro.model.record import Record, Thread, release_order
+from repro.model.reach import REACHES, reach_of
+from repro.model.record import Reach, Record, Thread, release_order
 from repro.model.step import transformations
 from repro.store.dedup import title_of
 
@@ -26,11 +27,17 @@ class Row(Data, frozen=True, omit_defaults=False):
     filed: str | None
     wont_fix: bool
     related: tuple[Thread, ...] | None = None
+    reach: Reach | None = None  # None for a case that is no defect
+    breaks: tuple[str, ...] = ()
 
 
 def rows_of(records: Mapping[Path, Record]) -> list[Row]:
-    rows = [row_for(case, record) for case, record in records.items()]
-    return sorted(rows, key=lambda row: (_ORDER.index(row.status), row.title or "", row.case))
+    """Return a row for each case, by status and then by reach."""
+
+    def order(row: Row) -> tuple[int, int, str, str]:
+        return _ORDER.index(row.status), REACHES.index(row.reach or "manual"), row.title or "", row.case
+
+    return sorted((row_for(case, record) for case, record in records.items()), key=order)
 
 
 def row_for(path: Path, record: Record) -> Row:
@@ -54,6 +61,8 @@ def row_for(path: Path, record: Record) -> Row:
         record.filed,
         record.wont_fix,
         record.related,
+        None if status in ("diagnosed", "passes") else reach_of(record),
+        record.breaks,
     )
 
 
