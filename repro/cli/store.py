@@ -1,5 +1,6 @@
 """`repro list`, `repro mark`, `repro merge` and `repro rates`: looking after a store."""
 
+import dataclasses
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -79,7 +80,16 @@ def mark(
     nothing_related: Annotated[
         bool, typer.Option("--nothing-related", help="Note that a search found no related issue.")
     ] = False,
-    clear: Annotated[bool, typer.Option("--clear", help="Remove all its marks first.")] = False,
+    reached_by: Annotated[
+        Path | None,
+        typer.Option(metavar="CASE", help="A model or a tuner's sample that meets it. It is run first."),
+    ] = None,
+    breaks: Annotated[
+        list[str] | None, typer.Option(metavar="MODEL", help="A published model that it breaks. Repeatable.")
+    ] = None,
+    clear: Annotated[
+        bool, typer.Option("--clear", help="First remove all its marks but those of its reach.")
+    ] = False,
     store: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The cases' store.  [default: each one's folder]")
     ] = None,
@@ -89,7 +99,7 @@ def mark(
     as_json: JsonOption = False,
     target: TargetOption = None,
 ) -> None:
-    """Mark stored cases as filed, won't fix or duplicates, or note related threads.
+    """Mark stored cases as filed, won't fix or duplicates, or note their reach or related threads.
 
     With none of those options, run each case and store its result as what is expected of this TVM release.
     """
@@ -99,7 +109,17 @@ def mark(
     if related and nothing_related:
         raise InputError("give either --related or --nothing-related")
     threads = tuple(map(parse_thread, related or ())) if related or nothing_related else None
-    marks = Marks(filed, wont_fix, duplicate_of, clear, threads)
+    marks = Marks(filed, wont_fix, duplicate_of, clear, threads, breaks=tuple(breaks or ()))
+    if reached_by is not None:
+        from repro.check.loading import load_to_keep
+        from repro.store.reaching import require_reached_by
+
+        if len(cases) > 1:
+            raise InputError("a case fails with one defect, so --reached-by marks one stored case at a time")
+        with open_harness(executor, tvm_python, timeout) as harness:
+            evidence = load_to_keep(reached_by, harness).case
+            require_reached_by(harness, evidence, cases[0], store and _existing(store))
+        marks = dataclasses.replace(marks, reached_by=evidence)
     if marks == Marks():
         _run_and_mark(cases, executor, tvm_python, timeout, as_json, target)
     else:
@@ -107,16 +127,19 @@ def mark(
 
 
 def _put_marks(cases: list[Path], store: Path | None, marks: "Marks", as_json: bool) -> None:
+    from repro.model.reach import reach_of
     from repro.store.lifecycle import marks_in_words, related_in_words
     from repro.store.marks import set_marks
 
     results = []
     for path, record in set_marks(cases, store and _existing(store), marks).items():
         now = {name: getattr(record, name) for name in ("filed", "wont_fix", "duplicate_of", "related")}
-        results.append({"case": path, **now})
+        results.append({"case": path, **now, "reach": reach_of(record), "breaks": record.breaks})
         if not as_json:
             words = marks_in_words(record.filed, record.wont_fix, record.duplicate_of)
             words += related_in_words(record.related)
+            words += [f"reach {reach_of(record)}"] * bool(marks.reached_by)
+            words += [f"breaks {name}" for name in record.breaks if marks.breaks]
             print(printable(f"{path}: {', '.join(words) or 'no mark'}"))
     if as_json:
         emit_json({"cases": results})

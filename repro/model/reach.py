@@ -1,46 +1,69 @@
 """Who meets a defect: users of TVM's defaults, users of its tuner, or only those who schedule by hand."""
 
-from collections.abc import Mapping
-from typing import Any, get_args
+from collections.abc import Iterable, Sequence
+from typing import get_args
+
+from msgspec.structs import replace
 
 from repro.model.case import Case
+from repro.model.errors import InputError
 from repro.model.record import Reach, Record
+from repro.model.step import Step
+from repro.model.verdict import Symptom, is_run_time
 from repro.model.workloads import Graph, TVMScript
 
 REACHES: tuple[Reach, ...] = get_args(Reach)  # the widest first
-WHO_MEETS: dict[Reach, str] = {
-    "default": "plain `tvm.compile` of a Relax model, or a kernel that TVM ships",
-    "tuner": "MetaSchedule's stock search spaces",
-    "manual": "a schedule, a function or an option of one's own",
-}
 
 
 def reach_of(record: Record) -> Reach:
     """Return the stored reach, or else the widest that the record's case or `reached_by` shows."""
-    if record.reach is not None:
-        return record.reach
-    shown = [reach_shown_by(record.case, record.provenance.get("knobs"))]
-    shown += [reach_shown_by(record.reached_by)] if record.reached_by else []
-    return min(shown, key=REACHES.index)
+    return record.reach or reach_shown_by(widest_case(record))
 
 
-def reach_shown_by(case: Case, knobs: Any = None) -> Reach:
-    """Return who meets the fault of this case. In doubt it is `manual`.
+def widest_case(record: Record) -> Case:
+    """Return the case by which most users meet the defect: `reached_by`, unless its own reaches more.
 
-    Where TVM chose the steps and they are written out, `knobs` are the arguments of the step that let it.
+    Where TVM chose the record's own steps, the step that let it choose stands in their place.
     """
+    cases = [record.reached_by, record.case, _as_it_was_drawn(record)]
+    return min(filter(None, cases), key=lambda case: REACHES.index(reach_shown_by(case)))
+
+
+def reach_shown_by(case: Case) -> Reach:
+    """Return who meets the fault of this case. In doubt it is `manual`."""
     workload = case.workload
-    if workload is None or case.target.pass_context():
+    if workload is None or case.target.pass_context() or len(case.steps) > 1:
         return "manual"
-    if case.steps and case.steps[0].op in ("apply_dlight", "sample_design_space"):
-        knobs = case.steps[0].args if len(case.steps) == 1 else None
-    elif not (case.steps and case.scheduled_by_tvm):
-        knobs = None
-    knobs = knobs if isinstance(knobs, Mapping) else {}
-    if "seed" in knobs:
-        return "tuner"
-    if case.steps:
-        return "default" if knobs.get("rule") == "default" and case.author == "compiler" else "manual"
+    for step in case.steps:
+        if step.op == "sample_design_space":
+            return "tuner"
+        is_default = step.op == "apply_dlight" and step.args["rule"] == "default"
+        return "default" if is_default and case.author == "compiler" else "manual"
     is_tvms_kernel = isinstance(workload, TVMScript) and workload.by_tvm and workload.unscheduled is None
     is_shipped = workload.__struct_config__.tag == "shipped"
     return "default" if isinstance(workload, Graph) or is_shipped or is_tvms_kernel else "manual"
+
+
+def is_silent(symptoms: Iterable[Symptom]) -> bool:
+    """Whether the fault spoils data with no error: a wrong result, or a write out of bounds."""
+    return any(each.fault == "wrong_result" or each.rule == "out-of-bounds-write" for each in symptoms)
+
+
+def priority(reach: Reach, symptoms: Sequence[Symptom], breaks: Sequence[str]) -> tuple[int, ...]:
+    """Return a sort key that puts first the defect that should be fixed first.
+
+    The widest reach leads. Within it come silent faults, then those that break the most published models,
+    then other faults of a running kernel, and last the errors of a build.
+    """
+    return REACHES.index(reach), not is_silent(symptoms), -len(breaks), not any(map(is_run_time, symptoms))
+
+
+def _as_it_was_drawn(record: Record) -> Case | None:
+    knobs = record.provenance.get("knobs")
+    if not (record.case.scheduled_by_tvm and record.case.steps and isinstance(knobs, dict)):
+        return None
+    try:
+        step = Step("sample_design_space" if "seed" in knobs else "apply_dlight", knobs)
+    except InputError:  # provenance is free-form
+        return None
+    return replace(record.case, steps=(step,))

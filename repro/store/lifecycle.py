@@ -45,7 +45,7 @@ def as_fixed(record: Record, release: str, repaired: Kernel | None = None) -> Re
 
 
 def with_lifecycle_of(record: Record, other: Record, name: str) -> Record:
-    """Merge the marks, rates, fixes and returns of `other` into `record`, which wins a conflict."""
+    """Merge the marks, reach, rates, fixes and returns of `other` into `record`, which wins a conflict."""
     for ours, theirs in ((record.filed, other.filed), (record.duplicate_of, other.duplicate_of)):
         if ours and theirs and ours != theirs:
             warn(f"{name} keeps its mark {ours}, and not {theirs}")
@@ -66,4 +66,7 @@ def with_lifecycle_of(record: Record, other: Record, name: str) -> Record:
         filed=record.filed or other.filed,
         wont_fix=record.wont_fix or other.wont_fix,
         duplicate_of=record.duplicate_of or other.duplicate_of,
+        reach=record.reach or other.reach,
+        reached_by=record.reached_by or other.reached_by,
+        breaks=tuple(dict.fromkeys((*record.breaks, *other.breaks))),
     )

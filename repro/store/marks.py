@@ -1,4 +1,4 @@
-"""Marking stored defects as filed, won't fix or duplicates, and noting related threads."""
+"""Marking stored defects as filed, won't fix or duplicates, and noting their reach and related threads."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,8 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from repro.model.case import Case
 from repro.model.casefile import name_of, read_record
 from repro.model.errors import InputError
+from repro.model.reach import REACHES, reach_of, reach_shown_by
 from repro.model.record import Record, Thread, require_web_address
 from repro.store.folder import Store
 from repro.store.index import Index
@@ -23,6 +25,13 @@ class Marks:
     duplicate_of: str | None = None  # a stored case's name or path
     clear: bool = False
     related: tuple[Thread, ...] | None = None  # added to a case's own; an empty tuple replaces them
+    reached_by: Case | None = None  # one that `require_reached_by` has accepted. `clear` keeps this
+    breaks: tuple[str, ...] = ()  # published models, added to a case's own. `clear` keeps these
+
+    def __post_init__(self) -> None:
+        for name in self.breaks:
+            if not (name.strip() and name.isprintable()):
+                raise InputError(f"{name[:60]!r} cannot name a model")
 
 
 def parse_thread(text: str) -> Thread:
@@ -47,11 +56,20 @@ def set_marks(cases: Sequence[Path], store: Path | None, marks: Marks) -> dict[P
 def _marked(marks: Marks, original: str | None, record: Record) -> Record:
     if marks.clear:
         record = replace(record, filed=None, wont_fix=False, duplicate_of=None, related=None)
+    if marks.reached_by is not None:
+        shown = reach_shown_by(marks.reached_by)
+        reach = min(shown, reach_of(record), key=REACHES.index)
+        # Evidence of a narrower reach must not replace that of a wider one.
+        is_narrower = record.reached_by is not None and shown != reach
+        record = replace(
+            record, reach=reach, reached_by=record.reached_by if is_narrower else marks.reached_by
+        )
     return replace(
         record.with_related(marks.related) if marks.related != () else replace(record, related=()),
         filed=marks.filed or record.filed,
         wont_fix=marks.wont_fix or record.wont_fix,
         duplicate_of=original or record.duplicate_of,
+        breaks=tuple(dict.fromkeys((*record.breaks, *marks.breaks))),
     )
 
 

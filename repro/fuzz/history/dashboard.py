@@ -14,6 +14,7 @@ from repro.fuzz.history.defects import STATES, DefectHistory, defects_in
 from repro.fuzz.history.runs import HistoryRun, add_run, read_runs, read_summary
 from repro.model import limits
 from repro.model.errors import InputError
+from repro.model.reach import REACHES
 from repro.model.record import Record
 from repro.model.text import read_text
 from repro.render.pages import case_in_words, templates_in
@@ -90,17 +91,16 @@ def write_page(
     `damaged` has a line for each night that could not be read, and is shown at the top.
     """
     nights = [Night(date, tuple(group)) for date, group in groupby(runs, key=lambda run: run.date)]
-    groups: dict[str, list[DefectHistory]] = {}
-    for defect in defects:
-        groups.setdefault(defect.component, []).append(defect)
+    components = list(dict.fromkeys(defect.component for defect in defects))
     script = (_TEMPLATES / "dashboard.js").read_text()
     page = (
         templates_in(_TEMPLATES)
         .get_template("dashboard.html.j2")
         .render(
-            groups=groups,
+            components=components,
             defects=defects,
             states=STATES,
+            reaches=REACHES,
             counts=Counter(defect.state for defect in defects),
             damaged=damaged,
             all_nights=nights,

@@ -11,7 +11,8 @@ from repro.check.titles import component
 from repro.fuzz.history.runs import HistoryRun, News, Sighting
 from repro.model.casefile import name_of
 from repro.model.kernel import Data
-from repro.model.record import Record, expectations_of, release_order
+from repro.model.reach import priority, reach_of
+from repro.model.record import Reach, Record, expectations_of, release_order, symptoms_of
 from repro.store.dedup import defect_of, title_of
 from repro.store.listing import row_for
 
@@ -39,10 +40,15 @@ class DefectHistory(Data, frozen=True, omit_defaults=False):
     case: str | None = None
     filed: str | None = None
     duplicate_of: str | None = None
+    reach: Reach | None = None  # None for what is not stored, or is no defect
+    breaks: tuple[str, ...] = ()
 
 
 def defects_in(stored: Mapping[Path, Record], runs: Sequence[HistoryRun]) -> list[DefectHistory]:
-    """List the stored defects, and those that campaigns hit but the store lacks. `runs` are in date order."""
+    """List the stored defects, and those that campaigns hit but the store lacks. `runs` are in date order.
+
+    The latest night's news comes first, then the open defects by their `priority`, and then the rest.
+    """
     names = {name_of(path) for path in stored}
     # A case that was renamed, or merged into another, is found again by its title.
     by_title = {title_of(it): name_of(path) for path, it in stored.items() if not it.duplicate_of}
@@ -58,7 +64,13 @@ def defects_in(stored: Mapping[Path, Record], runs: Sequence[HistoryRun]) -> lis
         if _is_shown(record, seen[name_of(path)])
     ]
     defects += [_unstored(name, rows) for name, rows in seen.items() if name not in names]
-    return sorted(defects, key=lambda defect: (STATES.index(defect.state), -defect.hits, defect.name))
+    ranks = {str(path): priority(reach_of(it), [*symptoms_of(it)], it.breaks) for path, it in stored.items()}
+
+    def order(defect: DefectHistory) -> tuple[object, ...]:
+        state = "open" if defect.state in ("regressed", "filed") else defect.state
+        return STATES.index(state), ranks.get(defect.case or "", ()), -defect.hits, defect.name
+
+    return sorted(defects, key=order)
 
 
 def _is_shown(record: Record, seen: _Seen) -> bool:
@@ -107,6 +119,8 @@ def _stored(path: Path, record: Record, seen: _Seen, latest: datetime.date | Non
         str(path),
         record.filed,
         record.duplicate_of,
+        row.reach,
+        record.breaks,
     )
 
 

@@ -18,6 +18,7 @@ from repro.fuzz.history.dashboard import write_page
 from repro.fuzz.history.defects import defects_in
 from repro.fuzz.history.runs import add_run, read_runs, read_summary
 from repro.fuzz.ledger import Ledger
+from repro.model.casefile import read_record
 from repro.model.errors import InputError
 from repro.model.plan import Plan
 from repro.model.record import Expectation
@@ -81,6 +82,19 @@ def test_nights_add_up_under_a_cases_present_name(add, tmp_path, bug):
     assert (stored.component, stored.state) == ("CUDA codegen", "open")
     assert stored.releases == ("0.25", "0.26", "0.27", "0.28")
     assert (gone.name, gone.state) == ("gone", "unstored")
+
+
+def test_default_users_defects_come_first_and_the_silent_ones_at_the_top(tmp_path, bug, regressions):
+    silent = read_record(regressions / "partitioned-reduction-restarts.repro.json")
+    records = {
+        "e": replace(silent, reach="default"),
+        "d": replace(bug, reach="default", breaks=("gpt2",), filed=URL),
+        "c": replace(bug, reach="default", breaks=()),
+        "b": replace(bug, reach="tuner"),
+        "a": replace(silent, reach="manual"),
+    }
+    defects = defects_in({tmp_path / f"{name}.repro.json": it for name, it in records.items()}, [])
+    assert [(it.name, it.reach) for it in defects] == [(name, it.reach) for name, it in records.items()]
 
 
 @pytest.mark.parametrize(

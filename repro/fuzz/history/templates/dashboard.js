@@ -12,14 +12,14 @@ const defects = [...table.querySelectorAll("tbody.defect")].map((body) => {
   };
 });
 const collator = new Intl.Collator("en", { numeric: true });
-let column = headers.findIndex((header) => header.ariaSort);
+let column = null; // the page's own order, until a header is clicked
 let direction = 1;
 
 function show() {
   const words = search.value.toLowerCase().split(/\s+/);
   const shown = defects
     .filter(({ body, text }) => ["", body.dataset.state].includes(state.value) && words.every((word) => text.includes(word)))
-    .sort((a, b) => !a.keys[column] - !b.keys[column] || direction * collator.compare(a.keys[column], b.keys[column]));
+    .sort((a, b) => column === null ? 0 : !a.keys[column] - !b.keys[column] || direction * collator.compare(a.keys[column], b.keys[column]));
   // A component stands where its first defect would.
   const groups = Map.groupBy(shown.map(({ body }) => body), (body) => body.dataset.component);
   for (const [component, bodies] of groups) headings.get(component).querySelector(".count").textContent = bodies.length;
@@ -34,7 +34,7 @@ function show() {
 headers.forEach((header, position) => {
   header.addEventListener("click", () => {
     direction = position === column ? -direction : Number(header.dataset.first ?? 1);
-    headers[column].ariaSort = null;
+    for (const each of headers) each.ariaSort = null;
     header.ariaSort = direction > 0 ? "ascending" : "descending";
     column = position;
     show();
