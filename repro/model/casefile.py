@@ -33,7 +33,7 @@ _OPERATORS_NOT_IN_FORMAT_1 = {
     "layer_norm",
     "rms_norm",
 }
-_NOT_IN_FORMAT_2 = {"reach", "reached_by", "breaks"}
+_NOT_IN_FORMAT_2 = {"reach", "reached_by", "breaks", "frame", "trigger", "namesake"}
 _OPERATORS_NOT_IN_FORMAT_2 = {"graph", "shipped"}
 SUFFIX = ".repro.json"
 _IMPORT = re.compile(r"^(?:import \w|from [\w.]+ import )", re.MULTILINE)  # no line of JSON begins so
@@ -107,6 +107,9 @@ def encode_record(record: Record) -> str:
     document = msgspec.to_builtins(record)
     # The oldest that can hold it, so that as many releases as possible open the file.
     document |= document.pop("case")
+    for cause in _causes_in(document):
+        for name in [name for name in _NOT_IN_FORMAT_2 & cause.keys() if cause[name] is None]:
+            del cause[name]
     document["format"] = _oldest_format(document)
     if record.case.kernel is None:
         document.setdefault("steps", [])
@@ -122,6 +125,7 @@ def _oldest_format(document: dict[str, Any]) -> int:
     if (
         any("alignment" in buffer for buffer in buffers)
         or _NOT_IN_FORMAT_2 & document.keys()
+        or any(_NOT_IN_FORMAT_2 & each.keys() for each in _causes_in(document))
         or workload.get("operator") in _OPERATORS_NOT_IN_FORMAT_2
     ):
         return 3
@@ -134,6 +138,11 @@ def _oldest_format(document: dict[str, Any]) -> int:
         or bool(_NOT_IN_FORMAT_1 & document.keys())
         or any(_NESTED_NOT_IN_FORMAT_1 & part.keys() for part in parts if part)
     )
+
+
+def _causes_in(document: dict[str, Any]) -> list[dict[str, Any]]:
+    holders = [document, *document.get("targets", {}).values()]
+    return [each["cause"] for each in holders if each.get("cause")]
 
 
 def _require_whole_arrays(kernel: Kernel | None) -> None:

@@ -64,6 +64,19 @@ class Frame:
     function: str  # without namespaces, templates or parameters
     line: int = field(default=0, compare=False)  # it moves from release to release
 
+    @property
+    def is_in_the_analyser(self) -> bool:
+        """Whether it is in the arithmetic analyser, which most primitives and passes call."""
+        return self.file.startswith(("src/sym/", "src/arith/"))
+
+    @property
+    def is_generic(self) -> bool:
+        """Whether it is in a container, in making an IR node or in passing on another's error.
+
+        The caller is then at fault, and the culprit's own file is the better place to look.
+        """
+        return self.file.endswith((".h", "/op.cc", "/concrete_schedule.cc")) or "/ir/" in self.file
+
 
 @dataclass(frozen=True)
 class Cause:

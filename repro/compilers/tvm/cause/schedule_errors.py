@@ -62,8 +62,8 @@ def _shared_elements(snapshot: Snapshot) -> dict[str, int]:
 
 def expand_or_blame(
     function: Node, step: dict[str, Any], target: Node, on_rule: Callable[[str], None]
-) -> list[dict[str, Any]] | str:
-    """Return the steps that TVM chooses, or the name of the rule that raises.
+) -> list[dict[str, Any]] | tuple[str, Exception]:
+    """Return the steps that TVM chooses, or the name of the rule that raises, with its error.
 
     `on_rule` is called with the name of each dlight rule before it runs.
     """
@@ -74,14 +74,14 @@ def expand_or_blame(
                 try:
                     if expand.apply_dlight_rule(name, function, target) is not None:
                         break
-                except Exception:
-                    return f"dlight.gpu.{name}"
+                except Exception as error:
+                    return f"dlight.gpu.{name}", error
     try:
         return expand.expand(function, step, target)
     except Unsupported as error:
         raise Undecided(str(error)) from None
     except Exception as error:
-        return _first_to_raise(str(error), function, step, target)
+        return _first_to_raise(str(error), function, step, target), error
 
 
 def rule_that_gives(function: Node, scheduled: Node, target: Node) -> str | None:

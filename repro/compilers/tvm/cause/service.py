@@ -8,6 +8,7 @@ from typing import Any
 
 from repro.compilers.tvm.cause import schedule_errors
 from repro.compilers.tvm.cause.damage import damage_name, gravest, misprinted_form
+from repro.compilers.tvm.cause.frames import frame_of
 from repro.compilers.tvm.cause.ir_dump import dump_ir, probe_of
 from repro.compilers.tvm.cause.search import Verify, distinct, first_bad_step, misleading_step
 from repro.compilers.tvm.cause.snapshots import Snapshot, SnapshotRecorder
@@ -34,8 +35,9 @@ def trace(request: Trace) -> Traced:
     announce("cause")
     try:
         function = function_for(request.workload)
-    except Exception:
-        return Traced(Cause("workload", "workload", str(Damage(request.error, request.workload["operator"]))))
+    except Exception as error:
+        damage = Damage(request.error, request.workload["operator"])
+        return Traced(Cause("workload", "workload", str(damage), frame=frame_of(error)))
     target, steps = target_from(request.target), request.steps
     try:
         # Any step may trip over the empty loop of a function that is wrong to begin with.
@@ -45,8 +47,8 @@ def trace(request: Trace) -> Traced:
         if len(steps) == 1 and steps[0]["op"] in EXPANDED:
             on_rule = partial(_note, request, "rule")
             chosen = schedule_errors.expand_or_blame(function, steps[0], target, on_rule)
-            if isinstance(chosen, str):
-                return Traced(Cause("rule", chosen, request.error))
+            if isinstance(chosen, tuple):
+                return Traced(Cause("rule", chosen[0], request.error, frame=frame_of(chosen[1])))
             steps = chosen
         for _ in range(_LOWERINGS):
             recorder = SnapshotRecorder(function, partial(_begin, request))
@@ -197,7 +199,8 @@ class _Tracer:
         self, step: Snapshot, damage: str, detail: str = "", seen: tuple[Snapshot, Violation] | None = None
     ) -> Traced:
         """Return a trace that blames `step`. `seen` is the first bad snapshot, with its violation."""
-        cause = Cause(step.kind, step.name, damage, detail, step.step)
+        error = self._recorder.error if step is self._raiser else None
+        cause = Cause(step.kind, step.name, damage, detail, step.step, error and frame_of(error))
         if not self._request.dump_ir:
             return Traced(cause)
         probe = seen and probe_of(self._recorder, *seen, self._verifier)
