@@ -83,6 +83,11 @@ def bound_variables(function: Node, sizes: Mapping[str, Number]) -> list[tuple[N
     return bound
 
 
+def named_variables(function: Node, sizes: Mapping[str, Number]) -> dict[str, Number]:
+    """Return the values of `bound_variables` by name."""
+    return {str(variable.name): value for variable, value in bound_variables(function, sizes)}
+
+
 def arguments_of(function: Node, sizes: Mapping[str, Number]) -> list[dict[str, Any] | None]:
     """Return each parameter as a Kernel's buffer, or None for a scalar. Any that is written is an output."""
     written, taken = _written(function), set[str]()

@@ -16,17 +16,13 @@ from repro.compilers.tvm.graph_script import (
     value_names,
 )
 from repro.compilers.tvm.ir.constants import Unsupported
-from repro.compilers.tvm.ir.nodes import Node, describe
-
-
-class InvalidGraph(Exception):
-    """Relax refuses an operation when it is given it, before anything is compiled."""
+from repro.compilers.tvm.ir.nodes import Node
 
 
 def graph_module(graph: Plain) -> Node:
     """Return the module that `relax_script` prints. `Graph` has held its operators to the allow-list.
 
-    It raises InvalidGraph if Relax refuses an operation, and Unsupported if this TVM lacks the operator.
+    It raises Relax's own error if that refuses an operation, and Unsupported if this TVM lacks the operator.
     """
     axes = {name: tirx.Var(name, "int64") for name in graph["sizes"]}
     names, builder = value_names(graph), relax.BlockBuilder()
@@ -39,19 +35,13 @@ def graph_module(graph: Plain) -> Node:
                 try:
                     values.append(emit(_call(operation, values, axes), names[len(values)]))
                 except Exception as error:  # the builder is closed first, or the next one would be inside it
-                    refusal = _refusal(operation["op"], error)
+                    refusal = error
                     break
         returned = [] if refusal else [values[at] for at in results]
         builder.emit_func_output(returned[0] if len(returned) == 1 else relax.Tuple(returned))
     if refusal:
         raise refusal
     return builder.get()
-
-
-def _refusal(op: str, error: Exception) -> Exception:
-    if isinstance(error, Unsupported):
-        return error
-    return InvalidGraph(f"Relax refuses {op}: {describe(error)}")
 
 
 def _input(name: str, tensor: Plain, axes: Mapping[str, Node]) -> Node:

@@ -39,14 +39,21 @@ class HostProgram:
     """Runs the loops and conditions of a lowered module's host function, and records its launches.
 
     `arguments` are the function's buffers in order, with None for a scalar. `sizes` are by name.
+    In a module of several functions, `entry` names the one to run, and its workspaces avoid the names of
+    the `others`, which are the buffers that exist already.
     """
 
     def __init__(
-        self, lowered: Node, arguments: list[dict[str, Any] | None], sizes: Mapping[str, Number]
+        self,
+        lowered: Node,
+        arguments: list[dict[str, Any] | None],
+        sizes: Mapping[str, Number],
+        entry: str | None = None,
+        others: list[dict[str, Any]] | None = None,
     ) -> None:
         hosts, devices = split_host_device_mods(lowered)
-        (host,) = hosts.functions.values()
-        self.buffers = list(filter(None, arguments))
+        (host,) = [hosts[entry]] if entry else hosts.functions.values()
+        self.buffers = list(others or filter(None, arguments))
         self._arguments, self._sizes = arguments, sizes
         self.launches: list[dict[str, Any]] = []
         self.stores_in_host_code = False

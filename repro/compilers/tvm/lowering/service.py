@@ -4,7 +4,7 @@ import contextlib
 import importlib.metadata
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
 import tvm
@@ -17,13 +17,15 @@ from repro.compilers.tvm.lowering.apply import apply_steps, is_refusal
 from repro.compilers.tvm.lowering.expand import expand
 from repro.compilers.tvm.lowering.functions import (
     arguments_of,
-    bound_variables,
     calls_another_function,
     function_for,
+    named_variables,
 )
+from repro.compilers.tvm.lowering.graph_plan import GraphProgram
 from repro.compilers.tvm.lowering.intrinsics import missing_tensor_cores
 from repro.compilers.tvm.lowering.launch_plan import HostProgram, UndefinedShape
 from repro.compilers.tvm.lowering.pipeline import PassRecorder, lower_module, pass_context, unbound_blocks
+from repro.compilers.tvm.lowering.relax_build import RelaxBuild
 from repro.compilers.tvm.messages.lowering import (
     Lower,
     LowerReply,
@@ -79,45 +81,67 @@ def touch_cuda() -> None:
 
 def lower(request: Lower) -> LowerReply:
     """Schedule and lower a case. The reply so far is left as a note, so that it survives a crash of TVM."""
-    reply, steps = LowerReply(), request.steps
+    reply = LowerReply()
     recorder = None if request.skip_passes is None else _recorder_for(reply, request.skip_passes)
-    target = target_from(request.target)
     try:
         announce("schedule")
-        if why := missing_tensor_cores(request.target, steps):
-            raise Unsupported(why)
-        with _fault_if_it_raises("TVM could not build the operator", InputError):
-            function = function_for(request.workload)
-        if request.workload["operator"] == "saved" and calls_another_function(function):
-            raise Unsupported("it calls another function of its module")
-        sizes = request.workload.get("sizes", {})
-        arguments = arguments_of(function, sizes)
-        function = _rewritten(function, request.before)
-        if len(steps) == 1 and steps[0]["op"] in EXPANDED:
-            with _fault_if_it_raises(f"raised by {steps[0]['op']}", Unsupported, InputError):
-                reply.steps = steps = expand(function, steps[0], target)
-        module = tvm.IRModule({"main": function})
-        if steps:
-            module = apply_steps(s_tir.Schedule(function), steps, _stop_if_it_raises)
-        reply.unsound = broken_rules(module["main"], steps, function, sizes)
-        if "source" in request.workload:
-            reply.shared_read = most_shared_read(module["main"])
-        if request.after:
-            module = tvm.IRModule({"main": _rewritten(module["main"], request.after)})
-        leave_note(reply)
-        is_large = sizes and sum(math.prod(each["shape"]) for each in arguments if each) > _WORTH_ALLOCATING
-        if is_large and (message := exceeded_launch_limit(module["main"], sizes)):
-            notes = ("it was not launched, since no device would take it",)
-            raise _Stopped(Stop("fault", "launch", message, "launch-over-limit", notes))
-        announce("lower")
-        context = pass_context(request.context, recorder)
-        reply.kernel = _lower(module, target, arguments, request.workload, context, reply.unsound)
+        lower_workload = _lower_graph if request.workload["operator"] == "graph" else _lower_function
+        reply.kernel = lower_workload(request, reply, pass_context(request.context, recorder))
     except _Stopped as stopped:
         reply.stopped = stopped.stop
     except Unsupported as error:
         rule = UNDEFINED_SHAPE if isinstance(error, UndefinedShape) else None
         reply.stopped = Stop("not_checked", "lower", str(error), rule)
     return reply
+
+
+def _lower_function(request: Lower, reply: LowerReply, context: Node) -> dict[str, Any]:
+    steps, target = request.steps, target_from(request.target)
+    if why := missing_tensor_cores(request.target, steps):
+        raise Unsupported(why)
+    with _fault_if_it_raises("TVM could not build the operator", InputError):
+        function = function_for(request.workload)
+    if request.workload["operator"] == "saved" and calls_another_function(function):
+        raise Unsupported("it calls another function of its module")
+    sizes = request.workload.get("sizes", {})
+    arguments = arguments_of(function, sizes)
+    function = _rewritten(function, request.before)
+    if len(steps) == 1 and steps[0]["op"] in EXPANDED:
+        with _fault_if_it_raises(f"raised by {steps[0]['op']}", Unsupported, InputError):
+            reply.steps = steps = expand(function, steps[0], target)
+    module = tvm.IRModule({"main": function})
+    if steps:
+        module = apply_steps(s_tir.Schedule(function), steps, _stop_if_it_raises)
+    reply.unsound = broken_rules(module["main"], steps, function, sizes)
+    if "source" in request.workload:
+        reply.shared_read = most_shared_read(module["main"])
+    if request.after:
+        module = tvm.IRModule({"main": _rewritten(module["main"], request.after)})
+    leave_note(reply)
+    is_large = sizes and sum(math.prod(each["shape"]) for each in arguments if each) > _WORTH_ALLOCATING
+    if is_large and (message := exceeded_launch_limit(module["main"], sizes)):
+        notes = ("it was not launched, since no device would take it",)
+        raise _Stopped(Stop("fault", "launch", message, "launch-over-limit", notes))
+
+    def plan(lowered: Node) -> HostProgram:
+        return HostProgram(lowered, arguments, named_variables(module["main"], sizes))
+
+    return _lower(module, target, plan, context, reply.unsound, request.workload.get("built"))
+
+
+def _lower_graph(request: Lower, reply: LowerReply, context: Node) -> dict[str, Any]:
+    reply.steps, target = [], target_from(request.target)  # no steps, and all of them TVM's choice
+    leave_note(reply)
+    build = RelaxBuild(request.workload, target, request.context, request.skip_passes or ())
+    if build.error is not None:
+        outcome: Literal["rejected", "fault"] = "rejected" if build.is_refused else "fault"
+        notes = (f"raised by {build.raised_by}",)
+        raise _Stopped(Stop(outcome, "schedule", build.message, notes=notes))
+
+    def plan(lowered: Node) -> GraphProgram:
+        return GraphProgram(lowered, build.calls())
+
+    return _lower(build.functions, target, plan, context, reply.unsound)
 
 
 @contextlib.contextmanager
@@ -164,30 +188,34 @@ def _recorder_for(reply: LowerReply, skipped: list[str]) -> PassRecorder:
 def _lower(
     module: Node,
     target: Node,
-    arguments: list[dict[str, Any] | None],
-    workload: dict[str, Any],
+    plan: Callable[[Node], HostProgram | GraphProgram],
     context: Node,
     unsound: list[BrokenRule],
+    built: Sequence[str] | None = None,
 ) -> dict[str, Any]:
+    """Run TIR's pipeline, unless the module is `built` already, and return the Kernel that `plan` reads."""
+
+    def left_unbound() -> list[str]:
+        functions = (each for each in module.functions.values() if not each.attrs.get("tirx.is_host_func"))
+        return [block for function in functions for block in unbound_blocks(function)]
+
     def unbound(rule: str, message: str, note: str) -> _Stopped:
-        blocks = ", ".join(unbound_blocks(module["main"])) or "none in the schedule itself"
+        blocks = ", ".join(left_unbound()) or "none in the schedule itself"
         notes = f"blocks with no thread binding: {blocks}", note
         return _Stopped(Stop("fault", "lower", message, rule, notes))
 
+    announce("lower")
     try:
-        sizes = workload.get("sizes", {})
-        named = {str(variable.name): value for variable, value in bound_variables(module["main"], sizes)}
         with context:
-            built = workload.get("built")
             lowered, generate = (
                 (tvm.ir.load_json(built[0]), lambda: built[1]) if built else lower_module(module, target)
             )
-            program = HostProgram(lowered, arguments, named)
+            program = plan(lowered)
             source = generate() if program.launches and not program.stores_in_host_code else ""
     except Unsupported:
         raise
     except Exception as error:
-        if unbound_blocks(module["main"]):
+        if left_unbound():
             raise unbound("unbound-refused", describe(error), "TVM refused to build it") from None
         raise _Stopped(Stop("fault", "lower", describe(error))) from None
     note = f"TVM {tvm.__version__} built it without complaint"
