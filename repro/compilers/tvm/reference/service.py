@@ -49,11 +49,11 @@ def _on_the_host(function: Node, request: RunUnscheduled) -> HostReference:
     inputs = workload["inputs"]
     given = {at: inputs[b["name"]] for at, b in enumerate(buffers) if b["name"] in inputs}
     uses, plain = Uses(function), function
-    parameters = _parameters(function, uses, buffers, request)
+    parameters = parameters_for(function, uses, buffers, sizes, request.seed)
     try:
         if is_tirx(function):
             uses = Uses(plain := as_plain_loops(function))
-            parameters = _parameters(function, uses, buffers, request)
+            parameters = parameters_for(function, uses, buffers, sizes, request.seed)
         outputs = {at for at, buffer in enumerate(buffers) if buffer["role"] == "output"}
         translated = CppTranslator(plain, sizes, outputs)
         if not request.compiler:
@@ -79,19 +79,22 @@ def _buffers(scheduled: Node, unscheduled: Node, workload: Plain) -> list[Plain]
     ]
 
 
-def _parameters(function: Node, uses: Uses, buffers: list[Plain], request: RunUnscheduled) -> list[Parameter]:
-    sizes, found = request.workload["sizes"], []
+def parameters_for(
+    function: Node, uses: Uses, buffers: list[Plain], sizes: Plain, seed: int
+) -> list[Parameter]:
+    """Return the function's buffers, each with its layout and the use that the function makes of it."""
+    found = []
     for at, node in enumerate(buffers_of(function)):
         layout, name, dtype = layout_of(node, sizes), buffers[at]["name"], buffers[at]["dtype"]
         if layout.storage_shape != tuple(buffers[at]["shape"]):  # each element is a vector
             layout = layout.dense(tuple(buffers[at]["shape"]))
-        found.append(Parameter(at, name, dtype, layout, uses.of[at], uses.of[at].bound(sizes), request.seed))
+        found.append(Parameter(at, name, dtype, layout, uses.of[at], uses.of[at].bound(sizes), seed))
     return found
 
 
 def _reference_from(trials: Trials, buffers: list[Plain], uses: Uses) -> HostReference:
     first, parameters = trials.first(), trials.parameters
-    violation = _violation_in(first, trials)
+    violation = violation_in(first, trials)
     if first.invalid and first is not trials.overrun:
         site = first.invalid
         why = f"an index leaves axis {site.axis} of {site.text}" if site.kind == "index" else site.text
@@ -101,7 +104,7 @@ def _reference_from(trials: Trials, buffers: list[Plain], uses: Uses) -> HostRef
     sets = None if first.obstacle or is_fault else SetChooser(trials, first, uses.small_constants)
     chosen = sets.chosen if sets else [("whole numbers", first)]
     if racing := next((pair for pair in chosen if pair[1].result.notes.race_site), None):
-        violation = violation or _violation_in(racing[1], trials)
+        violation = violation or violation_in(racing[1], trials)
         chosen = [racing, *(pair for pair in chosen if pair is not racing)]
     cause, rule = violation or (None, None)
     answer = HostReference([], violation=cause, violation_rule=rule)
@@ -220,7 +223,7 @@ class HostViolation(NamedTuple):
     rule: str | None = None  # a diagnosis rule, where it is a fault even if no run happens to show it
 
 
-def _violation_in(trial: Trial, trials: Trials) -> HostViolation | None:
+def violation_in(trial: Trial, trials: Trials) -> HostViolation | None:
     """Return what the function itself does wrong in this trial, before TVM has touched it."""
     translated, notes = trials.translated, trial.result.notes
     sites = translated.sites
@@ -232,9 +235,9 @@ def _violation_in(trial: Trial, trials: Trials) -> HostViolation | None:
         detail = f"in one of its own statements, a thread reads an element of {name} that another writes"
         return _violation(f"one-statement race on {name}", detail)
     if notes.overrun_site:
-        return _overrun(sites[notes.overrun_site], notes.overrun_index, notes.overrun_extent)
+        return overrun(sites[notes.overrun_site], notes.overrun_index, notes.overrun_extent)
     if trial is trials.overrun:
-        return _overrun(sites[notes.invalid_site], notes.invalid_index, notes.invalid_extent)
+        return overrun(sites[notes.invalid_site], notes.invalid_index, notes.invalid_extent)
     if notes.race_site:
         name, who = sites[notes.race_site].text, "threads" if translated.has_threads else "spatial iterations"
         detail = f"two of its own {who} use one element of {name} in no fixed order, and one writes it"
@@ -257,7 +260,7 @@ def _unwritten_read(trial: Trial, trials: Trials) -> HostViolation | None:
     return None
 
 
-def _overrun(site: Site, index: int, extent: int) -> HostViolation:
+def overrun(site: Site, index: int, extent: int) -> HostViolation:
     verb = "write" if site.writes else "read"
     axis = f"axis {site.axis} of {site.text}"
     detail = f"the function itself {verb}s at {index} along {axis}, whose extent is {extent}"
