@@ -1,22 +1,26 @@
 """How well each gate catches mutants of TVM, and how often it is red on stock TVM.
 
-    python -m benchmarks.gate FOLDER [--gate NAME]... [--mutant NAME]...
+    python -m benchmarks.gate FOLDER [--gate NAME]... [--mutant NAME]... [--lookalikes]
+                                     [--parallel N] [--no-stock]
 
 Every run is the command that a user types. Its files stay in FOLDER, and a run that is there is not repeated.
+A campaign catches a mutant only if it calls a defect with the mutant's culprit new, and not for a surge.
 """
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from benchmarks.mutants import MUTANTS, interpreter_for
+from benchmarks.mutants import MUTANTS, Mutant, interpreter_for
 from repro.store import DEFAULT_STORE, HEALTHY
 
 Result = dict[str, Any]
@@ -25,8 +29,15 @@ _SEED = 1  # for the mutants. The corpus was chosen with 0
 _STOCK_SEEDS = (1, 2, 3, 4, 5)
 
 
-def _compare(python: str, seed: int, out: Path) -> Result:
-    status, summary = _repro("compare", python, seed, out)
+class _Run(NamedTuple):
+    python: str
+    seed: int
+    jobs: int
+    out: Path
+
+
+def _compare(run: _Run) -> Result:
+    status, summary = _repro("compare", run)
     return {
         "status": status,
         "causes": [entry["cause"] for entry in summary.get("regressions", ())],
@@ -35,28 +46,31 @@ def _compare(python: str, seed: int, out: Path) -> Result:
     }
 
 
-def _fuzz(python: str, seed: int, out: Path) -> Result:
-    store = shutil.copytree(DEFAULT_STORE, out / "store")  # a mutant's defects never enter the real one
-    status, summary = _repro("fuzz", python, seed, out, "--fail-on-new", "--store", str(store))
+def _fuzz(run: _Run) -> Result:
+    store = shutil.copytree(DEFAULT_STORE, run.out / "store")  # a mutant's defects never enter the real one
+    status, summary = _repro("fuzz", run, "--fail-on-new", "--store", str(store))
+    new = [it for it in summary.get("findings", ()) if it["status"] == "new"]
     return {
         "status": status,
-        "causes": [it["cause"] for it in summary.get("findings", ()) if it["status"] == "new"],
+        "causes": [it["cause"] for it in new if not (it["surge"] or it["returned"])],
+        "surges": sum(bool(it["surge"]) for it in new),
     }
 
 
-def _pytest(python: str, seed: int, out: Path) -> Result:
+def _pytest(run: _Run) -> Result:
     """Run the healthy corpus. It catches a mutant only if a case ran and failed."""
-    junit = out / "junit.xml"
-    status = _run_module("pytest", HEALTHY, "-x", f"--tvm-python={python}", f"--junitxml={junit}").returncode
+    junit = run.out / "junit.xml"
+    options = "-x", f"--tvm-python={run.python}", f"--junitxml={junit}"
+    status = _run_module("pytest", HEALTHY, *options).returncode
     failures = (failure.text or "" for failure in ElementTree.parse(junit).iter("failure"))
     is_caught = any(not text.startswith("the harness failed") for text in failures)
     return {"status": 1 if is_caught else 3 if status else 0, "causes": []}
 
 
-def _repro(command: str, python: str, seed: int, out: Path, *options: str) -> tuple[int, Result]:
-    common = ("--tvm-python", python, "--cases", _CASES, "--seed", seed, "--out", out / "run", "--json")
-    ran = _run_module("repro", command, *common, *options)
-    (out / "stderr").write_bytes(ran.stderr)
+def _repro(command: str, run: _Run, *options: str) -> tuple[int, Result]:
+    common = "--tvm-python", run.python, "--cases", _CASES, "--seed", run.seed, "--jobs", run.jobs
+    ran = _run_module("repro", command, *common, "--out", run.out / "run", "--json", *options)
+    (run.out / "stderr").write_bytes(ran.stderr)
     return ran.returncode, json.loads(ran.stdout)
 
 
@@ -64,53 +78,83 @@ def _run_module(*words: object) -> subprocess.CompletedProcess[bytes]:
     return subprocess.run([sys.executable, "-m", *map(str, words)], capture_output=True, check=False)
 
 
-_GATES: dict[str, Callable[[str, int, Path], Result]] = {
+_GATES: dict[str, Callable[[_Run], Result]] = {
     "compare": _compare,
     "pytest": _pytest,
     "fuzz": _fuzz,
 }
 
 
-def _result(folder: Path, gate: str, name: str, python: str, seed: int) -> Result:
-    out = folder / gate / name
-    kept = out / "result.json"
+def _result(gate: str, run: _Run) -> Result:
+    kept = run.out / "result.json"
     if not kept.exists():
-        shutil.rmtree(out, ignore_errors=True)
-        out.mkdir(parents=True)
+        shutil.rmtree(run.out, ignore_errors=True)
+        run.out.mkdir(parents=True)
         started = time.monotonic()
-        result = _GATES[gate](python, seed, out)
+        result = _GATES[gate](run)
         kept.write_text(json.dumps(result | {"seconds": round(time.monotonic() - started)}))
     found: Result = json.loads(kept.read_text())
     causes = ", ".join(cause["name"] if cause else "no cause" for cause in found["causes"])
-    failing = f"{found['failing']} of {found['cases']} fail" if "failing" in found else ""
-    print(
-        f"{gate:<8}{name:<28}exit {found['status']}{found['seconds']:>5} s  {failing:<17}{causes}", flush=True
-    )
+    remark = f"{found['failing']} of {found['cases']} fail" if "failing" in found else ""
+    remark = f"{found['surges']} by a surge" if found.get("surges") else remark
+    ended = f"exit {found['status']}{found['seconds']:>5} s"
+    print(f"{gate:<8}{run.out.name:<34}{ended}  {remark:<17}{causes}", flush=True)
     return found
+
+
+def _names_culprit(cause: Result | None, mutant: Mutant) -> bool:
+    return cause is not None and (cause["kind"], cause["name"]) == (mutant.kind, mutant.culprit)
+
+
+def _is_caught(gate: str, result: Result, mutant: Mutant) -> bool:
+    is_named = any(_names_culprit(cause, mutant) for cause in result["causes"])
+    return result["status"] == 1 and (is_named or gate != "fuzz")
+
+
+def _measure(gate: str, mutants: list[Mutant], seeds: tuple[int, ...], folder: Path, parallel: int) -> str:
+    """Run the gate on the mutants, and on stock TVM with those seeds. Return the totals as a sentence."""
+    jobs = max(len(os.sched_getaffinity(0)) // parallel, 1)
+
+    def of_mutant(mutant: Mutant) -> Result:
+        python = str(interpreter_for(mutant.name, folder / "mutants"))
+        return _result(gate, _Run(python, _SEED, jobs, folder / gate / mutant.name))
+
+    def of_stock(seed: int) -> Result:
+        return _result(gate, _Run(sys.executable, seed, jobs, folder / gate / f"stock-{seed}"))
+
+    with ThreadPoolExecutor(parallel) as pool:
+        stock = pool.map(of_stock, seeds)
+        results = list(zip(pool.map(of_mutant, mutants), mutants, strict=True))
+        alarms = sum(result["status"] != 0 for result in stock)
+    missed = [mutant.name for result, mutant in results if not _is_caught(gate, result, mutant)]
+    named = sum(_names_culprit(next(iter(result["causes"]), None), mutant) for result, mutant in results)
+    totals = [
+        f"{gate}: catches {len(mutants) - len(missed)} of {len(mutants)}",
+        f"its first defect names the culprit for {named}",
+        f"not green on stock TVM in {alarms} of {len(seeds)} runs" if seeds else "stock TVM was not run",
+        f"missed: {', '.join(missed) or 'none'}",
+    ]
+    return "; ".join(totals)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--gate", action="append", choices=_GATES)
-    parser.add_argument("--mutant", action="append", choices=MUTANTS)
+    parser.add_argument("--mutant", action="append", choices=MUTANTS, default=[], metavar="NAME")
+    parser.add_argument(
+        "--lookalikes", action="store_true", help="the mutants with the culprit and damage of a stored defect"
+    )
+    parser.add_argument("--parallel", type=int, default=1, metavar="N", help="share the cores among N runs")
+    parser.add_argument("--no-stock", action="store_true", help="skip the runs on stock TVM")
     asked = parser.parse_args()
-    folder, names = asked.folder.absolute(), asked.mutant or list(MUTANTS)
+    if asked.parallel < 1:
+        parser.error("--parallel must be at least 1")
+    chosen = [it for it in MUTANTS.values() if it.name in asked.mutant or (asked.lookalikes and it.damage)]
     for gate in asked.gate or _GATES:
-        seeds = _STOCK_SEEDS[:1] if gate == "pytest" else _STOCK_SEEDS
-        alarms = sum(
-            _result(folder, gate, f"stock-{seed}", sys.executable, seed)["status"] != 0 for seed in seeds
-        )
-        caught = named = 0
-        for name in names:
-            result = _result(folder, gate, name, str(interpreter_for(name, folder / "mutants")), _SEED)
-            first = next(iter(result["causes"]), None) or {}
-            caught += result["status"] == 1
-            named += (first.get("kind"), first.get("name")) == (MUTANTS[name].kind, MUTANTS[name].culprit)
-        print(
-            f"{gate}: catches {caught} of {len(names)}; its first defect names the culprit for {named}; "
-            f"not green on stock TVM in {alarms} of {len(seeds)} runs\n"
-        )
+        seeds = () if asked.no_stock else _STOCK_SEEDS[:1] if gate == "pytest" else _STOCK_SEEDS
+        mutants = chosen or list(MUTANTS.values())
+        print(_measure(gate, mutants, seeds, asked.folder.absolute(), asked.parallel), end="\n\n")
 
 
 if __name__ == "__main__":

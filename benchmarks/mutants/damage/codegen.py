@@ -42,3 +42,7 @@ def constants_lose_digits() -> None:
 
 def int8_is_unsigned() -> None:
     _substitute(r"\bsigned char\b", "unsigned char")
+
+
+def pair_stored_at_last_lane() -> None:
+    _substitute(r"(?m)^(\s*\*\((?:float|int|half)2\*\)\(.*?)\) = ", r"\1 + 1) = ")

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -45,6 +46,14 @@ def _edited(function: Node, node_type: type, change: Callable[[Node], Node]) -> 
     return function if body.same_as(function.body) else function.with_body(body)
 
 
+def _is_barrier(statement: Node) -> bool:
+    return isinstance(statement, tirx.Evaluate) and is_call(statement.value, "tvm_storage_sync")
+
+
+def _allocated(function: Node) -> list[Node]:
+    return [buffer for block in find(function.body, s_tir.SBlock) for buffer in block.alloc_buffers]
+
+
 def no_thread_sync() -> None:
     stock = s_tir.transform.ThreadSync
 
@@ -55,13 +64,10 @@ def no_thread_sync() -> None:
 
 
 def no_loop_carried_barrier() -> None:
-    def is_barrier(statement: Node) -> bool:
-        return isinstance(statement, tirx.Evaluate) and is_call(statement.value, "tvm_storage_sync")
-
     def drop_first(loop: Node) -> Node:
         parts = tirx.stmt_list(loop.body)
         for at, part in enumerate(parts):
-            if is_barrier(part):
+            if _is_barrier(part):
                 return replace(loop, body=tirx.stmt_seq(*parts[:at], *parts[at + 1 :]))
             if find(part, tirx.BufferStore):
                 break
@@ -103,8 +109,7 @@ def compact_rounds_down() -> None:
             buffer: tirx.decl_buffer(
                 [*buffer.shape[:-1], buffer.shape[-1] - 1], buffer.dtype, buffer.name, scope="local"
             )
-            for block in find(function.body, s_tir.SBlock)
-            for buffer in block.alloc_buffers
+            for buffer in _allocated(function)
             if buffer.scope() == "local" and buffer.shape and is_odd_from(buffer.shape[-1], 3)
         }
         return _edited(function, tirx.Var, smaller.get)
@@ -113,13 +118,10 @@ def compact_rounds_down() -> None:
 
 
 def pipeline_lacks_a_version() -> None:
-    def allocated(function: Node) -> list[Node]:
-        return [buffer for block in find(function.body, s_tir.SBlock) for buffer in block.alloc_buffers]
-
     def mutated(function: Node, stock: Stock) -> Node:
-        ranks = {(buffer.name, len(buffer.shape)) for buffer in allocated(function)}
+        ranks = {(buffer.name, len(buffer.shape)) for buffer in _allocated(function)}
         function = stock(function)
-        versioned = {it for it in allocated(function) if (it.name, len(it.shape)) not in ranks}
+        versioned = {it for it in _allocated(function) if (it.name, len(it.shape)) not in ranks}
 
         def wrapped(buffer: Node, indices: Node) -> list[Node]:
             return [tirx.floormod(indices[0], buffer.shape[0] - 1), *indices[1:]]
@@ -191,3 +193,130 @@ def cse_hoists_too_far() -> None:
         return None
 
     _after("tirx.CommonSubexprElim", tirx.For, hoist)
+
+
+# ---- Lookalikes of stored defects
+
+
+def vthread_subtracts() -> None:
+    def subtract(total: Node) -> Node:
+        return tirx.Sub(total.a, total.b) if "float" in str(total.ty) else None
+
+    _after("s_tir.InjectVirtualThread", tirx.Add, subtract)
+
+
+def simplify_tightens_bound() -> None:
+    def tighten(test: Node) -> Node:
+        return tirx.LT(test.a, test.b) if (constant(test.a) or 0) > 1 else None
+
+    _after("s_tir.StmtSimplify", tirx.LE, tighten)
+
+
+def compact_swaps_extents() -> None:
+    def mutated(function: Node, stock: Stock) -> Node:
+        function = stock(function)
+        swapped = {
+            it: tirx.decl_buffer(
+                [*it.shape[:-2], it.shape[-1], it.shape[-2]], it.dtype, it.name, scope="shared"
+            )
+            for it in _allocated(function)
+            if it.scope() == "shared" and len(it.shape) > 1 and not it.strides
+            if 1 < (constant(it.shape[-2]) or 0) < (constant(it.shape[-1]) or 0)
+        }
+        return _edited(function, tirx.Var, swapped.get)
+
+    _wrap("s_tir.CompactBufferAllocation", mutated)
+
+
+def storage_rounds_size_down() -> None:
+    def mutated(function: Node, stock: Stock) -> Node:
+        function = stock(function)
+        buffers = (allocation.buffer for allocation in find(function.body, tirx.AllocBuffer))
+        smaller = {
+            it: tirx.decl_buffer([it.shape[0] - 1], it.dtype, it.name, scope="shared")
+            for it in buffers
+            if it.scope() == "shared" and len(it.shape) == 1 and is_odd_from(it.shape[0], 9)
+        }
+        return _edited(function, tirx.Var, smaller.get)
+
+    _wrap("tirx.StorageRewrite", mutated)
+
+
+def thread_partial_restarts() -> None:
+    def overwrite(store: Node) -> Node:
+        is_update = store.buffer.name.startswith("in_thread") and isinstance(store.value, tirx.Add | tirx.Max)
+        return replace(store, value=store.value.b) if is_update else None
+
+    _after("s_tir.LowerCrossThreadReduction", tirx.BufferStore, overwrite)
+
+
+def partition_drops_guards() -> None:
+    def take_then(call: Node) -> Node:
+        return call.args[1] if is_call(call, "if_then_else") else None
+
+    def unguard(hint: Node) -> Node:
+        if hint.attr_key != "pragma_loop_partition_hint":
+            return None
+        bare = rewrite(hint, tirx.IfThenElse, lambda it: it.then_case if it.else_case is None else None)
+        return rewrite(bare, tvm.ir.Call, take_then)
+
+    _wrap("s_tir.LoopPartition", lambda function, stock: stock(_edited(function, tirx.AttrStmt, unguard)))
+
+
+def _without_barrier(name: str, after: Callable[[Node], bool]) -> None:
+    """In each sequence, drop the first barrier that follows a statement of which `after` holds."""
+
+    def edit(sequence: Node) -> Node:
+        parts = list(sequence.seq)
+        for at, (before, barrier) in enumerate(itertools.pairwise(parts), 1):
+            if _is_barrier(barrier) and after(before):
+                return tirx.stmt_seq(*parts[:at], *parts[at + 1 :])
+        return None
+
+    _after(name, tirx.SeqStmt, edit)
+
+
+def sync_ignores_vector_writes() -> None:
+    def shares_a_vector(statement: Node) -> bool:
+        shared = [it for it in find(statement, tirx.BufferStore) if it.buffer.scope() == "shared"]
+        return any(isinstance(it.indices[-1], tirx.Ramp) for it in shared)
+
+    _without_barrier("s_tir.ThreadSync", shares_a_vector)
+
+
+def allreduce_reads_too_early() -> None:
+    def writes_scratch(statement: Node) -> bool:
+        buffers = [store.buffer for store in find(statement, tirx.BufferStore)]
+        return len(buffers) == 1 and buffers[0].name.startswith("red_") and buffers[0].scope() == "shared"
+
+    _without_barrier("s_tir.LowerThreadAllreduce", writes_scratch)
+
+
+def storage_forgets_a_scalar() -> None:
+    def is_scalar(statement: Node) -> bool:
+        buffer = statement.buffer if isinstance(statement, tirx.AllocBuffer) else None
+        return buffer is not None and buffer.scope() == "shared" and constant(buffer.shape[0]) == 1
+
+    def drop(sequence: Node) -> Node:
+        kept = [part for part in sequence.seq if not is_scalar(part)]
+        return tirx.stmt_seq(*kept) if len(kept) < len(sequence.seq) else None
+
+    _after("tirx.StorageRewrite", tirx.SeqStmt, drop)
+
+
+def broadcast_lacks_a_lane() -> None:
+    def narrow(vector: Node) -> Node:
+        return tirx.Broadcast(vector.value, 1) if constant(vector.lanes) == 2 else None
+
+    _after("tirx.VectorizeLoop", tirx.Broadcast, narrow)
+
+
+def flatten_divides_by_offset() -> None:
+    def mutated(function: Node, stock: Stock) -> Node:
+        for allocation in find(function.body, tirx.AllocBuffer):
+            strides = allocation.buffer.strides
+            if any(is_odd_from(stride, 3) for stride in strides):
+                tirx.truncdiv(strides[0], allocation.buffer.elem_offset)
+        return stock(function)
+
+    _wrap("tirx.FlattenBuffer", mutated)
