@@ -109,6 +109,7 @@ class Probe:
     uses: tuple[str, ...]  # the kinds of node, the intrinsics and the attributes in it
     names: tuple[str, ...]  # of the buffers and variables that the violation concerns
     outputs: tuple[int, ...]  # positions among the parameters
+    sites: tuple[str, ...] = ()  # the accesses concerned, as in `A[i]`, or `A[i] = ` for a store
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,8 @@ def probe_of(recorder: SnapshotRecorder, bad: Snapshot, violation: Violation, ve
     after = bad.name if bad.kind == "pass" else None
     steps = (recorder.scheduling[-1] if after else bad).step or 0
     names = (violation.name, *(str(site.buffer.name) for site in violation.sites))
-    return Probe(violation.kind, after, steps, bad.threads.name, uses, names, verifier.outputs)
+    sites = tuple(f"{site}{' = ' * site.writes}" for site in violation.sites)
+    return Probe(violation.kind, after, steps, bad.threads.name, uses, names, verifier.outputs, sites)
 
 
 def _script(snapshot: Snapshot) -> str:

@@ -1,0 +1,49 @@
+"""The handler of RunTest: running a report's regression test in a process that has TVM already."""
+
+import os
+import runpy
+import sys
+import tempfile
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from tvm import s_tir
+from tvm.s_tir import meta_schedule
+
+from repro.compilers.tvm.ir.nodes import describe
+from repro.compilers.tvm.lowering import intrinsics
+from repro.compilers.tvm.messages.testing import RunTest
+
+_INTRINSICS = "tvm.s_tir.tensor_intrin"
+
+
+def run_test(request: RunTest) -> str | None:
+    os.environ.update(request.environment)
+    if request.on_gpu:
+        os.environ.pop("TVM_COMPILE_FORCE_FALLBACK", None)
+    with tempfile.TemporaryDirectory() as folder, intrinsics.on_demand():
+        _register_intrinsics_when_used()
+        path = Path(folder, "test_regression.py")  # TVMScript's parser reads the file
+        path.write_text(request.text)
+        try:
+            names = runpy.run_path(str(path))
+            (test,) = (each for name, each in names.items() if name.startswith("test_"))
+            test()
+        except Exception as error:
+            return describe(error)
+    return None
+
+
+def _register_intrinsics_when_used() -> None:
+    """Spare a test the 20 seconds that importing every tensor intrinsic takes."""
+    package = sys.modules.setdefault(_INTRINSICS, ModuleType(_INTRINSICS))
+    vars(package).setdefault("cuda", sys.modules[f"{_INTRINSICS}.cuda"])
+    tensorize, create = s_tir.Schedule.tensorize, meta_schedule.ScheduleRule.create
+
+    def registered(schedule: Any, target: Any, name: str, *others: Any, **named: Any) -> Any:
+        intrinsics.register(name)
+        return tensorize(schedule, target, name, *others, **named)
+
+    s_tir.Schedule.tensorize = registered
+    meta_schedule.ScheduleRule.create = lambda kind: intrinsics.registering_missing(lambda: create(kind))

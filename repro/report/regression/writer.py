@@ -1,0 +1,159 @@
+"""Choosing a report's regression test: the first draft that fails for the defect, and passes on a control."""
+
+import contextlib
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from repro.check.harness import Harness
+from repro.compilers.tvm.messages.testing import Counterexample, FindCounterexample, RunTest
+from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
+from repro.isolate.worker import WorkerLost
+from repro.model.case import Case
+from repro.model.cause import Cause, Traced
+from repro.model.checked import Checked
+from repro.model.verdict import Symptom
+from repro.model.workloads import TVMScript
+from repro.report.commands import Ran
+from repro.report.regression import expressions
+from repro.report.regression.drafts import Draft, Drafts
+from repro.report.regression.facts import Regression, Test
+from repro.report.regression.layout import Code, file_for, length_of
+from repro.report.regression.subjects import by_rule
+from repro.report.sources import snake_case
+from repro.report.verifying import read_result, without_warnings
+
+_SHORT, _LONGEST = 60, 100  # lines. A test of the first length ends the search, and none exceeds the second
+_NAME_LENGTH, _OUTPUT_LINES = 72, 6
+_FILLERS = frozenset({"a", "an", "the", "it", "its", "is", "are", "s"})
+_SEGFAULT = -11
+
+
+def regression_for(
+    harness: Harness,
+    checked: Checked,
+    traced: Traced,
+    printed: Case,
+    title: str,
+    symptoms: Sequence[Symptom],
+    nearest: Case | None = None,
+) -> Regression:
+    """Return the test of a failure, or why it has none, and the analyser's part in it.
+
+    `printed` is the failing case with readable steps, and `nearest` a passing one close to it. Every test
+    that this machine can run has failed for the defect. One with a check of its own has also passed on a
+    control, since otherwise that check might be what is wrong.
+    """
+    cause = traced.cause
+    if checked.verdict.blame != "compiler" or printed.is_raw or (cause and cause.kind == "toolchain"):
+        return Regression(no_test="the fault is not known to be TVM's")
+    found = _counterexample(harness, checked, traced)
+    drafts: list[Iterable[Draft]] = []
+    if found:
+        says = found.gives if found.raises else "AssertionError"
+        drafts.append(
+            Draft(code, [(words, other)], says) for code, words, other in expressions.tests_of(found)
+        )
+    case, why_not = _subject(printed, cause)
+    if case is not None:
+        drafts.append(Drafts(harness, checked, traced, case, nearest))
+    trial = _Trial(harness, title, test_name(title), symptoms)
+    test = trial.best(itertools.chain.from_iterable(drafts))
+    analyser = found and expressions.described(found)
+    return Regression(test, None if test else why_not, analyser)
+
+
+def test_name(title: str) -> str:
+    """Return a name for the test from the report's title, which begins with the culprit."""
+    culprit, _, rest = title.rpartition(": ") if title.count(": ") < 2 else title.partition(": ")
+    words = re.findall("[a-z0-9]+", f"{snake_case(culprit.rpartition('.')[2])} {rest}".lower())
+    name = "_".join(["test", *(word for word in words if word not in _FILLERS)])
+    return name if len(name) <= _NAME_LENGTH else name[:_NAME_LENGTH].rpartition("_")[0]
+
+
+def failure_of(harness: Harness, text: str, on_gpu: bool = False) -> Ran:
+    """Run a test's text in a new process that has imported TVM already."""
+    environment = toolkit_for_tvm()
+    if on_gpu and harness.gpu:
+        environment = environment | {"CUDA_VISIBLE_DEVICES": harness.gpu.selector}
+    try:
+        error = harness.tvm.workers().ask(
+            RunTest(text, on_gpu, environment), harness.settings.timeout, fresh=True
+        )
+    except WorkerLost as lost:
+        return Ran(
+            None if lost.timed_out else 1 if lost.exited else _SEGFAULT,
+            f"Its process ended with {lost.cause}",
+        )
+    return Ran(0, "") if error is None else Ran(1, without_warnings(error))
+
+
+def _counterexample(harness: Harness, checked: Checked, traced: Traced) -> Counterexample | None:
+    shown, cause = traced.shown, traced.cause
+    if not (shown and cause and cause.kind in ("primitive", "pass")):
+        return None
+    with contextlib.suppress(WorkerLost):
+        request = FindCounterexample(shown.before, shown.after, checked.verdict.evidence.message)
+        return harness.tvm.workers().ask(request, harness.settings.timeout)
+    return None
+
+
+def _subject(case: Case, cause: Cause | None) -> tuple[Case | None, str]:
+    """Return the case from which tests are drafted, if any, and the reason to give if none is kept."""
+    if cause and cause.kind == "rule":
+        if ruled := by_rule(case, cause):
+            return ruled, "no short test of the rule failed for this defect, and passed on a control"
+        return None, "a test would hold the steps that the rule chose, and fail after the rule is fixed"
+    if cause is None and case.scheduled_by_tvm and case.steps and len(case.steps) > 1:
+        return None, "a test would hold the steps that TVM chose, and fail after TVM chooses better"
+    is_in_the_function = cause.kind == "workload" if cause else not case.steps
+    if isinstance(case.workload, TVMScript) and case.workload.by_tvm and is_in_the_function:
+        return None, "a test would hold a copy of TVM's function, and fail after that function is fixed"
+    return case, "no short test failed for this defect, and passed on a control"
+
+
+class _Trial:
+    """Runs the drafts of one defect's test."""
+
+    def __init__(self, harness: Harness, title: str, name: str, symptoms: Sequence[Symptom]) -> None:
+        self._harness, self._title, self._name, self._symptoms = harness, title, name, symptoms
+
+    def best(self, drafts: Iterable[Draft]) -> Test | None:
+        """Return the first short test that passes on a control, or else the best of the others."""
+        kept: list[Test] = []
+        for draft in drafts:
+            text = self._text(draft.code, draft)
+            is_no_better = any(
+                each.control and (draft.needs_gpu or length_of(each.text) <= length_of(text)) for each in kept
+            )
+            if length_of(text) <= _LONGEST and not is_no_better and (test := self._tried(draft, text)):
+                if test.control and length_of(text) <= _SHORT:
+                    return test
+                kept.append(test)
+        return min(kept, key=lambda test: (test.control is None, length_of(test.text)), default=None)
+
+    def _tried(self, draft: Draft, text: str) -> Test | None:
+        test = Test(text, self._name, draft.needs_gpu, False, "", None)
+        if draft.needs_gpu and self._harness.gpu is None:
+            return test
+        ran = failure_of(self._harness, text, draft.needs_gpu)
+        if not (
+            draft.says in ran.output if draft.says else read_result(ran, self._symptoms)[0] == "reproduced"
+        ):
+            return None
+        passes = (words for words, code in draft.controls if self._passes(code, draft))
+        control = next(passes, None)
+        if control is None and (draft.says or draft.needs_gpu):
+            return None
+        output = "\n".join(
+            [line.rstrip()[:200] for line in ran.output.split("\n") if line.strip()][:_OUTPUT_LINES]
+        )
+        return replace(test, failed=True, output=output, control=control)
+
+    def _passes(self, code: Code, draft: Draft) -> bool:
+        return failure_of(self._harness, self._text(code, draft), draft.needs_gpu).status == 0
+
+    def _text(self, code: Code, draft: Draft) -> str:
+        return file_for(code, self._name, self._title, draft.needs_gpu)
