@@ -71,7 +71,7 @@ class Call:
         ]
 
     def in_pages(self, pages: Array, slots: Array) -> tuple[Array | slice, ...]:
-        """Return the index of these slots in `pages`. The axis of the slots comes first in what it selects."""
+        """Return the index of these slots in `pages`. In what it selects, the slots are the first axis."""
         page, place = np.divmod(slots, self.workload.page_size)
         return (page, place) if pages.ndim == 3 else (page, slice(None), slice(None), place)
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import traceback
 from typing import Any
 
 Fields = dict[str, Any]
@@ -69,6 +70,12 @@ func = Rope().export_tvm({{"forward": {{"qkv": qkv, "total_seq_len": int}}}})[0]
 
 def is_shipped(workload: Fields) -> bool:
     return "kernel" in workload
+
+
+def is_refused(error: Exception) -> bool:
+    """Whether a factory turned its parameters down on purpose, as that of a prefill does some widths."""
+    raised_at = traceback.extract_tb(error.__traceback__)[-1]
+    return raised_at.filename.endswith(".py") and (raised_at.line or "").startswith("raise ValueError")
 
 
 def shipped_source(workload: Fields) -> str:
