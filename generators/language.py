@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from generators.choices import sometimes, weighted
 from repro.model.case import Case, Draw
-from repro.model.step import Step
-from repro.model.workloads.shipped import PARAMETERS, UNSCHEDULED, WITHOUT_CACHE, Shipped, ShippedKernel
+from repro.model.workloads.shipped import PARAMETERS, WITHOUT_CACHE, Shipped, ShippedKernel
 
 # Attention has most of the code. TVM 0.27 cannot define `rope_by_offset` at any size.
 _WEIGHTS: dict[ShippedKernel, int] = {"paged_decode": 8, "rope": 5, "paged_prefill": 4, "ragged_prefill": 4}
@@ -25,11 +24,12 @@ _OPTIONS = {
     "causal": st.booleans(),
     "sliding": sometimes(25),
     "rotary": sometimes(25),
+    "spare_nodes": weighted({0: 1, 64: 5}),  # TVM 0.27 reads past a table with none, which hides the rest
 }
 # Attention takes its frequencies from the same functions as `rope`, so only that draws a scaling.
 _SCALINGS = weighted({None: 4, "llama3": 2, "gptj": 2, "llama4": 2, "yarn": 1, "longrope": 1})
+_TILED = ("prefill", "attention")
 _ROWS = 96  # queries times heads in one sequence, or three tiles. More only costs time
-_DLIGHT = (Step("apply_dlight", {"rule": "default"}),)
 
 
 @st.composite
@@ -42,19 +42,18 @@ def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
     group = draw(_GROUPS) if "group" in taken else 1
     new = st.integers(1, 1 if kernel == "paged_decode" else min(40, max(2, _ROWS // group)))
     cached = st.integers(0, 0 if kernel in WITHOUT_CACHE else 70)
+    width, dtype = draw(_VOCABULARIES if kernel == "multinomial" else _WIDTHS), draw(_DTYPES)
+    # All tiled kernels take their tiles from one function, so one of them stands for its widest case.
+    if (width, dtype) == (512, "float32") and kernel.endswith(_TILED) and kernel != "latent_prefill":
+        dtype = "float16"
     workload = Shipped(
         kernel,
-        draw(_VOCABULARIES if kernel == "multinomial" else _WIDTHS),
+        width,
         tuple(draw(st.lists(st.tuples(new, cached), min_size=1, max_size=3))),
-        draw(_DTYPES),
+        dtype,
         kv_heads=draw(st.integers(1, 3 if group < 8 else 1)) if "kv_heads" in taken else 1,
         group=group,
         scaling=draw(_SCALINGS) if kernel == "rope" else None,
         **options,
     )
-    return Draw(shipped_case(workload), {"kernel": kernel, "dtype": workload.dtype})
-
-
-def shipped_case(workload: Shipped) -> Case:
-    """Return the case that builds the kernel as `tvm.compile` does."""
-    return Case(workload, _DLIGHT if workload.kernel in UNSCHEDULED else (), scheduled_by_tvm=True)
+    return Draw(Case(workload, workload.steps, scheduled_by_tvm=True), {"kernel": kernel, "dtype": dtype})

@@ -84,8 +84,8 @@ def _ragged(call: Call) -> None:
     call.give(q_indptr=starts, q_rope_position=np.concatenate(all_positions))
     call.give(k_rope_pos_offset=np.arange(len(w.sequences)))
     if spans:
-        call.give(mn_indptr=starts, mask=np.concatenate(spans))
-        call.give(tree_order_indptr=starts, tree_order=np.concatenate(spans))
+        table = np.pad(np.concatenate(spans), ((0, w.spare_nodes), (0, 0)))
+        call.give(mn_indptr=starts, mask=table, tree_order_indptr=starts, tree_order=table)
     # The kernel rounds each rotated feature to its dtype, which moves a score by a few such roundings.
     _expect(call, results, _ERROR + w.rotary * 6 * (epsilon(w.dtype) + rotation_error(call)))
 

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, fields, replace
 
 from repro.model import limits
 from repro.model.errors import InputError
+from repro.model.step import Step
 from repro.model.workloads.base import Float, Operator, Pair, Shape
 
 ShippedKernel = Literal[
@@ -54,8 +55,8 @@ PARAMETERS: dict[ShippedKernel, tuple[str, ...]] = {
     "latent_prefill": ("group", "rest", "page_size", "causal"),
     "sequence_prefill": (*_HEADS, "causal"),
     "padded_prefill": (*_HEADS, "causal"),
-    "tree_attention": (*_HEADS, *_ROTATION),
-    "paged_tree_attention": _HEADS,
+    "tree_attention": (*_HEADS, *_ROTATION, "spare_nodes"),
+    "paged_tree_attention": (*_HEADS, "spare_nodes"),
     "merge_state": ("group",),
     "kv_append": ("kv_heads", "page_size", "sliding"),
     "latent_kv_append": ("page_size", "sliding"),
@@ -69,7 +70,7 @@ PARAMETERS: dict[ShippedKernel, tuple[str, ...]] = {
     "multinomial": (),
 }
 # TVM leaves these to dlight. The others come with their schedule.
-UNSCHEDULED = ("kv_append", "latent_kv_append", "kv_fetch", "latent_kv_fetch", "rope", "rope_by_offset")
+_UNSCHEDULED = ("kv_append", "latent_kv_append", "kv_fetch", "latent_kv_fetch", "rope", "rope_by_offset")
 WITHOUT_CACHE = ("padded_prefill", "tree_attention", "merge_state", "multinomial")
 _MOST_TOKENS = 4096
 _MOST_ELEMENTS = 1 << 24
@@ -95,6 +96,7 @@ class Shipped(Operator, frozen=True, tag="shipped"):
     sliding: bool = False  # some tokens have left a sliding window
     rotary: bool = False  # attention rotates its queries and keys itself
     scaling: Scaling = None
+    spare_nodes: int = 0  # unused rows at the end of the table that describes the trees
 
     def __post_init__(self) -> None:
         for name, allowed in (("kernel", ShippedKernel), ("dtype", Float), ("scaling", Scaling)):
@@ -103,11 +105,13 @@ class Shipped(Operator, frozen=True, tag="shipped"):
         for name, default in self._options().items():
             if name not in ("sequences", "dtype", *PARAMETERS[self.kernel]):
                 raise InputError(f"{self.kernel} takes no {name}: leave it at {default}")
-        if min(self.width, self.kv_heads, self.group, self.page_size) < 1 or self.rest < 0:
-            raise InputError("width, kv_heads, group and page_size must be at least 1, and rest at least 0")
+        if min(self.width, self.kv_heads, self.group, self.page_size) < 1:
+            raise InputError("width, kv_heads, group and page_size must be at least 1")
+        if min(self.rest, self.spare_nodes) < 0:
+            raise InputError("rest and spare_nodes must be at least 0")
         if not self.sequences or any(new < 1 or cached < 0 for new, cached in self.sequences):
             raise InputError("it needs a sequence, and each needs a new token and no negative cached ones")
-        limits.require_at_most("the number of tokens", sum(self.lengths), _MOST_TOKENS)
+        limits.require_at_most("the number of tokens", sum(self.lengths) + self.spare_nodes, _MOST_TOKENS)
         slots = self.pages * self.page_size
         elements = max(slots, len(self.sequences) * max(self.lengths)) * self.heads * (self.width + self.rest)
         limits.require_at_most("the size of the heads of all tokens", elements, _MOST_ELEMENTS)
@@ -162,6 +166,11 @@ class Shipped(Operator, frozen=True, tag="shipped"):
         return self.tokens, self.heads, self.width
 
     @property
+    def steps(self) -> tuple[Step, ...]:
+        """The steps with which a case builds it as `tvm.compile` does."""
+        return (Step("apply_dlight", {"rule": "default"}),) if self.kernel in _UNSCHEDULED else ()
+
+    @property
     def place(self) -> str:
         """The name under which its own defects are told apart. Each scaling is code of its own."""
         return f"{self.kernel} with {self.scaling}" if self.scaling else self.kernel
@@ -175,7 +184,8 @@ class Shipped(Operator, frozen=True, tag="shipped"):
             return {"batch_size": batch, "qo_len": longest, "kv_len": max(self.lengths)}
         if self.kernel.endswith(("decode", "prefill", "attention")):
             counts = dict.fromkeys(("B", "batch_size"), batch) | {"batch_size_plus_1": batch + 1}
-            counts |= dict.fromkeys(("total_len", "qo_len", "tree_size", "total_tree_order_len"), tokens)
+            counts |= dict.fromkeys(("total_len", "qo_len"), tokens)
+            counts |= dict.fromkeys(("tree_size", "total_tree_order_len"), tokens + self.spare_nodes)
             counts |= {"kv_len": keys, "nnz_pages": self.pages - 1, "max_num_pages": self.pages}
             modes = {"causal": int(self.causal), "rotary_mode": int(self.rotary)}
             scales = {"rope_scale": 1.0, "rope_theta": THETA, "sm_scale": (self.width + self.rest) ** -0.5}

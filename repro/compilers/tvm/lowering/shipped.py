@@ -3,6 +3,7 @@
 import json
 import math
 import traceback
+from pathlib import Path
 from typing import Any
 
 Fields = dict[str, Any]
@@ -75,7 +76,8 @@ def is_shipped(workload: Fields) -> bool:
 def is_refused(error: Exception) -> bool:
     """Whether a factory turned its parameters down on purpose, as that of a prefill does some widths."""
     raised_at = traceback.extract_tb(error.__traceback__)[-1]
-    return raised_at.filename.endswith(".py") and (raised_at.line or "").startswith("raise ValueError")
+    is_in_factory = Path(raised_at.filename).parent.name == "llm"
+    return is_in_factory and (raised_at.line or "").startswith("raise ValueError")
 
 
 def shipped_source(workload: Fields) -> str:
