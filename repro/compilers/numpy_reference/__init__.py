@@ -1,18 +1,18 @@
-"""The NumPy reference for the named operators, with inputs that expose faults and tolerances for rounding."""
+"""The NumPy reference for named operators and graphs: inputs that expose faults, and rounding's tolerance."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 
-from repro.compilers.numpy_reference import inputs
+from repro.compilers.numpy_reference import graphs, inputs
 from repro.compilers.numpy_reference.definitions import reference
 from repro.compilers.numpy_reference.inputs import inputs_and_tolerance, slack
 from repro.devices.messages import ModelRequest
 from repro.model import workloads as w
 from repro.model.arrays import pack
 from repro.model.kernel import InputSet, Kernel, Tolerance, Values
-from repro.model.workloads import TVMScript, Workload
+from repro.model.workloads import Graph, TVMScript, Workload
 
 __all__ = ["input_sets", "inputs_and_tolerance", "reference"]
 _MOST_WORK = 1 << 28  # terms. A larger operator gets only the first set, as more would dominate the time
@@ -56,7 +56,7 @@ def _expecting(
 
 @dataclass(frozen=True)
 class NumpyReference(ModelRequest[tuple[InputSet, ...]]):
-    """Ask for the input sets of a named operator's kernel, each with its reference. There is at least one."""
+    """Ask for a kernel's input sets, each with its reference. Only a graph can have none: no valid inputs."""
 
     handler = "repro.compilers.numpy_reference:numpy_reference"
 
@@ -66,4 +66,6 @@ class NumpyReference(ModelRequest[tuple[InputSet, ...]]):
 
 def numpy_reference(request: NumpyReference) -> tuple[InputSet, ...]:
     assert not isinstance(request.workload, TVMScript)
+    if isinstance(request.workload, Graph):
+        return graphs.input_sets(request.kernel, request.workload)
     return input_sets(request.kernel, request.workload)
