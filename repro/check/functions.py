@@ -119,7 +119,7 @@ def subjects_of(functions: Sequence[Function], choices: Choices, provenance: dic
     _require_known("input", choices.inputs, _names(functions, lambda each: each.buffers))
     subjects = []
     for function in chosen:
-        case, given = _case(function), _for(function, function.buffers, choices.inputs)
+        case, given = case_of(function), _for(function, function.buffers, choices.inputs)
         assert isinstance(case.workload, TVMScript)
         inputs = {name: _values(each, function.buffers[name], name) for name, each in given.items()}
         asked = _sizes_of_arrays(function, given) | _for(function, function.variables, choices.sizes)
@@ -184,7 +184,7 @@ def _for_script(given: "Values | Array") -> dict[str, Any]:
     return {"packed": pack(given), "shape": list(given.shape), "dtype": str(given.dtype)}
 
 
-def _case(function: Function) -> Case:
+def case_of(function: Function) -> Case:
     def convert(fields: dict[str, Any]) -> Case:
         if fields["workload"]["operator"] != "saved":
             return msgspec.convert(fields, Case)
@@ -198,7 +198,7 @@ def _case(function: Function) -> Case:
     except (msgspec.ValidationError, InputError) as error:
         if function.whole is None:
             raise InputError(f"{function.name}: {error}") from None
-    return _case(Function(function.name, function.case | {"workload": function.whole, "steps": []}))
+    return case_of(Function(function.name, function.case | {"workload": function.whole, "steps": []}))
 
 
 def _trials(function: Function, given: Mapping[str, Sequence[int | float]]) -> Iterator[Trial]:

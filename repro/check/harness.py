@@ -24,6 +24,7 @@ from repro.check.judge import (
     with_trace,
 )
 from repro.check.matrix import RunPlan, execute_on_each_set, in_each_cell, timed
+from repro.check.narrowing import Narrowing
 from repro.check.recovery import Recovery, known_good
 from repro.compilers.protocol import Compiler, Lowered, Referenced
 from repro.compilers.raw import RawKernels
@@ -48,7 +49,7 @@ from repro.model.settings import Settings, TargetKind
 from repro.model.soundness import UNDEFINED_SHAPE
 from repro.model.validation import valid_case
 from repro.model.verdict import ExecutorName, Observation, Verdict, not_checked
-from repro.model.workloads import SavedFunction
+from repro.model.workloads import Graph, SavedFunction
 
 
 class Harness:
@@ -259,9 +260,19 @@ class Harness:
 
     def trace(self, failing: Checked, show: bool = False) -> Traced:
         """Ask the case's compiler for the cause of its fault. With `show`, also for the IR around it."""
+        if isinstance(failing.case.workload, Graph):
+            return Narrowing(self, failing).trace(show)
         ask_second = functools.partial(self.on_second_device, failing.case, fresh=False)
         check_source = functools.partial(cross_check.of_the_source, failing.verdict, ask_second)
         return self.compiler_for(failing.case).trace(failing, check_source, show)
+
+    def narrow(self, failing: Checked) -> Checked | None:
+        """Return the check of the one TIR function in which a graph's fault lies, or None if none fails.
+
+        Its case has dlight's steps, to which the `step` of the graph's cause refers. Any other failure is
+        returned as it is.
+        """
+        return Narrowing(self, failing).function if isinstance(failing.case.workload, Graph) else failing
 
     def on_second_device(self, case: Case, fresh: bool = True) -> Verdict | None:
         """Cross-check the case on the second device. None if this machine has no such device."""
@@ -357,7 +368,7 @@ class Harness:
         verdict = judge(case, execution, lowered.unsound, kernel, plan.must_inspect, lowered.shared_read)
         verdict = replace(verdict, executor=device.name, ran_on=ran_on)
         verdict = replace(verdict, reference=given.reference) if given else verdict
-        if cross_check.may_be_a_harmless_race(verdict) and compiler.has_correct_ir(
+        if cross_check.may_be_a_harmless_race(verdict) and self._has_correct_ir(
             Checked(case, verdict, kernel)
         ):
             verdict = cross_check.as_a_harmless_race(verdict)
@@ -378,6 +389,11 @@ class Harness:
             bad_sizes=bad_sizes,
         )
         return checked, execution.is_doubtful and not repeated
+
+    def _has_correct_ir(self, failing: Checked) -> bool:
+        if isinstance(failing.case.workload, Graph):
+            return Narrowing(self, failing).is_each_function_right
+        return self.compiler_for(failing.case).has_correct_ir(failing)
 
     def _without_a_kernel(
         self, case: Case, arch: str, lowered: Lowered, plan: RunPlan, skip_passes: Sequence[str] | None

@@ -14,7 +14,7 @@ from repro.model.passes import TARGET_ATTRIBUTES
 from repro.model.plain import as_builtin
 from repro.model.settings import ARCH_PATTERN, TargetKind
 from repro.model.step import Step, check_steps
-from repro.model.workloads import TVMScript, Workload
+from repro.model.workloads import Graph, TVMScript, Workload
 
 _ARCH = re.compile(f"native|newer|{ARCH_PATTERN}")
 _DOTTED_NAME = re.compile(r"[A-Za-z_][\w.]{0,99}", re.ASCII)
@@ -97,6 +97,8 @@ class Case(Data, frozen=True):
             raise InputError("a case needs either a workload or a raw kernel")
         if self.kernel is not None and self.steps:
             raise InputError("a raw kernel cannot have steps")
+        if isinstance(self.workload, Graph) and self.steps:
+            raise InputError("a graph cannot have steps: TVM's default pipeline schedules it")
         if self.cell is not None:
             Cell.parse(self.cell)
             if self.target.kind != "cuda":

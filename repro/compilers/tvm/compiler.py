@@ -21,6 +21,7 @@ from repro.compilers.tvm.messages.lowering import (
     TvmFolder,
     TvmVersions,
 )
+from repro.compilers.tvm.messages.narrowing import Parts, SplitGraph
 from repro.compilers.tvm.messages.reference import RunUnscheduled
 from repro.devices.cpu.compiler import compiler_command
 from repro.devices.lost_workers import observe_loss
@@ -40,11 +41,12 @@ from repro.model.reference import HostReference
 from repro.model.settings import Settings
 from repro.model.step import Step
 from repro.model.verdict import Evidence, Observation
-from repro.model.workloads import Operator, TVMScript, Workload
+from repro.model.workloads import Graph, Operator, TVMScript, Workload
 
 _PRELOAD = (
     "repro.compilers.tvm.lowering.service",
     "repro.compilers.tvm.cause.service",
+    "repro.compilers.tvm.lowering.graph_parts",
     "repro.compilers.tvm.lowering.preloading",
 )
 
@@ -144,11 +146,24 @@ class Tvm(Compiler):
             raise MachineError(why)
 
     def stages(self, case: Case, arch: str, at: int | None = None, graft: str | None = None) -> Stages | None:
-        """List the program after each step, as ListStages describes. None if TVM died or hung."""
+        """List the program after each step, as ListStages describes. None if TVM died or hung.
+
+        A graph has none either: it is several functions, each with steps of its own.
+        """
+        if isinstance(case.workload, Graph):
+            return None
         try:
             return self.workers().ask(ListStages(*_compilation(case, arch), at, graft), self.settings.timeout)
         except WorkerLost:
             return None
+
+    def split(self, case: Case, arch: str) -> Parts:
+        """Take a graph apart into its TIR functions. There are none if TVM died or hung."""
+        workload, _, target, context = _compilation(case, arch)
+        try:
+            return self.workers().ask(SplitGraph(workload, target, context), self.settings.timeout)
+        except WorkerLost as lost:
+            return Parts() if lost.timed_out else msgspec.convert(lost.note or {}, Parts)
 
     def _run_unscheduled(self, workload: TVMScript, seed: int) -> HostReference:
         request = RunUnscheduled(workload.plain(), seed, compiler_command())

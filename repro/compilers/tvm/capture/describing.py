@@ -82,10 +82,16 @@ class Describer:
         described = []
         for name, function in functions.items():
             announce("schedule")  # each has the whole deadline
-            is_open = (is_a_model or is_untouched) and not function.attrs.get("tirx.is_scheduled")
-            by_dlight = self._left_to_dlight(name, function) if is_open else None
-            described.append(by_dlight or self._scheduled(name, function, schedule))
+            is_open = is_a_model or is_untouched
+            describe = self.left_to_the_pipeline if is_open else self._scheduled
+            described.append(describe(name, function, schedule))
         return Captured(described, failures)
+
+    def left_to_the_pipeline(self, name: str, function: Node, schedule: Node | None = None) -> Function:
+        """Describe a function as Relax's pipeline treats it: dlight has it, unless it is scheduled."""
+        is_open = not function.attrs.get("tirx.is_scheduled")
+        by_dlight = self._left_to_dlight(name, function) if is_open else None
+        return by_dlight or self._scheduled(name, function, schedule)
 
     def built(self, build: Build) -> list[Function]:
         """Describe the functions exactly as they were handed to `tirx.build`."""

@@ -47,15 +47,19 @@ class GraphCalls:
         self.calls: list[Call] = []
         self.parameters = [self._allocated(each) for each in main.params]
         # TVM's nodes hash by identity, and `==` on them builds an expression.
-        self._values: dict[int, Any] = dict(zip(map(hash, main.params), self.parameters, strict=True))
-        for binding in bindings_of(main):
-            if kind(binding) != "VarBinding":
-                raise Unsupported("a tensor's shape depends on the data")
-            self._values[hash(binding.var)] = self._value(binding.value, binding.var)
-        returned = self._value(main.body.body)
+        self._values: dict[int, Any] = {}
+        returned = self._run(main, self.parameters)
         self.results: list[View] = returned if isinstance(returned, list) else [returned]
         if not all(isinstance(each, View) for each in self.results):
             raise Unsupported("an operation's result is not one tensor")
+
+    def _run(self, function: Node, arguments: list[Any]) -> Any:
+        self._values |= dict(zip(map(hash, function.params), arguments, strict=True))
+        for binding in bindings_of(function):
+            if kind(binding) != "VarBinding":
+                raise Unsupported("a tensor's shape depends on the data")
+            self._values[hash(binding.var)] = self._value(binding.value, binding.var)
+        return self._value(function.body.body)
 
     def _value(self, expression: Node, variable: Node = None) -> Any:
         name = kind(expression)
@@ -73,7 +77,9 @@ class GraphCalls:
             return self._result_of(expression, variable)
         return value_at(expression.value if name == "PrimValue" else expression, self._sizes)
 
-    def _result_of(self, call: Node, variable: Node) -> View | None:
+    def _result_of(self, call: Node, variable: Node) -> Any:
+        if kind(call.op) == "GlobalVar" and kind(self.module[call.op]) != "PrimFunc":  # without FuseTIR
+            return self._run(self.module[call.op], list(map(self._value, call.args)))
         if kind(call.op) == "GlobalVar":
             self._call(call.op, list(map(self._value, call.args)))
         elif op_name(call) == "call_tir_dyn":  # up to 0.25

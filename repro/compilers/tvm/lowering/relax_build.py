@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import tvm
 from tvm import relax
@@ -13,10 +13,10 @@ from repro.compilers.tvm.ir.constants import Unsupported
 from repro.compilers.tvm.ir.nodes import Node, describe, kind
 from repro.compilers.tvm.lowering.graph_calls import GraphCalls
 from repro.compilers.tvm.lowering.graph_module import graph_module
-from repro.compilers.tvm.lowering.pipeline import PassRecorder, pass_context
+from repro.compilers.tvm.lowering.pipeline import PassRecorder, do_nothing, pass_context
+from repro.compilers.tvm.messages.narrowing import LEGALISING
 
 SCHEDULING = "ApplyDefaultSchedule"
-LEGALISING = ("DispatchSampling", "DispatchSortScan", "LegalizeOps")
 _TYPE_INFERENCE, _VM_CODEGEN = "Relax's type inference", "VMCodeGen"
 _PLANNING = "StaticPlanBlockMemory"  # the first pass after which shapes and calls are the VM's own
 _PASS_LISTS = ("_pipeline", "sequential")
@@ -30,12 +30,20 @@ _NOT_SUPPORTED = re.compile(
 class RelaxBuild:
     """One run of TVM's default Relax pipeline for the target, and of the VM's code generator.
 
-    `given` has the module that each pass was given. If TVM raised, `error` and `raised_by` say so, and
-    otherwise `functions` is the module that `tvm.compile` hands to `tirx.build`.
+    If TVM raised, `error` and `raised_by` say so, and otherwise `functions` is the module that `tvm.compile`
+    hands to `tirx.build`. `on_pass` is called with the name of each Relax pass before it runs.
     """
 
-    def __init__(self, graph: Plain, target: Node, context: Plain, skipped: Sequence[str] = ()) -> None:
-        self.given: dict[str, Node] = {}
+    def __init__(
+        self,
+        graph: Plain,
+        target: Node,
+        context: Plain,
+        skipped: Sequence[str] = (),
+        on_pass: Callable[[str], None] = do_nothing,
+    ) -> None:
+        self._on_pass = on_pass
+        self._before_planning: Node = None
         self.error: Exception | None = None
         self.raised_by, self._sizes = _TYPE_INFERENCE, graph["sizes"]
         self._recorder = PassRecorder(self._keep, skipped=skipped)
@@ -69,14 +77,16 @@ class RelaxBuild:
         return _OPERATOR.sub(r"\1", describe(self.error))
 
     def calls(self) -> GraphCalls:
-        if _PLANNING not in self.given:
+        if self._before_planning is None:
             raise Unsupported(f"the graph's calls are read before {_PLANNING}, which did not run")
-        return GraphCalls(self.given[_PLANNING], self._sizes)
+        return GraphCalls(self._before_planning, self._sizes)
 
     def _keep(self, name: str, module: Node) -> None:
         if [each for each in self._recorder.running if each not in _PASS_LISTS] == [name]:
             self.raised_by = name
-            self.given[name] = module.clone()  # dlight replaces functions in the module itself
+            self._on_pass(name)
+            if name == _PLANNING:
+                self._before_planning = module.clone()
 
 
 def tir_functions(module: Node) -> Node:

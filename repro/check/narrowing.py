@@ -1,0 +1,168 @@
+"""The cause of a graph's fault: that of the one function which fails alike, or else an operator or a pass.
+
+A defect thus has the same Cause in a graph as in a function by itself.
+"""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import astuple, replace
+
+from repro.check.functions import case_of
+from repro.compilers.tvm.messages.narrowing import LEGALISING, Part
+from repro.compilers.tvm.tracing import _damage as damage_of
+from repro.model.case import Case
+from repro.model.cause import Cause, Damage, Traced
+from repro.model.cell import FORK
+from repro.model.checked import Checked
+from repro.model.errors import CaseError, InputError
+from repro.model.kernel import Values
+from repro.model.verdict import Verdict, is_run_time
+from repro.model.workloads import Graph, TVMScript
+
+if TYPE_CHECKING:
+    from repro.check.harness import Harness
+
+# A graph builds without these. Leaving out FuseOps idles FuseTIR too, so FuseTIR is tried first.
+_OPTIONAL_PASSES = ("FoldConstant", "RewriteDataflowReshape", "FuseTIR", "FuseOps")
+_WRONG = "wrong-output"
+
+
+class Narrowing:
+    """The search for the cause of one graph's fault. It checks the graph's functions as it needs them."""
+
+    def __init__(self, harness: "Harness", failing: Checked) -> None:
+        assert isinstance(failing.case.workload, Graph)
+        self._harness, self._failing, self._graph = harness, failing, failing.case.workload
+        self._verdict, self._has_run = failing.verdict, is_run_time(failing.verdict.symptom)
+        self._split = harness.tvm.split(failing.case, failing.verdict.ran_on["arch"])
+        self._seen: list[Checked | None] = []  # each function's check, or None where it could have none
+
+    @functools.cached_property
+    def function(self) -> Checked | None:
+        """The check of the first function that fails as the graph does, with dlight's steps written out.
+
+        One with the very symptom is preferred. Functions are run on inputs of their own, and only if all
+        pass, on those of the graph.
+        """
+        for checks in self._rounds():
+            alike = []
+            for checked in checks:
+                self._seen.append(checked)
+                if checked and checked.verdict.symptom == self._verdict.symptom:
+                    return checked
+                alike += [checked] if checked and self._is_alike(checked.verdict) else []
+            if alike:
+                return alike[0]
+        return None
+
+    @property
+    def is_each_function_right(self) -> bool:
+        """Whether every function that the graph calls was run, and agreed with its unscheduled form."""
+        if self.function is not None or not self._seen:
+            return False
+        return all(each is not None and each.verdict.outcome == "pass" for each in self._seen)
+
+    def trace(self, show: bool = False) -> Traced:
+        """Find the cause. One that lies in a function as TVM legalised it has the Relax operator as place."""
+        traced = self._unplaced(show)
+        if (cause := traced.cause) is None or cause.kind != "workload":
+            return traced
+
+        def has_that_cause(start: Case) -> bool:
+            checked = self._check(start)
+            is_alike = checked is not None and self._is_alike(checked.verdict)
+            return bool(checked and is_alike and Narrowing(self._harness, checked)._unplaced().cause == cause)
+
+        damage = Damage(cause.done.name, f"relax.{self._first_operator(has_that_cause)}")
+        return dataclasses.replace(traced, cause=dataclasses.replace(cause, damage=str(damage)))
+
+    def _unplaced(self, show: bool = False) -> Traced:
+        if name := self._split.raised_by:
+            damage, frame = damage_of(self._verdict), self._split.frame
+            if name in LEGALISING:
+                return Traced(Cause("workload", "workload", str(Damage(damage, name)), frame=frame))
+            return Traced(Cause("pass", name, damage, frame=frame))
+        if self.function is not None:
+            return self._of_the_function(self.function, show)
+        if self._has_run and self.is_each_function_right:
+            return self._of_the_relax_passes()
+        return Traced(no_cause="no function of the graph is shown to fail alike by itself")
+
+    def _of_the_function(self, function: Checked, show: bool) -> Traced:
+        patient = dataclasses.replace(function, is_confirmed=self._failing.is_confirmed)
+        traced, verdict = self._harness.trace(patient, show), function.verdict
+        if traced.cause is None and verdict.fault == "missing_thread_binding":
+            damage = Damage(damage_of(verdict), "tvmscript")
+            traced = Traced(Cause("workload", "workload", str(damage), traced.no_cause or ""))
+        return dataclasses.replace(traced, blame=traced.blame or verdict.blame)
+
+    def _of_the_relax_passes(self) -> Traced:
+        """Blame the optional pass without which the graph is right, or the operator if it needs none."""
+        case, detail = self._failing.case, self._verdict.evidence.message
+        plain = self._check(case, _OPTIONAL_PASSES)
+        if plain and plain.verdict.fault == self._verdict.fault == "wrong_result":
+            detail = f"each function agrees with its unscheduled form, but not with the operator: {detail}"
+            return Traced(Cause("workload", "workload", str(Damage(_WRONG, "tvmscript")), detail))
+        for name in _OPTIONAL_PASSES if plain and plain.verdict.outcome == "pass" else ():
+            if (checked := self._check(case, [name])) and checked.verdict.outcome == "pass":
+                return Traced(Cause("pass", name, _WRONG, f"the graph is right without it: {detail}"))
+        return Traced(no_cause="each function of the graph is right by itself, and no one pass is to blame")
+
+    def _first_operator(self, fails: Callable[[Case], bool]) -> str:
+        """Return the operator with which the graph, cut off after it, first fails."""
+        *earlier, last = self._graph.operations
+        for count, operation in enumerate(earlier, 1):
+            start = replace(self._graph, operations=self._graph.operations[:count])
+            if fails(replace(self._failing.case, workload=start)):
+                return operation.op
+        return last.op
+
+    def _rounds(self) -> Iterator[Iterator[Checked | None]]:
+        parts = [part for part in self._split.parts if part.is_called or not self._has_run]
+        yield (self._check_part(part, self._declared_values(part)) for part in parts)
+        if self._has_run:
+            yield (self._check_part(part, given) for part in parts if (given := self._exact_values(part)))
+
+    def _declared_values(self, part: Part) -> dict[str, Values]:
+        declared = [each.values for each in self._graph.inputs if each.constant is None]
+        return {name: values for name, at in part.parameters.items() if (values := declared[at])}
+
+    def _exact_values(self, part: Part) -> dict[str, Values]:
+        from repro.model.arrays import input_array, pack  # NumPy would slow every command's start
+
+        packed, kernel = dict(part.constants), self._failing.kernel
+        for name, at in part.parameters.items() if kernel else ():
+            assert kernel is not None
+            buffer = kernel.buffers[at]
+            packed[name] = pack(
+                input_array(kernel.seed, at, buffer.shape, buffer.dtype, *astuple(buffer.values))
+            )
+        return {name: Values(0, 0, data=data) for name, data in packed.items()}
+
+    def _check_part(self, part: Part, inputs: dict[str, Values]) -> Checked | None:
+        try:
+            case = case_of(part.function)
+        except InputError:
+            return None
+        assert isinstance(case.workload, TVMScript)
+        workload = replace(case.workload, sizes=part.sizes, inputs=inputs)
+        # Whatever has no steps is as TVM's pipeline leaves it, which is TVM's choice too.
+        target = self._failing.case.target
+        return self._check(replace(case, workload=workload, target=target, scheduled_by_tvm=True))
+
+    def _check(self, case: Case, skipped: Sequence[str] | None = None) -> Checked | None:
+        """Check a case as far as the graph came. Return None if it cannot be, which shows nothing."""
+        cells = [] if self._verdict.stage in ("schedule", "lower", "compile") else [FORK]
+        try:
+            return self._harness.check(
+                case, executor=self._verdict.executor, cells=cells, skip_passes=skipped
+            )
+        except (InputError, CaseError):
+            return None
+
+    def _is_alike(self, verdict: Verdict) -> bool:
+        """Whether it has the graph's fault. An overrun in one tensor may be a wrong result among several."""
+        return verdict.fault == self._verdict.fault or (self._has_run and is_run_time(verdict.symptom))
