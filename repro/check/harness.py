@@ -359,6 +359,8 @@ class Harness:
                 given = compiler.with_reference(kernel, case.workload)
             if given.on_host and given.on_host.is_undefined:
                 execution = Execution(not_checked(given.on_host.why_none or ""))
+            elif given.why_not_run:
+                execution = Execution(not_checked(given.why_not_run))
             else:
                 execution, repeated = self._execute_once(given, case, arch, plan, seconds)
             execution = with_own_violation(execution, given.on_host) if given.on_host else execution

@@ -42,6 +42,7 @@ class Referenced(msgspec.Struct, frozen=True):
     reference: Reference
     sets: tuple[InputSet, ...] = ()  # none for a raw kernel, which brings its own inputs
     on_host: HostReference | None = None  # where the reference is a run of the user's own function
+    why_not_run: str | None = None  # where no input is valid, so that a run could only give false blame
 
     def kernel_for(self, number: int) -> Kernel:
         """Return the kernel with the input set at that position."""

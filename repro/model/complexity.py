@@ -27,6 +27,7 @@ _OPERATORS = (
 # Any other name weighs 2.
 _PLAIN_NAMES = {"blockIdx.x": 0, "threadIdx.x": 1, "vthread.x": 1}
 _PLAIN_NAMES |= dict.fromkeys(("shared", "local", "global", "max"), 0)
+_PLAIN_DTYPES = {"float32": 0, "int32": 1}
 
 
 def complexity(case: Case) -> tuple[int, ...]:
@@ -43,6 +44,8 @@ def largest_tensor(case: Case) -> int | None:
         return None
     if isinstance(case.workload, w.TVMScript):
         return max(_elements(case.workload), default=None)
+    if isinstance(case.workload, w.Graph):  # of its inputs: only Relax knows the other shapes
+        return max(_input_elements(case.workload), default=None)
     return max(map(math.prod, (*case.workload.input_shapes, case.workload.output_shape)))
 
 
@@ -51,10 +54,26 @@ def _workload(workload: w.Workload | None) -> tuple[int, ...]:
         return ()
     if isinstance(workload, w.TVMScript):
         return 0, 0, sum(_elements(workload)), _weight(workload.sizes)
+    if isinstance(workload, w.Graph):
+        return _graph(workload)
     elements = sum(map(math.prod, (*workload.input_shapes, workload.output_shape)))
     kind = type(workload)
     rank = _OPERATORS.index(kind) if kind in _OPERATORS else len(_OPERATORS) + len(workload.output_shape)
     return rank, _options(workload), elements, _weight(asdict(workload))
+
+
+def _graph(graph: w.Graph) -> tuple[int, ...]:
+    """Return a graph's operations, then its departures from plain float32 parameters, and its size."""
+    attributes = [each.attributes for each in graph.operations]
+    dtypes = sum(_PLAIN_DTYPES.get(each.dtype, 2) for each in graph.inputs)
+    special = sum(each.constant is not None or each.values is not None for each in graph.inputs)
+    options = dtypes + special + len(graph.sizes) + sum(map(len, attributes))
+    weight = _weight([attributes, [graph.shape_of(each) for each in graph.inputs]])
+    return len(graph.operations), options, sum(_input_elements(graph)), weight
+
+
+def _input_elements(graph: w.Graph) -> list[int]:
+    return [math.prod(graph.shape_of(each)) for each in graph.inputs]
 
 
 def _elements(workload: w.TVMScript) -> list[int]:

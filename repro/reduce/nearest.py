@@ -8,13 +8,15 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from repro.compilers.tvm.edits import step_passes, workload_passes
+from repro.compilers.tvm.edits import graph_passes, step_passes, workload_passes
 from repro.compilers.tvm.edits.candidate import Candidate, lets_tvm_choose
+from repro.compilers.tvm.graph_script import value_names
 from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.features import feature
 from repro.model.primitives import HANDLE_KINDS, PRIMITIVES
 from repro.model.step import transformations
+from repro.model.workloads import Graph
 
 _KEY = "nearest_passing"
 _STEP_PASSES = (
@@ -29,6 +31,11 @@ _WORKLOAD_PASSES = (
     workload_passes.smaller_window,
     workload_passes.smaller_extents,
     workload_passes.simpler_operator,
+    graph_passes.plain_inputs,
+    graph_passes.plain_attributes,
+    graph_passes.drop_operations,
+    graph_passes.smaller_together,
+    graph_passes.smaller_apart,
 )
 
 
@@ -53,9 +60,12 @@ def differences(failing: Case, passing: Case) -> list[str]:
         *(f"an added {name}" for name in after - before),
         *_changed(msgspec.structs.asdict(failing.target), msgspec.structs.asdict(passing.target)),
     ]
-    if failing.workload is not None and passing.workload is not None:
+    if isinstance(failing.workload, Graph) and isinstance(passing.workload, Graph):
+        lost, changed = _between_graphs(failing.workload, passing.workload)
+        changes += changed
+    elif failing.workload is not None and passing.workload is not None:
         changes += _changed(failing.workload.plain(), passing.workload.plain())
-    if before == after and not changes:
+    if before == after and not changes and not lost:
         old, new = _settings(failing), _settings(passing)
         changes, lost = list(new - old), [] if new - old else list(old - new)
     clauses = [f"{word} {_listed(items)}" for word, items in (("without", lost), ("with", changes)) if items]
@@ -92,6 +102,23 @@ def _settings(case: Case) -> Counter[str]:
         for name, kind, _ in PRIMITIVES[step.op].parameters
         if name in step.args and kind not in HANDLE_KINDS
     )
+
+
+def _between_graphs(old: Graph, new: Graph) -> tuple[list[str], list[str]]:
+    """Return what the new graph lacks, and what it has in place of the old one's."""
+    before, after = (Counter(each.op for each in graph.operations) for graph in (old, new))
+    if before != after:
+        return list(before - after), []
+    lost, changed = [], _changed(old.sizes, new.sizes)
+    for name, was, now in zip(value_names(new.plain()), old.inputs, new.inputs, strict=False):
+        if was != now:
+            changed.append(
+                f"{name} as {'a constant ' * (now.constant is not None)}{now.dtype}{list(now.shape)}"
+            )
+    for one, other in zip(old.operations, new.operations, strict=True):
+        lost += [f"{name} in {one.op}" for name in one.attributes if name not in other.attributes]
+        changed += [f"{each} in {one.op}" for each in _changed(one.attributes, other.attributes)]
+    return lost, changed
 
 
 def _changed(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:

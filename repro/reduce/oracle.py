@@ -12,6 +12,7 @@ from repro.check.harness import Harness
 from repro.check.judge import judge
 from repro.compilers.tvm.edits.candidate import Candidate, Loop, lets_tvm_choose, with_steps
 from repro.compilers.tvm.messages.lowering import Fit
+from repro.compilers.tvm.messages.narrowing import InferTypes
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.cell import FORK
@@ -20,7 +21,7 @@ from repro.model.errors import CaseError, InputError
 from repro.model.soundness import kinds_of
 from repro.model.step import Step
 from repro.model.verdict import Verdict
-from repro.model.workloads import TVMScript
+from repro.model.workloads import Graph, Tensor, TVMScript
 from repro.store.dedup import defect_of
 
 
@@ -51,6 +52,8 @@ class Oracle:
         A failure while scheduling needs no thread bindings, so they are added only if it is meant `to_pass`.
         """
         case, fault = candidate.case, self._verdict.fault
+        if isinstance(case.workload, Graph):
+            return self._typed(case, case.workload)
         if not self._harness.tvm.accepts(case) or lets_tvm_choose(case):
             return candidate
         assert case.workload is not None
@@ -99,6 +102,14 @@ class Oracle:
         except (InputError, CaseError):
             return False
         return verdict.outcome == "pass" and kinds_of(verdict.broken_rules) <= self._rules
+
+    def _typed(self, case: Case, graph: Graph) -> Candidate | None:
+        """Return the graph's case with its values' types, or None if Relax or a Tensor refuses one."""
+        try:
+            found = self._harness.tvm.workers().ask(InferTypes(graph.plain()), self._harness.settings.timeout)
+            return Candidate(case, types=msgspec.convert(found, tuple[Tensor | None, ...])) if found else None
+        except (WorkerLost, InputError, msgspec.ValidationError):
+            return None
 
     def _stays_in_bounds(self, case: Case) -> bool:
         """Whether a TVMScript function whose extents were edited still stays inside its buffers."""

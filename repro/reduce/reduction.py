@@ -15,6 +15,7 @@ from repro.model.case import Case
 from repro.model.checked import Checked
 from repro.model.complexity import complexity
 from repro.model.verdict import Verdict
+from repro.model.workloads import Graph
 from repro.reduce.engine import Problem, Reducer
 from repro.reduce.nearest import difference, differences, neighbours
 from repro.reduce.oracle import Oracle
@@ -92,7 +93,7 @@ def _with_editable_steps(oracle: Oracle, failing: Checked) -> Checked | None:
     """Return the failure with its steps as a user's own, or None if it then fails or is blamed otherwise."""
     if lets_tvm_choose(failing.case):
         return None
-    if not failing.case.scheduled_by_tvm:
+    if not failing.case.scheduled_by_tvm or isinstance(failing.case.workload, Graph):
         return failing
     return oracle.fails_alike(replace(failing.case, scheduled_by_tvm=False))
 
@@ -100,7 +101,7 @@ def _with_editable_steps(oracle: Oracle, failing: Checked) -> Checked | None:
 def _start(oracle: Oracle, case: Case) -> Candidate:
     """Return the unchanged case as a candidate, with what a trial repair learns about its loops."""
     fitted = oracle.fit(Candidate(case)) or Candidate(case)
-    return Candidate(case, fitted.loops, fitted.exact_splits)
+    return Candidate(case, fitted.loops, fitted.exact_splits, fitted.types)
 
 
 def _complexity(candidate: Candidate) -> tuple[int, ...]:

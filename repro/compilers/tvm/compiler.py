@@ -107,6 +107,10 @@ class Tvm(Compiler):
             sets = pool.ask(NumpyReference(kernel, workload), 10 * self.settings.timeout)
         except WorkerLost as lost:
             raise HarnessError(f"the NumPy reference failed: {lost.cause}") from None
+        if not sets:
+            return Referenced(
+                kernel, "none", why_not_run="no inputs were found on which the graph is defined"
+            )
         return Referenced(sets[0].applied_to(kernel), "numpy", sets)
 
     def trace(self, failing: Checked, check_source: CheckSource, show: bool = False) -> Traced:

@@ -85,6 +85,12 @@ def dtype_of(tensor: Plain) -> str:
     return str(tensor.get("dtype", "float32"))
 
 
+def fill_of(tensor: Plain) -> int | float | None:
+    """Return the number that a constant is filled with, or None for a parameter."""
+    constant: int | float | str | None = tensor.get("constant")
+    return float(constant) if isinstance(constant, str) else constant
+
+
 def split_attributes(operation: Plain) -> tuple[list[Any], dict[str, Any]]:
     """Return the attributes that go before the operation's tensors, and those that go by keyword."""
     named = dict(operation.get("attributes", {}))
@@ -111,7 +117,7 @@ def _call(operation: Plain, texts: list[str], axes: Plain) -> str:
 def _constant(tensor: Plain) -> str | None:
     if tensor.get("constant") is None:
         return None
-    value, shape = _literal(tensor["constant"]), tuple(tensor["shape"])
+    value, shape = _literal(fill_of(tensor)), tuple(tensor["shape"])
     value = f"np.full({_literal(shape)}, {value})" if shape else value
     return f"R.const({value}, {_literal(dtype_of(tensor))})"
 

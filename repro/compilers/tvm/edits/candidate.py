@@ -14,6 +14,7 @@ from repro.model.edit import Edit
 from repro.model.kernel import Data
 from repro.model.primitives import EXPANDED, PRIMITIVES, REST, UNUSED
 from repro.model.step import Step
+from repro.model.workloads import Tensor
 
 SPLITTING = ("split", "loop_partition")
 TILING = ("split", "fuse", "reorder", "bind", "add_unit_loop")
@@ -31,6 +32,7 @@ class Candidate:
     # By handle. Only hints: a candidate carries those of the case that it was made from, or none.
     loops: Mapping[str, Loop] = field(default_factory=dict, compare=False)
     exact_splits: frozenset[str] = frozenset()  # by first result; repair keeps these dividing their loops
+    types: tuple[Tensor | None, ...] = field(default=(), compare=False)  # of a graph's values, once repaired
 
     @property
     def steps(self) -> tuple[Step, ...]:

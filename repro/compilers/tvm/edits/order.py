@@ -1,5 +1,6 @@
 """The order of the reducer's passes: those that remove most for each run come first."""
 
+from repro.compilers.tvm.edits import graph_passes as graphs
 from repro.compilers.tvm.edits import step_passes as steps
 from repro.compilers.tvm.edits import workload_passes as workloads
 from repro.compilers.tvm.edits.candidate import Candidate, lets_tvm_choose
@@ -7,6 +8,7 @@ from repro.model.case import Case
 from repro.model.cause import Cause
 from repro.model.complexity import largest_tensor
 from repro.model.edit import Pass
+from repro.model.workloads import Graph
 
 Tiers = tuple[tuple[Pass[Candidate], ...], ...]
 
@@ -51,11 +53,24 @@ _WORKLOAD_ONLY: Tiers = (
     ),
     (workloads.smaller_window, steps.simplify_target),
 )
+_OF_GRAPHS: Tiers = (
+    (
+        graphs.one_operation,
+        graphs.drop_operations,
+        graphs.plain_inputs,
+        graphs.plain_attributes,
+        graphs.smaller_together,
+        graphs.smaller_apart,
+    ),
+    (graphs.fewer_axes, steps.simplify_target),
+)
 _LARGE = 1 << 14  # elements; a larger kernel takes longer to run than to compile, so its shapes shrink first
 
 
 def for_case(case: Case, cause: Cause | None = None) -> Tiers:
     """Return the passes for a case that fails with this cause."""
+    if isinstance(case.workload, Graph):
+        return _OF_GRAPHS
     tiers = _WORKLOAD_ONLY if lets_tvm_choose(case) else _EVERYTHING
     if tiers is _EVERYTHING and (largest_tensor(case) or 0) > _LARGE:
         tiers = (workloads.one_tile, *_OF_SCRIPTS, *tiers[0]), *tiers[1:]

@@ -40,7 +40,7 @@ def _over_workloads(propose: Callable[[w.Named], Proposals]) -> Pass[Candidate]:
 
     def edits(candidate: Candidate) -> Edits:
         old = candidate.case.workload
-        if old is None or isinstance(old, w.TVMScript):
+        if not isinstance(old, w.Named):
             return
         for key, operator, fields in propose(old):
             new = old

@@ -10,6 +10,7 @@ from tvm import relax, tirx
 from repro.compilers.tvm.graph_script import (
     Plain,
     dtype_of,
+    fill_of,
     parameters_of,
     results_of,
     split_attributes,
@@ -19,10 +20,11 @@ from repro.compilers.tvm.ir.constants import Unsupported
 from repro.compilers.tvm.ir.nodes import Node
 
 
-def graph_module(graph: Plain) -> Node:
-    """Return the module that `relax_script` prints. `Graph` has held its operators to the allow-list.
+def built_graph(graph: Plain) -> tuple[Node, list[Node]]:
+    """Return the module that `relax_script` prints, and the graph's values in it.
 
-    It raises Relax's own error if that refuses an operation, and Unsupported if this TVM lacks the operator.
+    `Graph` has held the operators to its allow-list. It raises Relax's own error if that refuses an
+    operation, and Unsupported if this TVM lacks the operator.
     """
     axes = {name: tirx.Var(name, "int64") for name in graph["sizes"]}
     names, builder = value_names(graph), relax.BlockBuilder()
@@ -41,11 +43,11 @@ def graph_module(graph: Plain) -> Node:
         builder.emit_func_output(returned[0] if len(returned) == 1 else relax.Tuple(returned))
     if refusal:
         raise refusal
-    return builder.get()
+    return builder.get(), values
 
 
 def _input(name: str, tensor: Plain, axes: Mapping[str, Node]) -> Node:
-    if (constant := tensor.get("constant")) is not None:
+    if (constant := fill_of(tensor)) is not None:
         return relax.const(np.full(tensor["shape"], constant), dtype_of(tensor))
     tensor_type = getattr(relax, "TensorStructInfo", None) or relax.TensorType  # renamed in 0.26
     return relax.Var(name, tensor_type(_attribute(tensor["shape"], axes), dtype_of(tensor)))

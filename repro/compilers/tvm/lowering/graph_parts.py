@@ -1,4 +1,4 @@
-"""The handler of SplitGraph: each TIR function of a graph, as a case of its own."""
+"""The handlers that take a graph apart: each TIR function as a case of its own, and each value's type."""
 
 import contextlib
 
@@ -6,12 +6,15 @@ from repro.compilers.tvm.capture.describing import Describer
 from repro.compilers.tvm.capture.lineage import Lineage, functions_by_name
 from repro.compilers.tvm.capture.settings import Settings, is_for_gpu
 from repro.compilers.tvm.cause.frames import frame_of
-from repro.compilers.tvm.ir.constants import Unsupported
-from repro.compilers.tvm.ir.nodes import target_from
+from repro.compilers.tvm.graph.relax_functions import is_tensor, type_of
+from repro.compilers.tvm.ir.constants import Unsupported, value_at
+from repro.compilers.tvm.ir.nodes import VARIABLES, Node, kind, target_from
 from repro.compilers.tvm.lowering.graph_calls import Call, ShapeMismatch, View
+from repro.compilers.tvm.lowering.graph_module import built_graph
 from repro.compilers.tvm.lowering.relax_build import SCHEDULING, RelaxBuild
 from repro.compilers.tvm.messages.capture import Function, usual_among
-from repro.compilers.tvm.messages.narrowing import Part, Parts, SplitGraph
+from repro.compilers.tvm.messages.lowering import Plain
+from repro.compilers.tvm.messages.narrowing import InferTypes, Part, Parts, SplitGraph
 from repro.isolate.serving import announce, leave_note
 from repro.model.arrays import pack
 
@@ -41,6 +44,24 @@ def split(request: SplitGraph) -> Parts:
     return Parts(
         parts + [Part(it, usual_among(it.trials).sizes if it.trials else {}, False) for it in others]
     )
+
+
+def infer_types(request: InferTypes) -> list[Plain | None] | None:
+    try:
+        values = built_graph(request.workload)[1]
+    except Exception:
+        return None
+    return [_as_tensor(each, request.workload["sizes"]) for each in values]
+
+
+def _as_tensor(value: Node, sizes: dict[str, int]) -> Plain | None:
+    """Describe a value as a graph's input. An extent that is computed from a dynamic axis becomes static."""
+    if not is_tensor(value) or kind(shape := type_of(value).shape) != "ShapeExpr":
+        return None
+    with contextlib.suppress(Unsupported):
+        extents = [str(it.name) if kind(it) in VARIABLES else value_at(it, sizes) for it in shape.values]
+        return {"shape": extents, "dtype": str(type_of(value).dtype)}
+    return None
 
 
 def _called(function: Function, call: Call, parameters: list[View]) -> Part:

@@ -12,7 +12,7 @@ from repro.compilers.tvm.graph_script import Plain
 from repro.compilers.tvm.ir.constants import Unsupported
 from repro.compilers.tvm.ir.nodes import Node, describe, kind
 from repro.compilers.tvm.lowering.graph_calls import GraphCalls
-from repro.compilers.tvm.lowering.graph_module import graph_module
+from repro.compilers.tvm.lowering.graph_module import built_graph
 from repro.compilers.tvm.lowering.pipeline import PassRecorder, do_nothing, pass_context
 from repro.compilers.tvm.messages.narrowing import LEGALISING
 
@@ -48,7 +48,7 @@ class RelaxBuild:
         self.raised_by, self._sizes = _TYPE_INFERENCE, graph["sizes"]
         self._recorder = PassRecorder(self._keep, skipped=skipped)
         try:
-            module = graph_module(graph)
+            module = built_graph(graph)[0]
             with pass_context(context, self._recorder), target:
                 module = relax.get_default_pipeline(target)(module)
             self.raised_by = _VM_CODEGEN

@@ -1,4 +1,4 @@
-"""The message that takes a graph apart into the TIR functions that TVM makes of it."""
+"""The messages that take a graph apart: into its values' types, and into the functions that TVM makes."""
 
 from dataclasses import dataclass, field
 
@@ -41,3 +41,12 @@ class SplitGraph(Request[Parts]):
     workload: Plain
     target: Plain
     context: Plain
+
+
+@dataclass(frozen=True)
+class InferTypes(Request[list[Plain | None] | None]):
+    """Give each value of a graph as a Tensor, or None where it is none. No list if Relax refuses the graph."""
+
+    handler = "repro.compilers.tvm.lowering.graph_parts:infer_types"
+
+    workload: Plain
