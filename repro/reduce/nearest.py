@@ -112,9 +112,8 @@ def _between_graphs(old: Graph, new: Graph) -> tuple[list[str], list[str]]:
     lost, changed = [], _changed(old.sizes, new.sizes)
     for name, was, now in zip(value_names(new.plain()), old.inputs, new.inputs, strict=False):
         if was != now:
-            changed.append(
-                f"{name} as {'a constant ' * (now.constant is not None)}{now.dtype}{list(now.shape)}"
-            )
+            role = "a parameter" if now.constant is None else "a constant"
+            changed.append(f"{name} as {role} of {now.dtype}{list(now.shape)}")
     for one, other in zip(old.operations, new.operations, strict=True):
         lost += [f"{name} in {one.op}" for name in one.attributes if name not in other.attributes]
         changed += [f"{each} in {one.op}" for each in _changed(one.attributes, other.attributes)]

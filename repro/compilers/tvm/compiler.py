@@ -109,7 +109,7 @@ class Tvm(Compiler):
             raise HarnessError(f"the NumPy reference failed: {lost.cause}") from None
         if not sets:
             return Referenced(
-                kernel, "none", why_not_run="no inputs were found on which the graph is defined"
+                kernel, "none", why_not_run="the graph is undefined on every input tried"
             )
         return Referenced(sets[0].applied_to(kernel), "numpy", sets)
 

@@ -45,7 +45,7 @@ class SplitGraph(Request[Parts]):
 
 @dataclass(frozen=True)
 class InferTypes(Request[list[Plain | None] | None]):
-    """Give each value of a graph as a Tensor, or None where it is none. No list if Relax refuses the graph."""
+    """Give each value of a graph as a Tensor, or None where it is none. None if Relax refuses the graph."""
 
     handler = "repro.compilers.tvm.lowering.graph_parts:infer_types"
 
