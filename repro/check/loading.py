@@ -15,6 +15,7 @@ from repro.check.functions import Choices, Subject, subjects_of
 from repro.check.harness import Harness
 from repro.check.judge import judge
 from repro.compilers.diagnosis import RULES
+from repro.compilers.tvm.graph_script import relax_script
 from repro.compilers.tvm.messages.capture import Captured, CaptureScript, Failure, Keeping
 from repro.compilers.tvm.messages.graph import WholeModel
 from repro.devices.lost_workers import observe_loss
@@ -30,7 +31,7 @@ from repro.model.record import Record
 from repro.model.retargeting import record_on
 from repro.model.text import read_text, without_fence
 from repro.model.verdict import Evidence, Observation, Verdict
-from repro.model.workloads import SavedFunction
+from repro.model.workloads import Graph, SavedFunction
 from repro.render.text import printable
 
 _logger = logging.getLogger("repro")
@@ -115,8 +116,10 @@ def load_functions(
         loaded = _run_script(CaptureScript(str(path), source, None, keeping), harness, cell or FORK, choices)
     elif is_model_file(path):
         loaded = _run_script(CaptureScript(str(path), None, None, keeping), harness, cell or FORK, choices)
+    elif isinstance((record := read_record(path)).case.workload, Graph) and keeping and keeping.module:
+        return load_functions(_as_a_script(record.case, harness), harness, cell, choices, keeping)
     else:
-        subject = choices.applied_to(read_record(path))
+        subject = choices.applied_to(record)
         sizes, inputs = subject.sizes, getattr(subject.record.case.workload, "inputs", {})
         loaded = Loaded(
             [subject], choices=Choices((), {name: [size] for name, size in sizes.items()}, inputs)
@@ -131,6 +134,18 @@ def load_functions(
         raise InputError(f"{path}: {error}") from None
     failures = {} if choices.functions and subjects else loaded.failures
     return dataclasses.replace(loaded, subjects=subjects, failures=failures)
+
+
+def _as_a_script(case: Case, harness: Harness) -> Path:
+    """Write a graph as the script of a Relax model, from which its module can be kept."""
+    graph = case.workload
+    assert isinstance(graph, Graph)
+    if case.target != Target():
+        raise InputError("a graph's module is kept only for the default target: leave its `target` out")
+    script = Path(tempfile.mkdtemp(dir=harness.scratch.path), "graph.py")
+    sizes = f"repro_sizes = {graph.sizes!r}\n" if graph.sizes else ""
+    script.write_text(f"{relax_script(graph.plain())}\n\nmod = Module\n{sizes}")
+    return script
 
 
 def _run_script(request: CaptureScript, harness: Harness, cell: Cell, choices: Choices) -> Loaded:

@@ -185,7 +185,7 @@ def _tiled(tiles: dict[object, int], op: w.Named) -> Proposals:
 def one_stage(candidate: Candidate) -> Edits:
     """Keep only one stage and its steps, as a pooling. This matters for Winograd, which has ten."""
     op = candidate.case.workload
-    if op is None or isinstance(op, w.TVMScript) or len(stages(op)) == 1:
+    if not isinstance(op, w.Named) or len(stages(op)) == 1:
         return
     names = {
         h: step.args["name"] for step in candidate.steps if step.op == "get_sblock" for h in step.defines

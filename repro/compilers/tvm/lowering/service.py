@@ -207,9 +207,7 @@ def _lower(
     announce("lower")
     try:
         with context:
-            lowered, generate = (
-                (tvm.ir.load_json(built[0]), lambda: built[1]) if built else lower_module(module, target)
-            )
+            lowered, generate = _as_built(*built) if built else lower_module(module, target)
             program = plan(lowered)
             source = generate() if program.launches and not program.stores_in_host_code else ""
     except Unsupported:
@@ -230,6 +228,10 @@ def _lower(
     if not program.launches:
         raise Unsupported("the function launches nothing")
     return {"source": source, "buffers": program.buffers, "launches": program.launches}
+
+
+def _as_built(module: str, source: str) -> tuple[Node, Callable[[], str]]:
+    return tvm.ir.load_json(module), lambda: source
 
 
 def most_shared_read(function: Node) -> int | None:
