@@ -199,7 +199,7 @@ def _slice_scatter(g: Sketch, x: Value) -> Value:
 def _one_hot(g: Sketch, x: Value) -> Value:
     depth, axis = g.extent(at_most=33), g.between(0, x.rank)
     shape = (*x.shape[:axis], depth, *x.shape[axis:])
-    return g.call("one_hot", [x], shape, "float32", on_value=1.0, off_value=0.0, depth=depth, axis=axis)
+    return g.call("one_hot", [x], shape, "float64", on_value=1.0, off_value=0.0, depth=depth, axis=axis)
 
 
 def _meshgrid(g: Sketch, x: Value) -> Value:

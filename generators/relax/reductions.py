@@ -117,7 +117,7 @@ def _bucketize(g: Sketch, x: Value) -> Value:
 MOVES = (
     Move(_reduction("sum"), 12, 6, NUMBERS),
     Move(_reduction("mean"), 8, 5, FLOATS | {"int32": 1}),
-    Move(_reduction("max min"), 8, 4, NUMBERS | BOOL),
+    Move(_reduction("max min"), 8, 4, NUMBERS),
     Move(_reduction("variance std"), 4, 2),
     Move(_reduction("prod"), 2, 1, NUMBERS),
     Move(_place_of_extreme, 6, 3, NUMBERS),

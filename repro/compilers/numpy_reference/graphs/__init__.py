@@ -154,7 +154,7 @@ def _values(tensor: Tensor, rung: _Rung) -> Values:
 def _telling(output: Bounded) -> float:
     is_finite = np.isfinite(output.value)
     usual = np.abs(output.value[is_finite]).mean() if is_finite.any() else 0.0
-    is_sharp = _SHARP * output.error <= np.maximum(np.abs(output.value), usual)
+    is_sharp = _SHARP * output.error <= np.maximum(np.abs(output.value), max(usual, 1 / _SHARP))
     return float(is_sharp.mean()) if is_sharp.size else 0.0
 
 

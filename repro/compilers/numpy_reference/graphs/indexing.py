@@ -173,7 +173,7 @@ def _slice_scatter(x: Bounded, source: Bounded, start: int, end: int, step: int,
 def _one_hot(indices: Bounded, on_value: float, off_value: float, depth: int, axis: int = -1) -> Bounded:
     is_on = np.moveaxis(within(indices, depth)[..., None] == np.arange(depth), -1, axis)
     return rounded(
-        np.where(is_on, on_value, off_value), 0.0, "float32" if isinstance(on_value, float) else "int64"
+        np.where(is_on, on_value, off_value), 0.0, "float64" if isinstance(on_value, float) else "int64"
     )
 
 
