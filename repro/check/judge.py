@@ -138,7 +138,10 @@ def with_host_reference(
 
 def with_trace(verdict: Verdict, traced: Traced) -> Verdict:
     """Return the verdict with its cause, and with the blame where the trace settles it."""
-    return replace(verdict, cause=traced.cause, no_cause=traced.no_cause, blame=traced.blame or verdict.blame)
+    cause = traced.cause
+    if cause is not None and not cause.has_evidence:  # there is none to find, so it need not be traced again
+        cause = dataclasses.replace(cause, facts=())
+    return replace(verdict, cause=cause, no_cause=traced.no_cause, blame=traced.blame or verdict.blame)
 
 
 def compared_with_stock(verdict: Verdict, stock: Verdict) -> Verdict:

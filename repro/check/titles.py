@@ -5,7 +5,7 @@ from repro.model.case import Case
 from repro.model.cause import Cause
 from repro.model.features import distinguishing_features
 from repro.model.verdict import Symptom
-from repro.model.workloads import TVMScript
+from repro.model.workloads import Graph, TVMScript
 from repro.render.verdicts import DAMAGE_IN_WORDS
 
 _FUNCTIONS_NAMED = 3  # of a raw kernel: enough to tell it from another, and still one line
@@ -15,6 +15,9 @@ def signature(symptom: Symptom, case: Case | None) -> str:
     """Return the title of a symptom of `case`. It identifies the defect only once the case is shrunk."""
     rule = rule_named(symptom.rule, symptom.fault)
     title = f"{symptom.fault}: {rule.title}"
+    if case is not None and isinstance(case.workload, Graph):  # each operator has its own code
+        operators = sorted({operation.op for operation in case.workload.operations})
+        return f"{title}, in a graph of {' + '.join(operators)}"
     # A stored mistake of a schedule's author must not hide the same mistake made by TVM.
     if case is not None and case.scheduled_by_tvm and rule.blame == "schedule":
         return f"{title}, by TVM's own rules"

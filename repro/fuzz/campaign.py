@@ -43,7 +43,7 @@ _LAST_SHRINK_SECONDS = 10  # for a symptom first met as time runs out
 _ROUNDS = 3  # of shrinking for one failure, each twice as long as the one before
 _OVERTIME = 3  # times the seconds for shrinking: how long after its minutes a campaign examines failures
 _TRACED_HERE = (
-    "a regression could pass for known: the causes of {} stored cases were not in their files, and were "
+    "a regression could pass for known: the files of {} stored cases lack a cause or its evidence, which was "
     "traced on this build. Run `repro mark` on them with a TVM that you trust"
 )
 
@@ -74,7 +74,7 @@ class Campaign:
         harness.require_executor()
         harness.tvm.require_working()
         traced = with_causes(harness, stored)
-        self._traced_here = sum(traced[path].cause != record.cause for path, record in stored.items())
+        self._traced_here = sum(traced[path].cause is not record.cause for path, record in stored.items())
         self.known = Known(traced, harness.tvm.release)
         self._stored = dict(stored)
         self._first_run = FirstRun(harness, self.known, plan.seed, self._emit_or_end)

@@ -220,9 +220,10 @@ class Investigation:
 
     def store(self, found: Found) -> Found:
         """Make the defect known to the other threads. The Ledger writes its file on taking the event."""
-        self._known.add_variant(title_of(found.record), self.failure.event.case)
-        self._known.learn(found.record)
-        return replace(found, seconds=self._seconds_spent())
+        record = self._known.with_own_title(found.record)
+        self._known.add_variant(title_of(record), self.failure.event.case)
+        self._known.learn(record)
+        return replace(found, record=record, seconds=self._seconds_spent())
 
     def _seconds_spent(self) -> float:
         return round(time.monotonic() - self._started, 2)

@@ -14,7 +14,14 @@ from repro.model.features import distinguishing_features, feature
 from repro.model.kernel import Buffer, Kernel
 from repro.model.record import Record
 from repro.model.verdict import Evidence, Symptom
-from repro.store.dedup import fault_of, is_own_kernel, matching_record, signatures_of, title_of
+from repro.store.dedup import (
+    fault_of,
+    is_own_kernel,
+    matching_record,
+    signatures_of,
+    title_of,
+    with_own_title,
+)
 from repro.store.index import Index
 from repro.store.recording import record_for
 
@@ -38,6 +45,11 @@ class Known:
         with self._lock:
             if record not in self._index.with_case_of(record).values():
                 self._index.put(next(self._numbers), record)
+
+    def with_own_title(self, record: Record) -> Record:
+        """Return a new defect's record, with a title that no known defect has."""
+        with self._lock:
+            return with_own_title(record, self._index.with_dedup_key_of(record).values())
 
     def forget(self, path: str) -> None:
         """Drop a stored case that has been fixed, so that a failure with its cause counts as new."""

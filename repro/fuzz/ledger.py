@@ -180,7 +180,7 @@ class Ledger:
 
     def _store_found(self, found: Found, is_retry: bool = False) -> Stored:
         path, is_new = self._store.add(found.record)
-        stored = read_record(path) if not is_new else found.record
+        stored = read_record(path)
         # A kill may have come between writing the case and journalling that.
         is_new = is_new or (is_retry and stored.case == found.record.case)
         # A schedule that was drawn wrong on purpose is stored as an example, and is never new.

@@ -1,5 +1,6 @@
 """The `*.repro.json` format: a Record as flat, diffable JSON. docs/case-format.md describes it."""
 
+import dataclasses
 import json
 import re
 from collections.abc import Callable
@@ -7,10 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from repro.model import limits
 from repro.model.case import Case
+from repro.model.cause import WRONG_ELEMENTS, Cause
 from repro.model.errors import InputError
+from repro.model.facts import Fact
 from repro.model.kernel import Kernel
 from repro.model.record import Record
 from repro.model.text import read_text, without_fence
@@ -33,8 +37,14 @@ _OPERATORS_NOT_IN_FORMAT_1 = {
     "layer_norm",
     "rms_norm",
 }
-_NOT_IN_FORMAT_2 = {"reach", "reached_by", "breaks", "frame", "trigger", "namesake"}
+_NOT_IN_FORMAT_2 = {"reach", "reached_by", "breaks", "frame", "facts", "trigger", "namesake"}
 _OPERATORS_NOT_IN_FORMAT_2 = {"graph", "shipped"}
+# Format 2 told these defects from their namesakes by a damage of their own.
+_DAMAGE_AS_TRIGGER = {
+    "write-write-race": ("shared-race", Fact.WRITES_RACE, 2),
+    "same-index-race": ("shared-race", Fact.RACE_AT_ONE_INDEX, 3),
+    "fragment-not-copied": (WRONG_ELEMENTS, Fact.FRAGMENT, 2),
+}
 SUFFIX = ".repro.json"
 _IMPORT = re.compile(r"^(?:import \w|from [\w.]+ import )", re.MULTILINE)  # no line of JSON begins so
 _WIDTH = 140  # a step stays on one line
@@ -51,6 +61,8 @@ _ORDER = (
     "reach",
     "breaks",
     "cause",
+    "trigger",
+    "namesake",
     "duplicate_of",
     "filed",
     "wont_fix",
@@ -98,7 +110,25 @@ def decode_record(text: str) -> Record:
     except (msgspec.ValidationError, RecursionError) as error:
         raise InputError(str(error).replace("$.case", "$").replace(" - at `$`", "")) from None
     _require_whole_arrays(record.case.kernel)
-    return record
+    return _with_todays_damage(record)
+
+
+def _with_todays_damage(record: Record) -> Record:
+    """Migrate each cause whose damage is now a general one with a trigger."""
+
+    def renamed(cause: Cause | None) -> Cause | None:
+        is_old = cause is not None and cause.damage in _DAMAGE_AS_TRIGGER
+        return (
+            dataclasses.replace(cause, damage=_DAMAGE_AS_TRIGGER[cause.damage][0])
+            if cause and is_old
+            else cause
+        )
+
+    if record.cause and record.cause.damage in _DAMAGE_AS_TRIGGER:
+        _, fact, namesake = _DAMAGE_AS_TRIGGER[record.cause.damage]
+        record = replace(record, cause=renamed(record.cause), trigger=(str(fact),), namesake=namesake)
+    targets = {kind: replace(known, cause=renamed(known.cause)) for kind, known in record.targets.items()}
+    return replace(record, targets=targets) if targets else record
 
 
 def encode_record(record: Record) -> str:

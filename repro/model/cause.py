@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from repro.model.facts import firm
+
 Blame = Literal["compiler", "schedule", "environment", "unknown"]
 CauseKind = Literal["importer", "workload", "primitive", "rule", "pass", "codegen", "toolchain"]
+_STEPS = ("primitive", "rule", "pass", "codegen")
 # What the verifier or the reference can find wrong in a program. Each may explain those after it.
 ViolationKind = Literal[
     "undefined-variable",
@@ -61,8 +64,14 @@ class Frame:
     """The place in TVM's source that raised an error, from TVM's own backtrace."""
 
     file: str  # as in TVM's repository, such as src/sym/const_int_bound.cc
-    function: str  # without namespaces, templates or parameters
-    line: int = field(default=0, compare=False)  # it moves from release to release
+    function: str  # `Class::method` or `function`
+    line: int = 0
+    code: str = ""  # the text of that line, in Python. In C++ the error itself quotes the check
+
+    @property
+    def site(self) -> tuple[str, str]:
+        """The file's name, with the code or else the class. Folders, methods and lines move with releases."""
+        return self.file.rpartition("/")[2], self.code or self.function.partition("::")[0]
 
     @property
     def is_in_the_analyser(self) -> bool:
@@ -82,7 +91,8 @@ class Frame:
 class Cause:
     """The step after which a program is wrong and stays wrong, and the kind of damage that it did.
 
-    Two causes are equal when they are one defect: `detail` and `step` belong to one case, and do not count.
+    Causes are equal if their culprit and damage are. That makes two failures candidates for one defect, and
+    `frame` or `facts` then decide. A cause from a file of an earlier release has neither.
     """
 
     kind: CauseKind
@@ -91,11 +101,29 @@ class Cause:
     detail: str = field(default="", compare=False)  # the access or element that goes wrong
     step: int | None = field(default=None, compare=False)  # for a primitive, among the case's steps from 1
     frame: Frame | None = field(default=None, compare=False)  # where the culprit itself raised
+    facts: tuple[str, ...] | None = field(default=None, compare=False)  # where it did not: see `Fact`
 
     @property
     def done(self) -> Damage:
         """The damage as data."""
         return Damage.read(self.damage, self.kind)
+
+    @property
+    def site(self) -> tuple[str, str] | None:
+        """Where the culprit raised, in the terms that hold across releases."""
+        return self.frame and self.frame.site
+
+    def is_kept_by(self, smaller: "Cause | None") -> bool:
+        """Whether a shrunk case's cause is still this one. A firm fact that it gained may be another's."""
+        if smaller is None or smaller != self:
+            return False
+        is_alike = smaller.site == self.site and firm(smaller.facts or ()).issubset(self.facts or ())
+        return is_alike or not self.has_evidence
+
+    @property
+    def has_evidence(self) -> bool:
+        """Whether the trace that found it looked for a frame and for facts. Only a step can have them."""
+        return self.kind not in _STEPS or self.frame is not None or self.facts is not None
 
 
 @dataclass(frozen=True)
@@ -133,3 +161,4 @@ class Traced:
     shown: IrDump | None = None
     form: str | None = None  # with `is_right`: the damage, if the source then turns out to compute wrongly
     blame: Blame | None = None  # where the trace settles it
+    facts: tuple[str, ...] = ()  # with `is_right`: those of the code generator

@@ -52,6 +52,8 @@ def record_on(record: Record, kind: TargetKind | None) -> Record:
     has_failed = any(expected.status != "passes" for expected in expectations_of(record))
     known = record.targets.get(kind, Elsewhere({} if has_failed else record.expect))
     marks = {name: getattr(record, name) for name in ("description", "filed", "wont_fix", "related")}
+    if known.cause == record.cause:
+        marks |= {"trigger": record.trigger, "namesake": record.namesake}
     return Record(retargeted(record.case, kind), provenance=record.provenance, **marks, **asdict(known))
 
 

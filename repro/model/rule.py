@@ -19,8 +19,6 @@ class Rule:
     # The text does not tell one defect from another, so the signature names the primitives.
     signed_by_primitives: bool = False
     damage: ViolationKind | None = None  # where the error reports a violation that the IR also shows
-    # The check that fails is in an analysis which several steps call, so it is one defect whichever raises.
-    is_in_shared_code: bool = False
     command: str = ""  # a sentence with the command of ours to run next, for a reader whose TVM can run it
 
     @property

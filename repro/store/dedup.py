@@ -1,21 +1,25 @@
 """Dedup: whether two cases are one defect, for campaigns, merges, `repro run --store` and reports.
 
-The dedup key is the cause: the culprit with its damage. If neither case has one, or the schedule or the
-environment is to blame, the key is the signature. A signature says little about a user's raw kernel, so two
-such cases must also hold the same code.
+The same culprit and damage make two failures candidates, and evidence decides. For an error that is the frame
+in TVM that raised it. For anything else it is the stored defect's trigger, whose facts must all hold of the
+failure. If neither case has a cause, or the schedule or the environment is to blame, they are compared by
+signature. A signature says little about a user's raw kernel, so two such cases must also hold the same code.
 """
 
 import hashlib
-from collections.abc import Callable, Hashable, Mapping
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from repro.check.titles import signature, title
-from repro.compilers.diagnosis import RULES
 from repro.model.casefile import name_of
 from repro.model.cause import Cause
+from repro.model.facts import firm
 from repro.model.features import distinguishing_features
 from repro.model.record import Record, case_as_found, symptoms_of
 from repro.model.retargeting import record_on
@@ -30,9 +34,10 @@ def defect_of(found: Record | Verdict) -> Cause | None:
 
 
 def title_of(found: Record | Verdict) -> str | None:
-    """Return a one-line name that two cases share only if they are the same defect."""
+    """Return a one-line name that two cases of a store share only if they are the same defect."""
     if cause := defect_of(found):
-        return title(cause)
+        number = found.namesake if isinstance(found, Record) else 1
+        return title(cause) + (f" ({number})" if number > 1 else "")
     if isinstance(found, Record) and found.signature and (digest := _own_code(found)):
         return f"{found.signature} [{digest[:8]}]"
     return found.signature
@@ -44,14 +49,32 @@ def is_own_kernel(record: Record) -> bool:
 
 
 def lacks_cause(record: Record) -> bool:
-    """Whether the case is an open defect with no cause in its file, as in format 1, and can be traced."""
+    """Whether the case is an open defect that can be traced, and its file has no cause or no evidence."""
     is_a_bug = any(expected.status == "open" for expected in record.expect.values())
-    return record.cause is None and not record.case.is_raw and (is_a_bug or not record.expect)
+    is_traced = record.cause is not None and record.cause.has_evidence
+    return not is_traced and not record.case.is_raw and (is_a_bug or not record.expect)
+
+
+def trigger_of(record: Record) -> frozenset[str]:
+    """Return the facts that a failure needs to be this defect: those in its file, or else its firm ones."""
+    if record.trigger is not None:
+        return frozenset(record.trigger)
+    return firm((record.cause and record.cause.facts) or ())
+
+
+def with_own_title(record: Record, others: Iterable[Record]) -> Record:
+    """Return a new defect's record, numbered so that none of the `others` has its title."""
+    taken = {each.namesake for each in others if defect_of(record) and defect_of(each) == record.cause}
+    return replace(record, namesake=next(it for it in itertools.count(record.namesake) if it not in taken))
 
 
 def same_defect(one: Record, other: Record) -> bool:
-    if defect_of(one) or defect_of(other):
-        return _cause_key(one) == _cause_key(other)
+    """Whether the failure `other` is the defect that is stored as `one`."""
+    ours, theirs = defect_of(one), defect_of(other)
+    if ours and theirs:
+        return bool(_cause_keys(ours) & _cause_keys(theirs)) and _evidence_agrees(one, ours, theirs)
+    if ours or theirs:
+        return False
     if _own_code(one) != _own_code(other):
         return False
     if signatures_of(one) & signatures_of(other):
@@ -66,8 +89,8 @@ def same_defect(one: Record, other: Record) -> bool:
 
 def dedup_keys(record: Record) -> set[Hashable]:
     """Return keys for an index. Two cases that are the same defect share at least one."""
-    if defect_of(record):
-        return {_cause_key(record)}
+    if cause := defect_of(record):
+        return _cause_keys(cause)
     primitives = [distinguishing_features(record.case.steps)] if _fails_running(record) else []
     return {*signatures_of(record), *primitives}
 
@@ -83,13 +106,15 @@ def known_as(record: Record, stored: Mapping[Key, Record], release: str) -> Key 
 
 
 def closest_match(record: Record, stored: Mapping[Key, Record], release: str) -> Key | None:
-    """Return a failing case with the same defect, preferring the same case and then the same target."""
-    kind = record.case.target.kind
-    return min(
-        (key for key, other in stored.items() if matching_record(record, other, release)),
-        key=lambda key: (stored[key].case != record.case, stored[key].case.target.kind != kind),
-        default=None,
-    )
+    """Return a failing case with the same defect, preferring the same case, target and then more evidence."""
+
+    def distance(key: Key) -> tuple[bool, bool, int]:
+        other = stored[key]
+        is_elsewhere = other.case.target.kind != record.case.target.kind
+        return other.case != record.case, is_elsewhere, -len(trigger_of(other))
+
+    matches = (key for key, other in stored.items() if matching_record(record, other, release))
+    return min(matches, key=distance, default=None)
 
 
 def matching_record(record: Record, stored: Record, release: str) -> Record | None:
@@ -121,13 +146,19 @@ def case_name(key: Hashable) -> str:
 
 
 def representatives(stored: Mapping[Key, Record], release: str) -> list[Key]:
-    """Return one key for each defect: the first case with that cause which is not marked a duplicate."""
-    firsts: dict[object, Key] = {}
+    """Return one key for each defect: the first of its cases that is not marked a duplicate."""
+    firsts: list[Key] = []
+    candidates: defaultdict[Hashable, list[Record]] = defaultdict(list)
     failing = _failing(stored, release)
     for key, record in stored.items():
-        if duplicate_chain(key, stored, failing.get)[-1] == key:
-            firsts.setdefault(_cause_key(record) or key, key)
-    return list(firsts.values())
+        keys = _cause_keys(cause) if (cause := defect_of(record)) else set()
+        earlier = (other for each in keys for other in candidates[each])
+        is_repeat = any(same_defect(other, record) and same_defect(record, other) for other in earlier)
+        if duplicate_chain(key, stored, failing.get)[-1] == key and not is_repeat:
+            firsts.append(key)
+            for each in keys:
+                candidates[each].append(record)
+    return firsts
 
 
 def still_fails(record: Record, release: str) -> bool:
@@ -157,10 +188,19 @@ def _failing(stored: Mapping[Key, Record], release: str) -> dict[str, Key]:
     return {case_name(key): key for key, record in stored.items() if still_fails(record, release)}
 
 
-def _cause_key(record: Record) -> Cause | str | None:
-    cause = defect_of(record)
-    is_shared = cause is not None and cause.damage in RULES and RULES[cause.damage].is_in_shared_code
-    return cause.damage if cause and is_shared else cause
+def _cause_keys(cause: Cause) -> set[Hashable]:
+    """Return the cause, and the check that failed, since that is one defect whichever step reached it."""
+    return (
+        {cause, (cause.frame.site, cause.damage)} if cause.frame and not cause.frame.is_generic else {cause}
+    )
+
+
+def _evidence_agrees(stored: Record, ours: Cause, theirs: Cause) -> bool:
+    if not theirs.has_evidence:  # it is from an old file, and this machine could not trace it
+        return True
+    if ours.has_evidence and (ours.frame or theirs.frame):
+        return ours.site == theirs.site
+    return trigger_of(stored).issubset(theirs.facts or ())
 
 
 def _own_code(record: Record) -> str | None:

@@ -84,9 +84,10 @@ def with_cause_on(record: Record, release: str, verdict: Verdict) -> Record:
     """Take the cause and blame from `verdict` if `release` is the newest on which the case fails."""
     failing = [listed for listed, expected in record.expect.items() if expected.fails]
     is_newest = release == max(failing, key=release_order, default=None)
-    return (
-        replace(record, cause=verdict.cause, blame=verdict.blame) if verdict.cause and is_newest else record
-    )
+    if not (verdict.cause and is_newest):
+        return record
+    trigger = record.trigger if verdict.cause == record.cause else None
+    return replace(record, cause=verdict.cause, blame=verdict.blame, trigger=trigger)
 
 
 _PASSES_FOR_A_FIX = 12  # TVM can lower one case differently each time
@@ -130,9 +131,10 @@ def _is_as_expected(harness: Harness, record: Record) -> bool:
 
 
 def with_causes(harness: Harness, records: Mapping[Key, Record]) -> dict[Key, Record]:
-    """Return the records with a traced cause for each open defect that lacks one. No file changes.
+    """Return the records with a traced cause for each open defect that lacks one, or its evidence.
 
-    A case that now fails in another way gets none, or the regression that changed it would count as known.
+    No file changes. A case that now fails in another way gets none, or the regression that changed it would
+    count as known.
     """
 
     def traced(record: Record) -> Record:
@@ -145,7 +147,7 @@ def with_causes(harness: Harness, records: Mapping[Key, Record]) -> dict[Key, Re
             ).verdict
         except (CaseError, InputError):
             return record
-        if not _fails_as_recorded(record, verdict):
+        if not _fails_as_recorded(record, verdict) or record.cause not in (None, verdict.cause):
             return record
         return replace(record, cause=verdict.cause, blame=verdict.blame or record.blame)
 
@@ -158,7 +160,11 @@ def known_name(harness: Harness, checked: Checked, stored: Mapping[Path, Record]
     if checked.verdict.outcome != "fault" or not stored:
         return None
     release = harness.tvm.release
-    path = known_as(record_for(checked, release, {}), with_causes(harness, stored), release)
+    found = record_for(checked, release, {})
+    # Tracing a case whose file has another kind of damage could not make it match.
+    damage = found.cause and found.cause.damage
+    candidates = {path: it for path, it in stored.items() if not it.cause or it.cause.damage == damage}
+    path = known_as(found, {**stored, **with_causes(harness, candidates)}, release)
     return name_of(path) if path else None
 
 

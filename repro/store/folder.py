@@ -14,7 +14,7 @@ from repro.model.casefile import SUFFIX, name_of, read_record
 from repro.model.complexity import complexity
 from repro.model.errors import InputError
 from repro.model.record import Record, release_order
-from repro.store.dedup import known_as, title_of
+from repro.store.dedup import known_as, lacks_cause, title_of, with_own_title
 from repro.store.files import make_folder, update_record, warn, write_record
 from repro.store.index import Index
 from repro.store.layout import case_files
@@ -22,6 +22,7 @@ from repro.store.lifecycle import with_lifecycle_of
 
 Merged = Literal["added", "replaced", "kept"]
 _NAME_LENGTH = 80
+_MARKS = ("filed", "wont_fix", "related", "usual", "trigger", "namesake", "reach", "reached_by", "breaks")
 
 
 class Contents(NamedTuple):
@@ -80,8 +81,10 @@ class Store:
     def add(self, record: Record) -> tuple[Path, bool]:
         """Store `record` unless its defect is stored. Return the defect's file, and whether it is new."""
         with self._lock():
-            if known := known_as(record, self.records(), _newest_release(record)):
+            stored = self.records()
+            if known := known_as(record, stored, _newest_release(record)):
                 return known, False
+            record = with_own_title(record, stored.values())
             return self._create(record, file_stem(title_of(record) or "case")), True
 
     def change(self, path: Path, edit: Callable[[Record], Record]) -> Record:
@@ -109,7 +112,7 @@ class Store:
             return not changes_ours, len(set(incoming.duplicate_chain(path)))
 
         def with_cause(path: Path, record: Record) -> Record:
-            was_traced = not record.cause and path in traced and traced[path].case == record.case
+            was_traced = lacks_cause(record) and path in traced and traced[path].case == record.case
             return traced[path] if was_traced else record
 
         with self._lock():
@@ -130,6 +133,7 @@ class Store:
         """Merge one case. Return its file here, what became of it, and what that file now holds."""
         path = self._match(name, record, on_disk, traced)
         if path is None:
+            record = with_own_title(record, traced.with_dedup_key_of(record).values())
             return self._create(record, name.removesuffix(SUFFIX)), "added", record
         original = on_disk.named(record.duplicate_of) if record.duplicate_of else None
         if original and name_of(path) in map(name_of, on_disk.duplicate_chain(original)):
@@ -137,7 +141,7 @@ class Store:
         ours, merged = traced.records[path], with_lifecycle_of(on_disk.records[path], record, path.name)
         stays = _is_curated(ours, record) or complexity(ours.case) <= complexity(record.case)
         if not stays:
-            marks = {name: getattr(merged, name) for name in ("filed", "wont_fix", "related", "usual")}
+            marks = {name: getattr(merged, name) for name in _MARKS}
             merged = replace(record, signature=(record if record.cause else ours).signature, **marks)
         if merged != on_disk.records[path]:
             update_record(path, merged)
@@ -152,7 +156,7 @@ class Store:
             return next(iter(alike), None)
         # A case that fails nowhere has no dedup key, so only a copy of it can match.
         copies = (path for path, ours in alike.items() if record.expect.items() <= ours.expect.items())
-        same_defect = traced.with_defect_of(record, _newest_release(record), other_targets=False)
+        same_defect = traced.with_defect_of(record, _newest_release(record))
         return same_defect or next(copies, None)
 
     def _create(self, record: Record, stem: str) -> Path:

@@ -79,10 +79,13 @@ class Index(Generic[Key]):
     def with_symptom(self, symptom: Symptom, release: str) -> dict[Key, Record]:
         return self._find(["symptom"], [symptom], release)
 
-    def with_defect_of(self, record: Record, release: str, other_targets: bool = True) -> Key | None:
-        """Return what `known_as` would. Without `other_targets`, cases are found only by their own keys."""
-        tables = ["dedup key", "dedup key on another target"] if other_targets else ["dedup key"]
-        match = closest_match(record, self._find(tables, dedup_keys(record)), release)
+    def with_dedup_key_of(self, record: Record) -> dict[Key, Record]:
+        """Return the candidates for the same defect, whether or not they still fail."""
+        return self._find(["dedup key", "dedup key on another target"], dedup_keys(record))
+
+    def with_defect_of(self, record: Record, release: str) -> Key | None:
+        """Return what `known_as` would."""
+        match = closest_match(record, self.with_dedup_key_of(record), release)
         return None if match is None else self.original_of(match, release)
 
     def duplicate_chain(self, key: Key, release: str | None = None) -> list[Key]:

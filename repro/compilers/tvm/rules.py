@@ -81,6 +81,14 @@ COMPILER_RULES = (
         "schedule",
     ),
     Rule(
+        "check failed: pipeline_body_seq",
+        "compiler_error",
+        "a pipelined loop's body is not a sequence of statements",
+        "Take annotations off the thread loops inside a software pipeline.",
+        r"The body of the software pipeline should be SeqStmt",
+        "schedule",
+    ),
+    Rule(
         "local-stage-refused",
         "compiler_error",
         "a copy through registers in a form that TVM does not lower",
@@ -150,7 +158,6 @@ COMPILER_RULES = (
         "Place the stage before its consumer's loops are fused.",
         r"intset\.HasLowerBound\(\) && intset\.HasUpperBound\(\)",
         "compiler",
-        is_in_shared_code=True,
         command=REPORT_IT,
     ),
     Rule(
@@ -160,7 +167,6 @@ COMPILER_RULES = (
         "Do not fuse the loops of a stage whose tile differs from place to place.",
         r"CanProveDivisible\(info\.padding_factor, divisor\)",
         "compiler",
-        is_in_shared_code=True,
         command=REPORT_IT,
     ),
     Rule(
@@ -170,7 +176,6 @@ COMPILER_RULES = (
         "Do not fuse the loops of a stage whose tile differs from place to place.",
         r"!divisor\.is_const\(0\)",
         "compiler",
-        is_in_shared_code=True,
         command=REPORT_IT,
     ),
     Rule(

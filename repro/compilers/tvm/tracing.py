@@ -29,7 +29,7 @@ def trace(
     workers: Pool, settings: Settings, failing: Checked, check_source: CheckSource, dump_ir: bool
 ) -> Traced:
     """Find the cause in the IR or, if the last IR is correct, in the code generator or the toolchain."""
-    traced = _through_the_ir(workers, settings, failing, dump_ir)
+    traced = in_the_ir = _through_the_ir(workers, settings, failing, dump_ir)
     verdict, is_cuda = failing.verdict, failing.case.target.kind == "cuda"
     form = None if is_cuda else wrong_form(verdict, failing.kernel)
     if traced.is_right and form:  # the source itself shows it, with no device to check that source
@@ -39,6 +39,8 @@ def trace(
     if not is_cuda and traced.cause and traced.cause.kind == "codegen":
         damage = str(Damage(form or traced.cause.damage, OPENCL))
         traced = dataclasses.replace(traced, cause=dataclasses.replace(traced.cause, damage=damage))
+    if traced.cause and not traced.cause.has_evidence:
+        traced = dataclasses.replace(traced, cause=dataclasses.replace(traced.cause, facts=in_the_ir.facts))
     return dataclasses.replace(traced, blame=traced.blame or _blame(traced, verdict, failing.case))
 
 

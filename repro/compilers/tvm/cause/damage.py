@@ -2,15 +2,14 @@
 
 from typing import get_args
 
-from repro.compilers.tvm.cause.snapshots import BARRIER_INSERTION_PASS, Snapshot
-from repro.compilers.tvm.cause.verifier import Violations, is_pipelined
+from repro.compilers.tvm.cause.snapshots import Snapshot
+from repro.compilers.tvm.cause.verifier import Violations
 from repro.compilers.tvm.evaluator.machine import Violation
 from repro.compilers.tvm.ir.nodes import (
     Node,
     dtype_of,
     is_whole_power,
     kind,
-    launched_axis,
     op_name,
     operands,
     subexpressions,
@@ -27,32 +26,11 @@ def gravest(violations: Violations) -> Violation:
     return next(violations[each] for each in get_args(ViolationKind) if each in violations)
 
 
-def damage_name(culprit: Snapshot, violation: Violation, operator: str, given: Snapshot) -> str:
-    """Return the stored name of what the culprit did. `given` is the program that it was handed."""
+def damage_name(culprit: Snapshot, violation: Violation, operator: str) -> str:
+    """Return the stored name of what the culprit did."""
     if culprit.kind == "workload":  # each operator has its own code, and so its own defects
         return str(Damage(violation.kind, operator))
-    if violation.kind in _OF_ELEMENTS:
-        return "fragment-not-copied" if _must_copy_fragments(culprit, given) else WRONG_ELEMENTS
-    if (culprit.name, violation.kind) == (BARRIER_INSERTION_PASS, "shared-race"):
-        # Each kind of conflict is found, or missed, by its own part of the pass.
-        earlier, later = violation.sites
-        if earlier.writes and later.writes:
-            return "write-write-race"
-        if str(earlier) == str(later):
-            return "same-index-race"
-    return violation.kind
-
-
-def _must_copy_fragments(culprit: Snapshot, given: Snapshot) -> bool:
-    """Whether the culprit is a pass that duplicates buffers, and had to duplicate a wmma fragment."""
-
-    def is_copied(statement: Node) -> bool:
-        if culprit.name == "s_tir.InjectVirtualThread":
-            return str(launched_axis(statement)).startswith("vthread")
-        return is_pipelined(statement) and culprit.name == "s_tir.InjectSoftwarePipeline"
-
-    calls = ((each.value, around) for each, around in walk(given.function.body) if kind(each) == "Evaluate")
-    return any(op_name(call) == "tvm_fill_fragment" and any(map(is_copied, around)) for call, around in calls)
+    return WRONG_ELEMENTS if violation.kind in _OF_ELEMENTS else violation.kind
 
 
 _NARROW = ("int8", "uint8", "int16", "uint16")

@@ -19,7 +19,8 @@ def frame_of(error: BaseException) -> Frame | None:
     last = next((each for each in reversed(frames) if each.lineno), None)
     if last is None or last.filename.endswith(".pxi"):  # the call into C++
         return None
-    return Frame(_relative(os.path.normpath(last.filename)), _function(last.name), last.lineno or 0)
+    code = last.line or "" if last.filename.endswith(".py") else ""
+    return Frame(_relative(os.path.normpath(last.filename)), _function(last.name), last.lineno or 0, code)
 
 
 def _relative(file: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from repro.compilers.tvm.cause import schedule_errors
 from repro.compilers.tvm.cause.damage import damage_name, gravest, misprinted_form
+from repro.compilers.tvm.cause.facts import facts_of_codegen, facts_of_step
 from repro.compilers.tvm.cause.frames import frame_of
 from repro.compilers.tvm.cause.ir_dump import dump_ir, probe_of
 from repro.compilers.tvm.cause.search import Verify, distinct, first_bad_step, misleading_step
@@ -23,6 +24,7 @@ from repro.model.cause import ADDS_OVERFLOW, HUGE_PROGRAM, SLOW_PROGRAM_CHARACTE
 from repro.model.primitives import EXPANDED
 
 _CODEGEN = Snapshot("codegen", "codegen")
+_CRASH = "compiler-crash"  # the diagnosis of a signal, which leaves no frame
 _LOWERINGS = 12  # LoopPartition, for one, makes other choices from run to run
 
 
@@ -72,12 +74,15 @@ def _begin(request: Trace, step: Snapshot) -> None:
     sizes = (len(each.script()) for each in step.functions)
     if request.symptom == "slow" and sum(sizes) > SLOW_PROGRAM_CHARACTERS:
         raise Undecided(HUGE_PROGRAM)
-    _note(request, step.kind, step.name, step.step)
+    may_die = request.error == _CRASH and step.kind != "codegen"
+    _note(request, step.kind, step.name, step.step, facts_of_step(step, None, {}) if may_die else ())
 
 
-def _note(request: Trace, of_kind: Any, name: str, step: int | None = None) -> None:
+def _note(
+    request: Trace, of_kind: Any, name: str, step: int | None = None, facts: tuple[str, ...] = ()
+) -> None:
     announce("cause")  # each step has the whole deadline
-    leave_note(Cause(of_kind, name, request.error, step=step))
+    leave_note(Cause(of_kind, name, request.error, step=step, facts=facts))
 
 
 class _Tracer:
@@ -106,7 +111,7 @@ class _Tracer:
             case "error" | "source":
                 return self._of_error()
             case "refusal":
-                return self._of_refusal()
+                return self._of_schedule(self._blame(self._raiser, self._request.error))
             case "misaligned":  # in TIR only a copy or a fragment can be: a vector may lie anywhere
                 misaligned = _only(self._verifier.validate, "misaligned-copy", "misaligned-fragment")
                 return self._search(self._snapshots, misaligned) or self._after_the_ir()
@@ -141,14 +146,6 @@ class _Tracer:
     def _fatal(self, snapshot: Snapshot) -> Violations:
         return self._verifier.fatal(snapshot, self._raiser.name, self._request.error)
 
-    def _of_refusal(self) -> Traced:
-        """Blame the step that refused, unless a pass made the variable extent that it refuses."""
-        if self._request.error == "extent-not-constant":
-            earlier = self._search(self._snapshots, _only(self._fatal, "variable-extent"))
-            if earlier and earlier.cause and earlier.cause.kind == "pass":
-                return earlier
-        return self._of_schedule(self._blame(self._raiser, self._request.error))
-
     def _of_overflow(self) -> Traced | None:
         """Blame the step whose result is right for unbounded integers, and wrong for those of a GPU."""
         dtypes = {each["dtype"] for each in self._request.parameters if each["role"] == "input"}
@@ -171,7 +168,9 @@ class _Tracer:
                     why = "the fault lies in TVM's runtime, which launches an extent of 0 as 1"
                     return Traced(no_cause=why)
         form = misprinted_form(scheduled.function)
-        return Traced(is_right=True, shown=self._blame(_CODEGEN, "").shown, form=form)
+        blamed = self._blame(_CODEGEN, "")
+        facts = blamed.cause and blamed.cause.facts
+        return Traced(is_right=True, shown=blamed.shown, form=form, facts=facts or ())
 
     def _of_limit(self) -> Traced:
         snapshot, message = schedule_errors.step_over_limit(self._recorder, self._request.error, self._sizes)
@@ -191,20 +190,37 @@ class _Tracer:
         culprit, violation = misleading_step(snapshots[:at], bad, self._verifier) or (bad, seen)
         workload = self._request.workload
         operator = "tvmscript" if "source" in workload else workload["operator"]
-        damage = damage_name(culprit, violation, operator, snapshots[max(at - 1, 0)])
+        damage = damage_name(culprit, violation, operator)
         detail = violation.message + ("" if culprit is bad else f". After {bad.name}, {seen.message}")
-        return self._blame(culprit, damage, detail, (bad, seen))
+        return self._blame(culprit, damage, detail, (bad, seen), verify(bad))
 
     def _blame(
-        self, step: Snapshot, damage: str, detail: str = "", seen: tuple[Snapshot, Violation] | None = None
+        self,
+        step: Snapshot,
+        damage: str,
+        detail: str = "",
+        seen: tuple[Snapshot, Violation] | None = None,
+        violations: Violations | None = None,
     ) -> Traced:
-        """Return a trace that blames `step`. `seen` is the first bad snapshot, with its violation."""
+        """Return a trace that blames `step`. `seen` is the first bad snapshot, with its gravest violation."""
         error = self._recorder.error if step is self._raiser else None
-        cause = Cause(step.kind, step.name, damage, detail, step.step, error and frame_of(error))
+        frame = error and frame_of(error)
+        facts = None if frame else self._facts(step, violations or {})
+        cause = Cause(step.kind, step.name, damage, detail, step.step, frame, facts)
         if not self._request.dump_ir:
             return Traced(cause)
         probe = seen and probe_of(self._recorder, *seen, self._verifier)
         return Traced(cause, shown=dump_ir(self._recorder, step, probe, self._request.context))
+
+    def _facts(self, step: Snapshot, violations: Violations) -> tuple[str, ...]:
+        if step.kind == "codegen":
+            return facts_of_codegen(self._recorder.scheduling[-1])
+        if step.kind not in ("primitive", "pass"):
+            return ()
+        if step is self._raiser:
+            return facts_of_step(step, None, {})
+        recorded = self._recorder.snapshots
+        return facts_of_step(recorded[recorded.index(step) - 1], step, violations)
 
     def _of_schedule(self, traced: Traced) -> Traced:
         """Return the trace of an invalid schedule. If TVM chose the steps, blame the rule that did."""

@@ -1,0 +1,69 @@
+"""The facts that can hold of a miscompilation, which tell apart defects with one culprit and damage.
+
+Case files store these phrases, so they never change. None names a step or a defect.
+"""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+
+class Fact(StrEnum):
+    """What the culprit was given, what it left as it was, or how its result fails."""
+
+    GUARD = "given a guard"
+    IF_AROUND_BLOCK = "given an if around a block"
+    CONDITIONAL_LOAD = "given a conditional load"
+    DIVIDED_INDEX = "given a division in an index"
+    SUBTRACTED_INDEX = "given a subtraction in an index"
+    VARIABLE_EXTENT = "given a variable extent"
+    REDUCTION = "given a reduction"
+    CROSS_THREAD_REDUCTION = "given a reduction across threads"
+    INIT_ALONE = "given an init with no reduction axis"
+    VIRTUAL_THREAD = "given a virtual thread"
+    VECTOR = "given a vector"
+    STRIDED_VECTOR = "given a strided vector"
+    SHARED = "given shared memory"
+    DYNAMIC_SHARED = "given dynamic shared memory"
+    FRAGMENT = "given a wmma fragment"
+    PIPELINE = "given a software pipeline"
+    ASYNC = "given an asynchronous copy"
+    BOOLEANS = "given booleans"
+    NARROW_INTEGERS = "given integers of 8 or 16 bits"
+    FLOAT8 = "given floats of 8 bits"
+    FLOAT16 = "given floats of 16 bits"
+    FLOAT64 = "given floats of 64 bits"
+
+    KEEPS_ARITHMETIC = "keeps the operators and constants"
+    KEEPS_INDICES = "keeps every index"
+    ADDS_NO_INDEX = "adds no index"
+    KEEPS_GUARDS = "keeps every guard"
+    ADDS_NO_GUARD = "adds no guard"
+    KEEPS_SIZES = "keeps the buffers' sizes"
+    KEEPS_BARRIERS = "keeps every barrier"
+    KEEPS_STORES = "keeps every store"
+
+    OVERRUNS = "overruns a buffer"
+    IN_BOUNDS = "stays in bounds"
+    OUTPUTS_RIGHT = "leaves the outputs right"
+    UNWRITTEN = "uses memory that nothing wrote"
+    WRITES_RACE = "two writes race"
+    RACE_AT_ONE_INDEX = "a write and a read race at one index"
+    RACE_AT_TWO_INDICES = "a write and a read race at two indices"
+
+
+# Those that come and go among the failures of one defect, with the workload and the rest of the schedule.
+_INCIDENTAL = frozenset(
+    {Fact.CONDITIONAL_LOAD, Fact.DIVIDED_INDEX, Fact.SUBTRACTED_INDEX, Fact.REDUCTION, Fact.SHARED}
+    | {Fact.KEEPS_INDICES, Fact.ADDS_NO_INDEX, Fact.KEEPS_GUARDS, Fact.ADDS_NO_GUARD, Fact.KEEPS_SIZES}
+    | {Fact.KEEPS_STORES, Fact.OUTPUTS_RIGHT, Fact.UNWRITTEN}
+)
+
+
+def calls(intrinsic: str) -> str:
+    """Return the fact that the code generator was given a call of this intrinsic."""
+    return f"given a call of {intrinsic}"
+
+
+def firm(facts: Iterable[str]) -> frozenset[str]:
+    """Return those facts of one shrunk case that other failures of its defect can be expected to share."""
+    return frozenset(facts) - _INCIDENTAL
