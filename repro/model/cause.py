@@ -111,7 +111,7 @@ class Cause:
     @property
     def site(self) -> tuple[str, str] | None:
         """Where the culprit raised, in the terms that hold across releases."""
-        return self.frame and self.frame.site
+        return self.frame.site if self.frame else None
 
     def is_kept_by(self, smaller: "Cause | None") -> bool:
         """Whether a shrunk case's cause is still this one. A firm fact that it gained may be another's."""

@@ -72,6 +72,8 @@ def same_defect(one: Record, other: Record) -> bool:
     """Whether the failure `other` is the defect that is stored as `one`."""
     ours, theirs = defect_of(one), defect_of(other)
     if ours and theirs:
+        if not theirs.has_evidence:  # it is from an old file, and this machine could not trace it
+            return ours == theirs and one.namesake == other.namesake
         return bool(_cause_keys(ours) & _cause_keys(theirs)) and _evidence_agrees(one, ours, theirs)
     if ours or theirs:
         return False
@@ -196,8 +198,6 @@ def _cause_keys(cause: Cause) -> set[Hashable]:
 
 
 def _evidence_agrees(stored: Record, ours: Cause, theirs: Cause) -> bool:
-    if not theirs.has_evidence:  # it is from an old file, and this machine could not trace it
-        return True
     if ours.has_evidence and (ours.frame or theirs.frame):
         return ours.site == theirs.site
     return trigger_of(stored).issubset(theirs.facts or ())

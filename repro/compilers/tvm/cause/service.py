@@ -204,7 +204,7 @@ class _Tracer:
     ) -> Traced:
         """Return a trace that blames `step`. `seen` is the first bad snapshot, with its gravest violation."""
         error = self._recorder.error if step is self._raiser else None
-        frame = error and frame_of(error)
+        frame = frame_of(error) if error else None
         facts = None if frame else self._facts(step, violations or {})
         cause = Cause(step.kind, step.name, damage, detail, step.step, frame, facts)
         if not self._request.dump_ir:
