@@ -12,7 +12,7 @@ from msgspec.structs import astuple, replace
 
 from repro.check.functions import case_of
 from repro.compilers.tvm.messages.narrowing import LEGALISING, Part
-from repro.compilers.tvm.tracing import _damage as damage_of
+from repro.compilers.tvm.tracing import damage_of
 from repro.model.case import Case
 from repro.model.cause import Cause, Damage, Traced
 from repro.model.cell import FORK

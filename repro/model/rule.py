@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from repro.model.cause import Blame, ViolationKind
+from repro.model.cause import Blame
 from repro.model.verdict import Fault
 
 
@@ -18,7 +18,6 @@ class Rule:
     blame: Blame | None = None  # None: the compiler's if the schedule is sound, else the schedule's
     # The text does not tell one defect from another, so the signature names the primitives.
     signed_by_primitives: bool = False
-    damage: ViolationKind | None = None  # where the error reports a violation that the IR also shows
     command: str = ""  # a sentence with the command of ours to run next, for a reader whose TVM can run it
 
     @property

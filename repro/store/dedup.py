@@ -21,7 +21,7 @@ from repro.model.casefile import name_of
 from repro.model.cause import Cause
 from repro.model.facts import firm
 from repro.model.features import distinguishing_features
-from repro.model.record import Record, case_as_found, symptoms_of
+from repro.model.record import Record, case_as_found, release_order, symptoms_of
 from repro.model.retargeting import record_on
 from repro.model.verdict import ExecutorName, Fault, Verdict, is_run_time
 
@@ -63,8 +63,13 @@ def trigger_of(record: Record) -> frozenset[str]:
 
 
 def with_own_title(record: Record, others: Iterable[Record]) -> Record:
-    """Return a new defect's record, numbered so that none of the `others` has its title."""
-    taken = {each.namesake for each in others if defect_of(record) and defect_of(each) == record.cause}
+    """Return a new defect's record, numbered so that none of the `others` that still fail has its title."""
+    release = newest_release(record)
+    if not (defect_of(record) and still_fails(record, release)):
+        return record
+    taken = {
+        each.namesake for each in others if defect_of(each) == record.cause and still_fails(each, release)
+    }
     return replace(record, namesake=next(it for it in itertools.count(record.namesake) if it not in taken))
 
 
@@ -161,6 +166,10 @@ def representatives(stored: Mapping[Key, Record], release: str) -> list[Key]:
             for each in keys:
                 candidates[each].append(record)
     return firsts
+
+
+def newest_release(record: Record) -> str:
+    return max(record.expect, key=release_order, default="0.0")
 
 
 def still_fails(record: Record, release: str) -> bool:

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from repro.model.casefile import SUFFIX, name_of, read_record
 from repro.model.complexity import complexity
 from repro.model.errors import InputError
-from repro.model.record import Record, release_order
-from repro.store.dedup import known_as, lacks_cause, title_of, with_own_title
+from repro.model.record import Record
+from repro.store.dedup import known_as, lacks_cause, newest_release, title_of, with_own_title
 from repro.store.files import make_folder, update_record, warn, write_record
 from repro.store.index import Index
 from repro.store.layout import case_files
@@ -82,7 +82,7 @@ class Store:
         """Store `record` unless its defect is stored. Return the defect's file, and whether it is new."""
         with self._lock():
             stored = self.records()
-            if known := known_as(record, stored, _newest_release(record)):
+            if known := known_as(record, stored, newest_release(record)):
                 return known, False
             record = with_own_title(record, stored.values())
             return self._create(record, file_stem(title_of(record) or "case")), True
@@ -156,7 +156,7 @@ class Store:
             return next(iter(alike), None)
         # A case that fails nowhere has no dedup key, so only a copy of it can match.
         copies = (path for path, ours in alike.items() if record.expect.items() <= ours.expect.items())
-        same_defect = traced.with_defect_of(record, _newest_release(record))
+        same_defect = traced.with_defect_of(record, newest_release(record))
         return same_defect or next(copies, None)
 
     def _create(self, record: Record, stem: str) -> Path:
@@ -168,10 +168,6 @@ class Store:
     def _lock(self) -> FileLock:
         make_folder(self.path)
         return FileLock(self.path / ".lock")
-
-
-def _newest_release(record: Record) -> str:
-    return max(record.expect, key=release_order, default="0.0")
 
 
 def _is_curated(record: Record, other: Record) -> bool:

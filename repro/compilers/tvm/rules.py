@@ -41,9 +41,7 @@ COMPILER_RULES = (
         "compiler_error",
         "a cross-thread reduction loses its buffer",
         "Take the unroll pragma off the kernel that reduces across threads.",
-        # One defect: which of the two messages appears changes as the case shrinks.
         r"load_remap_|\bred_(buf|result)[^\n]{0,200}not passed in as API arguments",
-        damage="undefined-variable",
         command=REPORT_IT,
     ),
     Rule(

@@ -72,7 +72,7 @@ def _through_the_ir(workers: Pool, settings: Settings, failing: Checked, dump_ir
         case.target.pass_context(),
         case.scheduled_by_tvm,
         _symptom_kind(verdict),
-        _damage(verdict),
+        damage_of(verdict),
         msgspec.to_builtins([b for b in kernel.buffers if b.role != "workspace"] if kernel else []),
         kernel.source if kernel and not case.target.unaligned_shared else "",
         kernel.seed if kernel else 0,
@@ -109,13 +109,13 @@ def _blame(traced: Traced, verdict: Verdict, case: Case) -> Blame | None:
     return "compiler" if _is_tvms_defect(cause, verdict) else None
 
 
-def _damage(verdict: Verdict) -> str:
+def damage_of(verdict: Verdict) -> str:
     """Return the name of the damage for a culprit that only raises the verdict's error."""
     assert verdict.fault is not None and verdict.rule is not None
     uncaught = verdict.evidence.message.partition("what():")[2]  # as libstdc++ prints an exception
     if verdict.fault == "compiler_crash" and uncaught:
         return f"abort on {normalize(uncaught)}"
-    return rule_named(verdict.rule, verdict.fault).damage or _check_named(verdict)
+    return _check_named(verdict)
 
 
 def _check_named(verdict: Verdict) -> str:
