@@ -78,3 +78,13 @@ def first_bad_step_among(kinds):
         }
 
     return first_bad_step(range(len(kinds)), verify)
+
+
+def is_the_module_of(script, graph):
+    import runpy
+
+    import tvm_ffi
+
+    from repro.compilers.tvm.lowering.graph_module import built_graph
+
+    return tvm_ffi.structural_equal(runpy.run_path(script)["Module"], built_graph(graph)[0])

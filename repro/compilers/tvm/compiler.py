@@ -34,7 +34,7 @@ from repro.model.case import Case, Rewritten
 from repro.model.cause import Traced
 from repro.model.cell import FORK, Cell
 from repro.model.checked import Checked
-from repro.model.errors import HarnessError, MachineError
+from repro.model.errors import HarnessError, InputError, MachineError
 from repro.model.kernel import InputSet, Kernel
 from repro.model.record import release_of
 from repro.model.reference import HostReference
@@ -107,6 +107,10 @@ class Tvm(Compiler):
             sets = pool.ask(NumpyReference(kernel, workload), 10 * self.settings.timeout)
         except WorkerLost as lost:
             raise HarnessError(f"the NumPy reference failed: {lost.cause}") from None
+        except InputError as unmodelled:
+            if not isinstance(workload, Graph):
+                raise
+            return Referenced(kernel, "none", why_not_run=str(unmodelled))
         if not sets:
             return Referenced(
                 kernel, "none", why_not_run="the graph is undefined on every input tried"

@@ -13,7 +13,7 @@ Plain = Mapping[str, Any]
 _NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 # These take an attribute before their tensors, so it cannot be given by keyword.
 _LEADING = {"full": "shape"}
-_NOT_IN_TVMSCRIPT = ("masked_fill",)
+PRIM_VALUES = ("on_value", "off_value")  # attributes that must be wrapped in `prim_value`
 
 
 def relax_script(graph: Plain) -> str:
@@ -27,10 +27,8 @@ def relax_script(graph: Plain) -> str:
 def relax_imports(graph: Plain) -> list[str]:
     """Return the import statements that `relax_module` of this graph needs."""
     has_array = any(each.get("constant") is not None and each["shape"] for each in graph["inputs"])
-    has_relax = any(each["op"] in _NOT_IN_TVMSCRIPT for each in graph["operations"])
     return [
         *["import numpy as np"] * has_array,
-        *["from tvm import relax"] * has_relax,
         "from tvm.script import ir as I",
         "from tvm.script import relax as R",
         *["from tvm.script import tirx as T"] * bool(_axes_in_attributes(graph)),
@@ -107,11 +105,14 @@ def _call(operation: Plain, texts: list[str], axes: Plain) -> str:
     arguments = [
         *(_literal(each, axes) for each in leading),
         *tensors,
-        *(f"{_checked(name)}={_literal(value, axes)}" for name, value in named.items()),
+        *(f"{_checked(name)}={_attribute(name, value, axes)}" for name, value in named.items()),
     ]
-    space = "relax.op" if operation["op"] in _NOT_IN_TVMSCRIPT else "R"
     item = "" if operation.get("item") is None else f"[{int(operation['item'])}]"
-    return f"{space}.{'.'.join(map(_checked, operation['op'].split('.')))}({', '.join(arguments)}){item}"
+    return f"R.{'.'.join(map(_checked, operation['op'].split('.')))}({', '.join(arguments)}){item}"
+
+
+def _attribute(name: str, value: Any, axes: Plain) -> str:
+    return f"R.prim_value({_literal(value)})" if name in PRIM_VALUES else _literal(value, axes)
 
 
 def _constant(tensor: Plain) -> str | None:

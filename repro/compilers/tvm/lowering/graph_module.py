@@ -8,6 +8,7 @@ import numpy as np
 from tvm import relax, tirx
 
 from repro.compilers.tvm.graph_script import (
+    PRIM_VALUES,
     Plain,
     dtype_of,
     fill_of,
@@ -64,6 +65,7 @@ def _call(operation: Plain, values: list[Node], axes: Mapping[str, Node]) -> Nod
         for each in operation.get("arguments", ())
     ]
     named = {name: _attribute(value, axes) for name, value in named.items()}
+    named |= {name: relax.prim_value(named[name]) for name in PRIM_VALUES if name in named}
     call = operator(*_attribute(leading, axes), *tensors, **named)
     return call if operation.get("item") is None else relax.TupleGetItem(call, operation["item"])
 

@@ -27,8 +27,10 @@ class GraphProgram:
             sizes = named_variables(graph.module[call.function], call.sizes)
             program = HostProgram(lowered, arguments, sizes, call.function, self.buffers)
             self.buffers = program.buffers
+            if program.stores_in_host_code:  # the fault is then that function's, whatever the others launch
+                self.stores_in_host_code, self.launches = True, program.launches
+                return
             self.launches += program.launches
-            self.stores_in_host_code |= program.stores_in_host_code
             self.device_scopes_in_host_code += program.device_scopes_in_host_code
 
 

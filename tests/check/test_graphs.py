@@ -1,0 +1,95 @@
+"""Relax graphs through the harness: one kernel for the whole graph, and the cause of its fault."""
+
+import os
+from pathlib import Path
+
+import pytest
+from few_graphs import BIASED_DEPTHWISE, UNEVEN_POOL, VARIED
+
+from repro import Case, Step
+from repro.model.cause import Cause
+from repro.model.cell import FORK
+from repro.model.errors import InputError
+from repro.model.workloads import Graph, Operation, Tensor, TVMScript
+
+# It plants two faults in TVM: `negative` is legalised as `abs`, and FoldConstant swaps a subtraction's inputs.
+PLANTING = """
+import sys
+sys.modules["torch"] = None
+import tvm
+from tvm import relax, topi
+
+legalise = lambda builder, call: builder.call_te(topi.abs, call.args[0])
+tvm.ir.register_op_attr("relax.negative", "FLegalize", legalise, level=11)
+
+@tvm.transform.module_pass(opt_level=0, name="FoldConstant")
+def swap(module, context):
+    if any(name.name_hint == "subtract" for name in module.get_global_vars()):
+        main = module["main"]
+        module["main"] = relax.Function(list(main.params)[::-1], main.body, attrs=main.attrs)
+    return module
+
+relax.transform.FoldConstant = lambda: swap
+"""
+
+
+def traced(harness, graph):
+    return harness.with_cause(harness.check(Case(graph), cells=[FORK]))
+
+
+def test_a_graph_runs_as_one_kernel_with_its_inputs_first_and_its_results_next(harness):
+    checked = harness.check(Case(VARIED), cells=[FORK])
+    assert (checked.verdict.outcome, checked.verdict.reference) == ("pass", "numpy")
+    assert checked.case.scheduled_by_tvm and not checked.case.steps
+    assert [(each.role, each.shape) for each in checked.kernel.buffers] == [
+        *(("input", (5, 4)), ("input", (4, 3))),
+        *(("output", (5, 3)), ("output", (2, 3)), ("output", (4, 6))),
+        *(("input", (3,)), ("workspace", (5, 3)), ("workspace", (5, 3))),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "operation", "outcome", "reason"),
+    [
+        ((Tensor((3,)), Tensor((4,))), Operation("add", (0, 1)), "rejected", "not broadcastable"),
+        ((Tensor((3,), constant=2),), Operation("add", (0, 0)), "not_checked", "folds a result away"),
+    ],
+)
+def test_what_tvm_refuses_or_folds_away_is_no_fault(harness, inputs, operation, outcome, reason):
+    verdict = harness.check(Case(Graph(inputs, (operation,))), cells=[FORK]).verdict
+    assert verdict.outcome == outcome
+    assert reason in verdict.reason
+
+
+def test_a_graph_takes_no_steps():
+    with pytest.raises(InputError, match="cannot have steps"):
+        Case(VARIED, (Step("apply_dlight", {"rule": "default"}),))
+
+
+def test_a_graph_has_the_cause_of_the_function_that_fails_in_it(harness):
+    failing = traced(harness, BIASED_DEPTHWISE)
+    cause, function = failing.verdict.cause, harness.narrow(failing)
+    assert cause == Cause("primitive", "reverse_compute_inline", "wrong-elements")
+    assert failing.verdict.blame == "compiler"
+    assert isinstance(function.case.workload, TVMScript) and function.case.workload.by_tvm
+    assert function.case.steps[cause.step - 1].op == cause.name
+    assert harness.trace(failing, show=True).shown.after
+
+
+def test_unbound_work_is_named_by_its_operator(harness):
+    verdict = traced(harness, UNEVEN_POOL).verdict
+    assert (verdict.fault, verdict.blame) == ("missing_thread_binding", "compiler")
+    assert verdict.cause.done.place == "relax.nn.adaptive_avg_pool2d"
+
+
+def test_where_each_function_is_right_the_operator_or_the_relax_pass_is_blamed(harness, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(PLANTING)
+    path = os.pathsep.join(map(str, (tmp_path, Path(__file__).parents[2])))
+    two = (Tensor((4,)), Tensor((4,)))
+    negating = (Operation("add", (0, 1)), Operation("negative", (2,)), Operation("add", (3, 0)))
+    with harness.with_other_tvm(None, {"PYTHONPATH": path}) as planted:
+        legalised = traced(planted, Graph(two, negating))
+        swapped = traced(planted, Graph(two, (Operation("subtract", (0, 1)),)))
+        assert planted.narrow(legalised) is None
+    assert legalised.verdict.cause == Cause("workload", "workload", "wrong-output in relax.negative")
+    assert swapped.verdict.cause == Cause("pass", "FoldConstant", "wrong-output")
