@@ -37,7 +37,7 @@ def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
         return _by_template(draw)
     of_any_shape = _convolution(weighted({1: 1, 2: 1, 3: 1, 4: 4}))
     op, target = _one_of(draw, {of_any_shape: 3, _dense(): 1, _batch_matmul(): 1}), draw(TARGETS)
-    if scheduler == "metaschedule":
+    if scheduler == "metaschedule" or _is_a_vector_product(op):
         step = Step("sample_design_space", {"seed": draw(st.integers(0, 9999)), "rules": "cuda-tensorcore"})
     else:
         step = Step("apply_dlight", {"rule": f"Matmul{'Int8' * (op.dtype == 'int8')}Tensorization"})
@@ -45,6 +45,13 @@ def cases(draw: st.DrawFn, batch: random.Random) -> Draw:
         if not isinstance(op, Conv2d):
             op = replace(op, dynamic_batch=draw(st.booleans()))
     return Draw(Case(op, (step,), target, scheduled_by_tvm=True), step.args)
+
+
+def _is_a_vector_product(op: Conv2d | Dense | BatchMatmul) -> bool:
+    """Whether it has one row, one column or a depth of one. dlight's Matmul rule tensorizes none of these."""
+    if not isinstance(op, Conv2d):
+        return False  # these are drawn with at least three of each
+    return 1 in (op.out_channels, op.terms, op.work // op.terms // op.out_channels)
 
 
 def _one_of(draw: st.DrawFn, weights: dict[st.SearchStrategy[Any], int]) -> Any:

@@ -5,12 +5,14 @@ import random
 
 from hypothesis import strategies as st
 
-from generators.relax import elementwise, images, indexing, products, reductions
+from generators.relax import detection, elementwise, images, indexing, products, reductions
 from generators.relax.sketch import Move, Sketch, Value
 from repro.model.case import Case, Draw
 from repro.model.workloads import Graph
 
-MOVES = (*elementwise.MOVES, *images.MOVES, *products.MOVES, *reductions.MOVES, *indexing.MOVES)
+MOVES = [
+    move for part in (elementwise, images, products, reductions, indexing, detection) for move in part.MOVES
+]
 _FIRST = {at: move.first for at, move in enumerate(MOVES) if move.first}
 _MOST_MOVES = 6
 _GOES_ON = 65  # percent, after each move

@@ -130,10 +130,6 @@ def _dequantize(g: Sketch, x: Value) -> Value:
     return g.call("dequantize", operands, None, dtype, axis=axis, out_dtype=dtype)
 
 
-def _fma(g: Sketch, x: Value) -> Value:
-    return g.call("ewise_fma", [x, g.tensor(x.shape, x.dtype), g.tensor(x.shape, x.dtype)])
-
-
 _QUANTISED = {"int8": 4, "uint8": 3, "int16": 1, "uint16": 1, "int32": 2} | FLOAT8
 MOVES = tuple(
     Move(add, first, later, dtypes, _RANKS)
@@ -160,7 +156,6 @@ MOVES = tuple(
         (_unary("exp erf sin cos tan atan sinh cosh asinh"), 4, 6, FLOATS),
         (_of_positive, 2, 3, FLOATS),
         (_of_fraction, 1, 1, FLOATS),
-        (_fma, 1, 1, FLOATS),
         (_where, 2, 6, ANY),
         (_select, 1, 30, BOOL),
         (_cast, 6, 14, ANY),

@@ -63,7 +63,7 @@ _STRIDES = {1: 6, 2: 3, 3: 1}
 _DILATIONS = {1: 10, 2: 2, 3: 1}
 _RANKS = (4, 4, 4, 4, 4, 4, 3, 3, 5)
 _OF_PRODUCTS = FLOATS | {"int8": 4, "uint8": 1, "int32": 1}
-_WIDE_NORMS = {"float32": 3, "float16": 2}  # TOPI refuses the others
+_IEEE = {"float32": 3, "float16": 2}  # where TVM refuses bfloat16
 
 
 def layout_of(g: Sketch, rank: int) -> str:
@@ -172,7 +172,15 @@ def _resampled(g: Sketch, op: str, x: Value, places: Shape, terms: int, **attrib
     layout, channels, _ = _parts(g, x)
     shape = laid_out(layout, x.shape[0], channels, places)
     named = layout if g.channels_last else None
-    return g.call(f"{op}{len(places)}d", [x], shape, terms=terms, layout=named, **attributes)
+    return g.call(
+        f"{op}{len(places)}d",
+        [x],
+        shape,
+        attributes.get("out_dtype"),
+        terms=terms,
+        layout=named,
+        **attributes,
+    )
 
 
 def _pool(kind: str) -> Add:
@@ -185,6 +193,17 @@ def _pool(kind: str) -> Add:
         return _resampled(g, f"nn.{kind}_pool", x, places, math.prod(window), **attributes)
 
     return add
+
+
+def _pool_gradient(g: Sketch, x: Value) -> Value:
+    """TVM legalises it only with no dilation."""
+    ceil_mode = g.chance(25)
+    window, places, attributes = _sliding(g, x.shape[2:], ceil_mode, is_pool=True)
+    fits(attributes["dilation"] is None)
+    attributes |= {"pool_size": window, "ceil_mode": ceil_mode or None, "count_include_pad": g.chance(50)}
+    operands = [g.tensor([*x.shape[:2], *places], x.dtype), x]
+    op = f"grad.{g.pick(['avg', 'max'])}_pool2d_backward"
+    return g.call(op, operands, x.shape, terms=math.prod(window), **attributes)
 
 
 def _adaptive_pool(g: Sketch, x: Value) -> Value:
@@ -209,7 +228,8 @@ def _resize(g: Sketch, x: Value) -> Value:
         )
     if method == "cubic":
         attributes |= {"cubic_alpha": g.pick([None, -0.5]), "cubic_exclude": g.pick([None, 1])}
-    return _resampled(g, "image.resize", x, places, 16, **attributes)
+    wide = "float32" if x.dtype != "float32" and g.chance(10) else None
+    return _resampled(g, "image.resize", x, places, 16, out_dtype=wide, **attributes)
 
 
 def _grid_sample(g: Sketch, x: Value) -> Value:
@@ -297,23 +317,24 @@ def _classifier(g: Sketch, x: Value) -> Value:
     return g.call("matmul", [flat, weight], (x.shape[0], classes), terms=channels)
 
 
-def _channels_first(g: Sketch, rank: int) -> Shape:
+def channels_first(g: Sketch, rank: int) -> Shape:
     g.channels_last = False
     return image(g, rank)
 
 
 MOVES = (
     Move(_convolution, 110, 14, _OF_PRODUCTS, _RANKS, image),
-    Move(_transposed_convolution, 16, 3, _OF_PRODUCTS, _RANKS, _channels_first),
+    Move(_transposed_convolution, 16, 3, _OF_PRODUCTS, _RANKS, channels_first),
     Move(_pool("max"), 24, 8, NUMBERS, _RANKS, image),
     Move(_pool("avg"), 24, 8, FLOATS | {"int32": 1}, _RANKS, image),
     Move(_adaptive_pool, 12, 5, FLOATS, _RANKS, image),
+    Move(_pool_gradient, 4, 0, FLOATS, (4,), channels_first),
     Move(_classifier, 4, 4, FLOATS, _RANKS, image),
     Move(_bias, 0, 24, NUMBERS, _RANKS),
     Move(_batch_norm, 3, 10, FLOATS, _RANKS, image),
-    Move(_group_norm, 8, 4, _WIDE_NORMS, _RANKS, image),
-    Move(_prelu, 1, 2, FLOATS, _RANKS, image),
+    Move(_group_norm, 8, 4, _IEEE, _RANKS, image),
+    Move(_prelu, 1, 2, _IEEE, _RANKS, image),
     Move(_resize, 8, 4, FLOATS | {"uint8": 2, "int32": 1}, (4, 4, 4, 5), image),
-    Move(_grid_sample, 3, 1, FLOATS, (4,), _channels_first),
-    Move(_pixel_shuffle, 1, 1, FLOATS, (4,), _channels_first),
+    Move(_grid_sample, 3, 1, FLOATS, (4,), channels_first),
+    Move(_pixel_shuffle, 1, 1, FLOATS, (4,), channels_first),
 )

@@ -147,6 +147,12 @@ def _take(g: Sketch, x: Value) -> Value:
     return g.call("take", [x, at], with_extent(x.shape, axis, *at.shape), axis=axis, mode=mode)
 
 
+def _take_gradient(g: Sketch, x: Value) -> Value:
+    axis, at = g.axis(x) % x.rank, g.tensor([g.extent(SHORT)], "int64")
+    gradient = g.tensor(with_extent(x.shape, axis, *at.shape), x.dtype)
+    return g.call("grad.take_backward", [gradient, x, at], x.shape, axis=axis)
+
+
 def _gather(g: Sketch, x: Value) -> Value:
     op, count, depth = (
         g.pick(["gather_elements", "gather_nd", "index_tensor"]),
@@ -241,12 +247,6 @@ def _created(g: Sketch, x: Value) -> Value:
     return g.call("add", [x, made])
 
 
-def _valid_counts(g: Sketch, x: Value) -> Value:
-    item = g.between(0, 2)
-    shape, dtype = (x.shape, x.dtype) if item == 1 else (x.shape[: 1 + item // 2], "int32")
-    return g.call("vision.get_valid_counts", [x], shape, dtype, item=item)
-
-
 MOVES = (
     Move(_reshape, 2, 10, ANY),
     Move(_permute, 4, 10, ANY, (2, 3, 4, 5)),
@@ -262,6 +262,7 @@ MOVES = (
     Move(_triangle, 1, 2, ANY, _MATRICES),
     Move(_reverse_sequence, 1, 1, ANY, _MATRICES),
     Move(_take, 3, 3, ANY),
+    Move(_take_gradient, 1, 0),
     Move(_gather, 3, 2, ANY),
     Move(_scatter, 3, 1, NUMBERS),
     Move(_index_put, 1, 0, NUMBERS),
@@ -269,7 +270,4 @@ MOVES = (
     Move(_one_hot, 1, 0, _INDICES, (1, 2)),
     Move(_meshgrid, 1, 1, NUMBERS, (1,)),
     Move(_created, 4, 3, NUMBERS),
-    Move(
-        _valid_counts, 1, 0, {"float32": 1}, (3,), lambda g, rank: (g.extent(SHORT), g.extent(at_most=65), 6)
-    ),
 )

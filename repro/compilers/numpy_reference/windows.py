@@ -36,16 +36,31 @@ class Sliding(NamedTuple):
         filters = weight.reshape(groups, depth, weight.shape[1], -1).swapaxes(1, 2)
         for number, tap in enumerate(self.taps(output)):
             tap += (filters[..., number] @ data.reshape(batch, groups, depth, -1)).reshape(tap.shape)
-        return output[..., *(slice(at, at + extent) for at, extent in zip(self.padding, size, strict=False))]
+        return self._cropped(output, size)
 
     def reduce(self, data: Array, combine: np.ufunc, nothing: float, padding: float | None = None) -> Array:
         """Combine each window's elements. The padding holds `nothing`, unless `padding` gives its value."""
-        padded = _pad(data, self.padding, nothing if padding is None else padding)
-        overhang = (0,) * len(self.stride) + self.stride  # for ceil_mode's last window; it is no padding
         result = np.full((*data.shape[:2], *self.places), nothing)
-        for tap in self.taps(_pad(padded, overhang, nothing)):
+        for tap in self.over(data, nothing, padding):
             combine(result, tap, out=result)
         return result
+
+    def over(self, data: Array, nothing: float, padding: float | None = None) -> Iterator[Array]:
+        """Yield the `taps` of a pool's input, which is padded as for `reduce`."""
+        padded = _pad(data, self.padding, nothing if padding is None else padding)
+        overhang = (0,) * len(self.stride) + self.stride  # for ceil_mode's last window; it is no padding
+        return self.taps(_pad(padded, overhang, nothing))
+
+    def spread(self, shares: Array, size: Shape) -> Array:
+        """Add each window's share to the elements that it touches. A leading axis gives one for each tap."""
+        shares = np.broadcast_to(shares, (math.prod(self.window), *shares.shape[-len(size) - 2 :]))
+        output = np.zeros((*shares.shape[1:3], *np.add(padded_size(size, self.padding), self.stride)))
+        for tap, share in zip(self.taps(output), shares, strict=True):
+            tap += share
+        return self._cropped(output, size)
+
+    def _cropped(self, padded: Array, size: Shape) -> Array:
+        return padded[..., *(slice(at, at + extent) for at, extent in zip(self.padding, size, strict=False))]
 
     def counts(self, size: Shape, with_padding: bool) -> Array:
         """Return what an average divides each window's sum by."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import astuple, replace
 
-from repro.compilers.numpy_reference.graphs import elementwise, images, indexing, reductions
+from repro.compilers.numpy_reference.graphs import detection, elementwise, images, indexing, reductions
 from repro.compilers.numpy_reference.graphs.bounded import Bounded, Mended, Undefined, exact, format_of
 from repro.model.arrays import Array, input_array, pack
 from repro.model.errors import InputError
@@ -19,7 +19,7 @@ from repro.model.kernel import Buffer, InputSet, Kernel, Values
 from repro.model.workloads import Graph, Shape, Tensor
 
 OPERATORS: dict[str, Callable[..., Any]] = (
-    elementwise.OPERATORS | reductions.OPERATORS | images.OPERATORS | indexing.OPERATORS
+    elementwise.OPERATORS | reductions.OPERATORS | images.OPERATORS | indexing.OPERATORS | detection.OPERATORS
 )
 _MARGIN = 2  # an element may be off by this many times its bound, which leaves out errors of second order
 _SHARP = 16  # an element tells if its bound is this many times below the size of its output's elements

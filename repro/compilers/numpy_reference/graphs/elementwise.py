@@ -118,7 +118,7 @@ def _erf(x: Bounded) -> Bounded:
 def _softplus(x: Bounded, beta: float = 1.0, threshold: float = 20.0) -> Bounded:
     scaled = x * beta
     curve = smooth(lambda a: np.logaddexp(a, 0), scaled, 2 * _roundings(x)) / beta
-    return where(_comparison(operator.gt)(scaled, x.like(threshold)), x, curve)
+    return where(comparison(operator.gt)(scaled, x.like(threshold)), x, curve)
 
 
 def _log_add_exp(x: Bounded, y: Bounded) -> Bounded:
@@ -184,7 +184,7 @@ def _remainder(whole: Callable[[Array], Any], of_integers: np.ufunc) -> Binary:
     return apply
 
 
-def _comparison(compare: Callable[[Array, Array], Any]) -> Binary:
+def comparison(compare: Callable[[Array, Array], Any]) -> Binary:
     def apply(x: Bounded, y: Bounded) -> Bounded:
         off = x.error + y.error
         is_known = (np.abs(x.value - y.value) > off) | ((x.value == y.value) & (off == 0))
@@ -253,7 +253,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "minimum": lambda x, y: monotone(np.minimum, x, y),
     "left_shift": _shift(1),
     "right_shift": _shift(-1),
-    **{name: _comparison(getattr(np, name)) for name in _COMPARISONS},
+    **{name: comparison(getattr(np, name)) for name in _COMPARISONS},
     **{
         f"{kind}_{name}": _of_bits(getattr(np, f"{kind}_{name}"))
         for kind in ("bitwise", "logical")
@@ -286,7 +286,6 @@ OPERATORS: dict[str, Callable[..., Any]] = {
         lambda a, low, high: np.clip(a, low, high), x, x.like(min), x.like(max)
     ),
     "where": where,
-    "ewise_fma": lambda x, y, z: x * y + z,
     "astype": cast,
     "quantize": _quantize,
     "dequantize": _dequantize,

@@ -13,7 +13,7 @@ from repro.model.workloads.base import positions
 
 Numbers = int | Sequence[int]
 
-_COORDINATE = 2.0**-20  # the relative error of a coordinate, which is computed in float32 for every dtype
+COORDINATE = 2.0**-20  # the relative error of a coordinate, which is computed in float32 for every dtype
 _ROUNDINGS: dict[str, Callable[[Array], Any]] = {
     "round": np.round,
     "floor": np.floor,
@@ -126,6 +126,26 @@ def _avg_pool(
     return summed(lambda a: sliding.reduce(a, np.add, 0.0), x) / sliding.counts(x.shape[2:], with_padding)
 
 
+def _pool_gradient(kind: str) -> Callable[..., Bounded]:
+    """Return the gradient of an NCHW pool. That of a maximum is undecided in a window with a tie."""
+
+    def apply(
+        gradient: Bounded, x: Bounded, pool_size: Numbers, count_include_pad: bool = False, **window: Any
+    ) -> Bounded:
+        sliding = _sliding(x.shape[2:], pool_size, **window)
+        if kind == "avg":
+            return summed(
+                lambda a: sliding.spread(a, x.shape[2:]),
+                gradient / sliding.counts(x.shape[2:], count_include_pad),
+            )
+        top = _max_pool(x, pool_size, **window)
+        is_top = [tap >= top.value - top.error for tap in sliding.over(x.value + x.error, -np.inf)]
+        shares = np.where(np.sum(is_top, 0) == 1, is_top, np.nan)
+        return summed(lambda a: sliding.spread(a * shares, x.shape[2:]), gradient)
+
+    return apply
+
+
 def _adaptive_pool(x: Bounded, output_size: Numbers | None = None) -> Bounded:
     places = x.shape[2:] if output_size is None else _each(output_size, len(x.shape) - 2)
     return summed(lambda a: adaptive(a, places, np.add), x) / adaptive(
@@ -144,7 +164,9 @@ def _sources(extent: int, count: int, mode: str) -> Array:
     return np.asarray((at + before) * extent / count - after)
 
 
-def _interpolation(at: Array, extent: int, method: str, alpha: float, exclude: bool) -> Array:
+def interpolation(
+    at: Array, extent: int, method: str = "linear", alpha: float = 0, exclude: bool = False
+) -> Array:
     """Return the matrix that takes an axis to its values at these coordinates. The edges repeat."""
     taps = np.floor(at)[:, None] + (np.arange(2) if method == "linear" else np.arange(-1, 3))
     d = np.abs(taps - at[:, None])
@@ -162,6 +184,7 @@ def _resize(
     rounding_method: str | None = None,
     cubic_alpha: float = -0.75,
     cubic_exclude: int = 0,
+    out_dtype: str | None = None,
 ) -> Bounded:
     mode, rank = coordinate_transformation_mode, len(x.shape) - 2
     rounding = ("round" if rank == 2 else "") if rounding_method is None else rounding_method
@@ -174,15 +197,15 @@ def _resize(
         if method == "nearest_neighbor":
             # A coordinate on a step may fall either way, unless the scale is exact and the rule is stated.
             is_exact = not (at * 256 % 1).any() and nearest is not np.round
-            off = 0 if is_exact else 2e-5 + _COORDINATE * extent
+            off = 0 if is_exact else 2e-5 + COORDINATE * extent
             low, high = (np.clip(nearest(at + by * off), 0, extent - 1).astype(int) for by in (-1, 1))
             value, error = np.where(low == high, value[..., low], np.nan), error[..., low]
         else:
-            matrix = _interpolation(at, extent, method, cubic_alpha, bool(cubic_exclude)).T
+            matrix = interpolation(at, extent, method, cubic_alpha, bool(cubic_exclude)).T
             largest = np.abs(value).max(-1, keepdims=True)
-            value, error = value @ matrix, error @ np.abs(matrix) + 4 * _COORDINATE * (extent + 2) * largest
+            value, error = value @ matrix, error @ np.abs(matrix) + 4 * COORDINATE * (extent + 2) * largest
         value, error = np.moveaxis(value, -1, axis), np.moveaxis(error, -1, axis)
-    return rounded(value, error, x.dtype)
+    return rounded(value, error, out_dtype or x.dtype)
 
 
 def _grid_sample(
@@ -198,7 +221,7 @@ def _grid_sample(
         scale = (extent - 1) / 2 if align_corners else extent / 2
         where = (moved(lambda a: a[:, axis], grid) + 1) * scale  # noqa: B023 (called at once)
         at = where.value - (0 if align_corners else 0.5)
-        slip = rounded(where.value, where.error, grid.dtype, 8).error + _COORDINATE * extent
+        slip = rounded(where.value, where.error, grid.dtype, 8).error + COORDINATE * extent
         if padding_mode == "reflection":
             low, length = (0, max(extent - 1, 1e-9)) if align_corners else (-0.5, extent)
             at = low + length - np.abs((at - low) % (2 * length) - length)
@@ -234,6 +257,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
             "nn.adaptive_avg_pool{}d": _in_any_layout(_adaptive_pool),
         }.items()
     },
+    **{f"grad.{kind}_pool2d_backward": _pool_gradient(kind) for kind in ("max", "avg")},
     "image.resize2d": _in_any_layout(_resize),
     "image.resize3d": _in_any_layout(_resize),
     "image.grid_sample": _grid_sample,

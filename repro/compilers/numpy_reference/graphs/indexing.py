@@ -170,6 +170,11 @@ def _slice_scatter(x: Bounded, source: Bounded, start: int, end: int, step: int,
     return _scattered(x, _elements(places[np.indices(source.shape)[axis]], axis), source, "update")
 
 
+def _take_gradient(gradient: Bounded, x: Bounded, indices: Bounded, axis: int) -> Bounded:
+    at = within(indices, x.shape[axis])[np.indices(gradient.shape)[axis]]
+    return _scattered(exact(np.zeros(x.shape), x.dtype), _elements(at, axis), gradient, "add")
+
+
 def _one_hot(indices: Bounded, on_value: float, off_value: float, depth: int, axis: int = -1) -> Bounded:
     is_on = np.moveaxis(within(indices, depth)[..., None] == np.arange(depth), -1, axis)
     return rounded(
@@ -185,24 +190,6 @@ def _hamming_window(window_size: int, periodic: bool, alpha: float, beta: float,
     phase = 2 * np.pi * np.arange(window_size) / max(window_size - (not periodic), 1)
     window = alpha - beta * np.cos(phase) if window_size > 1 else np.ones(1)
     return rounded(window, rounded(1.0, 0.0, "float32" if dtype == "float64" else dtype, 64).error, dtype)
-
-
-def _valid_counts(
-    x: Bounded, score_threshold: float = 0, id_index: int = 0, score_index: int = 1
-) -> list[Bounded]:
-    """Move the boxes whose score passes to the top, and fill the rest with -1."""
-    require(x, (x.error == 0) & ~np.isnan(x.value), np.copy)
-    is_valid = (x.value[..., score_index] > score_threshold) & (
-        (id_index < 0) | (x.value[..., id_index] >= 0)
-    )
-    order = np.argsort(~is_valid, axis=1, kind="stable")
-    is_kept = np.take_along_axis(is_valid, order, 1)
-    boxes = np.where(is_kept[..., None], np.take_along_axis(x.value, order[..., None], 1), -1)
-    return [
-        exact(is_valid.sum(1), "int32"),
-        exact(boxes, x.dtype),
-        exact(np.where(is_kept, order, -1), "int32"),
-    ]
 
 
 OPERATORS: dict[str, Callable[..., Any]] = {
@@ -236,6 +223,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "scatter_nd": _scatter_nd,
     "index_put": _index_put,
     "slice_scatter": _slice_scatter,
+    "grad.take_backward": _take_gradient,
     "one_hot": _one_hot,
     "zeros": lambda shape, dtype: exact(np.zeros(shape), dtype),
     "ones": lambda shape, dtype: exact(np.ones(shape), dtype),
@@ -247,5 +235,4 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "eye_like": lambda x, k=0, dtype=None: exact(np.eye(x.shape[0], x.shape[1], k), dtype or x.dtype),
     "arange": lambda start, end, step, dtype: rounded(np.arange(start, end, step), 0.0, dtype),
     "hamming_window": _hamming_window,
-    "vision.get_valid_counts": _valid_counts,
 }

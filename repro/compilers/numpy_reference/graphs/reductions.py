@@ -137,7 +137,7 @@ def _shifted(x: Bounded, axis: int) -> Bounded:
     return rounded(x.value - top, x.error + 2 * format_of(x.dtype).rounding * off, x.dtype)
 
 
-def _softmax(x: Bounded, axis: int = -1) -> Bounded:
+def softmax(x: Bounded, axis: int = -1) -> Bounded:
     powers = exp(_shifted(x, axis))
     return powers / _sum(powers, axis, True)
 
@@ -162,7 +162,7 @@ def _attention(
         rows, columns = scores.shape[-2:]
         is_seen = np.tri(rows, columns, columns - rows if causal_mask == "BottomRight" else 0, bool)
         scores = scores + exact(np.where(is_seen, 0, -np.inf), scores.dtype)
-    return summed(lambda p, v: np.einsum("bhst,bthd->bshd", p, v), _softmax(scores), value)
+    return summed(lambda p, v: np.einsum("bhst,bthd->bshd", p, v), softmax(scores), value)
 
 
 def _standardised(x: Bounded, axes: Axes, epsilon: float) -> Bounded:
@@ -302,7 +302,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "argmin": lambda x, axis=None, keepdims=False: _ranked(x, axis, keepdims, False, False)[1],
     "median": _median,
     "bucketize": _bucketize,
-    "nn.softmax": _softmax,
+    "nn.softmax": softmax,
     "nn.log_softmax": _log_softmax,
     "nn.attention": _attention,
     "nn.attention_bias": _attention,
