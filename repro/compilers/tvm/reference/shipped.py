@@ -42,7 +42,7 @@ def own_fault(request: FindOwnFault) -> Cause | None:
 
 
 def _gravest(trial: Trial, trials: Trials, request: FindOwnFault) -> Cause | None:
-    """Return the fault that explains the others. An overrun names its buffer, as a kernel may have several."""
+    """Return the fault that explains the others. An overrun names its buffer, to tell two apart."""
     notes = trial.result.notes
     site, *index = notes.overrun_site, notes.overrun_index, notes.overrun_extent
     if not site and trial.invalid and trial.invalid.kind == "index":
