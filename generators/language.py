@@ -1,24 +1,28 @@
 """The `language` family: the kernels that TVM ships for language models, at the shapes of published ones."""
 
 import random
+from typing import Any
 
 from hypothesis import strategies as st
 
 from generators.choices import sometimes, weighted
 from repro.model.case import Case, Draw
-from repro.model.workloads.shipped import PARAMETERS, WITHOUT_CACHE, Shipped, ShippedKernel
+from repro.model.workloads.base import Float
+from repro.model.workloads.shipped import PARAMETERS, WITHOUT_CACHE, Scaling, Shipped, ShippedKernel
 
 # Attention has most of the code. TVM 0.27 cannot define `rope_by_offset` at any size.
 _WEIGHTS: dict[ShippedKernel, int] = {"paged_decode": 8, "rope": 5, "paged_prefill": 4, "ragged_prefill": 4}
-_KERNELS = weighted(dict.fromkeys(PARAMETERS, 2) | _WEIGHTS | {"rope_by_offset": 1})
-_DTYPES = weighted({"float16": 3, "float32": 2, "bfloat16": 1})
+_KERNELS: st.SearchStrategy[ShippedKernel] = weighted(
+    dict.fromkeys(PARAMETERS, 2) | _WEIGHTS | {"rope_by_offset": 1}
+)
+_DTYPES: st.SearchStrategy[Float] = weighted({"float16": 3, "float32": 2, "bfloat16": 1})
 _WIDTHS = weighted(
     {64: 6, 128: 6, 80: 2, 96: 2, 256: 2} | dict.fromkeys((16, 32, 40, 48, 72, 100, 112, 160, 192, 512), 1)
 )
 _VOCABULARIES = st.sampled_from([1, 2, 100, 511, 512, 513, 1500])  # a block takes 512 at a time
 # Falcon-7B has 71 query heads for its one of keys, and StarCoder 48.
 _GROUPS = weighted({1: 4, 2: 2, 4: 2} | dict.fromkeys((3, 5, 6, 7, 8, 12, 16, 48, 71), 1))
-_OPTIONS = {
+_OPTIONS: dict[str, st.SearchStrategy[Any]] = {
     "rest": weighted({0: 2, 16: 1, 32: 1, 64: 2}),
     "page_size": weighted({16: 5, 1: 1, 5: 1, 8: 1, 32: 1}),
     "causal": st.booleans(),
@@ -27,7 +31,9 @@ _OPTIONS = {
     "spare_nodes": weighted({0: 1, 64: 5}),  # TVM 0.27 reads past a table with none, which hides the rest
 }
 # Attention takes its frequencies from the same functions as `rope`, so only that draws a scaling.
-_SCALINGS = weighted({None: 4, "llama3": 2, "gptj": 2, "llama4": 2, "yarn": 1, "longrope": 1})
+_SCALINGS: st.SearchStrategy[Scaling] = weighted(
+    {None: 4, "llama3": 2, "gptj": 2, "llama4": 2, "yarn": 1, "longrope": 1}
+)
 _TILED = ("prefill", "attention")
 _ROWS = 96  # queries times heads in one sequence, or three tiles. More only costs time
 
