@@ -14,6 +14,7 @@ from tvm.s_tir import meta_schedule
 from repro.compilers.tvm.ir.nodes import describe
 from repro.compilers.tvm.lowering import intrinsics
 from repro.compilers.tvm.messages.testing import RunTest
+from repro.isolate.serving import leave_note
 
 _INTRINSICS = "tvm.s_tir.tensor_intrin"
 
@@ -31,6 +32,7 @@ def run_test(request: RunTest) -> str | None:
             (test,) = (each for name, each in names.items() if name.startswith("test_"))
             test()
         except Exception as error:
+            leave_note(describe(error))  # after a trap, freeing the test's tensors may abort the process
             return describe(error)
     return None
 

@@ -1,30 +1,73 @@
 """Controls: cases close to the failing one, on which a test must pass to show that it can."""
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from repro.check.harness import Harness
+from repro.compilers.tvm.edits.candidate import Candidate, lets_tvm_choose
 from repro.compilers.tvm.workarounds import Workarounds
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.checked import Checked
 from repro.model.errors import InputError
-from repro.reduce.nearest import differences
+from repro.model.workloads import Graph
+from repro.reduce.nearest import differences, neighbours
 from repro.reduce.reduction import nearest_passing
 
 Control = tuple[str, Case]  # the words complete "It passes ..."
 _SEARCH_SECONDS = 5
+_MOST = 20  # of each kind
 
 
-def neighbours(harness: Harness, failing: Checked, nearest: Case | None) -> Iterator[Control]:
-    """Yield the nearest passing case. It is searched for only if `nearest` is None."""
-    if nearest := nearest or nearest_passing(harness, failing, _SEARCH_SECONDS):
-        yield ", ".join(differences(failing.case, nearest)) or "with its steps on other loops", nearest
+class Controls:
+    """The controls of `case`, which is how a test prints the case of `failing`. None need have been checked.
+
+    Those that keep most of the case come first. Where TVM chooses the steps, it does so in those too.
+    """
+
+    def __init__(self, harness: Harness, case: Case, failing: Checked, nearest: Case | None) -> None:
+        self._harness, self._case, self._failing, self._given = harness, case, failing, nearest
+        self._has_own_steps = bool(case.steps) and not lets_tvm_choose(case)
+
+    def __iter__(self) -> Iterator[Control]:
+        yield from self.nearest
+        if not self._has_own_steps:
+            yield from itertools.islice(self._other_workloads(), _MOST)
+        if not isinstance(self._case.workload, Graph):
+            yield from itertools.islice(self._workarounds(), _MOST)
+
+    @functools.cached_property
+    def nearest(self) -> list[Control]:
+        """The nearest passing case, if there is one. It is searched for only if none was given."""
+        found = self._given
+        if found and isinstance(found.workload, Graph) != isinstance(self._case.workload, Graph):
+            found = None
+        if self._has_own_steps:
+            found = found or nearest_passing(self._harness, self._failing, _SEARCH_SECONDS)
+            return [_control(self._failing.case, found)] if found else []
+        is_other = found and found.workload != self._case.workload
+        return (
+            [_control(self._case, replace(self._case, workload=found.workload))] if found and is_other else []
+        )
+
+    def _other_workloads(self) -> Iterator[Control]:
+        with contextlib.suppress(InputError):
+            for each in neighbours(Candidate(self._case)):
+                if each.case.workload != self._case.workload:
+                    yield _control(self._case, replace(self._case, workload=each.case.workload))
+
+    def _workarounds(self) -> Iterator[Control]:
+        waves = Workarounds(self._harness.tvm, self._case, self._failing).waves([])
+        for each in itertools.chain.from_iterable(waves):
+            with contextlib.suppress(InputError, WorkerLost):
+                yield f"where {each.sentence}", each.make()
 
 
-def workarounds(harness: Harness, given: Case, failing: Checked) -> Iterator[Control]:
-    """Yield the case under each workaround that applies to it, the likeliest first. None is checked here."""
-    for each in itertools.chain.from_iterable(Workarounds(harness.tvm, given, failing).waves([])):
-        with contextlib.suppress(InputError, WorkerLost):
-            yield f"where {each.sentence}", each.make()
+def _control(failing: Case, other: Case) -> Control:
+    words = ", ".join(differences(failing, other)) or "with its steps on other loops"
+    # A function's whole text is one of its fields.
+    return (words if len(words) < 200 and "\n" not in words else "on a slightly different workload"), other

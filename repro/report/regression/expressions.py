@@ -22,7 +22,7 @@ def described(found: Counterexample) -> WrongExpression:
     )
 
 
-def tests_of(found: Counterexample) -> Iterator[tuple[Code, str, Code]]:
+def tests_of(found: Counterexample) -> Iterator[tuple[Code, tuple[str, Code]]]:
     """Yield each way to test the expression, with a control and the words for it."""
     given, untouched = _simplifying(found), [*_simplifying(found)[:-1], f"result = {found.expression}"]
     if found.raises:
@@ -37,7 +37,7 @@ def tests_of(found: Counterexample) -> Iterator[tuple[Code, str, Code]]:
             [f"assert not tvm_ffi.structural_equal(result, {found.gives})  # lanes differ"],
         ][len(found.wanted) > 1 :]
     for check in checks:
-        yield Code("\n".join(given + check)), _UNTOUCHED, Code("\n".join(untouched + check))
+        yield Code("\n".join(given + check)), (_UNTOUCHED, Code("\n".join(untouched + check)))
 
 
 def _simplifying(found: Counterexample) -> list[str]:

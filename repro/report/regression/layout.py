@@ -35,12 +35,13 @@ from typing import TypeVar
 import numpy as np
 import pytest
 import tvm_ffi
-from tvm import s_tir, sym, tirx
-from tvm.s_tir import dlight as dl
+from tvm import relax, s_tir, sym, tirx
 from tvm.script import tirx as T
 from tvm.support import nvcc
 from tvm.testing import env"""
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"|#.*')
+_NUMBERS = re.compile(r"(?:[-+\w.]+, ){8,}[-+\w.]+")
+_UNBRACKETED = re.compile(r"(?!for |with |def )(.*? = |(?:el)?if )(.* (?:[-+*/%<]+=?|and|or) .*?)(:?)")
 # Where an expression may break, the loosest binding first.
 _BREAKS = (
     r"(?<=,) ",
@@ -73,7 +74,7 @@ def file_for(code: Code, name: str, title: str, needs_gpu: bool) -> str:
     function = f"{_NEEDS_CUDA * needs_gpu}def {name}():\n{textwrap.indent(code.body, '    ')}"
     main = 'if __name__ == "__main__":\n    tvm.testing.main()'
     program = "\n\n\n".join(filter(None, (code.helpers, function, main)))
-    summary = in_docstring(textwrap.shorten(title, WIDTH - 10, placeholder=" ..."))
+    summary = "\n".join(textwrap.wrap(in_docstring(title), WIDTH - 6, break_long_words=False))
     text = f"{_imports_for(program, code.imports)}\n\n\n{program}"
     return f'{LICENCE}"""{summary}"""\n\n' + "".join(
         f"{x}\n" for line in text.split("\n") for x in wrap(line)
@@ -122,6 +123,10 @@ def wrap(line: str, in_brackets: bool = False) -> list[str]:
     if len(line) <= WIDTH or "#" in masked:
         return [line]
     if in_brackets:
+        if _NUMBERS.fullmatch(text):
+            return textwrap.wrap(
+                text, WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+            )
         for pattern in _BREAKS:
             is_one_item = pattern == _BREAKS[0] and re.search(r"^lambda | for ", masked)
             if not is_one_item and (cuts := [found.start() for found in re.finditer(pattern, masked)]):
@@ -129,17 +134,23 @@ def wrap(line: str, in_brackets: bool = False) -> list[str]:
                 comma = "," * (pattern == _BREAKS[0] and not text.endswith(","))
                 pieces = ((text + comma)[a + 1 : b + len(comma) * (b == len(text))] for a, b in ends)
                 return [x for piece in pieces for x in wrap(indent + piece, True)]
-    elif loose := re.fullmatch(r"(.*? = |(?:el)?if )(.* (?:[-+*/%<]+=?|and|or) .*?)(:?)", masked):
-        if not masked.startswith(("for ", "with ", "def ")):
-            return _bracketed(indent, f"{text[: loose.end(1)]}(", text[slice(*loose.span(2))], f"){loose[3]}")
+    elif loose := _UNBRACKETED.fullmatch(masked):
+        return _bracketed(indent, f"{text[: loose.end(1)]}(", text[slice(*loose.span(2))], f"){loose[3]}")
     if not (pairs := list(_brackets(masked))):
         return [line]
-    start, end = max(pairs, key=lambda pair: pair[1] - pair[0])
+    fitting = [pair for pair in pairs if len(indent) + pair[0] < WIDTH] or pairs
+    start, end = max(fitting, key=lambda pair: pair[1] - pair[0])
     return _bracketed(indent, text[: start + 1], text[start + 1 : end], text[end:])
 
 
 def _bracketed(indent: str, head: str, inside: str, tail: str) -> list[str]:
-    return [indent + head, *wrap(f"{indent}    {inside}", True), indent + tail]
+    return [indent + head, *wrap(f"{indent}    {inside}", True), *_wrapped_tail(indent, tail)]
+
+
+def _wrapped_tail(indent: str, tail: str) -> list[str]:
+    """Wrap the rest of a line, from the bracket that closes the part before it."""
+    first, *others = wrap(f"{indent}_{tail[1:]}")
+    return [indent + tail[0] + first[len(indent) + 1 :], *others]
 
 
 def _masked(text: str) -> str:

@@ -2,14 +2,15 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from repro.compilers.tvm.graph_script import relax_imports, relax_module
 from repro.compilers.tvm.printing import context_arguments, unchecked
 from repro.model.case import Case, Rewritten
 from repro.model.cause import Cause
 from repro.model.step import Step
+from repro.model.workloads import Graph
 from repro.report.listing import function_name, imports, listing
 from repro.report.regression.layout import Code
 
@@ -31,10 +32,13 @@ _WIDE = r"T\.int64\((-?\d+)\)"
 
 
 def scheduled(case: Case, refusable: tuple[str, int] | None = None) -> Code:
-    """Return code that leaves the function in `func`, and its schedule in `sch`.
+    """Return code that leaves the function in `func`, and its schedule in `sch`, or a model in `Module`.
 
-    `refusable` is a primitive and its step from 1. If it or a later one raises ScheduleError, the test passes.
+    `refusable` is a primitive and its step from 1. The test passes if that or a later one is refused.
     """
+    if isinstance(case.workload, Graph):
+        graph = case.workload.plain()
+        return Code(relax_module(graph).rstrip(), imports=tuple(relax_imports(graph)))
     text = "\n".join(listing(case))
     if (name := function_name(case)) != "func":
         text = re.sub(rf"(?<=def ){name}\b|(?<=[( ]){name}(?=[,)}}])", "func", text)
@@ -78,23 +82,18 @@ def in_context(case: Case, statements: str) -> str:
     return header + textwrap.indent(statements, "    ") if arguments else statements
 
 
-def spellings(script: str, target: str) -> Iterator[str]:
-    """Yield the TVMScript of a pass's input with ever more of its detail, in case the fault needs that."""
+def spellings(script: str, target: str) -> list[str]:
+    """Return the TVMScript of a pass's input with ever more of its detail, in case the fault needs that."""
     script = re.sub(r"(?<=def )\w+", "func", _TARGET.sub(f'T.target({target}, host="llvm")', script), count=1)
     for pattern, replacement in _NOISE:
         script = re.sub(pattern, replacement, script)
     no_regions = re.sub(_REGIONS, "", script)
     narrow = re.sub(_WIDE, r"\1", no_regions)
     bare = re.sub(r" *T\.func_attr\(.*\n", "", narrow)
-    yield bare
-    yield unchecked(bare)
-    yield narrow
-    yield no_regions
-    yield script
-    yield unchecked(narrow)
+    return [bare, unchecked(bare), narrow, no_regions, script, unchecked(narrow)]
 
 
-def given_to_pass(script: str, name: str | None, case: Case) -> Code:
+def given_to_pass(name: str | None, case: Case, script: str) -> Code:
     """Return code that leaves in `mod` what the pass makes of the function. With no `name`, none runs."""
     lines = ['mod = tvm.IRModule({"main": func})']
     if name:

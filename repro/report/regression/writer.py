@@ -3,11 +3,13 @@
 import contextlib
 import itertools
 import re
+import signal
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from repro.check.harness import Harness
+from repro.compilers.tvm.edits.handles import with_readable_names
 from repro.compilers.tvm.messages.testing import Counterexample, FindCounterexample, RunTest
 from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
 from repro.isolate.worker import WorkerLost
@@ -15,8 +17,9 @@ from repro.model.case import Case
 from repro.model.cause import Cause, Traced
 from repro.model.checked import Checked
 from repro.model.verdict import Symptom
-from repro.model.workloads import TVMScript
+from repro.model.workloads import Graph, TVMScript
 from repro.report.commands import Ran
+from repro.report.listing import without_regions
 from repro.report.regression import expressions
 from repro.report.regression.drafts import Draft, Drafts
 from repro.report.regression.facts import Regression, Test
@@ -26,9 +29,9 @@ from repro.report.sources import snake_case
 from repro.report.verifying import read_result, without_warnings
 
 _SHORT, _LONGEST = 60, 100  # lines. A test of the first length ends the search, and none exceeds the second
-_NAME_LENGTH, _OUTPUT_LINES = 72, 6
+_NAME_LENGTH, _OUTPUT_LINES = 90, 6
 _FILLERS = frozenset({"a", "an", "the", "it", "its", "is", "are", "s"})
-_SEGFAULT = -11
+_LINKS = frozenset({"and", "at", "by", "for", "from", "in", "into", "of", "on", "or", "that", "to", "with"})
 
 
 def regression_for(
@@ -49,44 +52,42 @@ def regression_for(
     cause = traced.cause
     if checked.verdict.blame != "compiler" or printed.is_raw or (cause and cause.kind == "toolchain"):
         return Regression(no_test="the fault is not known to be TVM's")
-    found = _counterexample(harness, checked, traced)
     drafts: list[Iterable[Draft]] = []
-    if found:
+    if found := _counterexample(harness, checked, traced):
         says = found.gives if found.raises else "AssertionError"
-        drafts.append(
-            Draft(code, [(words, other)], says) for code, words, other in expressions.tests_of(found)
-        )
-    case, why_not = _subject(printed, cause)
-    if case is not None:
-        drafts.append(Drafts(harness, checked, traced, case, nearest))
-    trial = _Trial(harness, title, test_name(title), symptoms)
-    test = trial.best(itertools.chain.from_iterable(drafts))
-    analyser = found and expressions.described(found)
-    return Regression(test, None if test else why_not, analyser)
+        drafts.append(Draft(code, [control], says) for code, control in expressions.tests_of(found))
+        title = f"sym.{found.call}: {title.partition(': ')[2] or title}"
+    failures = [(checked, printed)]
+    if isinstance(printed.workload, Graph) and (function := harness.narrow(checked)):
+        failures.insert(0, (function, without_regions(with_readable_names(function.case))))
+    for failing, case in failures:
+        subject, why_not = _subject(case, cause)
+        drafts += [Drafts(harness, failing, traced, subject, nearest)] if subject else []
+    test = _Trial(harness, title, symptoms).best(itertools.chain.from_iterable(drafts))
+    return Regression(test, None if test else why_not, expressions.described(found) if found else None)
 
 
-def test_name(title: str) -> str:
-    """Return a name for the test from the report's title, which begins with the culprit."""
-    culprit, _, rest = title.rpartition(": ") if title.count(": ") < 2 else title.partition(": ")
-    words = re.findall("[a-z0-9]+", f"{snake_case(culprit.rpartition('.')[2])} {rest}".lower())
-    name = "_".join(["test", *(word for word in words if word not in _FILLERS)])
-    return name if len(name) <= _NAME_LENGTH else name[:_NAME_LENGTH].rpartition("_")[0]
+def name_for(title: str) -> str:
+    """Return a name for the test: the culprit and the first clause of the report's title."""
+    culprit, _, rest = title.partition(": ") if ": " in title else ("", "", title)
+    words = re.findall("[a-z0-9]+", f"{snake_case(culprit.rpartition('.')[2])} {rest.split(', ')[0]}".lower())
+    words = ["test", *(word for word in words if word not in _FILLERS)]
+    while len("_".join(words)) > _NAME_LENGTH or words[-1] in _LINKS:
+        words.pop()
+    return "_".join(words if words[1:] else ["test", "regression"])
 
 
 def failure_of(harness: Harness, text: str, on_gpu: bool = False) -> Ran:
     """Run a test's text in a new process that has imported TVM already."""
-    environment = toolkit_for_tvm()
-    if on_gpu and harness.gpu:
-        environment = environment | {"CUDA_VISIBLE_DEVICES": harness.gpu.selector}
+    visible = harness.gpu.selector if on_gpu and harness.gpu else ""
+    environment = toolkit_for_tvm() | {"CUDA_VISIBLE_DEVICES": visible}
     try:
         error = harness.tvm.workers().ask(
             RunTest(text, on_gpu, environment), harness.settings.timeout, fresh=True
         )
     except WorkerLost as lost:
-        return Ran(
-            None if lost.timed_out else 1 if lost.exited else _SEGFAULT,
-            f"Its process ended with {lost.cause}",
-        )
+        status = None if lost.timed_out else 1 if lost.exited else -signal.SIGSEGV
+        return Ran(1, lost.note) if lost.note else Ran(status, f"Its process ended with {lost.cause}")
     return Ran(0, "") if error is None else Ran(1, without_warnings(error))
 
 
@@ -102,7 +103,7 @@ def _counterexample(harness: Harness, checked: Checked, traced: Traced) -> Count
 
 def _subject(case: Case, cause: Cause | None) -> tuple[Case | None, str]:
     """Return the case from which tests are drafted, if any, and the reason to give if none is kept."""
-    if cause and cause.kind == "rule":
+    if cause and cause.kind == "rule" and not isinstance(case.workload, Graph):
         if ruled := by_rule(case, cause):
             return ruled, "no short test of the rule failed for this defect, and passed on a control"
         return None, "a test would hold the steps that the rule chose, and fail after the rule is fixed"
@@ -117,8 +118,8 @@ def _subject(case: Case, cause: Cause | None) -> tuple[Case | None, str]:
 class _Trial:
     """Runs the drafts of one defect's test."""
 
-    def __init__(self, harness: Harness, title: str, name: str, symptoms: Sequence[Symptom]) -> None:
-        self._harness, self._title, self._name, self._symptoms = harness, title, name, symptoms
+    def __init__(self, harness: Harness, title: str, symptoms: Sequence[Symptom]) -> None:
+        self._harness, self._title, self._name, self._symptoms = harness, title, name_for(title), symptoms
 
     def best(self, drafts: Iterable[Draft]) -> Test | None:
         """Return the first short test that passes on a control, or else the best of the others."""
@@ -129,7 +130,7 @@ class _Trial:
                 each.control and (draft.needs_gpu or length_of(each.text) <= length_of(text)) for each in kept
             )
             if length_of(text) <= _LONGEST and not is_no_better and (test := self._tried(draft, text)):
-                if test.control and length_of(text) <= _SHORT:
+                if (test.control and length_of(text) <= _SHORT) or not (test.failed or kept):
                     return test
                 kept.append(test)
         return min(kept, key=lambda test: (test.control is None, length_of(test.text)), default=None)
