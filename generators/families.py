@@ -30,6 +30,7 @@ SHARES = {
     "dlight": 1,
     "tensor_core": 1,
     "arithmetic": 1,
+    "relax": 8,
 }
 
 

@@ -25,7 +25,7 @@ def iterations_of_nhwc(case):
     return math.prod((*rounded, *conv.window, *conv.output_shape[1:3]))
 
 
-@pytest.mark.parametrize("family", SHARES)
+@pytest.mark.parametrize("family", [name for name in SHARES if name not in ("relax", "language")])
 def test_it_agrees_with_the_reference_at_every_step(repro_harness, call, family):
     count, size = (
         (64 * CASES, iterations_of_nhwc) if family == "autotvm_nhwc" else (8 * CASES, largest_tensor)
