@@ -12,21 +12,28 @@ from repro.check.harness import Harness
 from repro.compilers.tvm.edits.candidate import lets_tvm_choose
 from repro.compilers.tvm.edits.handles import with_readable_names
 from repro.model.case import Case
-from repro.model.cause import IrDump, Traced
+from repro.model.cause import Traced
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.errors import InputError
 from repro.model.kernel import Kernel
 from repro.model.verdict import is_run_time
-from repro.model.workloads import Graph
+from repro.model.workloads import Graph, Named
 from repro.report.regression import barriers, checks, running
 from repro.report.regression.controls import Controls
 from repro.report.regression.layout import Code
-from repro.report.regression.subjects import given_to_pass, scheduled, serial, spellings
+from repro.report.regression.subjects import around_pass, given_to_pass, scheduled, serial, spellings
 
 Check = Callable[[Case], Code | None]  # None for a control to which the check cannot be put
 Run = Callable[[Case, Kernel, str], Code | None]  # takes the target as code
 _MISMATCH, _ASSERTION, _ILL_FORMED = "Not equal to tolerance", "AssertionError", "undefined variable"
+# By a violation or a diagnosis rule, whether the access is a write.
+_OVERRUNS = {
+    "read-outside": False,
+    "write-outside": True,
+    "out-of-bounds-read": False,
+    "out-of-bounds-write": True,
+}
 _TRAPS = ("misaligned_address", "resource_limit", "launch_failure")
 
 
@@ -38,6 +45,10 @@ class Draft:
     controls: Iterable[tuple[str, Code]]
     says: str | None = None  # a part of its error, where that is not the fault's own
     needs_gpu: bool = False
+
+
+def _as_it_is(case: Case) -> Case:
+    return case
 
 
 class Drafts:
@@ -79,7 +90,7 @@ class Drafts:
         after, before = (
             serial(replace(self._case, steps=self._case.steps[:end])) for end in (count, count - 1)
         )
-        found = [(self._in_bounds("sch.mod", after, self._shown), running.OUT_OF_BOUNDS)]
+        found = [(self._in_bounds('sch.mod["main"]', after, ""), running.OUT_OF_BOUNDS)]
         if self._harm == "undefined-variable":
             found.append((checks.is_well_formed("sch.mod"), _ILL_FORMED))
         if self._failing.kernel and is_run_time(self._failing.verdict.symptom):
@@ -101,7 +112,7 @@ class Drafts:
         gap = barriers.gap_between(shown.after, probe.sites) if shown.after and probe else None
         scripts, sound = spellings(shown.before, target), checks.is_well_formed("mod")
         for script in dict.fromkeys(scripts):
-            check, says = self._in_bounds("mod", self._case, shown), running.OUT_OF_BOUNDS
+            check, says = self._in_bounds('mod["main"]', self._case, shown.after), running.OUT_OF_BOUNDS
             others = [("with the pass left out", given_to_pass(None, self._case, script))]
             if shown.after is None:
                 inputs = (
@@ -119,6 +130,11 @@ class Drafts:
                 others = [("with the barrier written into its input", subject(mended))]
             if check:
                 yield Draft(subject(script) + check, [(words, code + check) for words, code in others], says)
+        if check := self._in_bounds("seen[0]", self._case, shown.after):
+            after, before = (
+                around_pass(name, self._case, target, when) + check for when in ("after", "before")
+            )
+            yield Draft(after, [("on the function as it is before the pass", before)], running.OUT_OF_BOUNDS)
 
     def _of_a_run(self) -> Iterator[Draft]:
         """Yield tests of the whole schedule or model for a fault at run time, those with no GPU first."""
@@ -129,8 +145,12 @@ class Drafts:
                     partial(checks.has_no_barrier_in, node, arch=self._arch), _ASSERTION
                 )
         if self._kind in ("workload", "rule"):
-            in_bounds = partial(self._in_bounds, "sch.mod", shown=self._shown)
-            yield from self._of_the_case(in_bounds, running.OUT_OF_BOUNDS)
+            is_named = self._kind == "workload" and isinstance(case.workload, Named)  # so it has no threads
+            in_bounds = partial(
+                self._in_bounds, "func" if is_named else 'sch.mod["main"]', script="" if is_named else None
+            )
+            edit = partial(replace, steps=()) if is_named else _as_it_is
+            yield from self._of_the_case(in_bounds, running.OUT_OF_BOUNDS, edit)
         if self._kind in ("primitive", "pass"):
             yield from self._of_the_case(
                 self._run(running.agrees_with_the_cpu, running.CPU), _MISMATCH, serial
@@ -152,7 +172,7 @@ class Drafts:
         self,
         check: Check,
         says: str | None = None,
-        edit: Callable[[Case], Case] = lambda case: case,
+        edit: Callable[[Case], Case] = _as_it_is,
         needs_gpu: bool = False,
     ) -> Iterator[Draft]:
         """Yield the test of the whole case after `edit`, if the check applies. Controls are other cases."""
@@ -176,14 +196,16 @@ class Drafts:
     def _run(self, run: Run, target: str) -> Check:
         return lambda case: run(case, kernel, target) if (kernel := self._kernel_of(case)) else None
 
-    def _in_bounds(self, mod: str, case: Case, shown: IrDump | None) -> Code | None:
-        """Return the check of bounds, if the fault is an overrun."""
-        if self._harm not in ("read-outside", "write-outside") or not (kernel := self._kernel_of(case)):
+    def _in_bounds(self, function: str, case: Case, script: str | None) -> Code | None:
+        """Return the check of bounds, if the fault is an overrun. `script` is as for `stays_in_bounds`."""
+        writes = _OVERRUNS.get(self._harm or str(self._failing.verdict.rule))
+        if (
+            writes is None
+            or not is_run_time(self._failing.verdict.symptom)
+            or not (kernel := self._kernel_of(case))
+        ):
             return None
-        # A primitive's test has no threads, and any other may.
-        script = shown.after or "" if shown and self._kind != "primitive" else ""
-        script += " thread_binding" * (self._kind in ("workload", "rule") and bool(case.steps))
-        return running.stays_in_bounds(mod, case, kernel, self._harm == "write-outside", script)
+        return running.stays_in_bounds(function, case, kernel, writes, script)
 
     def _kernel_of(self, case: Case) -> Kernel | None:
         """Return a kernel with the case's parameters and their values."""

@@ -73,6 +73,8 @@ def file_for(code: Code, name: str, title: str, needs_gpu: bool) -> str:
     """Return the text of a file with one test."""
     function = f"{_NEEDS_CUDA * needs_gpu}def {name}():\n{textwrap.indent(code.body, '    ')}"
     main = 'if __name__ == "__main__":\n    tvm.testing.main()'
+    if len(re.findall(r"\bsch\b", function)) == 1:  # a schedule that nothing uses
+        function = re.sub(r" +sch = s_tir\.Schedule\(func\)\n\n", "", function)
     program = "\n\n\n".join(filter(None, (code.helpers, function, main)))
     summary = "\n".join(textwrap.wrap(in_docstring(title), WIDTH - 6, break_long_words=False))
     text = f"{_imports_for(program, code.imports)}\n\n\n{program}"

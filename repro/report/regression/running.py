@@ -1,5 +1,6 @@
 """The checks that run the function: for its bounds, for its result, or only to see that it does not trap."""
 
+import json
 import math
 import textwrap
 
@@ -8,6 +9,7 @@ from repro.model.case import Case
 from repro.model.kernel import Buffer, Kernel
 from repro.model.script_text import scalar_parameters
 from repro.model.workloads import Graph, Named, TVMScript
+from repro.model.workloads.shipped import Shipped
 from repro.report.regression import arrays
 from repro.report.regression.layout import Code
 from repro.report.regression.subjects import in_context
@@ -18,7 +20,8 @@ _DRAWS = 16  # of the inputs of an output with one or two elements, which one dr
 # By a sign in the function's text, the edit that it needs to be built for a CPU.
 _FOR_A_CPU = {
     "thread_binding": "(tirx.For, lambda s: tirx.For(s.loop_var, s.min, s.extent, 0, s.body))",
-    "launch_thread": "(tirx.AttrStmt, lambda s: tirx.For(s.node.var, 0, s.value, 0, s.body))",
+    "launch_thread": "(tirx.AttrStmt, lambda s: tirx.For(s.node.var, 0, s.value, 0, s.body) "
+    'if "thread" in s.attr_key else s)',
     "T.tvm_": "(tirx.Evaluate, lambda s: tirx.Evaluate(0))",
 }
 _CHECKED = '''\
@@ -31,7 +34,8 @@ def with_bounds_checked(func):
         inside = tirx.all(*(tirx.all(i >= 0, i < n) for i, n in pairs))
         return {guarded}
 
-    return func.with_body(tvm_ffi.structural_map(func.body, [{edits}]))'''
+    edits = [{edits}]
+    return func.with_body(tvm_ffi.structural_map(func.body, edits))'''
 _READS = {
     "verb": "read",
     "node": "tvm.ir.TensorLoad",
@@ -46,16 +50,19 @@ _WRITES = {
 }
 
 
-def stays_in_bounds(mod: str, case: Case, kernel: Kernel, writes: bool, script: str) -> Code:
-    """Run the module `mod` on the CPU with a check around each write, or else each read.
+def stays_in_bounds(function: str, case: Case, kernel: Kernel, writes: bool, script: str | None) -> Code:
+    """Run the function on the CPU with a check around each write, or else each read.
 
-    `script` is the text of its function, or of one like it. Threads become loops, and barriers and
+    `script` is its text, or None if it may hold anything. Threads become loops, and barriers and
     reductions across threads are dropped: that changes values, but no index.
     """
     words = _WRITES if writes else _READS
-    edits = [f"({words['node']}, checked)", *(edit for sign, edit in _FOR_A_CPU.items() if sign in script)]
+    edits = [
+        f"({words['node']}, checked)",
+        *(edit for sign, edit in _FOR_A_CPU.items() if script is None or sign in script),
+    ]
     helper = _CHECKED.format(**words, message=OUT_OF_BOUNDS, edits=", ".join(edits))
-    call = f'tvm.compile(with_bounds_checked({mod}["main"]), {CPU})({_arguments(case, "args")})'
+    call = _call(case, f"tvm.compile(with_bounds_checked({function}), {CPU})", "args")
     return Code("\n".join([_RNG, _drawn(case, kernel), _tensors("args", CPU), call]), helper)
 
 
@@ -92,7 +99,7 @@ def _built(case: Case, target: str, is_reference: bool = False) -> tuple[str, st
         run = f"{_tensors('args', target)}\n{results} = {lib}(*args)"
     else:
         build = f"{lib} = tvm.compile({'func' if is_reference else 'sch.mod'}, {target})"
-        run = f"{_tensors(results, target)}\n{lib}({_arguments(case, results)})"
+        run = f"{_tensors(results, target)}\n{_call(case, lib, results)}"
     return build if is_reference else in_context(case, build), run
 
 
@@ -128,11 +135,14 @@ def _parameters(case: Case, kernel: Kernel) -> list[Buffer]:
     return [each for each in kernel.buffers if each.role != "workspace"]
 
 
-def _arguments(case: Case, tensors: str) -> str:
-    """Return the arguments of a call, with the function's scalars among the list `tensors`."""
-    arguments, start = [], 0
-    if isinstance(workload := case.workload, TVMScript):
-        for earlier, (position, name) in enumerate(scalar_parameters(workload.source).items()):
-            arguments += [f"*{tensors}[{start}:{position - earlier}]", repr(workload.sizes[name])]
-            start = position - earlier
-    return ", ".join([*arguments, f"*{tensors}[{start}:]" if arguments else f"*{tensors}"])
+def _call(case: Case, lib: str, tensors: str) -> str:
+    """Return code that calls the built function on the list `tensors`, with its scalars among them."""
+    workload, sizes = case.workload, {}
+    if isinstance(workload, TVMScript):
+        sizes = {name: workload.sizes[name] for name in scalar_parameters(workload.source).values()}
+    elif isinstance(workload, Shipped):  # which of them are parameters is known only to TVM
+        sizes = workload.sizes
+    if not sizes:
+        return f"{lib}(*{tensors})"
+    arguments = "sizes[p.name] if p.name in sizes else next(tensors) for p in func.params"
+    return f"sizes, tensors = {json.dumps(sizes)}, iter({tensors})\n{lib}(*({arguments}))"

@@ -93,6 +93,25 @@ def spellings(script: str, target: str) -> list[str]:
     return [bare, unchecked(bare), narrow, no_regions, script, unchecked(narrow)]
 
 
+def around_pass(name: str, case: Case, target: str, when: str) -> Code:
+    """Return code that leaves in `seen[0]` the function `when` ("before" or "after") the pass has run.
+
+    This is for an input that does not survive being printed and parsed.
+    """
+    watch = [
+        "seen = []",
+        "",
+        "@tvm.ir.instrument.pass_instrument",
+        "class Watch:",
+        f"    def run_{when}_pass(self, mod, info):",
+        f'        if info.name == "{name}":',
+        '            seen.append(mod["main"].without_attr("target"))',
+    ]
+    arguments = ", ".join(filter(None, [context_arguments(case.target), "instruments=[Watch()]"]))
+    build = f"with tvm.transform.PassContext({arguments}):\n    tvm.compile(sch.mod, target={target})"
+    return scheduled(case) + Code("\n".join(watch)) + Code(build)
+
+
 def given_to_pass(name: str | None, case: Case, script: str) -> Code:
     """Return code that leaves in `mod` what the pass makes of the function. With no `name`, none runs."""
     lines = ['mod = tvm.IRModule({"main": func})']

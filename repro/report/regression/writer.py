@@ -17,7 +17,7 @@ from repro.model.case import Case
 from repro.model.cause import Cause, Traced
 from repro.model.checked import Checked
 from repro.model.verdict import Symptom
-from repro.model.workloads import Graph, TVMScript
+from repro.model.workloads import Graph, SavedFunction, TVMScript
 from repro.report.commands import Ran
 from repro.report.listing import without_regions
 from repro.report.regression import expressions
@@ -58,7 +58,8 @@ def regression_for(
         drafts.append(Draft(code, [control], says) for code, control in expressions.tests_of(found))
         title = f"sym.{found.call}: {title.partition(': ')[2] or title}"
     failures = [(checked, printed)]
-    if isinstance(printed.workload, Graph) and (function := harness.narrow(checked)):
+    function = harness.narrow(checked) if isinstance(printed.workload, Graph) else None
+    if function and not isinstance(function.case.workload, SavedFunction):  # which has no text
         failures.insert(0, (function, without_regions(with_readable_names(function.case))))
     for failing, case in failures:
         subject, why_not = _subject(case, cause)
