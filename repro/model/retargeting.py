@@ -7,6 +7,7 @@ from repro.model.errors import InputError
 from repro.model.passes import CUDA_PASS_OPTIONS
 from repro.model.record import Elsewhere, Record, expectations_of
 from repro.model.settings import TargetKind
+from repro.model.workloads import Shipped
 
 _FOR_ANY_TARGET = ("pass_config", "disabled_passes", "required_passes", "opt_level")
 
@@ -18,6 +19,8 @@ def why_not_for(case: Case, kind: TargetKind) -> str | None:
         return None
     if case.is_raw:
         return f"a raw kernel is {own.kind} source, and cannot be built for {kind}"
+    if isinstance(case.workload, Shipped):
+        return f"a shipped kernel is made for CUDA's limits, and cannot be built for {kind}"
     if case.cell or own.arch == "newer":
         return f"the case is about CUDA's processes or architectures, which {kind} does not have"
     return None

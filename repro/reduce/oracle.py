@@ -21,7 +21,7 @@ from repro.model.errors import CaseError, InputError
 from repro.model.soundness import kinds_of
 from repro.model.step import Step
 from repro.model.verdict import Verdict
-from repro.model.workloads import Graph, Tensor, TVMScript
+from repro.model.workloads import Graph, Shipped, Tensor, TVMScript
 from repro.store.dedup import defect_of
 
 
@@ -54,7 +54,7 @@ class Oracle:
         case, fault = candidate.case, self._verdict.fault
         if isinstance(case.workload, Graph):
             return self._typed(case, case.workload)
-        if not self._harness.tvm.accepts(case) or lets_tvm_choose(case):
+        if not self._harness.tvm.accepts(case) or lets_tvm_choose(case) or isinstance(case.workload, Shipped):
             return candidate
         assert case.workload is not None
         early = self._verdict.stage == "schedule" and not to_pass

@@ -15,7 +15,7 @@ from repro.model.case import Case
 from repro.model.checked import Checked
 from repro.model.complexity import complexity
 from repro.model.verdict import Verdict
-from repro.model.workloads import Graph
+from repro.model.workloads import Graph, Shipped
 from repro.reduce.engine import Problem, Reducer
 from repro.reduce.nearest import difference, differences, neighbours
 from repro.reduce.oracle import Oracle
@@ -93,6 +93,8 @@ def _with_editable_steps(oracle: Oracle, failing: Checked) -> Checked | None:
     """Return the failure with its steps as a user's own, or None if it then fails or is blamed otherwise."""
     if lets_tvm_choose(failing.case):
         return None
+    if isinstance(failing.case.workload, Shipped):  # its steps, if it has any, stay dlight's
+        return None if failing.case.steps else failing
     if not failing.case.scheduled_by_tvm or isinstance(failing.case.workload, Graph):
         return failing
     return oracle.fails_alike(replace(failing.case, scheduled_by_tvm=False))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from repro.compilers.numpy_reference import NumpyReference
 from repro.compilers.protocol import CheckSource, Compiler, Lowered, Referenced
+from repro.compilers.shipped_reference import ShippedReference
 from repro.compilers.tvm import tracing
 from repro.compilers.tvm.environment import why_tvm_is_broken
 from repro.compilers.tvm.messages.lowering import (
@@ -41,7 +42,7 @@ from repro.model.reference import HostReference
 from repro.model.settings import Settings
 from repro.model.step import Step
 from repro.model.verdict import Evidence, Observation
-from repro.model.workloads import Graph, Operator, TVMScript, Workload
+from repro.model.workloads import Graph, Operator, Shipped, TVMScript, Workload
 
 _PRELOAD = (
     "repro.compilers.tvm.lowering.service",
@@ -104,7 +105,8 @@ class Tvm(Compiler):
             return Referenced(kernel, "none" if on_host.why_none else "unscheduled", sets, on_host)
         try:
             pool = build_pool(self.fleet, self.settings.jobs)
-            sets = pool.ask(NumpyReference(kernel, workload), 10 * self.settings.timeout)
+            request = ShippedReference(kernel, workload) if isinstance(workload, Shipped) else None
+            sets = pool.ask(request or NumpyReference(kernel, workload), 10 * self.settings.timeout)
         except WorkerLost as lost:
             raise HarnessError(f"the NumPy reference failed: {lost.cause}") from None
         except InputError as unmodelled:
@@ -112,9 +114,7 @@ class Tvm(Compiler):
                 raise
             return Referenced(kernel, "none", why_not_run=str(unmodelled))
         if not sets:
-            return Referenced(
-                kernel, "none", why_not_run="the graph is undefined on every input tried"
-            )
+            return Referenced(kernel, "none", why_not_run="the graph is undefined on every input tried")
         return Referenced(sets[0].applied_to(kernel), "numpy", sets)
 
     def trace(self, failing: Checked, check_source: CheckSource, show: bool = False) -> Traced:

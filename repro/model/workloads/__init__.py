@@ -37,6 +37,7 @@ from repro.model.workloads.graphs import Graph, Operation, Tensor
 from repro.model.workloads.matmuls import BatchMatmul, Dense, Matmul
 from repro.model.workloads.normalisations import EPSILON, LayerNorm, Normalisation, RMSNorm, Softmax
 from repro.model.workloads.pools import AdaptivePool2d, GlobalPool2d, Pool2d, Pooling
+from repro.model.workloads.shipped import Shipped
 
 __all__ = [
     "EPSILON",
@@ -68,6 +69,7 @@ __all__ = [
     "RMSNorm",
     "SavedFunction",
     "Shape",
+    "Shipped",
     "Softmax",
     "TVMScript",
     "Tensor",
@@ -85,4 +87,4 @@ __all__ = [
 
 
 Named = Convolution | Pooling | Matmul | Normalisation | WinogradWeightTransform
-Workload = Named | TVMScript | Graph
+Workload = Named | TVMScript | Graph | Shipped

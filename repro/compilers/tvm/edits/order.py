@@ -4,11 +4,12 @@ from repro.compilers.tvm.edits import graph_passes as graphs
 from repro.compilers.tvm.edits import step_passes as steps
 from repro.compilers.tvm.edits import workload_passes as workloads
 from repro.compilers.tvm.edits.candidate import Candidate, lets_tvm_choose
+from repro.compilers.tvm.edits.shipped_passes import simpler_parameters
 from repro.model.case import Case
 from repro.model.cause import Cause
 from repro.model.complexity import largest_tensor
 from repro.model.edit import Pass
-from repro.model.workloads import Graph
+from repro.model.workloads import Graph, Shipped
 
 Tiers = tuple[tuple[Pass[Candidate], ...], ...]
 
@@ -71,6 +72,8 @@ def for_case(case: Case, cause: Cause | None = None) -> Tiers:
     """Return the passes for a case that fails with this cause."""
     if isinstance(case.workload, Graph):
         return _OF_GRAPHS
+    if isinstance(case.workload, Shipped):
+        return ((simpler_parameters,),)
     tiers = _WORKLOAD_ONLY if lets_tvm_choose(case) else _EVERYTHING
     if tiers is _EVERYTHING and (largest_tensor(case) or 0) > _LARGE:
         tiers = (workloads.one_tile, *_OF_SCRIPTS, *tiers[0]), *tiers[1:]

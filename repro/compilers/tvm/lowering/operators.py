@@ -8,6 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from repro.compilers.tvm.lowering.shipped import is_shipped, shipped_source
+
 Fields = dict[str, Any]
 
 
@@ -24,6 +26,8 @@ def operator_source(workload: Fields) -> str:
 
     `workload` is `plain()` of an operator in `repro.model.workloads`.
     """
+    if is_shipped(workload):
+        return shipped_source(workload)
     lines = _LINES[workload["operator"]](workload)
     if workload.get("bias"):
         bias = _placeholder("bias", _bias_shape(workload), _accumulator(workload))

@@ -26,6 +26,7 @@ from repro.compilers.tvm.lowering.intrinsics import missing_tensor_cores
 from repro.compilers.tvm.lowering.launch_plan import HostProgram, UndefinedShape
 from repro.compilers.tvm.lowering.pipeline import PassRecorder, lower_module, pass_context, unbound_blocks
 from repro.compilers.tvm.lowering.relax_build import RelaxBuild
+from repro.compilers.tvm.lowering.shipped import is_refused, is_shipped
 from repro.compilers.tvm.messages.lowering import (
     Lower,
     LowerReply,
@@ -99,7 +100,9 @@ def _lower_function(request: Lower, reply: LowerReply, context: Node) -> dict[st
     steps, target = request.steps, target_from(request.target)
     if why := missing_tensor_cores(request.target, steps):
         raise Unsupported(why)
-    with _fault_if_it_raises("TVM could not build the operator", InputError):
+    with _fault_if_it_raises(
+        "TVM could not build the operator", InputError, may_refuse=is_shipped(request.workload)
+    ):
         function = function_for(request.workload)
     if request.workload["operator"] == "saved" and calls_another_function(function):
         raise Unsupported("it calls another function of its module")
@@ -145,14 +148,15 @@ def _lower_graph(request: Lower, reply: LowerReply, context: Node) -> dict[str, 
 
 
 @contextlib.contextmanager
-def _fault_if_it_raises(note: str, *ours: type[Exception]) -> Iterator[None]:
-    """Turn any error but `ours` into a fault of the schedule stage."""
+def _fault_if_it_raises(note: str, *ours: type[Exception], may_refuse: bool = False) -> Iterator[None]:
+    """Turn any error but `ours` into a fault of the schedule stage, or a refusal if it `may_refuse`."""
     try:
         yield
     except ours:
         raise
     except Exception as error:
-        raise _Stopped(Stop("fault", "schedule", describe(error), notes=(note,))) from None
+        outcome: Literal["rejected", "fault"] = "rejected" if may_refuse and is_refused(error) else "fault"
+        raise _Stopped(Stop(outcome, "schedule", describe(error), notes=(note,))) from None
 
 
 def _rewritten(function: Node, names: list[str]) -> Node:
