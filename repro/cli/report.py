@@ -53,8 +53,9 @@ def report(
     """Write a bug report with its reproducers, and run them. Nothing is filed."""
     from repro.isolate.threads import cancelling_pool
     from repro.model.casefile import name_of
-    from repro.report import writing
+    from repro.report import index, writing
     from repro.report.facts import FACTS, report_folders
+    from repro.store.folder import Store
 
     if verify == (output is not None):
         raise InputError("--verify works in place: leave out -o" if verify else "give the output with -o DIR")
@@ -65,10 +66,12 @@ def report(
         raise InputError(f"{folder} is not a folder")
     many = case.is_dir() and not (verify and (case / FACTS).exists())
     if many:
-        writing.require_free_index(folder)
+        index.require_free_index(folder)
     if marks_only:
         records, damaged = writing.reported_cases(case, folder, many)
         changed = writing.update_marks(records)
+        if many and changed:
+            index.write_index(folder)
         if as_json:
             emit_json({"changed": changed} | damaged_keys(damaged))
         else:
@@ -91,13 +94,15 @@ def report(
     in_use = {written.folder for written in results} | {folder / name_of(path) for path in damaged}
     stale = sorted(set(report_folders(folder)) - in_use) if many and not verify else []
     if many:
-        writing.write_index(folder)
+        index.write_index(folder, stale)
     if as_json:
-        plain = [written.plain() for written in results]
+        plain = [written.plain() for written in sorted(results, key=lambda each: each.folder)]
         emit_json({"reports": plain, "stale": stale} | damaged_keys(damaged) if many else plain[0])
-    else:
+    elif stale:
+        stored = {name_of(path): record for path, record in Store(case).read().records.items()}
         for path in stale:
-            print(printable(f"{path}: this report is of no open compiler bug any more, so you can remove it"))
+            why = writing.why_stale(stored.get(path.name))
+            print(printable(f"{path}: this report is stale, so you can remove it: {why}"))
     raise typer.Exit(max(damaged_status(damaged), *(_status(written, verify) for written in results)))
 
 

@@ -1,8 +1,10 @@
 """Searching for one function's workaround: the fastest candidate that passes at every size."""
 
 import contextlib
+import dataclasses
 import functools
 import tempfile
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -16,9 +18,10 @@ from repro.compilers.tvm.workarounds import Kind, Workaround, Workarounds
 from repro.devices.protocol import Job
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case, Rewritten
+from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError, InputError, MachineError
-from repro.model.verdict import Symptom
+from repro.model.verdict import ExecutorName, Symptom
 from repro.model.workloads import TVMScript
 
 Sizes = dict[str, int | float]
@@ -43,6 +46,7 @@ class Searched:
     best: Verified | None
     tried: int  # the candidates that applied
     seconds_before: float | None  # None unless the failing kernel runs on a GPU
+    is_cut_short: bool = False  # its time ran out
 
 
 @dataclass(frozen=True)
@@ -71,10 +75,45 @@ def search(
     can_time = harness.device_for(worst.checked.case).traits.is_hardware and harness.runs_on_hardware
     before = seconds_of(harness, worst.checked) if can_time else None
     candidates = Workarounds(harness.tvm, worst.subject.record.case, worst.checked, steps_only)
-    attempt = functools.partial(_verify, harness, sizes, len(judged))
-    each_of: Callable[..., Iterable[Verified | _Failure | None]] = threads.map if can_time else map
+    verify = functools.partial(_verify, functools.partial(warm_check, harness), sizes, len(judged))
+
+    def attempt(candidate: Workaround) -> Verified | _Failure | None:
+        with _skipping_errors():
+            if isinstance(found := verify(candidate), Verified):
+                return dataclasses.replace(found, seconds=seconds_of(harness, found.checked))
+            return found
+        return None
+
+    return _best_of(candidates, worst.checked, attempt, threads if can_time else None, before)
+
+
+def search_briefly(
+    harness: Harness, row: Surveyed, executor: ExecutorName | None, seconds: float
+) -> Searched:
+    """Find the first workaround that passes on the executor, at one size. None begins after `seconds`."""
+    deadline = time.monotonic() + seconds
+    check = functools.partial(harness.check, executor=executor, cells=[FORK])
+
+    def attempt(candidate: Workaround) -> Verified | _Failure | None:
+        with _skipping_errors():
+            return _verify(check, (row.subject.sizes,), 1, candidate) if time.monotonic() < deadline else None
+        return None
+
+    found = _best_of(Workarounds(harness.tvm, row.subject.record.case, row.checked), row.checked, attempt)
+    return dataclasses.replace(found, is_cut_short=time.monotonic() >= deadline)
+
+
+def _best_of(
+    candidates: Workarounds,
+    failing: Checked,
+    attempt: Callable[[Workaround], Verified | _Failure | None],
+    threads: Executor | None = None,
+    before: float | None = None,
+) -> Searched:
+    """Try the candidates wave by wave: side by side for the fastest, or with no `threads` for the first."""
+    each_of: Callable[..., Iterable[Verified | _Failure | None]] = threads.map if threads else map
     best: Verified | None = None
-    applied, helpful, seen = 0, list[Workaround](), {_Failure(0, worst.checked.verdict.symptom)}
+    applied, helpful, seen = 0, list[Workaround](), {_Failure(0, failing.verdict.symptom)}
     for wave in candidates.waves(helpful):
         for _ in range(_MOST_STACKED):
             known = len(helpful)
@@ -82,7 +121,7 @@ def search(
                 applied += found is not None
                 if isinstance(found, Verified) and (best is None or _is_faster(found.seconds, best.seconds)):
                     best = found
-                if best and not can_time:
+                if best and not threads:
                     return Searched(best, applied, None)
                 if isinstance(found, _Failure) and found not in seen and found.symptom:
                     seen.add(found)
@@ -99,25 +138,23 @@ def at_sizes(case: Case, sizes: Sizes) -> Case:
 
 
 def _verify(
-    harness: Harness, sizes: tuple[Sizes, ...], allowed: int, candidate: Workaround
+    check: Callable[[Case], Checked], sizes: tuple[Sizes, ...], allowed: int, candidate: Workaround
 ) -> Verified | _Failure | None:
     """Check a candidate at each size, or return None if it does not apply. An invalid schedule fails.
 
     Only the first `allowed` sizes are known to be valid for the function, so it may be undefined at the rest.
     """
-    with _skipping_errors():
-        first = warm_check(harness, candidate.make())
-        if first.verdict.outcome != "pass" or not first.verdict.is_sound:
-            has_applied = first.verdict.outcome == "fault" or first.kernel is not None
-            return _Failure(0, first.verdict.symptom) if has_applied else None
-        for at, each in enumerate(sizes[1:], 1):
-            checked = warm_check(harness, at_sizes(first.case, each))
-            verdict, is_skipped = checked.verdict, at >= allowed and checked.bad_sizes
-            if verdict.outcome != "pass" and not is_skipped:
-                return _Failure(at, verdict.symptom)
-        assert isinstance(first.case, Rewritten)
-        return Verified(candidate.kind, candidate.sentence, first.case, first, seconds_of(harness, first))
-    return None
+    first = check(candidate.make())
+    if first.verdict.outcome != "pass" or not first.verdict.is_sound:
+        has_applied = first.verdict.outcome == "fault" or first.kernel is not None
+        return _Failure(0, first.verdict.symptom) if has_applied else None
+    for at, each in enumerate(sizes[1:], 1):
+        checked = check(at_sizes(first.case, each))
+        verdict, is_skipped = checked.verdict, at >= allowed and checked.bad_sizes
+        if verdict.outcome != "pass" and not is_skipped:
+            return _Failure(at, verdict.symptom)
+    assert isinstance(first.case, Rewritten)
+    return Verified(candidate.kind, candidate.sentence, first.case, first)
 
 
 @contextlib.contextmanager

@@ -11,6 +11,7 @@ from repro.model.record import Reach, Record
 from repro.model.step import Step
 from repro.model.verdict import Symptom, is_run_time
 from repro.model.workloads import Graph, TVMScript
+from repro.model.workloads.shipped import Shipped
 
 REACHES: tuple[Reach, ...] = get_args(Reach)  # the widest first
 
@@ -25,23 +26,24 @@ def widest_case(record: Record) -> Case:
 
     Where TVM chose the record's own steps, the step that let it choose stands in their place.
     """
-    cases = [record.reached_by, record.case, _as_it_was_drawn(record)]
+    cases = [record.reached_by, _as_it_was_drawn(record), record.case]
     return min(filter(None, cases), key=lambda case: REACHES.index(reach_shown_by(case)))
 
 
 def reach_shown_by(case: Case) -> Reach:
     """Return who meets the fault of this case. In doubt it is `manual`."""
     workload = case.workload
-    if workload is None or case.target.pass_context() or len(case.steps) > 1:
+    if workload is None or case.target.pass_context():
         return "manual"
+    if len(case.steps) > 1:  # only dlight ever schedules a shipped kernel
+        return "default" if isinstance(workload, Shipped) and case.scheduled_by_tvm else "manual"
     for step in case.steps:
         if step.op == "sample_design_space":
             return "tuner"
         is_default = step.op == "apply_dlight" and step.args["rule"] == "default"
         return "default" if is_default and case.author == "compiler" else "manual"
     is_tvms_kernel = isinstance(workload, TVMScript) and workload.by_tvm and workload.unscheduled is None
-    is_shipped = workload.__struct_config__.tag == "shipped"
-    return "default" if isinstance(workload, Graph) or is_shipped or is_tvms_kernel else "manual"
+    return "default" if isinstance(workload, Graph | Shipped) or is_tvms_kernel else "manual"
 
 
 def is_silent(symptoms: Iterable[Symptom]) -> bool:
@@ -59,8 +61,9 @@ def priority(reach: Reach, symptoms: Sequence[Symptom], breaks: Sequence[str]) -
 
 
 def _as_it_was_drawn(record: Record) -> Case | None:
-    knobs = record.provenance.get("knobs")
-    if not (record.case.scheduled_by_tvm and record.case.steps and isinstance(knobs, dict)):
+    is_shipped = isinstance(record.case.workload, Shipped)
+    knobs = {"rule": "default"} if is_shipped else record.provenance.get("knobs")
+    if not (record.case.scheduled_by_tvm and len(record.case.steps) > 1 and isinstance(knobs, dict)):
         return None
     try:
         step = Step("sample_design_space" if "seed" in knobs else "apply_dlight", knobs)

@@ -36,6 +36,15 @@ def inline(text: str) -> str:
     return re.sub(r"^(\d*)([-+=.)])(?= |$)", r"\1\\\2", escaped)  # it would start a list
 
 
+def prose(text: str) -> str:
+    """Escape text as `inline` does, but show as code what stands between two backticks."""
+    parts = re.split(r"(?<!\S)`([^`]+)`(?![\w`])", one_line(text))
+    return "".join(
+        code(part) if odd % 2 else " " * part.startswith(" ") + inline(part) + " " * part[1:].endswith(" ")
+        for odd, part in enumerate(parts)
+    )
+
+
 def code(text: str) -> str:
     text = one_line(text).replace("|", r"\|")
     ticks = _ticks(text, 1)

@@ -10,31 +10,26 @@ import msgspec
 from msgspec.structs import replace
 
 from repro.check.titles import component, in_words
+from repro.devices.registry import traits_of
 from repro.model import limits
 from repro.model.case import Case, Target
 from repro.model.cause import WRONG_ELEMENTS, Cause, ViolationKind
 from repro.model.errors import InputError
 from repro.model.kernel import Data
 from repro.model.plain import with_each_text
-from repro.model.record import Thread, require_web_address
+from repro.model.reach import is_silent
+from repro.model.record import Reach, Thread, release_order, require_web_address
 from repro.model.text import read_text
-from repro.model.verdict import Symptom, Verdict
+from repro.model.verdict import ExecutorName, Symptom, Verdict
 from repro.render.quoting import anonymous
-from repro.report.sources import snake_case
+from repro.report.regression.facts import Regression
+from repro.report.wording import Road, effect_of
 
 FACTS, SCRIPT, PROGRAM = "report.json", "repro.py", "repro.cu"
 TEST = "test_regression.py"
 RUNNABLE = (TEST, SCRIPT, PROGRAM)
-# A later pass raises on these, so a test only has to compile the schedule.
-_RAISED_ON = (
-    "undefined-variable",
-    "stray-annotation",
-    "variable-extent",
-    "foreign-call",
-    "index-widths-mixed",
-    "thread-extents-differ",
-)
 _SHORT_SENTENCE = 100  # characters of a description's first sentence, for it to be the title
+DIFF_LINES = 14  # a longer diff of the IR is not read, and is left out
 CANNOT_TEST = 125  # a reproducer's exit status where it could not try; `git bisect run` skips on it
 
 Tool = Literal["memcheck", "racecheck", "synccheck"]
@@ -62,6 +57,14 @@ class TunerRecord(Data, frozen=True):
     output_cut: dict[Literal["from", "to"], tuple[int, ...]] | None = None
 
 
+class Workaround(Data, frozen=True):
+    """A change with which the failing function passed, in a new process too."""
+
+    sentence: str  # completes "It passes if ..."
+    drops_a_step: bool  # it only takes something out of the schedule
+    executor: ExecutorName | None
+
+
 class Report(Data, frozen=True):
     case_digest: str
     target: Target  # with the architecture's name
@@ -69,11 +72,11 @@ class Report(Data, frozen=True):
     second_opinion: Verdict | None = None  # the cross-check's
     symptoms: tuple[Symptom, ...] = ()  # every way in which the case is known to fail on this release
     description: str | None = None
-    excerpt: str | None = None  # the offending lines of the CUDA source
+    excerpt: str | None = None  # the offending lines of the generated source
     step: str | None = None  # the primitive that raises
     raising_pass: str | None = None
     passes_with: tuple[str, ...] = ()  # changes to PassContext's options with which the case passes
-    nearest_passing: str | None = None  # a diff against the script
+    nearest_passing: str | None = None  # completes "It ...". An older report has a diff after that line
     releases: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
     affected: tuple[str, ...] | None = None  # the releases that have the fault
     sanitizer: Tool | None = None  # for a fault that a plain run need not show
@@ -90,7 +93,18 @@ class Report(Data, frozen=True):
     lowered_from: TunerRecord | None = None
     fast_math: bool = True  # whether the TVM that wrote the kernel compiles with it
     filed: str | None = None
-    related: tuple[Thread, ...] | None = None  # as in the case's file
+    related: tuple[Thread, ...] | None = None  # as in the case's file, like the next three
+    breaks: tuple[str, ...] = ()
+    wont_fix: bool = False
+    duplicate_of: str | None = None
+    reach: Reach = "manual"
+    road: Road | None = None  # how the script shows that reach. The verdicts are those of the script's case
+    road_digest: str | None = None  # of the record's `reached_by`
+    seen_as: str | None = None  # see `effect`
+    features: tuple[str, ...] = ()  # what is special about the schedule
+    workaround: Workaround | None = None
+    no_workaround: str | None = None  # why none was found
+    regression: Regression = Regression()  # without the test's text, which is in its file
 
     def __post_init__(self) -> None:
         if self.filed is not None:
@@ -98,26 +112,67 @@ class Report(Data, frozen=True):
 
     @property
     def title(self) -> str:
-        """The component, then the description's first sentence if that is short, or else the damage."""
-        if self.cause is None:
-            signature = str(self.verdict.signature).removeprefix(f"{self.verdict.fault}: ")
-            return (self.description or "").rstrip(". ") or f"CUDA: {signature}"
+        """What a user of TVM's defaults sees; for any other defect, the culprit and what it does wrong."""
+        road, cause = self.road, self.cause
+        if road and (road.is_model or road.is_shipped):
+            where = (
+                f"for {road.arch}"
+                if road.arch
+                else "on OpenCL"
+                if self.target.kind == "opencl"
+                else "on CUDA"
+            )
+            culprit = f" ({component(cause)})" if cause and cause.kind != "workload" else ""
+            return f"{'Plain ' * road.is_model}{road.subject} {self.effect} {where}{culprit}"
+        is_tuners = road and road.reach == "tuner" and not (cause and cause.kind == "rule")
+        return self.flaw + ", when MetaSchedule tunes it" * bool(
+            is_tuners and "MetaSchedule" not in self.flaw
+        )
+
+    @property
+    def flaw(self) -> str:
+        """The component with the description's first sentence if that is short, or else with the damage."""
+        cause = self.cause
         words = (self.description or "").partition(". ")[0].rstrip(". ")
+        if cause is None:
+            return words or f"CUDA: {str(self.verdict.signature).removeprefix(f'{self.verdict.fault}: ')}"
         if not 0 < len(words) <= _SHORT_SENTENCE:
-            words = in_words(self._damage)
-        words = re.sub("^[A-Z](?=[a-z]* )", lambda first: first[0].lower(), words)
-        return f"{component(self.cause)}: {words}"
+            damage = self.harm if self.harm and cause.damage == WRONG_ELEMENTS else cause.done.name
+            features = [each for each in self.features if each != cause.name]
+            schedule = f", in a schedule with {' and '.join(features)}" * bool(features)
+            return f"{component(cause)}: {in_words(damage)}{schedule}"
+        if cause.kind == "workload" or words.startswith(cause.name):
+            return words
+        if self.regression.analyser or (cause.frame and cause.frame.is_in_the_analyser):
+            return f"{words}, under {component(cause)}"
+        if words.startswith("It "):  # a description speaks of its culprit
+            return f"{component(cause)} {words.removeprefix('It ')}"
+        return f"{component(cause)}: {re.sub('^[A-Z](?=[a-z]* )', lambda first: first[0].lower(), words)}"
 
     @property
-    def test_name(self) -> str:
-        assert self.cause is not None
-        words = f"{snake_case(self.cause.name.rpartition('.')[2])} {self._damage}".lower()
-        return "_".join(["test", *re.findall("[a-z0-9]+", words)[:10]])
+    def effect(self) -> str:
+        """What the user sees, such as "writes past its output"."""
+        return self.seen_as or effect_of(self.verdict)
 
     @property
-    def _damage(self) -> str:
-        assert self.cause is not None
-        return self.harm if self.harm and self.cause.damage == WRONG_ELEMENTS else self.cause.done.name
+    def is_silent(self) -> bool:
+        return is_silent(filter(None, [self.verdict.symptom]))
+
+    @property
+    def is_the_toolchains(self) -> bool:
+        return self.cause is not None and self.cause.kind == "toolchain"
+
+    @property
+    def builds_unbound(self) -> bool:
+        """Whether TVM builds a function whose work is left in host code, and raises no error."""
+        return self.verdict.rule in ("unbound-no-kernel", "unbound-stage")
+
+    @property
+    def since(self) -> str | None:
+        """The first release that has the fault, if an earlier one was seen not to."""
+        first = min(self.affected or (), key=release_order, default=None)
+        is_new = first and any(release_order(each) < release_order(first) for each in self.releases)
+        return first if is_new else None
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -127,17 +182,15 @@ class Report(Data, frozen=True):
     @property
     def gpus(self) -> list[str]:
         """The names of the GPUs that ran the case or one of the files."""
-        names = [each.ran_on.get("device") for each in self.verdicts]
+        names = [it.ran_on.get("device") for it in self.verdicts if traits_of(it.executor).is_hardware]
         names += [run.device for run in self.verified.values()]
         return list(dict.fromkeys(filter(None, names)))
 
     @property
-    def asserts(self) -> bool:
-        """Whether the test asserts on a violation in the IR, instead of expecting TVM to raise."""
-        return self.harm is not None and self.harm not in _RAISED_ON
-
-    @property
     def test_needs_gpu(self) -> bool:
+        if self.regression.test:
+            return self.regression.test.needs_gpu
+        # An older report's test needed one just for this.
         is_after_the_ir = self.cause is not None and self.cause.kind == "codegen"
         return is_after_the_ir and self.verdict.stage in ("launch", "compare")
 

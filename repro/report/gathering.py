@@ -1,7 +1,8 @@
 """Gathering the facts of a report, by running the case and its variants."""
 
-import difflib
+import dataclasses
 import platform
+from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
@@ -9,41 +10,96 @@ from msgspec.structs import replace
 
 from repro.check import cross_check
 from repro.check.harness import Harness
+from repro.check.judge import with_trace
 from repro.compilers.tvm.edits.candidate import lets_tvm_choose
 from repro.compilers.tvm.edits.handles import with_readable_names
 from repro.devices.cuda.toolchain.options import uses_fast_math
 from repro.devices.registry import traits_of
 from repro.model.case import Case
 from repro.model.cause import IrDump, Traced
-from repro.model.cell import FORK
+from repro.model.cell import ALL_CELLS, FORK
 from repro.model.checked import Checked
-from repro.model.record import Expectation, Record, release_order
+from repro.model.features import distinguishing_features
+from repro.model.reach import reach_of, reach_shown_by, widest_case
+from repro.model.record import Expectation, Record, release_order, symptoms_of
 from repro.model.verdict import Symptom, Verdict, is_run_time
-from repro.reduce.nearest import difference, nearest_from_provenance
+from repro.model.workloads import Graph
+from repro.reduce.nearest import difference
 from repro.reduce.pass_search import options_that_help, raising_pass
-from repro.reduce.reduction import nearest_passing
 from repro.render.diffs import cut_diff
-from repro.render.verdicts import source_in_context
-from repro.report.facts import PROGRAM, SCRIPT, Report, Tool, TunerRecord, anonymised, digest_of
-from repro.report.listing import listing, without_regions
+from repro.render.verdicts import headline
+from repro.report.facts import DIFF_LINES, PROGRAM, SCRIPT, Report, Tool, TunerRecord, anonymised, digest_of
+from repro.report.listing import without_regions
+from repro.report.remedies import workaround_for
 from repro.report.sources import source_files
 from repro.report.verifying import without_warnings
+from repro.report.wording import effect_of, road_of
+from repro.store.dedup import same_defect, title_of
+from repro.store.recording import record_for
 
 _FLAKY_RUNS = 5  # in each cell, for a case that was stored as failing only sometimes
-_NEAREST_SECONDS = 60
+_LINE_WIDTH = 160
 
 
-def observe(harness: Harness, record: Record) -> tuple[Checked, Verdict | None]:
-    """Return the run to report and the cross-check's verdict, since a fault may show on only one device."""
+@dataclass(frozen=True)
+class Observed:
+    """A case that was run for a report, with its trace."""
+
+    printed: Case  # as the script has it
+    checked: Checked
+    other: Verdict | None = None  # the cross-check's, since a fault may show on only one device
+    traced: Traced = dataclasses.field(default_factory=Traced)
+
+
+def observe(harness: Harness, record: Record) -> Observed:
+    """Run the record's own case in new processes, and trace its fault.
+
+    It goes through the whole matrix only if it is new, selects a cell, or was stored as flaky.
+    """
     is_flaky = any(expected.rate for expected in record.expect.values())
-    checked = harness.confirm(record.case, runs=_FLAKY_RUNS if is_flaky else 1)
-    if checked.kernel is None or checked.verdict.stage in ("compile", "init", "load"):
-        return checked, None
-    verdict, other = cross_check.to_report(checked.verdict, harness.on_second_device(record.case))
-    return harness.with_cause(Checked(checked.case, verdict, checked.kernel)), other
+    cells = ALL_CELLS if is_flaky or record.case.cell or not symptoms_of(record) else [FORK]
+    checked = harness.confirm(record.case, cells=cells, runs=_FLAKY_RUNS if is_flaky else 1, explain=False)
+    return _explained(
+        harness, _case_to_print(record, checked), checked, isinstance(record.case.workload, Graph)
+    )
 
 
-def without_needless_regions(harness: Harness, case: Case, checked: Checked) -> Case:
+def observe_road(harness: Harness, record: Record, own: Observed) -> Observed | str:
+    """Return the run that the report shows: that of the case by which most users meet the defect.
+
+    If that case does not fail with the defect here, return why it is not shown.
+    """
+    case = widest_case(record)
+    if case == record.case or reach_shown_by(case) == "manual":
+        return own
+    road = _explained(harness, case, harness.confirm(case, cells=[FORK], explain=False), is_a_layer=True)
+    verdict, known = road.checked.verdict, own.checked.verdict
+    if verdict.outcome != "fault":
+        return headline(verdict)
+    if verdict.cause:
+        found = record_for(road.checked, harness.tvm.release, {})
+        is_same = any(same_defect(ours, found) for ours in (record, replace(record, cause=known.cause)))
+    else:
+        is_same = verdict.symptom == known.symptom or all(map(is_run_time, (verdict.symptom, known.symptom)))
+    return road if is_same else f"it fails with another defect, {title_of(verdict)}"
+
+
+def _explained(harness: Harness, printed: Case, checked: Checked, is_a_layer: bool) -> Observed:
+    verdict, other = checked.verdict, None
+    asks_second = not is_a_layer or verdict.outcome != "fault"  # a real layer takes long on the host
+    if asks_second and checked.kernel is not None and verdict.stage not in ("compile", "init", "load"):
+        second = harness.on_second_device(printed)
+        verdict = cross_check.doubting_the_toolchain(verdict, lambda: second)
+        verdict, other = cross_check.to_report(verdict, second)
+    checked = dataclasses.replace(checked, verdict=verdict)
+    if verdict.outcome != "fault":
+        return Observed(printed, checked, other)
+    traced = harness.trace(checked, show=True)
+    checked = dataclasses.replace(checked, verdict=with_trace(verdict, traced))
+    return Observed(_without_needless_regions(harness, printed, checked), checked, other, traced)
+
+
+def _without_needless_regions(harness: Harness, case: Case, checked: Checked) -> Case:
     """Return the case without T.reads and T.writes, if that gives the same kernel and symptom."""
     lean = without_regions(case)
     if lean != case:
@@ -53,11 +109,107 @@ def without_needless_regions(harness: Harness, case: Case, checked: Checked) -> 
     return case
 
 
-def case_to_print(record: Record, checked: Checked) -> Case:
-    """Return the case with its steps written out, unless a dlight rule chose them: its name says more."""
-    if record.case.steps and record.case.steps[0].op == "apply_dlight":
+def _case_to_print(record: Record, checked: Checked) -> Case:
+    """Return the case with its steps written out, unless TVM chose them: the script then lets it choose."""
+    if lets_tvm_choose(record.case):
         return record.case
     return with_readable_names(checked.case) if "script" in record.provenance else checked.case
+
+
+def for_variants(harness: Harness, seen: Observed) -> Checked:
+    """Return the failing run whose executor should judge changed cases: one that shows the fault."""
+    is_a_layer = reach_shown_by(seen.printed) != "manual"  # too large for the host, if a GPU will do
+    second = None if is_a_layer else harness.second_device
+    verdict = cross_check.for_variants(seen.checked.verdict, seen.other, second)
+    own = seen.checked.verdict
+    return Checked(seen.checked.case, replace(verdict, cause=own.cause, blame=own.blame), seen.checked.kernel)
+
+
+def symptoms_for(harness: Harness, record: Record, verdicts: list[Verdict]) -> tuple[Symptom, ...]:
+    """Return the verdicts' symptoms, and the stored ones of executors that this machine lacks."""
+    stored = _expectation(harness, record, verdicts[0])
+    rows = stored.symptoms.values() if stored else ()
+    seen = [each.symptom for each in verdicts if each.symptom]
+    return tuple(dict.fromkeys([*seen, *(symptom for row in rows for symptom in row)]))
+
+
+def gather(
+    harness: Harness,
+    record: Record,
+    own: Observed,
+    shown: Observed,
+    nearest: Case | None,
+    on_gpu: Report | None = None,
+) -> Report:
+    """Return the report's facts. The verdicts of `on_gpu`, an earlier report, replace those of this run.
+
+    `shown` is the run that the script repeats. It is `own` unless another case shows the defect's reach.
+    """
+    checked, case, judged = shown.checked, shown.printed, for_variants(harness, shown)
+    verdict, other = (on_gpu.verdict, on_gpu.second_opinion) if on_gpu else (checked.verdict, shown.other)
+    verdicts = [each for each in (verdict, other) if each is not None]
+    symptoms = symptoms_for(harness, record, verdicts)
+    releases = {name: _in_words(expected) for name, expected in record.expect.items()}
+    affected = {name for name, expected in record.expect.items() if expected.fails}
+    if harness.tvm.accepts(case):
+        affected.add(harness.tvm.release)
+        releases[harness.tvm.release] = f"affected ({verdict.fault})"
+    always_shows = _gpu_always_shows(verdicts, _expectation(harness, record, verdict))
+    traced = shown.traced if shown.traced.cause else own.traced
+    cause, dump = traced.cause, shown.traced.shown
+    diff = cut_diff(dump) if dump else ""
+    workaround = workaround_for(harness, case, judged) if harness.tvm.accepts(case) else None
+    report = Report(
+        case_digest=digest_of(record.case),
+        road_digest=digest_of(record.reached_by) if record.reached_by else None,
+        reach=reach_of(record),
+        road=road_of(case, shown is own),
+        seen_as=effect_of(verdict, checked.kernel),
+        target=replace(case.target, arch=verdict.ran_on["arch"])
+        if case.target.kind == "cuda"
+        else case.target,
+        features=() if lets_tvm_choose(case) else tuple(sorted(distinguishing_features(case.steps)))[:2],
+        verdict=_without_warnings(verdict),
+        second_opinion=other and _without_warnings(other),
+        symptoms=symptoms,
+        description=record.description,
+        fast_math=checked.kernel is None or uses_fast_math(checked.kernel.source),
+        excerpt=_excerpt(checked, verdicts),
+        step=None if lets_tvm_choose(case) else verdict.step,
+        raising_pass=None if cause and cause.frame else raising_pass(harness, checked),
+        passes_with=options_that_help(harness, judged),
+        nearest_passing=nearest and difference(case, nearest),
+        workaround=None if isinstance(workaround, str) else workaround,
+        no_workaround=workaround if isinstance(workaround, str) else None,
+        releases=dict(sorted(releases.items(), key=lambda item: release_order(item[0]))),
+        affected=tuple(sorted(affected, key=release_order)),
+        sanitizer=_sanitizer(symptoms, verdicts) if case.target.kind == "cuda" else None,
+        platform=f"{platform.system()} {platform.machine()}",
+        cause=cause,
+        reproducers_sanitize=True,
+        lowered_from=_tuner_record(record),
+        harm=traced.shown.probe.harm if traced.shown and traced.shown.probe else None,
+        sources=source_files(cause) if cause else (),
+        ir_diff=diff if 0 < len(diff.splitlines()) <= DIFF_LINES else None,
+        ir_effect=_effect(dump) if dump else None,
+        unseen=on_gpu.unseen if on_gpu else () if always_shows else (SCRIPT, PROGRAM),
+    )
+    return with_marks_of(record, report)
+
+
+def with_marks_of(record: Record, report: Report) -> Report:
+    """Return the report with those of the record's marks that affect no reproducer."""
+    marks = {
+        name: getattr(record, name) for name in ("filed", "related", "breaks", "wont_fix", "duplicate_of")
+    }
+    return anonymised(replace(report, **marks))
+
+
+def _expectation(harness: Harness, record: Record, verdict: Verdict) -> Expectation | None:
+    """Return what is stored for this release, unless the fault has changed since."""
+    listed = record.expectation_for(harness.tvm.release) if harness.tvm.accepts(record.case) else None
+    is_alike = listed and any(verdict.symptom in row for row in listed[1].symptoms.values())
+    return listed[1] if listed and is_alike else None
 
 
 def _tuner_record(record: Record) -> TunerRecord | None:
@@ -65,67 +217,6 @@ def _tuner_record(record: Record) -> TunerRecord | None:
         return msgspec.convert(record.provenance.get("lowered_from"), TunerRecord | None)
     except msgspec.ValidationError:  # provenance is free-form, and anybody may edit it
         return None
-
-
-def gather(
-    harness: Harness,
-    record: Record,
-    checked: Checked,
-    other: Verdict | None,
-    traced: Traced,
-    on_gpu: Report | None = None,
-) -> Report:
-    """Return the report's facts. The verdicts of `on_gpu`, an earlier report, replace those of this run."""
-    for_variants = cross_check.for_variants(checked.verdict, other, harness.second_device)
-    judged = Checked(checked.case, for_variants, checked.kernel)
-    verdict, other = (on_gpu.verdict, on_gpu.second_opinion) if on_gpu else (checked.verdict, other)
-    case = case_to_print(record, checked)
-    verdicts = [each for each in (verdict, other) if each is not None]
-    release = harness.tvm.release if harness.tvm.accepts(case) else None
-    listed = record.expectation_for(release) if release else None
-    stored = [symptom for row in listed[1].symptoms.values() for symptom in row] if listed else []
-    # Stored symptoms stand in for the executor that this machine lacks, unless the fault has changed.
-    symptoms = [each.symptom for each in verdicts if each.symptom] + stored * (verdict.symptom in stored)
-    releases = {name: _in_words(expected) for name, expected in record.expect.items()}
-    affected = {name for name, expected in record.expect.items() if expected.fails}
-    if release is not None:
-        affected.add(release)
-        releases[release] = f"affected ({verdict.fault})"
-    always_shows = _gpu_always_shows(verdicts, listed[1] if listed and verdict.symptom in stored else None)
-    unseen = on_gpu.unseen if on_gpu else () if always_shows else (SCRIPT, PROGRAM)
-    cause, shown = traced.cause, traced.shown
-    report = Report(
-        case_digest=digest_of(record.case),
-        target=replace(case.target, arch=verdict.ran_on["arch"]),
-        verdict=_without_warnings(verdict),
-        second_opinion=other and _without_warnings(other),
-        symptoms=tuple(dict.fromkeys(symptoms)),
-        description=record.description,
-        fast_math=checked.kernel is None or uses_fast_math(checked.kernel.source),
-        excerpt=_excerpt(checked, verdicts),
-        step=None if lets_tvm_choose(case) else verdict.step,
-        raising_pass=raising_pass(harness, checked),
-        passes_with=options_that_help(harness, judged),
-        nearest_passing=_nearest(harness, record, judged, case),
-        releases=dict(sorted(releases.items(), key=lambda item: release_order(item[0]))),
-        affected=tuple(sorted(affected, key=release_order)),
-        sanitizer=_sanitizer(symptoms, verdicts),
-        platform=f"{platform.system()} {platform.machine()}",
-        cause=cause,
-        reproducers_sanitize=True,
-        lowered_from=_tuner_record(record),
-        harm=shown.probe.harm if shown and shown.probe else None,
-        sources=source_files(cause) if cause else (),
-        ir_diff=cut_diff(shown) if shown else None,
-        ir_effect=_effect(shown) if shown else None,
-        unseen=unseen,
-    )
-    return with_marks_of(record, report)
-
-
-def with_marks_of(record: Record, report: Report) -> Report:
-    """Return the report with the record's links to the tracker, which affect no reproducer."""
-    return anonymised(replace(report, filed=record.filed, related=record.related))
 
 
 def _effect(shown: IrDump) -> Literal["changes", "keeps", "raises"]:
@@ -160,35 +251,18 @@ def _without_warnings(verdict: Verdict) -> Verdict:
 
 
 def _excerpt(checked: Checked, verdicts: list[Verdict]) -> str | None:
+    """Return the lines of the source that make the faulty accesses. A compiler's error quotes its own."""
+    if checked.kernel is None or verdicts[0].stage == "compile":
+        return None
+    source = dict(enumerate(checked.kernel.source.split("\n"), 1))
     for evidence in (verdict.evidence for verdict in verdicts):
-        if checked.kernel is not None and evidence.source_line is not None:
-            lines = {evidence.source_line, *(access.line for access in evidence.accesses if access.line)}
-            return source_in_context(checked.kernel.source, lines)
+        numbers = {evidence.source_line, *(access.line for access in evidence.accesses)}
+        if lines := [line.strip() for number, line in source.items() if number in numbers]:
+            return "\n".join(line[:_LINE_WIDTH] + " …" * (len(line) > _LINE_WIDTH) for line in lines)
     return None
 
 
-def _nearest(harness: Harness, record: Record, checked: Checked, printed: Case) -> str | None:
-    """Describe the nearest passing case, in words and as a diff. A stored one is checked again first."""
-    if printed.is_raw or checked.verdict.fault == "init_after_fork":
-        return None
-
-    def passes(case: Case) -> bool:
-        executor = checked.verdict.executor
-        return harness.confirm(case, executor=executor, cells=[FORK], explain=False).verdict.outcome == "pass"
-
-    stored = nearest_from_provenance(record.provenance)
-    nearest = stored[0] if stored and not stored[0].is_raw else None
-    if nearest is None or not passes(nearest):
-        failing = Checked(printed, checked.verdict, checked.kernel)
-        nearest = nearest_passing(harness, failing, _NEAREST_SECONDS)
-        if nearest is None or not passes(nearest):
-            return None
-    before, after = (listing(without_regions(case)) for case in (printed, nearest))
-    changed = list(difflib.unified_diff(before, after, n=1, lineterm=""))[2:]
-    return "\n".join([difference(printed, nearest), *("…" if x.startswith("@@") else x for x in changed[1:])])
-
-
-def _sanitizer(symptoms: list[Symptom], verdicts: list[Verdict]) -> Tool | None:
+def _sanitizer(symptoms: tuple[Symptom, ...], verdicts: list[Verdict]) -> Tool | None:
     """Return the compute-sanitizer tool that shows the fault; None if it traps or is only a wrong value."""
     rules = {symptom.rule for symptom in symptoms}
     accesses = max(len(verdict.evidence.accesses) for verdict in verdicts)

@@ -1,37 +1,29 @@
-"""Rendering a report's templates, and its Markdown: issue.md, and the index of a folder of reports."""
+"""Rendering a report's templates, and issue.md."""
 
 import functools
+import re
 import textwrap
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import jinja2
 
 from repro.devices.registry import traits_of
-from repro.model.verdict import CellResult, Verdict
+from repro.model.verdict import CellResult, Verdict, is_run_time
 from repro.render import quoting
-from repro.render.verdicts import describe_access
+from repro.render.verdicts import error_line, matrix_worth_showing
 from repro.report import facts
-from repro.report.facts import (
-    PROGRAM,
-    RUNNABLE,
-    SCRIPT,
-    Report,
-    Verification,
-    read_file,
-    read_reports,
-    report_folders,
-)
+from repro.report.facts import SCRIPT, TEST, Report, Verification, read_file
 
-INDEX = "README.md"
-INDEX_HEADING = "# Bug reports"
-_RESULTS = {
+RESULTS = {
     "reproduced": "reproduced",
     "not_reproduced": "did not reproduce",
     "other_failure": "failed in another way",
     "not_run": "not run",
 }
+_WIDTH = 200  # of a quoted line
+_ENDING = "# A plain run need not show this fault, so it has not passed yet."
+_FIRST_IMPORT = re.compile(r"^(?=import |from )", re.MULTILINE)
 
 
 def render(template: str, **values: Any) -> str:
@@ -47,64 +39,70 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    for name in ("anonymous", "one_line", "inline", "code", "link", "fenced", "in_docstring", "in_comment"):
+    for name in ("one_line", "inline", "prose", "code", "link", "fenced", "in_docstring", "in_comment"):
         environment.filters[name] = getattr(quoting, name)
+    environment.filters |= {"anonymous": quoting.anonymous, "first_lines": _first_lines}
     environment.filters["shorten"] = functools.partial(textwrap.shorten, placeholder=" …")
-    environment.globals |= {name: getattr(facts, name) for name in ("CANNOT_TEST", "PROGRAM", "TEST")}
+    names = ("CANNOT_TEST", "DIFF_LINES", "PROGRAM", "SCRIPT", "TEST")
+    environment.globals |= {name: getattr(facts, name) for name in names} | {"ENDING": _ENDING}
     return environment
 
 
 def issue_for(report: Report, folder: Path) -> str:
+    """Return issue.md, which holds the reproducer and so needs no other file.
+
+    That is the script. If no GPU has shown the fault and the test has, the test stands in its place, or
+    beside it where the script shows how users meet the defect.
+    """
+    verdict, run, test = report.verdict, report.verified.get(SCRIPT), report.regression.test
+    has_reproduced = run is not None and run.result == "reproduced"
+    needs_test = SCRIPT in report.unseen and not has_reproduced and TEST in report.verified
+    has_test = needs_test and test is not None and test.failed and not test.needs_gpu
+    names = [SCRIPT] * (report.road is not None or not has_test) + [TEST] * has_test
     return render(
         "issue.md",
         report=report,
-        script=read_file(folder / SCRIPT),
-        has_program=PROGRAM in report.verified,
-        accesses=[describe_access(access) for access in report.verdict.evidence.accesses],
+        texts={name: _essence(read_file(folder / name)) for name in names},
+        # The harness's message is the better one for an error: a script's comes with pages of IR.
+        has_own_output=has_reproduced and is_run_time(verdict.symptom),
+        cells_differ=matrix_worth_showing(verdict.cells) or verdict.fault == "init_after_fork",
         describe_cell=_describe_cell,
         describe_verification=describe_verification,
         witness=_seen_by,
-    )
-
-
-def index_for(parent: Path) -> str:
-    by_folder, damaged = read_reports(report_folders(parent))
-    reports = [(quote(folder.name), report) for folder, report in by_folder.items()]
-    reports.sort(key=lambda entry: (_severity(entry[1]), entry[1].verdict.fault or "", entry[0]))
-    return render(
-        "index.md", heading=INDEX_HEADING, reports=reports, damaged=damaged, summary=_summary, files=RUNNABLE
+        executor_in_words=_executor_in_words,
     )
 
 
 def describe_verification(verification: Verification) -> str:
-    result = _RESULTS[verification.result]
+    result = RESULTS[verification.result]
     if verification.result == "not_run":
         return f"{result} ({verification.output.replace('not tested: ', '')})"
     return f"{result} on {verification.device}" if verification.device else f"{result}, with no GPU"
 
 
-def _summary(verification: Verification | None) -> str:
-    if verification is None:
-        return "none"
-    sanitized = verification.result == "reproduced" and verification.output.startswith("=========")
-    return _RESULTS[verification.result] + " (sanitizer)" * sanitized
+def _essence(code: str) -> str:
+    """Return a file without its heading, and without the ending that only settles a script's exit status."""
+    return _FIRST_IMPORT.split(code, 1)[-1].partition(f"\n{_ENDING}\n")[0]
 
 
-def _severity(report: Report) -> int:
-    """Return a sort key that puts silent faults first, then launch errors, then the rest."""
-    if report.verdict.fault in ("wrong_result", "data_race") or report.sanitizer:
-        return 0
-    return 1 if report.verdict.stage == "launch" else 2
+def _first_lines(message: str, count: int) -> str:
+    """Return the start of a message or, if the line that says what is wrong comes later, that line too."""
+    lines = [line.rstrip() for line in message.splitlines() if line.strip(" ^")]
+    error = error_line(message).strip()
+    if lines and not any(error.rstrip("… ") in line for line in lines[:count]):
+        lines = [lines[0], "…", error]
+    return "\n".join(line[:_WIDTH] + " …" * (len(line) > _WIDTH) for line in lines[:count])
 
 
 def _seen_by(verdict: Verdict) -> str:
-    if verdict.stage in ("schedule", "lower", "compile") and verdict.outcome == "fault":
-        return "The compiler, with no kernel run"
-    if traits_of(verdict.executor).is_hardware:
-        return f"A GPU ({verdict.ran_on.get('device', 'none found')})"
-    if verdict.stage == "load":
-        return "nvJitLink, with no GPU"
-    return "kernel-repro's CPU executor, which runs the generated CUDA source on the host"
+    if "device" in verdict.ran_on:
+        return verdict.ran_on["device"]
+    return "nvJitLink, with no GPU" if verdict.stage == "load" else _executor_in_words(verdict.executor)
+
+
+def _executor_in_words(executor: str | None) -> str:
+    traits = traits_of(executor)
+    return f"the {traits.title}" if traits.is_hardware else "a CPU simulation of the kernel"
 
 
 def _describe_cell(cell: CellResult) -> str:

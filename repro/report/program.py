@@ -8,9 +8,10 @@ import textwrap
 from repro.model.architectures import raises_shared_limit
 from repro.model.arrays import Array, unpack
 from repro.model.kernel import Buffer, Kernel, Scalar
+from repro.model.verdict import Mismatch
 from repro.report.facts import Report
 from repro.report.pages import render
-from repro.report.same_inputs import stream_of
+from repro.report.same_inputs import sample_of, stream_of
 
 _MOST_EXPECTED = 20_000  # elements of one output; beyond that they are sampled, to keep the file small
 _C_TYPES = {"bool": "bool", "float16": "__half", "float32": "float", "float64": "double"}
@@ -49,7 +50,7 @@ def program_for(report: Report, kernel: Kernel) -> str:
         count=lambda buffer: math.prod(buffer.shape),
         stream=functools.partial(stream_of, kernel),
         checks=[
-            _comparison(buffer, wrong.index if wrong and wrong.buffer == buffer.name else ())
+            _comparison(buffer, wrong)
             for buffer in kernel.outputs
             if buffer.expected is not None and buffer.nbytes
         ],
@@ -79,14 +80,12 @@ def _scalar(scalar: Scalar) -> str:
     return f"{_c_type(scalar.dtype)}({_number(scalar.number)})"
 
 
-def _comparison(buffer: Buffer, wrong_index: tuple[int, ...]) -> dict[str, object]:
-    """Return what the template needs to check one output. If it is sampled, `wrong_index` is included."""
-    expected = unpack(buffer.expected or "", buffer.shape, buffer.dtype).ravel()
-    stride = -(-expected.size // _MOST_EXPECTED)
-    first = sum(i * math.prod(buffer.shape[axis + 1 :]) for axis, i in enumerate(wrong_index)) % stride
-    slack = buffer.slack and _rows(unpack(buffer.slack, buffer.shape, "float32").ravel()[first::stride])
-    rows = _rows(expected[first::stride])
-    return {"buffer": buffer, "first": first, "stride": stride, "rows": rows, "slack": slack}
+def _comparison(buffer: Buffer, wrong: Mismatch | None) -> dict[str, object]:
+    """Return what the template needs to check one output. If it is sampled, the wrong element is included."""
+    taken = sample_of(buffer, wrong, _MOST_EXPECTED)
+    slack = buffer.slack and _rows(unpack(buffer.slack, buffer.shape, "float32").ravel()[taken])
+    rows = _rows(unpack(buffer.expected or "", buffer.shape, buffer.dtype).ravel()[taken])
+    return {"buffer": buffer, "first": taken.start, "stride": taken.step, "rows": rows, "slack": slack}
 
 
 def _rows(values: Array) -> list[str]:

@@ -1,8 +1,8 @@
-"""Where in TVM's repository a culprit is written, as of 0.27."""
+"""Where in TVM's repository a culprit is written, as of 0.27, for a fault that leaves no backtrace."""
 
 import re
 
-from repro.model.cause import Cause
+from repro.model.cause import OPENCL, Cause
 
 _PRIMITIVES = {
     "block_annotate": "storage_align set_scope",
@@ -56,6 +56,7 @@ _FOLDERS = {
 }
 _POSTPROCESSORS = ("Disallow", "Rewrite", "Verify")
 _MISALIGNED = ("misaligned-access", "misaligned-read", "misaligned-write")
+_OPENCL_GENERATOR = "src/backend/opencl/codegen/codegen_opencl.cc"
 _CODE_GENERATOR = ("src/backend/cuda/codegen/codegen_cuda.cc", "src/target/source/codegen_c.cc")
 
 
@@ -63,6 +64,8 @@ def source_files(cause: Cause) -> tuple[str, ...]:
     """Return the culprit's files, the likeliest first; none for NVIDIA's toolchain or a user's function."""
     if cause.kind == "toolchain":
         return ()
+    if cause.kind == "codegen" and cause.done.place == OPENCL:
+        return (_OPENCL_GENERATOR, _CODE_GENERATOR[1])
     if cause.kind == "codegen":  # loads and stores are printed by the base class
         return _CODE_GENERATOR[::-1] if cause.done.name in _MISALIGNED else _CODE_GENERATOR
     if cause.kind == "workload":

@@ -12,10 +12,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from repro.check import cross_check
 from repro.check.harness import Harness
 from repro.compilers.diagnosis import RULES, diagnose
 from repro.devices.cuda.sanitizer.tool import find_sanitizer
 from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
+from repro.devices.opencl import oclgrind
+from repro.devices.opencl.build_log import read_build_log
 from repro.model.verdict import Fault, Symptom
 from repro.report.commands import Ran, run_command
 from repro.report.facts import (
@@ -73,11 +76,19 @@ def verify(harness: Harness, report: Report, folder: Path, names: Sequence[str] 
                 output,
                 digest,
                 datetime.date.today().isoformat(),
-                device=harness.gpu.name if harness.gpu and (name != TEST or report.test_needs_gpu) else None,
+                device=device_for(harness, report) if name != TEST or report.test_needs_gpu else None,
                 tvm=harness.tvm.versions()["tvm"] if name != PROGRAM and verifier.uses_tvm else None,
             )
             verified[name] = result_to_keep(report.verified.get(name), now)
     return replace(report, verified={name: verified[name] for name in present if name in verified})
+
+
+def device_for(harness: Harness, report: Report) -> str | None:
+    """Return the name of the hardware that this machine runs the report's files on."""
+    if report.target.kind == "cuda":
+        return harness.gpu.name if harness.gpu else None
+    device = cross_check.choose(harness.devices_of(report.target.kind), harness.settings.executor)
+    return device.facts().get("device") if device.traits.is_hardware else None
 
 
 class _Verifier:
@@ -100,6 +111,9 @@ class _Verifier:
             self._environment["PATH"] = os.pathsep.join([*os.get_exec_path(), os.path.dirname(sanitizer)])
         if harness.gpu:
             self._environment["CUDA_VISIBLE_DEVICES"] = harness.gpu.selector
+        if report.target.kind == "opencl" and not device_for(harness, report) and oclgrind.find_library():
+            self._environment["OCL_ICD_VENDORS"] = str(oclgrind.find_library())
+        self._environment |= {"PYOPENCL_NO_CACHE": "1"}
 
     def test(self) -> tuple[Result, str, str]:
         """Run the test with the installed plugins, as a user would, and with a GPU only if it needs one."""
@@ -112,7 +126,7 @@ class _Verifier:
         ran = self._run([self._python, TEST], environment)
         if "No module named 'pytest'" in ran.output:
             return "not_run", shown, "not tested: this needs pytest"
-        result, output = read_result(ran, self._report.symptoms, self._report.asserts)
+        result, output = read_result(ran, self._report.symptoms, asserts=True)
         return result, shown, output
 
     def script(self) -> tuple[Result, str, str]:
@@ -132,9 +146,8 @@ class _Verifier:
     def _reproduce(self, name: str, command: list[str], shown: str) -> tuple[Result, str, str]:
         report = self._report
         is_racy = any(symptom.rule == "global-race" for symptom in report.symptoms)
-        asserts = report.asserts and name in report.unseen
         for _ in range(_RACE_RUNS if is_racy else 1):
-            result, output = read_result(self._run(command), report.symptoms, asserts)
+            result, output = read_result(self._run(command), report.symptoms)
             if result == "not_run" and name == PROGRAM and name in report.unseen and self._has_gpu:
                 result = "not_reproduced"  # it ran, and exits with CANNOT_TEST instead of 0
             if result != "not_reproduced":
@@ -201,11 +214,12 @@ def _shows(symptom: Symptom, ran: Ran, text: str) -> bool:
     if symptom.fault == "compiler_crash":
         return -ran.status in _CRASHES
     if symptom.fault == "missing_thread_binding":
-        return "Did you forget to bind" in text or (symptom.rule == "unbound-refused" and "tvm" in text)
+        is_refused = "Did you forget to bind" in text or (symptom.rule == "unbound-refused" and "tvm" in text)
+        return is_refused or ran.status == -signal.SIGSEGV  # a model's host code reads the GPU's memory
     if symptom.rule == "oversized-cache":  # ptxas says only that the memory is too much
         return diagnose(text, symptom.stage).fault == symptom.fault
     if symptom.stage in ("schedule", "lower", "compile"):
-        return diagnose(text, symptom.stage).name == symptom.rule
+        return diagnose(read_build_log(text).message, symptom.stage).name == symptom.rule
     if symptom.rule == "launch-over-limit" and "cudaErrorInvalidValue" in text:  # as CUDA 13 refuses a grid
         return True
     rule = RULES.match(text)

@@ -1,5 +1,6 @@
 """What `repro report` does: writing reports, verifying them again, and updating their marks."""
 
+import dataclasses
 import datetime
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -12,21 +13,34 @@ from msgspec.structs import replace
 from repro.check.functions import Choices
 from repro.check.harness import Harness
 from repro.check.loading import load_to_keep
+from repro.compilers.tvm.printing import needs_intrinsics
 from repro.model.casefile import name_of, read_record
 from repro.model.errors import HarnessError, InputError
-from repro.model.record import Record
+from repro.model.reach import reach_shown_by, widest_case
+from repro.model.record import Record, symptoms_of
 from repro.model.verdict import Verdict, is_run_time
 from repro.render.verdicts import headline
 from repro.report import facts
-from repro.report.facts import FACTS, PROGRAM, SCRIPT, TEST, Report, digest_of, read_report
+from repro.report.facts import FACTS, PROGRAM, SCRIPT, TEST, Report, Verification, digest_of, read_report
 from repro.report.folder import NAMES, ReportFolder, saw_a_gpu, verdicts_still_hold
-from repro.report.gathering import case_to_print, gather, observe, with_marks_of, without_needless_regions
-from repro.report.pages import INDEX, INDEX_HEADING, describe_verification, index_for
+from repro.report.gathering import (
+    Observed,
+    for_variants,
+    gather,
+    observe,
+    observe_road,
+    symptoms_for,
+    with_marks_of,
+)
+from repro.report.pages import describe_verification
 from repro.report.program import program_for
-from repro.report.script import regression_test_for, script_for
-from repro.report.verifying import verify
-from repro.store.dedup import representatives
-from repro.store.files import require_replaceable, write_file
+from repro.report.regression.facts import Regression
+from repro.report.regression.writer import regression_for
+from repro.report.remedies import near_passing, stored_nearest
+from repro.report.script import script_for
+from repro.report.verifying import device_for, result_to_keep, verify
+from repro.store.dedup import is_open, representatives
+from repro.store.files import require_replaceable
 from repro.store.folder import Store, warn_of_damage
 from repro.store.layout import ISSUE
 
@@ -36,6 +50,7 @@ class Written:
     folder: Path
     verdict: Verdict
     report: Report | None  # None where the case did not fail, and nothing was written
+    no_road: str | None = None  # why the case that shows the defect's reach is not the one in the report
 
     def in_words(self) -> str:
         if self.report is None:
@@ -46,6 +61,10 @@ class Written:
             kept = "" if run.date == datetime.date.today().isoformat() else f" (recorded on {run.date})"
             lines.append(f"  {name}  {describe_verification(run)}{kept}")
             lines += [f"    {line}" for line in run.output.splitlines() if run.result == "other_failure"]
+        if self.report.regression.no_test:
+            lines.append(f"  there is no {TEST}, because {self.report.regression.no_test}")
+        if self.no_road:
+            lines.append(f"  the case that should show its reach is left out: {self.no_road}")
         if self.verdict.blame != "compiler":
             lines.append(f"  read issue.md before filing: the blame is {self.verdict.blame}, not compiler")
         return "\n".join(lines)
@@ -58,6 +77,9 @@ class Written:
             "files": [self.folder / name for name in (ISSUE, *verified) if verified],
             "reproduced": bool(verified) and all(run.result == "reproduced" for run in verified.values()),
             "verified": verified,
+            "title": self.report and self.report.title,
+            "reach": self.report and self.report.reach,
+            "no_road": self.no_road,
         }
 
 
@@ -66,68 +88,108 @@ Damaged = dict[Path, str]  # the files that could not be read, and why
 
 
 def bugs_to_report(stored: Mapping[Path, Record], release: str) -> dict[Path, Record]:
-    """Return one CUDA case for each open compiler defect. A case with no cause is a defect of its own."""
-    bugs = {}
-    for path, record in stored.items():
-        is_open = (listed := record.expectation_for(release)) and listed[1].status == "open"
-        if is_open and record.blame == "compiler" and record.case.target.kind == "cuda":
-            bugs[path] = record
-    return {path: bugs[path] for path in representatives(bugs, release)}
+    """Return one case for each open defect of TVM or of the toolchain, but none that won't be fixed."""
+    bugs = {
+        path: record
+        for path, record in stored.items()
+        if is_open(record, release)
+        and (record.blame == "compiler" or (record.cause and record.cause.kind == "toolchain"))
+    }
+    return {path: bugs[path] for path in representatives(bugs, release) if not bugs[path].wont_fix}
 
 
 def write_report(harness: Harness, record: Record, folder: Path) -> Written:
     """Check the case, write its report and run the reproducers.
 
+    The script is that of the case by which most users meet the defect, and the test that of the record's own.
     With no GPU, the verdicts that a GPU gave in an earlier report of the case are kept while they still hold.
     """
-    if record.case.target.kind != "cuda":
-        raise InputError("reports are only for CUDA: try this case with `repro shrink --target cuda`")
+    if record.case.is_raw and record.case.target.kind != "cuda":
+        raise InputError("a raw kernel has a report only if it is CUDA")
     files = _open(harness, folder)
-    checked, other = observe(harness, record)
-    if checked.verdict.outcome != "fault":
-        return Written(folder, checked.verdict, None)
-    traced = harness.trace(checked, show=True)
-    earlier = files.earlier if files.earlier and files.earlier.case_digest == digest_of(record.case) else None
+    own = observe(harness, record)
+    if own.checked.verdict.outcome != "fault":
+        return Written(folder, own.checked.verdict, None)
+    road = observe_road(harness, record, own)
+    shown, no_road = (own, road) if isinstance(road, str) else (road, None)
+    earlier = files.earlier if files.earlier and _is_of(files.earlier, record) else None
     keeps_verdicts = (
         earlier is not None
-        and not saw_a_gpu(checked.verdict, other)
-        and verdicts_still_hold(earlier, files.text_of(PROGRAM), checked, traced.cause)
+        and not saw_a_gpu(shown.checked.verdict, shown.other)
+        and verdicts_still_hold(
+            earlier, files.text_of(PROGRAM), shown.checked, shown.traced.cause or own.traced.cause
+        )
     )
-    report = gather(harness, record, checked, other, traced, earlier if keeps_verdicts else None)
+    judged = dataclasses.replace(for_variants(harness, own), case=own.printed)
+    nearest = near_passing(harness, record, judged) if shown is own else None
+    report = gather(harness, record, own, shown, nearest, earlier if keeps_verdicts else None)
     report = replace(report, verified=earlier.verified if earlier else {})
     if files.earlier is None:
         # So that the folder is a report's even if this is cut short.
         files.put(FACTS, facts.encode_report(report))
-    case, kernel = without_needless_regions(harness, case_to_print(record, checked), checked), checked.kernel
+    symptoms = symptoms_for(harness, record, list(filter(None, (own.checked.verdict, own.other))))
+    regression = regression_for(
+        harness,
+        own.checked,
+        own.traced,
+        own.printed,
+        report.flaw,
+        symptoms,
+        nearest or stored_nearest(record),
+    )
+    report = _with_reproducers(harness, _with_test(harness, report, regression, files), shown, files)
+    return dataclasses.replace(_saved(report, files), no_road=no_road)
 
-    def put(report: Report, name: str, text: str | None) -> Report:
-        generated = {file: digest for file, digest in report.generated.items() if file != name}
-        files.put(name, text)
-        if text is not None:
-            generated[name] = digest_of(text)
-        return verify(harness, replace(report, generated=generated), folder, [name])
 
-    def result(name: str) -> str | None:
-        return report.verified[name].result if name in report.verified else None
+def _with_test(harness: Harness, report: Report, regression: Regression, files: ReportFolder) -> Report:
+    """Write the test, and record the run that its writer has made."""
+    test = regression.test
+    report = _put(report, files, TEST, test and test.text)
+    verified = {name: run for name, run in report.verified.items() if name != TEST}
+    if test is None:
+        return replace(report, regression=regression, verified=verified)
+    run = Verification(
+        "reproduced" if test.failed else "not_run",
+        f"python {TEST}",
+        test.output if test.failed else "not tested: this needs a GPU",
+        digest_of(test.text),
+        datetime.date.today().isoformat(),
+        device_for(harness, report) if test.needs_gpu else None,
+        harness.tvm.versions()["tvm"],
+    )
+    run = result_to_keep(report.verified.get(TEST), run)
+    is_earlier = files.earlier is not None and run is files.earlier.verified.get(TEST)
+    kept = files.earlier.regression.test if files.earlier and is_earlier else None
+    regression = replace(regression, test=kept or replace(test, text=""))
+    return replace(report, regression=regression, verified={TEST: run, **verified})
 
-    test = regression_test_for(report, case, kernel, traced.shown)
-    if test is not None:  # users run it with the script beside it, so it is verified that way
-        files.put(SCRIPT, script_for(replace(report, generated={TEST: digest_of(test)}), case, kernel))
-    report = put(report, TEST, test)
-    if result(TEST) in ("not_reproduced", "other_failure"):  # a test that misses the fault would mislead
-        report = put(report, TEST, None)
-    has_program = kernel is not None and report.verdict.fault != "init_after_fork"
+
+def _with_reproducers(harness: Harness, report: Report, shown: Observed, files: ReportFolder) -> Report:
+    """Write and run repro.cu and repro.py. One that misses a fault at run time is rewritten to say so."""
+    kernel = shown.checked.kernel
+    has_program = report.target.kind == "cuda" and report.verdict.fault != "init_after_fork"
     writers: dict[str, Callable[[], str | None]] = {
         PROGRAM: lambda: program_for(report, kernel) if kernel and has_program else None,
-        SCRIPT: lambda: script_for(report, case, kernel),  # a raw kernel's builds the program
+        SCRIPT: lambda: script_for(report, shown.printed, kernel),  # a raw kernel's builds the program
     }
     for name, writer in writers.items():
-        report = put(report, name, writer())
-        is_missed = result(name) == "not_reproduced" and name not in report.unseen
-        if is_missed and is_run_time(report.verdict.symptom):
+        report = verify(harness, _put(report, files, name, writer()), files.path, [name])
+        is_missed = name in report.verified and report.verified[name].result == "not_reproduced"
+        if is_missed and name not in report.unseen and is_run_time(report.verdict.symptom):
             report = replace(report, unseen=(*report.unseen, name))
-            report = put(report, name, writer())
-    return _saved(report, files)
+            report = verify(harness, _put(report, files, name, writer()), files.path, [name])
+    return report
+
+
+def _put(report: Report, files: ReportFolder, name: str, text: str | None) -> Report:
+    files.put(name, text)
+    generated = {file: digest for file, digest in report.generated.items() if file != name}
+    return replace(report, generated=generated if text is None else generated | {name: digest_of(text)})
+
+
+def _is_of(report: Report, record: Record) -> bool:
+    road = record.reached_by and digest_of(record.reached_by)
+    return (report.case_digest, report.road_digest) == (digest_of(record.case), road)
 
 
 def verify_again(harness: Harness, folder: Path) -> Written:
@@ -158,18 +220,6 @@ def _catching_errors(job: Callable[[], Written], folder: Path) -> Written:
         return Written(folder, Verdict("not_checked", reason=str(error)), None)
 
 
-def require_free_index(parent: Path) -> None:
-    require_replaceable(parent / INDEX, _is_index)
-
-
-def write_index(parent: Path) -> None:
-    write_file(parent / INDEX, index_for(parent), _is_index)
-
-
-def _is_index(path: Path) -> bool:
-    return facts.read_file(path).startswith(f"{INDEX_HEADING}\n")
-
-
 def _open(harness: Harness, folder: Path) -> ReportFolder:
     return ReportFolder(folder, harness.gpu.name if harness.gpu else None)
 
@@ -182,7 +232,7 @@ def _saved(report: Report, files: ReportFolder) -> Written:
 def jobs_to_write(
     harness: Harness, case: Path, output: Path, many: bool, choices: Choices
 ) -> tuple[Jobs, Damaged]:
-    """Return a job for the case or, with `many`, for each open compiler defect in its folder."""
+    """Return a job for the case or, with `many`, for each open defect in its folder, the slowest first."""
     if not many:
         record = load_to_keep(case, harness, choices)
         for name in NAMES:
@@ -190,7 +240,7 @@ def jobs_to_write(
         return [partial(write_report, harness, record, output)], {}
     records, damaged = Store(case).read()
     work: dict[str, Callable[[], Written]] = {}
-    for path, record in bugs_to_report(records, harness.tvm.release).items():
+    for path, record in sorted(bugs_to_report(records, harness.tvm.release).items(), key=_slowest_first):
         name, folder = name_of(path), output / name_of(path)
         if name in work or name in ("", ".", ".."):
             raise InputError(f"{path}: rename it, since its report's folder needs a name of its own")
@@ -198,6 +248,23 @@ def jobs_to_write(
     if not work:
         raise InputError(f"{case} holds no open compiler bug; to report another case, name its file")
     return list(work.values()), damaged
+
+
+def _slowest_first(entry: tuple[Path, Record]) -> tuple[bool, ...]:
+    """Return a sort key for a report's likely cost, so that no core waits for a long one at the end."""
+    case = widest_case(entry[1])
+    reach, runs = reach_shown_by(case), any(map(is_run_time, symptoms_of(entry[1])))
+    registers_intrinsics = reach == "tuner" or needs_intrinsics(case.steps)  # which takes tens of seconds
+    return not registers_intrinsics, not runs, reach == "manual"
+
+
+def why_stale(record: Record | None) -> str:
+    """Return why a folder of reports no longer needs the report of this stored case, or of none."""
+    if record is None:
+        return "the store has no case of that name"
+    if record.duplicate_of:
+        return f"its case is a duplicate of {record.duplicate_of}"
+    return "its defect won't be fixed" if record.wont_fix else "its case is no open defect of its own"
 
 
 def jobs_to_verify(harness: Harness, path: Path, many: bool) -> tuple[Jobs, Damaged]:

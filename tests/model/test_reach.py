@@ -7,13 +7,14 @@ from repro.model.reach import reach_of
 from repro.model.record import Record
 from repro.model.step import Step
 from repro.model.workloads import Dense, Graph, Operation, Tensor, TVMScript
+from repro.model.workloads.shipped import Shipped
 
 GRAPH = Graph((Tensor((10, 256)), Tensor((256,))), (Operation("matmul", (0, 1)),))
 DENSE = Dense(1, 2, 3)
 SOURCE = '@T.prim_func\ndef main(A: T.Buffer((1,), "float32")):\n    A[0] = A[0]\n'
 DLIGHT = (Step("apply_dlight", {"rule": "default"}),)
 SAMPLE = (Step("sample_design_space", {"seed": 3}),)
-BY_HAND = (Step("get_sblock", {"name": "root"}, ("b",)),)
+BY_HAND = (Step("get_sblock", {"name": "root"}, ("b",)), Step("get_loops", {"block": "b"}, ("*_",)))
 
 
 @pytest.mark.parametrize(
@@ -21,6 +22,9 @@ BY_HAND = (Step("get_sblock", {"name": "root"}, ("b",)),)
     [
         (Case(GRAPH), "default"),
         (Case(GRAPH, target=Target(disabled_passes=("tirx.StorageRewrite",))), "manual"),
+        (Case(Shipped("paged_decode", 64)), "default"),
+        (Case(Shipped("kv_append", 64), BY_HAND, scheduled_by_tvm=True), "default"),
+        (Case(Shipped("kv_append", 64), BY_HAND), "manual"),
         (Case(DENSE, DLIGHT), "default"),
         (Case(DENSE, (Step("apply_dlight", {"rule": "Fallback"}),)), "manual"),
         (Case(DENSE, SAMPLE), "tuner"),

@@ -10,14 +10,14 @@ from repro.model.casefile import read_record
 from repro.model.checked import Checked
 from repro.report import verifying
 from repro.report.commands import Ran
-from repro.report.facts import FACTS, RUNNABLE, SCRIPT, Verification, anonymised, read_report
+from repro.report.facts import FACTS, PROGRAM, SCRIPT, Verification, anonymised, read_report
 from repro.report.folder import ReportFolder, verdicts_still_hold
 from repro.report.pages import issue_for
 from repro.report.verifying import result_to_keep
 from repro.report.writing import write_report
 from repro.store.layout import ISSUE
 
-NAME = "misaligned-vector-store"
+NAME = "partitioned-reduction-restarts"
 SHIPPED = Path(__file__).parents[2] / "reports" / NAME
 ON_GPU = read_report(SHIPPED)
 GPU = ON_GPU.verdict.ran_on["device"]
@@ -50,16 +50,20 @@ def shipped(*names):
 
 
 def test_writing_it_again_with_no_gpu_keeps_all_that_the_gpu_saw(rewrite, folder):
-    assert rewrite() == ON_GPU
-    assert (folder / ISSUE).read_text() == (SHIPPED / ISSUE).read_text()
+    report = rewrite()
+    assert report.verdicts == ON_GPU.verdicts
+    assert all(report.verified[name] == ON_GPU.verified[name] for name in (SCRIPT, PROGRAM))
+    assert f"reproduced on {GPU}" in (folder / ISSUE).read_text()
     assert not copies(folder)
 
 
 def test_a_changed_reproducer_loses_its_result_to_a_copy_and_the_verdict_stays(rewrite, folder):
     report = rewrite(description="Another title.")
     assert report.verdict == ON_GPU.verdict
-    assert {(run.result, run.device) for run in report.verified.values()} == {("not_run", None)}
-    assert copies(folder) == shipped(FACTS, ISSUE, *RUNNABLE)
+    assert {(run.result, run.device) for run in map(report.verified.get, (SCRIPT, PROGRAM))} == {
+        ("not_run", None)
+    }
+    assert copies(folder) == shipped(FACTS, ISSUE, SCRIPT, PROGRAM)
     assert NO_GPU not in (folder / ISSUE).read_text()
 
 

@@ -15,7 +15,7 @@ from repro.report.writing import update_marks
 from repro.store.files import write_record
 from repro.store.layout import ISSUE
 
-NAME = "misaligned-vector-store"
+NAME = "partitioned-reduction-restarts"
 URL = "https://example.org/issues/1"
 
 

@@ -19,9 +19,10 @@ from repro.model.workloads import Pool2d
 from repro.report import gathering, verifying
 from repro.report.commands import Ran
 from repro.report.facts import Report
+from repro.report.index import write_index
 from repro.report.program import program_for
 from repro.report.script import script_for
-from repro.report.writing import verify_again, write_index, write_report
+from repro.report.writing import verify_again, write_report
 
 THREE_HALF_LANES = Case(
     Pool2d("max", 1, 3, (1, 1), (1, 1), dtype="float16"),
@@ -78,20 +79,21 @@ def test_the_issue_follows_tvms_template(written):
         r'# [Bug] CUDA codegen: lanes """ \<b\> in x.py',
         *(
             f"### {name}"
-            for name in ("Cause", "Expected behavior", "Actual behavior", "Environment", "Steps to reproduce")
+            for name in ("Steps to reproduce", "Expected behavior", "Actual behavior", "Cause", "Workaround")
         ),
+        "### Environment",
         "### Related threads",
         "### Triage",
     ]
     for fact in (
         "even number of lanes for half type",
-        "passes without vectorize",
         "`tirx.disable_vectorize=True`",
-        "| 0.25 | not affected |",
+        "and not on 0.25",
         "apache-tvm-ffi==",
-        "codegen_cuda.cc",
+        "own backtrace has the error at `src/backend/cuda/codegen/codegen_cuda.cc:",
     ):
         assert fact in issue
+    assert "Start method" not in issue and issue.count("\n") < 80
     assert not any("ada" in path.read_text() for path in written.folder.iterdir())
 
 
@@ -130,18 +132,19 @@ def maximum_restarts(**options):
     return replace(MAXIMUM_RESTARTS, workload=replace(MAXIMUM_RESTARTS.workload, **options))
 
 
-@pytest.mark.parametrize("options", [{}, {"batch": 2, "dynamic_batch": True}], ids=["static", "dynamic"])
-def test_a_run_time_bug_gets_a_test_that_fails_without_a_gpu_and_only_with_the_bug(
-    harness, installed, tmp_path, monkeypatch, options
+def test_a_silent_bug_has_its_workaround_and_a_test_that_can_be_verified(
+    harness, installed, tmp_path, monkeypatch
 ):
     only_running(monkeypatch, "test")
-    report = write_report(harness, Record(maximum_restarts(**options)), tmp_path).report
+    report = write_report(harness, Record(MAXIMUM_RESTARTS), tmp_path).report
     assert report.title == "loop_partition: gives a wrong output"
-    assert report.verified["test_regression.py"].result == "reproduced"
+    assert report.workaround.drops_a_step and report.nearest_passing == "passes without loop_partition"
     issue, test = (tmp_path / "issue.md").read_text(), tmp_path / "test_regression.py"
-    assert "primitive/loop_transformation.cc" in issue and "\n+ " in report.ir_diff
-    test.write_text(test.read_text().replace("sch.loop_partition(", "sch.split("))
-    assert verify_again(harness, tmp_path).report.verified[test.name].result == "not_reproduced"
+    assert "inferred from the culprit's name: `src/s_tir/schedule/primitive/loop_transformation.cc`" in issue
+    assert "The same case passes without loop_partition.\n" in issue
+    (tmp_path / "repro.cu").unlink()
+    test.write_text(test.read_text() + "\n")
+    assert verify_again(harness, tmp_path).report.verified[test.name].result == "reproduced"
 
 
 def test_a_wrong_result_script_fails_with_the_bug_and_passes_without(harness, tmp_path):
@@ -200,10 +203,10 @@ def test_a_wrong_maximum_starts_from_infinity_since_max_swallows_nan(harness):
 def test_a_hang_is_reported_by_its_cause_where_the_cpu_knows_it(harness, monkeypatch):
     checked = harness.check(MAXIMUM_RESTARTS, cells=[FORK])
     hung = replace(checked.verdict, fault="timeout", stage="launch", rule="deadline", executor="gpu")
-    monkeypatch.setattr(harness, "confirm", lambda case, runs: Checked(case, hung, checked.kernel))
-    monkeypatch.setattr(harness, "on_second_device", lambda case: checked.verdict)
-    reported, other = gathering.observe(harness, Record(MAXIMUM_RESTARTS))
-    assert (reported.verdict, other) == (harness.with_cause(checked).verdict, hung)
+    monkeypatch.setattr(harness, "confirm", lambda case, **how: Checked(case, hung, checked.kernel))
+    monkeypatch.setattr(harness, "on_second_device", lambda case, fresh=True: checked.verdict)
+    seen = gathering.observe(harness, Record(MAXIMUM_RESTARTS))
+    assert (seen.checked.verdict, seen.other) == (harness.with_cause(checked).verdict, hung)
 
 
 def test_writing_a_report_again_keeps_only_what_was_edited(

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import math
 import os
-import re
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
@@ -18,6 +17,7 @@ from msgspec.structs import replace
 from repro.devices.folder import read_kernel, write_kernel
 from repro.devices.guards import GUARD_BYTES, GuardedMemory
 from repro.devices.opencl import oclgrind
+from repro.devices.opencl.build_log import read_build_log
 from repro.devices.opencl.messages import BuildOpenCl, FindPlatform, OpenClPlatform, RunOpenCl
 from repro.devices.outputs import compare
 from repro.devices.poison import POISONS
@@ -30,8 +30,6 @@ from repro.model.verdict import Evidence, Observation, not_checked
 
 # TVM enables these when a kernel has such values, and stops with #error where the device lacks them.
 _EXTENSIONS = {"cl_khr_fp16": "float16", "cl_khr_fp64": "float64"}
-# Each driver has its own name for the source, and PoCL's is new every time and follows the word "error".
-_ERROR = re.compile(r"^(?:\S+:(\d+):\d+: (?:fatal )?error:|error: \S+:(\d+):\d+:)", re.MULTILINE)
 
 warnings.simplefilter("ignore", cl.CompilerWarning)
 
@@ -59,7 +57,7 @@ def build(request: BuildOpenCl) -> Observation:
         if error.code != cl.status_code.BUILD_PROGRAM_FAILURE:
             raise HarnessError(f"OpenCL could not build: {error}") from None
         log = program.get_build_info(queue.device, cl.program_build_info.LOG).strip() or str(error)
-        return Observation("fault", "compile", evidence=_read_build_log(log))
+        return Observation("fault", "compile", evidence=read_build_log(log))
     if not request.by_tvm:
         _require_launchable(program, request.kernel)
     write_kernel(request.folder, request.kernel)
@@ -215,13 +213,6 @@ def _printed(in_oclgrind: bool) -> Iterator[Callable[[], str]]:
         finally:
             os.dup2(usual, 2)
             os.close(usual)
-
-
-def _read_build_log(log: str) -> Evidence:
-    """Return a build log with its file names normalized, so that an error reads alike on every platform."""
-    first = _ERROR.search(log)
-    message = _ERROR.sub(lambda found: f"kernel.cl({found[1] or found[2]}): error:", log)
-    return Evidence(message, line=int(first[1] or first[2]) if first else None)
 
 
 def _require_launchable(program: Any, kernel: Kernel) -> None:
