@@ -127,6 +127,9 @@ class _Verifier:
         if "No module named 'pytest'" in ran.output:
             return "not_run", shown, "not tested: this needs pytest"
         result, output = read_result(ran, self._report.symptoms, asserts=True)
+        then = self._report.regression.test
+        if result == "other_failure" and then and then.output and then.output.split("\n")[0] in ran.output:
+            result = "reproduced"  # it raises what it raised when it was written
         return result, shown, output
 
     def script(self) -> tuple[Result, str, str]:
