@@ -131,12 +131,8 @@ class Probe:
     """Where a test can see the violation: in the program after one step, which is usually the culprit."""
 
     harm: ViolationKind
-    after: str | None  # the pass, or None for the schedule as it is after `steps` steps
-    steps: int
-    threads: str  # the thread model there: SERIAL, LOCK_STEP or BARRIERS
-    uses: tuple[str, ...]  # the kinds of node, the intrinsics and the attributes in it
+    after: str | None  # the pass, or None for a step of the schedule
     names: tuple[str, ...]  # of the buffers and variables that the violation concerns
-    outputs: tuple[int, ...]  # positions among the parameters
     sites: tuple[str, ...] = ()  # the accesses concerned, as in `A[i]`, or `A[i] = ` for a store
 
 
@@ -146,7 +142,6 @@ class IrDump:
 
     before: str
     after: str | None  # None where the step raises
-    alone: tuple[str, ...] = ()  # for a pass: calls that do the same to `before`, once that is parsed
     probe: Probe | None = None  # None where the fault is an error
 
 

@@ -43,7 +43,7 @@ def test_of_a_long_program_there_remain_the_damaged_lines_under_their_loops():
         others = "".join(f"    C[{at}] = {offset}\n" for at in range(100))
         return f"def main():\n{others}    for i in range(4):\n        B[i + {offset}] = 0\n{others}"
 
-    probe = Probe("write-outside", None, 1, "SERIAL", (), ("B",), (0,))
+    probe = Probe("write-outside", None, ("B",))
     assert cut_diff(IrDump(program(0), program(1), probe=probe)).split("\n") == [
         " def main():",
         " …",

@@ -1,7 +1,7 @@
 """The handler of RunTest: running a report's regression test in a process that has TVM already."""
 
+import importlib
 import os
-import runpy
 import sys
 import tempfile
 from pathlib import Path
@@ -25,10 +25,10 @@ def run_test(request: RunTest) -> str | None:
         os.environ.pop("TVM_COMPILE_FORCE_FALLBACK", None)
     with tempfile.TemporaryDirectory() as folder, intrinsics.on_demand():
         _register_intrinsics_when_used()
-        path = Path(folder, "test_regression.py")  # TVMScript's parser reads the file
-        path.write_text(request.text)
+        Path(folder, "test_regression.py").write_text(request.text)  # TVMScript's parser reads the file
+        sys.path.insert(0, folder)
         try:
-            names = runpy.run_path(str(path))
+            names = vars(importlib.import_module("test_regression"))
             (test,) = (each for name, each in names.items() if name.startswith("test_"))
             test()
         except Exception as error:

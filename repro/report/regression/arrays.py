@@ -6,6 +6,7 @@ from itertools import groupby
 
 from repro.model.arrays import Array, unpack
 from repro.model.kernel import Buffer, Kernel
+from repro.report.arrays import literal
 
 FEW = 48  # elements of an array that is worth writing out
 _HALF_RANGE = (-2, 3)  # so that long sums of 8 and 16-bit floats stay exact
@@ -25,7 +26,7 @@ def drawn(kernel: Kernel, buffers: Sequence[Buffer], any_floats: bool) -> str:
     def fill(buffer: Buffer) -> str:
         is_float = "float" in buffer.dtype
         if buffer.is_filled and buffer.values.data and not is_float and inputs[buffer.name].size <= FEW:
-            return literal(inputs[buffer.name])
+            return _literal(inputs[buffer.name])
         if any_floats and is_float and buffer.dtype[-2:] not in ("32", "64"):
             ranges[buffer.dtype] = _HALF_RANGE
         elif buffer.is_filled and not (any_floats and is_float and buffer.dtype in ranges):
@@ -52,24 +53,15 @@ def written_out(kernel: Kernel, buffers: Sequence[Buffer]) -> tuple[str, list[st
         return None
     inputs = kernel.input_arrays()
     arrays = (
-        literal(inputs[each.name]) if each.is_filled else f'np.ones({each.shape}, "{each.dtype}")'
+        _literal(inputs[each.name]) if each.is_filled else f'np.ones({each.shape}, "{each.dtype}")'
         for each in buffers
     )
     expected = (unpack(each.expected or "", each.shape, each.dtype) for each in kernel.outputs)
-    return f"arrays = [{', '.join(arrays)}]", list(map(literal, expected))
+    return f"arrays = [{', '.join(arrays)}]", list(map(_literal, expected))
 
 
-def literal(array: Array) -> str:
-    """Return code for the array."""
-
-    def number(value: float) -> str:
-        if not math.isfinite(value):
-            return str(value).replace("inf", "np.inf").replace("nan", "np.nan")
-        return str(int(value)) if value == int(value) and abs(value) < 2**64 else f"{value:.9g}"
-
-    values = ", ".join(map(number, array.ravel().tolist()))
-    shape = f".reshape({', '.join(map(str, array.shape)) or '()'})" * (array.ndim != 1)
-    return f'np.array([{values}], "{array.dtype}"){shape}'
+def _literal(array: Array) -> str:
+    return " ".join(literal(array).split())  # on one line, which `layout` wraps
 
 
 def _range_of(buffer: Buffer, values: Array) -> Range:

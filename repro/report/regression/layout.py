@@ -130,7 +130,7 @@ def wrap(line: str, in_brackets: bool = False) -> list[str]:
                 text, WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
             )
         for pattern in _BREAKS:
-            is_one_item = pattern == _BREAKS[0] and re.search(r"^lambda | for ", masked)
+            is_one_item = pattern == _BREAKS[0] and re.search(r"^lambda |\bfor ", masked)
             if not is_one_item and (cuts := [found.start() for found in re.finditer(pattern, masked)]):
                 ends = zip([-1, *cuts], [*cuts, len(text)], strict=True)
                 comma = "," * (pattern == _BREAKS[0] and not text.endswith(","))

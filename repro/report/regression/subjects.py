@@ -69,6 +69,11 @@ def by_rule(case: Case, cause: Cause) -> Case | None:
     )
 
 
+def by_default(case: Case) -> Case:
+    """Return a model's function with a call of dlight's default rules in place of their steps."""
+    return replace(case, steps=(Step("apply_dlight", {"rule": "default"}),)) if case.steps else case
+
+
 def serial(case: Case) -> Case:
     """Return the case with no loop bound to a block or a thread, so that it can be built for a CPU."""
     kept = (step for step in case.steps if step.op != "bind" or "Idx" not in step.args["thread_axis"])

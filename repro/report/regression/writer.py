@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from repro.check.harness import Harness
-from repro.compilers.tvm.edits.handles import with_readable_names
 from repro.compilers.tvm.messages.testing import Counterexample, FindCounterexample, RunTest
 from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
 from repro.isolate.worker import WorkerLost
@@ -24,7 +23,7 @@ from repro.report.regression import expressions
 from repro.report.regression.drafts import Draft, Drafts
 from repro.report.regression.facts import Regression, Test
 from repro.report.regression.layout import Code, file_for, length_of
-from repro.report.regression.subjects import by_rule
+from repro.report.regression.subjects import by_default, by_rule
 from repro.report.sources import snake_case
 from repro.report.verifying import read_result, without_warnings
 
@@ -60,7 +59,7 @@ def regression_for(
     failures = [(checked, printed)]
     function = harness.narrow(checked) if isinstance(printed.workload, Graph) else None
     if function and not isinstance(function.case.workload, SavedFunction):  # which has no text
-        failures.insert(0, (function, without_regions(with_readable_names(function.case))))
+        failures.insert(0, (function, without_regions(by_default(function.case))))
     for failing, case in failures:
         subject, why_not = _subject(case, cause)
         drafts += [Drafts(harness, failing, traced, subject, nearest)] if subject else []
@@ -69,9 +68,9 @@ def regression_for(
 
 
 def name_for(title: str) -> str:
-    """Return a name for the test: the culprit and the first clause of the report's title."""
-    culprit, _, rest = title.partition(": ") if ": " in title else ("", "", title)
-    words = re.findall("[a-z0-9]+", f"{snake_case(culprit.rpartition('.')[2])} {rest.split(', ')[0]}".lower())
+    """Return a name for the test: the first clause of the report's title."""
+    clause = re.sub(r"\b(?:\w+\.)+(?=\w)", "", title.split(", ")[0])  # without packages
+    words = re.findall("[a-z0-9]+", snake_case(clause))
     words = ["test", *(word for word in words if word not in _FILLERS)]
     while len("_".join(words)) > _NAME_LENGTH or words[-1] in _LINKS:
         words.pop()
@@ -90,6 +89,11 @@ def failure_of(harness: Harness, text: str, on_gpu: bool = False) -> Ran:
         status = None if lost.timed_out else 1 if lost.exited else -signal.SIGSEGV
         return Ran(1, lost.note) if lost.note else Ran(status, f"Its process ended with {lost.cause}")
     return Ran(0, "") if error is None else Ran(1, without_warnings(error))
+
+
+def excerpt(output: str) -> str:
+    """Return the first lines of a test's error, as a report keeps them."""
+    return "\n".join([line.rstrip()[:200] for line in output.split("\n") if line.strip()][:_OUTPUT_LINES])
 
 
 def _counterexample(harness: Harness, checked: Checked, traced: Traced) -> Counterexample | None:
@@ -149,10 +153,7 @@ class _Trial:
         control = next(passes, None)
         if control is None and (draft.says or draft.needs_gpu):
             return None
-        output = "\n".join(
-            [line.rstrip()[:200] for line in ran.output.split("\n") if line.strip()][:_OUTPUT_LINES]
-        )
-        return replace(test, failed=True, output=output, control=control)
+        return replace(test, failed=True, output=excerpt(ran.output), control=control)
 
     def _passes(self, code: Code, draft: Draft) -> bool:
         return failure_of(self._harness, self._text(code, draft), draft.needs_gpu).status == 0

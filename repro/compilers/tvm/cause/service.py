@@ -209,8 +209,8 @@ class _Tracer:
         cause = Cause(step.kind, step.name, damage, detail, step.step, frame, facts)
         if not self._request.dump_ir:
             return Traced(cause)
-        probe = seen and probe_of(self._recorder, *seen, self._verifier)
-        return Traced(cause, shown=dump_ir(self._recorder, step, probe, self._request.context))
+        probe = seen and probe_of(*seen)
+        return Traced(cause, shown=dump_ir(self._recorder, step, probe))
 
     def _facts(self, step: Snapshot, violations: Violations) -> tuple[str, ...]:
         if step.kind == "codegen":
