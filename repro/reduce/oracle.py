@@ -12,7 +12,6 @@ from repro.check.harness import Harness
 from repro.check.judge import judge
 from repro.compilers.tvm.edits.candidate import Candidate, Loop, lets_tvm_choose, with_steps
 from repro.compilers.tvm.messages.lowering import Fit
-from repro.compilers.tvm.messages.narrowing import InferTypes
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.cell import FORK
@@ -21,7 +20,7 @@ from repro.model.errors import CaseError, InputError
 from repro.model.soundness import kinds_of
 from repro.model.step import Step
 from repro.model.verdict import Verdict
-from repro.model.workloads import Graph, Shipped, Tensor, TVMScript
+from repro.model.workloads import Graph, Shipped, TVMScript
 from repro.store.dedup import defect_of
 
 
@@ -53,7 +52,8 @@ class Oracle:
         """
         case, fault = candidate.case, self._verdict.fault
         if isinstance(case.workload, Graph):
-            return self._typed(case, case.workload)
+            types = self._harness.tvm.types_of(case.workload)
+            return Candidate(case, types=types) if types else None
         if not self._harness.tvm.accepts(case) or lets_tvm_choose(case) or isinstance(case.workload, Shipped):
             return candidate
         assert case.workload is not None
@@ -91,7 +91,8 @@ class Oracle:
             return None
         if self._cause is not None:
             checked = self._harness.with_cause(checked)
-        same = checked.verdict.blame == self._verdict.blame and self._cause in (None, checked.verdict.cause)
+        is_kept = self._cause is None or self._cause.is_kept_by(checked.verdict.cause)
+        same = checked.verdict.blame == self._verdict.blame and is_kept
         is_alike = same and self._stays_in_bounds(case) and (self._admits is None or self._admits(case))
         return checked if is_alike else None
 
@@ -102,14 +103,6 @@ class Oracle:
         except (InputError, CaseError):
             return False
         return verdict.outcome == "pass" and kinds_of(verdict.broken_rules) <= self._rules
-
-    def _typed(self, case: Case, graph: Graph) -> Candidate | None:
-        """Return the graph's case with its values' types, or None if Relax or a Tensor refuses one."""
-        try:
-            found = self._harness.tvm.workers().ask(InferTypes(graph.plain()), self._harness.settings.timeout)
-            return Candidate(case, types=msgspec.convert(found, tuple[Tensor | None, ...])) if found else None
-        except (WorkerLost, InputError, msgspec.ValidationError):
-            return None
 
     def _stays_in_bounds(self, case: Case) -> bool:
         """Whether a TVMScript function whose extents were edited still stays inside its buffers."""

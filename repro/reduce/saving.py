@@ -142,10 +142,10 @@ def _with_expectations_of(old: Record, new: Record) -> Record:
 
 def _last_confirmed(harness: Harness, history: list[Case], failing: Checked) -> Checked | None:
     """Return a late case of `history` that fails alike in new processes, stepping back in growing strides."""
-    last = len(history) - 1
+    last, cause = len(history) - 1, defect_of(failing.verdict)
     for position in dict.fromkeys(max(0, last + 1 - 2**power) for power in range(last.bit_length() + 1)):
         checked = harness.confirm(history[position])
-        is_same_defect = defect_of(failing.verdict) in (None, checked.verdict.cause)
+        is_same_defect = cause is None or cause.is_kept_by(checked.verdict.cause)
         if checked.verdict.symptom == failing.verdict.symptom and is_same_defect:
             return checked
     return None

@@ -12,7 +12,7 @@ from repro.model.cell import FORK
 from repro.model.errors import InputError
 from repro.model.workloads import Graph, Operation, Tensor, TVMScript
 
-# It plants two faults in TVM: `negative` is legalised as `abs`, and FoldConstant swaps a subtraction's inputs.
+# Two faults are planted: `negative` is legalised as `abs`, and FoldConstant swaps a subtraction's inputs.
 PLANTING = """
 import sys
 sys.modules["torch"] = None
@@ -80,6 +80,14 @@ def test_unbound_work_is_named_by_its_operator(harness):
     verdict = traced(harness, UNEVEN_POOL).verdict
     assert (verdict.fault, verdict.blame) == ("missing_thread_binding", "compiler")
     assert verdict.cause.done.place == "relax.nn.adaptive_avg_pool2d"
+
+
+def test_a_result_of_another_type_than_relax_inferred_is_a_fault_of_its_operator(harness):
+    pooled = Operation("nn.avg_pool1d", (0,), {"pool_size": [2]})
+    verdict = traced(harness, Graph((Tensor((1, 1, 4), "int32"),), (pooled, Operation("abs", (1,))))).verdict
+    assert (verdict.fault, verdict.blame) == ("compiler_error", "compiler")
+    assert verdict.cause.done.place == "relax.nn.avg_pool1d"
+    assert "int32[1, 1, 3], and gives int64[1, 1, 3]" in verdict.evidence.message
 
 
 def test_where_each_function_is_right_the_operator_or_the_relax_pass_is_blamed(harness, tmp_path):

@@ -22,7 +22,7 @@ from repro.compilers.tvm.messages.lowering import (
     TvmFolder,
     TvmVersions,
 )
-from repro.compilers.tvm.messages.narrowing import Parts, SplitGraph
+from repro.compilers.tvm.messages.narrowing import InferTypes, Parts, SplitGraph
 from repro.compilers.tvm.messages.reference import RunUnscheduled
 from repro.devices.cpu.compiler import compiler_command
 from repro.devices.lost_workers import observe_loss
@@ -42,7 +42,7 @@ from repro.model.reference import HostReference
 from repro.model.settings import Settings
 from repro.model.step import Step
 from repro.model.verdict import Evidence, Observation
-from repro.model.workloads import Graph, Operator, Shipped, TVMScript, Workload
+from repro.model.workloads import Graph, Operator, Shipped, Tensor, TVMScript, Workload
 
 _PRELOAD = (
     "repro.compilers.tvm.lowering.service",
@@ -172,6 +172,14 @@ class Tvm(Compiler):
             return self.workers().ask(SplitGraph(workload, target, context), self.settings.timeout)
         except WorkerLost as lost:
             return Parts() if lost.timed_out else msgspec.convert(lost.note or {}, Parts)
+
+    def types_of(self, graph: Graph) -> tuple[Tensor | None, ...]:
+        """Return each value's type as InferTypes gives it. There are none if Relax refuses the graph."""
+        try:
+            found = self.workers().ask(InferTypes(graph.plain()), self.settings.timeout)
+            return msgspec.convert(found, tuple[Tensor | None, ...])
+        except (WorkerLost, InputError, msgspec.ValidationError):
+            return ()
 
     def _run_unscheduled(self, workload: TVMScript, seed: int) -> HostReference:
         request = RunUnscheduled(workload.plain(), seed, compiler_command())

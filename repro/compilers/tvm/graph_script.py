@@ -13,7 +13,6 @@ Plain = Mapping[str, Any]
 _NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 # These take an attribute before their tensors, so it cannot be given by keyword.
 _LEADING = {"full": "shape"}
-PRIM_VALUES = ("on_value", "off_value")  # attributes that must be wrapped in `prim_value`
 
 
 def relax_script(graph: Plain) -> str:
@@ -105,14 +104,10 @@ def _call(operation: Plain, texts: list[str], axes: Plain) -> str:
     arguments = [
         *(_literal(each, axes) for each in leading),
         *tensors,
-        *(f"{_checked(name)}={_attribute(name, value, axes)}" for name, value in named.items()),
+        *(f"{_checked(name)}={_literal(value, axes)}" for name, value in named.items()),
     ]
     item = "" if operation.get("item") is None else f"[{int(operation['item'])}]"
     return f"R.{'.'.join(map(_checked, operation['op'].split('.')))}({', '.join(arguments)}){item}"
-
-
-def _attribute(name: str, value: Any, axes: Plain) -> str:
-    return f"R.prim_value({_literal(value)})" if name in PRIM_VALUES else _literal(value, axes)
 
 
 def _constant(tensor: Plain) -> str | None:

@@ -87,7 +87,7 @@ class GraphCalls:
             self._call(call.args[0], [*tensors, *scalars])
         elif op_name(call) == "alloc_tensor":
             return self._allocated(variable)
-        elif op_name(call) == "reshape":
+        elif op_name(call) == "reshape" or getattr(call.op, "global_symbol", "") == "vm.builtin.reshape":
             return View(self._value(call.args[0]).memory, self._shape(variable))
         else:
             callee = getattr(call.op, "global_symbol", None) or op_name(call)

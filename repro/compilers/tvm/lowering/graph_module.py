@@ -1,5 +1,6 @@
 """A graph as a Relax module. It is built from the data, and no text is evaluated."""
 
+import contextlib
 import functools
 from collections.abc import Mapping
 from typing import Any
@@ -7,8 +8,8 @@ from typing import Any
 import numpy as np
 from tvm import relax, tirx
 
+from repro.compilers.tvm.graph.relax_functions import is_tensor, type_of
 from repro.compilers.tvm.graph_script import (
-    PRIM_VALUES,
     Plain,
     dtype_of,
     fill_of,
@@ -17,8 +18,8 @@ from repro.compilers.tvm.graph_script import (
     split_attributes,
     value_names,
 )
-from repro.compilers.tvm.ir.constants import Unsupported
-from repro.compilers.tvm.ir.nodes import Node
+from repro.compilers.tvm.ir.constants import Unsupported, value_at
+from repro.compilers.tvm.ir.nodes import VARIABLES, Node, kind
 
 
 def built_graph(graph: Plain) -> tuple[Node, list[Node]]:
@@ -47,6 +48,16 @@ def built_graph(graph: Plain) -> tuple[Node, list[Node]]:
     return builder.get(), values
 
 
+def as_tensor(value: Node, sizes: Mapping[str, int]) -> dict[str, Any] | None:
+    """Describe a value as a graph's input. An extent that is computed from a dynamic axis becomes static."""
+    if not is_tensor(value) or kind(shape := type_of(value).shape) != "ShapeExpr":
+        return None
+    with contextlib.suppress(Unsupported):
+        extents = [str(it.name) if kind(it) in VARIABLES else value_at(it, sizes) for it in shape.values]
+        return {"shape": extents, "dtype": str(type_of(value).dtype)}
+    return None
+
+
 def _input(name: str, tensor: Plain, axes: Mapping[str, Node]) -> Node:
     if (constant := fill_of(tensor)) is not None:
         return relax.const(np.full(tensor["shape"], constant), dtype_of(tensor))
@@ -65,7 +76,6 @@ def _call(operation: Plain, values: list[Node], axes: Mapping[str, Node]) -> Nod
         for each in operation.get("arguments", ())
     ]
     named = {name: _attribute(value, axes) for name, value in named.items()}
-    named |= {name: relax.prim_value(named[name]) for name in PRIM_VALUES if name in named}
     call = operator(*_attribute(leading, axes), *tensors, **named)
     return call if operation.get("item") is None else relax.TupleGetItem(call, operation["item"])
 

@@ -6,11 +6,10 @@ from repro.compilers.tvm.capture.describing import Describer
 from repro.compilers.tvm.capture.lineage import Lineage, functions_by_name
 from repro.compilers.tvm.capture.settings import Settings, is_for_gpu
 from repro.compilers.tvm.cause.frames import frame_of
-from repro.compilers.tvm.graph.relax_functions import is_tensor, type_of
-from repro.compilers.tvm.ir.constants import Unsupported, value_at
-from repro.compilers.tvm.ir.nodes import VARIABLES, Node, kind, target_from
-from repro.compilers.tvm.lowering.graph_calls import Call, ShapeMismatch, View
-from repro.compilers.tvm.lowering.graph_module import built_graph
+from repro.compilers.tvm.ir.constants import Unsupported
+from repro.compilers.tvm.ir.nodes import target_from
+from repro.compilers.tvm.lowering.graph_calls import Call, GraphCalls, ShapeMismatch, View
+from repro.compilers.tvm.lowering.graph_module import as_tensor, built_graph
 from repro.compilers.tvm.lowering.relax_build import SCHEDULING, RelaxBuild
 from repro.compilers.tvm.messages.capture import Function, usual_among
 from repro.compilers.tvm.messages.lowering import Plain
@@ -37,7 +36,7 @@ def split(request: SplitGraph) -> Parts:
     with contextlib.suppress(Unsupported, ShapeMismatch):  # the functions can fail to compile all the same
         graph = build.calls()
         for call in graph.calls:
-            if (part := _called(described[call.function], call, graph.parameters)) not in parts:
+            if (part := _called(described[call.function], call, graph)) not in parts:
                 parts.append(part)
     called = {part.function.name for part in parts}
     others = (each for name, each in described.items() if name not in called)
@@ -46,28 +45,18 @@ def split(request: SplitGraph) -> Parts:
     )
 
 
-def infer_types(request: InferTypes) -> list[Plain | None] | None:
+def infer_types(request: InferTypes) -> list[Plain | None]:
     try:
         values = built_graph(request.workload)[1]
     except Exception:
-        return None
-    return [_as_tensor(each, request.workload["sizes"]) for each in values]
+        return []
+    return [as_tensor(each, request.workload["sizes"]) for each in values]
 
 
-def _as_tensor(value: Node, sizes: dict[str, int]) -> Plain | None:
-    """Describe a value as a graph's input. An extent that is computed from a dynamic axis becomes static."""
-    if not is_tensor(value) or kind(shape := type_of(value).shape) != "ShapeExpr":
-        return None
-    with contextlib.suppress(Unsupported):
-        extents = [str(it.name) if kind(it) in VARIABLES else value_at(it, sizes) for it in shape.values]
-        return {"shape": extents, "dtype": str(type_of(value).dtype)}
-    return None
-
-
-def _called(function: Function, call: Call, parameters: list[View]) -> Part:
+def _called(function: Function, call: Call, graph: GraphCalls) -> Part:
     tensors = (each.memory for each in call.arguments if isinstance(each, View))
     passed = dict(zip(function.buffers, tensors, strict=True))
-    positions = {view.memory: at for at, view in enumerate(parameters)}
+    positions = {view.memory: at for at, view in enumerate(graph.parameters)}
     return Part(
         function,
         call.sizes,

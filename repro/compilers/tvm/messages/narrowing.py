@@ -44,8 +44,8 @@ class SplitGraph(Request[Parts]):
 
 
 @dataclass(frozen=True)
-class InferTypes(Request[list[Plain | None] | None]):
-    """Give each value of a graph as a Tensor, or None where it is none. None if Relax refuses the graph."""
+class InferTypes(Request[list[Plain | None]]):
+    """Give each value of a graph as a Tensor, or None where it is none. Give none if Relax refuses it."""
 
     handler = "repro.compilers.tvm.lowering.graph_parts:infer_types"
 
