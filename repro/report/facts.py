@@ -159,6 +159,13 @@ class Report(Data, frozen=True):
         return is_silent(filter(None, [self.verdict.symptom]))
 
     @property
+    def shows_in_values(self) -> bool:
+        """Whether only a comparison of the output can show the fault, and no trap or sanitizer."""
+        return self.verdict.fault == "wrong_result" or (
+            self.verdict.fault == "data_race" and not self.sanitizer
+        )
+
+    @property
     def is_the_toolchains(self) -> bool:
         return self.cause is not None and self.cause.kind == "toolchain"
 

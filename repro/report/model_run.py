@@ -1,19 +1,16 @@
 """Code for a reproducer that runs a Relax model, and compares its results."""
 
 from repro.compilers.tvm.graph_script import parameters_of, results_of
-from repro.model.cause import Cause
 from repro.model.kernel import Buffer, Kernel, Values
-from repro.model.verdict import Mismatch
 from repro.model.workloads import Graph
-from repro.report.arrays import exact_input, literal_input, random_input, tolerance_of
-from repro.report.same_inputs import ON_LLVM_TOO, comparisons, stream_of
+from repro.report.arrays import literal_input, random_input, tolerance_of
+from repro.report.facts import Report
+from repro.report.same_inputs import ON_LLVM_TOO, comparisons, initial_arrays
 
 _ROUNDING = {"float16": "rtol=1e-2, atol=1e-2", "float32": "rtol=1e-4, atol=1e-4", "float64": "rtol=1e-9"}
 
 
-def run_of_model(
-    graph: Graph, kernel: Kernel | None, cause: Cause | None, wrong: Mismatch | None
-) -> dict[str, object]:
+def run_of_model(report: Report, graph: Graph, kernel: Kernel | None) -> dict[str, object]:
     """Return the values for model.py.j2.
 
     The model is compared with its own build for LLVM, unless that would share the fault or lacks a type.
@@ -21,12 +18,13 @@ def run_of_model(
     """
     buffers = _parameters(graph, kernel)
     types = {buffer.dtype for buffer in (kernel.buffers if kernel else buffers) if "float" in buffer.dtype}
-    is_shared = wrong is not None and cause is not None and cause.kind == "workload"
+    # An operator that TVM legalises wrongly is as wrong on LLVM, and may overrun there too.
+    is_shared = report.cause is not None and report.cause.kind == "workload"
     returns: dict[str, object] = {"is_tuple": len(results_of(graph.plain())) > 1}
     if kernel and (is_shared or not types <= set(ON_LLVM_TOO)):
         return returns | {
-            "inputs": [exact_input(buffer, stream_of(kernel, at)) for at, buffer in enumerate(buffers)],
-            "checks": comparisons(list(enumerate(kernel.outputs)), kernel, wrong),
+            "inputs": initial_arrays(report, kernel, "")[: len(buffers)],
+            "checks": comparisons(report, list(enumerate(kernel.outputs)), kernel),
         }
     rounds = kernel is None or any(buffer.slack for buffer in kernel.outputs)
     loosest = _ROUNDING.get(min(types, default=""), "rtol=0")

@@ -52,12 +52,12 @@ def issue_for(report: Report, folder: Path) -> str:
     """Return issue.md, which holds the reproducer and so needs no other file.
 
     That is the script. If no GPU has shown the fault and the test has, the test stands in its place, or
-    beside it where the script shows how users meet the defect.
+    beside a script that shows how users meet the defect once a GPU has missed it there.
     """
     verdict, run, test = report.verdict, report.verified.get(SCRIPT), report.regression.test
     has_reproduced = run is not None and run.result == "reproduced"
-    needs_test = SCRIPT in report.unseen and not has_reproduced and TEST in report.verified
-    has_test = needs_test and test is not None and test.failed and not test.needs_gpu
+    is_missed = SCRIPT in report.unseen and not has_reproduced and (not report.road or (run and run.device))
+    has_test = bool(is_missed and TEST in report.verified and test and test.failed and not test.needs_gpu)
     names = [SCRIPT] * (report.road is not None or not has_test) + [TEST] * has_test
     return render(
         "issue.md",
@@ -102,7 +102,7 @@ def _seen_by(verdict: Verdict) -> str:
 
 def _executor_in_words(executor: str | None) -> str:
     traits = traits_of(executor)
-    return f"the {traits.title}" if traits.is_hardware else "a CPU simulation of the kernel"
+    return f"the {traits.title}" if traits.is_hardware else "a CPU simulator"
 
 
 def _describe_cell(cell: CellResult) -> str:

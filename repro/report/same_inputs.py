@@ -10,7 +10,8 @@ from repro.model.script_text import scalar_parameters
 from repro.model.verdict import Mismatch
 from repro.model.workloads import TVMScript, Workload
 from repro.model.workloads.shipped import Shipped
-from repro.report.arrays import exact_input, literal, poisoned, unpacked
+from repro.report.arrays import exact_input, literal, poisoned, random_input, unpacked
+from repro.report.facts import Report
 
 ON_LLVM_TOO = ("float16", "float32", "float64")
 _MOST_COMPARED = 256  # elements of one output; beyond that they are sampled, to keep the script short
@@ -36,13 +37,13 @@ def needs_same_inputs(workload: Workload, kernel: Kernel) -> bool:
 
 
 def run_on_same_inputs(
-    workload: Workload, kernel: Kernel, unwritten: str, wrong: Mismatch | None = None
+    report: Report, workload: Workload, kernel: Kernel, unwritten: str
 ) -> dict[str, object]:
     """Return the values for same_inputs.py.j2. `unwritten` is code for a float output's initial value."""
     buffers = [buffer for buffer in kernel.buffers if buffer.role != "workspace"]
     arguments: list[tuple[str, Buffer | None]] = [
         (f"tvm.runtime.tensor({array}, tvm.cuda())", buffer)
-        for array, buffer in zip(initial_arrays(kernel, unwritten), buffers, strict=False)
+        for array, buffer in zip(initial_arrays(report, kernel, unwritten), buffers, strict=False)
     ]
     if isinstance(workload, TVMScript):
         for position, name in scalar_parameters(workload.source).items():
@@ -52,22 +53,28 @@ def run_on_same_inputs(
         "arguments": [code for code, _ in arguments],
         # Only the function that TVM's factory returns says where its scalars stand.
         "scalars": workload.sizes if isinstance(workload, Shipped) else None,
-        "checks": comparisons(outputs, kernel, wrong),
+        "checks": comparisons(report, outputs, kernel),
     }
 
 
-def initial_arrays(kernel: Kernel, unwritten: str) -> list[str]:
-    """Return code for what each of the kernel's buffers holds before its first launch."""
-    return [
-        exact_input(it, stream_of(kernel, at)) if it.is_filled else poisoned(unwritten, it, str(it.shape))
-        for at, it in enumerate(kernel.buffers)
-    ]
+def initial_arrays(report: Report, kernel: Kernel, unwritten: str) -> list[str]:
+    """Return code for what each of the kernel's buffers holds before its first launch.
+
+    Where no output is compared, any floats will do. Integers are always the harness's, as they may be indices.
+    """
+
+    def array(position: int, buffer: Buffer) -> str:
+        if not buffer.is_filled:
+            return poisoned(unwritten, buffer, str(buffer.shape))
+        if report.shows_in_values or buffer.values.data or "float" not in buffer.dtype:
+            return exact_input(buffer, stream_of(kernel, position))
+        return random_input(buffer, str(buffer.shape))
+
+    return [array(position, buffer) for position, buffer in enumerate(kernel.buffers)]
 
 
-def comparisons(
-    buffers: Sequence[tuple[int, Buffer]], kernel: Kernel, wrong: Mismatch | None
-) -> list[Comparison]:
-    """Return a check of each buffer that has a reference, under the position that is given with it."""
+def comparisons(report: Report, buffers: Sequence[tuple[int, Buffer]], kernel: Kernel) -> list[Comparison]:
+    """Return a check of each buffer that has a reference, or none if the fault does not show in values."""
 
     def code(packed: str, buffer: Buffer, dtype: str, taken: slice) -> str:
         array = unpack(packed, buffer.shape, dtype).ravel()[taken]
@@ -75,8 +82,8 @@ def comparisons(
 
     found = []
     for position, buffer in buffers:
-        if buffer.expected and buffer.nbytes:
-            taken = sample_of(buffer, wrong, _MOST_COMPARED)
+        if buffer.expected and buffer.nbytes and report.shows_in_values:
+            taken = sample_of(buffer, report.verdict.evidence.mismatch, _MOST_COMPARED)
             sample = f"[{taken.start}::{taken.step}]" * (taken.step > 1)
             expected = code(buffer.expected, buffer, buffer.dtype, taken)
             slack = code(buffer.slack, buffer, "float32", taken) if buffer.slack else _slack(kernel.tolerance)

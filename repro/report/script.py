@@ -40,7 +40,7 @@ def script_for(report: Report, case: Case, kernel: Kernel | None) -> str:
         runs |= verdict.fault == "missing_thread_binding" and report.builds_unbound
         needed, lines = relax_imports(workload.plain()), relax_module(workload.plain()).splitlines()
         needed = [line for line in needed if line not in ("import numpy as np", "from tvm import relax")]
-        run = run_of_model(workload, kernel, report.cause, verdict.evidence.mismatch) if runs else None
+        run = run_of_model(report, workload, kernel) if runs else None
     else:
         needed, lines = imports(case), listing(case)
         run = run_of(report, case, kernel) if kernel and runs else None
@@ -75,7 +75,7 @@ def run_of(report: Report, case: Case, kernel: Kernel) -> dict[str, object]:
     """Return the values for running.py.j2, which launches the kernel on a GPU and checks its outputs."""
     unwritten = _unwritten(report, kernel)
     if case.workload is not None and needs_same_inputs(case.workload, kernel):
-        return run_on_same_inputs(case.workload, kernel, unwritten, report.verdict.evidence.mismatch)
+        return run_on_same_inputs(report, case.workload, kernel, unwritten)
     parameters = [buffer for buffer in kernel.buffers if buffer.role != "workspace"]
     outputs = [position for position, buffer in enumerate(parameters) if buffer.role == "output"]
     prefer_literals = report.verdict.fault == "wrong_result"
@@ -115,11 +115,11 @@ def _run_with_opencl(report: Report, kernel: Kernel) -> dict[str, object]:
         for launch in kernel.launches
     ]
     return {
-        "arrays": initial_arrays(kernel, _unwritten(report, kernel)),
+        "arrays": initial_arrays(report, kernel, _unwritten(report, kernel)),
         "launches": [
             (it.function, items, it.block, list(map(argument, it.arguments))) for it, items in launches
         ],
-        "checks": comparisons(list(enumerate(kernel.buffers)), kernel, report.verdict.evidence.mismatch),
+        "checks": comparisons(report, list(enumerate(kernel.buffers)), kernel),
     }
 
 

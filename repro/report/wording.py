@@ -5,7 +5,7 @@ from repro.model.kernel import Data, Kernel
 from repro.model.reach import reach_shown_by
 from repro.model.record import Reach
 from repro.model.verdict import Fault, Verdict
-from repro.model.workloads import Graph, Tensor, TVMScript
+from repro.model.workloads import Graph, Operation, Tensor, TVMScript
 from repro.model.workloads.shipped import Shipped
 
 _MOST_OPERATORS = 3  # that a title names after the first
@@ -74,15 +74,20 @@ def _subject(case: Case) -> str:
 
 
 def _graph_in_words(graph: Graph) -> str:
-    """Name the first operator with the shapes of its inputs, and then the other operators."""
-    first, *others = graph.operations
-    values = [value for each in first.arguments for value in (each if isinstance(each, tuple) else (each,))]
-    tensors = [graph.inputs[value] for value in values if graph.inputs[value].constant is None][:2]
+    """Name the operator that takes most of the graph's parameters, with their shapes, and then the others."""
+
+    def parameters(operation: Operation) -> list[Tensor]:
+        values = (it for each in operation.arguments for it in (each if isinstance(each, tuple) else (each,)))
+        given = (graph.inputs[value] for value in values if value < len(graph.inputs))
+        return [tensor for tensor in given if tensor.constant is None][:2]
+
+    first = max(graph.operations, key=lambda operation: len(parameters(operation)))
+    tensors, others = parameters(first), [each for each in graph.operations if each.op != first.op]
     dtype = f"{tensors[0].dtype} " if tensors and tensors[0].dtype != "float32" else ""
     shapes = f" of {dtype}{' by '.join(map(_shape, tensors))}" if tensors else ""
     names = list(dict.fromkeys(f"R.{each.op}" for each in others))
     then = " + ".join(names[:_MOST_OPERATORS] + ["…"] * (len(names) > _MOST_OPERATORS))
-    return f"R.{first.op}{shapes}" + (f", then {then}," if then else "")
+    return f"R.{first.op}{shapes}" + (f" with {then}" if then else "")
 
 
 def _shape(tensor: Tensor) -> str:

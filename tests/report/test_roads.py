@@ -17,6 +17,7 @@ from repro.model.workloads import Graph, Operation, Tensor
 from repro.report import verifying
 from repro.report.facts import FACTS, SCRIPT, Report, Verification, encode_report
 from repro.report.index import index_for
+from repro.report.pages import issue_for
 from repro.report.script import script_for
 from repro.report.writing import bugs_to_report, why_stale, write_report
 from repro.store.folder import Store
@@ -55,6 +56,13 @@ def test_the_issue_opens_with_what_the_user_sees_and_then_the_model(written):
     places = [issue.index(part) for part in parts]
     assert places == sorted(places)
     assert 'tvm.compile(Module, target="cuda")' in issue and "s_tir.Schedule" not in issue.partition("**")[0]
+
+
+def test_a_fault_of_the_toolchain_is_not_addressed_to_tvm(written):
+    issue = issue_for(
+        replace(written.report, cause=Cause("toolchain", "NVRTC", "wrong-output")), written.folder
+    )
+    assert "for the maker of NVRTC, and not for TVM's tracker" in issue and "### Triage" not in issue
 
 
 def test_a_model_that_does_not_meet_the_defect_is_not_shown(report_with):
