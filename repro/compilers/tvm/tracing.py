@@ -9,6 +9,7 @@ from repro.compilers.diagnosis import normalize, rule_named
 from repro.compilers.protocol import CheckSource
 from repro.compilers.tvm.messages.lowering import SymptomKind, Trace
 from repro.compilers.tvm.opencl_forms import wrong_form
+from repro.compilers.tvm.shipped import own_fault
 from repro.devices.cuda.rules import NO_ASYNC_COPY
 from repro.devices.registry import traits_of
 from repro.isolate.pool import Pool
@@ -64,6 +65,8 @@ def _through_the_ir(workers: Pool, settings: Settings, failing: Checked, dump_ir
         return Traced(no_cause=why)
     if (verdict.fault, verdict.stage) == ("compiler_crash", "compile"):
         return Traced(Cause("toolchain", traits_of(verdict.executor).compiler, verdict.rule))
+    if own := own_fault(workers, settings, failing):
+        return Traced(own)
     assert case.workload is not None
     request = Trace(
         case.workload.plain(),

@@ -177,8 +177,9 @@ class _Tracer:
         if snapshot.kind == "pass":
             violation = Violation("oversized-buffer", message)
             return self._blame(snapshot, violation.kind, message, (snapshot, violation))
-        is_own = snapshot.kind == "workload" and "source" in self._request.workload
-        damage = Damage(self._request.error, "tvmscript" if is_own else None)
+        workload = self._request.workload
+        place = "tvmscript" if "source" in workload else workload["operator"]
+        damage = Damage(self._request.error, place if snapshot.kind == "workload" else None)
         return self._of_schedule(self._blame(snapshot, str(damage), message))
 
     def _search(self, snapshots: Sequence[Snapshot], verify: Verify) -> Traced | None:
