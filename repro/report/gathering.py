@@ -178,7 +178,7 @@ def gather(
         step=None if lets_tvm_choose(case) else verdict.step,
         raising_pass=None if cause and cause.frame else raising_pass(harness, checked),
         passes_with=options_that_help(harness, judged),
-        nearest_passing=nearest and difference(case, nearest),
+        nearest_passing=difference(case, nearest) if nearest else None,
         workaround=None if isinstance(workaround, str) else workaround,
         no_workaround=workaround if isinstance(workaround, str) else None,
         releases=dict(sorted(releases.items(), key=lambda item: release_order(item[0]))),

@@ -60,7 +60,7 @@ def run_on_same_inputs(
 def initial_arrays(report: Report, kernel: Kernel, unwritten: str) -> list[str]:
     """Return code for what each of the kernel's buffers holds before its first launch.
 
-    Where no output is compared, any floats will do. Integers are always the harness's, as they may be indices.
+    Where no output is compared, any floats will do. Integers stay the harness's, as they may be indices.
     """
 
     def array(position: int, buffer: Buffer) -> str:

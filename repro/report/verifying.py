@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from repro.check import cross_check
 from repro.check.harness import Harness
-from repro.compilers.diagnosis import RULES, diagnose
+from repro.compilers.diagnosis import RULES, diagnose, normalize
 from repro.devices.cuda.sanitizer.tool import find_sanitizer
 from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
 from repro.devices.opencl import oclgrind
@@ -222,7 +222,8 @@ def _shows(symptom: Symptom, ran: Ran, text: str) -> bool:
     if symptom.rule == "oversized-cache":  # ptxas says only that the memory is too much
         return diagnose(text, symptom.stage).fault == symptom.fault
     if symptom.stage in ("schedule", "lower", "compile"):
-        return diagnose(read_build_log(text).message, symptom.stage).name == symptom.rule
+        # PyOpenCL puts words of its own, which have a rule, before the compiler's log.
+        return symptom.rule in (diagnose(text, symptom.stage).name, normalize(read_build_log(text).message))
     if symptom.rule == "launch-over-limit" and "cudaErrorInvalidValue" in text:  # as CUDA 13 refuses a grid
         return True
     rule = RULES.match(text)

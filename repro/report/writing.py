@@ -144,7 +144,7 @@ def write_report(harness: Harness, record: Record, folder: Path) -> Written:
 def _with_test(harness: Harness, report: Report, regression: Regression, files: ReportFolder) -> Report:
     """Write the test, and record the run that its writer has made."""
     test = regression.test
-    report = _put(report, files, TEST, test and test.text)
+    report = _put(report, files, TEST, test.text if test else None)
     verified = {name: run for name, run in report.verified.items() if name != TEST}
     if test is None:
         return replace(report, regression=regression, verified=verified)

@@ -34,6 +34,6 @@ def require_reached_by(harness: Harness, case: Case, defect: Path, store: Path |
     if checked.verdict.outcome != "fault":
         raise InputError(f"the case that should reach {defect} does not fail. {headline(checked.verdict)}")
     known = known_name(harness, checked, stored)
-    if known not in map(name_of, Index(stored).duplicate_chain(defect)):
+    if known not in {name_of(path) for path in Index(stored).duplicate_chain(defect)}:
         other = known or f"no stored defect ({title_of(checked.verdict)})"
         raise InputError(f"the case that should reach {defect} fails, but it matches {other}")
