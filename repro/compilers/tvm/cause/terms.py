@@ -59,7 +59,7 @@ def lanes_at(term: Term, point: Mapping[str, int], fit: Callable[[int], int]) ->
     name, *operands = term
     first, second, *_ = (lanes_at(each, point, fit) for each in operands)
     if name == "Broadcast":
-        return first * operands[-1]
+        return first * int(operands[-1])
     if name == "Ramp":
         return [fit(first[0] + lane * second[0]) for lane in range(operands[-1])]
     return [fit(BINARY_NODES[name].evaluate(*pair)) for pair in zip(first, second, strict=True)]
