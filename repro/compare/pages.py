@@ -11,10 +11,11 @@ from repro.compare.summary import Comparison, Entry
 from repro.model.casefile import SUFFIX, name_of
 from repro.model.checked import Checked
 from repro.model.record import Record
-from repro.render.pages import RUN_FILES, SUMMARY, JUnit, JUnitTest, case_in_words, render_run
+from repro.render.pages import RUN_FILES, SUMMARY, JUnit, JUnitTest, render_run
 from repro.store.dedup import known_as
 from repro.store.files import make_folder, require_replaceable, write_file, write_record
 from repro.store.folder import file_stem
+from repro.store.listing import case_in_words
 from repro.store.recording import record_for
 
 _TEMPLATES = Path(__file__).with_name("templates")

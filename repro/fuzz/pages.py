@@ -11,11 +11,12 @@ from repro.fuzz.journal import has_journal
 from repro.fuzz.summary import SeenDefect, Summary
 from repro.model.record import Record, expectations_of, symptoms_of
 from repro.model.verdict import is_run_time
-from repro.render.pages import RUN_FILES, JUnit, JUnitTest, case_in_words, render_run
+from repro.render.pages import RUN_FILES, JUnit, JUnitTest, render_run
 from repro.render.text import counted
 from repro.render.verdicts import describe_cell, error_line, matrix_worth_showing
 from repro.store.dedup import case_name, title_of
 from repro.store.files import require_replaceable, write_file
+from repro.store.listing import case_in_words
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _PLOT_WIDTH, _PLOT_HEIGHT = 640, 150

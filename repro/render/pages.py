@@ -7,10 +7,8 @@ from typing import NamedTuple
 import jinja2
 import msgspec
 
-from repro.model.record import Record
 from repro.render.quoting import fenced, inline
 from repro.render.text import printable
-from repro.render.verdicts import describe_access, source_in_context
 
 SUMMARY = "summary.json"
 _PAGES = ("junit.xml", "summary.md", "report.html")
@@ -33,23 +31,6 @@ class JUnit(NamedTuple):
     name: str
     output: str
     tests: list[JUnitTest]
-
-
-def case_in_words(record: Record) -> dict[str, str | None]:
-    """Return the texts that a page shows of a case. One that does not apply is empty."""
-    kernel, evidence = record.case.kernel or record.frozen, record.evidence
-    line = evidence.source_line if evidence else None
-    workload = msgspec.to_builtins(record.case.workload) or {"operator": "a raw kernel"}
-    return {
-        "description": record.description,
-        "workload": workload.get("source")
-        or ", ".join(f"{name}={value}" for name, value in workload.items()),
-        "steps": "\n".join(step.python() for step in record.case.steps),
-        "message": "\n".join([evidence.message, *map(describe_access, evidence.accesses)])
-        if evidence
-        else "",
-        "source": source_in_context(kernel.source, {line}) if kernel and line else "",
-    }
 
 
 def render_run(folder: Path, run: msgspec.Struct, junit: JUnit, **context: object) -> dict[str, str]:

@@ -1,13 +1,18 @@
-"""The store as a table."""
+"""The store as a table, and a stored case as text for a page."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
+import msgspec
+
+from repro.compilers.tvm.graph_script import relax_module
 from repro.model.cause import Blame, Cause
 from repro.model.kernel import Data
 from repro.model.reach import REACHES, reach_of
 from repro.model.record import Reach, Record, Thread, release_order
 from repro.model.step import transformations
+from repro.model.workloads import Graph, Workload
+from repro.render.verdicts import describe_access, source_in_context
 from repro.store.dedup import title_of
 
 _ORDER = ("regressed", "open", "fixed", "diagnosed", "passes")
@@ -70,3 +75,25 @@ def open_defects(rows: list[Row]) -> int:
     """Count the open defects. Duplicates, and cases that share a title, count once."""
     is_open = (row for row in rows if row.status in ("open", "regressed") and not row.duplicate_of)
     return len({row.title or row.case for row in is_open})
+
+
+def case_in_words(record: Record) -> dict[str, str | None]:
+    """Return the texts that a page shows of a case. One that does not apply is empty."""
+    kernel, evidence = record.case.kernel or record.frozen, record.evidence
+    line = evidence.source_line if evidence else None
+    return {
+        "description": record.description,
+        "workload": _workload_in_words(record.case.workload),
+        "steps": "\n".join(step.python() for step in record.case.steps),
+        "message": "\n".join([evidence.message, *map(describe_access, evidence.accesses)])
+        if evidence
+        else "",
+        "source": source_in_context(kernel.source, {line}) if kernel and line else "",
+    }
+
+
+def _workload_in_words(workload: Workload | None) -> str:
+    if isinstance(workload, Graph):
+        return relax_module(workload.plain())
+    fields = msgspec.to_builtins(workload) or {"operator": "a raw kernel"}
+    return fields.get("source") or ", ".join(f"{name}={value}" for name, value in fields.items())

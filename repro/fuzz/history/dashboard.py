@@ -17,10 +17,11 @@ from repro.model.errors import InputError
 from repro.model.reach import REACHES
 from repro.model.record import Record
 from repro.model.text import read_text
-from repro.render.pages import case_in_words, templates_in
+from repro.render.pages import templates_in
 from repro.store.files import require_replaceable, warn, write_file
 from repro.store.folder import Store
 from repro.store.layout import ISSUE
+from repro.store.listing import case_in_words
 
 PAGE = "index.html"
 
