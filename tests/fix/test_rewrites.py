@@ -17,7 +17,7 @@ AFTER = {
     "guard_blocks": "cross-thread-store-loses-guard",
     "compute_in_float32": "float16-cosh-is-undefined",
     "wrap_narrow_integers": "narrow-integers-do-not-wrap",
-    "separate_shared_updates": "relax-cumsum-races-in-a-warp",
+    "separate_shared_updates": "cumsum-function-races-in-a-warp",
     "allocate_inside_kernels": "topi-scan-function-shares-its-locals",
     "launch_host_loops": "index-put-function-has-no-kernel",
     "run_in_one_thread": "index-put-function-has-no-kernel",
