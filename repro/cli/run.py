@@ -31,6 +31,7 @@ from repro.model.settings import DEFAULT_TIMEOUT
 if TYPE_CHECKING:
     from repro.check.check_module import Surveyed
     from repro.model.checked import Checked, Row
+    from repro.model.record import Record
     from repro.model.verdict import Verdict
 
 _SHARED_WITH_FIX = (
@@ -154,7 +155,7 @@ def run(
     else:
         next_steps = [("fix", f"`{command}` looks for a build that passes")] if command else []
         if store is not None and verdict.outcome == "fault":
-            next_steps.append(("known", known or _why_not_known(verdict, store, len(damaged))))
+            next_steps.append(("known", known or _why_not_known(verdict, store, stored, len(damaged))))
         if bisect:
             next_steps.append(("bisect", f"{standing}: {why}"))
         print_rows(rows, next_steps)
@@ -164,12 +165,14 @@ def run(
     raise typer.Exit(BISECT_STATUS[standing] if bisect else EXIT_STATUS[outcome])
 
 
-def _why_not_known(verdict: "Verdict", store: Path, unreadable: int) -> str:
+def _why_not_known(verdict: "Verdict", store: Path, stored: "dict[Path, Record]", unreadable: int) -> str:
+    from repro.store.dedup import how_it_differs
+
     if verdict.no_cause is not None and verdict.blame == "compiler":
         return "cannot tell with no cause"
     if unreadable:
         return f"cannot tell, since {unreadable} of the cases in {store} could not be read"
-    return f"no: it is none of the defects in {store}"
+    return "\n".join([f"no: it is none of the defects in {store}", *how_it_differs(verdict, stored)])
 
 
 def _fix_command(path: Path, worst: "Checked") -> str | None:

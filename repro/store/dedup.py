@@ -9,7 +9,7 @@ signature. A signature says little about a user's raw kernel, so two such cases 
 import hashlib
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -77,9 +77,7 @@ def same_defect(one: Record, other: Record) -> bool:
     """Whether the failure `other` is the defect that is stored as `one`."""
     ours, theirs = defect_of(one), defect_of(other)
     if ours and theirs:
-        if not theirs.has_evidence:  # it is from an old file, and this machine could not trace it
-            return ours == theirs and one.namesake == other.namesake
-        return bool(_cause_keys(ours) & _cause_keys(theirs)) and _evidence_agrees(one, ours, theirs)
+        return _same_traced_defect(one, ours, other, theirs)
     if ours or theirs:
         return False
     if _own_code(one) != _own_code(other):
@@ -92,6 +90,16 @@ def same_defect(one: Record, other: Record) -> bool:
         and all(map(_fails_running, (one, other)))
         and distinguishing_features(one.case.steps) == distinguishing_features(other.case.steps)
     )
+
+
+def how_it_differs(verdict: Verdict, stored: Mapping[Path, Record]) -> Iterator[str]:
+    """Yield a sentence for each stored case that has the verdict's culprit and damage, and other evidence."""
+    for path, record in stored.items():
+        ours, theirs = defect_of(record), defect_of(verdict)
+        if ours and theirs and ours == theirs and not _evidence_agrees(record, ours, theirs):
+            lacking = "; ".join(sorted(trigger_of(record).difference(theirs.facts or ())))
+            why = "is raised elsewhere" if ours.site != theirs.site else f"needs these facts: {lacking}"
+            yield f"{name_of(path)} has the same culprit and damage, but {why}"
 
 
 def dedup_keys(record: Record) -> set[Hashable]:
@@ -204,6 +212,15 @@ def _cause_keys(cause: Cause) -> set[Hashable]:
     return (
         {cause, (cause.frame.site, cause.damage)} if cause.frame and not cause.frame.is_generic else {cause}
     )
+
+
+def _same_traced_defect(stored: Record, ours: Cause, other: Record, theirs: Cause) -> bool:
+    if not theirs.has_evidence:  # it is from an old file, and this machine could not trace it
+        return ours == theirs and stored.namesake == other.namesake
+    was_told_apart = other.trigger is not None or other.namesake > 1  # in the store that it comes from
+    if was_told_apart and ours.facts is not None and not trigger_of(other).issubset(ours.facts):
+        return False
+    return bool(_cause_keys(ours) & _cause_keys(theirs)) and _evidence_agrees(stored, ours, theirs)
 
 
 def _evidence_agrees(stored: Record, ours: Cause, theirs: Cause) -> bool:

@@ -1,13 +1,14 @@
 """Whether two cases are one defect."""
 
 import dataclasses
+import json
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from repro.model.casefile import decode_record, encode_record, name_of
-from repro.model.record import Expectation
+from repro.model.record import Expectation, Record
 from repro.store.dedup import known_as, representatives, same_defect
 from repro.store.folder import Store
 from repro.store.listing import open_defects, rows_of
@@ -29,7 +30,7 @@ def test_the_stores_defects_stay_apart_though_some_share_a_culprit():
 
 
 def test_one_cause_is_one_defect_whatever_the_workload_and_symptom():
-    other = replace(STORED["bias-inlined-into-reduction"], cause=GUARD.cause)
+    other = replace(STORED["bias-inlined-into-reduction"], cause=GUARD.cause, trigger=None)
     assert other.signature != GUARD.signature
     assert same_defect(other, GUARD)
 
@@ -63,9 +64,10 @@ def test_a_duplicate_names_a_stored_case(name):
 
 
 def test_a_case_is_written_in_the_oldest_format_that_holds_it():
-    with_cause, without = (
-        encode_record(GUARD),
-        encode_record(replace(GUARD, cause=None, related=None, usual=(), targets={})),
-    )
-    assert '"format": 2' in with_cause and '"format": 1' in without
+    bare = Record(GUARD.case, expect=GUARD.expect)
+    causes = None, dataclasses.replace(GUARD.cause, facts=None), GUARD.cause
+    texts = [encode_record(replace(bare, cause=cause)) for cause in causes]
+    assert [json.loads(text)["format"] for text in texts] == [1, 2, 3]
+    assert "facts" not in texts[1] and "frame" not in texts[1]
+    with_cause = texts[2]
     assert dataclasses.asdict(decode_record(with_cause).cause) == dataclasses.asdict(GUARD.cause)

@@ -30,3 +30,12 @@ def test_a_released_journal_gives_the_summary_that_it_gave_then(path, tmp_path):
         "hits": {finding.signature: finding.hits for finding in summary.findings},
     }
     assert all(finding.signature.startswith(f"{finding.fault}: ") for finding in summary.findings)
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/migrated/*.json")), ids=lambda path: path.stem)
+def test_a_damage_that_served_one_defect_becomes_a_trigger_and_nothing_else_changes(path):
+    then, now = json.loads(path.read_text()), json.loads(encode_record(read_record(path)))
+    for new, old in ((now, then), (now["targets"]["opencl"], then["targets"]["opencl"])):
+        assert new["cause"].pop("damage") == "shared-race" != old["cause"].pop("damage")
+    assert len(now.pop("trigger")) == 1 and now.pop("namesake") > 1
+    assert now | {"format": 2} == then
