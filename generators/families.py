@@ -31,6 +31,7 @@ SHARES = {
     "tensor_core": 1,
     "arithmetic": 1,
     "relax": 8,
+    "language": 1,
 }
 
 

@@ -25,7 +25,7 @@ _WIDER: dict[str, dict[str | None, int]] = {
     "uint8": {"int32": 3, "uint32": 1},
     **{name: {"float16": 2, "float32": 2, "bfloat16": 1} for name in FLOAT8},
 }
-_TILES = {64: 3, 65: 2, 96: 1, 127: 1, 128: 2, 129: 1}  # dlight uses tensor cores from 64 along each axis
+_TILES = {65: 3, 80: 2, 96: 1, 127: 1, 128: 2, 129: 1}  # dlight uses tensor cores above 64 along each axis
 _SUBSCRIPTS = {
     1: ("i,i->", "i,j->ij", "i,ij->j"),
     2: ("ij,jk->ik", "ij,kj->ik", "ij,ij->i", "ij,j->i", "ij,ik->kj", "ij->j", "ij,jk,k->i"),
@@ -45,7 +45,7 @@ def _matmul(g: Sketch, x: Value) -> Value:
     form = g.pick({"matrix": 4, "linear": 5, "vector": 1, "batch": 3 * (x.rank > 2), "left": x.rank == 2})
     wide, count = accumulator(g, x.dtype), math.prod(rows)
     room = min(MOST_WORK / count / depth, MOST_ELEMENTS / count, MOST_ELEMENTS / depth)
-    columns = g.extent(_TILES if min(count, depth, room) >= 64 else LONG, room)
+    columns = g.extent(_TILES if min(count, depth, room) > 64 else LONG, room)
     if form == "left":
         weight = g.tensor([columns, rows[0]], x.dtype)
         return g.call("matmul", [weight, x], (columns, depth), wide, terms=count, out_dtype=wide)

@@ -12,7 +12,7 @@ from repro.devices.messages import ModelRequest
 from repro.model import workloads as w
 from repro.model.arrays import pack
 from repro.model.kernel import InputSet, Kernel, Tolerance, Values
-from repro.model.workloads import Graph, TVMScript, Workload
+from repro.model.workloads import Graph, Shipped, TVMScript, Workload
 
 __all__ = ["input_sets", "inputs_and_tolerance", "reference"]
 _MOST_WORK = 1 << 28  # terms. A larger operator gets only the first set, as more would dominate the time
@@ -65,7 +65,7 @@ class NumpyReference(ModelRequest[tuple[InputSet, ...]]):
 
 
 def numpy_reference(request: NumpyReference) -> tuple[InputSet, ...]:
-    assert not isinstance(request.workload, TVMScript)
+    assert not isinstance(request.workload, TVMScript | Shipped)
     if isinstance(request.workload, Graph):
         return graphs.input_sets(request.kernel, request.workload)
     return input_sets(request.kernel, request.workload)

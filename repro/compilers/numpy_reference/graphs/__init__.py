@@ -126,7 +126,8 @@ def _trials(graph: Graph, ladder: Sequence[_Rung], seed: int) -> Iterator[_Trial
         ]
         drawn = []
         for x, tensor in zip(inputs, graph.inputs, strict=True):
-            if tensor.constant is None:
+            x.is_constant = tensor.constant is not None
+            if not x.is_constant:
                 values = tensor.values or _values(tensor, rung)
                 x.value = input_array(seed, len(drawn), x.shape, x.dtype, *astuple(values)).astype(np.float64)
                 x.is_free = tensor.values is None

@@ -49,6 +49,7 @@ class Bounded:
     error: Array
     dtype: str
     is_free: bool = False  # an input whose values the reference may choose
+    is_constant: bool = False
 
     @property
     def shape(self) -> tuple[int, ...]:

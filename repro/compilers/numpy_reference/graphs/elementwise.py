@@ -128,8 +128,8 @@ def _log_add_exp(x: Bounded, y: Bounded) -> Bounded:
 
 
 def _power(x: Bounded, y: Bounded) -> Bounded:
-    """A negative base is defined only with a whole exponent."""
-    is_whole = (y.error == 0) & (y.value % 1 == 0)
+    """A negative base is compared only under an exponent that is one whole constant."""
+    is_whole = (y.value % 1 == 0) & (y.is_constant and y.shape == ())
     prefer(x, is_whole | (x.value > 0), lambda a: np.abs(a) + (a == 0))
     size = exp(log(absolute(x)) * y)
     sign = np.where(x.value > 0, 1, np.where(is_whole, 1 - 2 * (y.value % 2), np.nan))
