@@ -1,6 +1,7 @@
 """The IR verifier: static checks of one snapshot, and its evaluation against the reference."""
 
 import functools
+import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -9,8 +10,8 @@ from tvm import s_tir
 from tvm.tirx.analysis import undefined_vars
 
 from repro.compilers.tvm.cause.snapshots import CROSS_THREAD_REDUCTION_PASS, Snapshot
-from repro.compilers.tvm.evaluator import Evaluation, TranslatedProgram
-from repro.compilers.tvm.evaluator.machine import Violation
+from repro.compilers.tvm.evaluator import Element, Evaluation, TranslatedProgram
+from repro.compilers.tvm.evaluator.machine import TooLarge, Violation
 from repro.compilers.tvm.ir.nodes import (
     REDUCTION_AXIS,
     Node,
@@ -26,6 +27,10 @@ from repro.model.arrays import Array, input_array, unpack
 from repro.model.cause import ViolationKind
 
 Violations = Mapping[ViolationKind, Violation]  # one of each kind
+Elements = tuple[Element, ...]
+_GUESSES = (1, 0, 0.618)  # how far along each output. Its last element is in the last tile of every axis
+_OVERRUNS = {"write-outside", "read-outside"}
+_MISALIGNED = ("misaligned-copy", "misaligned-fragment")
 _NEEDS_CONSTANT_EXTENT = (2, 3)  # ForKind.VECTORIZED and UNROLLED
 _ROUNDING = 1e-9  # of doubles, summed in another order
 
@@ -35,6 +40,10 @@ class Verifier:
 
     `parameters` are in a Kernel's form. An output is compared with its `expected` value if it has one, and
     otherwise with that of `unscheduled`. With `wraps`, every integer overflows as it does on a GPU.
+
+    Once a snapshot is too large to run whole, each is judged by the slice of one element that is known to be
+    wrong: from a whole run, or from an output's `seen_wrong` index. If none is known, the slice is the first
+    of a few guesses that shows a violation.
     """
 
     def __init__(
@@ -54,6 +63,9 @@ class Verifier:
         self.program = functools.cache(self._program)
         self.evaluation = functools.cache(self._evaluation)
         self._clean_runs: dict[Hashable, Evaluation] = {}
+        self._judged: dict[Snapshot, Violations] = {}
+        self._is_large = False
+        self._elements: Elements | None = next(self._seen_wrong(), None)  # those of every slice
 
     def fatal(self, snapshot: Snapshot, raiser: str, diagnosis: str) -> Violations:
         """Return the static violations that explain an error of the step `raiser`, with that diagnosis."""
@@ -68,20 +80,63 @@ class Verifier:
         """Evaluate the snapshot and return its violations. Raise Undecided if the evaluator cannot say."""
         if undefined := next(_undefined_variables(snapshot, self), None):
             return {undefined.kind: undefined}
-        evaluation = self.evaluation(snapshot)
-        return evaluation.violations | {each.kind: each for each in self._wrong_outputs(evaluation)}
+        if snapshot not in self._judged:
+            self._judged[snapshot] = self._judge(snapshot)
+        return self._judged[snapshot]
+
+    def misalignments(self, snapshot: Snapshot) -> Violations:
+        """Return its misaligned copies and fragments. A vector may lie anywhere in TIR."""
+        found = self.validate(snapshot) if self.program(snapshot).checks_alignment else {}
+        return {key: each for key, each in found.items() if key in _MISALIGNED}
+
+    def _judge(self, snapshot: Snapshot) -> Violations:
+        if not (self._is_large and self._elements):
+            try:
+                return self._of_whole(snapshot)
+            except TooLarge:
+                self._is_large = True
+        if self._elements:
+            return self._violations(snapshot, self._elements)
+        for guess in map(self._elements_at, _GUESSES):
+            if found := self._violations(snapshot, guess):
+                self._elements = guess
+                return found
+        raise TooLarge  # a few right elements prove nothing
+
+    def _of_whole(self, snapshot: Snapshot) -> Violations:
+        """Run all of it, and note which elements' slice would show the same."""
+        found = self._violations(snapshot, None)
+        if wrong := found.get("wrong-output"):
+            self._elements = wrong.elements
+        elif self._elements is None and found and found.keys() <= _OVERRUNS:  # any slice seeks those
+            self._elements = self._elements_at(_GUESSES[0])
+        return found
+
+    def _violations(self, snapshot: Snapshot, elements: Elements | None) -> Violations:
+        evaluation = self.evaluation(snapshot, elements)
+        return evaluation.violations | {each.kind: each for each in self._wrong_outputs(evaluation, elements)}
+
+    def _seen_wrong(self) -> Iterator[Elements]:
+        for position, each in enumerate(self._parameters):
+            if (index := each.get("seen_wrong")) is not None and position in self.outputs:
+                yield ((position, int(np.ravel_multi_index(index, each["shape"])) if index else 0),)
+
+    def _elements_at(self, fraction: float) -> Elements:
+        sizes = {position: math.prod(self._parameters[position]["shape"]) for position in self.outputs}
+        return tuple((position, int(fraction * (size - 1))) for position, size in sizes.items() if size)
 
     def _program(self, snapshot: Snapshot) -> TranslatedProgram:
         options = self._asynchronous, self._sizes, self._wraps
         return TranslatedProgram(snapshot.function, snapshot.kernels, snapshot.threads, *options)
 
-    def _evaluation(self, snapshot: Snapshot) -> Evaluation:
-        """Run the snapshot. A clean run is reused, since many steps, such as `unroll`, do not alter it."""
+    def _evaluation(self, snapshot: Snapshot, elements: Elements | None) -> Evaluation:
+        """Run the snapshot, or its slice. A clean run is reused, since many steps do not alter it."""
         announce("cause")  # the deadline is for each run
         program = self.program(snapshot)
-        if (behaviour := program.behaviour()) in self._clean_runs:
+        if (behaviour := (program.behaviour(), elements)) in self._clean_runs:
             return self._clean_runs[behaviour]
-        evaluation = program.run(self._inputs, [each["shape"] for each in self._parameters], self.outputs)
+        given = self._inputs, [each["shape"] for each in self._parameters], self.outputs
+        evaluation = program.run(*given) if elements is None else program.run_slice(*given, elements)
         if not evaluation.violations:  # a violation names the nodes of its own snapshot
             self._clean_runs[behaviour] = evaluation
         return evaluation
@@ -94,27 +149,31 @@ class Verifier:
             if each["role"] == "input" or each.get("in_place")
         }
 
-    def _wrong_outputs(self, evaluation: Evaluation) -> Iterator[Violation]:
+    def _wrong_outputs(self, evaluation: Evaluation, elements: Elements | None) -> Iterator[Violation]:
         for position, got in evaluation.outputs.items():
             output, tolerance = self._parameters[position], self._tolerance
             if output.get("expected"):
                 wanted = unpack(output["expected"], output["shape"], output["dtype"]).astype(np.float64)
             else:
-                wanted, tolerance = self.evaluation(self.unscheduled).outputs[position], {}
+                wanted, tolerance = self.evaluation(self.unscheduled, elements).outputs[position], {}
             relative, absolute = (tolerance.get(name, 0) + _ROUNDING for name in ("relative", "absolute"))
             wrong = ~np.isclose(got, wanted, relative, absolute) & ~np.isnan(wanted)
             if output.get("slack"):
                 slack = unpack(output["slack"], output["shape"], "float32")
                 is_close = np.isclose(got, wanted, _ROUNDING, np.nan_to_num(slack) + _ROUNDING)
                 wrong = ~is_close & np.isfinite(slack)
+            if elements is not None:
+                asked = [index for at, index in elements if at == position]
+                wrong &= np.isin(np.arange(got.size), asked).reshape(got.shape)
             cases: dict[ViolationKind, Array] = {"wrong-output": wrong, "unset-output": wrong & np.isnan(got)}
-            for of_kind, elements in cases.items():
-                if elements.any():
-                    index = tuple(map(int, np.unravel_index(elements.argmax(), elements.shape)))
+            for of_kind, is_such in cases.items():
+                if is_such.any():
+                    first = int(is_such.argmax())
+                    index = tuple(map(int, np.unravel_index(first, is_such.shape)))
                     is_unset = np.isnan(got[index])
                     value = "comes from memory that nothing wrote" if is_unset else f"is {got[index]:.9g}"
                     message = f"{output['name']}{list(index)} {value}, and should be {wanted[index]:.9g}"
-                    yield Violation(of_kind, message, name=output["name"])
+                    yield Violation(of_kind, message, name=output["name"], elements=((position, first),))
 
 
 def _values_of(parameter: dict[str, Any]) -> Any:

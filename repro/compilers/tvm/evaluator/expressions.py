@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from repro.compilers.tvm.evaluator.arithmetic import FUNCTIONS
+from repro.compilers.tvm.evaluator.footprint import Bound
 from repro.compilers.tvm.evaluator.machine import Undecided
 from repro.compilers.tvm.evaluator.scope import Dtype, Pointer, Scope
 from repro.compilers.tvm.ir.nodes import LOADS, VARIABLES, Node, kind, loaded_buffer, op_name
@@ -90,7 +91,7 @@ class Expressions:
     def store(self, buffer: Node, indices: list[Node], values: list[str], is_async: bool) -> list[str]:
         pointer, site = self._scope.pointer_to(buffer), self._scope.site(buffer, indices, writes=True)
         lines = [f"value{lane} = {value}" for lane, value in enumerate(values)]
-        for lane, (inside, at, otherwise) in enumerate(self._places(pointer, buffer, indices, site)):
+        for lane, (inside, at, otherwise) in enumerate(self._places(pointer, buffer, indices, site, True)):
             write = self.write(pointer, at, Dtype.of(buffer).width, f"value{lane}", site, is_async)
             lines += [f"if {inside}: {write}", f"else: {otherwise}"]
         return lines
@@ -98,14 +99,14 @@ class Expressions:
     def read(self, pointer: Pointer, at: str, width: int, site: str) -> str:
         storage = pointer.storage
         storage.widths.add(width)
-        self._scope.touched.append((storage, False))
+        self._scope.footprint.touch(storage, False, at)
         call = f"load({at}, {width}, {site})" if storage.is_watched else f"get({at}, UNSET)"
         return f"{storage.name}.{call}"
 
     def write(self, pointer: Pointer, at: str, width: int, value: str, site: str, is_async: bool) -> str:
         storage = pointer.storage
         storage.widths.add(width)
-        self._scope.touched.append((storage, True))
+        self._scope.footprint.touch(storage, True, at)
         if storage.is_watched:
             return f"{storage.name}.store({at}, {width}, {value}, {site}, {is_async})"
         return f"{storage.name}[{at}] = {value}"
@@ -122,14 +123,14 @@ class Expressions:
         pointer, site = self._scope.pointer_to(buffer), self._scope.site(buffer, indices, writes=False)
         return [
             f"({self.read(pointer, at, Dtype.of(buffer).width, site)} if {inside} else {otherwise})"
-            for inside, at, otherwise in self._places(pointer, buffer, indices, site)
+            for inside, at, otherwise in self._places(pointer, buffer, indices, site, False)
         ]
 
     def _places(
-        self, pointer: Pointer, buffer: Node, indices: list[Node], site: str
+        self, pointer: Pointer, buffer: Node, indices: list[Node], site: str, writes: bool
     ) -> list[tuple[str, str, str]]:
         """Return code for each lane: its bounds check, its byte offset, and what to do if the check fails."""
-        dtype = Dtype.of(buffer)
+        dtype, footprint = Dtype.of(buffer), self._scope.footprint
         size = dtype.width * dtype.lanes
         strides = list(pointer.strides or self.strides(buffer)[1:])
         self._scope.indexed_by_element.add(pointer.storage)
@@ -139,8 +140,10 @@ class Expressions:
         *outer, last = [self.lanes(index) for index in indices] or [["0"]]
         places = []
         for final in last:
-            names = [self._scope.fresh("i") for _ in indices]
-            rows = list(zip(names, [*(row[0] for row in outer), final], shape, strides, strict=False))
+            codes = [*(row[0] for row in outer), final][: len(indices)]
+            names = [self._scope.named("i", code) for code in codes]
+            rows = list(zip(names, codes, shape, strides, strict=False))
+            footprint.bounds += [Bound(code, extent, writes, footprint.place) for _, code, extent, _ in rows]
             inside = "&".join(f"(0 <= ({name} := {code}) < {extent})" for name, code, extent, _ in rows)
             terms = [f"{name}*({stride}*{size})" for name, _, _, stride in rows]
             otherwise = f"outside({site}, [{', '.join(names)}], [{', '.join(shape)}])"
@@ -173,7 +176,11 @@ class Expressions:
 
     def _choice(self, condition: Node, then: Node, otherwise: Node) -> list[str]:
         """Return code that evaluates only the chosen side, as TVM's own code for a scalar does."""
-        tests, yes, no = self.lanes(condition), self.lanes(then), self.lanes(otherwise)
+        tests, footprint = self.lanes(condition), self._scope.footprint
+        with footprint.inside(guard=tests[0]):
+            yes = self.lanes(then)
+        with footprint.inside(guard=f"not {tests[0]}"):
+            no = self.lanes(otherwise)
         return [f"({a} if {test} else {b})" for test, a, b in zip(tests * len(yes), yes, no, strict=False)]
 
     def _call(self, node: Node) -> list[str]:

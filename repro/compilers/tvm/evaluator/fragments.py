@@ -42,6 +42,7 @@ class Fragments:
     def call(self, call: Node) -> list[str]:
         name, arguments, scope = str(op_name(call)), list(call.args), self._scope
         scope.calls.add(name)
+        scope.checks_alignment = True
         try:
             is_product = name == "tvm_mma_sync"
             method, operands = self._product(arguments) if is_product else self._move(name, arguments)
@@ -93,7 +94,7 @@ class Fragments:
     def _tile(self, pointer: Pointer, start: str, row: str, width: int, site: str, writes: bool) -> str:
         storage = pointer.storage
         storage.widths.add(width)
-        self._scope.touched.append((storage, writes))
+        self._scope.footprint.touch(storage, writes)
         return f"Tile({storage.name}, {storage.size}, {start}, {row}, {width}, {site})"
 
     def _pointer(self, address: Node) -> Pointer:

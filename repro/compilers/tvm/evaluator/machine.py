@@ -55,6 +55,7 @@ class Violation:
     sites: tuple[Site, ...] = ()
     name: str = ""  # of the variable or buffer concerned, where no site says
     dropped_writes: int = 0  # for a write outside: how many the whole run had, none of which had any effect
+    elements: tuple[tuple[int, int], ...] = ()  # for a wrong output: its parameter's position and flat index
 
 
 @dataclass(eq=False)
@@ -62,6 +63,7 @@ class GpuThread:
     block: tuple[int, int, int]
     index: tuple[int, int, int]
     rank: int  # in its block, x fastest
+    is_wanted: bool = True  # in a slice, the others do only what the wanted ones may depend on
     queued: list[Any] = field(default_factory=list)  # asynchronous copies not yet committed
     groups: list[list[Any]] = field(default_factory=list)  # committed ones, oldest first
 

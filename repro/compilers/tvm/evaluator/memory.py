@@ -1,9 +1,12 @@
 """Memory that several threads can reach, with a record of who touched each element when.
 
-Any other memory is a plain dict from byte offset to value.
+Any other memory is a plain dict from byte offset to value. In a slice, either kind can have a Demand.
 """
 
+from typing import Any
+
 from repro.compilers.tvm.evaluator.machine import UNSET, WARP, GpuThread, Machine, Site
+from repro.model.arrays import Array
 from repro.model.cause import ViolationKind
 
 Access = tuple[GpuThread | None, int, Site]
@@ -36,7 +39,7 @@ class CheckedMemory(dict[int, object]):
         return UNSET if value is _PART else value
 
     def store(self, at: int, width: int, value: object, site: Site, is_async: bool = False) -> None:
-        old = self.get(at, UNSET)
+        old = dict.get(self, at, UNSET)  # no read of the program's
         changes = old != value and not (old != old and value != value)
         for part in range(at, at + width, self._grain):
             self._store(part, value if part == at else _PART, changes, site, is_async)
@@ -120,6 +123,49 @@ class CheckedMemory(dict[int, object]):
                 f"{_describe(self._machine.running, site)} while the copy to {copy[2]} is still in flight"
             )
             self._machine.note("copy-in-flight", message, copy[2], site)
+
+
+class Demand:
+    """The elements of one storage that a slice wants, and those that a run has read without their stores.
+
+    A cache is filled by the iteration that reads it, so only an element that it lacks is missed.
+    """
+
+    def __init__(self, is_cache: bool) -> None:
+        self.is_cache = is_cache
+        self.wanted: set[int] = set()
+        self.missed: set[int] = set()
+        self.memory: dict[int, object] = {}  # of the current run
+
+    def take_missed(self) -> set[int]:
+        """Return the missed elements, which are wanted from now on."""
+        missed, self.missed = self.missed, set()
+        self.wanted |= missed
+        return missed
+
+    def forget(self) -> None:
+        """Drop the elements that are not wanted."""
+        for at in self.memory.keys() - self.wanted:
+            del self.memory[at]
+
+
+class SlicedMemory(dict[int, object]):
+    """Memory of a slice. It reports reads to its `demand`, or else reads a large input where it lies."""
+
+    demand: Demand | None = None
+    given: Array  # flat
+
+    def get(self, at: int, default: Any = None) -> Any:
+        if (demand := self.demand) is None:
+            index, within = divmod(at, self.given.itemsize)
+            return default if within or not 0 <= index < len(self.given) else self.given.item(index)
+        if at not in demand.wanted and not (demand.is_cache and at in self):
+            demand.missed.add(at)
+        return super().get(at, default)
+
+
+class CheckedSlicedMemory(CheckedMemory, SlicedMemory):
+    pass
 
 
 def _describe(thread: GpuThread | None, site: Site) -> str:

@@ -5,9 +5,10 @@ import functools
 import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
+from repro.compilers.tvm.evaluator.footprint import Footprint, Storage
 from repro.compilers.tvm.evaluator.machine import Site, ThreadModel
 from repro.compilers.tvm.ir.nodes import Node, dtype_of, storage_key
 
@@ -41,17 +42,6 @@ class Dtype:
         return self.family.endswith("float")
 
 
-@dataclass(eq=False)
-class Storage:
-    """One allocation or parameter. Several buffers may be views of it."""
-
-    name: str
-    space: str  # "global", "shared" or "local"
-    size: str  # code for its bytes
-    is_watched: bool
-    widths: set[int] = field(default_factory=set)  # of the elements that are accessed in it
-
-
 @dataclass(frozen=True)
 class Pointer:
     storage: Storage
@@ -70,7 +60,8 @@ class Scope:
         self.undefined: list[str] = []
         self.calls: set[str] = set()
         self.operand_pairs: list[tuple[Node, Node]] = []  # of each operation that needs one type for both
-        self.touched: list[tuple[Storage, bool]] = []  # by the statement being translated; True for a write
+        self.footprint = Footprint()
+        self.checks_alignment = False
         self.indexed_by_element: set[Storage] = set()
         self.indexed_by_fragment: set[Storage] = set()
         self.loops: list[str] = []  # code for the number and the iteration of each loop around it
@@ -82,8 +73,13 @@ class Scope:
     def fresh(self, stem: str) -> str:
         return f"{stem}{next(self._numbers)}"
 
-    def constant(self, value: object) -> str:
-        self.constants[name := self.fresh("k")] = value
+    def constant(self, value: object, name: str | None = None) -> str:
+        self.constants[name := name or self.fresh("k")] = value
+        return name
+
+    def named(self, stem: str, code: str) -> str:
+        """Return a new name, which the caller assigns that code to."""
+        self.footprint.definitions[name := self.fresh(stem)] = code
         return name
 
     def site(self, buffer: Node, indices: list[Node], writes: bool) -> str:

@@ -1,13 +1,18 @@
 """Translating a TIR function to Python source, which runs tens of times faster than a walk over its nodes."""
 
+import functools
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from types import CodeType
 
 from repro.compilers.tvm.evaluator import fragments
+from repro.compilers.tvm.evaluator.code import Code, extra_cost, with_private_runs_joined
 from repro.compilers.tvm.evaluator.expressions import Expressions
+from repro.compilers.tvm.evaluator.footprint import Loop, Storage
 from repro.compilers.tvm.evaluator.machine import ThreadModel
-from repro.compilers.tvm.evaluator.scope import Dtype, Pointer, Scope, Storage
+from repro.compilers.tvm.evaluator.scope import Dtype, Pointer, Scope
+from repro.compilers.tvm.evaluator.slicing import Plan
 from repro.compilers.tvm.ir.constants import Unsupported, value_at
 from repro.compilers.tvm.ir.nodes import (
     REDUCTION_AXIS,
@@ -33,42 +38,14 @@ _AXES = {
     for position, axis in enumerate("xyz")
 }
 _ASYNC_COPIES = ("cp_async_raw", "ptx_cp_async")
-_STATEMENT_CHARACTERS = 2000  # long chains of selects are mostly skipped, and must not count for much
-
-
-@dataclass
-class Code:
-    """Lines of Python, with their cost and their accesses to shared memory."""
-
-    lines: list[str] = field(default_factory=list)
-    statements: int = 0  # that each execution runs, without those of inner loops, which are charged apart
-    reads: set[Storage] = field(default_factory=set)  # these two only of shared memory
-    writes: set[Storage] = field(default_factory=set)
-    meets: bool = False  # it yields to the other threads
-    in_loops: int = 0  # the statements that its loops are sure to run, so none under a guard
-
-    def under(self, header: str) -> "Code":
-        lines = [header, *(f" {line}" for line in self.lines or ["pass"])]
-        return Code(lines, self.statements, self.reads, self.writes, self.meets)
-
-    @classmethod
-    def joined(cls, parts: Iterable["Code"]) -> "Code":
-        whole = cls()
-        for part in parts:
-            whole.lines += part.lines
-            whole.statements += part.statements
-            whole.in_loops += part.in_loops
-            whole.reads |= part.reads
-            whole.writes |= part.writes
-            whole.meets |= part.meets
-        return whole
 
 
 class Translator:
     """Translates one function into `source`, which defines `main` with a dict for each buffer parameter.
 
     `kernels` are the functions that it launches by name. Without `asynchronous`, TVM ignores the mark that
-    makes a store asynchronous, and so does this.
+    makes a store asynchronous, and so does this. With the `plan` of an earlier translation, the source runs
+    a slice.
     """
 
     def __init__(
@@ -79,8 +56,11 @@ class Translator:
         asynchronous: bool,
         sizes: Mapping[str, int | float],
         wraps: bool = False,
+        plan: Plan | None = None,
     ) -> None:
-        self.scope = Scope(threads, wraps)
+        self.scope, self._plan = Scope(threads, wraps), plan
+        self._footprint = self.scope.footprint
+        self._skips_threads = False  # of the kernel being translated
         self._expressions = Expressions(self.scope)
         self._kernels, self._asynchronous = kernels, asynchronous
         self._in_async_scope = False
@@ -97,10 +77,16 @@ class Translator:
             self.scope.define(variable, [repr(value)])
         buffers = buffers_of(function)
         self.parameters = [self._storage(buffer, "global") for buffer in buffers]
+        for storage in self.parameters:
+            storage.is_parameter = True
         names = ", ".join(storage.name for storage in self.parameters)
         body = self._body(function.body)
         self.least_statements = body.in_loops  # even if every guard stops them
         self.source = "\n".join(body.under(f"def main({names}):").lines)
+
+    @functools.cached_property
+    def compiled(self) -> CodeType:
+        return compile(self.source, "<translated>", "exec")
 
     def _body(self, statement: Node) -> Code:
         with self.scope.nested():
@@ -121,13 +107,23 @@ class Translator:
             case "SBlockRealize":
                 return self._block(node)
         self.most_statements += self._repeats
-        self.scope.touched.clear()
-        meetings = self.scope.meetings
+        footprint, name = self._footprint, kind(node)
+        first, meetings = len(footprint.touches), self.scope.meetings
         lines = self._simple(node)
-        in_loops, self._in_launch = self._in_launch, 0
-        shared = [(storage, writes) for storage, writes in self.scope.touched if storage.space == "shared"]
-        reads, writes = ({storage for storage, how in shared if how == wanted} for wanted in (False, True))
-        return Code(lines, 1 + _extra_cost(*lines), reads, writes, self.scope.meetings > meetings, in_loops)
+        code = Code(lines, 1 + extra_cost(*lines), meets=self.scope.meetings > meetings)
+        code.in_loops, self._in_launch = self._in_launch, 0
+        touches = footprint.touches[first:]
+        for storage, writes, _, _ in touches:
+            if storage.space == "shared":
+                (code.writes if writes else code.reads).add(storage)
+        if name == "BufferStore" and touches and not code.meets:
+            footprint.stores.append(range(first, len(footprint.touches)))
+        footprint.has_unknown_effects |= any(line.startswith("refuse(") for line in lines)
+        if self._plan and self.scope.in_kernel:
+            code.defines = name in ("Bind", "AllocBuffer", "DeclBuffer")
+            written = {touch.storage.name for touch in touches if touch.writes}
+            code.helps = not written <= self._plan.private or (name == "Evaluate" and lines != ["0"])
+        return code
 
     def _simple(self, node: Node) -> list[str]:
         expressions = self._expressions
@@ -148,6 +144,8 @@ class Translator:
     def _sequence(self, statements: Iterable[Node]) -> Code:
         """Translate a sequence. If its parts conflict in shared memory, threads meet before each access."""
         numbered = [(self.scope.fresh(""), self._statement(statement)) for statement in statements]
+        if self._skips_threads and not all(part.is_private for _, part in numbered):
+            numbered = [(number, part.if_wanted()) for number, part in with_private_runs_joined(numbered)]
         seen, conflicts = Code(), False
         for _, part in numbered:
             conflicts |= bool(part.writes & (seen.reads | seen.writes) or part.reads & seen.writes)
@@ -163,8 +161,19 @@ class Translator:
         )
 
     def _branch(self, condition: Node, then: Node, otherwise: Node | None) -> Code:
-        parts = [Code(), self._body(then).under(f"if {self._expressions.scalar(condition)}:")]
-        return Code.joined(parts if otherwise is None else [*parts, self._body(otherwise).under("else:")])
+        test = self._expressions.scalar(condition)
+        with self._footprint.inside(guard=test):
+            sides = [self._body(then)]
+        if otherwise is not None:
+            with self._footprint.inside(guard=f"not {test}"):
+                sides.append(self._body(otherwise))
+        headers = f"if {test}:", "else:"
+        return Code.joined(map(Code.under, self._side_by_side(sides), headers))
+
+    def _side_by_side(self, parts: list[Code]) -> list[Code]:
+        """Return the parts of one statement. If all threads must run some, only wanted ones run the rest."""
+        is_mixed = self._skips_threads and not all(part.is_private for part in parts)
+        return [part.if_wanted() for part in parts] if is_mixed else parts
 
     def _loop(self, variable: Node, first: Node | None, extent: Node, axis: str | None, body: Node) -> Code:
         scope = self.scope
@@ -182,27 +191,34 @@ class Translator:
                 self._iterations = [*self._iterations, counter]
             elif axis != "vthread":
                 self._virtual = virtual | {axis: counter}
-        with scope.nested():
+        own, fits = [Loop(counter, counter, count)] * is_loop, count == self._extents.get(axis or "")
+        is_guarded = not fits if given else not count.isdigit()
+        with scope.nested(), self._footprint.inside(*own, guard=f"{counter} < {count}" * is_guarded):
             scope.define(variable, [counter if start == "0" else f"({start}+{counter})"])
             code = self._statement(body)
         (scope.loops, self._iterations, self._repeats), self._virtual = around, virtual
         if not is_loop:
-            fits = count == self._extents.get(axis or "") if given else True
-            return code if fits else code.under(f"if {counter} < {count}:")
+            return code.under(f"if {counter} < {count}:") if is_guarded else code
         each_iteration = max(code.statements, 1)
         in_loops = int(count) * (each_iteration + code.in_loops) if count.isdigit() else 0
-        code = code.under(f"for {counter} in span({count}, {each_iteration}):")
+        turns = f"span({count}, {each_iteration})"
+        if self._plan and counter in self._plan.loops and code.is_private:
+            turns = f"turns({counter!r}, {count}, {each_iteration}, {self._outer_counters()})"
+        code = code.under(f"for {counter} in {turns}:")
         code.statements, code.in_loops = 1, in_loops
         return code
+
+    def _outer_counters(self) -> str:
+        return ", ".join(loop.counter for loop in self._footprint.place.loops)
 
     def _block(self, realize: Node) -> Code:
         block, scalar = realize.block, self._expressions.scalar
         predicate, values = scalar(realize.predicate), list(map(scalar, realize.iter_values))
         lines: list[str] = []
-        with self.scope.nested():
+        with self.scope.nested(), self._footprint.inside(guard=predicate * (predicate != "1")):
             firsts = []
             for axis, value in zip(block.iter_vars, values, strict=True):
-                name = value if value.isalnum() else self.scope.fresh("v")
+                name = value if value.isalnum() else self.scope.named("v", value)
                 lines += [f"{name} = {value}"] * (name != value)
                 self.scope.define(axis.var, [name])
                 if axis.iter_type == REDUCTION_AXIS:
@@ -210,10 +226,11 @@ class Translator:
             lines += [line for buffer in block.alloc_buffers for line in self._allocate(buffer)]
             for match in block.match_buffers:
                 self._match(match.buffer, match.source)
-            parts = [Code(lines, _extra_cost(predicate, *lines))]
+            parts = []
             if block.init is not None:
                 parts.append(self._body(block.init).under(f"if {' and '.join(firsts) or True}:"))
-            code = Code.joined([*parts, self._statement(block.body)])
+            parts = self._side_by_side([*parts, self._statement(block.body)])
+            code = Code.joined([Code(lines, extra_cost(predicate, *lines)), *parts])
         return code if predicate == "1" else code.under(f"if {predicate}:")
 
     def _attribute(self, node: Node) -> Code:
@@ -227,10 +244,10 @@ class Translator:
         code = self._statement(node.body)
         self._in_async_scope, self._reducer = outer
         if key == "async_commit_queue_scope" and self.scope.in_kernel:
-            return Code.joined([code, Code(["commit(thread)"])])
+            return Code.joined(self._side_by_side([code, Code(["commit(thread)"], helps=True)]))
         if key == "async_wait_inflight_count" and self.scope.in_kernel:
             lines = [f"wait(thread, {self._expressions.scalar(node.value)})", self.scope.meet(number)]
-            return Code.joined([Code(lines, meets=True), code])
+            return Code.joined(self._side_by_side([Code(lines, meets=True), code]))
         return code
 
     # ---- Variables and memory
@@ -240,7 +257,7 @@ class Translator:
             self.scope.define(variable, pointer)
             return []
         codes = self._expressions.lanes(value)
-        names = [self.scope.fresh("v") for _ in codes]
+        names = [self.scope.named("v", code) for code in codes]
         self.scope.define(variable, names)
         return [f"{name} = {code}" for name, code in zip(names, codes, strict=True)]
 
@@ -265,7 +282,9 @@ class Translator:
             "shared": threads is ThreadModel.BARRIERS
             or (threads is ThreadModel.LOCK_STEP and self._asynchronous),
         }
-        storage = Storage(self.scope.fresh("m"), space, size, watched.get(space, False))
+        storage = Storage(
+            self.scope.fresh("m"), space, size, watched.get(space, False), self._footprint.place.loops
+        )
         self.scope.define(buffer, Pointer(storage, dtype.width))
         return storage
 
@@ -280,7 +299,8 @@ class Translator:
         return [self._instance(storage)]
 
     def _instance(self, storage: Storage) -> str:
-        new = f"watched({self.scope.constant(storage)})" if storage.is_watched else "{}"
+        is_special = storage.is_watched or (self._plan and storage.name in self._plan.tracked_names)
+        new = f"memory({self.scope.constant(storage, storage.name.upper())})" if is_special else "{}"
         if storage.space == "local" or not self.scope.in_kernel:
             return f"{storage.name} = {new}"
         # Until barriers are in place, each iteration has its own memory, and cannot lean on the last one's.
@@ -308,14 +328,21 @@ class Translator:
         return extents
 
     def _kernel(self, body: Node, extents: dict[str, str]) -> Code:
-        self.scope.in_kernel, self._extents = True, extents
-        repeats = self._repeats
-        self._repeats *= math.prod(int(extents[axis]) for axis in _AXES if extents.get(axis, "").isdigit())
-        own = Code([self._instance(storage) for storage in self._outside_kernels])
-        code = Code.joined([own, self._body(body), Code(["return", "yield"])])
-        self.scope.in_kernel, self._repeats = False, repeats
         name, sizes = self.scope.fresh("kernel"), [extents.get(axis, "1") for axis in _AXES]
-        launch = f"launch({name}, ({', '.join(sizes[:3])}), ({', '.join(sizes[3:])}), {code.statements})"
+        axes = [Loop(f"{name}.{it}", _AXES[it], size, True) for it, size in zip(_AXES, sizes, strict=True)]
+        is_sliced = self._plan is not None and axes[0].key in self._plan.loops
+        self.scope.in_kernel, self._extents, self._skips_threads = True, extents, is_sliced
+        repeats = self._repeats
+        self._repeats *= math.prod(int(size) for size in sizes if size.isdigit())
+        own = Code([self._instance(storage) for storage in self._outside_kernels])
+        with self._footprint.inside(*axes):
+            code = Code.joined([own, self._body(body), Code(["return", "yield"])])
+        self.scope.in_kernel, self._repeats, self._skips_threads = False, repeats, False
+        grid, block = f"({', '.join(sizes[:3])})", f"({', '.join(sizes[3:])})"
+        launch = f"launch({name}, {grid}, {block}, {code.statements})"
+        if is_sliced:
+            wanted = f"wanted_threads({[it.key for it in axes]}, {grid}+{block}, {self._outer_counters()})"
+            launch = f"launch_slice({name}, {wanted}, {block}, {code.statements}, {not code.is_private})"
         threads = math.prod(int(size) if size.isdigit() else 0 for size in sizes)
         lines = [*code.under(f"def {name}(thread, shared):").lines, launch]
         return Code(lines, in_loops=0 if code.meets else threads * (code.statements + code.in_loops))
@@ -367,7 +394,7 @@ class Translator:
     def _copy(self, call: Node) -> list[str]:
         """Translate cp.async, which writes zeros where its predicate is false."""
         expressions, width = self._expressions, Dtype.of(call).width
-        arguments = list(call.args)
+        arguments, self.scope.checks_alignment = list(call.args), True
         size, wanted = int(arguments[4]), expressions.scalar(arguments[5]) if arguments[5:] else "True"
         ends, lines = [], []
         for name, (address, index), is_target in (("to", arguments[:2], True), ("of", arguments[2:4], False)):
@@ -385,8 +412,3 @@ class Translator:
             write = expressions.write(target, f"to+{offset}", width, value, written, True)
             lines.append(f"if to_is_valid: {write}")
         return lines
-
-
-def _extra_cost(*lines: str) -> int:
-    """Return what long lines cost, in statements. TVM can make an index of many thousand terms."""
-    return sum(map(len, lines)) // _STATEMENT_CHARACTERS

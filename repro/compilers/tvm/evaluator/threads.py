@@ -7,7 +7,7 @@ operation and its operand. The threads at the earliest place go first, so they r
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Collection, Generator, Mapping
 from typing import Any
 
 from repro.compilers.tvm.evaluator.machine import UNSET, WARP, GpuThread, Machine, ThreadModel, Undecided
@@ -25,6 +25,25 @@ def launch(machine: Machine, kernel: Kernel, grid: Extents, block: Extents, stat
     for position in _indices(machine, grid):
         machine.spend(len(indices) * statements)
         Block(machine, [GpuThread(position, index, rank) for rank, index in enumerate(indices)]).run(kernel)
+    machine.running = None
+
+
+def launch_slice(
+    machine: Machine,
+    kernel: Kernel,
+    wanted: Mapping[Extents, Collection[Extents]],
+    block: Extents,
+    statements: int,
+    needs_help: bool,
+) -> None:
+    """Run the wanted threads, which are given by block. With `needs_help`, the rest of each block too."""
+    machine.launch_began = machine.tick()
+    ranks = {index: rank for rank, index in enumerate(_indices(machine, block))}
+    for position in sorted(wanted, key=lambda it: it[::-1]):
+        own = wanted[position]
+        indices = list(ranks) if needs_help else sorted(own, key=ranks.__getitem__)
+        machine.spend(len(indices) * statements)
+        Block(machine, [GpuThread(position, it, ranks[it], it in own) for it in indices]).run(kernel)
     machine.running = None
 
 
