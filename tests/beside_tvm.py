@@ -25,6 +25,55 @@ def evaluate(source, threads, inputs=(), asynchronous=False):
     return [output.tolist() for output in found.outputs.values()], messages
 
 
+def judge_large(source, threads, seen_wrong=None):
+    """What the verifier finds in a function of A and B, where B should be all 7, or why it cannot say."""
+    import numpy as np
+    import tvm
+    from tvm.script import tirx
+
+    from repro.compilers.tvm.cause.snapshots import Snapshot
+    from repro.compilers.tvm.cause.verifier import Verifier
+    from repro.compilers.tvm.evaluator.machine import ThreadModel, Undecided
+    from repro.compilers.tvm.lowering.functions import parameters_of
+    from repro.model.arrays import pack
+
+    function = tvm.script.from_source(source, {"T": tirx})
+    snapshot = Snapshot("workload", "workload", function, threads=ThreadModel[threads])
+    given, output = parameters_of(function, {})
+    output |= {"expected": pack(np.full(output["shape"], 7, output["dtype"])), "seen_wrong": seen_wrong}
+    verifier = Verifier(snapshot, [given | {"values": {"low": 1, "high": 1}}, output], 0, {}, False)
+    try:
+        return {kind: each.message for kind, each in verifier.validate(snapshot).items()}
+    except Undecided as reason:
+        return str(reason)
+
+
+def whole_and_sliced(workload, steps):
+    """After each step, one element of the output from a whole run and from its slice, with their costs."""
+    import random
+
+    from repro.compilers.tvm.cause.search import distinct
+    from repro.compilers.tvm.cause.snapshots import SnapshotRecorder
+    from repro.compilers.tvm.cause.verifier import Verifier
+    from repro.compilers.tvm.ir.nodes import cuda_target
+    from repro.compilers.tvm.lowering.expand import expand
+    from repro.compilers.tvm.lowering.functions import function_for, parameters_of
+
+    function, target, chance = function_for(workload), cuda_target("sm_90"), random.Random(0)
+    recorder = SnapshotRecorder(function)
+    recorder.record(expand(function, steps[0], target) if len(steps) == 1 else steps, target, {})
+    verifier = Verifier(recorder.snapshots[0], parameters_of(function, {}), 0, {}, False)
+    (output,), rows = verifier.outputs, []
+    for snapshot in distinct(recorder.snapshots)[::-4]:
+        whole = verifier.evaluation(snapshot, None)
+        index = chance.randrange(whole.outputs[output].size)
+        runs = whole, verifier.evaluation(snapshot, ((output, index),))
+        rows.append(
+            [(float(it.outputs[output].flat[index]), list(it.violations), it.statements) for it in runs]
+        )
+    return rows
+
+
 def behave_alike(*sources):
     import tvm
     from tvm.script import tirx

@@ -126,11 +126,10 @@ def test_an_asynchronous_copy_for_sm_75_is_no_steps_doing(traced, image):
     assert "the architecture lacks" in verdict.no_cause
 
 
-def test_a_case_that_is_too_large_to_evaluate_gets_no_guess(traced):
-    case = stored("partitioned-reduction-restarts")
-    verdict = traced(replace(case, workload=replace(case.workload, batch=32, size=(300, 300))))
-    assert (verdict.fault, verdict.cause) == ("wrong_result", None)
-    assert "shrink it first" in verdict.no_cause
+def test_a_case_that_is_too_large_to_evaluate_whole_has_the_cause_of_its_small_twin(traced):
+    small = BUGS["partitioned-reduction-restarts"]
+    verdict = traced(replace(small.case, workload=replace(small.case.workload, batch=32, size=(300, 300))))
+    assert (verdict.fault, verdict.cause) == ("wrong_result", small.cause)
 
 
 def test_a_pass_has_neither_a_cause_nor_a_reason_for_none(traced):

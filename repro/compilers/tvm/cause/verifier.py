@@ -1,5 +1,6 @@
 """The IR verifier: static checks of one snapshot, and its evaluation against the reference."""
 
+import contextlib
 import functools
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -28,7 +29,8 @@ from repro.model.cause import ViolationKind
 
 Violations = Mapping[ViolationKind, Violation]  # one of each kind
 Elements = tuple[Element, ...]
-_GUESSES = (1, 0, 0.618)  # how far along each output. Its last element is in the last tile of every axis
+_SAMPLE_STATEMENTS, _MOST_SAMPLED = 200_000, 16  # for further elements, where a slice is cheap
+_GOLDEN = 0.6180339887  # its multiples fall evenly, and at no fixed place in a tile
 _OVERRUNS = {"write-outside", "read-outside"}
 _MISALIGNED = ("misaligned-copy", "misaligned-fragment")
 _NEEDS_CONSTANT_EXTENT = (2, 3)  # ForKind.VECTORIZED and UNROLLED
@@ -41,9 +43,9 @@ class Verifier:
     `parameters` are in a Kernel's form. An output is compared with its `expected` value if it has one, and
     otherwise with that of `unscheduled`. With `wraps`, every integer overflows as it does on a GPU.
 
-    Once a snapshot is too large to run whole, each is judged by the slice of one element that is known to be
-    wrong: from a whole run, or from an output's `seen_wrong` index. If none is known, the slice is the first
-    of a few guesses that shows a violation.
+    Once a snapshot is too large to run whole, each is judged by the slice of one sample of the outputs. The
+    sample has an element that is known to be wrong, from a whole run or from an output's `seen_wrong` index.
+    If none is known, the first slice must show a violation, since a few right elements prove nothing.
     """
 
     def __init__(
@@ -64,8 +66,8 @@ class Verifier:
         self.evaluation = functools.cache(self._evaluation)
         self._clean_runs: dict[Hashable, Evaluation] = {}
         self._judged: dict[Snapshot, Violations] = {}
-        self._is_large = False
-        self._elements: Elements | None = next(self._seen_wrong(), None)  # those of every slice
+        self._lead: Elements | None = next(self._seen_wrong(), None)  # whose slice should show the fault
+        self._sample: Elements | None = None
 
     def fatal(self, snapshot: Snapshot, raiser: str, diagnosis: str) -> Violations:
         """Return the static violations that explain an error of the step `raiser`, with that diagnosis."""
@@ -90,26 +92,28 @@ class Verifier:
         return {key: each for key, each in found.items() if key in _MISALIGNED}
 
     def _judge(self, snapshot: Snapshot) -> Violations:
-        if not (self._is_large and self._elements):
-            try:
+        if self._sample is None:
+            with contextlib.suppress(TooLarge):
                 return self._of_whole(snapshot)
-            except TooLarge:
-                self._is_large = True
-        if self._elements:
-            return self._violations(snapshot, self._elements)
-        for guess in map(self._elements_at, _GUESSES):
-            if found := self._violations(snapshot, guess):
-                self._elements = guess
-                return found
-        raise TooLarge  # a few right elements prove nothing
+            sample = self._widened(snapshot, self._lead or self._elements_at(1))
+            if self._lead is None and not self._violations(snapshot, sample):
+                raise TooLarge
+            self._sample = sample
+        return self._violations(snapshot, self._sample)
+
+    def _widened(self, snapshot: Snapshot, lead: Elements) -> Elements:
+        """Add what is cheap. A step can spoil the output, and leave one element within its tolerance."""
+        count = min(_SAMPLE_STATEMENTS // max(self.evaluation(snapshot, lead).statements, 1), _MOST_SAMPLED)
+        more = (each for turn in range(count) for each in self._elements_at(turn * _GOLDEN % 1))
+        return tuple(dict.fromkeys((*lead, *more)))
 
     def _of_whole(self, snapshot: Snapshot) -> Violations:
         """Run all of it, and note which elements' slice would show the same."""
         found = self._violations(snapshot, None)
         if wrong := found.get("wrong-output"):
-            self._elements = wrong.elements
-        elif self._elements is None and found and found.keys() <= _OVERRUNS:  # any slice seeks those
-            self._elements = self._elements_at(_GUESSES[0])
+            self._lead = wrong.elements
+        elif self._lead is None and found and found.keys() <= _OVERRUNS:  # any slice seeks those
+            self._lead = self._elements_at(1)
         return found
 
     def _violations(self, snapshot: Snapshot, elements: Elements | None) -> Violations:

@@ -31,6 +31,7 @@ from repro.model.arrays import Array
 from repro.model.cause import ViolationKind
 
 Element = tuple[int, int]  # a parameter's position, and a flat index in it
+_SLICE_STATEMENTS = 3 * MOST_STATEMENTS  # nothing cheaper is left to try
 _MOST_RUNS = 24  # of a slice. Each reaches one stage further back from the output
 _GUARDED = 4  # loop extents may add up to this many times the budget, since guards may skip most of it
 
@@ -44,6 +45,7 @@ class Evaluation:
 
     outputs: dict[int, Array]
     violations: dict[ViolationKind, Violation]
+    statements: int
 
 
 class TranslatedProgram:
@@ -102,7 +104,7 @@ class TranslatedProgram:
                 width = _width(storage)
                 values = [memories[position].get(at * width, UNSET) for at in range(math.prod(shape))]
                 outputs[position] = np.array(values, np.float64).reshape(shape)
-        return Evaluation(outputs, machine.final_violations())
+        return Evaluation(outputs, machine.final_violations(), machine.spent)
 
     def run_slice(
         self,
@@ -123,13 +125,13 @@ class TranslatedProgram:
                 part.demands[storage.name].missed.add(index * _width(storage))
         part.grow()
         for _ in range(_MOST_RUNS):
-            machine = Machine(self._model)
+            machine = Machine(self._model, _SLICE_STATEMENTS)
             memories = _execute(translated, machine, inputs, written, part)
             if not part.grow():
                 outputs = {position: np.full(shapes[position], UNSET) for position in written}
                 for (position, index), (storage, _) in zip(elements, places, strict=True):
                     outputs[position].flat[index] = memories[position].get(index * _width(storage), UNSET)
-                return Evaluation(outputs, machine.final_violations())
+                return Evaluation(outputs, machine.final_violations(), machine.spent)
         raise TooLarge
 
     @functools.cached_property
@@ -219,14 +221,17 @@ def _namespace(machine: Machine, part: Slice | None) -> dict[str, Any]:
     def refuse(reason: Undecided) -> None:
         raise reason
 
-    return {
+    sliced: dict[str, Any] = {}
+    if part:
+        turns = functools.partial(part.turns, machine)
+        sliced = {"turns": turns, "wanted_threads": part.threads, "is_filled": part.is_filled}
+    return sliced | {
         **vars(arithmetic),
         **vars(threads),
         **{name: getattr(machine, name) for name in ("span", "spend", "outside", "may_copy")},
         "launch": functools.partial(threads.launch, machine),
         "launch_slice": functools.partial(threads.launch_slice, machine),
         "memory": functools.partial(_memory, machine, part.demands if part else {}),
-        **({"turns": functools.partial(part.turns, machine), "wanted_threads": part.threads} if part else {}),
         "refuse": refuse,
         "Tile": fragments.Tile,
         "tensor_core": fragments.TensorCore(machine),

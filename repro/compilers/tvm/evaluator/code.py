@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from repro.compilers.tvm.evaluator.footprint import Storage
+from repro.compilers.tvm.evaluator.footprint import Storage, names_in
 
 _STATEMENT_CHARACTERS = 2000  # long chains of selects are mostly skipped, and must not count for much
 
@@ -20,7 +20,7 @@ class Code:
     meets: bool = False  # it yields to the other threads
     in_loops: int = 0  # the statements that its loops are sure to run, so none under a guard
     helps: bool = False  # other threads may depend on what it does
-    defines: bool = False  # it is one statement, and names something for those after it
+    defines: frozenset[str] = frozenset()  # for the statements after it
 
     @property
     def is_private(self) -> bool:
@@ -29,11 +29,11 @@ class Code:
 
     def under(self, header: str) -> "Code":
         lines = [header, *(f" {line}" for line in self.lines or ["pass"])]
-        return replace(self, lines=lines, in_loops=0, defines=False)
+        return replace(self, lines=lines, in_loops=0, defines=frozenset())
 
     def if_wanted(self) -> "Code":
         """Return it for a slice: if it is private, only a wanted thread runs it and is charged for it."""
-        if self.defines or not self.is_private:
+        if not self.is_private:
             return self
         charged = Code.joined([Code([f"spend({self.statements})"]), self])
         return replace(charged.under("if thread.is_wanted:"), statements=min(self.statements, 1))
@@ -52,13 +52,21 @@ class Code:
         return whole
 
 
-def with_private_runs_joined(numbered: list[tuple[str, Code]]) -> list[tuple[str, Code]]:
-    """Join consecutive private parts, each run under the number of its first."""
-    joined = []
-    for is_run, group in itertools.groupby(numbered, lambda it: it[1].is_private and not it[1].defines):
-        pairs = list(group)
-        joined += [(pairs[0][0], Code.joined(part for _, part in pairs))] if is_run else pairs
-    return joined
+def for_wanted_threads(numbered: list[tuple[str, Code]]) -> list[tuple[str, Code]]:
+    """Return a sequence in which each run of private parts is one, that only a wanted thread runs.
+
+    A run has the number of its first part. A definition is private unless all threads use it.
+    """
+    needed, marked = set[str](), []
+    for number, part in reversed(numbered):
+        is_private = part.is_private and needed.isdisjoint(part.defines)
+        needed |= set() if is_private else names_in(*part.lines)
+        marked.append((is_private, number, part))
+    result = []
+    for is_private, group in itertools.groupby(reversed(marked), lambda each: each[0]):
+        run = [(number, part) for _, number, part in group]
+        result += [(run[0][0], Code.joined(part for _, part in run).if_wanted())] if is_private else run
+    return result
 
 
 def extra_cost(*lines: str) -> int:

@@ -4,9 +4,17 @@ Everything here is the translated code, as text.
 """
 
 import contextlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+_NAME = re.compile(r"thread\.\w+\[\d\]|[a-z]\w*")
+
+
+def names_in(*lines: str) -> set[str]:
+    """Return the variables, counters and storages that the code mentions, among other words."""
+    return {name for line in lines for name in _NAME.findall(line)}
 
 
 @dataclass(eq=False)
@@ -27,7 +35,7 @@ class Loop(NamedTuple):
 
     key: str  # unique in the program, and the same in each of its translations
     counter: str
-    count: str
+    extent: str
     is_axis: bool = False
 
 
@@ -48,7 +56,7 @@ class Touch(NamedTuple):
 class Bound(NamedTuple):
     """An index that must be below its extent, and not negative."""
 
-    index: str
+    subscript: str
     extent: str
     writes: bool
     place: Place

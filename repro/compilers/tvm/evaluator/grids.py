@@ -4,18 +4,16 @@ import ast
 import functools
 import math
 import operator
-import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from repro.compilers.tvm.evaluator.footprint import Bound, Loop, Touch
+from repro.compilers.tvm.evaluator.footprint import Bound, Loop, Touch, names_in
 from repro.model.arrays import Array
 
 _MOST_POINTS = 1 << 24  # in the search for the stores to an element, which must be exact
 _SAMPLED_POINTS = 1 << 18  # in the search for an overrun
-_NAME = re.compile(r"thread\.\w+\[\d\]|[a-z]\w*")
 
 
 def _truncdiv(a: Any, b: Any) -> Any:
@@ -66,6 +64,11 @@ class Grids:
         self._names = functools.cache(self._find_names)
         self._parsed = functools.cache(lambda code: ast.parse(code, mode="eval").body)
 
+    def used(self, loops: tuple[Loop, ...], *codes: str) -> list[Loop]:
+        """Return the loops on whose counters the codes depend."""
+        names = frozenset().union(*map(self._names, codes))
+        return [loop for loop in loops if loop.counter in names]
+
     def iterations_at(self, touch: Touch, offsets: Iterable[int]) -> tuple[list[Loop], list[list[int]]]:
         """Return the loops that decide its offset, and their counters wherever that is one of `offsets`.
 
@@ -87,11 +90,16 @@ class Grids:
 
         Of very long loops, only both ends are searched.
         """
-        (loops, guards), is_outside = bound.place, f"{bound.index} < 0 or {bound.index} >= {bound.extent}"
+        (loops, guards), is_outside = (
+            bound.place,
+            f"{bound.subscript} < 0 or {bound.subscript} >= {bound.extent}",
+        )
         try:
-            if not self._over(_thinned(self._axes(loops, is_outside)), is_outside).any():
+            own = _thinned(self._axes(loops, is_outside))
+            if not (found := self._over(own, is_outside)).any():
                 return None
-            axes = _thinned(self._axes(loops, is_outside, *guards))
+            suspect = {it: own[it][np.unique(at)] for it, at in zip(own, np.argwhere(found).T, strict=True)}
+            axes = _thinned(self._axes(loops, is_outside, *guards) | suspect)
             found = self._over(axes, is_outside)
         except _Unknown:
             return None
@@ -106,25 +114,20 @@ class Grids:
         return [int(axes[loop][first[loop]]) if loop in axes else 0 for loop in loops]
 
     def _find_names(self, code: str) -> frozenset[str]:
-        own = frozenset(_NAME.findall(code))
+        own = frozenset(names_in(code))
         return own.union(*(self._names(self._definitions[it]) for it in own if it in self._definitions))
 
     def _axes(self, loops: tuple[Loop, ...], *codes: str) -> dict[Loop, Array]:
         """Return the values of each counter that the codes use."""
-        used = frozenset().union(*map(self._names, codes))
-        return {
-            loop: np.arange(self._longest(loop, loops[:at]))
-            for at, loop in enumerate(loops)
-            if loop.counter in used
-        }
+        return {it: np.arange(self._longest(it, loops[: loops.index(it)])) for it in self.used(loops, *codes)}
 
     def _longest(self, loop: Loop, outer: tuple[Loop, ...]) -> int:
-        if loop.count.isdigit():
-            longest = int(loop.count)
+        if loop.extent.isdigit():
+            longest = int(loop.extent)
         else:
-            axes = self._axes(outer, loop.count)
+            axes = self._axes(outer, loop.extent)
             is_small = math.prod(map(len, axes.values())) <= _MOST_POINTS
-            longest = int(self._over(axes, loop.count).max(initial=0)) if is_small else _MOST_POINTS + 1
+            longest = int(self._over(axes, loop.extent).max(initial=0)) if is_small else _MOST_POINTS + 1
         if longest > _MOST_POINTS:
             raise _Unknown
         return longest

@@ -74,9 +74,9 @@ class GpuThread:
 class Machine:
     """The state of a run. It goes on after a violation, so that one kind does not hide another."""
 
-    def __init__(self, threads: ThreadModel) -> None:
+    def __init__(self, threads: ThreadModel, budget: int = MOST_STATEMENTS) -> None:
         self.threads = threads
-        self._statements_left = MOST_STATEMENTS
+        self._budget = self._statements_left = budget
         self.violations: dict[ViolationKind, Violation] = {}
         self.dropped_writes = 0
         self.running: GpuThread | None = None
@@ -96,6 +96,10 @@ class Machine:
         if first := self.violations.get("write-outside"):
             return self.violations | {first.kind: replace(first, dropped_writes=self.dropped_writes)}
         return self.violations
+
+    @property
+    def spent(self) -> int:
+        return self._budget - self._statements_left
 
     def spend(self, statements: int) -> None:
         self._statements_left -= statements

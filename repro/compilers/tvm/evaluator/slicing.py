@@ -5,6 +5,7 @@ wanted in turn, and the run is repeated until it reads nothing new. The wanted e
 that a whole run gives them. Iterations that seem to overrun a buffer are run too, wherever they are.
 """
 
+import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,6 +30,9 @@ class Plan:
 
     `loops` are the keys of the loops and axes whose iterations may be skipped, since all that outlasts one is
     tracked. `private` names the storages that a thread need not write unless it is wanted itself.
+
+    `fills` are the loops that give the same result whenever the counters that they use are the same, as does
+    a fetch that every thread repeats while threads take turns.
     """
 
     def __init__(self, footprint: Footprint, threads: ThreadModel) -> None:
@@ -53,9 +57,28 @@ class Plan:
                     lives_in = max([lives_in, *(at for at, loop in enumerate(loops, 1) if loop.is_axis)])
                 if lives_in:
                     self.loops -= {loop.key for loop in loops[lives_in:]}
+        self.fills = set(self._fills(footprint.touches)) if is_serial else set()
         self.tracked_names = {it.name for it in self.tracked}
         self.private = self.tracked_names | {it.name for it in _private_locals(footprint)}
         self.overruns = [each for writes in (True, False) for each in self._overruns(writes)]
+
+    def _fills(self, touches: list[Touch]) -> Iterator[str]:
+        inside = defaultdict(set)
+        for touch in touches:
+            for loop in touch.loops:
+                inside[loop].add((touch.storage, touch.writes))
+
+        @functools.cache
+        def is_fill(loop: Loop, outermost: Loop) -> bool:
+            return loop.key not in self.loops and all(
+                storage in self.tracked and all(loop in store.loops for store in self.stores[storage])
+                if writes
+                else (storage, True) not in inside[outermost]
+                for storage, writes in inside[loop]
+            )
+
+        for loops in {touch.loops for touch in touches}:
+            yield from [loop.key for loop in loops if is_fill(loop, loops[0])][:1]
 
     def _overruns(self, writes: bool) -> Iterator[tuple[tuple[Loop, ...], list[int]]]:
         bounds = dict.fromkeys(each for each in self._bounds if each.writes == writes)
@@ -89,6 +112,7 @@ class Slice:
         # By a loop's key: each tree of a store in it, where its outer counters are, and whether it has a say.
         self._wants: defaultdict[str, list[tuple[Tree, list[int], bool]]] = defaultdict(list)
         self._caches: defaultdict[str, list[Demand]] = defaultdict(list)
+        self._filled: dict[str, tuple[int, ...]] = {}  # the counters at which each fill last ran
         for storage, loops in plan.tracked.items():
             for loop in loops:
                 self._caches[loop.key].append(self.demands[storage.name])
@@ -98,6 +122,7 @@ class Slice:
     def grow(self) -> bool:
         """Want the elements that were missed, and their stores. Return whether any iteration is new."""
         has_grown = False
+        self._filled.clear()
         for storage in self._plan.tracked:
             if missed := self.demands[storage.name].take_missed():
                 for store in self._plan.stores[storage]:
@@ -111,6 +136,11 @@ class Slice:
         return (
             self._afresh(wanted, self._caches[key]) if key in self._caches and len(wanted) < count else wanted
         )
+
+    def is_filled(self, key: str, *counters: int) -> bool:
+        """Whether the fill last ran with these counters. If not, the caller runs it."""
+        last, self._filled[key] = self._filled.get(key), counters
+        return last == counters
 
     def threads(self, keys: Sequence[str], sizes: Sequence[int], *outer: int) -> dict[Extents, set[Extents]]:
         """Return a launch's wanted threads by block. `keys` and `sizes` are those of its six axes."""
@@ -135,10 +165,10 @@ class Slice:
                 wanted.update(tree)
         return sorted(each for each in wanted if each < count)
 
-    @staticmethod
-    def _afresh(wanted: Sequence[int], caches: list[Demand]) -> Iterator[int]:
+    def _afresh(self, wanted: Sequence[int], caches: list[Demand]) -> Iterator[int]:
         """Yield the iterations. Between them, drop what a skipped one might have overwritten."""
         for turn in (*wanted, None):
+            self._filled.clear()
             for cache in caches:
                 cache.forget()
             if turn is not None:

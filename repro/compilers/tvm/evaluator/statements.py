@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from types import CodeType
 
-from repro.compilers.tvm.evaluator import fragments
-from repro.compilers.tvm.evaluator.code import Code, extra_cost, with_private_runs_joined
+from repro.compilers.tvm.evaluator import fragments, intrinsics
+from repro.compilers.tvm.evaluator.code import Code, extra_cost, for_wanted_threads
 from repro.compilers.tvm.evaluator.expressions import Expressions
 from repro.compilers.tvm.evaluator.footprint import Loop, Storage
 from repro.compilers.tvm.evaluator.machine import ThreadModel
@@ -22,7 +22,6 @@ from repro.compilers.tvm.ir.nodes import (
     extent_of,
     kind,
     launched_axis,
-    loaded_buffer,
     op_name,
     region_buffer,
     thread_axis,
@@ -120,7 +119,8 @@ class Translator:
             footprint.stores.append(range(first, len(footprint.touches)))
         footprint.has_unknown_effects |= any(line.startswith("refuse(") for line in lines)
         if self._plan and self.scope.in_kernel:
-            code.defines = name in ("Bind", "AllocBuffer", "DeclBuffer")
+            if name in ("Bind", "AllocBuffer", "DeclBuffer"):
+                code.defines = frozenset(line.partition(" = ")[0] for line in lines)
             written = {touch.storage.name for touch in touches if touch.writes}
             code.helps = not written <= self._plan.private or (name == "Evaluate" and lines != ["0"])
         return code
@@ -145,7 +145,7 @@ class Translator:
         """Translate a sequence. If its parts conflict in shared memory, threads meet before each access."""
         numbered = [(self.scope.fresh(""), self._statement(statement)) for statement in statements]
         if self._skips_threads and not all(part.is_private for _, part in numbered):
-            numbered = [(number, part.if_wanted()) for number, part in with_private_runs_joined(numbered)]
+            numbered = for_wanted_threads(numbered)
         seen, conflicts = Code(), False
         for _, part in numbered:
             conflicts |= bool(part.writes & (seen.reads | seen.writes) or part.reads & seen.writes)
@@ -201,12 +201,19 @@ class Translator:
             return code.under(f"if {counter} < {count}:") if is_guarded else code
         each_iteration = max(code.statements, 1)
         in_loops = int(count) * (each_iteration + code.in_loops) if count.isdigit() else 0
-        turns = f"span({count}, {each_iteration})"
-        if self._plan and counter in self._plan.loops and code.is_private:
-            turns = f"turns({counter!r}, {count}, {each_iteration}, {self._outer_counters()})"
-        code = code.under(f"for {counter} in {turns}:")
+        code = code.under(f"for {counter} in {self._turns(counter, count, each_iteration, code)}:")
         code.statements, code.in_loops = 1, in_loops
         return code
+
+    def _turns(self, counter: str, count: str, statements: int, body: Code) -> str:
+        """Return code for the iterations that a loop runs."""
+        plan, every = self._plan, f"span({count}, {statements})"
+        if plan and counter in plan.loops and body.is_private:
+            return f"turns({counter!r}, {count}, {statements}, {self._outer_counters()})"
+        if plan and counter in plan.fills:
+            used = plan.grids.used(self._footprint.place.loops, count, *body.lines)
+            return f"(() if is_filled({counter!r}, {', '.join(it.counter for it in used)}) else {every})"
+        return every
 
     def _outer_counters(self) -> str:
         return ", ".join(loop.counter for loop in self._footprint.place.loops)
@@ -355,11 +362,11 @@ class Translator:
             meeting = "Block.warp_barrier" if call.args[0].value == "warp" else "Block.barrier"
             return [scope.meet(scope.fresh(""), meeting)] * scope.in_kernel
         if name == "tvm_thread_allreduce" and scope.in_kernel:
-            return self._allreduce(*call.args)
+            return intrinsics.allreduce(scope, self._expressions, self._reducer, call)
         if name in fragments.CALLS:
             return fragments.Fragments(scope, self._expressions).call(call)
         if name in _ASYNC_COPIES:
-            return self._copy(call)
+            return intrinsics.copy(scope, self._expressions, call)
         return [self._expressions.scalar(call)]
 
     def _launch(self, kernel: Node, values: list[Node]) -> list[str]:
@@ -371,44 +378,3 @@ class Translator:
             code = self._kernel(kernel.body, extents)
         self._in_launch = code.in_loops
         return lines + code.lines
-
-    def _allreduce(self, size: Node, *rest: Node) -> list[str]:
-        expressions, scope, reducer, count = self._expressions, self.scope, self._reducer, int(size)
-        condition, targets, variables = rest[count], rest[count + 1 : 2 * count + 1], rest[2 * count + 1 :]
-        values = ", ".join(map(expressions.scalar, rest[:count]))
-        nothing = ", ".join(map(expressions.scalar, reducer.identity_element))
-        reduced = set(map(expressions.scalar, variables))
-        axes = tuple(axis for axis in range(3) if f"thread.index[{axis}]" in reduced)
-        with scope.nested():
-            names = [scope.fresh("x") for _ in range(2 * count)]
-            for variable, name in zip([*reducer.lhs, *reducer.rhs], names, strict=True):
-                scope.define(variable, [name])
-            combine = f"lambda {', '.join(names)}: [{', '.join(map(expressions.scalar, reducer.result))}]"
-        offer = f"([{values}] if {expressions.scalar(condition)} else [{nothing}], {axes}, {combine})"
-        lines = [f"totals = {scope.meet(scope.fresh(''), 'Block.reduce', offer)}"]
-        for position, target in enumerate(targets):
-            total = [f"totals[{position}]"]
-            lines += expressions.store(loaded_buffer(target), list(target.indices), total, False)
-        return lines
-
-    def _copy(self, call: Node) -> list[str]:
-        """Translate cp.async, which writes zeros where its predicate is false."""
-        expressions, width = self._expressions, Dtype.of(call).width
-        arguments, self.scope.checks_alignment = list(call.args), True
-        size, wanted = int(arguments[4]), expressions.scalar(arguments[5]) if arguments[5:] else "True"
-        ends, lines = [], []
-        for name, (address, index), is_target in (("to", arguments[:2], True), ("of", arguments[2:4], False)):
-            if (pointer := expressions.pointer(address)) is None:
-                return [expressions.unknown("the address of an asynchronous copy")]
-            site = self.scope.site(address.args[0] if op_name(address) else address, [index], is_target)
-            lines.append(f"{name} = {pointer.offset}+{expressions.scalar(index)}*{pointer.width}")
-            test = f"may_copy({site}, {name}, {size}, {pointer.storage.size})"
-            lines.append(f"{name}_is_valid = " + (test if is_target else f"{wanted} and {test}"))
-            ends.append((pointer, site))
-        (target, written), (source, read) = ends
-        for offset in range(0, size, width):
-            value = expressions.read(source, f"of+{offset}", width, read)
-            value = f"({value} if of_is_valid else UNSET if {wanted} else 0)"
-            write = expressions.write(target, f"to+{offset}", width, value, written, True)
-            lines.append(f"if to_is_valid: {write}")
-        return lines
