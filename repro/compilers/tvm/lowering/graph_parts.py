@@ -8,6 +8,7 @@ from repro.compilers.tvm.capture.settings import Settings, is_for_gpu
 from repro.compilers.tvm.cause.frames import frame_of
 from repro.compilers.tvm.ir.constants import Unsupported
 from repro.compilers.tvm.ir.nodes import target_from
+from repro.compilers.tvm.lowering import intrinsics
 from repro.compilers.tvm.lowering.graph_calls import Call, GraphCalls, ShapeMismatch, View
 from repro.compilers.tvm.lowering.graph_module import as_tensor, built_graph
 from repro.compilers.tvm.lowering.relax_build import SCHEDULING, RelaxBuild
@@ -31,7 +32,10 @@ def split(request: SplitGraph) -> Parts:
     functions = {name: each for name, each in functions_by_name(build.functions).items() if is_for_gpu(each)}
     lineage = Lineage(bodies_of_tvm={each.body for each in functions.values()})
     describer = Describer(lineage, Settings(target))
-    described = {name: describer.left_to_the_pipeline(name, functions[name]) for name in sorted(functions)}
+    with intrinsics.on_demand():
+        described = {
+            name: describer.left_to_the_pipeline(name, functions[name]) for name in sorted(functions)
+        }
     parts: list[Part] = []
     with contextlib.suppress(Unsupported, ShapeMismatch):  # the functions can fail to compile all the same
         graph = build.calls()

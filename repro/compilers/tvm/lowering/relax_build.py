@@ -11,6 +11,7 @@ from tvm.relax.vm_build import _vmcodegen
 from repro.compilers.tvm.graph_script import Plain
 from repro.compilers.tvm.ir.constants import Unsupported
 from repro.compilers.tvm.ir.nodes import Node, describe, kind
+from repro.compilers.tvm.lowering import intrinsics
 from repro.compilers.tvm.lowering.graph_calls import GraphCalls
 from repro.compilers.tvm.lowering.graph_module import as_tensor, built_graph
 from repro.compilers.tvm.lowering.pipeline import PassRecorder, do_nothing, pass_context
@@ -54,7 +55,7 @@ class RelaxBuild:
         try:
             module = built_graph(graph)[0]
             inferred = _result_types(module, self._sizes)
-            with pass_context(context, self._recorder), target:
+            with pass_context(context, self._recorder), target, intrinsics.on_demand():
                 module = relax.get_default_pipeline(target)(module)
             if self._before_planning and _differ(inferred, _result_types(self._before_planning, self._sizes)):
                 self._blame_a_changed_type(graph, target)
