@@ -22,7 +22,7 @@ from repro.model.checked import Checked
 from repro.model.features import distinguishing_features
 from repro.model.reach import reach_of, reach_shown_by, widest_case
 from repro.model.record import Expectation, Record, release_order, symptoms_of
-from repro.model.verdict import Symptom, Verdict, is_run_time
+from repro.model.verdict import ExecutorName, Symptom, Verdict, is_run_time
 from repro.model.workloads import Graph
 from repro.reduce.nearest import difference
 from repro.reduce.pass_search import options_that_help, raising_pass
@@ -58,7 +58,8 @@ def observe(harness: Harness, record: Record) -> Observed:
     """
     is_flaky = any(expected.rate for expected in record.expect.values())
     cells = ALL_CELLS if is_flaky or record.case.cell or not symptoms_of(record) else [FORK]
-    checked = harness.confirm(record.case, cells=cells, runs=_FLAKY_RUNS if is_flaky else 1, explain=False)
+    runs, executor = _FLAKY_RUNS if is_flaky else 1, _executor_for(harness, record, record.case)
+    checked = harness.confirm(record.case, executor=executor, cells=cells, runs=runs, explain=False)
     return _explained(
         harness, _case_to_print(record, checked), checked, isinstance(record.case.workload, Graph)
     )
@@ -72,7 +73,10 @@ def observe_road(harness: Harness, record: Record, own: Observed) -> Observed | 
     case = widest_case(record)
     if case == record.case or reach_shown_by(case) == "manual":
         return own
-    road = _explained(harness, case, harness.confirm(case, cells=[FORK], explain=False), is_a_layer=True)
+    checked = harness.confirm(
+        case, executor=_executor_for(harness, record, case), cells=[FORK], explain=False
+    )
+    road = _explained(harness, case, checked, is_a_layer=True)
     verdict, known = road.checked.verdict, own.checked.verdict
     if verdict.outcome != "fault":
         return headline(verdict)
@@ -84,9 +88,18 @@ def observe_road(harness: Harness, record: Record, own: Observed) -> Observed | 
     return road if is_same else f"it fails with another defect, {title_of(verdict)}"
 
 
+def _executor_for(harness: Harness, record: Record, case: Case) -> ExecutorName | None:
+    """Return the second device if the kernel has to run, and is built for another GPU than this machine's."""
+    arch, second = case.target.arch, harness.second_device
+    has_to_run = any(symptom.stage in ("launch", "compare") for symptom in symptoms_of(record))
+    is_foreign = arch not in ("native", "newer") and not cross_check.loads(harness.device, arch)
+    return second.name if second and has_to_run and is_foreign else None
+
+
 def _explained(harness: Harness, printed: Case, checked: Checked, is_a_layer: bool) -> Observed:
     verdict, other = checked.verdict, None
     asks_second = not is_a_layer or verdict.outcome != "fault"  # a real layer takes long on the host
+    asks_second &= not traits_of(verdict.executor).sees_the_source
     if asks_second and checked.kernel is not None and verdict.stage not in ("compile", "init", "load"):
         second = harness.on_second_device(printed)
         verdict = cross_check.doubting_the_toolchain(verdict, lambda: second)
@@ -164,6 +177,7 @@ def gather(
         road_digest=digest_of(record.reached_by) if record.reached_by else None,
         reach=reach_of(record),
         road=road_of(case, shown is own),
+        only_on=case.target.arch if _needs_its_own_gpu(case, verdict) else None,
         seen_as=effect_of(verdict, checked.kernel),
         target=replace(case.target, arch=verdict.ran_on["arch"])
         if case.target.kind == "cuda"
@@ -210,6 +224,11 @@ def _expectation(harness: Harness, record: Record, verdict: Verdict) -> Expectat
     listed = record.expectation_for(harness.tvm.release) if harness.tvm.accepts(record.case) else None
     is_alike = listed and any(verdict.symptom in row for row in listed[1].symptoms.values())
     return listed[1] if listed and is_alike else None
+
+
+def _needs_its_own_gpu(case: Case, verdict: Verdict) -> bool:
+    is_named = case.target.arch not in ("native", "newer") and case.target.image == "cubin"
+    return is_named and verdict.stage in ("launch", "compare") and not traits_of(verdict.executor).is_hardware
 
 
 def _tuner_record(record: Record) -> TunerRecord | None:

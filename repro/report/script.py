@@ -61,6 +61,7 @@ def script_for(report: Report, case: Case, kernel: Kernel | None) -> str:
         is_plain=is_plain,
         options=context_arguments(case.target),
         own_compiler=runs
+        and not (report.only_on and isinstance(workload, Graph))  # that GPU's own default is right
         and (case.target.arch, case.target.image, case.target.unaligned_shared) != ("native", "cubin", False),
         run=run,
         code="\n".join([*lines, str(run)]),  # to see which helpers and imports it calls for

@@ -19,6 +19,7 @@ from repro.devices.cuda.sanitizer.tool import find_sanitizer
 from repro.devices.cuda.toolchain.headers import toolkit_for_tvm
 from repro.devices.opencl import oclgrind
 from repro.devices.opencl.build_log import read_build_log
+from repro.model.architectures import capability
 from repro.model.verdict import Fault, Symptom
 from repro.report.commands import Ran, run_command
 from repro.report.facts import (
@@ -96,7 +97,9 @@ class _Verifier:
 
     def __init__(self, harness: Harness, report: Report, folder: Path) -> None:
         self._report, self._folder = report, folder
-        self._has_gpu = harness.gpu is not None
+        gpu, arch = harness.gpu, report.only_on
+        self._has_gpu = gpu is not None
+        self._has_other_gpu = bool(gpu and arch and capability(gpu.arch) != capability(arch))
         self._pool = harness.building
         self._timeout = _SLOW_TOOL * harness.settings.timeout
         self.uses_tvm = "tvm" in report.verdict.ran_on and report.verdict.fault != "init_after_fork"
@@ -148,6 +151,8 @@ class _Verifier:
 
     def _reproduce(self, name: str, command: list[str], shown: str) -> tuple[Result, str, str]:
         report = self._report
+        if self._has_other_gpu:
+            return "not_run", shown, f"not tested: this needs a GPU of {report.only_on}"
         is_racy = any(symptom.rule == "global-race" for symptom in report.symptoms)
         for _ in range(_RACE_RUNS if is_racy else 1):
             result, output = read_result(self._run(command), report.symptoms)

@@ -55,7 +55,7 @@ class Written:
     def in_words(self) -> str:
         if self.report is None:
             return f"{self.folder}: nothing was written. {headline(self.verdict)}"
-        title = self.report.title if self.report.cause else self.verdict.signature
+        title = self.report.title if self.report.cause or self.report.road else self.verdict.signature
         lines = [f"{self.folder}: {title}"]
         for name, run in self.report.verified.items():
             kept = "" if run.date == datetime.date.today().isoformat() else f" (recorded on {run.date})"
