@@ -10,14 +10,20 @@ from repro.fuzz.events import Failed, Found
 from repro.fuzz.failure import Failure, Investigation, investigate
 from repro.fuzz.known import Known
 from repro.model.casefile import read_record
-from repro.model.cause import Cause
+from repro.model.cause import Cause, Traced
 from repro.store.dedup import fault_of
 
 
 @pytest.fixture
-def too_large(harness, regressions):
+def too_large(harness, regressions, monkeypatch):
+    def trace(failing, show=False, whole=harness.trace):
+        """Give up as the evaluator does. A case of which even a slice is too large takes minutes to check."""
+        is_large = max(failing.case.workload.size) > 30
+        return Traced(no_cause="too large", is_too_large=True) if is_large else whole(failing, show)
+
+    monkeypatch.setattr(harness, "trace", trace)
     stored = read_record(regressions / "partitioned-reduction-restarts.repro.json")
-    checked = harness.check(replace(stored.case, workload=replace(stored.case.workload, size=(600, 600))))
+    checked = harness.check(replace(stored.case, workload=replace(stored.case.workload, size=(60, 60))))
     assert harness.with_cause(checked).verdict.cause is None
     failure = Failure(Failed("a", checked.case, checked.verdict.symptom, {}), checked)
 

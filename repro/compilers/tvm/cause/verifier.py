@@ -33,7 +33,6 @@ _SAMPLE_STATEMENTS, _MOST_SAMPLED = 200_000, 16  # for further elements, where a
 _GOLDEN = 0.6180339887  # its multiples fall evenly, and at no fixed place in a tile
 _OVERRUNS = {"write-outside", "read-outside"}
 _MISALIGNED = ("misaligned-copy", "misaligned-fragment")
-_NEEDS_CONSTANT_EXTENT = (2, 3)  # ForKind.VECTORIZED and UNROLLED
 _ROUNDING = 1e-9  # of doubles, summed in another order
 
 
@@ -220,13 +219,6 @@ def _mixed_bindings(snapshot: Snapshot, verifier: Verifier) -> Iterator[Violatio
                 yield Violation("index-widths-mixed", f"{realize.block.name_hint} binds {binding}")
 
 
-def _variable_extents(snapshot: Snapshot, verifier: Verifier) -> Iterator[Violation]:
-    for loop in snapshot.statements("For"):
-        if int(loop.kind) in _NEEDS_CONSTANT_EXTENT and kind(loop.extent) != "IntImm":
-            message = f"the loop over {loop.loop_var} has the extent {loop.extent}"
-            yield Violation("variable-extent", message, name=str(loop.loop_var))
-
-
 def _foreign_calls(snapshot: Snapshot, verifier: Verifier) -> Iterator[Violation]:
     """Yield the calls of Hexagon's DMA intrinsics that compilation has added."""
     added = verifier.program(snapshot).calls - verifier.program(verifier.unscheduled).calls
@@ -291,7 +283,6 @@ CHECKS = (
     Check(_stray_annotations),
     Check(_mixed_operands),
     Check(_mixed_bindings, diagnosis="index-widths-mixed", unless_in=("read_at", "write_at")),
-    Check(_variable_extents, diagnosis="extent-not-constant"),  # a later pass may fold it to a constant
     Check(_foreign_calls, rejected_by="codegen"),
     Check(_differing_extents, rejected_by="s_tir.UnifyThreadBinding"),
     Check(_undeclared_accesses, misleads="s_tir.InjectSoftwarePipeline"),

@@ -192,7 +192,7 @@ class Expressions:
             return self._binary(BINARY_CALLS[name], node, *arguments)
         if name == "if_then_else":
             return self._choice(*arguments)
-        if name in ("likely", "ignore_loop_partition"):
+        if name in ("likely", "ignore_loop_partition", "tvm_thread_invariant"):
             return self.lanes(arguments[0])
         if name.endswith("activemask"):
             return ["-1"]

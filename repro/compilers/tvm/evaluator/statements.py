@@ -99,6 +99,8 @@ class Translator:
                 return self._sequence(node.seq)
             case "For":
                 return self._loop(node.loop_var, node.min, node.extent, thread_axis(node), node.body)
+            case "While":
+                return self._while(node.condition, node.body)
             case "AttrStmt":
                 return self._attribute(node)
             case "IfThenElse":
@@ -205,6 +207,7 @@ class Translator:
         code.statements, code.in_loops = 1, in_loops
         return code
 
+<<<<<<< ours
     def _turns(self, counter: str, count: str, statements: int, body: Code) -> str:
         """Return code for the iterations that a loop runs."""
         plan, every = self._plan, f"span({count}, {statements})"
@@ -217,6 +220,23 @@ class Translator:
 
     def _outer_counters(self) -> str:
         return ", ".join(loop.counter for loop in self._footprint.place.loops)
+=======
+    def _while(self, condition: Node, body: Node) -> Code:
+        """Translate a loop of unknown length, which pays for each iteration as it begins."""
+        scope, counter = self.scope, self.scope.fresh("n")
+        around = scope.loops, self._iterations
+        if scope.in_kernel:
+            scope.loops, self._iterations = [*scope.loops, scope.fresh(""), counter], [*around[1], counter]
+        with self._footprint.inside(Loop(counter, counter, "unknown")):
+            test = self._expressions.scalar(condition)
+            with self._footprint.inside(guard=test):
+                code = self._body(body)
+        scope.loops, self._iterations = around
+        start = Code([f"if not {test}: break", f"span(1, {max(code.statements, 1)})"])
+        code = Code.joined([start, code]).under(f"for {counter} in range(1 << 62):")
+        code.statements, code.in_loops = 1, 0
+        return code
+>>>>>>> theirs
 
     def _block(self, realize: Node) -> Code:
         block, scalar = realize.block, self._expressions.scalar
