@@ -207,7 +207,6 @@ class Translator:
         code.statements, code.in_loops = 1, in_loops
         return code
 
-<<<<<<< ours
     def _turns(self, counter: str, count: str, statements: int, body: Code) -> str:
         """Return code for the iterations that a loop runs."""
         plan, every = self._plan, f"span({count}, {statements})"
@@ -220,7 +219,7 @@ class Translator:
 
     def _outer_counters(self) -> str:
         return ", ".join(loop.counter for loop in self._footprint.place.loops)
-=======
+
     def _while(self, condition: Node, body: Node) -> Code:
         """Translate a loop of unknown length, which pays for each iteration as it begins."""
         scope, counter = self.scope, self.scope.fresh("n")
@@ -236,7 +235,6 @@ class Translator:
         code = Code.joined([start, code]).under(f"for {counter} in range(1 << 62):")
         code.statements, code.in_loops = 1, 0
         return code
->>>>>>> theirs
 
     def _block(self, realize: Node) -> Code:
         block, scalar = realize.block, self._expressions.scalar
