@@ -19,9 +19,11 @@ class Fact(StrEnum):
     REDUCTION = "given a reduction"
     CROSS_THREAD_REDUCTION = "given a reduction across threads"
     INIT_ALONE = "given an init with no reduction axis"
+    RECOMPUTATION = "given a block that a loop repeats"
     VIRTUAL_THREAD = "given a virtual thread"
     VECTOR = "given a vector"
     STRIDED_VECTOR = "given a strided vector"
+    UNALIGNED_VECTOR = "given a vector store that may be unaligned"
     SHARED = "given shared memory"
     DYNAMIC_SHARED = "given dynamic shared memory"
     FRAGMENT = "given a wmma fragment"
@@ -34,10 +36,6 @@ class Fact(StrEnum):
     FLOAT64 = "given floats of 64 bits"
 
     KEEPS_ARITHMETIC = "keeps the operators and constants"
-    KEEPS_INDICES = "keeps every index"
-    ADDS_NO_INDEX = "adds no index"
-    KEEPS_GUARDS = "keeps every guard"
-    ADDS_NO_GUARD = "adds no guard"
     KEEPS_SIZES = "keeps the buffers' sizes"
     KEEPS_BARRIERS = "keeps every barrier"
     KEEPS_STORES = "keeps every store"
@@ -54,8 +52,14 @@ class Fact(StrEnum):
 # Those that come and go among the failures of one defect, with the workload and the rest of the schedule.
 _INCIDENTAL = frozenset(
     {Fact.CONDITIONAL_LOAD, Fact.DIVIDED_INDEX, Fact.SUBTRACTED_INDEX, Fact.REDUCTION, Fact.SHARED}
-    | {Fact.KEEPS_INDICES, Fact.ADDS_NO_INDEX, Fact.KEEPS_GUARDS, Fact.ADDS_NO_GUARD, Fact.KEEPS_SIZES}
-    | {Fact.KEEPS_STORES, Fact.OUTPUTS_RIGHT, Fact.UNWRITTEN}
+    | {
+        Fact.UNALIGNED_VECTOR,
+        Fact.RECOMPUTATION,
+        Fact.KEEPS_SIZES,
+        Fact.KEEPS_STORES,
+        Fact.OUTPUTS_RIGHT,
+        Fact.UNWRITTEN,
+    }
 )
 
 

@@ -66,7 +66,7 @@ def test_a_failure_needs_each_fact_of_the_trigger_and_no_other():
 def test_with_no_trigger_in_the_file_the_firm_facts_are_needed():
     plain = replace(GUARD, trigger=None)
     assert not same_defect(plain, without(GUARD, Fact.KEEPS_ARITHMETIC))
-    assert same_defect(plain, without(GUARD, Fact.KEEPS_INDICES))
+    assert same_defect(plain, without(GUARD, Fact.KEEPS_SIZES))
 
 
 def test_an_error_is_known_by_where_it_was_raised_and_not_by_its_line():

@@ -1,5 +1,6 @@
 """Finding which facts hold of a miscompilation, from the program on both sides of its culprit."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -50,10 +51,12 @@ def facts_of_step(
     return _phrases([*before.constructs, *kept, *_of_the_failure(violations)])
 
 
-def facts_of_codegen(scheduled: Snapshot) -> tuple[str, ...]:
+def facts_of_codegen(scheduled: Snapshot, lowered: Snapshot) -> tuple[str, ...]:
     """Return the facts of a code generator, to which types and intrinsics matter, and loops do not."""
     given = _Contents(scheduled)
     printed = given.constructs & {Fact.VECTOR, Fact.SHARED, Fact.DYNAMIC_SHARED, Fact.FRAGMENT}
+    if Fact.VECTOR in printed and any(map(_may_be_unaligned, lowered.statements("BufferStore"))):
+        printed.add(Fact.UNALIGNED_VECTOR)
     types = (fact for dtype in given.dtypes for fact in _named("dtype", dtype))
     return _phrases([*printed, *types, *map(calls, given.intrinsics)])
 
@@ -67,24 +70,13 @@ def _named(what: str, name: str) -> Iterator[Fact]:
 
 
 def _kept(before: "_Contents", after: "_Contents") -> Iterator[Fact]:
-    indices = _texts(before.indices), _texts(after.indices)
-    guards = _texts(before.guards), _texts(after.guards)
     holds = {
         Fact.KEEPS_ARITHMETIC: before.arithmetic == after.arithmetic,
-        Fact.KEEPS_INDICES: indices[0] <= indices[1],
-        Fact.ADDS_NO_INDEX: indices[1] <= indices[0],
-        Fact.KEEPS_GUARDS: guards[0] <= guards[1],
-        Fact.ADDS_NO_GUARD: guards[1] <= guards[0],
         Fact.KEEPS_SIZES: all(after.sizes.get(name, size) == size for name, size in before.sizes.items()),
         Fact.KEEPS_BARRIERS: before.counts["barriers"] <= after.counts["barriers"],
         Fact.KEEPS_STORES: before.counts["stores"] <= after.counts["stores"],
     }
     return filter(holds.__getitem__, holds)
-
-
-def _texts(expressions: Iterable[Node]) -> set[str]:
-    """Return the expressions as text, since a step may make new variables for the same loops."""
-    return set(map(str, {hash(each): each for each in expressions}.values()))
 
 
 def _of_the_failure(violations: Mapping[ViolationKind, Violation]) -> Iterator[Fact]:
@@ -103,6 +95,27 @@ def _of_the_failure(violations: Mapping[ViolationKind, Violation]) -> Iterator[F
             yield Fact.RACE_AT_ONE_INDEX if str(earlier) == str(later) else Fact.RACE_AT_TWO_INDICES
 
 
+def _variables(expressions: Iterable[Node]) -> set[int]:
+    return {hash(variable) for each in expressions for variable in variables_in(each)}
+
+
+def _may_be_unaligned(store: Node) -> bool:
+    index = store.indices[-1]
+    return kind(index) == "Ramp" and _known_factor(index.base) % int(index.lanes) != 0
+
+
+def _known_factor(index: Node) -> int:
+    """Return a number that divides the index whatever its variables are."""
+    match kind(index):
+        case "IntImm":
+            return int(index)
+        case "Mul":
+            return _known_factor(index.a) * _known_factor(index.b)
+        case "Add" | "Sub" | "FloorMod":
+            return math.gcd(_known_factor(index.a), _known_factor(index.b))
+    return 1
+
+
 class _Contents:
     """What a program is made of. `arithmetic` has the operators and constants that act on its data."""
 
@@ -111,8 +124,6 @@ class _Contents:
         self.arithmetic: set[str] = set()
         self.intrinsics: set[str] = set()
         self.dtypes: set[str] = set()
-        self.indices: list[Node] = []
-        self.guards: list[Node] = []
         self.sizes: dict[str, str] = {}
         self.counts: Counter[str] = Counter()
         for function in program.functions:
@@ -138,7 +149,7 @@ class _Contents:
             case "AllocBuffer":
                 self._allocation(statement.buffer)
             case "IfThenElse":
-                self._guard(statement.condition)
+                self._note(Fact.GUARD)
             case "BufferStore":
                 self.counts["stores"] += 1
                 self._access(statement.buffer, statement.indices)
@@ -150,16 +161,15 @@ class _Contents:
         block = realize.block
         bindings = zip(block.iter_vars, realize.iter_values, strict=True)
         reduced = [value for axis, value in bindings if axis.iter_type == REDUCTION_AXIS]
-        threads = {
-            hash(it.loop_var) for it in around if kind(it) == "For" and "threadIdx" in str(launched_axis(it))
-        }
-        used = {hash(variable) for value in reduced for variable in variables_in(value)}
-        self._note(Fact.CROSS_THREAD_REDUCTION, threads & used)
+        loops = [each for each in around if kind(each) == "For"]
+        threads = {hash(loop.loop_var) for loop in loops if "threadIdx" in str(launched_axis(loop))}
+        repeating = {hash(loop.loop_var) for loop in loops if not is_one(loop.extent)}
+        self._note(Fact.CROSS_THREAD_REDUCTION, threads & _variables(reduced))
+        self._note(Fact.RECOMPUTATION, repeating - _variables(realize.iter_values))
         self._note(Fact.REDUCTION, reduced)
         self._note(Fact.INIT_ALONE, block.init is not None and not reduced)
         self._note(Fact.IF_AROUND_BLOCK, any(kind(each) == "IfThenElse" for each in around))
-        if not is_one(realize.predicate):
-            self._guard(realize.predicate)
+        self._note(Fact.GUARD, not is_one(realize.predicate))
         for value in realize.iter_values:
             self._index(value)
         for buffer in block.alloc_buffers:
@@ -169,18 +179,9 @@ class _Contents:
         self.sizes[str(buffer.name)] = str(buffer.shape)
         self.constructs.update(_named("scope", buffer.scope()))
 
-    def _guard(self, condition: Node) -> None:
-        self._note(Fact.GUARD)
-        if kind(condition) == "And":
-            self._guard(condition.a)
-            self._guard(condition.b)
-        else:
-            self.guards.append(condition)
-
     def _access(self, buffer: Node, indices: Iterable[Node]) -> None:
         self.dtypes.add(dtype_of(buffer))
         for index in indices:
-            self.indices.append(index)
             self._index(index)
 
     def _index(self, index: Node) -> None:

@@ -215,7 +215,7 @@ class _Tracer:
 
     def _facts(self, step: Snapshot, violations: Violations) -> tuple[str, ...]:
         if step.kind == "codegen":
-            return facts_of_codegen(self._recorder.scheduling[-1])
+            return facts_of_codegen(self._recorder.scheduling[-1], self._recorder.snapshots[-1])
         if step.kind not in ("primitive", "pass"):
             return ()
         if step is self._raiser:
