@@ -27,7 +27,7 @@ def drawn(kernel: Kernel, buffers: Sequence[Buffer], any_floats: bool) -> str:
         is_float = "float" in buffer.dtype
         if buffer.is_filled and buffer.values.data and not is_float and inputs[buffer.name].size <= FEW:
             return _literal(inputs[buffer.name])
-        if any_floats and is_float and buffer.dtype[-2:] not in ("32", "64"):
+        if any_floats and is_narrow_float(buffer):
             ranges[buffer.dtype] = _HALF_RANGE
         elif buffer.is_filled and not (any_floats and is_float and buffer.dtype in ranges):
             ranges[buffer.dtype] = _range_of(buffer, inputs[buffer.name])
@@ -60,8 +60,13 @@ def written_out(kernel: Kernel, buffers: Sequence[Buffer]) -> tuple[str, list[st
     return f"arrays = [{', '.join(arrays)}]", list(map(_literal, expected))
 
 
+def is_narrow_float(buffer: Buffer) -> bool:
+    return "float" in buffer.dtype and buffer.dtype not in ("float32", "float64")
+
+
 def _literal(array: Array) -> str:
-    return " ".join(literal(array).split())  # on one line, which `layout` wraps
+    """Return code for the array on one line, which `layout` wraps."""
+    return " ".join(literal(array).split()).removesuffix(f".reshape({array.size})")
 
 
 def _range_of(buffer: Buffer, values: Array) -> Range:

@@ -23,7 +23,8 @@ def compiles(case: Case, arch: str, with_nvrtc: bool) -> Code:
     is_model = isinstance(case.workload, Graph)
     target = target_of(case, arch)
     if is_model:  # dlight's rules would ask a device for these
-        target = target.replace("}", ', "max_threads_per_block": 1024, "max_shared_memory_per_block": 49152}')
+        limits = ', "max_threads_per_block": 1024, "max_shared_memory_per_block": 49152}'
+        target = f"tvm.target.Target({target.replace('}', limits)})"
     build = in_context(case, f"lib = tvm.compile({'Module' if is_model else 'sch.mod'}, target={target})")
     kernels = f"lib.mod{'.imports[0]' * is_model}.imports"
     compiled = f'nvcc.compile_cuda({kernels}[0].inspect_source(), "{case.target.image}", "{arch}")'

@@ -8,14 +8,15 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from repro.check.harness import Harness
+from repro.compilers.tvm.edits import order
 from repro.compilers.tvm.edits.candidate import Candidate, lets_tvm_choose
 from repro.compilers.tvm.workarounds import Workarounds
 from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.checked import Checked
-from repro.model.errors import InputError
+from repro.model.errors import HarnessError, InputError
 from repro.model.workloads import Graph
-from repro.reduce.nearest import differences, neighbours
+from repro.reduce.nearest import differences
 from repro.reduce.reduction import nearest_passing
 
 Control = tuple[str, Case]  # the words complete "It passes ..."
@@ -37,7 +38,12 @@ class Controls:
         yield from self.nearest
         if not self._has_own_steps:
             yield from itertools.islice(self._other_workloads(), _MOST)
-        if not isinstance(self._case.workload, Graph):
+        cause = self._failing.verdict.cause
+        is_unmade = cause is not None and (cause.kind, self._failing.verdict.stage) == (
+            "workload",
+            "schedule",
+        )
+        if not (is_unmade or isinstance(self._case.workload, Graph)):  # a workaround needs a function
             yield from itertools.islice(self._workarounds(), _MOST)
 
     @functools.cached_property
@@ -56,14 +62,15 @@ class Controls:
 
     def _other_workloads(self) -> Iterator[Control]:
         with contextlib.suppress(InputError):
-            for each in neighbours(Candidate(self._case)):
-                if each.case.workload != self._case.workload:
-                    yield _control(self._case, replace(self._case, workload=each.case.workload))
+            for propose in itertools.chain.from_iterable(order.for_case(self._case)):
+                for workload in (edit.make().case.workload for edit in propose(Candidate(self._case))):
+                    if workload != self._case.workload:
+                        yield _control(self._case, replace(self._case, workload=workload))
 
     def _workarounds(self) -> Iterator[Control]:
         waves = Workarounds(self._harness.tvm, self._case, self._failing).waves([])
         for each in itertools.chain.from_iterable(waves):
-            with contextlib.suppress(InputError, WorkerLost):
+            with contextlib.suppress(HarnessError, InputError, WorkerLost):
                 yield f"where {each.sentence}", each.make()
 
 

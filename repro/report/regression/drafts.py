@@ -1,6 +1,5 @@
 """The tests that might show a fault, the best first. Only running one tells whether it does."""
 
-import contextlib
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -16,16 +15,17 @@ from repro.model.cause import Traced
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.errors import InputError
-from repro.model.kernel import Kernel
+from repro.model.script_text import scalar_parameters
 from repro.model.verdict import is_run_time
-from repro.model.workloads import Graph, Named
+from repro.model.workloads import Graph, Named, Shipped, TVMScript
 from repro.report.regression import barriers, checks, running
 from repro.report.regression.controls import Controls
 from repro.report.regression.layout import Code
+from repro.report.regression.running import Runs
 from repro.report.regression.subjects import around_pass, given_to_pass, scheduled, serial, spellings
 
 Check = Callable[[Case], Code | None]  # None for a control to which the check cannot be put
-Run = Callable[[Case, Kernel, str], Code | None]  # takes the target as code
+Run = Callable[[Runs, str], Code | None]  # takes the target as code
 _MISMATCH, _ASSERTION, _ILL_FORMED = "Not equal to tolerance", "AssertionError", "undefined variable"
 # By a violation or a diagnosis rule, whether the access is a write.
 _OVERRUNS = {
@@ -93,8 +93,8 @@ class Drafts:
         found = [(self._in_bounds('sch.mod["main"]', after, ""), running.OUT_OF_BOUNDS)]
         if self._harm == "undefined-variable":
             found.append((checks.is_well_formed("sch.mod"), _ILL_FORMED))
-        if self._failing.kernel and is_run_time(self._failing.verdict.symptom):
-            found.append((running.agrees_with_the_cpu(after, self._failing.kernel, running.CPU), _MISMATCH))
+        if is_run_time(self._failing.verdict.symptom):
+            found.append((self._run(Runs.agrees_with_the_cpu, running.CPU)(after), _MISMATCH))
         for check, says in found:
             if check:
                 control = f"without the last step, `{name}`", scheduled(before) + check
@@ -144,28 +144,33 @@ class Drafts:
                 yield from self._of_the_case(
                     partial(checks.has_no_barrier_in, node, arch=self._arch), _ASSERTION
                 )
-        if self._kind in ("workload", "rule"):
-            is_named = self._kind == "workload" and isinstance(case.workload, Named)  # so it has no threads
-            in_bounds = partial(
-                self._in_bounds, "func" if is_named else 'sch.mod["main"]', script="" if is_named else None
-            )
-            edit = partial(replace, steps=()) if is_named else _as_it_is
-            yield from self._of_the_case(in_bounds, running.OUT_OF_BOUNDS, edit)
-        if self._kind in ("primitive", "pass"):
-            yield from self._of_the_case(
-                self._run(running.agrees_with_the_cpu, running.CPU), _MISMATCH, serial
-            )
+        if self._kind == "workload" and isinstance(
+            case.workload, Named
+        ):  # it needs no step, and has no threads
+            in_bounds = partial(self._in_bounds, "func", script="")
+            yield from self._of_the_case(in_bounds, running.OUT_OF_BOUNDS, partial(replace, steps=()))
+        elif self._kind in ("workload", "rule"):
+            in_bounds = partial(self._in_bounds, 'sch.mod["main"]', script=None)
+            yield from self._of_the_case(in_bounds, running.OUT_OF_BOUNDS)
         is_the_operator = self._cause is not None and self._cause.kind == "workload"
-        if is_the_operator or isinstance(case.workload, Graph):
+        has_threads = isinstance(case.workload, Shipped) and not case.steps
+        runs: list[Run] = [Runs.gives_the_reference]
+        if not (is_the_operator or has_threads):
+            runs.insert(0, Runs.agrees_with_the_cpu)
+        if isinstance(case.workload, Graph):
+            yield from self._of_the_case(self._run(Runs.gives_the_reference, running.CPU), _MISMATCH)
+        elif is_the_operator and not has_threads:
             yield from self._of_the_case(
-                self._run(running.gives_the_reference, running.CPU), _MISMATCH, serial
+                self._run(runs[0], running.CPU), _MISMATCH, partial(replace, steps=())
             )
+        elif self._kind in ("primitive", "pass") and not (has_threads or lets_tvm_choose(case)):
+            yield from self._of_the_case(self._run(runs[0], running.CPU), _MISMATCH, serial)
         is_plain = case.target.arch == "native" and not case.target.attributes
         target = '"cuda"' if is_plain else checks.target_of(case, self._arch)
-        on_gpu: list[Run] = [running.agrees_with_the_cpu] * (not is_the_operator) + [
-            running.gives_the_reference
-        ]
-        for run in [running.launches] if self._failing.verdict.fault in _TRAPS else on_gpu:
+        if self._cause and is_the_operator and self._cause.done.name == "unset-output":
+            written = self._run(Runs.writes_its_output, target)
+            yield from self._of_the_case(written, running.UNWRITTEN, needs_gpu=True)
+        for run in [Runs.launches] if self._failing.verdict.fault in _TRAPS else runs:
             yield from self._of_the_case(self._run(run, target), needs_gpu=True)
 
     def _of_the_case(
@@ -194,26 +199,34 @@ class Drafts:
         return checks.compiles(case, arch or self._arch, with_nvrtc=self._failing.verdict.stage == "compile")
 
     def _run(self, run: Run, target: str) -> Check:
-        return lambda case: run(case, kernel, target) if (kernel := self._kernel_of(case)) else None
+        return lambda case: run(runs, target) if (runs := self._runs_of(case)) else None
 
     def _in_bounds(self, function: str, case: Case, script: str | None) -> Code | None:
         """Return the check of bounds, if the fault is an overrun. `script` is as for `stays_in_bounds`."""
-        writes = _OVERRUNS.get(self._harm or str(self._failing.verdict.rule))
-        if (
-            writes is None
-            or not is_run_time(self._failing.verdict.symptom)
-            or not (kernel := self._kernel_of(case))
-        ):
+        verdict = self._failing.verdict
+        writes = _OVERRUNS.get(self._harm or str(verdict.rule))
+        if writes is None or not is_run_time(verdict.symptom) or not (runs := self._runs_of(case)):
             return None
-        return running.stays_in_bounds(function, case, kernel, writes, script)
+        return runs.stays_in_bounds(function, writes, script)
 
-    def _kernel_of(self, case: Case) -> Kernel | None:
-        """Return a kernel with the case's parameters and their values."""
-        if case.workload == self._case.workload:
-            return self._failing.kernel
-        with contextlib.suppress(InputError):
-            return self._harness.check(case, cells=[FORK]).kernel
-        return None
+    def _runs_of(self, case: Case) -> Runs | None:
+        """Return the writer of the case's runs, or None if it has no kernel to take their arrays from."""
+        kernel, workload = self._failing.kernel, case.workload
+        try:
+            if workload != self._case.workload:
+                kernel = self._harness.check(case, cells=[FORK]).kernel
+        except InputError:
+            return None
+        sizes = workload.sizes if isinstance(workload, TVMScript | Shipped) else {}
+        return kernel and Runs(case, kernel, {at: sizes[name] for at, name in self._scalars.items()})
+
+    @cached_property
+    def _scalars(self) -> dict[int, str]:
+        """The names of the function's scalar parameters, by position."""
+        if isinstance(workload := self._case.workload, Shipped):  # only TVM has its text
+            listed = self._harness.tvm.stages(self._case, self._arch)
+            return scalar_parameters(listed.stages[0].text or "") if listed else {}
+        return scalar_parameters(workload.source) if isinstance(workload, TVMScript) else {}
 
     @cached_property
     def _inputs(self) -> list[tuple[str, str]]:

@@ -1,20 +1,19 @@
 """The checks that run the function: for its bounds, for its result, or only to see that it does not trap."""
 
-import json
 import math
 import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from repro.compilers.tvm.graph_script import parameters_of
 from repro.model.case import Case
 from repro.model.kernel import Buffer, Kernel
-from repro.model.script_text import scalar_parameters
-from repro.model.workloads import Graph, Named, TVMScript
-from repro.model.workloads.shipped import Shipped
+from repro.model.workloads import Graph, Named
 from repro.report.regression import arrays
 from repro.report.regression.layout import Code
 from repro.report.regression.subjects import in_context
 
-CPU, OUT_OF_BOUNDS = '"llvm"', "out of bounds"
+CPU, OUT_OF_BOUNDS, UNWRITTEN = '"llvm"', "out of bounds", "a row is never written"
 _RNG = "rng = np.random.default_rng(0)"
 _DRAWS = 16  # of the inputs of an output with one or two elements, which one draw may leave right by chance
 # By a sign in the function's text, the edit that it needs to be built for a CPU.
@@ -50,99 +49,106 @@ _WRITES = {
 }
 
 
-def stays_in_bounds(function: str, case: Case, kernel: Kernel, writes: bool, script: str | None) -> Code:
-    """Run the function on the CPU with a check around each write, or else each read.
+@dataclass(frozen=True)
+class Runs:
+    """Writes the checks of one case. A `target` is code, and `scalars` are the arguments that are no arrays."""
 
-    `script` is its text, or None if it may hold anything. Threads become loops, and barriers and
-    reductions across threads are dropped: that changes values, but no index.
-    """
-    words = _WRITES if writes else _READS
-    edits = [
-        f"({words['node']}, checked)",
-        *(edit for sign, edit in _FOR_A_CPU.items() if script is None or sign in script),
-    ]
-    helper = _CHECKED.format(**words, message=OUT_OF_BOUNDS, edits=", ".join(edits))
-    call = _call(case, f"tvm.compile(with_bounds_checked({function}), {CPU})", "args")
-    return Code("\n".join([_RNG, _drawn(case, kernel), _tensors("args", CPU), call]), helper)
+    case: Case
+    kernel: Kernel
+    scalars: Mapping[int, float]  # by position
 
+    def stays_in_bounds(self, function: str, writes: bool, script: str | None) -> Code:
+        """Run the function on the CPU with a check around each write, or else each read.
 
-def launches(case: Case, kernel: Kernel, target: str) -> Code:
-    """Run the schedule or the model on a GPU, and wait for it."""
-    build, run = _built(case, target)
-    return Code("\n".join([build, _RNG, _drawn(case, kernel), run, "tvm.cuda().sync()"]))
+        `script` is its text, or None if it may hold anything. Threads become loops, and barriers and
+        reductions across threads are dropped: that changes values, but no index.
+        """
+        words = _WRITES if writes else _READS
+        needed = (edit for sign, edit in _FOR_A_CPU.items() if script is None or sign in script)
+        edits = ", ".join([f"({words['node']}, checked)", *needed])
+        call = f"tvm.compile(with_bounds_checked({function}), {CPU})({self._arguments('args')})"
+        helper = _CHECKED.format(**words, message=OUT_OF_BOUNDS, edits=edits)
+        return Code("\n".join([_RNG, self._drawn(), _tensors("args", CPU), call]), helper)
 
+    def launches(self, target: str) -> Code:
+        """Run the schedule or the model on a GPU, and wait for it."""
+        build, run = self._built(target)
+        return Code("\n".join([build, _RNG, self._drawn(), run, "tvm.cuda().sync()"]))
 
-def agrees_with_the_cpu(case: Case, kernel: Kernel, target: str) -> Code:
-    """Compare the schedule or the model, built for the target, with the unscheduled one built for LLVM."""
-    (build, run), (plain, expect) = _built(case, target), _built(case, CPU, is_reference=True)
-    wanted = [f"want{place}.numpy()" for place in _places(case, kernel)]
-    trial = "\n".join([_drawn(case, kernel), run, expect, *_comparisons(case, kernel, wanted)])
-    if sum(math.prod(each.shape) for each in kernel.outputs) <= 2:
-        trial = f"for _ in range({_DRAWS}):\n{textwrap.indent(trial, '    ')}"
-    return Code("\n".join([build, plain, _RNG, trial]))
+    def agrees_with_the_cpu(self, target: str) -> Code:
+        """Compare the schedule or the model, built for the target, with the unscheduled one on LLVM."""
+        (build, run), (plain, expect) = self._built(target), self._built(CPU, is_reference=True)
+        wanted = [f"want{place}.numpy()" for place in self._places()]
+        trial = "\n".join([self._drawn(), run, expect, *self._comparisons(wanted)])
+        if sum(math.prod(each.shape) for each in self.kernel.outputs) <= 2:
+            trial = f"for _ in range({_DRAWS}):\n{textwrap.indent(trial, '    ')}"
+        return Code("\n".join([build, plain, _RNG, trial]))
 
+    def gives_the_reference(self, target: str) -> Code | None:
+        """Compare with the expected output, written out. None if that or the inputs would be too long."""
+        if (written := arrays.written_out(self.kernel, self._parameters())) is None:
+            return None
+        build, run = self._built(target)
+        return Code("\n".join([build, written[0], run, *self._comparisons(written[1])]))
 
-def gives_the_reference(case: Case, kernel: Kernel, target: str) -> Code | None:
-    """Compare with the expected output, written out. None if that or the inputs would be too long."""
-    if (written := arrays.written_out(kernel, _parameters(case, kernel))) is None:
-        return None
-    build, run = _built(case, target)
-    return Code("\n".join([build, written[0], run, *_comparisons(case, kernel, written[1])]))
+    def writes_its_output(self, target: str) -> Code | None:
+        """See that no row of the first output keeps its values. None if it is a model's, or holds no floats."""
+        first, place = self.kernel.outputs[0], self._places()[0]
+        if isinstance(self.case.workload, Graph) or "float" not in first.dtype:
+            return None
+        build, run = self._built(target)
+        before = f"arrays{place}" if first.in_place else "np.inf"
+        fill = [f"arrays{place}[...] = {before}"] * (not first.in_place)
+        kept = f"(got{place}.numpy() == {before}).all(axis=-1).any()"
+        return Code("\n".join([build, _RNG, self._drawn(), *fill, run, f'assert not {kept}, "{UNWRITTEN}"']))
 
+    def _built(self, target: str, is_reference: bool = False) -> tuple[str, str]:
+        """Return code that builds for the target, and code that runs that on `arrays`."""
+        lib, results = ("reference", "want") if is_reference else ("lib", "got")
+        if isinstance(self.case.workload, Graph):
+            device = "tvm.cpu()" if target == CPU else "tvm.cuda()"
+            built = f"tvm.compile(Module, tvm.target.Target({target}))"
+            build = f'{lib} = relax.VirtualMachine({built}, {device})["main"]'
+            run = f"{_tensors('args', target)}\n{results} = {lib}(*args)"
+        else:
+            build = f"{lib} = tvm.compile({'func' if is_reference else 'sch.mod'}, {target})"
+            run = f"{_tensors(results, target)}\n{lib}({self._arguments(results)})"
+        return build if is_reference else in_context(self.case, build), run
 
-def _built(case: Case, target: str, is_reference: bool = False) -> tuple[str, str]:
-    """Return code that builds for the target, and code that runs that on `arrays`."""
-    lib, results = ("reference", "want") if is_reference else ("lib", "got")
-    if isinstance(case.workload, Graph):
-        device = "tvm.cpu()" if target == CPU else "tvm.cuda()"
-        build = f'{lib} = relax.VirtualMachine(tvm.compile(Module, {target}), {device})["main"]'
-        run = f"{_tensors('args', target)}\n{results} = {lib}(*args)"
-    else:
-        build = f"{lib} = tvm.compile({'func' if is_reference else 'sch.mod'}, {target})"
-        run = f"{_tensors(results, target)}\n{_call(case, lib, results)}"
-    return build if is_reference else in_context(case, build), run
+    def _places(self) -> list[str]:
+        """Return the subscript of each output among a run's results."""
+        count = len(self.kernel.outputs)
+        if isinstance(self.case.workload, Graph):
+            return [f"[{at}]" * (count > 1) for at in range(count)]
+        return [f"[{at}]" for at, each in enumerate(self._parameters()) if each.role == "output"]
+
+    def _comparisons(self, wanted: list[str]) -> list[str]:
+        least = 1e-2 if any(map(arrays.is_narrow_float, self.kernel.buffers)) else 1e-5
+        relative, absolute = self.kernel.tolerance.relative, self.kernel.tolerance.absolute
+        tolerance = f"rtol={max(relative, least):.2g}, atol={max(absolute, least):.2g}"
+        pairs = zip(self._places(), wanted, strict=True)
+        return [f"tvm.testing.assert_allclose(got{at}.numpy(), {want}, {tolerance})" for at, want in pairs]
+
+    def _drawn(self) -> str:
+        return arrays.drawn(self.kernel, self._parameters(), isinstance(self.case.workload, Named))
+
+    def _parameters(self) -> list[Buffer]:
+        if isinstance(
+            graph := self.case.workload, Graph
+        ):  # its constants come last, and it makes its outputs
+            inputs = [each for each in self.kernel.buffers if each.role == "input"]
+            return inputs[: len(parameters_of(graph.plain()))]
+        return [each for each in self.kernel.buffers if each.role != "workspace"]
+
+    def _arguments(self, tensors: str) -> str:
+        """Return the arguments of a call, with the scalars among the list `tensors`."""
+        count, taken, arguments = len(self._parameters()), 0, []
+        for earlier, (position, value) in enumerate(self.scalars.items()):
+            arguments += [f"*{tensors}[{taken}:{position - earlier}]"] * (position - earlier > taken)
+            arguments.append(repr(value))
+            taken = position - earlier
+        return ", ".join(arguments + [f"*{tensors}{f'[{taken}:]' * bool(taken)}"] * (taken < count))
 
 
 def _tensors(name: str, target: str) -> str:
     return f"{name} = [tvm.runtime.tensor(array{', tvm.cuda()' * (target != CPU)}) for array in arrays]"
-
-
-def _places(case: Case, kernel: Kernel) -> list[str]:
-    """Return the subscript of each output among a run's results."""
-    if isinstance(case.workload, Graph):
-        return [f"[{at}]" * (len(kernel.outputs) > 1) for at in range(len(kernel.outputs))]
-    return [f"[{at}]" for at, each in enumerate(_parameters(case, kernel)) if each.role == "output"]
-
-
-def _comparisons(case: Case, kernel: Kernel, wanted: list[str]) -> list[str]:
-    is_half = any("float" in each.dtype and each.dtype[-2:] not in ("32", "64") for each in kernel.buffers)
-    least = 1e-2 if is_half else 1e-5
-    tolerance = (
-        f"rtol={max(kernel.tolerance.relative, least):.2g}, atol={max(kernel.tolerance.absolute, least):.2g}"
-    )
-    pairs = zip(_places(case, kernel), wanted, strict=True)
-    return [f"tvm.testing.assert_allclose(got{place}.numpy(), {want}, {tolerance})" for place, want in pairs]
-
-
-def _drawn(case: Case, kernel: Kernel) -> str:
-    return arrays.drawn(kernel, _parameters(case, kernel), any_floats=isinstance(case.workload, Named))
-
-
-def _parameters(case: Case, kernel: Kernel) -> list[Buffer]:
-    if isinstance(case.workload, Graph):  # its constants come after its inputs, and it allocates its outputs
-        inputs = [each for each in kernel.buffers if each.role == "input"]
-        return inputs[: len(parameters_of(case.workload.plain()))]
-    return [each for each in kernel.buffers if each.role != "workspace"]
-
-
-def _call(case: Case, lib: str, tensors: str) -> str:
-    """Return code that calls the built function on the list `tensors`, with its scalars among them."""
-    workload, sizes = case.workload, {}
-    if isinstance(workload, TVMScript):
-        sizes = {name: workload.sizes[name] for name in scalar_parameters(workload.source).values()}
-    elif isinstance(workload, Shipped):  # which of them are parameters is known only to TVM
-        sizes = workload.sizes
-    if not sizes:
-        return f"{lib}(*{tensors})"
-    arguments = "sizes[p.name] if p.name in sizes else next(tensors) for p in func.params"
-    return f"sizes, tensors = {json.dumps(sizes)}, iter({tensors})\n{lib}(*({arguments}))"

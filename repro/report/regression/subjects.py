@@ -39,7 +39,7 @@ def scheduled(case: Case, refusable: tuple[str, int] | None = None) -> Code:
     if isinstance(case.workload, Graph):
         graph = case.workload.plain()
         return Code(relax_module(graph).rstrip(), imports=tuple(relax_imports(graph)))
-    text = "\n".join(listing(case))
+    text = "\n".join(listing(case)).strip()
     if (name := function_name(case)) != "func":
         text = re.sub(rf"(?<=def ){name}\b|(?<=[( ]){name}(?=[,)}}])", "func", text)
     lines = text.split("\n")
@@ -53,7 +53,8 @@ def scheduled(case: Case, refusable: tuple[str, int] | None = None) -> Code:
     needed = imports(case)
     if isinstance(case, Rewritten):  # only a control is, and it runs beside kernel-repro
         needed.append("from repro.compilers.tvm.rewrites import rewritten")
-        lines.insert(lines.index("") + 1, f"func = rewritten(func, {list(case.before)})")
+        last_gap = max(at for at, line in enumerate(lines) if not line)
+        lines.insert(last_gap + 1, f"func = rewritten(func, {list(case.before)})")
         lines.append(f'sch = s_tir.Schedule(rewritten(sch.mod["main"], {list(case.after)}))')
     return Code("\n".join(lines), imports=tuple(needed))
 

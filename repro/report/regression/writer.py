@@ -1,6 +1,7 @@
 """Choosing a report's regression test: the first draft that fails for the defect, and passes on a control."""
 
 import contextlib
+import dataclasses
 import itertools
 import re
 import signal
@@ -48,7 +49,8 @@ def regression_for(
     that this machine can run has failed for the defect. One with a check of its own has also passed on a
     control, since otherwise that check might be what is wrong.
     """
-    cause = traced.cause
+    cause = traced.cause or checked.verdict.cause
+    traced = dataclasses.replace(traced, cause=cause)
     if checked.verdict.blame != "compiler" or printed.is_raw or (cause and cause.kind == "toolchain"):
         return Regression(no_test="the fault is not known to be TVM's")
     drafts: list[Iterable[Draft]] = []
