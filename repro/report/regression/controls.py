@@ -5,7 +5,7 @@ import functools
 import itertools
 from collections.abc import Iterator
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from repro.check.harness import Harness
 from repro.compilers.tvm.edits import order
@@ -15,7 +15,7 @@ from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError, InputError
-from repro.model.workloads import Graph
+from repro.model.workloads import Graph, Shipped
 from repro.reduce.nearest import differences
 from repro.reduce.reduction import nearest_passing
 
@@ -61,6 +61,10 @@ class Controls:
         )
 
     def _other_workloads(self) -> Iterator[Control]:
+        if isinstance(shipped := self._case.workload, Shipped):  # a failing one may be the simplest there is
+            for change in _other_values(shipped):
+                with contextlib.suppress(InputError):
+                    yield _control(self._case, replace(self._case, workload=replace(shipped, **change)))
         with contextlib.suppress(InputError):
             for propose in itertools.chain.from_iterable(order.for_case(self._case)):
                 for workload in (edit.make().case.workload for edit in propose(Candidate(self._case))):
@@ -74,7 +78,19 @@ class Controls:
                 yield f"where {each.sentence}", each.make()
 
 
+def _other_values(workload: Shipped) -> Iterator[dict[str, object]]:
+    """Yield changes of one parameter each, the last and so the least basic first. Not all are valid."""
+    for name, value in reversed(asdict(workload).items()):
+        if isinstance(value, int):
+            yield {name: not value if isinstance(value, bool) else 2 * value or 1}
+        elif name == "dtype":
+            yield {name: "float16" if value == "float32" else "float32"}
+
+
 def _control(failing: Case, other: Case) -> Control:
     words = ", ".join(differences(failing, other)) or "with its steps on other loops"
+    if isinstance(old := failing.workload, Shipped) and isinstance(new := other.workload, Shipped):
+        changed = (f"{name}={value}" for name, value in asdict(new).items() if value != getattr(old, name))
+        words = f"with {' and '.join(changed)}"
     # A function's whole text is one of its fields.
     return (words if len(words) < 200 and "\n" not in words else "on a slightly different workload"), other

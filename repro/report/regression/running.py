@@ -51,11 +51,11 @@ _WRITES = {
 
 @dataclass(frozen=True)
 class Runs:
-    """Writes the checks of one case. A `target` is code, and `scalars` are the arguments that are no arrays."""
+    """Writes the checks of one case. A `target` is given as code."""
 
     case: Case
     kernel: Kernel
-    scalars: Mapping[int, float]  # by position
+    scalars: Mapping[int, float]  # its other arguments, by position
 
     def stays_in_bounds(self, function: str, writes: bool, script: str | None) -> Code:
         """Run the function on the CPU with a check around each write, or else each read.
@@ -92,7 +92,7 @@ class Runs:
         return Code("\n".join([build, written[0], run, *self._comparisons(written[1])]))
 
     def writes_its_output(self, target: str) -> Code | None:
-        """See that no row of the first output keeps its values. None if it is a model's, or holds no floats."""
+        """See that no row of the first output keeps its values. None for a model, or for integers."""
         first, place = self.kernel.outputs[0], self._places()[0]
         if isinstance(self.case.workload, Graph) or "float" not in first.dtype:
             return None

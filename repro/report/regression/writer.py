@@ -5,6 +5,7 @@ import dataclasses
 import itertools
 import re
 import signal
+import time
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
@@ -151,7 +152,9 @@ class _Trial:
             draft.says in ran.output if draft.says else read_result(ran, self._symptoms)[0] == "reproduced"
         ):
             return None
-        passes = (words for words, code in draft.controls if self._passes(code, draft))
+        deadline = time.monotonic() + self._harness.settings.timeout
+        in_time = itertools.takewhile(lambda _: time.monotonic() < deadline, draft.controls)
+        passes = (words for words, code in in_time if self._passes(code, draft))
         control = next(passes, None)
         if control is None and (draft.says or draft.needs_gpu):
             return None
