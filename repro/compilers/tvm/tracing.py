@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from repro.compilers.diagnosis import normalize, rule_named
 from repro.compilers.protocol import CheckSource
-from repro.compilers.tvm.messages.lowering import SymptomKind, Trace
+from repro.compilers.tvm.messages.lowering import Plain, SymptomKind, Trace
 from repro.compilers.tvm.opencl_forms import wrong_form
 from repro.compilers.tvm.shipped import own_fault
 from repro.devices.cuda.rules import NO_ASYNC_COPY
@@ -76,7 +76,7 @@ def _through_the_ir(workers: Pool, settings: Settings, failing: Checked, dump_ir
         case.scheduled_by_tvm,
         _symptom_kind(verdict),
         damage_of(verdict),
-        msgspec.to_builtins([b for b in kernel.buffers if b.role != "workspace"] if kernel else []),
+        _parameters(failing),
         kernel.source if kernel and not case.target.unaligned_shared else "",
         kernel.seed if kernel else 0,
         msgspec.to_builtins(kernel.tolerance) if kernel else {},
@@ -96,6 +96,16 @@ def _through_the_ir(workers: Pool, settings: Settings, failing: Checked, dump_ir
             return Traced(no_cause=_WRONG_AS_GIVEN, blame=None if case.scheduled_by_tvm else "unknown")
         return Traced(no_cause="the evaluator and the reference disagree about the unscheduled function")
     return traced
+
+
+def _parameters(failing: Checked) -> list[Plain]:
+    """Return the kernel's parameters. An output says where it was seen to be wrong, for a slice to follow."""
+    buffers = [it for it in failing.kernel.buffers if it.role != "workspace"] if failing.kernel else []
+    wrong = failing.verdict.evidence.mismatch
+    return [
+        msgspec.to_builtins(it) | {"seen_wrong": wrong.index if wrong and wrong.buffer == it.name else None}
+        for it in buffers
+    ]
 
 
 def _blame(traced: Traced, verdict: Verdict, case: Case) -> Blame | None:

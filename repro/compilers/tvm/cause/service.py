@@ -112,9 +112,8 @@ class _Tracer:
                 return self._of_error()
             case "refusal":
                 return self._of_schedule(self._blame(self._raiser, self._request.error))
-            case "misaligned":  # in TIR only a copy or a fragment can be: a vector may lie anywhere
-                misaligned = _only(self._verifier.validate, "misaligned-copy", "misaligned-fragment")
-                return self._search(self._snapshots, misaligned) or self._after_the_ir()
+            case "misaligned":
+                return self._search(self._snapshots, self._verifier.misalignments) or self._after_the_ir()
             case "run":
                 found = self._search(self._snapshots, self._verifier.validate)
                 return found or self._of_overflow() or self._after_the_ir()
