@@ -5,6 +5,7 @@ A defect thus has the same Cause in a graph as in a function by itself.
 
 import dataclasses
 import functools
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,10 @@ if TYPE_CHECKING:
 
 # A graph builds without these. Leaving out FuseOps idles FuseTIR too, so FuseTIR is tried first.
 _OPTIONAL_PASSES = ("FoldConstant", "RewriteDataflowReshape", "FuseTIR", "FuseOps")
+_NO_KERNEL = "unbound-no-kernel"
+# These operators share their code in TOPI for one, two and three spatial axes, and so their defects.
+# The one for two axes stands for them all.
+_OF_ANY_RANK = re.compile(r"(?:(?<=_pool)|(?<=resize))[123]d$")
 _WRONG = "wrong-output"
 
 
@@ -38,7 +43,7 @@ class Narrowing:
         self._harness, self._failing, self._graph = harness, failing, failing.case.workload
         self._verdict, self._has_run = failing.verdict, is_run_time(failing.verdict.symptom)
         self._split = harness.tvm.split(failing.case, failing.verdict.ran_on["arch"])
-        self._seen: list[Checked | None] = []  # each function's check, or None where it could have none
+        self._seen: list[Checked | None] = []  # each function's check, or None where it had none
 
     @functools.cached_property
     def function(self) -> Checked | None:
@@ -76,7 +81,8 @@ class Narrowing:
             is_alike = checked is not None and self._is_alike(checked.verdict)
             return bool(checked and is_alike and Narrowing(self._harness, checked)._unplaced().cause == cause)
 
-        damage = Damage(cause.done.name, f"relax.{self._first_operator(has_that_cause)}")
+        operator = self._first_operator(has_that_cause)
+        damage = Damage(cause.done.name, f"relax.{_OF_ANY_RANK.sub('2d', operator)}")
         return dataclasses.replace(traced, cause=dataclasses.replace(cause, damage=str(damage)))
 
     def _unplaced(self, show: bool = False) -> Traced:
@@ -95,7 +101,8 @@ class Narrowing:
         patient = dataclasses.replace(function, is_confirmed=self._failing.is_confirmed)
         traced, verdict = self._harness.trace(patient, show), function.verdict
         if traced.cause is None and verdict.fault == "missing_thread_binding":
-            damage = Damage(damage_of(verdict), "tvmscript")
+            # Whether TVM then refuses the function depends on its release and on the dtype.
+            damage = Damage("unbound-stage" if verdict.rule == "unbound-stage" else _NO_KERNEL, "tvmscript")
             traced = Traced(Cause("workload", "workload", str(damage), traced.no_cause or ""))
         return dataclasses.replace(traced, blame=traced.blame or verdict.blame)
 
@@ -151,7 +158,12 @@ class Narrowing:
         workload = replace(case.workload, sizes=part.sizes, inputs=inputs)
         # Whatever has no steps is as TVM's pipeline leaves it, which is TVM's choice too.
         target = self._failing.case.target
-        return self._check(replace(case, workload=workload, target=target, scheduled_by_tvm=True))
+        case = replace(case, workload=workload, target=target, scheduled_by_tvm=True)
+        if self._verdict.stage in ("schedule", "lower"):  # one that lowers is spared NVRTC and its reference
+            lowered = self._harness.tvm.lower(case, self._verdict.ran_on["arch"], fresh=False)
+            if lowered.kernel is not None:
+                return None
+        return self._check(case)
 
     def _check(self, case: Case, skipped: Sequence[str] | None = None) -> Checked | None:
         """Check a case as far as the graph came. Return None if it cannot be, which shows nothing."""

@@ -86,8 +86,10 @@ def test_a_result_of_another_type_than_relax_inferred_is_a_fault_of_its_operator
     pooled = Operation("nn.avg_pool1d", (0,), {"pool_size": [2]})
     verdict = traced(harness, Graph((Tensor((1, 1, 4), "int32"),), (pooled, Operation("abs", (1,))))).verdict
     assert (verdict.fault, verdict.blame) == ("compiler_error", "compiler")
-    assert verdict.cause.done.place == "relax.nn.avg_pool1d"
-    assert "int32[1, 1, 3], and gives int64[1, 1, 3]" in verdict.evidence.message
+    assert verdict.cause.done.place == "relax.nn.avg_pool2d"  # which stands for every rank
+    assert (
+        "avg_pool1d is inferred to give int32[1, 1, 3], and gives int64[1, 1, 3]" in verdict.evidence.message
+    )
 
 
 def test_where_each_function_is_right_the_operator_or_the_relax_pass_is_blamed(harness, tmp_path):
