@@ -28,7 +28,7 @@ from repro.report.wording import Road, effect_of
 FACTS, SCRIPT, PROGRAM = "report.json", "repro.py", "repro.cu"
 TEST = "test_regression.py"
 RUNNABLE = (TEST, SCRIPT, PROGRAM)
-_SHORT_SENTENCE = 100  # characters of a description's first sentence, for it to be the title
+_SHORT_SENTENCE = 120  # characters of a description's first sentence, for it to be the title
 DIFF_LINES = 14  # a longer diff of the IR is not read, and is left out
 CANNOT_TEST = 125  # a reproducer's exit status where it could not try; `git bisect run` skips on it
 
@@ -115,6 +115,9 @@ class Report(Data, frozen=True):
     def title(self) -> str:
         """What a user of TVM's defaults sees; for any other defect, the culprit and what it does wrong."""
         road, cause = self.road, self.cause
+        is_its_own_flaw = cause is None or cause.kind == "workload"
+        if road and road.is_shipped and is_its_own_flaw and self._summary:
+            return self._summary
         if road and (road.is_model or road.is_shipped):
             where = (
                 f"for {road.arch}"
@@ -133,11 +136,10 @@ class Report(Data, frozen=True):
     @property
     def flaw(self) -> str:
         """The component with the description's first sentence if that is short, or else with the damage."""
-        cause = self.cause
-        words = (self.description or "").partition(". ")[0].rstrip(". ")
+        cause, words = self.cause, self._summary
         if cause is None:
             return words or f"CUDA: {str(self.verdict.signature).removeprefix(f'{self.verdict.fault}: ')}"
-        if not 0 < len(words) <= _SHORT_SENTENCE:
+        if not words:
             damage = self.harm if self.harm and cause.damage == WRONG_ELEMENTS else cause.done.name
             features = [each for each in self.features if each != cause.name]
             schedule = f", in a schedule with {' and '.join(features)}" * bool(features)
@@ -149,6 +151,12 @@ class Report(Data, frozen=True):
         if words.startswith("It "):  # a description speaks of its culprit
             return f"{component(cause)} {words.removeprefix('It ')}"
         return f"{component(cause)}: {re.sub('^[A-Z](?=[a-z]* )', lambda first: first[0].lower(), words)}"
+
+    @property
+    def _summary(self) -> str:
+        """The description's first sentence, or "" if it is too long for a title that could name a culprit."""
+        words = (self.description or "").partition(". ")[0].rstrip(". ")
+        return words if len(words) <= _SHORT_SENTENCE or self.cause is None else ""
 
     @property
     def effect(self) -> str:

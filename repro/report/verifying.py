@@ -49,6 +49,7 @@ _CONSEQUENCES: dict[Fault, set[Fault]] = {
     "illegal_address": {"wrong_result", "launch_failure"},
     "data_race": {"wrong_result"},
 }
+_TRACEBACK = "Traceback (most recent call last):\n"
 _FRAME = re.compile(r'^  File ".*\n(?:    .*\n)*', re.MULTILINE)
 _PYTEST_TOTAL = re.compile(r"^(?:-+ Captured |=+ warnings summary|1 failed\b).*", re.MULTILINE | re.DOTALL)
 _WARNING = re.compile(
@@ -201,7 +202,8 @@ def read_result(ran: Ran, symptoms: Sequence[Symptom], asserts: bool = False) ->
     if ran.status == 0:
         return "not_reproduced", "exit status 0"
     is_asserted = asserts and shown.startswith("AssertionError")
-    shows_it = is_asserted or any(_shows(symptom, ran, shown) for symptom in symptoms)
+    last = shown.rpartition(_TRACEBACK)[2].strip()  # an error may be raised again in other words
+    shows_it = is_asserted or any(_shows(each, ran, text) for each in symptoms for text in (shown, last))
     return "reproduced" if shows_it else "other_failure", "\n".join([*lines, f"({ran.ending})"])
 
 
@@ -210,8 +212,8 @@ def _relevant_part(output: str) -> str:
     for pattern, _ in _SANITIZER[1:]:
         if found := re.search(rf"^=========.*(?:{pattern})", output, re.MULTILINE):
             return output[found.start() :].partition("=========     Saved host backtrace")[0]
-    if "Traceback (most recent call last):\n" in output:
-        traceback = output.partition("Traceback (most recent call last):\n")[2]
+    if _TRACEBACK in output:
+        traceback = output.partition(_TRACEBACK)[2]
         return _PYTEST_TOTAL.sub("", _FRAME.sub("", traceback).strip()).strip()
     return output.strip()
 

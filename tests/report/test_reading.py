@@ -17,6 +17,7 @@ MISALIGNED = Symptom("misaligned_address", "launch", "misaligned-access")
 OVERRUN = Symptom("illegal_address", "launch", "out-of-bounds-read")
 RACE = Symptom("data_race", "launch", "shared-race")
 CHECK = Symptom("compiler_error", "lower", "check failed: eval_vec_")
+WRAPPED = Symptom("compiler_error", "schedule", "no such key")
 CRASH = Symptom("compiler_crash", "lower", "compiler-crash")
 
 
@@ -40,6 +41,7 @@ def raised(message, source="lib(*got)"):
         (Ran(1, "========= Error: Target application terminated"), RACE, "other_failure"),
         (raised("tvm.error.InternalError: Check failed: (eval_vec_) is false: "), CHECK, "reproduced"),
         (raised("tvm.error.InternalError: Check failed: (other) is false: "), CHECK, "other_failure"),
+        (raised(f"KeyError: 1\n{raised('DiagnosticError: no such key').output}"), WRAPPED, "reproduced"),
         (Ran(-signal.SIGSEGV, ""), CRASH, "reproduced"),
         (Ran(-signal.SIGKILL, ""), CRASH, "other_failure"),
         (Ran(None, ""), CRASH, "other_failure"),
