@@ -21,6 +21,7 @@ from repro.reduce.reduction import nearest_passing
 
 Control = tuple[str, Case]  # the words complete "It passes ..."
 _SEARCH_SECONDS = 5
+_A_TILE = 128  # for a parameter that is 0, such as spare rows
 _MOST = 20  # of each kind
 
 
@@ -82,7 +83,7 @@ def _other_values(workload: Shipped) -> Iterator[dict[str, object]]:
     """Yield changes of one parameter each, the last and so the least basic first. Not all are valid."""
     for name, value in reversed(asdict(workload).items()):
         if isinstance(value, int):
-            yield {name: not value if isinstance(value, bool) else 2 * value or 1}
+            yield {name: not value if isinstance(value, bool) else 2 * value or _A_TILE}
         elif name == "dtype":
             yield {name: "float16" if value == "float32" else "float32"}
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from repro.compilers.tvm.graph_script import parameters_of
 from repro.model.case import Case
 from repro.model.kernel import Buffer, Kernel
-from repro.model.workloads import Graph, Named
+from repro.model.workloads import Graph, Named, Shipped
 from repro.report.regression import arrays
 from repro.report.regression.layout import Code
 from repro.report.regression.subjects import in_context
@@ -28,7 +28,7 @@ def with_bounds_checked(func):
     """Return the function, made serial, with a check around each {verb}."""
     fail = tirx.call_packed("testing.test_raise_error", "AssertionError", "{verb} {message}")
 
-    def checked(access):
+    def checked(access):{exempt}
         pairs = zip(access.indices, access.{buffer}.shape)
         inside = tirx.all(*(tirx.all(i >= 0, i < n) for i, n in pairs))
         return {guarded}
@@ -67,7 +67,13 @@ class Runs:
         needed = (edit for sign, edit in _FOR_A_CPU.items() if script is None or sign in script)
         edits = ", ".join([f"({words['node']}, checked)", *needed])
         call = f"tvm.compile(with_bounds_checked({function}), {CPU})({self._arguments('args')})"
-        helper = _CHECKED.format(**words, message=OUT_OF_BOUNDS, edits=edits)
+        # Checks on all of a shipped kernel's tiles would take LLVM many seconds.
+        is_large = isinstance(self.case.workload, Shipped)
+        exempt = (
+            f'\n        if access.{words["buffer"]}.scope() != "global":\n            return access'
+            * is_large
+        )
+        helper = _CHECKED.format(**words, exempt=exempt, message=OUT_OF_BOUNDS, edits=edits)
         return Code("\n".join([_RNG, self._drawn(), _tensors("args", CPU), call]), helper)
 
     def launches(self, target: str) -> Code:
