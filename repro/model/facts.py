@@ -51,15 +51,9 @@ class Fact(StrEnum):
 
 # Those that come and go among the failures of one defect, with the workload and the rest of the schedule.
 _INCIDENTAL = frozenset(
-    {Fact.CONDITIONAL_LOAD, Fact.DIVIDED_INDEX, Fact.SUBTRACTED_INDEX, Fact.REDUCTION, Fact.SHARED}
-    | {
-        Fact.UNALIGNED_VECTOR,
-        Fact.RECOMPUTATION,
-        Fact.KEEPS_SIZES,
-        Fact.KEEPS_STORES,
-        Fact.OUTPUTS_RIGHT,
-        Fact.UNWRITTEN,
-    }
+    {Fact.CONDITIONAL_LOAD, Fact.DIVIDED_INDEX, Fact.SUBTRACTED_INDEX, Fact.REDUCTION, Fact.RECOMPUTATION}
+    | {Fact.SHARED, Fact.UNALIGNED_VECTOR, Fact.KEEPS_SIZES, Fact.KEEPS_STORES}
+    | {Fact.OUTPUTS_RIGHT, Fact.UNWRITTEN}
 )
 
 

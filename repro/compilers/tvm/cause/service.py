@@ -224,12 +224,17 @@ class _Tracer:
 
     def _of_schedule(self, traced: Traced) -> Traced:
         """Return the trace of an invalid schedule. If TVM chose the steps, blame the rule that did."""
-        if not self._request.by_tvm or (traced.cause and not self._steps):
+        workload, scheduling = self._request.workload, self._recorder.scheduling
+        # Where no steps can say what dlight did, the case holds the function from before it.
+        earlier = None if self._steps else workload.get("unscheduled")
+        if not self._request.by_tvm or (traced.cause and not (self._steps or earlier)):
             return traced
-        if not self._steps:
+        if not (self._steps or earlier):
             return Traced(no_cause="TVM made this function, and none of its rules schedules it")
-        scheduling = self._recorder.scheduling
-        name = schedule_errors.rule_that_gives(scheduling[0].function, scheduling[-1].function, self._target)
+        first = function_for(workload | {"source": earlier}) if earlier else scheduling[0].function
+        name = schedule_errors.rule_that_gives(first, scheduling[-1].function, self._target)
+        if name is None and traced.cause and earlier:
+            return traced
         if name is None:
             why = "TVM chose these steps, and a MetaSchedule trace does not say which rule chose which"
             return Traced(no_cause=why)
