@@ -28,8 +28,3 @@ def _literal(value: object) -> str:
 def double_quoted(code: str) -> str:
     """Respell the strings of TVMScript with double quotes. The allow-list admits no quote inside one."""
     return code.replace("'", '"')
-
-
-def unchecked(script: str) -> str:
-    """Return a function's TVMScript, marked to parse even if it is ill-formed, as it is between passes."""
-    return script.replace("@T.prim_func(", "@T.prim_func(check_well_formed=False, ", 1)

@@ -6,7 +6,7 @@ import textwrap
 from msgspec.structs import replace
 
 from repro.compilers.tvm.graph_script import relax_imports, relax_module
-from repro.compilers.tvm.printing import context_arguments, unchecked
+from repro.compilers.tvm.printing import context_arguments
 from repro.model.case import Case, Rewritten
 from repro.model.cause import Cause
 from repro.model.step import Step
@@ -127,3 +127,8 @@ def given_to_pass(name: str | None, case: Case, script: str) -> Code:
         lines.append(in_context(case, "\n".join(f"mod = {package}.transform.{each}(mod)" for each in calls)))
 
     return Code(script) + Code("\n".join(lines))
+
+
+def unchecked(script: str) -> str:
+    """Return a function's TVMScript, marked to parse even if it is ill-formed, as it is between passes."""
+    return script.replace("@T.prim_func(", "@T.prim_func(check_well_formed=False, ", 1)

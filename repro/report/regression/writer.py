@@ -25,7 +25,7 @@ from repro.report.regression import expressions
 from repro.report.regression.drafts import Draft, Drafts
 from repro.report.regression.facts import Regression, Test
 from repro.report.regression.layout import Code, file_for, length_of
-from repro.report.regression.subjects import by_default, by_rule
+from repro.report.regression.subjects import by_default, by_rule, unchecked
 from repro.report.sources import snake_case
 from repro.report.verifying import read_result, without_warnings
 
@@ -105,7 +105,8 @@ def _counterexample(harness: Harness, checked: Checked, traced: Traced) -> Count
     if not (shown and cause and cause.kind in ("primitive", "pass")):
         return None
     with contextlib.suppress(WorkerLost):
-        request = FindCounterexample(shown.before, shown.after, checked.verdict.evidence.message)
+        after = shown.after and unchecked(shown.after)
+        request = FindCounterexample(unchecked(shown.before), after, checked.verdict.evidence.message)
         return harness.tvm.workers().ask(request, harness.settings.timeout)
     return None
 

@@ -22,7 +22,6 @@ from repro.compilers.tvm.cause import terms
 from repro.compilers.tvm.cause.terms import Term
 from repro.compilers.tvm.ir.nodes import LOADS, Node, dtype_of, extent_of, kind, launched_axis, walk
 from repro.compilers.tvm.messages.testing import AnalyserCall, Counterexample, FindCounterexample
-from repro.compilers.tvm.printing import unchecked
 
 Ranges = dict[str, tuple[int, int] | None]
 _POINTS = 256
@@ -78,7 +77,7 @@ def find_counterexample(request: FindCounterexample) -> Counterexample | None:
 
 def _questions_in(script: str) -> list[_Question]:
     """Return each compound integer expression of a function once, the smallest first."""
-    function = tvm.script.from_source(unchecked(script), {"T": tvm.script.tirx, "TypeVar": TypeVar})
+    function = tvm.script.from_source(script, {"T": tvm.script.tirx, "TypeVar": TypeVar})
     analyser, ranges = tvm.sym.Analyzer(), Ranges()
     for variable, start, extent in _iterators(function):
         low, high = analyser.const_int_bound(start), analyser.const_int_bound(start + extent)
