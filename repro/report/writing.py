@@ -255,7 +255,7 @@ def _slowest_first(entry: tuple[Path, Record]) -> tuple[bool, ...]:
     case = widest_case(entry[1])
     reach, runs = reach_shown_by(case), any(map(is_run_time, symptoms_of(entry[1])))
     registers_intrinsics = reach == "tuner" or needs_intrinsics(case.steps)  # which takes tens of seconds
-    return not registers_intrinsics, not runs, reach == "manual"
+    return not registers_intrinsics, reach == "manual", not runs
 
 
 def why_stale(record: Record | None) -> str:
