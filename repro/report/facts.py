@@ -100,6 +100,7 @@ class Report(Data, frozen=True):
     reach: Reach = "manual"
     road: Road | None = None  # how the script shows that reach. The verdicts are those of the script's case
     road_digest: str | None = None  # of the record's `reached_by`
+    llvm_misses_it: bool = False  # a comparison of the model with its build for LLVM did not show the fault
     only_on: str | None = None  # the architecture that the case names, where no GPU has run its kernel
     seen_as: str | None = None  # see `effect`
     features: tuple[str, ...] = ()  # what is special about the schedule

@@ -2,6 +2,7 @@
 
 import dataclasses
 import platform
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -65,10 +66,12 @@ def observe(harness: Harness, record: Record) -> Observed:
     )
 
 
-def observe_road(harness: Harness, record: Record, own: Observed) -> Observed | str:
+def observe_road(
+    harness: Harness, record: Record, own: Observed, duplicates: Sequence[Record]
+) -> Observed | str:
     """Return the run that the report shows: that of the case by which most users meet the defect.
 
-    If that case does not fail with the defect here, return why it is not shown.
+    If that case fails with neither the defect nor one of its `duplicates`, return why it is not shown.
     """
     case = widest_case(record)
     if case == record.case or reach_shown_by(case) == "manual":
@@ -82,7 +85,8 @@ def observe_road(harness: Harness, record: Record, own: Observed) -> Observed | 
         return headline(verdict)
     if verdict.cause:
         found = record_for(road.checked, harness.tvm.release, {})
-        is_same = any(same_defect(ours, found) for ours in (record, replace(record, cause=known.cause)))
+        cases = record, replace(record, cause=known.cause), *duplicates
+        is_same = any(same_defect(ours, found) for ours in cases)
     else:
         is_same = verdict.symptom == known.symptom or all(map(is_run_time, (verdict.symptom, known.symptom)))
     return road if is_same else f"it fails with another defect, {title_of(verdict)}"
@@ -177,6 +181,7 @@ def gather(
         road_digest=digest_of(record.reached_by) if record.reached_by else None,
         reach=reach_of(record),
         road=road_of(case, shown is own),
+        llvm_misses_it=bool(on_gpu and on_gpu.llvm_misses_it),
         only_on=case.target.arch if _needs_its_own_gpu(case, verdict) else None,
         seen_as=effect_of(verdict, checked.kernel),
         target=replace(case.target, arch=verdict.ran_on["arch"])

@@ -19,7 +19,7 @@ def run_of_model(report: Report, graph: Graph, kernel: Kernel | None) -> dict[st
     buffers = _parameters(graph, kernel)
     types = {buffer.dtype for buffer in (kernel.buffers if kernel else buffers) if "float" in buffer.dtype}
     # An operator that TVM legalises wrongly is as wrong on LLVM, and may overrun there too.
-    is_shared = report.cause is not None and report.cause.kind == "workload"
+    is_shared = report.llvm_misses_it or (report.cause is not None and report.cause.kind == "workload")
     returns: dict[str, object] = {"is_tuple": len(results_of(graph.plain())) > 1}
     if kernel and (is_shared or not types <= set(ON_LLVM_TOO)):
         return returns | {

@@ -2,7 +2,7 @@
 
 import dataclasses
 import datetime
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -42,6 +42,7 @@ from repro.report.verifying import device_for, result_to_keep, verify
 from repro.store.dedup import is_open, representatives
 from repro.store.files import require_replaceable
 from repro.store.folder import Store, warn_of_damage
+from repro.store.index import Index
 from repro.store.layout import ISSUE
 
 
@@ -98,7 +99,9 @@ def bugs_to_report(stored: Mapping[Path, Record], release: str) -> dict[Path, Re
     return {path: bugs[path] for path in representatives(bugs, release) if not bugs[path].wont_fix}
 
 
-def write_report(harness: Harness, record: Record, folder: Path) -> Written:
+def write_report(
+    harness: Harness, record: Record, folder: Path, duplicates: Sequence[Record] = ()
+) -> Written:
     """Check the case, write its report and run the reproducers.
 
     The script is that of the case by which most users meet the defect, and the test that of the record's own.
@@ -110,7 +113,7 @@ def write_report(harness: Harness, record: Record, folder: Path) -> Written:
     own = observe(harness, record)
     if own.checked.verdict.outcome != "fault":
         return Written(folder, own.checked.verdict, None)
-    road = observe_road(harness, record, own)
+    road = observe_road(harness, record, own, duplicates)
     shown, no_road = (own, road) if isinstance(road, str) else (road, None)
     earlier = files.earlier if files.earlier and _is_of(files.earlier, record) else None
     keeps_verdicts = (
@@ -165,19 +168,32 @@ def _with_test(harness: Harness, report: Report, regression: Regression, files: 
 
 
 def _with_reproducers(harness: Harness, report: Report, shown: Observed, files: ReportFolder) -> Report:
-    """Write and run repro.cu and repro.py. One that misses a fault at run time is rewritten to say so."""
+    """Write and run repro.cu and repro.py. One that misses a fault at run time is written again.
+
+    A model's script first tries NumPy in place of LLVM, which may share the fault. After that, the file says
+    that a GPU need not show it.
+    """
     kernel = shown.checked.kernel
     has_program = report.target.kind == "cuda" and report.verdict.fault != "init_after_fork"
-    writers: dict[str, Callable[[], str | None]] = {
-        PROGRAM: lambda: program_for(report, kernel) if kernel and has_program else None,
-        SCRIPT: lambda: script_for(report, shown.printed, kernel),  # a raw kernel's builds the program
+    writers: dict[str, Callable[[Report], str | None]] = {
+        PROGRAM: lambda report: program_for(report, kernel) if kernel and has_program else None,
+        SCRIPT: lambda report: script_for(report, shown.printed, kernel),  # a raw kernel's builds the program
     }
-    for name, writer in writers.items():
-        report = verify(harness, _put(report, files, name, writer()), files.path, [name])
+
+    def written(report: Report, name: str) -> Report:
+        return verify(harness, _put(report, files, name, writers[name](report)), files.path, [name])
+
+    def misses(report: Report, name: str) -> bool:
         is_missed = name in report.verified and report.verified[name].result == "not_reproduced"
-        if is_missed and name not in report.unseen and is_run_time(report.verdict.symptom):
-            report = replace(report, unseen=(*report.unseen, name))
-            report = verify(harness, _put(report, files, name, writer()), files.path, [name])
+        return is_missed and name not in report.unseen and is_run_time(report.verdict.symptom)
+
+    for name in writers:
+        report = written(report, name)
+        is_model = name == SCRIPT and report.road and report.road.is_model
+        if is_model and report.shows_in_values and misses(report, name):
+            report = written(replace(report, llvm_misses_it=True), name)
+        if misses(report, name):
+            report = written(replace(report, unseen=(*report.unseen, name)), name)
     return report
 
 
@@ -239,12 +255,14 @@ def jobs_to_write(
             require_replaceable(output / name, lambda path: not path.samefile(case))
         return [partial(write_report, harness, record, output)], {}
     records, damaged = Store(case).read()
+    index = Index(records)
     work: dict[str, Callable[[], Written]] = {}
     for path, record in sorted(bugs_to_report(records, harness.tvm.release).items(), key=_slowest_first):
         name, folder = name_of(path), output / name_of(path)
         if name in work or name in ("", ".", ".."):
             raise InputError(f"{path}: rename it, since its report's folder needs a name of its own")
-        work[name] = partial(_catching_errors, partial(write_report, harness, record, folder), folder)
+        job = partial(write_report, harness, record, folder, index.marked_as_one(path))
+        work[name] = partial(_catching_errors, job, folder)
     if not work:
         raise InputError(f"{case} holds no open compiler bug; to report another case, name its file")
     return list(work.values()), damaged

@@ -12,9 +12,10 @@ from repro.model.case import Case
 from repro.model.casefile import read_record
 from repro.model.cause import Cause
 from repro.model.cell import FORK
+from repro.model.record import Record
 from repro.model.verdict import Mismatch
 from repro.model.workloads import Graph, Operation, Tensor
-from repro.report import verifying
+from repro.report import gathering, verifying
 from repro.report.facts import FACTS, SCRIPT, Report, Verification, encode_report
 from repro.report.index import index_for
 from repro.report.pages import issue_for
@@ -69,6 +70,25 @@ def test_a_model_that_does_not_meet_the_defect_is_not_shown(report_with):
     written = report_with(matrix_by_vector(16))
     assert written.no_road.startswith("PASS") and written.report.road is None
     assert "R.matmul" not in (written.folder / SCRIPT).read_text()
+
+
+def test_a_script_that_misses_a_wrong_result_against_llvm_is_tried_against_numpy(
+    harness, tmp_path, monkeypatch
+):
+    def on_a_gpu(self):
+        is_numpys = "from NumPy" in (self._folder / SCRIPT).read_text()
+        return ("reproduced" if is_numpys else "not_reproduced"), "", ""
+
+    monkeypatch.setattr(verifying._Verifier, "script", on_a_gpu)
+    monkeypatch.setattr(verifying._Verifier, "program", lambda self: ("not_run", "", ""))
+    monkeypatch.setattr(gathering, "_gpu_always_shows", lambda verdicts, stored: True)
+    shapes = (1, 2, 2, 2), (2, 1, 1, 1), (2, 1, 1)
+    operations = Operation("nn.conv2d", (0, 1), {"groups": 2}), Operation("add", (3, 2))
+    report = write_report(
+        harness, Record(Case(Graph(tuple(map(Tensor, shapes)), operations))), tmp_path
+    ).report
+    assert "with R.add silently gives wrong results" in report.title
+    assert (report.verified[SCRIPT].result, report.unseen) == ("reproduced", ())
 
 
 def test_a_models_script_compares_with_llvm_or_else_with_numpy(harness, tmp_path):

@@ -74,7 +74,7 @@ def test_the_report_of_a_damaged_case_is_not_called_stale(repro, monkeypatch):
     monkeypatch.setattr(
         writing,
         "write_report",
-        lambda harness, record, folder: writing.Written(folder, report.verdict, report),
+        lambda harness, record, folder, duplicates: writing.Written(folder, report.verdict, report),
     )
     status, said = repro("report", "store", "-o", "reports")
     assert (status, len(said["reports"]), said["stale"], said["damaged"]) == (2, 1, [], DAMAGED)
