@@ -44,6 +44,20 @@ def test_integers_behave_as_tir_defines(call, value, wanted):
     )
 
 
+@pytest.mark.parametrize(
+    ("value", "wanted"),
+    [("T.asinh(A[i])", math.asinh), ('T.call_pure_extern("float32", "atanf", A[i])', math.atan)],
+)
+def test_a_function_is_known_by_its_name_in_tir_and_in_cuda(call, value, wanted):
+    source = function(f"for i in range(4):\n    B[i] = {value}", "float32")
+    assert call(evaluate, source, "SERIAL", [A]) == ([pytest.approx(list(map(wanted, A)))], {})
+
+
+def test_a_while_loop_runs_until_its_condition_fails(call):
+    source = function("B[0] = 1\nwhile B[0] < 100:\n    B[0] = B[0] * A[0]")
+    assert call(evaluate, source, "SERIAL", [A])[0][0][0] == 243
+
+
 def test_a_vector_is_stored_lane_by_lane(call):
     source = function("B[T.Ramp(3, -1, 4)] = A[T.Ramp(0, 1, 4)] + T.Broadcast(1, 4)")
     assert call(evaluate, source, "SERIAL", [A]) == ([[3, 6, -6, 4]], {})

@@ -32,9 +32,14 @@ def _of_numpy(name: str) -> Callable[..., float]:
     return lambda *operands: float(getattr(np, name)(*map(float, operands)))
 
 
-_SAME_NAME = "exp exp2 log log2 log10 log1p sqrt tanh sin cos tan floor ceil trunc fabs fmod isnan"
+_SAME_NAME = (
+    "exp exp2 log log2 log10 log1p sqrt sin cos tan sinh cosh tanh floor ceil trunc rint fabs fmod hypot"
+    " copysign isnan isinf isfinite"
+)
+_INVERTED = ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: _of_numpy(name) for name in _SAME_NAME.split()},
+    **{f"a{name}": _of_numpy(f"arc{name}") for name in _INVERTED},
     **dict.fromkeys(("round", "nearbyint"), _of_numpy("rint")),
     "pow": _of_numpy("power"),
     "erf": math.erf,
