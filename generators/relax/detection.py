@@ -1,5 +1,7 @@
 """Moves of object detectors: pooling regions, and decoding and counting boxes."""
 
+from typing import Any
+
 from generators.relax.images import channel_axis, image, layout_of
 from generators.relax.sketch import SHORT, Move, Sketch, Value
 from repro.model.workloads import Shape, laid_out
@@ -9,7 +11,7 @@ _FLOAT32 = {"float32": 1}  # a narrower type cannot hold a coordinate closely en
 
 def _regions(g: Sketch, x: Value) -> Value:
     rois, size = g.tensor([g.extent(SHORT), 5], x.dtype), (g.between(1, 4), g.between(1, 4))
-    attributes = {"pooled_size": size, "spatial_scale": g.pick([1.0, 0.5])}
+    attributes: dict[str, Any] = {"pooled_size": size, "spatial_scale": g.pick([1.0, 0.5])}
     layout = layout_of(g, x.rank)
     shape = laid_out(layout, rois.shape[0], x.shape[channel_axis(g, x)], size)
     if not g.channels_last and g.chance(50):
@@ -38,7 +40,7 @@ def _valid_counts(g: Sketch, x: Value) -> Value:
 def _multibox(g: Sketch, x: Value) -> Value:
     (batch, _, count), item = x.shape, g.between(0, 1)
     operands = [x, g.tensor([batch, 4 * count], x.dtype), g.tensor([1, count, 4], x.dtype)]
-    attributes = {"clip": g.chance(50), "threshold": g.pick([None, 0.25])}
+    attributes: dict[str, Any] = {"clip": g.chance(50), "threshold": g.pick([None, 0.25])}
     shape = x.shape if item else (batch, count, 4)
     return g.call("vision.multibox_transform_loc", operands, shape, item=item, **attributes)
 

@@ -147,7 +147,8 @@ def _convolution(g: Sketch, x: Value) -> Value:
 
 def _transposed_convolution(g: Sketch, x: Value) -> Value:
     """TVM legalises it only with the channels first."""
-    channels, groups, rows = x.shape[1], _groups(g, x.shape[1]), []
+    channels, groups = x.shape[1], _groups(g, x.shape[1])
+    rows: list[tuple[int, ...]] = []
     for extent in x.shape[2:]:
         if not rows or g.chance(30):
             window, stride, dilation = g.between(1, 4), g.pick({1: 2, 2: 4, 3: 1}), g.pick(_DILATIONS)
@@ -241,7 +242,7 @@ def _grid_sample(g: Sketch, x: Value) -> Value:
     else:
         grid = g.tensor(shape, x.dtype)
     method, padding = g.pick(["bilinear", "nearest"]), g.pick(["zeros", "border", "reflection"])
-    attributes = {"method": method, "padding_mode": padding, "align_corners": aligned}
+    attributes: dict[str, Any] = {"method": method, "padding_mode": padding, "align_corners": aligned}
     return g.call("image.grid_sample", [x, grid], (*x.shape[:2], *size), terms=16, **attributes)
 
 
@@ -284,7 +285,10 @@ def affine(g: Sketch) -> dict[str, Any]:
 def _group_norm(g: Sketch, x: Value) -> Value:
     axis = channel_axis(g, x)
     static(x.shape[axis])
-    attributes = affine(g) | {"channel_axis": axis, "axes": [at for at in range(1, x.rank) if at != axis]}
+    attributes: dict[str, Any] = affine(g) | {
+        "channel_axis": axis,
+        "axes": [at for at in range(1, x.rank) if at != axis],
+    }
     if g.chance(30):
         return g.call("nn.instance_norm", _by_channel(g, x, 2), **attributes)
     return g.call(

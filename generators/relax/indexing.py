@@ -1,6 +1,7 @@
 """Moves that reshape, join, cut, gather, scatter or create tensors."""
 
 import math
+from typing import Any
 
 from generators.choices import divisors
 from generators.relax.sketch import (
@@ -240,7 +241,7 @@ def _created(g: Sketch, x: Value) -> Value:
         )
     elif op.startswith("eye"):
         fits(x.rank == 2)
-        given = {"n": x.shape[0], "m": last, "dtype": x.dtype} if op == "eye" else {}
+        given: dict[str, Any] = {"n": x.shape[0], "m": last, "dtype": x.dtype} if op == "eye" else {}
         made = g.call(op, [] if given else [x], x.shape, x.dtype, k=g.pick([0, 1, -1]), **given)
     else:
         made = g.call(op, [x, g.tensor([], x.dtype, 3)] if op == "full_like" else [x])

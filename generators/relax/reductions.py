@@ -1,5 +1,7 @@
 """Moves that reduce, normalise, scan or sort along axes."""
 
+from typing import Any
+
 from generators.relax.images import affine
 from generators.relax.sketch import (
     BOOL,
@@ -104,7 +106,13 @@ def _sort(g: Sketch, x: Value) -> Value:
         g.pick([("values", None), ("indices", None), ("both", 0), ("both", 1)]),
     )
     dtype = places if kind == "indices" or item else x.dtype
-    attributes = {"k": k, "axis": axis, "ret_type": kind, "largest": descending, "dtype": places}
+    attributes: dict[str, Any] = {
+        "k": k,
+        "axis": axis,
+        "ret_type": kind,
+        "largest": descending,
+        "dtype": places,
+    }
     return g.call(op, [x], with_extent(x.shape, axis, k), dtype, item=item, **attributes)
 
 

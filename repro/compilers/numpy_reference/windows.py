@@ -60,7 +60,8 @@ class Sliding(NamedTuple):
         return self._cropped(output, size)
 
     def _cropped(self, padded: Array, size: Shape) -> Array:
-        return padded[..., *(slice(at, at + extent) for at, extent in zip(self.padding, size, strict=False))]
+        cuts = [slice(at, at + extent) for at, extent in zip(self.padding, size, strict=False)]
+        return padded[:, :, *cuts]
 
     def counts(self, size: Shape, with_padding: bool) -> Array:
         """Return what an average divides each window's sum by."""

@@ -24,6 +24,7 @@ OPERATORS: dict[str, Callable[..., Any]] = (
 _MARGIN = 2  # an element may be off by this many times its bound, which leaves out errors of second order
 _SHARP = 16  # an element tells if its bound is this many times below the size of its output's elements
 _ENOUGH = 0.9  # the share of telling elements at which no smaller inputs are tried
+_EXACT = "whole numbers"  # the set in which one lost term of a sum must show
 _PRIME = 2_097_143  # as a divisor, it makes fractions that use every bit
 
 
@@ -38,7 +39,7 @@ class _Rung(NamedTuple):
 
 # For each purpose, ever smaller inputs, down to those with which a long sum in a narrow type is exact.
 _LADDERS = {
-    "whole numbers": (_Rung(9, 9), _Rung(3, 3), _Rung(1, 1), _Rung(1, 1, 3), _Rung(1, 1, 8)),
+    _EXACT: (_Rung(9, 9), _Rung(3, 3), _Rung(1, 1), _Rung(1, 1, 3), _Rung(1, 1, 8)),
     "halves and zeros": (_Rung(7, 4, 2, 2), _Rung(2, 2, 2, 2), _Rung(1, 1, 4, 2)),
     "fractions": (_Rung(2 * _PRIME, 100, 1, _PRIME), _Rung(_PRIME, 11, 4, _PRIME)),
     "large numbers": (_Rung(120, 2**31 - 1), _Rung(24, 30_000), _Rung(14, 127)),
@@ -58,7 +59,10 @@ def input_sets(kernel: Kernel, graph: Graph) -> tuple[InputSet, ...]:
     the results is ever decided, one set is returned that has valid inputs and no reference.
     """
     with _evaluating():
-        best = {purpose: _best(_trials(graph, ladder, kernel.seed)) for purpose, ladder in _LADDERS.items()}
+        best = {
+            purpose: _best(_trials(graph, ladder, kernel.seed), purpose == _EXACT)
+            for purpose, ladder in _LADDERS.items()
+        }
         valid = {purpose: trial for purpose, trial in best.items() if trial is not None}
         chosen = [each for each in valid.items() if each[1].telling] or list(valid.items())[:1]
         return tuple(InputSet(purpose, _buffers(kernel, graph, trial)) for purpose, trial in chosen)
@@ -110,12 +114,13 @@ def _sized(attribute: Any, graph: Graph) -> Any:
     return graph.sizes.get(attribute, attribute) if isinstance(attribute, str) else attribute
 
 
-def _best(trials: Iterator[_Trial]) -> _Trial | None:
+def _best(trials: Iterator[_Trial], exactly: bool) -> _Trial | None:
+    """Return the first trial that tells enough, with exact sums if `exactly`, or else the most telling."""
     best = None
     for trial in trials:
+        if trial.telling >= _ENOUGH and not (exactly and any(each.is_too_long for each in trial.computed)):
+            return trial
         best = trial if best is None or trial.telling > best.telling else best
-        if best.telling >= _ENOUGH:
-            break
     return best
 
 
@@ -124,7 +129,7 @@ def _trials(graph: Graph, ladder: Sequence[_Rung], seed: int) -> Iterator[_Trial
         inputs = [
             exact(np.full(graph.shape_of(t), t.fill or 0).astype(t.dtype), t.dtype) for t in graph.inputs
         ]
-        drawn = []
+        drawn: list[tuple[Bounded, Array, Values]] = []
         for x, tensor in zip(inputs, graph.inputs, strict=True):
             x.is_constant = tensor.constant is not None
             if not x.is_constant:

@@ -50,6 +50,7 @@ class Bounded:
     dtype: str
     is_free: bool = False  # an input whose values the reference may choose
     is_constant: bool = False
+    is_too_long: bool = False  # a sum of exact terms that may round, and would not with smaller inputs
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -116,7 +117,7 @@ def rounded(value: Any, error: Any, dtype: str, roundings: float = 0) -> Bounded
             np.where(is_known & (low <= value) & (value <= high) & (value < _WHOLE), value, np.nan), dtype
         )
     form, reach = format_of(dtype), np.abs(value) + error
-    is_infinite = np.isinf(value) & np.isfinite(error) & (roundings == 0)
+    is_infinite = np.isinf(value) & np.isfinite(error) & (roundings == 0) & ("float8" not in dtype)
     held = value.astype("float32" if dtype == "float64" else dtype).astype(np.float64)
     is_exact = (error == 0) & (held == value) & ((reach == 0) | (reach >= form.underflow)) & (roundings == 0)
     error = np.where(is_exact, 0, error + max(roundings, 1) * (form.rounding * reach + form.underflow))
@@ -159,7 +160,9 @@ def summed(add_up: Callable[..., Any], *factors: Bounded, dtype: str | None = No
     is_exact = (carried == 0) & (mass * form.rounding <= grain) & (grain >= form.underflow)
     terms = add_up(*((x.reach != 0).astype(np.float64) for x in factors))
     own = np.where(is_exact, 0, (terms + 1) * (2 * form.rounding * mass + form.underflow))
-    return rounded(np.where(mass + own <= form.largest, value, np.nan), carried + own, dtype)
+    result = rounded(np.where(mass + own <= form.largest, value, np.nan), carried + own, dtype)
+    result.is_too_long = not is_carried and not np.all(is_exact)
+    return result
 
 
 def cast(x: Bounded, dtype: str) -> Bounded:

@@ -55,7 +55,7 @@ def _roi_pool(x: Bounded, rois: Bounded, pooled_size: Sequence[int], spatial_sca
         for place in np.ndindex(*pooled_size):
             edges = np.array([place, np.add(place, 1)]) * (last - first + 1) / pooled_size
             low, high = first + np.floor(edges[0]).astype(int), first + np.ceil(edges[1]).astype(int)
-            cut = (image, slice(None), *map(slice, low, high))
+            cut: Any = (image, slice(None), *map(slice, low, high))
             top = monotone(lambda a, cut=cut: a[cut].max((1, 2)), x)
             is_unsure = np.any((edges % 1 == 0) & (edges > 0) & ~np.isin(pooled_size, (1, 2, 4, 8)))
             pooled[:, number, :, *place] = np.where(is_unsure, np.nan, top.value), top.error

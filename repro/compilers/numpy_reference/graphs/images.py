@@ -216,7 +216,7 @@ def _grid_sample(
     align_corners: bool = False,
 ) -> Bounded:
     """Sample NCHW data at a grid of shape (batch, 2, height, width), which holds x and then y."""
-    weights, off = [], 0.0
+    weights, off = [], np.zeros(())
     for axis, extent in enumerate(x.shape[:1:-1]):
         scale = (extent - 1) / 2 if align_corners else extent / 2
         where = (moved(lambda a: a[:, axis], grid) + 1) * scale  # noqa: B023 (called at once)
@@ -245,18 +245,15 @@ def _affine_grid(theta: Bounded, size: Numbers, align_corners: bool = True) -> B
     return summed(lambda a, b: np.einsum("nik,khw->nihw", a, b), theta, points)
 
 
+_OF_EVERY_RANK: dict[str, Callable[..., Bounded]] = {
+    "nn.conv{}d": _convolution,
+    "nn.conv{}d_transpose": _transposed,
+    "nn.max_pool{}d": _in_any_layout(_max_pool),
+    "nn.avg_pool{}d": _in_any_layout(_avg_pool),
+    "nn.adaptive_avg_pool{}d": _in_any_layout(_adaptive_pool),
+}
 OPERATORS: dict[str, Callable[..., Any]] = {
-    **{
-        name.format(rank): apply
-        for rank in (1, 2, 3)
-        for name, apply in {
-            "nn.conv{}d": _convolution,
-            "nn.conv{}d_transpose": _transposed,
-            "nn.max_pool{}d": _in_any_layout(_max_pool),
-            "nn.avg_pool{}d": _in_any_layout(_avg_pool),
-            "nn.adaptive_avg_pool{}d": _in_any_layout(_adaptive_pool),
-        }.items()
-    },
+    **{name.format(rank): apply for rank in (1, 2, 3) for name, apply in _OF_EVERY_RANK.items()},
     **{f"grad.{kind}_pool2d_backward": _pool_gradient(kind) for kind in ("max", "avg")},
     "image.resize2d": _in_any_layout(_resize),
     "image.resize3d": _in_any_layout(_resize),

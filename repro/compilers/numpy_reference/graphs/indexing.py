@@ -81,7 +81,7 @@ def _take(x: Bounded, indices: Bounded, axis: int | None = None, mode: str = "fa
 
 def _elements(at: Array, axis: int) -> tuple[Array, ...]:
     """Return the full index of each element, given that along `axis`."""
-    index = list(np.indices(at.shape))
+    index: list[Any] = list(np.indices(at.shape))
     index[axis] = at
     return tuple(index)
 

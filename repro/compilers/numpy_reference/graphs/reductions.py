@@ -45,9 +45,13 @@ def _variance(x: Bounded, axis: Axes = None, keepdims: bool = False) -> Bounded:
 
 
 def _extreme(pick: Callable[..., Any]) -> Callable[..., Bounded]:
-    return lambda x, axis=None, keepdims=False: monotone(
-        lambda a: pick(a, _axes(x, axis), keepdims=keepdims), x
-    )
+    """An infinite result is undecided, because TVM starts from the type's furthest finite number."""
+
+    def apply(x: Bounded, axis: Axes = None, keepdims: bool = False) -> Bounded:
+        result = monotone(lambda a: pick(a, _axes(x, axis), keepdims=keepdims), x)
+        return Bounded(np.where(np.isinf(result.value), np.nan, result.value), result.error, x.dtype)
+
+    return apply
 
 
 def _multiplied(multiply: Callable[[Array], Any], x: Bounded) -> Bounded:
