@@ -7,7 +7,7 @@ NaN marks an element that is undecided: it overflows, leaves a function's domain
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import ml_dtypes
@@ -128,7 +128,7 @@ def rounded(value: Any, error: Any, dtype: str, roundings: float = 0) -> Bounded
 def moved(move: Callable[..., Any], *operands: Bounded) -> Bounded:
     """Apply a function that only copies elements, or fills in zeros."""
     value, error = move(*(x.value for x in operands)), move(*(x.error for x in operands))
-    return Bounded(np.array(value, np.float64), np.array(error, np.float64), operands[0].dtype)
+    return replace(operands[0], value=np.array(value, float), error=np.array(error, float), is_free=False)
 
 
 def monotone(function: Callable[..., Any], *operands: Bounded) -> Bounded:

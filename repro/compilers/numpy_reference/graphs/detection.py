@@ -58,7 +58,7 @@ def _roi_pool(x: Bounded, rois: Bounded, pooled_size: Sequence[int], spatial_sca
             cut: Any = (image, slice(None), *map(slice, low, high))
             top = monotone(lambda a, cut=cut: a[cut].max((1, 2)), x)
             is_unsure = np.any((edges % 1 == 0) & (edges > 0) & ~np.isin(pooled_size, (1, 2, 4, 8)))
-            pooled[:, number, :, *place] = np.where(is_unsure, np.nan, top.value), top.error
+            pooled[:, number, :, place[0], place[1]] = np.where(is_unsure, np.nan, top.value), top.error
     return Bounded(pooled[0], pooled[1], x.dtype)
 
 
