@@ -7,6 +7,7 @@ from repro.model.facts import firm
 
 Blame = Literal["compiler", "schedule", "environment", "unknown"]
 CauseKind = Literal["importer", "workload", "primitive", "rule", "pass", "codegen", "toolchain"]
+_PRIMITIVES_FILE = "concrete_schedule.cc"
 _STEPS = ("primitive", "rule", "pass", "codegen")
 # What the verifier or the reference can find wrong in a program. Each may explain those after it.
 ViolationKind = Literal[
@@ -70,8 +71,12 @@ class Frame:
 
     @property
     def site(self) -> tuple[str, str]:
-        """The file's name, with the code or else the class. Folders, methods and lines move with releases."""
-        return self.file.rpartition("/")[2], self.code or self.function.partition("::")[0]
+        """The file's name, with the code or else the class. Folders, methods and lines move with releases.
+
+        Every primitive's refusal comes through one class, so there the method counts: it is the primitive.
+        """
+        name, owner = self.file.rpartition("/")[2], self.function.partition("::")[0]
+        return name, self.code or (self.function if name == _PRIMITIVES_FILE else owner)
 
     @property
     def is_in_the_analyser(self) -> bool:
@@ -84,7 +89,7 @@ class Frame:
 
         The caller is then at fault, and the culprit's own file is the better place to look.
         """
-        return self.file.endswith((".h", "/op.cc", "/concrete_schedule.cc")) or "/ir/" in self.file
+        return self.file.endswith((".h", "/op.cc", _PRIMITIVES_FILE)) or "/ir/" in self.file
 
 
 @dataclass(frozen=True)
