@@ -15,14 +15,15 @@ from repro.isolate.worker import WorkerLost
 from repro.model.case import Case
 from repro.model.checked import Checked
 from repro.model.errors import HarnessError, InputError
-from repro.model.workloads import Graph, Shipped
+from repro.model.verdict import is_run_time
+from repro.model.workloads import Graph, Operation, Shipped, Tensor
 from repro.reduce.nearest import differences
 from repro.reduce.reduction import nearest_passing
 
 Control = tuple[str, Case]  # the words complete "It passes ..."
 _SEARCH_SECONDS = 5
 _A_TILE = 128  # for a parameter that is 0, such as spare rows
-_MOST = 20  # of each kind
+_MOST_WORKLOADS, _MOST_WORKAROUNDS = 12, 20
 
 
 class Controls:
@@ -38,14 +39,17 @@ class Controls:
     def __iter__(self) -> Iterator[Control]:
         yield from self.nearest
         if not self._has_own_steps:
-            yield from itertools.islice(self._other_workloads(), _MOST)
+            yield from itertools.islice(self._other_workloads(), _MOST_WORKLOADS)
+        if isinstance(self._case.workload, Graph) and not is_run_time(self._failing.verdict.symptom):
+            plain = Graph((Tensor((4,)),), (Operation("add", (0, 0)),))
+            yield "with one addition in place of the model", replace(self._case, workload=plain)
         cause = self._failing.verdict.cause
         is_unmade = cause is not None and (cause.kind, self._failing.verdict.stage) == (
             "workload",
             "schedule",
         )
         if not (is_unmade or isinstance(self._case.workload, Graph)):  # a workaround needs a function
-            yield from itertools.islice(self._workarounds(), _MOST)
+            yield from itertools.islice(self._workarounds(), _MOST_WORKAROUNDS)
 
     @functools.cached_property
     def nearest(self) -> list[Control]:

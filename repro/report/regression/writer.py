@@ -55,6 +55,8 @@ def regression_for(
     traced = dataclasses.replace(traced, cause=cause)
     if checked.verdict.blame != "compiler" or printed.is_raw or (cause and cause.kind == "toolchain"):
         return Regression(no_test="the fault is not known to be TVM's")
+    if printed.target.kind != "cuda" and checked.verdict.stage not in ("schedule", "lower"):
+        return Regression(no_test="TVM's wheels can neither compile nor run OpenCL")
     drafts: list[Iterable[Draft]] = []
     if found := _counterexample(harness, checked, traced):
         says = found.gives if found.raises else "AssertionError"
@@ -66,7 +68,10 @@ def regression_for(
         failures.insert(0, (function, without_regions(by_default(function.case))))
     for failing, case in failures:
         subject, why_not = _subject(case, cause)
-        drafts += [Drafts(harness, failing, traced, subject, nearest)] if subject else []
+        found_here: Iterable[Draft] = Drafts(harness, failing, traced, subject, nearest) if subject else ()
+        if failing is function:  # on a GPU, the model is the shorter test
+            found_here = (draft for draft in found_here if not draft.needs_gpu)
+        drafts.append(found_here)
     test = _Trial(harness, title, symptoms).best(itertools.chain.from_iterable(drafts))
     return Regression(test, None if test else why_not, expressions.described(found) if found else None)
 
