@@ -24,7 +24,6 @@ from benchmarks.mutants import MUTANTS, Mutant, interpreter_for
 from repro.store import DEFAULT_STORE, HEALTHY
 
 Result = dict[str, Any]
-_CASES = "400"
 _SEED = 1  # for the mutants. The corpus was chosen with 0
 _STOCK_SEEDS = (1, 2, 3, 4, 5)
 
@@ -33,6 +32,7 @@ class _Run(NamedTuple):
     python: str
     seed: int
     jobs: int
+    cases: int
     out: Path
 
 
@@ -68,7 +68,7 @@ def _pytest(run: _Run) -> Result:
 
 
 def _repro(command: str, run: _Run, *options: str) -> tuple[int, Result]:
-    common = "--tvm-python", run.python, "--cases", _CASES, "--seed", run.seed, "--jobs", run.jobs
+    common = "--tvm-python", run.python, "--cases", run.cases, "--seed", run.seed, "--jobs", run.jobs
     ran = _run_module("repro", command, *common, "--out", run.out / "run", "--json", *options)
     (run.out / "stderr").write_bytes(ran.stderr)
     return ran.returncode, json.loads(ran.stdout)
@@ -111,16 +111,17 @@ def _is_caught(gate: str, result: Result, mutant: Mutant) -> bool:
     return result["status"] == 1 and (is_named or gate != "fuzz")
 
 
-def _measure(gate: str, mutants: list[Mutant], seeds: tuple[int, ...], folder: Path, parallel: int) -> str:
+def _measure(gate: str, mutants: list[Mutant], seeds: tuple[int, ...], asked: argparse.Namespace) -> str:
     """Run the gate on the mutants, and on stock TVM with those seeds. Return the totals as a sentence."""
+    folder, parallel = asked.folder.absolute(), asked.parallel
     jobs = max(len(os.sched_getaffinity(0)) // parallel, 1)
 
     def of_mutant(mutant: Mutant) -> Result:
         python = str(interpreter_for(mutant.name, folder / "mutants"))
-        return _result(gate, _Run(python, _SEED, jobs, folder / gate / mutant.name))
+        return _result(gate, _Run(python, _SEED, jobs, asked.cases, folder / gate / mutant.name))
 
     def of_stock(seed: int) -> Result:
-        return _result(gate, _Run(sys.executable, seed, jobs, folder / gate / f"stock-{seed}"))
+        return _result(gate, _Run(sys.executable, seed, jobs, asked.cases, folder / gate / f"stock-{seed}"))
 
     with ThreadPoolExecutor(parallel) as pool:
         stock = pool.map(of_stock, seeds)
@@ -146,6 +147,7 @@ def main() -> None:
         "--lookalikes", action="store_true", help="the mutants with the culprit and damage of a stored defect"
     )
     parser.add_argument("--parallel", type=int, default=1, metavar="N", help="share the cores among N runs")
+    parser.add_argument("--cases", type=int, default=400, metavar="N", help="to draw in each run")
     parser.add_argument("--no-stock", action="store_true", help="skip the runs on stock TVM")
     asked = parser.parse_args()
     if asked.parallel < 1:
@@ -154,7 +156,7 @@ def main() -> None:
     for gate in asked.gate or _GATES:
         seeds = () if asked.no_stock else _STOCK_SEEDS[:1] if gate == "pytest" else _STOCK_SEEDS
         mutants = chosen or list(MUTANTS.values())
-        print(_measure(gate, mutants, seeds, asked.folder.absolute(), asked.parallel), end="\n\n")
+        print(_measure(gate, mutants, seeds, asked), end="\n\n")
 
 
 if __name__ == "__main__":
