@@ -67,8 +67,11 @@ def test_an_open_bug_has_the_cause_that_is_stored(harness, traced, name):
         "metaschedule-int8-vector-too-wide",
         "metaschedule-bfloat16-vector-of-three",
         "float8-sign-leaks-into-exponent",
+        "emulated-float8-zero-is-not-zero",
         "dlight-tiles-exceed-shared-memory",
-        "index-put-has-no-kernel",
+        "dense-tiles-exceed-shared-memory",
+        "index-put-function-has-no-kernel",
+        "nearest-resize-rounds-through-float32",
     )
     assert (verdict.cause, verdict.blame) == (record.cause, "compiler"), verdict.no_cause
 
