@@ -23,7 +23,7 @@ from repro.model.text import read_text
 from repro.model.verdict import ExecutorName, Symptom, Verdict
 from repro.render.quoting import anonymous
 from repro.report.regression.facts import Regression
-from repro.report.wording import Road, effect_of
+from repro.report.wording import CHANGED_TYPE, Road, effect_of
 
 FACTS, SCRIPT, PROGRAM = "report.json", "repro.py", "repro.cu"
 TEST = "test_regression.py"
@@ -119,6 +119,8 @@ class Report(Data, frozen=True):
         is_its_own_flaw = cause is None or cause.kind == "workload"
         if road and road.is_shipped and is_its_own_flaw and self._summary:
             return self._summary
+        if road and self.changes_a_type:
+            return f"Plain {road.subject} {self.effect}"
         if road and (road.is_model or road.is_shipped):
             where = (
                 f"for {road.arch}"
@@ -145,7 +147,11 @@ class Report(Data, frozen=True):
             features = [each for each in self.features if each != cause.name]
             schedule = f", in a schedule with {' and '.join(features)}" * bool(features)
             return f"{component(cause)}: {in_words(damage)}{schedule}"
-        if cause.kind == "workload" or words.startswith(cause.name):
+        if (
+            cause.done.place == "tvmscript"
+            or (cause.kind == "workload" and self.road)
+            or words.startswith(cause.name)
+        ):
             return words
         if self.regression.analyser or (cause.frame and cause.frame.is_in_the_analyser):
             return f"{words}, under {component(cause)}"
@@ -183,6 +189,11 @@ class Report(Data, frozen=True):
     def builds_unbound(self) -> bool:
         """Whether TVM builds a function whose work is left in host code, and raises no error."""
         return self.verdict.rule in ("unbound-no-kernel", "unbound-stage")
+
+    @property
+    def changes_a_type(self) -> bool:
+        """Whether a model builds for any target, and returns another type than Relax inferred."""
+        return self.verdict.rule == CHANGED_TYPE
 
     @property
     def since(self) -> str | None:

@@ -196,7 +196,7 @@ def gather(
         excerpt=_excerpt(checked, verdicts),
         step=None if lets_tvm_choose(case) else verdict.step,
         raising_pass=None if cause and cause.frame else raising_pass(harness, checked),
-        passes_with=options_that_help(harness, judged),
+        passes_with=() if cause and cause.kind == "workload" else options_that_help(harness, judged),
         nearest_passing=difference(case, nearest) if nearest else None,
         workaround=None if isinstance(workaround, str) else workaround,
         no_workaround=workaround if isinstance(workaround, str) else None,

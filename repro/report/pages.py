@@ -64,7 +64,7 @@ def issue_for(report: Report, folder: Path) -> str:
         report=report,
         texts={name: _essence(read_file(folder / name)) for name in names},
         # The harness's message is the better one for an error: a script's comes with pages of IR.
-        has_own_output=has_reproduced and is_run_time(verdict.symptom),
+        has_own_output=has_reproduced and (is_run_time(verdict.symptom) or report.changes_a_type),
         cells_differ=matrix_worth_showing(verdict.cells) or verdict.fault == "init_after_fork",
         describe_cell=_describe_cell,
         describe_verification=describe_verification,

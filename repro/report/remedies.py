@@ -14,7 +14,7 @@ from repro.model.case import Case
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.features import feature
-from repro.model.record import Record
+from repro.model.record import Record, symptoms_of
 from repro.model.step import Step, transformations
 from repro.model.verdict import ExecutorName
 from repro.model.workloads import Graph
@@ -62,7 +62,9 @@ def near_passing(harness: Harness, record: Record, failing: Checked) -> Case | N
     case = failing.case
     if case.is_raw or failing.verdict.fault == "init_after_fork":
         return None
-    nearest = stored_nearest(record) or nearest_passing(harness, failing, _NEAREST_SECONDS)
+    nearest = stored_nearest(record)
+    if nearest is None and not symptoms_of(record):  # a stored case has been searched, when it was shrunk
+        nearest = nearest_passing(harness, failing, _NEAREST_SECONDS)
     is_near = nearest is not None and _changes(case, nearest) == 1
     return nearest if nearest and is_near and _passes(harness, nearest, failing.verdict.executor) else None
 

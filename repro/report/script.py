@@ -40,7 +40,7 @@ def script_for(report: Report, case: Case, kernel: Kernel | None) -> str:
         runs |= verdict.fault == "missing_thread_binding" and report.builds_unbound
         needed, lines = relax_imports(workload.plain()), relax_module(workload.plain()).splitlines()
         needed = [line for line in needed if line not in ("import numpy as np", "from tvm import relax")]
-        run = run_of_model(report, workload, kernel) if runs else None
+        run = run_of_model(report, workload, kernel) if runs or report.changes_a_type else None
     else:
         needed, lines = imports(case), listing(case)
         run = run_of(report, case, kernel) if kernel and runs else None
@@ -49,6 +49,7 @@ def script_for(report: Report, case: Case, kernel: Kernel | None) -> str:
         run = _run_with_opencl(report, kernel)
     # With no GPU to ask, TVM would fall back to sm_50.
     is_plain = is_opencl or (runs and case.target.arch == "native" and not case.target.attributes)
+    target = "llvm" if report.changes_a_type else case.target.kind if is_plain else _target(report, case)
     text = render(
         "repro.py",
         report=report,
@@ -57,8 +58,8 @@ def script_for(report: Report, case: Case, kernel: Kernel | None) -> str:
         is_model=isinstance(workload, Graph),
         is_opencl=is_opencl,
         function=function_name(case),
-        target=json.dumps(case.target.kind if is_plain else _target(report, case)),
-        is_plain=is_plain,
+        target=json.dumps(target),
+        is_plain=isinstance(target, str),
         options=context_arguments(case.target),
         own_compiler=runs
         and not (report.only_on and isinstance(workload, Graph))  # that GPU's own default is right

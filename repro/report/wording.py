@@ -8,6 +8,7 @@ from repro.model.verdict import Fault, Verdict
 from repro.model.workloads import Graph, Operation, Tensor, TVMScript
 from repro.model.workloads.shipped import Shipped
 
+CHANGED_TYPE = "legalisation changes the type of a result"  # the rule of a model that builds all the same
 _MOST_OPERATORS = 3  # that a title names after the first
 _EFFECTS: dict[Fault, str] = {
     "wrong_result": "silently gives wrong results",
@@ -20,6 +21,7 @@ _EFFECTS: dict[Fault, str] = {
     "init_after_fork": "cannot start CUDA",
 }
 _EFFECTS_BY_RULE = {
+    CHANGED_TYPE: "returns another type than it declares",
     "out-of-bounds-read": "reads out of bounds",
     "out-of-bounds-write": "writes out of bounds",
     "barrier-divergence": "has a barrier that only some threads reach",

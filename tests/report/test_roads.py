@@ -91,6 +91,14 @@ def test_a_script_that_misses_a_wrong_result_against_llvm_is_tried_against_numpy
     assert (report.verified[SCRIPT].result, report.unseen) == ("reproduced", ())
 
 
+def test_a_model_that_returns_another_type_is_shown_to_with_no_gpu(harness, tmp_path):
+    graph = Graph((Tensor((2, 4), "int32"),), (Operation("mean", (0,), {"axis": [1]}),))
+    report = write_report(harness, Record(Case(graph)), tmp_path).report
+    assert report.title == "Plain R.mean of int32 (2, 4) returns another type than it declares"
+    assert report.verified[SCRIPT].result == "reproduced"
+    assert "int64, not R.Tensor" in (tmp_path / "issue.md").read_text()
+
+
 def test_a_models_script_compares_with_llvm_or_else_with_numpy(harness, tmp_path):
     """The scripts are pointed at LLVM. Each must pass there, and fail once its result is disturbed."""
     case = Case(
