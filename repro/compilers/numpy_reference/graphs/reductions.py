@@ -225,6 +225,8 @@ def _instance_norm(x: Bounded, gamma: Bounded, beta: Bounded, channel_axis: int,
 
 
 def _rms_norm(x: Bounded, weight: Bounded, axes: Axes = -1, epsilon: float = 1e-5) -> Bounded:
+    if x.dtype == "float64":  # TOPI works in float32 on purpose, whatever the dtype
+        return cast(_rms_norm(cast(x, "float32"), cast(weight, "float32"), axes, epsilon), x.dtype)
     return x / sqrt(_mean(x * x, axes, True) + epsilon) * _over(weight, x, axes)
 
 
