@@ -218,7 +218,8 @@ class Drafts:
         except InputError:
             return None
         sizes = workload.sizes if isinstance(workload, TVMScript | Shipped) else {}
-        return kernel and Runs(case, kernel, {at: sizes[name] for at, name in self._scalars.items()})
+        scalars = {at: sizes[name] for at, name in self._scalars.items()}
+        return Runs(case, kernel, scalars) if kernel else None
 
     @cached_property
     def _scalars(self) -> dict[int, str]:

@@ -63,7 +63,11 @@ def regression_for(
         drafts.append(Draft(code, [control], says) for code, control in expressions.tests_of(found))
         title = f"sym.{found.call}: {title.partition(': ')[2] or title}"
     failures = [(checked, printed)]
-    function = harness.narrow(checked) if isinstance(printed.workload, Graph) else None
+    # A rule's error is best shown by the model, which calls that rule in fewer lines than its function.
+    rule_raises = (
+        cause is not None and cause.kind == "rule" and checked.verdict.stage in ("schedule", "lower")
+    )
+    function = harness.narrow(checked) if isinstance(printed.workload, Graph) and not rule_raises else None
     if function and not isinstance(function.case.workload, SavedFunction):  # which has no text
         failures.insert(0, (function, without_regions(by_default(function.case))))
     for failing, case in failures:

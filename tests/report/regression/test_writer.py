@@ -29,7 +29,8 @@ def regression_of(harness, regressions):
         ("bias-inlined-into-reduction", "except s_tir.ScheduleError", "without the last step"),
         ("no-barrier-for-equal-indices", "ThreadSync(", "with the barrier written into its input"),
         ("vectorised-loop-of-one-iteration", "VectorizeLoop()(mod)", "on the pass's input"),
-        ("dlight-grouped-convolution", "ApplyDefaultSchedule(", "with "),
+        ("dlight-gemv-asserts-on-unit-reduction", "gpu.GEMV()", "with "),
+        ("dlight-grouped-convolution", "tvm.compile(", ""),
     ],
 )
 def test_a_test_is_of_the_culprit(regression_of, name, holds, control):
@@ -61,7 +62,7 @@ def test_with_no_gpu_a_test_that_needs_one_is_not_said_to_fail(regression_of, ha
         pytest.skip("this machine has a GPU")
     test = regression_of("dlight-epilogue-reads-other-threads").test
     assert (test.needs_gpu, test.failed, test.control) == (True, False, None)
-    assert "gpu.Reduction()" in test.text and "sch.bind" not in test.text
+    assert "tvm.compile(Module" in test.text and "sch.bind" not in test.text
 
 
 def test_a_check_that_nothing_passes_is_not_offered(regression_of, monkeypatch):
