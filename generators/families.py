@@ -17,21 +17,22 @@ from repro.model.errors import InputError, with_place
 Cases = Callable[[random.Random], SearchStrategy[Any]]
 
 _HERE = "_current_folder"  # the package name under which the current folder is imported
-# Each family's share of a campaign that names none. Templates find few defects, so theirs is small.
+# Each family's share of a campaign that names none. It follows the defects that only that family hits, for
+# its cost: `python -m benchmarks.families` measures that, and docs/results.md has the figures.
 SHARES = {
-    "tiled": 4,
+    "tiled": 2,
     "pooling": 2,
-    "free": 12,
+    "free": 20,
     "autotvm_nchw": 1,
     "autotvm_nhwc": 1,
     "autotvm_depthwise": 1,
     "autotvm_winograd": 1,
-    "metaschedule": 1,
+    "metaschedule": 2,
     "dlight": 1,
-    "tensor_core": 1,
+    "tensor_core": 2,
     "arithmetic": 1,
-    "relax": 8,
-    "language": 1,
+    "relax": 16,
+    "language": 2,
 }
 
 
