@@ -143,8 +143,8 @@ MOVES = tuple(
         (_unary("nn.dropout", item=[0]), 0, 1, FLOATS),
         (_binary("maximum minimum"), 1, 5, NUMBERS),
         (_binary("divide"), 1, 4, FLOATS),
-        (_binary("atan2 log_add_exp floor_divide floor_mod"), 3, 4, FLOATS),
-        (_binary("power"), 1, 1, {"float32": 3, "float16": 2, "float64": 1}),
+        (_binary("atan2 floor_divide floor_mod"), 3, 4, FLOATS),
+        (_binary("power log_add_exp"), 2, 2, {"float32": 3, "float16": 2, "float64": 1}),
         (_binary("mod"), 1, 1, {"float32": 3, "float64": 1}),  # TVM refuses the narrow types
         (_by_a_parameter("divide floor_divide mod floor_mod left_shift right_shift"), 3, 14, INTEGERS),
         (_binary("bitwise_and bitwise_or bitwise_xor"), 1, 6, INTEGERS | BOOL),
