@@ -12,9 +12,8 @@ from repro.compilers.tvm.edits.candidate import lets_tvm_choose
 from repro.compilers.tvm.edits.handles import with_readable_names
 from repro.model.case import Case
 from repro.model.cause import Traced
-from repro.model.cell import FORK
 from repro.model.checked import Checked
-from repro.model.errors import InputError
+from repro.model.errors import HarnessError, InputError
 from repro.model.script_text import scalar_parameters
 from repro.model.verdict import is_run_time
 from repro.model.workloads import Graph, Named, Shipped, TVMScript
@@ -170,6 +169,8 @@ class Drafts:
         if self._cause and is_the_operator and self._cause.done.name == "unset-output":
             written = self._run(Runs.writes_its_output, target)
             yield from self._of_the_case(written, running.UNWRITTEN, needs_gpu=True)
+        if self._failing.verdict.fault == "data_race":  # a GPU would show it only by chance
+            return
         for run in [Runs.launches] if self._failing.verdict.fault in _TRAPS else runs:
             yield from self._of_the_case(self._run(run, target), needs_gpu=True)
 
@@ -214,8 +215,9 @@ class Drafts:
         kernel, workload = self._failing.kernel, case.workload
         try:
             if workload != self._case.workload:
-                kernel = self._harness.check(case, cells=[FORK]).kernel
-        except InputError:
+                lowered = self._harness.tvm.lower(case, self._arch, fresh=False).kernel
+                kernel = lowered and self._harness.tvm.with_reference(lowered, workload).kernel
+        except (HarnessError, InputError):
             return None
         sizes = workload.sizes if isinstance(workload, TVMScript | Shipped) else {}
         scalars = {at: sizes[name] for at, name in self._scalars.items()}

@@ -14,6 +14,7 @@ from repro.report.regression.layout import Code
 from repro.report.regression.subjects import in_context
 
 CPU, OUT_OF_BOUNDS, UNWRITTEN = '"llvm"', "out of bounds", "a row is never written"
+_ROUNDING = {"float64": 1e-12, "float32": 1e-5, "float16": 1e-2, "bfloat16": 1e-2}  # the least tolerance
 _RNG = "rng = np.random.default_rng(0)"
 _DRAWS = 16  # of the inputs of an output with one or two elements, which one draw may leave right by chance
 # By a sign in the function's text, the edit that it needs to be built for a CPU.
@@ -129,9 +130,11 @@ class Runs:
         return [f"[{at}]" for at, each in enumerate(self._parameters()) if each.role == "output"]
 
     def _comparisons(self, wanted: list[str]) -> list[str]:
-        least = 1e-2 if any(map(arrays.is_narrow_float, self.kernel.buffers)) else 1e-5
+        floats = (each.dtype for each in self.kernel.buffers if "float" in each.dtype)
+        least = max((_ROUNDING.get(dtype, 1e-3) for dtype in floats), default=0)
         relative, absolute = self.kernel.tolerance.relative, self.kernel.tolerance.absolute
-        tolerance = f"rtol={max(relative, least):.2g}, atol={max(absolute, least):.2g}"
+        near_zero = least if least > _ROUNDING["float64"] else 0  # doubles may rightly be tiny
+        tolerance = f"rtol={max(relative, least):.2g}, atol={max(absolute, near_zero):.2g}"
         pairs = zip(self._places(), wanted, strict=True)
         return [f"tvm.testing.assert_allclose(got{at}.numpy(), {want}, {tolerance})" for at, want in pairs]
 

@@ -30,7 +30,7 @@ from repro.report.sources import snake_case
 from repro.report.verifying import read_result, without_warnings
 
 _SHORT, _LONGEST = 60, 100  # lines. A test of the first length ends the search, and none exceeds the second
-_CONTROL_SECONDS = 30  # after which no further control of a draft is started
+_CONTROL_SECONDS = 12  # after which no further control of a draft is started
 _NAME_LENGTH, _OUTPUT_LINES = 90, 6
 _FILLERS = frozenset({"a", "an", "the", "it", "its", "is", "are", "s"})
 _LINKS = frozenset({"and", "at", "by", "for", "from", "in", "into", "of", "on", "or", "that", "to", "with"})
