@@ -30,6 +30,7 @@ TEST = "test_regression.py"
 RUNNABLE = (TEST, SCRIPT, PROGRAM)
 _SHORT_SENTENCE = 120  # characters of a description's first sentence, for it to be the title
 DIFF_LINES = 14  # a longer diff of the IR is not read, and is left out
+HANG_SECONDS = 10  # for which a reproducer waits on a kernel that is known to hang
 CANNOT_TEST = 125  # a reproducer's exit status where it could not try; `git bisect run` skips on it
 
 Tool = Literal["memcheck", "racecheck", "synccheck"]
@@ -180,6 +181,12 @@ class Report(Data, frozen=True):
         return self.verdict.fault == "wrong_result" or (
             self.verdict.fault == "data_race" and not self.sanitizer
         )
+
+    @property
+    def hangs(self) -> bool:
+        """Whether the kernel hangs a GPU for a reason that the CPU executor saw, and is not just slow."""
+        faults = {symptom.fault for symptom in self.symptoms if symptom.stage == "launch"}
+        return "timeout" in faults and len(faults) > 1
 
     @property
     def is_the_toolchains(self) -> bool:

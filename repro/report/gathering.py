@@ -60,7 +60,13 @@ def observe(harness: Harness, record: Record) -> Observed:
     is_flaky = any(expected.rate for expected in record.expect.values())
     cells = ALL_CELLS if is_flaky or record.case.cell or not symptoms_of(record) else [FORK]
     runs, executor = _FLAKY_RUNS if is_flaky else 1, _executor_for(harness, record, record.case)
-    checked = harness.confirm(record.case, executor=executor, cells=cells, runs=runs, explain=False)
+    sightings = cross_check.sightings_in(record.expect.values())
+    hangs = any(symptom.fault == "timeout" for _, symptom in sightings)
+    device = harness.device_for(record.case, executor)
+    seconds = cross_check.launch_seconds(device, sightings, harness.settings.timeout) if hangs else None
+    checked = harness.confirm(
+        record.case, executor=executor, cells=cells, runs=runs, explain=False, run_timeout=seconds
+    )
     return _explained(
         harness, _case_to_print(record, checked), checked, isinstance(record.case.workload, Graph)
     )

@@ -43,7 +43,7 @@ def _environment() -> jinja2.Environment:
         environment.filters[name] = getattr(quoting, name)
     environment.filters |= {"anonymous": quoting.anonymous, "first_lines": _first_lines}
     environment.filters["shorten"] = functools.partial(textwrap.shorten, placeholder=" …")
-    names = ("CANNOT_TEST", "DIFF_LINES", "PROGRAM", "SCRIPT", "TEST")
+    names = ("CANNOT_TEST", "DIFF_LINES", "HANG_SECONDS", "PROGRAM", "SCRIPT", "TEST")
     environment.globals |= {name: getattr(facts, name) for name in names} | {"ENDING": _ENDING}
     return environment
 

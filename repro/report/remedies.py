@@ -23,7 +23,8 @@ from repro.reduce.reduction import nearest_passing
 from repro.report.facts import Workaround
 
 _NEAREST_SECONDS = 3
-_WORKAROUND_SECONDS = 15
+_WORKAROUND_SECONDS = 10
+_OWN_FAULT_SECONDS = 4  # no schedule cures a function that is wrong itself, and the rewrites come first
 _DEFAULT_SCHEDULE = (Step("apply_dlight", {"rule": "default"}),)
 
 
@@ -42,9 +43,13 @@ def workaround_for(harness: Harness, given: Case, failing: Checked) -> Workaroun
     if why := why_no_workaround(failing):
         return why
     row = Surveyed(Subject("main", Record(given)), failing)
-    found = search_briefly(harness, row, executor, _WORKAROUND_SECONDS)
+    cause = failing.verdict.cause
+    seconds = (
+        _OWN_FAULT_SECONDS if cause and cause.kind == "workload" and failing.kernel else _WORKAROUND_SECONDS
+    )
+    found = search_briefly(harness, row, executor, seconds)
     if found.best is None:
-        in_time = f" in {_WORKAROUND_SECONDS} seconds" * found.is_cut_short
+        in_time = f" in {seconds} seconds" * found.is_cut_short
         return f"of {found.tried} changes that were tried{in_time}, none passes"
     if not _passes(harness, found.best.case, executor):
         return "the one change that passed did not pass again in a new process"

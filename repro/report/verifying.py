@@ -24,6 +24,7 @@ from repro.model.verdict import Fault, Symptom
 from repro.report.commands import Ran, run_command
 from repro.report.facts import (
     CANNOT_TEST,
+    HANG_SECONDS,
     PROGRAM,
     RUNNABLE,
     SCRIPT,
@@ -155,8 +156,9 @@ class _Verifier:
         if self._has_other_gpu:
             return "not_run", shown, f"not tested: this needs a GPU of {report.only_on}"
         is_racy = any(symptom.rule == "global-race" for symptom in report.symptoms)
+        seconds = HANG_SECONDS if report.hangs and name == PROGRAM else None  # the script has its own alarm
         for _ in range(_RACE_RUNS if is_racy else 1):
-            result, output = read_result(self._run(command), report.symptoms)
+            result, output = read_result(self._run(command, seconds=seconds), report.symptoms)
             if result == "not_run" and name == PROGRAM and name in report.unseen and self._has_gpu:
                 result = "not_reproduced"  # it ran, and exits with CANNOT_TEST instead of 0
             if result != "not_reproduced":
@@ -170,9 +172,11 @@ class _Verifier:
         result, output = read_result(self._run([program, *sanitizer[1:], *command]), report.symptoms)
         return result, shown, output
 
-    def _run(self, command: list[str], environment: Mapping[str, str] = {}) -> Ran:
+    def _run(
+        self, command: list[str], environment: Mapping[str, str] = {}, seconds: float | None = None
+    ) -> Ran:
         variables = {**self._environment, **environment}
-        return run_command(self._pool, command, self._folder, self._timeout, variables)
+        return run_command(self._pool, command, self._folder, seconds or self._timeout, variables)
 
 
 def result_to_keep(earlier: Verification | None, now: Verification) -> Verification:
@@ -219,7 +223,7 @@ def _relevant_part(output: str) -> str:
 
 
 def _shows(symptom: Symptom, ran: Ran, text: str) -> bool:
-    if ran.status is None:
+    if ran.status in (None, -signal.SIGALRM):
         return symptom.fault == "timeout"
     if symptom.fault == "compiler_crash":
         return -ran.status in _CRASHES

@@ -270,10 +270,11 @@ def jobs_to_write(
 
 def _slowest_first(entry: tuple[Path, Record]) -> tuple[bool, ...]:
     """Return a sort key for a report's likely cost, so that no core waits for a long one at the end."""
-    case = widest_case(entry[1])
-    reach, runs = reach_shown_by(case), any(map(is_run_time, symptoms_of(entry[1])))
+    case, symptoms = widest_case(entry[1]), symptoms_of(entry[1])
+    reach = reach_shown_by(case)
     registers_intrinsics = reach == "tuner" or needs_intrinsics(case.steps)  # which takes tens of seconds
-    return not registers_intrinsics, reach == "manual", not runs
+    is_sanitized = any(symptom.fault in ("data_race", "illegal_address") for symptom in symptoms)
+    return not registers_intrinsics, not is_sanitized, reach == "manual", not any(map(is_run_time, symptoms))
 
 
 def why_stale(record: Record | None) -> str:

@@ -44,6 +44,8 @@ def raised(message, source="lib(*got)"):
         (raised(f"KeyError: 1\n{raised('DiagnosticError: no such key').output}"), WRAPPED, "reproduced"),
         (Ran(-signal.SIGSEGV, ""), CRASH, "reproduced"),
         (Ran(-signal.SIGKILL, ""), CRASH, "other_failure"),
+        (Ran(-signal.SIGALRM, ""), Symptom("timeout", "launch", "deadline"), "reproduced"),
+        (Ran(-signal.SIGALRM, ""), RACE, "other_failure"),
         (Ran(None, ""), CRASH, "other_failure"),
     ],
 )
