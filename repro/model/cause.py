@@ -13,7 +13,6 @@ _STEPS = ("primitive", "rule", "pass", "codegen")
 ViolationKind = Literal[
     "undefined-variable",
     "stray-annotation",
-    "variable-extent",
     "foreign-call",
     "index-widths-mixed",
     "thread-extents-differ",

@@ -89,7 +89,7 @@ CUDA_RULES = (
         "wrong-values",
         "wrong_result",
         "wrong result",
-        "The kernel runs and computes something else. Do not use this schedule.",
+        "The kernel runs and computes something else. Do not use this build.",
         r"Mismatched elements: \d|Not equal to tolerance rtol|Tensor-likes are not (close|equal)",
         signed_by_primitives=True,
         command=_FIND_THE_STEP,
