@@ -31,7 +31,7 @@ SHARES = {
     "dlight": 1,
     "tensor_core": 2,
     "arithmetic": 1,
-    "relax": 16,
+    "relax": 10,
     "language": 2,
 }
 
