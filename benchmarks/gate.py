@@ -11,6 +11,7 @@ import argparse
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -21,6 +22,8 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from benchmarks.mutants import MUTANTS, Mutant, interpreter_for
+from repro.fuzz.events import Stored
+from repro.fuzz.journal import has_journal, read_journal
 from repro.store import DEFAULT_STORE, HEALTHY
 
 Result = dict[str, Any]
@@ -34,6 +37,7 @@ class _Run(NamedTuple):
     jobs: int
     cases: int
     out: Path
+    until: Mutant | None = None  # a campaign is interrupted once it has stored a new defect of this culprit
 
 
 def _compare(run: _Run) -> Result:
@@ -69,9 +73,21 @@ def _pytest(run: _Run) -> Result:
 
 def _repro(command: str, run: _Run, *options: str) -> tuple[int, Result]:
     common = "--tvm-python", run.python, "--cases", run.cases, "--seed", run.seed, "--jobs", run.jobs
-    ran = _run_module("repro", command, *common, "--out", run.out / "run", "--json", *options)
-    (run.out / "stderr").write_bytes(ran.stderr)
-    return ran.returncode, json.loads(ran.stdout)
+    words = sys.executable, "-m", "repro", command, *common, "--out", run.out / "run", "--json", *options
+    with open(run.out / "stdout", "wb") as stdout, open(run.out / "stderr", "wb") as stderr:
+        process = subprocess.Popen(list(map(str, words)), stdout=stdout, stderr=stderr)
+        while run.until and process.poll() is None and not _has_found(run.out / "run", run.until):
+            time.sleep(2)
+        if run.until:
+            process.send_signal(signal.SIGINT)
+        status = process.wait()
+    return status, json.loads((run.out / ("run/summary.json" if run.until else "stdout")).read_text())
+
+
+def _has_found(folder: Path, mutant: Mutant) -> bool:
+    events = (event for _, event in read_journal(folder)) if has_journal(folder) else ()
+    causes = (it.cause for it in events if isinstance(it, Stored) and it.is_new)
+    return any(cause and (cause.kind, cause.name) == (mutant.kind, mutant.culprit) for cause in causes)
 
 
 def _run_module(*words: object) -> subprocess.CompletedProcess[bytes]:
@@ -108,7 +124,7 @@ def _names_culprit(cause: Result | None, mutant: Mutant) -> bool:
 
 def _is_caught(gate: str, result: Result, mutant: Mutant) -> bool:
     is_named = any(_names_culprit(cause, mutant) for cause in result["causes"])
-    return result["status"] == 1 and (is_named or gate != "fuzz")
+    return is_named if gate == "fuzz" else result["status"] == 1
 
 
 def _measure(gate: str, mutants: list[Mutant], seeds: tuple[int, ...], asked: argparse.Namespace) -> str:
@@ -118,7 +134,8 @@ def _measure(gate: str, mutants: list[Mutant], seeds: tuple[int, ...], asked: ar
 
     def of_mutant(mutant: Mutant) -> Result:
         python = str(interpreter_for(mutant.name, folder / "mutants"))
-        return _result(gate, _Run(python, _SEED, jobs, asked.cases, folder / gate / mutant.name))
+        until = mutant if asked.stop_early and gate == "fuzz" else None
+        return _result(gate, _Run(python, _SEED, jobs, asked.cases, folder / gate / mutant.name, until))
 
     def of_stock(seed: int) -> Result:
         return _result(gate, _Run(sys.executable, seed, jobs, asked.cases, folder / gate / f"stock-{seed}"))
@@ -148,6 +165,7 @@ def main() -> None:
     )
     parser.add_argument("--parallel", type=int, default=1, metavar="N", help="share the cores among N runs")
     parser.add_argument("--cases", type=int, default=400, metavar="N", help="to draw in each run")
+    parser.add_argument("--stop-early", action="store_true", help="end a campaign once it has the mutant")
     parser.add_argument("--no-stock", action="store_true", help="skip the runs on stock TVM")
     asked = parser.parse_args()
     if asked.parallel < 1:
