@@ -19,7 +19,8 @@ class Fact(StrEnum):
     REDUCTION = "given a reduction"
     CROSS_THREAD_REDUCTION = "given a reduction across threads"
     INIT_ALONE = "given an init with no reduction axis"
-    RECOMPUTATION = "given a block that a loop repeats"
+    INIT_READS = "given an init that reads memory"
+    RECOMPUTATION = "given a reduction that a loop repeats"
     VIRTUAL_THREAD = "given a virtual thread"
     VECTOR = "given a vector"
     STRIDED_VECTOR = "given a strided vector"
@@ -53,7 +54,7 @@ class Fact(StrEnum):
 _INCIDENTAL = frozenset(
     {Fact.CONDITIONAL_LOAD, Fact.DIVIDED_INDEX, Fact.SUBTRACTED_INDEX, Fact.REDUCTION, Fact.RECOMPUTATION}
     | {Fact.SHARED, Fact.UNALIGNED_VECTOR, Fact.KEEPS_SIZES, Fact.KEEPS_STORES}
-    | {Fact.OUTPUTS_RIGHT, Fact.UNWRITTEN}
+    | {Fact.INIT_READS, Fact.OUTPUTS_RIGHT, Fact.UNWRITTEN}
 )
 
 

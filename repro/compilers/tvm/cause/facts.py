@@ -15,6 +15,7 @@ from repro.compilers.tvm.ir.nodes import (
     kind,
     launched_axis,
     loaded_buffer,
+    loads_in,
     op_name,
     operands,
     subexpressions,
@@ -165,9 +166,12 @@ class _Contents:
         threads = {hash(loop.loop_var) for loop in loops if "threadIdx" in str(launched_axis(loop))}
         repeating = {hash(loop.loop_var) for loop in loops if not is_one(loop.extent)}
         self._note(Fact.CROSS_THREAD_REDUCTION, threads & _variables(reduced))
-        self._note(Fact.RECOMPUTATION, repeating - _variables(realize.iter_values))
+        self._note(Fact.RECOMPUTATION, reduced and repeating - _variables(realize.iter_values))
         self._note(Fact.REDUCTION, reduced)
         self._note(Fact.INIT_ALONE, block.init is not None and not reduced)
+        init = () if block.init is None else walk(block.init)
+        initial = (statement.value for statement, _ in init if kind(statement) == "BufferStore")
+        self._note(Fact.INIT_READS, any(True for value in initial for _ in loads_in(value)))
         self._note(Fact.IF_AROUND_BLOCK, any(kind(each) == "IfThenElse" for each in around))
         self._note(Fact.GUARD, not is_one(realize.predicate))
         for value in realize.iter_values:
