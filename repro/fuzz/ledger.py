@@ -20,7 +20,7 @@ from repro.model.casefile import SUFFIX, encode_record, read_record
 from repro.model.errors import InputError
 from repro.model.plan import Plan
 from repro.model.record import Record
-from repro.store.dedup import fault_of, title_of
+from repro.store.dedup import fault_of, title_of, with_own_title
 from repro.store.files import write_record
 from repro.store.folder import Store
 from repro.store.layout import JOURNAL, UNSETTLED
@@ -180,7 +180,8 @@ class Ledger:
 
     def _store_found(self, found: Found, is_retry: bool = False) -> Stored:
         path, is_new = self._store.add(found.record)
-        stored = read_record(path)
+        # Another shard may have taken its title, and the store then gave it the next.
+        stored = with_own_title(found.record, self.known.values()) if is_new else read_record(path)
         # A kill may have come between writing the case and journalling that.
         is_new = is_new or (is_retry and stored.case == found.record.case)
         # A schedule that was drawn wrong on purpose is stored as an example, and is never new.

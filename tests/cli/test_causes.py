@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from repro.model.casefile import read_record
+from repro.model.cause import Traced
 from repro.store.files import write_record
 
 GUARD, RESTARTS = "write-back-loses-tile-guard", "partitioned-reduction-restarts"
@@ -52,10 +53,15 @@ def test_run_says_which_stored_case_is_the_same_defect(cli, place):
     assert stored.read_bytes() == before
 
 
-def test_run_does_not_call_a_fault_unknown_that_it_could_not_trace(cli, place):
+def test_a_fault_of_a_real_size_is_matched(cli, place):
     place(RESTARTS, "store")
     large = place(RESTARTS, ".", size=(600, 600))
-    shown = cli("run", large, "--store", "store", "--executor", "cpu").stdout
+    assert f"known   {RESTARTS}" in cli("run", large, "--store", "store", "--executor", "cpu").stdout
+
+
+def test_run_does_not_call_a_fault_unknown_that_it_could_not_trace(cli, place, monkeypatch):
+    monkeypatch.setattr("repro.check.harness.Harness.trace", lambda *_: Traced(no_cause="too large"))
+    shown = cli("run", place(RESTARTS, "store"), "--store", "store", "--executor", "cpu").stdout
     assert "known   cannot tell with no cause" in shown
 
 

@@ -62,7 +62,7 @@ def test_a_fixed_case_that_fails_for_another_cause_has_that_causes_title(night, 
 
 def test_a_campaign_says_that_it_took_a_stored_cause_from_the_build_under_test(night, tmp_path, bug):
     update_record(tmp_path / "store/a.repro.json", replace(bug, cause=None))
-    assert any("the causes of 1 stored cases" in line for line in night().caveats())
+    assert any("the files of 1 stored cases lack a cause" in line for line in night().caveats())
 
 
 def test_a_marked_defect_that_still_fails_is_not_reported(night, tmp_path, bug):

@@ -55,7 +55,7 @@ def test_the_command_marks_and_unmarks(cli, tmp_path, bug, other):
     assert cli("mark", "a.repro.json", *marks).returncode == 0
     row = next(row for row in rows_of(Store(tmp_path).records()) if row.case.endswith("a.repro.json"))
     assert (row.status, row.filed, row.wont_fix, row.duplicate_of) == ("open", URL, True, "b")
-    assert json.loads((tmp_path / "a.repro.json").read_text())["format"] == 2
+    assert json.loads((tmp_path / "a.repro.json").read_text())["format"] == 3
     assert cli("mark", "a.repro.json", "--clear").stdout == "a.repro.json: no mark\n"
     assert (tmp_path / "a.repro.json").read_text() == before
     assert json.loads(before)["format"] == 1
