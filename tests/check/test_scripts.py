@@ -161,7 +161,7 @@ def test_a_choice_that_fits_no_function_is_refused(subjects, choices, cause):
 def test_a_reproducer_passes_each_scalar_in_its_place(repro_harness, subjects):
     (found,) = subjects(UNGUARDED, sizes={"n": [32]})
     checked = repro_harness.check(found.record.case)
-    report = SimpleNamespace(shows_in_values=True)
+    report = SimpleNamespace(shows_in_values=True, verdict=checked.verdict)
     run = run_on_same_inputs(report, checked.case.workload, checked.kernel, "np.nan")
     assert ["(32,)" in run["arguments"][0], run["arguments"][1], run["checks"][0][0]] == [True, "1.5", 2]
     assert 'n = TypeVar("n")' in listing(checked.case)

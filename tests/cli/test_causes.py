@@ -59,9 +59,9 @@ def test_a_fault_of_a_real_size_is_matched(cli, place):
     assert f"known   {RESTARTS}" in cli("run", large, "--store", "store", "--executor", "cpu").stdout
 
 
-def test_run_does_not_call_a_fault_unknown_that_it_could_not_trace(cli, place, monkeypatch):
+def test_run_does_not_call_a_fault_unknown_that_it_could_not_trace(cli, place, regressions, monkeypatch):
     monkeypatch.setattr("repro.check.harness.Harness.trace", lambda *_: Traced(no_cause="too large"))
-    shown = cli("run", place(RESTARTS, "store"), "--store", "store", "--executor", "cpu").stdout
+    shown = cli("run", place(RESTARTS, "."), "--store", regressions, "--executor", "cpu").stdout
     assert "known   cannot tell with no cause" in shown
 
 

@@ -49,13 +49,13 @@ def merged(ours, theirs):
 
 
 def test_the_command_marks_and_unmarks(cli, tmp_path, bug, other):
-    store_of(tmp_path, a=replace(bug, cause=None), b=other)
+    store_of(tmp_path, a=replace(bug, cause=None, trigger=None, reach=None), b=other)
     before = (tmp_path / "a.repro.json").read_text()
     marks = ("--filed", URL, "--wont-fix", "--duplicate-of", "b.repro.json")
     assert cli("mark", "a.repro.json", *marks).returncode == 0
     row = next(row for row in rows_of(Store(tmp_path).records()) if row.case.endswith("a.repro.json"))
     assert (row.status, row.filed, row.wont_fix, row.duplicate_of) == ("open", URL, True, "b")
-    assert json.loads((tmp_path / "a.repro.json").read_text())["format"] == 3
+    assert json.loads((tmp_path / "a.repro.json").read_text())["format"] == 2
     assert cli("mark", "a.repro.json", "--clear").stdout == "a.repro.json: no mark\n"
     assert (tmp_path / "a.repro.json").read_text() == before
     assert json.loads(before)["format"] == 1
