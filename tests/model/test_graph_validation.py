@@ -26,6 +26,7 @@ RELU = (Operation("nn.relu", (0,)),)
         (lambda: Tensor((), constant=float("inf")), "infinite constant"),
         (lambda: Graph((Tensor((1,)),), ()), "at least one operation"),
         (lambda: Graph((), RELU), "reads 0, which is no earlier value"),
+        (lambda: Operation("nn.max_pool2d", (0,), {"pool_size": [0, 1]}), "must be at least 1"),
         (lambda: Graph((Tensor(("n",)),), RELU), "dynamic axis 'n'"),
         (lambda: Graph((Tensor((1 << 20, 1 << 20)),), RELU), "the limit is"),
         (lambda: Graph((Tensor((1,)),), RELU * 200), "the limit is"),

@@ -15,7 +15,7 @@ from repro.report.writing import update_marks
 from repro.store.files import write_record
 from repro.store.layout import ISSUE
 
-NAME = "partitioned-reduction-restarts"
+NAME = "bias-inlined-into-reduction"
 URL = "https://example.org/issues/1"
 
 

@@ -76,6 +76,11 @@ def test_an_error_is_known_by_where_it_was_raised_and_not_by_its_line():
     assert not same_defect(ASSERTS, with_cause(ASSERTS, frame=None, facts=()))
 
 
+def test_a_container_raises_one_error_whatever_its_size():
+    frames = (Frame("include/map_base.h", name) for name in ("SmallMap::at", "DenseMap::At"))
+    assert same_defect(*(with_cause(ASSERTS, frame=frame) for frame in frames))
+
+
 def test_two_primitives_that_refuse_one_rule_are_two_defects():
     frames = (Frame("src/concrete_schedule.cc", f"Schedule::{name}") for name in ("Bind", "Reorder"))
     assert not same_defect(*(with_cause(ASSERTS, frame=frame) for frame in frames))

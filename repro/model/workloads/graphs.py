@@ -20,6 +20,7 @@ _AXIS = re.compile(
 _WORD = re.compile(r"[\w,.>-]{0,64}", re.ASCII)  # a layout, a mode, a dtype or einsum's subscripts
 _MOST_VALUES = 128
 _MOST_AXES = 8
+_POSITIVE = ("pool_size", "dilation", "groups", "num_groups", "output_size")  # Relax takes 0 unchecked
 _LONGEST_LIST = 2 * _MOST_AXES
 
 
@@ -70,6 +71,9 @@ class Operation(Data, frozen=True):
                 raise InputError(
                     f"the attribute {name[:40]!r} of {self.op} must be a number, a word or a short list"
                 )
+            is_count = name in _POSITIVE or (name == "strides" and self.op.startswith("nn."))
+            if is_count and any(isinstance(part, int) and part < 1 for part in parts):
+                raise InputError(f"the {name} of {self.op} must be at least 1")
         # As a file gives them, so that a graph equals its stored copy.
         lists = {name: list(v) if isinstance(v, tuple) else v for name, v in self.attributes.items()}
         msgspec.structs.force_setattr(self, "attributes", lists)

@@ -56,7 +56,11 @@ def facts_of_codegen(scheduled: Snapshot, lowered: Snapshot) -> tuple[str, ...]:
     """Return the facts of a code generator, to which types and intrinsics matter, and loops do not."""
     given = _Contents(scheduled)
     printed = given.constructs & {Fact.VECTOR, Fact.SHARED, Fact.DYNAMIC_SHARED, Fact.FRAGMENT}
-    if Fact.VECTOR in printed and any(map(_may_be_unaligned, lowered.statements("BufferStore"))):
+    stores = lowered.statements("BufferStore")  # a pass can make vectors that the schedule did not ask for
+    vectors = [store.indices[-1] for store in stores if store.indices and kind(store.indices[-1]) == "Ramp"]
+    if vectors:
+        printed.add(Fact.VECTOR)
+    if any(_known_factor(index.base) % int(index.lanes) for index in vectors):
         printed.add(Fact.UNALIGNED_VECTOR)
     types = (fact for dtype in given.dtypes for fact in _named("dtype", dtype))
     return _phrases([*printed, *types, *map(calls, given.intrinsics)])
@@ -98,11 +102,6 @@ def _of_the_failure(violations: Mapping[ViolationKind, Violation]) -> Iterator[F
 
 def _variables(expressions: Iterable[Node]) -> set[int]:
     return {hash(variable) for each in expressions for variable in variables_in(each)}
-
-
-def _may_be_unaligned(store: Node) -> bool:
-    index = store.indices[-1]
-    return kind(index) == "Ramp" and _known_factor(index.base) % int(index.lanes) != 0
 
 
 def _known_factor(index: Node) -> int:
