@@ -1,4 +1,4 @@
-"""tirx.StorageRewrite: an allocation is lifted out of the loop on which its size depends"""
+"""tirx.StorageRewrite: a staged copy gets a local buffer whose size depends on a loop"""
 
 import tvm
 from tvm import s_tir, te, topi

@@ -19,4 +19,4 @@ sch.annotate(j, "software_pipeline_async_stages", [0])
 sch.bind(sch.get_loops(shared)[0], "blockIdx.x")
 
 with tvm.transform.PassContext(config={"tirx.use_async_copy": True}):
-    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})

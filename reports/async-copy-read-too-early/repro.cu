@@ -1,4 +1,4 @@
-// tirx.RemoveNoOp: it deletes empty commit groups that a later wait counts
+// tirx.RemoveNoOp deletes empty commit groups that a later wait counts
 //
 //   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //

@@ -1,7 +1,4 @@
-"""tirx.RemoveNoOp: it deletes empty commit groups that a later wait counts"""
-import shutil
-import subprocess
-import sys
+"""tirx.RemoveNoOp deletes empty commit groups that a later wait counts"""
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
@@ -17,19 +14,20 @@ sch.annotate(fused, "software_pipeline_stage", [0, 3])
 sch.annotate(fused, "software_pipeline_order", [1, 0])
 sch.annotate(fused, "software_pipeline_async_stages", [0])
 sch.bind(sch.get_loops(pool)[0], "blockIdx.x")
-with tvm.transform.PassContext(config={"tirx.use_async_copy": True}):
-    lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "pool_max_ptr[0] = max(pool_max_ptr[0], data_shared_ptr[0]);" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+with tvm.transform.PassContext(config={"tirx.use_async_copy": True}):
+    lib = tvm.compile(sch.mod, target="cuda")
 arrays = [np.array([-14636999], "float32").reshape(1, 1, 1, 1)]
 arrays += [np.full((1, 1, 1, 1), np.inf, "float32")]
 got = [tvm.runtime.tensor(a, tvm.cuda()) for a in arrays]
 lib(*got)
 want = np.array([-14636999], "float32").reshape(1, 1, 1, 1)
 np.testing.assert_allclose(got[1].numpy(), want, rtol=0, atol=0)
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "racecheck", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

@@ -1,4 +1,4 @@
-"""s_tir.LowerAutoCopy: it drops the cast in a copy out of shared memory"""
+"""s_tir.LowerAutoCopy drops the cast in a copy out of shared memory"""
 
 import tvm
 from tvm import s_tir, te, topi

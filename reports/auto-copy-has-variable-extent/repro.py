@@ -1,4 +1,4 @@
-"""s_tir.LowerAutoCopy: it takes the extent of a copy for a constant"""
+"""s_tir.LowerAutoCopy takes the extent of a copy for a constant"""
 
 import tvm
 from tvm import s_tir, te, topi

@@ -1,4 +1,4 @@
-"""s_tir.LowerAutoCopy: it fails on a copy out of shared memory that has a loop of one iteration"""
+"""s_tir.LowerAutoCopy fails on a copy out of shared memory that has a loop of one iteration"""
 
 import tvm
 from tvm import s_tir, te, topi

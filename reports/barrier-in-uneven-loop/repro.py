@@ -1,7 +1,4 @@
 """s_tir.ThreadSync: a barrier is put in a loop whose length differs from thread to thread"""
-import shutil
-import subprocess
-import sys
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
@@ -16,11 +13,12 @@ i = sch.get_loops(average)[0]
 sch.compute_at(pool, i, preserve_unit_loops=True)
 sch.bind(sch.get_loops(pool)[-3], "threadIdx.x")
 sch.bind(i, "blockIdx.x")
-lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "__syncthreads();" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
+import signal
+signal.alarm(10)  # the kernel hangs
 rng = np.random.default_rng(0)
 arrays = [rng.choice(np.r_[-127:0, 1:128], (1, 2, 2, 1)).astype("float32")]
 arrays += [np.full((1, 2, 5, 1), np.nan, "float32")]
@@ -28,7 +26,10 @@ got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.
 lib(*got)
 tvm.compile(func, target="llvm")(*want)
 np.testing.assert_allclose(got[1].numpy(), want[1].numpy(), rtol=4.77e-07, atol=0)
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+signal.alarm(0)
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "synccheck", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

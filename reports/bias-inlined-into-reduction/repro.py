@@ -1,32 +1,38 @@
-"""reverse_compute_inline: a bias is folded into both the initial value and the update of a reduction"""
+"""Plain R.nn.conv2d of (1, 32, 14, 14) by (32, 1, 1, 1) with R.add silently gives wrong results on CUDA …"""
 
 import numpy as np
 import tvm
-from tvm import s_tir, te, topi
+from tvm import relax
+from tvm.script import ir as I
+from tvm.script import relax as R
 
-data = te.placeholder((1, 1, 1, 1), "float32", "data")
-weight = te.placeholder((1, 1, 1, 1), "float32", "weight")
-out = topi.nn.depthwise_conv2d_nchw(data, weight, (1, 1), (0, 0, 0, 0), (1, 1), out_dtype="float32")
-bias = te.placeholder((1, 1, 1), "float32", "bias")
-out = topi.add(out, bias)
-func = te.create_prim_func([data, weight, bias, out])
+@I.ir_module
+class Module:
+    @R.function
+    def main(
+        x0: R.Tensor((1, 32, 14, 14), "float32"),
+        x1: R.Tensor((32, 1, 1, 1), "float32"),
+        x2: R.Tensor((32, 1, 1), "float32"),
+    ):
+        with R.dataflow():
+            y0 = R.nn.conv2d(x0, x1, groups=32)
+            y1 = R.add(y0, x2)
+            R.output(y1)
+        return y1
 
-sch = s_tir.Schedule(func)
-*_, block, block2, block3 = sch.get_child_blocks(sch.get_sblock("root"))
-sch.transform_block_layout(block2, lambda v_b, v_i, v_j, v_c, v_di, v_dj: (v_i, v_j, v_c))
-sch.compute_inline(block)
-sch.reverse_compute_inline(block3)
-sch.bind(sch.get_loops(block2)[0], "blockIdx.x")
-
-lib = tvm.compile(sch.mod, target="cuda")
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
-arrays = [np.array([-84], "float32").reshape(1, 1, 1, 1)]
-arrays += [np.array([77], "float32").reshape(1, 1, 1, 1)]
-arrays += [np.array([-10880], "float32").reshape(1, 1, 1)]
-arrays += [np.full((1, 1, 1, 1), np.nan, "float32")]
-got = [tvm.runtime.tensor(a, tvm.cuda()) for a in arrays]
-lib(*got)
-want = np.array([-17348], "float32").reshape(1, 1, 1, 1)
-np.testing.assert_allclose(got[3].numpy(), want, rtol=0, atol=0)
+lib = tvm.compile(Module, target="cuda")
+rng = np.random.default_rng(0)
+inputs = [rng.choice(np.r_[-9:0, 1:10], (1, 32, 14, 14)).astype("float32")]
+inputs += [rng.choice(np.r_[-9:0, 1:10], (32, 1, 1, 1)).astype("float32")]
+inputs += [rng.choice(np.r_[-9:0, 1:10], (32, 1, 1)).astype("float32")]
+
+def run(lib, device):
+    vm = relax.VirtualMachine(lib, device)
+    results = vm["main"](*(tvm.runtime.tensor(each, device) for each in inputs))
+    return [results.numpy()]
+
+for got, want in zip(run(lib, tvm.cuda()), run(tvm.compile(Module, target="llvm"), tvm.cpu())):
+    np.testing.assert_allclose(got, want, rtol=0, atol=0)

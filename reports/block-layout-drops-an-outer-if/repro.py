@@ -1,35 +1,34 @@
-"""transform_block_layout: drops an `if` between a block and its loops"""
-
+"""TVM's own float16 kernel latent_kv_append writes out of bounds on CUDA (transform_block_layout)"""
 import numpy as np
 import tvm
 from tvm import s_tir
-from tvm.script import tirx as T
-
-@T.prim_func(s_tir=True)
-def main(a: T.Buffer((8,), "float32"), b: T.Buffer((8,), "float32")):
-    for i in range(8):
-        with T.sblock("zero"):
-            v = T.axis.spatial(8, i)
-            b[v] = T.float32(0.0)
-    for i in range(8):
-        if a[i] < T.float32(0.0):
-            with T.sblock("keep"):
-                v = T.axis.spatial(8, i)
-                b[v] = a[v]
-
-sch = s_tir.Schedule(main)
-keep = sch.get_sblock("keep")
-sch.transform_block_layout(keep, lambda v: (v,))
-sch.bind(sch.get_loops(sch.get_sblock("zero"))[-1], "blockIdx.x")
-sch.bind(sch.get_loops(keep)[-1], "blockIdx.x")
-
-lib = tvm.compile(sch.mod, target="cuda")
+from tvm.relax.frontend.nn.llm._page_kernels import _kv_cache_transpose_append_mla
+from tvm.s_tir.dlight import ApplyDefaultSchedule, gpu
+func = _kv_cache_transpose_append_mla(64, "float16")
+limits = {"max_threads_per_block": 1024, "max_shared_memory_per_block": 49152}
+target = tvm.target.Target({"kind": "cuda", "arch": "sm_90", **limits})
+rules = [gpu.Matmul(), gpu.GEMV(), gpu.Reduction(), gpu.GeneralReduction(), gpu.Fallback()]
+with target:
+    sch = s_tir.Schedule(ApplyDefaultSchedule(*rules)(tvm.IRModule({"main": func})))
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
-arrays = [np.array([1, 6, 2, 2, -9, 2, 6, -5], "float32").reshape(8)]
-arrays += [np.full((8,), np.nan, "float32")]
-got = [tvm.runtime.tensor(a, tvm.cuda()) for a in arrays]
-lib(*got)
-want = np.array([0, 0, 0, 0, -9, 0, 0, -5], "float32").reshape(8)
-np.testing.assert_allclose(got[1].numpy(), want, rtol=0, atol=0)
+lib = tvm.compile(sch.mod, target="cuda")
+rng = np.random.default_rng(0)
+got = [
+    tvm.runtime.tensor((rng.integers(-128, 129, (2, 16, 64)) / 64).astype("float16"), tvm.cuda()),
+    tvm.runtime.tensor((rng.integers(-128, 129, (1, 64)) / 64).astype("float16"), tvm.cuda()),
+    tvm.runtime.tensor(np.array([-1], "int32").reshape(1), tvm.cuda()),
+]
+tensors, scalars = iter(got), {"ntoken": 1, "num_pages": 2}
+lib(*[scalars[each.name] if each.name in scalars else next(tensors) for each in func.params])
+tvm.cuda().sync()
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
+    tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
+    status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
+    if status in (1,):
+        raise SystemExit(status)
+    print("not tested: a plain run passes, and compute-sanitizer did not show it either")
+    raise SystemExit(125)

@@ -1,4 +1,4 @@
-// s_tir.LowerCrossThreadReduction: the store of the result loses the guard of an imperfect split
+// Plain R.matmul of (10, 256) by (256,) writes past its output on CUDA (s_tir.LowerCrossThreadReduction)
 //
 //   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
@@ -51,6 +51,17 @@
   #include <cuda.h>
 #endif
 
+#if defined(__CUDA_ARCH__) && (__CUDA_ARCH__ < 700)
+#define __shfl_sync(mask, var, lane, width) \
+        __shfl((var), (lane), (width))
+
+#define __shfl_down_sync(mask, var, offset, width) \
+        __shfl_down((var), (offset), (width))
+
+#define __shfl_up_sync(mask, var, offset, width) \
+        __shfl_up((var), (offset), (width))
+#endif
+
 #if (((__CUDACC_VER_MAJOR__ == 11) && (__CUDACC_VER_MINOR__ >= 4)) || \
      (__CUDACC_VER_MAJOR__ > 11))
 #define TVM_ENABLE_L2_PREFETCH 1
@@ -69,17 +80,104 @@
   #define uchar unsigned char
   #define ushort unsigned short
 #endif
-extern "C" __global__ void main_kernel(float* __restrict__ data_ptr, float* __restrict__ pool_max_ptr);
-extern "C" __global__ void main_kernel(float* __restrict__ data_ptr, float* __restrict__ pool_max_ptr) {
-  alignas(64) float in_thread_pool_max_ptr[1];
-  alignas(64) float cross_thread_pool_max_ptr[1];
-  for (int ax3_1 = 0; ax3_1 < 2; ++ax3_1) {
-    in_thread_pool_max_ptr[0] = -0x1.fffffep+127f/*-3.402823e+38*/;
-    if (ax3_1 < 1) {
-      in_thread_pool_max_ptr[0] = max(in_thread_pool_max_ptr[0], data_ptr[0]);
+extern "C" __global__ void __launch_bounds__(512) matmul_kernel(float* __restrict__ matmul_ptr, float* __restrict__ x0_ptr, float* __restrict__ x1_ptr);
+extern "C" __global__ void __launch_bounds__(512) matmul_kernel(float* __restrict__ matmul_ptr, float* __restrict__ x0_ptr, float* __restrict__ x1_ptr) {
+  __shared__ alignas(64) float x0_shared_ptr[2560];
+  alignas(64) float matmul_rf_local_ptr[4];
+  alignas(64) float x1_local_ptr[8];
+  alignas(64) float matmul_rf_local_ptr_1[1];
+  alignas(64) float in_thread_matmul_ptr[1];
+  alignas(64) float red_buf0_ptr[1];
+  for (int ax0 = 0; ax0 < 10; ++ax0) {
+    for (int64_t ax1_0 = (int64_t)0; ax1_0 < (int64_t)1; ++ax1_0) {
+      if (((int)threadIdx.y) < 8) {
+        int cse_v3 = (((ax0 * 256) + (((int)threadIdx.y) * 32)) + ((int)threadIdx.x));
+        x0_shared_ptr[(((ax0 * 256) + (((int)threadIdx.y) * 32)) + ((int)threadIdx.x))] = x0_ptr[(((ax0 * 256) + (((int)threadIdx.y) * 32)) + ((int)threadIdx.x))];
+      }
     }
-    cross_thread_pool_max_ptr[0] = in_thread_pool_max_ptr[0];
-    pool_max_ptr[ax3_1] = cross_thread_pool_max_ptr[0];  // <-- the fault is here
+  }
+  if (((int)threadIdx.y) < 10) {
+    *(float4*)(matmul_rf_local_ptr + 0) = make_float4(0x0p+0f/*0.000000e+00*/, 0x0p+0f/*0.000000e+00*/, 0x0p+0f/*0.000000e+00*/, 0x0p+0f/*0.000000e+00*/);
+  }
+  int cse_v1 = (((int)threadIdx.x) * 8);
+  x1_local_ptr[0] = x1_ptr[(((int)threadIdx.x) * 8)];
+  x1_local_ptr[1] = x1_ptr[((((int)threadIdx.x) * 8) + 1)];
+  x1_local_ptr[2] = x1_ptr[((((int)threadIdx.x) * 8) + 2)];
+  x1_local_ptr[3] = x1_ptr[((((int)threadIdx.x) * 8) + 3)];
+  x1_local_ptr[4] = x1_ptr[((((int)threadIdx.x) * 8) + 4)];
+  x1_local_ptr[5] = x1_ptr[((((int)threadIdx.x) * 8) + 5)];
+  x1_local_ptr[6] = x1_ptr[((((int)threadIdx.x) * 8) + 6)];
+  x1_local_ptr[7] = x1_ptr[((((int)threadIdx.x) * 8) + 7)];
+  int cse_v2 = ((((int)threadIdx.y) * 256) + (((int)threadIdx.x) * 8));
+  __syncthreads();
+  if (((int)threadIdx.y) < 10) {
+    float4 __1;
+      float4 v_ = *(float4*)(matmul_rf_local_ptr + 0);
+      float4 __2;
+        float4 v__1 = *(float4*)(x0_shared_ptr + ((((int)threadIdx.y) * 256) + (((int)threadIdx.x) * 8)));
+        float4 v__2 = *(float4*)(x1_local_ptr + 0);
+        __2.x = (v__1.x*v__2.x);
+        __2.y = (v__1.y*v__2.y);
+        __2.z = (v__1.z*v__2.z);
+        __2.w = (v__1.w*v__2.w);
+      __1.x = (v_.x+__2.x);
+      __1.y = (v_.y+__2.y);
+      __1.z = (v_.z+__2.z);
+      __1.w = (v_.w+__2.w);
+    *(float4*)(matmul_rf_local_ptr + 0) = __1;
+  }
+  if (((int)threadIdx.y) < 10) {
+    float4 __3;
+      float4 v__3 = *(float4*)(matmul_rf_local_ptr + 0);
+      float4 __4;
+        float4 v__4 = *(float4*)(x0_shared_ptr + (((((int)threadIdx.y) * 256) + (((int)threadIdx.x) * 8)) + 4));
+        float4 v__5 = *(float4*)(x1_local_ptr + 4);
+        __4.x = (v__4.x*v__5.x);
+        __4.y = (v__4.y*v__5.y);
+        __4.z = (v__4.z*v__5.z);
+        __4.w = (v__4.w*v__5.w);
+      __3.x = (v__3.x+__4.x);
+      __3.y = (v__3.y+__4.y);
+      __3.z = (v__3.z+__4.z);
+      __3.w = (v__3.w+__4.w);
+    *(float4*)(matmul_rf_local_ptr + 0) = __3;
+  }
+  if (((int)threadIdx.y) < 10) {
+    matmul_rf_local_ptr_1[0] = 0x0p+0f/*0.000000e+00*/;
+  }
+  if (((int)threadIdx.y) < 10) {
+    matmul_rf_local_ptr_1[0] = (matmul_rf_local_ptr_1[0] + matmul_rf_local_ptr[0]);
+  }
+  if (((int)threadIdx.y) < 10) {
+    matmul_rf_local_ptr_1[0] = (matmul_rf_local_ptr_1[0] + matmul_rf_local_ptr[1]);
+  }
+  if (((int)threadIdx.y) < 10) {
+    matmul_rf_local_ptr_1[0] = (matmul_rf_local_ptr_1[0] + matmul_rf_local_ptr[2]);
+  }
+  if (((int)threadIdx.y) < 10) {
+    matmul_rf_local_ptr_1[0] = (matmul_rf_local_ptr_1[0] + matmul_rf_local_ptr[3]);
+  }
+  in_thread_matmul_ptr[0] = 0x0p+0f/*0.000000e+00*/;
+  if (((int)threadIdx.y) < 10) {
+    in_thread_matmul_ptr[0] = (in_thread_matmul_ptr[0] + matmul_rf_local_ptr_1[0]);
+  }
+  alignas(64) float t0_ptr[1];
+  alignas(64) uint mask_ptr[1];
+  red_buf0_ptr[0] = in_thread_matmul_ptr[0];
+  mask_ptr[0] = __activemask();
+  t0_ptr[0] = __shfl_down_sync(mask_ptr[0], red_buf0_ptr[0], 16, 32);
+  red_buf0_ptr[0] = (red_buf0_ptr[0] + t0_ptr[0]);
+  t0_ptr[0] = __shfl_down_sync(mask_ptr[0], red_buf0_ptr[0], 8, 32);
+  red_buf0_ptr[0] = (red_buf0_ptr[0] + t0_ptr[0]);
+  t0_ptr[0] = __shfl_down_sync(mask_ptr[0], red_buf0_ptr[0], 4, 32);
+  red_buf0_ptr[0] = (red_buf0_ptr[0] + t0_ptr[0]);
+  t0_ptr[0] = __shfl_down_sync(mask_ptr[0], red_buf0_ptr[0], 2, 32);
+  red_buf0_ptr[0] = (red_buf0_ptr[0] + t0_ptr[0]);
+  t0_ptr[0] = __shfl_down_sync(mask_ptr[0], red_buf0_ptr[0], 1, 32);
+  red_buf0_ptr[0] = (red_buf0_ptr[0] + t0_ptr[0]);
+  red_buf0_ptr[0] = __shfl_sync(mask_ptr[0], red_buf0_ptr[0], (((int)threadIdx.y) * 32), 32);
+  if (((int)threadIdx.x) == 0) {
+    matmul_ptr[((int)threadIdx.y)] = red_buf0_ptr[0];  // <-- the fault is here
   }
 }
 
@@ -141,8 +239,8 @@ bool differs(const char* name, T* device, const double (&expected)[N], size_t fi
   return wrong;
 }
 
-const double expected_pool_max[] = {
-    -14636999
+const double expected_output0[] = {
+    -530, -308, -388, 433, -353, -344, 410, 146, -78, 145
 };
 
 }  // namespace host
@@ -152,11 +250,12 @@ int main(int argc, char** argv) {
     puts("not tested: this needs a GPU");
     return 125;
   }
-  auto d_data = host::input<float>(1, 0, -16777216, -1, 1);
-  auto d_pool_max = host::allocate<float>(1);
-  host::launch(main_kernel, dim3(1, 1, 1), dim3(1, 1, 1), 0, d_data, d_pool_max);
+  auto d_input0 = host::input<float>(2560, 0, -9, 9, 1);
+  auto d_input1 = host::input<float>(256, 1, -9, 9, 1);
+  auto d_output0 = host::allocate<float>(10);
+  host::launch(matmul_kernel, dim3(1, 1, 1), dim3(32, 16, 1), 0, d_output0, d_input0, d_input1);
   host::check(cudaDeviceSynchronize());
-  if (host::differs("pool_max", d_pool_max, host::expected_pool_max, 0, 1)) return 1;
+  if (host::differs("output0", d_output0, host::expected_output0, 0, 1)) return 1;
   puts("the output is right");
   if (argc > 1) return 0;  // this is the sanitizer's run
   setenv("REPRO_PROGRAM", argv[0], 1);

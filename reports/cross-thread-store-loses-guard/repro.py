@@ -1,31 +1,39 @@
-"""s_tir.LowerCrossThreadReduction: the store of the result loses the guard of an imperfect split"""
-import shutil
-import subprocess
-import sys
+"""Plain R.matmul of (10, 256) by (256,) writes past its output on CUDA (s_tir.LowerCrossThreadReduction)"""
+
 import numpy as np
 import tvm
-from tvm import s_tir, te, topi
-data = te.placeholder((1, 1, 1, 1), "float32", "data")
-out = topi.nn.pool2d(data, (1, 1), (1, 1), (1, 1), (0, 0, 0, 0), "max")
-func = te.create_prim_func([data, out])
-sch = s_tir.Schedule(func)
-*_, i, _, j = sch.get_loops(sch.get_sblock("pool_max"))
-i_outer = sch.split(i, [None, 2])[0]
-sch.bind(j, "threadIdx.x")
-sch.bind(i_outer, "blockIdx.x")
-lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "pool_max_ptr[ax3_1] = cross_thread_pool_max_ptr[0];" in x][:1])
+from tvm import relax
+from tvm.script import ir as I
+from tvm.script import relax as R
+
+@I.ir_module
+class Module:
+    @R.function
+    def main(x0: R.Tensor((10, 256), "float32"), x1: R.Tensor((256,), "float32")):
+        with R.dataflow():
+            y0 = R.matmul(x0, x1)
+            R.output(y0)
+        return y0
+
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(Module, target="cuda")
 rng = np.random.default_rng(0)
-arrays = [rng.integers(-16777216, 0, (1, 1, 1, 1)).astype("float32")]
-arrays += [np.full((1, 1, 1, 1), np.nan, "float32")]
-got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.cuda(), tvm.cpu()))
-lib(*got)
-tvm.compile(func, target="llvm")(*want)
-np.testing.assert_allclose(got[1].numpy(), want[1].numpy(), rtol=0, atol=0)
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+inputs = [rng.choice(np.r_[-9:0, 1:10], (10, 256)).astype("float32")]
+inputs += [rng.choice(np.r_[-9:0, 1:10], (256,)).astype("float32")]
+
+def run(lib, device):
+    vm = relax.VirtualMachine(lib, device, memory_cfg="naive")  # a pool would hide the overrun
+    results = vm["main"](*(tvm.runtime.tensor(each, device) for each in inputs))
+    return [results.numpy()]
+
+for got, want in zip(run(lib, tvm.cuda()), run(tvm.compile(Module, target="llvm"), tvm.cpu())):
+    np.testing.assert_allclose(got, want, rtol=0, atol=0)
+
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

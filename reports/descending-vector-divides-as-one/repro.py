@@ -1,4 +1,4 @@
-"""s_tir.StmtSimplify: the quotients of a descending vector are taken to be equal"""
+"""The arithmetic analyser takes the quotients of a descending vector to be equal …"""
 
 import numpy as np
 import tvm
@@ -15,10 +15,10 @@ sch.vectorize(sch.split(sch.get_loops(average)[-2], [None, 2])[-1])
 sch.bind(sch.get_loops(sch.get_sblock("pool_sum"))[0], "blockIdx.x")
 sch.bind(sch.get_loops(average)[0], "blockIdx.x")
 
-lib = tvm.compile(sch.mod, target="cuda")
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 arrays = [np.array([-84, -123, -101, -99], "float32").reshape(1, 1, 4, 1)]
 arrays += [np.full((1, 1, 4, 1), np.nan, "float32")]
 got = [tvm.runtime.tensor(a, tvm.cuda()) for a in arrays]

@@ -1,16 +1,16 @@
-"""dlight.gpu.GEMV: it takes a tile's variable extent for a constant"""
+"""Plain R.matmul of (4, 6, 64) by (4, 64, 1) does not build on CUDA (dlight.gpu.GEMV)"""
 
 import tvm
-from tvm import s_tir, te, topi
-from tvm.s_tir.dlight import ApplyDefaultSchedule, gpu
+from tvm.script import ir as I
+from tvm.script import relax as R
 
-data = te.placeholder((1, 1, 3, 7), "float32", "data")
-weight = te.placeholder((1, 1, 1, 2), "float32", "weight")
-out = topi.nn.depthwise_conv2d_nchw(data, weight, (1, 1), (0, 0, 0, 0), (1, 1), out_dtype="float32")
-func = te.create_prim_func([data, weight, out])
+@I.ir_module
+class Module:
+    @R.function
+    def main(x0: R.Tensor((4, 6, 64), "float32"), x1: R.Tensor((4, 64, 1), "float32")):
+        with R.dataflow():
+            y0 = R.matmul(x0, x1)
+            R.output(y0)
+        return y0
 
-limits = {"max_threads_per_block": 1024, "max_shared_memory_per_block": 49152}
-target = tvm.target.Target({"kind": "cuda", "arch": "sm_90", **limits})
-rules = [gpu.Matmul(), gpu.GEMV(), gpu.Reduction(), gpu.GeneralReduction(), gpu.Fallback()]
-with target:
-    sch = s_tir.Schedule(ApplyDefaultSchedule(*rules)(tvm.IRModule({"main": func})))
+lib = tvm.compile(Module, target=tvm.target.Target({"kind": "cuda", "arch": "sm_90"}))

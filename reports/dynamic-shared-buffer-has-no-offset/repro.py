@@ -17,4 +17,4 @@ sch.compute_at(pad, i)
 sch.compute_at(sch.cache_read(conv, 1, "shared.dyn"), j)
 sch.bind(i, "blockIdx.x")
 
-lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})

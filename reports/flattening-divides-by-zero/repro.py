@@ -1,4 +1,4 @@
-"""tirx.FlattenBuffer: it divides by zero on a valid index"""
+"""The arithmetic analyser divides by zero as it simplifies a valid index, under tirx.FlattenBuffer"""
 
 import tvm
 from tvm import s_tir, te, topi
@@ -24,4 +24,4 @@ sch.annotate(fused, "software_pipeline_stage", [0, 1])
 sch.annotate(fused, "software_pipeline_order", [0, 1])
 sch.bind(sch.get_loops(data_dilate)[0], "blockIdx.x")
 
-lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})

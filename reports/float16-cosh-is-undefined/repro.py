@@ -1,24 +1,22 @@
-"""CUDA codegen: a float16 cosh does not compile"""
+"""Plain R.cosh of float16 (4, 64) does not build on CUDA (CUDA codegen)"""
 
 import tvm
-from tvm import s_tir
-from tvm.script import tirx as T
+from tvm.script import ir as I
+from tvm.script import relax as R
 from tvm.support import nvcc
 
-@T.prim_func(s_tir=True)
-def main(x: T.Buffer((1,), "float16"), compute: T.Buffer((1,), "float16")):
-    T.func_attr({"tirx.noalias": True})
-    for i0 in range(1):
-        with T.sblock("compute"):
-            v_i0 = T.axis.spatial(1, i0)
-            compute[v_i0] = T.cosh(x[v_i0])
+@I.ir_module
+class Module:
+    @R.function
+    def main(x0: R.Tensor((4, 64), "float16")):
+        with R.dataflow():
+            y0 = R.cosh(x0)
+            R.output(y0)
+        return y0
 
-sch = s_tir.Schedule(main)
-sch.bind(sch.get_loops(sch.get_sblock("compute"))[-1], "blockIdx.x")
-
-lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+lib = tvm.compile(Module, target=tvm.target.Target({"kind": "cuda", "arch": "sm_90"}))
 try:  # with no GPU, tvm.compile only generates the source
-    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90a")
+    nvcc.compile_cuda(lib.mod.imports[0].imports[0].inspect_source(), "cubin", "sm_90")
 except RuntimeError as error:
     print(error)
     raise SystemExit(1 if "compilation failed" in str(error) else 125)  # 125: no toolkit

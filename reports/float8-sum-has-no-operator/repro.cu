@@ -1,6 +1,6 @@
-// CUDA codegen: a float8 sum does not compile for a GPU that has the type
+// Plain R.add of float8_e4m3fn (4, 64) by (4, 64) does not build on CUDA (CUDA codegen)
 //
-//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro
+//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro
 //
 // Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 
@@ -130,9 +130,11 @@ __device__ __nv_fp8x4_e8m0 make___nv_fp8x4_e8m0(__nv_fp8_e8m0 a, __nv_fp8_e8m0 b
   #define uchar unsigned char
   #define ushort unsigned short
 #endif
-extern "C" __global__ void main_kernel(__nv_fp8_e4m3* __restrict__ T_add_ptr, __nv_fp8_e4m3* __restrict__ x_ptr, __nv_fp8_e4m3* __restrict__ y_ptr);
-extern "C" __global__ void main_kernel(__nv_fp8_e4m3* __restrict__ T_add_ptr, __nv_fp8_e4m3* __restrict__ x_ptr, __nv_fp8_e4m3* __restrict__ y_ptr) {
-  T_add_ptr[0] = (x_ptr[0] + y_ptr[0]);  // <-- the fault is here
+extern "C" __global__ void __launch_bounds__(1024) add_kernel(__nv_fp8_e4m3* __restrict__ T_add_ptr, __nv_fp8_e4m3* __restrict__ x0_ptr, __nv_fp8_e4m3* __restrict__ x1_ptr);
+extern "C" __global__ void __launch_bounds__(1024) add_kernel(__nv_fp8_e4m3* __restrict__ T_add_ptr, __nv_fp8_e4m3* __restrict__ x0_ptr, __nv_fp8_e4m3* __restrict__ x1_ptr) {
+  if (((int)threadIdx.x) < 256) {
+    T_add_ptr[((int)threadIdx.x)] = (x0_ptr[((int)threadIdx.x)] + x1_ptr[((int)threadIdx.x)]);  // <-- the fault is here
+  }
 }
 
 // ---- The host ----
@@ -178,14 +180,14 @@ void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_
 }
 
 template <class T, size_t N>
-bool differs(const char* name, T* device, const double (&expected)[N], size_t first, size_t stride) {
+bool differs(const char* name, T* device, const double (&expected)[N], size_t first, size_t stride, const double* slack) {
   size_t count = first + (N - 1) * stride + 1, wrong = 0;
   T* values = new T[count];
   check(cudaMemcpy(values, device, count * sizeof(T), cudaMemcpyDeviceToHost));
   for (size_t i = 0, at = first; i < N; ++i, at += stride) {
     double got = double(values[at]), want = expected[i];
     if (got == want || (std::isnan(got) && std::isnan(want))) continue;
-    if (std::isfinite(want) && fabs(got - want) <= 0.0 + 0.0 * fabs(want)) continue;
+    if (slack && (std::isinf(slack[i]) || fabs(got - want) <= slack[i])) continue;  // what rounding can do
     if (wrong++ < 5) printf("%s[%zu] is %.9g, expected %.9g\n", name, at, got, want);
   }
   if (wrong) printf("Mismatched elements: %zu / %zu\n", wrong, N);
@@ -193,8 +195,28 @@ bool differs(const char* name, T* device, const double (&expected)[N], size_t fi
   return wrong;
 }
 
-const double expected_T_add[] = {
-    -7
+const double expected_output0[] = {
+    -7, -3, 3, 7, -14, -6, 13, 3, 6, -11, 0, 0, 10, -14, 2, 0, 3, -9, -2, 8, -13, -5, -1, -11, 0, 4,
+    -4, 7, -1, 0, 5, 1, 11, -11, -1, -11, 11, -2, 5, -13, -18, -14, -4, 10, -7, 6, -13, 7, 7, 11,
+    -2, 5, -1, 1, 10, -11, 12, -16, -12, -15, 16, 16, 4, 14, -10, -2, 11, -10, 18, 5, 5, -7, 15, 6,
+    -12, -11, -7, 6, -7, -5, 4, 11, 1, -13, -1, 2, -4, 8, -7, 11, -10, 1, 4, 0, 1, -5, -1, 4, 6, 5,
+    5, 10, -11, 4, 9, 3, 2, -5, -15, 8, -5, 1, -2, -1, 2, 2, 6, 0, 4, -9, 5, 7, 0, -10, 12, 4, 2, 7,
+    3, 0, 0, 4, -13, 18, -2, 7, -11, 4, -6, 5, -7, 7, -11, 10, 10, -1, -2, -5, -9, 7, -6, -5, -7, 8,
+    -3, 7, 6, -4, 2, -10, 0, -2, -7, 4, -4, 4, 7, 4, -1, 1, -2, -6, 0, -3, 5, 4, 6, 10, 0, 0, 5, -1,
+    6, 3, -1, -2, 12, 0, -9, -6, -6, 4, 12, 2, -3, -4, -11, -1, -8, -4, 16, -11, 6, -1, -13, -5, -1,
+    -5, -2, 6, -16, -7, 3, 2, 7, 8, 7, -3, 1, -8, 12, -16, -1, -10, -4, -3, 13, 4, 6, 0, 1, -12, -3,
+    11, 0, 8, 4, -2, -2, -3, 1, 1, -2, 1, 12, 13, -4, -3, -3, -15, 14, -4, 5, 9, -2, -3
+};
+const double slack_output0[] = {
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 3.12890625,
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    0, 0, 0
 };
 
 }  // namespace host
@@ -204,11 +226,11 @@ int main() {
     puts("not tested: this needs a GPU");
     return 125;
   }
-  auto d_x = host::input<__nv_fp8_e4m3>(1, 0, -9, 9, 1);
-  auto d_y = host::input<__nv_fp8_e4m3>(1, 1, -9, 9, 1);
-  auto d_T_add = host::allocate<__nv_fp8_e4m3>(1);
-  host::launch(main_kernel, dim3(1, 1, 1), dim3(1, 1, 1), 0, d_T_add, d_x, d_y);
+  auto d_input0 = host::input<__nv_fp8_e4m3>(256, 0, -9, 9, 1);
+  auto d_input1 = host::input<__nv_fp8_e4m3>(256, 1, -9, 9, 1);
+  auto d_output0 = host::allocate<__nv_fp8_e4m3>(256);
+  host::launch(add_kernel, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_output0, d_input0, d_input1);
   host::check(cudaDeviceSynchronize());
-  if (host::differs("T_add", d_T_add, host::expected_T_add, 0, 1)) return 1;
+  if (host::differs("output0", d_output0, host::expected_output0, 0, 1, host::slack_output0)) return 1;
   puts("the output is right");
 }

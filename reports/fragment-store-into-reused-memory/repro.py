@@ -1,36 +1,22 @@
-"""tirx.LowerIntrin: a wmma store into reused shared memory fails a check of its pointer's type"""
+"""tirx.LowerIntrin: a wmma store into reused shared memory fails a check of its pointer's type, when …"""
 
 import tvm
 from tvm import s_tir, te, topi
+from tvm.s_tir import meta_schedule as ms
 from tvm.s_tir.tensor_intrin import cuda  # registers the intrinsics
 
-data = te.placeholder((16, 32), "float16", "data")
-weight = te.placeholder((16, 32), "float16", "weight")
+data = te.placeholder((64, 128), "float16", "data")
+weight = te.placeholder((128, 128), "float16", "weight")
 out = topi.nn.dense(data, weight, out_dtype="float32")
 func = te.create_prim_func([data, weight, out])
 
-sch = s_tir.Schedule(func)
-*_, i, j, k = sch.get_loops(sch.get_sblock("T_matmul_NT"))
-j_outer, j_inner = sch.split(j, [None, 16])
-k_0, k_1, _ = sch.split(k, [None, 2, 16])
-sch.reorder(j_outer, k_0, k_1, i, j_inner)
-block = sch.blockize(i)
-sch.bind(j_outer, "threadIdx.y")
-shared = sch.cache_write(block, 0, "shared.dyn")
-wmma = sch.cache_write(block, 0, "wmma.accumulator")
-sch.reverse_compute_at(wmma, j_outer)
-sch.reverse_compute_at(shared, j_outer)
-sch.bind(sch.split(sch.get_loops(shared)[-1], [None, 32])[-1], "threadIdx.x")
-sch.tensorize(sch.get_loops(wmma)[-2], "wmma_store_16x16x16_f32_shared_dyn")
-sch.compute_at(sch.cache_read(block, 0, "shared.dyn"), k_0)
-sch.compute_at(sch.cache_read(block, 1, "shared.dyn"), k_0)
-wmma2 = sch.cache_read(block, 0, "wmma.matrix_a")
-sch.compute_at(wmma2, k_1)
-sch.tensorize(sch.get_loops(wmma2)[-2], "wmma_load_16x16x16_f16_a_shared_dyn")
-wmma3 = sch.cache_read(block, 1, "wmma.matrix_b")
-sch.compute_at(wmma3, k_1)
-sch.tensorize(sch.get_loops(wmma3)[-2], "wmma_load_16x16x16_f16_b_trans_shared_dyn")
-sch.tensorize(sch.decompose_reduction(block, k_0), "wmma_fill_16x16x16_f32")
-sch.tensorize(block, "wmma_sync_16x16x16_f16f16f32_trans")
+limits = {"max_threads_per_block": 1024, "max_shared_memory_per_block": 49152}
+target = tvm.target.Target({"kind": "cuda", "arch": "sm_90", **limits})
+parts = {"sch_rules": "cuda-tensorcore", "postprocs": "cuda-tensorcore", "mutator_probs": "cuda"}
+space = ms.space_generator.PostOrderApply(**parts)
+search = {"space_generator": space, "search_strategy": "replay-trace"}
+task = ms.TuneContext(func, target=target, rand_state=1, num_threads=1, **search)
+task.pre_tuning(max_trials=1, num_trials_per_iter=1)
+sch = task.generate_measure_candidates()[0].sch
 
 lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})

@@ -1,4 +1,4 @@
-// fuse: it simplifies a block's index to another value
+// The arithmetic analyser simplifies an index to another value (src/sym/iter_affine_map.cc), under fuse
 //
 //   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //

@@ -1,18 +1,11 @@
-"""fuse: it simplifies a block's index to another value"""
-
-import shutil
-import subprocess
-import sys
-
+"""The arithmetic analyser simplifies an index to another value (src/sym/iter_affine_map.cc), under fuse"""
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
-
 data = te.placeholder((1, 1, 1, 1), "float32", "data")
 weight = te.placeholder((1, 1, 1, 2), "float32", "weight")
 out = topi.nn.conv2d_transpose_nchw(data, weight, (1, 3), (0, 0, 0, 0), "float32", (0, 0))
 func = te.create_prim_func([data, weight, out])
-
 sch = s_tir.Schedule(func)
 sch.compute_inline(sch.get_sblock("data_pad"))
 sch.compute_inline(sch.get_sblock("kernel_transform"))
@@ -26,12 +19,10 @@ shared = sch.cache_read(data_dilate, 0, "shared")
 sch.compute_at(shared, k)
 sch.fuse(sch.get_loops(shared)[-2], k)
 sch.bind(sch.get_loops(shared)[0], "blockIdx.x")
-
-lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "data_shared_ptr[-1] = data_ptr[-1];" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 arrays = [np.array([-84], "float32").reshape(1, 1, 1, 1)]
 arrays += [np.array([77, 30], "float32").reshape(1, 1, 1, 2)]
 arrays += [np.full((1, 1, 1, 2), np.nan, "float32")]
@@ -39,8 +30,9 @@ got = [tvm.runtime.tensor(a, tvm.cuda()) for a in arrays]
 lib(*got)
 want = np.array([-6468, -2520], "float32").reshape(1, 1, 1, 2)
 np.testing.assert_allclose(got[2].numpy(), want, rtol=0, atol=0)
-
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

@@ -1,27 +1,16 @@
-"""s_tir.CompactBufferAllocation: an internal check fails on fused loops of a variable extent"""
+"""Plain R.nn.conv2d of (1, 8, n, 16) by (3, 3, 1, 16) does not build on CUDA (dlight.gpu.Reduction)"""
 
 import tvm
-from tvm import s_tir, te, topi
+from tvm.script import ir as I
+from tvm.script import relax as R
 
-data = te.placeholder((1, 3, 4, 1), "float32", "data")
-weight = te.placeholder((1, 1, 1, 3), "float32", "weight")
-out = topi.nn.conv2d_nhwc(data, weight, (1, 1), (0, 0, 0, 0), (1, 1), out_dtype="float32")
-bias = te.placeholder((3,), "float32", "bias")
-out = topi.add(out, bias)
-out = topi.nn.relu(out)
-func = te.create_prim_func([data, weight, bias, out])
+@I.ir_module
+class Module:
+    @R.function
+    def main(x0: R.Tensor((1, 8, "n", 16), "float32"), x1: R.Tensor((3, 3, 1, 16), "float32")):
+        with R.dataflow():
+            y0 = R.nn.conv2d(x0, x1, data_layout="NHWC", kernel_layout="HWIO", groups=16)
+            R.output(y0)
+        return y0
 
-sch = s_tir.Schedule(func)
-sch.compute_inline(sch.get_sblock("pad_temp"))
-bias = sch.get_sblock("T_add")
-sch.transform_layout(bias, ("write", 0), lambda i0, i1, i2, i3: (i0, i1, i2, i3 // 2, i3 % 2,), pad_value=0.0)
-*_, i, j, k = sch.get_loops(sch.get_sblock("compute"))
-fused_outer = sch.split(sch.fuse(i, j, k), [None, 32])[0]
-sch.bind(fused_outer, "blockIdx.x")
-sch.set_scope(bias, 0, "shared")
-sch.compute_at(bias, fused_outer, preserve_unit_loops=True)
-*_, l, m, n, _, _ = sch.get_loops(bias)
-sch.split(sch.fuse(l, m, n), [None, 6])
-sch.bind(sch.get_loops(sch.get_sblock("conv2d_nhwc"))[0], "blockIdx.x")
-
-lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+lib = tvm.compile(Module, target=tvm.target.Target({"kind": "cuda", "arch": "sm_90"}))

@@ -1,31 +1,39 @@
-"""Relax's index_put gets no CUDA kernel: it is legalised to plain loops, which no rule of dlight …"""
+"""Plain R.index_put of (6, 4) by (1,) leaves GPU work in host code on CUDA"""
 
-from __future__ import annotations  # a size in a shape is no number until TVM parses the function
-
+import numpy as np
 import tvm
-from tvm import s_tir
-from typing import TypeVar
-from tvm.script import tirx as T
+from tvm import relax
+from tvm.script import ir as I
+from tvm.script import relax as R
 
-elem_offset = TypeVar("elem_offset")
-elem_offset_1 = TypeVar("elem_offset_1")
-elem_offset_2 = TypeVar("elem_offset_2")
-elem_offset_3 = TypeVar("elem_offset_3")
-@T.prim_func(s_tir=True)
-def main(x: T.Buffer((T.int64(6), T.int64(4)), "float32", elem_offset=elem_offset_3), r: T.Buffer((T.int64(3),), "int64", elem_offset=elem_offset_2), c: T.Buffer((T.int64(3),), "int64", elem_offset=elem_offset_1), new: T.Buffer((T.int64(3),), "float32", elem_offset=elem_offset), out_buf: T.Buffer((T.int64(6), T.int64(4)), "float32")):
-    T.func_attr({"op_pattern": 8, "tirx.noalias": True})
-    with T.sblock("index_put_generic"):
-        T.attr({"pragma_scope": "seq"})
-        for v in T.parallel(T.int64(24)):
-            out_buf[v // T.int64(4), v % T.int64(4)] = x[v // T.int64(4), v % T.int64(4)]
-        for v in T.parallel(T.int64(3)):
-            out_buf[(c[v % T.int64(3)] + T.Cast("int64", c[v % T.int64(3)] < T.int64(0)) * T.int64(4) + (r[v % T.int64(3)] + T.Cast("int64", r[v % T.int64(3)] < T.int64(0)) * T.int64(6)) * T.int64(4)) // T.int64(4), (c[v % T.int64(3)] + T.Cast("int64", c[v % T.int64(3)] < T.int64(0)) * T.int64(4) + (r[v % T.int64(3)] + T.Cast("int64", r[v % T.int64(3)] < T.int64(0)) * T.int64(6)) * T.int64(4)) % T.int64(4)] = new[v]
+@I.ir_module
+class Module:
+    @R.function
+    def main(
+        x0: R.Tensor((6, 4), "float32"),
+        x1: R.Tensor((1,), "int64"),
+        x2: R.Tensor((1,), "int64"),
+        x3: R.Tensor((1,), "float32"),
+    ):
+        with R.dataflow():
+            y0 = R.index_put(x0, [x1, x2], x3)
+            R.output(y0)
+        return y0
 
-sch = s_tir.Schedule(main)
+if not tvm.cuda().exist:
+    print("not tested: this needs a GPU")
+    raise SystemExit(125)
+lib = tvm.compile(Module, target="cuda")
+rng = np.random.default_rng(0)
+inputs = [rng.integers(0, 2, (6, 4)).astype("float32")]
+inputs += [rng.integers(0, 6, (1,)).astype("int64")]
+inputs += [rng.integers(0, 4, (1,)).astype("int64")]
+inputs += [rng.integers(0, 2, (1,)).astype("float32")]
 
-try:
-    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
-except Exception as error:
-    print("refused, as it should be:", error)
-else:
-    raise SystemExit("TVM built a CUDA function with work left in host code. Did you forget to bind?")
+def run(lib, device):
+    vm = relax.VirtualMachine(lib, device)
+    results = vm["main"](*(tvm.runtime.tensor(each, device) for each in inputs))
+    return [results.numpy()]
+
+for got, want in zip(run(lib, tvm.cuda()), run(tvm.compile(Module, target="llvm"), tvm.cpu())):
+    np.testing.assert_allclose(got, want, rtol=1e-4, atol=1e-4)

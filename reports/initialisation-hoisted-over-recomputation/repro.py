@@ -25,10 +25,10 @@ sch.bind(sch.get_loops(conv)[0], "blockIdx.x")
 sch.compute_inline(pad)
 sch.bind(sch.get_loops(sch.get_sblock("kernel_pack"))[0], "blockIdx.x")
 sch.bind(sch.get_loops(sch.get_sblock("data_pack"))[0], "blockIdx.x")
-lib = tvm.compile(sch.mod, target="cuda")
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 arrays = [np.array([-84, -123, -101, -99, -65, -99, -27, 42, -109, 44, 101, 30, -64, -72, -93, -78],
         "float32").reshape(1, 1, 4, 4)]
 arrays += [np.array([77, 30, 99, 81, -69, -72, -2, 24, 58], "float32").reshape(1, 1, 3, 3)]

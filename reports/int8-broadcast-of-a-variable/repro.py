@@ -1,18 +1,16 @@
-"""CUDA codegen: an int8x4 can be broadcast only from a constant"""
+"""Plain R.cumsum of int8 (4, 64) does not build on CUDA (CUDA codegen)"""
 
 import tvm
-from tvm import s_tir, te, topi
+from tvm.script import ir as I
+from tvm.script import relax as R
 
-data = te.placeholder((1, 1, 1, 4), "int8", "data")
-weight = te.placeholder((1, 1, 1, 1), "int8", "weight")
-out = topi.nn.conv2d_nchw(data, weight, (1, 1), (0, 0, 0, 0), (1, 1), out_dtype="int32")
-func = te.create_prim_func([data, weight, out])
+@I.ir_module
+class Module:
+    @R.function
+    def main(x0: R.Tensor((4, 64), "int8")):
+        with R.dataflow():
+            y0 = R.cumsum(x0, axis=1)
+            R.output(y0)
+        return y0
 
-sch = s_tir.Schedule(func)
-_, _, i, j, *_ = sch.get_loops(sch.get_sblock("conv2d_nchw"))
-sch.bind(i, "blockIdx.x")
-pad = sch.get_sblock("pad_temp")
-sch.vectorize(j)
-sch.compute_inline(pad)
-
-lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+lib = tvm.compile(Module, target=tvm.target.Target({"kind": "cuda", "arch": "sm_90"}))

@@ -22,9 +22,9 @@ sch.bind(l, "blockIdx.x")
 sch.compute_inline(data_dilate)
 sch.compute_inline(pad)
 
-lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})
 try:  # with no GPU, tvm.compile only generates the source
-    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90a")
+    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90")
 except RuntimeError as error:
     print(error)
     raise SystemExit(1 if "compilation failed" in str(error) else 125)  # 125: no toolkit

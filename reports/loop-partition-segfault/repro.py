@@ -1,4 +1,4 @@
-"""loop_partition: it dies on a segmentation fault where the loop holds two statements"""
+"""loop_partition dies on a segmentation fault where the loop holds two statements"""
 
 import tvm
 from tvm import s_tir, te, topi

@@ -1,18 +1,11 @@
-"""s_tir.MergeSharedMemoryAllocations: two buffers get the same memory, with no barrier between their …"""
-
-import shutil
-import subprocess
-import sys
-
+"""s_tir.MergeSharedMemoryAllocations: two buffers get the same memory, with no barrier between their uses"""
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
-
 data = te.placeholder((1, 2, 2, 1), "float32", "data")
 weight = te.placeholder((1, 2, 1, 1), "float32", "weight")
 out = topi.nn.conv2d_nchw(data, weight, (1, 1), (0, 0, 0, 0), (1, 1), out_dtype="float32")
 func = te.create_prim_func([data, weight, out])
-
 sch = s_tir.Schedule(func)
 pad = sch.get_sblock("pad_temp")
 conv = sch.get_sblock("conv2d_nchw")
@@ -26,13 +19,11 @@ shared2 = sch.cache_read(pad, 0, "shared")
 sch.compute_at(shared2, i, preserve_unit_loops=True)
 sch.bind(sch.get_loops(shared2)[-3], "threadIdx.x")
 sch.bind(i, "blockIdx.x")
-
-with tvm.transform.PassContext(config={"tirx.merge_static_smem": True}):
-    lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "((float*)buf_shmem_ptr)[ax2_1] = conv2d_nchw_local_ptr[ax2_1];" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+with tvm.transform.PassContext(config={"tirx.merge_static_smem": True}):
+    lib = tvm.compile(sch.mod, target="cuda")
 rng = np.random.default_rng(0)
 arrays = [rng.choice(np.r_[-127:0, 1:128], shape).astype("float32") for shape in [(1, 2, 2, 1), (1, 2, 1, 1)]]
 arrays += [np.full((1, 1, 2, 1), np.nan, "float32")]
@@ -40,8 +31,9 @@ got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.
 lib(*got)
 tvm.compile(func, target="llvm")(*want)
 np.testing.assert_allclose(got[2].numpy(), want[2].numpy(), rtol=0, atol=0)
-
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "racecheck", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

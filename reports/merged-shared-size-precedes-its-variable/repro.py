@@ -1,4 +1,4 @@
-"""s_tir.MergeSharedMemoryAllocations: the merged buffer is allocated before a variable that its size …"""
+"""s_tir.MergeSharedMemoryAllocations: the merged buffer is allocated before a variable that its size uses"""
 
 import tvm
 from tvm import s_tir, te, topi

@@ -1,61 +1,21 @@
-"""MetaSchedule fetches bfloat16 in vectors of 3, which the code generator refuses. For float16 it …"""
+"""MetaSchedule fetches bfloat16 in vectors of 3, which the code generator refuses"""
 
 import tvm
 from tvm import s_tir, te, topi
+from tvm.s_tir import meta_schedule as ms
 
-data = te.placeholder((1, 1, 6, 1), "bfloat16", "data")
-weight = te.placeholder((1, 1, 1, 1), "bfloat16", "weight")
-out = topi.nn.conv2d_nchw(data, weight, (1, 1), (0, 0, 0, 0), (1, 1), out_dtype="bfloat16")
+data = te.placeholder((1, 12, 12, 12), "bfloat16", "data")
+weight = te.placeholder((12, 12, 3, 3), "bfloat16", "weight")
+out = topi.nn.conv2d_nchw(data, weight, (1, 1), (1, 1, 1, 1), (1, 1), out_dtype="bfloat16")
 func = te.create_prim_func([data, weight, out])
 
-sch = s_tir.Schedule(func)
-pad = sch.get_sblock("pad_temp")
-conv = sch.get_sblock("conv2d_nchw")
-root = sch.get_sblock("root")
-sch.annotate(conv, "meta_schedule.tiling_structure", "SSSRRSRS")
-i, j, k, l, m, n, p = sch.get_loops(conv)
-i_0, i_1, i_2, i_3, i_4 = sch.split(i, [1, 1, 1, 1, 1])
-j_0, j_1, j_2, j_3, j_4 = sch.split(j, [1, 1, 1, 1, 1])
-k_0, k_1, k_2, k_3, k_4 = sch.split(k, [1, 1, 2, 3, 1])
-l_0, l_1, l_2, l_3, l_4 = sch.split(l, [1, 1, 1, 1, 1])
-m_0, m_1, m_2 = sch.split(m, [1, 1, 1])
-n_0, n_1, n_2 = sch.split(n, [1, 1, 1])
-p_0, p_1, p_2 = sch.split(p, [1, 1, 1])
-sch.reorder(i_0, j_0, k_0, l_0, i_1, j_1, k_1, l_1, i_2, j_2, k_2, l_2, m_0, n_0, p_0, m_1, n_1, p_1, i_3, j_3, k_3, l_3, m_2, n_2, p_2, i_4, j_4, k_4, l_4)
-sch.bind(sch.fuse(i_0, j_0, k_0, l_0), "blockIdx.x")
-sch.bind(sch.fuse(i_1, j_1, k_1, l_1), "vthread.x")
-fused3 = sch.fuse(i_2, j_2, k_2, l_2)
-sch.bind(fused3, "threadIdx.x")
-sch.annotate(conv, "meta_schedule.thread_extent_low_inclusive", 1)
-sch.annotate(conv, "meta_schedule.thread_extent_high_inclusive", 1024)
-local = sch.cache_write(conv, 0, "local")
-sch.reverse_compute_at(local, fused3, preserve_unit_loops=True)
-shared = sch.cache_read(conv, 0, "shared", consumer_blocks=[conv])
-sch.compute_at(shared, p_0, preserve_unit_loops=True)
-*_, q, r, s, u = sch.get_loops(shared)
-sch.fuse(q, r, s, u)
-sch.annotate(shared, "meta_schedule.cooperative_fetch", 3)
-shared2 = sch.cache_read(conv, 1, "shared", consumer_blocks=[conv])
-sch.compute_at(shared2, p_0, preserve_unit_loops=True)
-*_, v, w, x, y = sch.get_loops(shared2)
-sch.fuse(v, w, x, y)
-sch.annotate(shared2, "meta_schedule.cooperative_fetch", 1)
-sch.compute_inline(pad)
-sch.annotate(root, "meta_schedule.unroll_explicit", 16)
-sch.unannotate(shared, "meta_schedule.cooperative_fetch")
-_, z_1, z_2 = sch.split(sch.get_loops(shared)[-1], [None, 2, 3])
-sch.vectorize(z_2)
-sch.bind(z_1, "threadIdx.x")
-sch.unannotate(shared2, "meta_schedule.cooperative_fetch")
-loop_inner = sch.split(sch.get_loops(shared2)[-1], [None, 2])[-1]
-sch.bind(loop_inner, "threadIdx.x")
-root2 = sch.get_sblock("root")
-sch.unannotate(root2, "meta_schedule.unroll_explicit")
-block, block2, block3, block4 = sch.get_child_blocks(root2)
-loop2 = sch.get_loops(block3)[0]
-sch.annotate(loop2, "pragma_auto_unroll_max_step", 16)
-sch.annotate(loop2, "pragma_unroll_explicit", 1)
-conv2 = sch.get_sblock("conv2d_nchw")
-sch.decompose_reduction(conv2, sch.get_loops(conv2)[3])
+limits = {"max_threads_per_block": 1024, "max_shared_memory_per_block": 49152}
+target = tvm.target.Target({"kind": "cuda", "arch": "sm_90", **limits})
+parts = {"sch_rules": "cuda", "postprocs": "cuda", "mutator_probs": "cuda"}
+space = ms.space_generator.PostOrderApply(**parts)
+search = {"space_generator": space, "search_strategy": "replay-trace"}
+task = ms.TuneContext(func, target=target, rand_state=3, num_threads=1, **search)
+task.pre_tuning(max_trials=1, num_trials_per_iter=1)
+sch = task.generate_measure_candidates()[0].sch
 
 lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})

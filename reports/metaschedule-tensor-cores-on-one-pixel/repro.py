@@ -1,4 +1,4 @@
-"""meta_schedule.MultiLevelTilingTensorCore: it raises on a float16 1x1 convolution of one pixel, as …"""
+"""meta_schedule.MultiLevelTilingTensorCore raises on a float16 1x1 convolution of one pixel, as in a squeeze- …"""
 
 import tvm
 from tvm import s_tir, te, topi

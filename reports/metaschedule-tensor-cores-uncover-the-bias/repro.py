@@ -1,4 +1,4 @@
-"""meta_schedule.MultiLevelTilingTensorCore: a ScheduleError escapes on a padded float16 convolution …"""
+"""meta_schedule.MultiLevelTilingTensorCore: a ScheduleError escapes on a padded float16 convolution with a bias"""
 
 import tvm
 from tvm import s_tir, te, topi

@@ -1,4 +1,4 @@
-"""meta_schedule.CrossThreadReduction: it raises IndexError on a Winograd convolution"""
+"""meta_schedule.CrossThreadReduction raises IndexError on a Winograd convolution"""
 
 import tvm
 from tvm import s_tir, te
@@ -12,7 +12,9 @@ func = te.create_prim_func([data, weight, out])
 
 limits = {"max_threads_per_block": 1024, "max_shared_memory_per_block": 49152}
 target = tvm.target.Target({"kind": "cuda", "arch": "sm_90", **limits})
-search = {"space_generator": "post-order-apply", "search_strategy": "replay-trace"}
+parts = {"sch_rules": "cuda", "postprocs": "cuda", "mutator_probs": "cuda"}
+space = ms.space_generator.PostOrderApply(**parts)
+search = {"space_generator": space, "search_strategy": "replay-trace"}
 task = ms.TuneContext(func, target=target, rand_state=116, num_threads=1, **search)
 task.pre_tuning(max_trials=1, num_trials_per_iter=1)
 sch = task.generate_measure_candidates()[0].sch

@@ -17,10 +17,10 @@ sch.storage_align(shared, 0, -2, 2, 1)
 sch.vectorize(sch.get_loops(shared)[-1])
 sch.bind(i, "blockIdx.x")
 
-lib = tvm.compile(sch.mod, target="cuda")
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 rng = np.random.default_rng(0)
 arrays = [rng.integers(-16777216, 0, (1, 2, 1, 2)).astype("float32")]
 arrays += [np.full((1, 2, 1, 2), np.nan, "float32")]

@@ -1,8 +1,8 @@
-// CUDA codegen: does not wrap arithmetic on 8 and 16 bits
+// Plain R.add of uint8 (4, 64) by (4, 64) with R.right_shift silently gives wrong results on CUDA (CUDA codegen)
 //
 //   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
-// Exit status: 1 for the fault, and otherwise 125, since a GPU need not show it.
+// Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 
 #include <cuda_fp16.h>
 
@@ -67,9 +67,11 @@
   #define uchar unsigned char
   #define ushort unsigned short
 #endif
-extern "C" __global__ void main_kernel(uchar* __restrict__ a_ptr, uchar* __restrict__ b_ptr, uchar* __restrict__ c_ptr);
-extern "C" __global__ void main_kernel(uchar* __restrict__ a_ptr, uchar* __restrict__ b_ptr, uchar* __restrict__ c_ptr) {
-  c_ptr[0] = min((a_ptr[0] + b_ptr[0]), a_ptr[0]);
+extern "C" __global__ void __launch_bounds__(1024) fused_add_right_shift_kernel(uchar* __restrict__ T_right_shift_intermediate_ptr, uchar* __restrict__ x0_ptr, uchar* __restrict__ x1_ptr);
+extern "C" __global__ void __launch_bounds__(1024) fused_add_right_shift_kernel(uchar* __restrict__ T_right_shift_intermediate_ptr, uchar* __restrict__ x0_ptr, uchar* __restrict__ x1_ptr) {
+  if (((int)threadIdx.x) < 256) {
+    T_right_shift_intermediate_ptr[((int)threadIdx.x)] = ((x0_ptr[((int)threadIdx.x)] + x1_ptr[((int)threadIdx.x)]) >> (uchar)1);
+  }
 }
 
 // ---- The host ----
@@ -130,8 +132,18 @@ bool differs(const char* name, T* device, const double (&expected)[N], size_t fi
   return wrong;
 }
 
-const double expected_c[] = {
-    50
+const double expected_output0[] = {
+    25, 92, 1, 1, 107, 121, 86, 57, 121, 38, 81, 89, 43, 68, 44, 87, 99, 13, 125, 41, 11, 31, 97,
+    61, 2, 116, 102, 55, 100, 70, 76, 120, 68, 41, 36, 13, 86, 64, 124, 6, 2, 73, 99, 2, 20, 89, 80,
+    71, 78, 65, 82, 84, 111, 86, 29, 49, 118, 54, 74, 64, 101, 14, 4, 2, 18, 102, 106, 126, 35, 75,
+    67, 126, 72, 60, 62, 101, 48, 6, 76, 56, 37, 29, 2, 2, 51, 30, 59, 32, 122, 72, 109, 16, 101,
+    49, 28, 71, 57, 35, 114, 14, 85, 112, 0, 2, 75, 31, 90, 83, 115, 58, 75, 38, 0, 64, 7, 17, 23,
+    3, 79, 111, 40, 3, 17, 12, 74, 0, 52, 32, 20, 5, 117, 102, 63, 7, 90, 59, 43, 91, 47, 60, 0, 44,
+    51, 93, 117, 12, 49, 7, 111, 105, 19, 73, 32, 102, 50, 21, 127, 19, 27, 88, 24, 21, 58, 120, 52,
+    38, 26, 22, 126, 26, 10, 49, 117, 95, 74, 38, 2, 67, 12, 11, 53, 16, 56, 53, 56, 30, 100, 11,
+    50, 75, 94, 71, 115, 7, 72, 53, 97, 32, 99, 32, 111, 76, 41, 37, 67, 77, 85, 26, 43, 37, 68, 70,
+    79, 91, 92, 14, 9, 35, 90, 29, 101, 28, 88, 31, 53, 99, 95, 120, 113, 42, 92, 95, 111, 120, 87,
+    46, 73, 39, 6, 56, 3, 19, 20, 89, 66, 59, 112, 121, 82, 96, 122, 8, 50, 121, 105, 50
 };
 
 }  // namespace host
@@ -141,13 +153,11 @@ int main() {
     puts("not tested: this needs a GPU");
     return 125;
   }
-  auto d_a = host::input<uint8_t>(1, 0, 0, 255, 1);
-  auto d_b = host::input<uint8_t>(1, 1, 0, 255, 1);
-  auto d_c = host::allocate<uint8_t>(1);
-  host::launch(main_kernel, dim3(1, 1, 1), dim3(1, 1, 1), 0, d_a, d_b, d_c);
+  auto d_input0 = host::input<uint8_t>(256, 0, 0, 255, 1);
+  auto d_input1 = host::input<uint8_t>(256, 1, 0, 255, 1);
+  auto d_output0 = host::allocate<uint8_t>(256);
+  host::launch(fused_add_right_shift_kernel, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_output0, d_input0, d_input1);
   host::check(cudaDeviceSynchronize());
-  if (host::differs("c", d_c, host::expected_c, 0, 1)) return 1;
+  if (host::differs("output0", d_output0, host::expected_output0, 0, 1)) return 1;
   puts("the output is right");
-  puts("not tested: a GPU need not show this fault, and this one did not");
-  return 125;
 }

@@ -1,30 +1,33 @@
-"""CUDA codegen: does not wrap arithmetic on 8 and 16 bits"""
+"""Plain R.add of uint8 (4, 64) by (4, 64) with R.right_shift silently gives wrong results on CUDA (CUDA codegen)"""
 
 import numpy as np
 import tvm
-from tvm import s_tir
-from tvm.script import tirx as T
+from tvm import relax
+from tvm.script import ir as I
+from tvm.script import relax as R
 
-@T.prim_func(s_tir=True)
-def main(a: T.Buffer((1,), "uint8"), b: T.Buffer((1,), "uint8"), c: T.Buffer((1,), "uint8")):
-    for i in range(1):
-        with T.sblock("c"):
-            v = T.axis.spatial(1, i)
-            c[v] = T.min(a[v] + b[v], a[v])
+@I.ir_module
+class Module:
+    @R.function
+    def main(x0: R.Tensor((4, 64), "uint8"), x1: R.Tensor((4, 64), "uint8")):
+        with R.dataflow():
+            y0 = R.add(x0, x1)
+            y1 = R.right_shift(y0, R.const(1, "uint8"))
+            R.output(y1)
+        return y1
 
-sch = s_tir.Schedule(main)
-sch.bind(sch.get_loops(sch.get_sblock("c"))[-1], "blockIdx.x")
-
-lib = tvm.compile(sch.mod, target="cuda")
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
-arrays = [np.array([57], "uint8").reshape(1)]
-arrays += [np.array([249], "uint8").reshape(1)]
-arrays += [np.full((1,), 91, "uint8")]
-got = [tvm.runtime.tensor(a, tvm.cuda()) for a in arrays]
-lib(*got)
-want = np.array([50], "uint8").reshape(1)
-np.testing.assert_allclose(got[2].numpy(), want, rtol=0, atol=0)
-print("not tested: the output is right, but a GPU need not show this fault")
-raise SystemExit(125)
+lib = tvm.compile(Module, target="cuda")
+rng = np.random.default_rng(0)
+inputs = [rng.integers(0, 256, (4, 64)).astype("uint8")]
+inputs += [rng.integers(0, 256, (4, 64)).astype("uint8")]
+
+def run(lib, device):
+    vm = relax.VirtualMachine(lib, device)
+    results = vm["main"](*(tvm.runtime.tensor(each, device) for each in inputs))
+    return [results.numpy()]
+
+for got, want in zip(run(lib, tvm.cuda()), run(tvm.compile(Module, target="llvm"), tvm.cpu())):
+    np.testing.assert_allclose(got, want, rtol=0, atol=0)

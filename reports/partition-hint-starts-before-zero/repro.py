@@ -1,7 +1,4 @@
 """s_tir.LoopPartition: a part of a partitioned loop starts before zero"""
-import shutil
-import subprocess
-import sys
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
@@ -16,11 +13,10 @@ i_outer, i_inner = sch.split(i, [None, 2])
 sch.reorder(j, i_inner)
 sch.bind(i_outer, "threadIdx.x")
 sch.annotate(i_inner, "pragma_loop_partition_hint", 1)
-lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "conv2d_nchw_ptr[((((((int)threadIdx.x) * 2) + xx_1_1) + 1) - rx)] = (c" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 rng = np.random.default_rng(0)
 arrays = [rng.choice(np.r_[-127:0, 1:128], shape).astype("float32") for shape in [(1, 1, 1, 3), (1, 1, 1, 3)]]
 arrays += [np.full((1, 1, 1, 4), np.nan, "float32")]
@@ -28,7 +24,9 @@ got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.
 lib(*got)
 tvm.compile(func, target="llvm")(*want)
 np.testing.assert_allclose(got[2].numpy(), want[2].numpy(), rtol=0, atol=0)
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

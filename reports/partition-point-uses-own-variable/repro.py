@@ -23,4 +23,4 @@ fused_outer_inner = sch.split(sch.split(sch.fuse(m, n), [None, 2])[0], [None, 2]
 sch.annotate(fused_outer_inner, "pragma_loop_partition_hint", 1)
 sch.bind(j, "blockIdx.x")
 
-lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})

@@ -12,10 +12,10 @@ sch = s_tir.Schedule(func)
 sch.loop_partition(sch.get_loops(sch.get_sblock("pool_max"))[-2], [3, None])
 sch.bind(sch.get_loops(sch.get_sblock("pool_max_rv0_common"))[0], "blockIdx.x")
 
-lib = tvm.compile(sch.mod, target="cuda")
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 arrays = [np.array([-14636999, -8872342, -3908328, -7620440], "float32").reshape(1, 1, 4, 1)]
 arrays += [np.full((1, 1, 1, 1), np.inf, "float32")]
 got = [tvm.runtime.tensor(a, tvm.cuda()) for a in arrays]

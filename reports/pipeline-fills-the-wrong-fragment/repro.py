@@ -1,15 +1,12 @@
 """s_tir.InjectSoftwarePipeline: a pipelined accumulator is always zeroed in its first version"""
-
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
 from tvm.s_tir.tensor_intrin import cuda  # registers the intrinsics
-
 data = te.placeholder((32, 16), "float16", "data")
 weight = te.placeholder((16, 16), "float16", "weight")
 out = topi.nn.dense(data, weight, out_dtype="float16")
 func = te.create_prim_func([data, weight, out])
-
 sch = s_tir.Schedule(func)
 *_, i, j, k = sch.get_loops(sch.get_sblock("T_matmul_NT"))
 i_outer, i_inner = sch.split(i, [None, 16])
@@ -33,11 +30,10 @@ sch.tensorize(sch.decompose_reduction(block, k_outer), "wmma_fill_16x16x16_f16")
 sch.tensorize(block, "wmma_sync_16x16x16_f16f16f16_trans")
 sch.annotate(i_outer, "software_pipeline_stage", [0, 0, 1])
 sch.annotate(i_outer, "software_pipeline_order", [0, 1, 2])
-
-lib = tvm.compile(sch.mod, target="cuda")
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 rng = np.random.default_rng(0)
 arrays = [rng.choice(np.r_[-11:0, 1:12], shape).astype("float16") for shape in [(32, 16), (16, 16)]]
 arrays += [np.full((32, 16), np.nan, "float16")]

@@ -1,6 +1,6 @@
 // s_tir.CompactBufferAllocation: a tile's origin keeps a loop variable from inside the tile
 //
-//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro
+//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro
 //
 // Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 

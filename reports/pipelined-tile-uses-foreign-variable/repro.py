@@ -20,9 +20,9 @@ sch.annotate(i, "software_pipeline_stage", [0, 1])
 sch.annotate(i, "software_pipeline_order", [1, 0])
 sch.bind(sch.get_loops(local)[0], "blockIdx.x")
 
-lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})
 try:  # with no GPU, tvm.compile only generates the source
-    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90a")
+    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90")
 except RuntimeError as error:
     print(error)
     raise SystemExit(1 if "compilation failed" in str(error) else 125)  # 125: no toolkit

@@ -1,7 +1,4 @@
 """read_at: the copy covers a region that reaches outside the tensor"""
-import shutil
-import subprocess
-import sys
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
@@ -15,11 +12,10 @@ pad = sch.get_sblock("pad_temp")
 sch.set_scope(pad, 0, "shared")
 sch.compute_at(pad, i)
 sch.read_at(i, pad, 0, "shared")
-lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "data_shared_ptr[(((ax0_ax1_ax2_ax3_fused_0 + 1) >> 1) - 1)] = data_ptr" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 rng = np.random.default_rng(0)
 arrays = [rng.integers(-16777216, 0, (1, 1, 1, 1)).astype("float32")]
 arrays += [np.full((1, 1, 1, 1), np.nan, "float32")]
@@ -27,7 +23,9 @@ got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.
 lib(*got)
 tvm.compile(func, target="llvm")(*want)
 np.testing.assert_allclose(got[1].numpy(), want[1].numpy(), rtol=0, atol=0)
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

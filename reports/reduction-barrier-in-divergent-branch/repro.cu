@@ -1,4 +1,4 @@
-// s_tir.LowerThreadAllreduce: its barriers land in a branch that only some threads take
+// s_tir.LowerThreadAllreduce: LoopPartition cuts a thread loop that holds a reduction across threads
 //
 //   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //

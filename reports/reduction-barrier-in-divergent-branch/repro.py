@@ -1,18 +1,11 @@
-"""s_tir.LowerThreadAllreduce: its barriers land in a branch that only some threads take"""
-
-import shutil
-import subprocess
-import sys
-
+"""s_tir.LowerThreadAllreduce: LoopPartition cuts a thread loop that holds a reduction across threads"""
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
-
 data = te.placeholder((1, 1, 1, 2), "float32", "data")
 weight = te.placeholder((1, 1, 1, 1), "float32", "weight")
 out = topi.nn.conv2d_nchw(data, weight, (1, 1), (0, 0, 0, 0), (1, 1), out_dtype="float32")
 func = te.create_prim_func([data, weight, out])
-
 sch = s_tir.Schedule(func)
 i, j, _, k, *_, l = sch.get_loops(sch.get_sblock("conv2d_nchw"))
 l_inner = sch.split(l, [None, 2])[-1]
@@ -23,12 +16,12 @@ pad = sch.get_sblock("pad_temp")
 sch.set_scope(pad, 0, "local")
 sch.compute_at(pad, j)
 sch.annotate(k, "pragma_loop_partition_hint", 1)
-
-lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "__syncthreads();" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
+import signal
+signal.alarm(10)  # the kernel hangs
 rng = np.random.default_rng(0)
 arrays = [rng.choice(np.r_[-127:0, 1:128], shape).astype("float32") for shape in [(1, 1, 1, 2), (1, 1, 1, 1)]]
 arrays += [np.full((1, 1, 1, 2), np.nan, "float32")]
@@ -36,8 +29,10 @@ got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.
 lib(*got)
 tvm.compile(func, target="llvm")(*want)
 np.testing.assert_allclose(got[2].numpy(), want[2].numpy(), rtol=0, atol=0)
-
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+signal.alarm(0)
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "synccheck", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

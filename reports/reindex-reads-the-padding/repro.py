@@ -1,7 +1,4 @@
 """reindex: a load is copied out from under its condition"""
-import shutil
-import subprocess
-import sys
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
@@ -17,11 +14,10 @@ sch.set_scope(block, 0, "shared")
 i = sch.get_loops(conv)[0]
 sch.compute_at(block, i)
 sch.bind(i, "blockIdx.x")
-lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "data_reindex_shared_ptr[ax0] = data_ptr[ax0];" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 rng = np.random.default_rng(0)
 arrays = [rng.choice(np.r_[-127:0, 1:128], shape).astype("float32") for shape in [(1, 1, 1, 1), (1, 1, 1, 1)]]
 arrays += [np.full((1, 1, 1, 2), np.nan, "float32")]
@@ -29,7 +25,9 @@ got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.
 lib(*got)
 tvm.compile(func, target="llvm")(*want)
 np.testing.assert_allclose(got[2].numpy(), want[2].numpy(), rtol=0, atol=0)
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

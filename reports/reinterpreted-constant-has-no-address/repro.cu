@@ -1,6 +1,6 @@
-// CUDA codegen: a reinterpreted constant does not compile
+// Plain R.nn.max_pool2d of bfloat16 (1, 8, 8, 8) does not build for sm_75 (CUDA codegen)
 //
-//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro
+//   nvcc -arch=sm_75 --use_fast_math -lineinfo repro.cu -o repro
 //
 // Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 
@@ -68,16 +68,25 @@
   #define uchar unsigned char
   #define ushort unsigned short
 #endif
-extern "C" __global__ void main_kernel(ushort* __restrict__ data_ptr, ushort* __restrict__ pool_max_ptr);
-extern "C" __global__ void main_kernel(ushort* __restrict__ data_ptr, ushort* __restrict__ pool_max_ptr) {
-  pool_max_ptr[0] = ((ushort)(((*(uint *)(&(-0x1.fffffep+127f/*-3.402823e+38*/))) + ((((*(uint *)(&(-0x1.fffffep+127f/*-3.402823e+38*/))) >> (uint)16) & (uint)1) + (uint)32767)) >> (uint)16));  // <-- the fault is here
-      uint v_ = ((uint)pool_max_ptr[0]) << (uint)16;
-      uint v__1 = ((uint)data_ptr[0]) << (uint)16;
-    float v__2 = max((*(float *)(&(v_))), (*(float *)(&(v__1))));
-      uint v__3 = ((uint)pool_max_ptr[0]) << (uint)16;
-      uint v__4 = ((uint)data_ptr[0]) << (uint)16;
-    float v__5 = max((*(float *)(&(v__3))), (*(float *)(&(v__4))));
-  pool_max_ptr[0] = ((ushort)(((*(uint *)(&(v__2))) + ((((*(uint *)(&(v__5))) >> (uint)16) & (uint)1) + (uint)32767)) >> (uint)16));
+extern "C" __global__ void __launch_bounds__(1024) max_pool2d_kernel(ushort* __restrict__ pool_max_ptr, ushort* __restrict__ x0_ptr);
+extern "C" __global__ void __launch_bounds__(1024) max_pool2d_kernel(ushort* __restrict__ pool_max_ptr, ushort* __restrict__ x0_ptr) {
+  if (((int)threadIdx.x) < 128) {
+    pool_max_ptr[((int)threadIdx.x)] = ((ushort)(((*(uint *)(&(-0x1.fffffep+127f/*-3.402823e+38*/))) + ((((*(uint *)(&(-0x1.fffffep+127f/*-3.402823e+38*/))) >> (uint)16) & (uint)1) + (uint)32767)) >> (uint)16));  // <-- the fault is here
+  }
+  for (int ax3 = 0; ax3 < 2; ++ax3) {
+    for (int ax4 = 0; ax4 < 2; ++ax4) {
+      if (((int)threadIdx.x) < 128) {
+        int cse_v1 = (((((((int)threadIdx.x) >> 2) * 16) + (ax3 * 8)) + ((((int)threadIdx.x) & 3) * 2)) + ax4);
+            uint v_ = ((uint)pool_max_ptr[((int)threadIdx.x)]) << (uint)16;
+            uint v__1 = ((uint)x0_ptr[(((((((int)threadIdx.x) >> 2) * 16) + (ax3 * 8)) + ((((int)threadIdx.x) & 3) * 2)) + ax4)]) << (uint)16;
+          float v__2 = max((*(float *)(&(v_))), (*(float *)(&(v__1))));
+            uint v__3 = ((uint)pool_max_ptr[((int)threadIdx.x)]) << (uint)16;
+            uint v__4 = ((uint)x0_ptr[(((((((int)threadIdx.x) >> 2) * 16) + (ax3 * 8)) + ((((int)threadIdx.x) & 3) * 2)) + ax4)]) << (uint)16;
+          float v__5 = max((*(float *)(&(v__3))), (*(float *)(&(v__4))));
+        pool_max_ptr[((int)threadIdx.x)] = ((ushort)(((*(uint *)(&(v__2))) + ((((*(uint *)(&(v__5))) >> (uint)16) & (uint)1) + (uint)32767)) >> (uint)16));
+      }
+    }
+  }
 }
 
 // ---- The host ----
@@ -138,8 +147,12 @@ bool differs(const char* name, T* device, const double (&expected)[N], size_t fi
   return wrong;
 }
 
-const double expected_pool_max[] = {
-    -199
+const double expected_output0[] = {
+    6, 7, 7, 9, 8, 7, 5, 6, 4, 7, 7, 1, 9, 4, 9, 6, 8, 9, 9, 1, 8, 8, 6, 8, 9, 7, 6, 6, 5, 6, 7, 9,
+    7, 7, 9, 3, 6, 3, 8, 1, 9, 7, 2, 8, 5, 6, 1, 8, 8, 9, 2, 1, 6, 3, 4, 5, 8, 8, 8, 3, 5, 8, 9, 5,
+    -1, 6, 7, 4, 3, -1, 8, 7, 9, 9, 6, 8, 2, 8, 7, 5, 6, 5, 6, 7, 6, 3, 6, 9, 7, 8, 7, 9, 8, 6, 8,
+    8, 8, 9, 1, 1, 3, 3, 9, 8, 7, 9, 5, 5, 9, 4, 9, 8, 5, 9, 7, 8, 8, 9, -4, -2, 3, 3, -3, -3, 5, 8,
+    9, 8
 };
 
 }  // namespace host
@@ -149,10 +162,10 @@ int main() {
     puts("not tested: this needs a GPU");
     return 125;
   }
-  auto d_data = host::input<__nv_bfloat16>(1, 0, -256, -1, 1);
-  auto d_pool_max = host::allocate<__nv_bfloat16>(1);
-  host::launch(main_kernel, dim3(1, 1, 1), dim3(1, 1, 1), 0, d_data, d_pool_max);
+  auto d_input0 = host::input<__nv_bfloat16>(512, 0, -9, 9, 1);
+  auto d_output0 = host::allocate<__nv_bfloat16>(128);
+  host::launch(max_pool2d_kernel, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_output0, d_input0);
   host::check(cudaDeviceSynchronize());
-  if (host::differs("pool_max", d_pool_max, host::expected_pool_max, 0, 1)) return 1;
+  if (host::differs("output0", d_output0, host::expected_output0, 0, 1)) return 1;
   puts("the output is right");
 }

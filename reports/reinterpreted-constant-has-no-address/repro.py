@@ -1,19 +1,22 @@
-"""CUDA codegen: a reinterpreted constant does not compile"""
+"""Plain R.nn.max_pool2d of bfloat16 (1, 8, 8, 8) does not build for sm_75 (CUDA codegen)"""
 
 import tvm
-from tvm import s_tir, te, topi
+from tvm.script import ir as I
+from tvm.script import relax as R
 from tvm.support import nvcc
 
-data = te.placeholder((1, 1, 1, 1), "bfloat16", "data")
-out = topi.nn.pool2d(data, (1, 1), (1, 1), (1, 1), (0, 0, 0, 0), "max")
-func = te.create_prim_func([data, out])
+@I.ir_module
+class Module:
+    @R.function
+    def main(x0: R.Tensor((1, 8, 8, 8), "bfloat16")):
+        with R.dataflow():
+            y0 = R.nn.max_pool2d(x0, pool_size=(2, 2), strides=(2, 2))
+            R.output(y0)
+        return y0
 
-sch = s_tir.Schedule(func)
-sch.bind(sch.get_loops(sch.get_sblock("pool_max"))[0], "blockIdx.x")
-
-lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_75"})
+lib = tvm.compile(Module, target=tvm.target.Target({"kind": "cuda", "arch": "sm_75"}))
 try:  # with no GPU, tvm.compile only generates the source
-    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90a")
+    nvcc.compile_cuda(lib.mod.imports[0].imports[0].inspect_source(), "cubin", "sm_75")
 except RuntimeError as error:
     print(error)
     raise SystemExit(1 if "compilation failed" in str(error) else 125)  # 125: no toolkit

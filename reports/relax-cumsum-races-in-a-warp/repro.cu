@@ -1,4 +1,4 @@
-// Unscheduled tvmscript: Relax's GPU cumsum races on shared memory
+// Plain R.cumsum of (4, 64) has a data race on CUDA
 //
 //   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
@@ -69,11 +69,11 @@
   #define uchar unsigned char
   #define ushort unsigned short
 #endif
-extern "C" __global__ void __launch_bounds__(128) main_kernel(float* __restrict__ A_ptr, float* __restrict__ Out_ptr, float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t m, int64_t n);
-extern "C" __global__ void __launch_bounds__(128) main_kernel_1(float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t cse_v23, int64_t cse_v30, int64_t i, int64_t m, int64_t n);
-extern "C" __global__ void __launch_bounds__(128) main_kernel_2(float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t cse_v36, int64_t cse_v37, int64_t cse_v40, int64_t cse_v42, int64_t m, int64_t n);
-extern "C" __global__ void __launch_bounds__(128) main_kernel_3(float* __restrict__ Out_ptr, float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t m, int64_t n);
-extern "C" __global__ void __launch_bounds__(128) main_kernel(float* __restrict__ A_ptr, float* __restrict__ Out_ptr, float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t m, int64_t n) {
+extern "C" __global__ void __launch_bounds__(128) gpu_2d_continuous_cumsum_kernel(float* __restrict__ A_ptr, float* __restrict__ Out_ptr, float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t m, int64_t n);
+extern "C" __global__ void __launch_bounds__(128) gpu_2d_continuous_cumsum_kernel_1(float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t cse_v23, int64_t cse_v30, int64_t i, int64_t m, int64_t n);
+extern "C" __global__ void __launch_bounds__(128) gpu_2d_continuous_cumsum_kernel_2(float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t cse_v36, int64_t cse_v37, int64_t cse_v40, int64_t cse_v42, int64_t m, int64_t n);
+extern "C" __global__ void __launch_bounds__(128) gpu_2d_continuous_cumsum_kernel_3(float* __restrict__ Out_ptr, float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t m, int64_t n);
+extern "C" __global__ void __launch_bounds__(128) gpu_2d_continuous_cumsum_kernel(float* __restrict__ A_ptr, float* __restrict__ Out_ptr, float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t m, int64_t n) {
   alignas(64) float local_buf_ptr[4];
   __shared__ alignas(64) float shared_buf_ptr[512];
   int64_t cse_v2 = (((int64_t)threadIdx.y) * (int64_t)128);
@@ -207,7 +207,7 @@ extern "C" __global__ void __launch_bounds__(128) main_kernel(float* __restrict_
   }
 }
 
-extern "C" __global__ void __launch_bounds__(128) main_kernel_1(float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t cse_v23, int64_t cse_v30, int64_t i, int64_t m, int64_t n) {
+extern "C" __global__ void __launch_bounds__(128) gpu_2d_continuous_cumsum_kernel_1(float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t cse_v23, int64_t cse_v30, int64_t i, int64_t m, int64_t n) {
   alignas(64) float local_buf_ptr[4];
   __shared__ alignas(64) float shared_buf_ptr[512];
   int64_t cse_v6 = (((int64_t)threadIdx.y) * (int64_t)128);
@@ -216,14 +216,14 @@ extern "C" __global__ void __launch_bounds__(128) main_kernel_1(float* __restric
   int64_t tx_idx = (((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (((int64_t)threadIdx.x) * (int64_t)4));
   int64_t cse_v8 = (((int64_t)blockIdx.y) * n);
   int64_t cse_v31 = (((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (((int64_t)threadIdx.x) * (int64_t)4)) + (((int64_t)blockIdx.y) * n)) + (i * cse_v11));
-  for (int64_t i_1_s = (int64_t)0; i_1_s < (int64_t)4; ++i_1_s) {
+  for (int64_t i_s = (int64_t)0; i_s < (int64_t)4; ++i_s) {
     float condval;
-    if (((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (((int64_t)threadIdx.x) * (int64_t)4)) + i_1_s) <= cse_v23) {
-      condval = Tmp_ptr[((((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (((int64_t)threadIdx.x) * (int64_t)4)) + (((int64_t)blockIdx.y) * n)) + (i * cse_v11)) + i_1_s)];
+    if (((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (((int64_t)threadIdx.x) * (int64_t)4)) + i_s) <= cse_v23) {
+      condval = Tmp_ptr[((((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (((int64_t)threadIdx.x) * (int64_t)4)) + (((int64_t)blockIdx.y) * n)) + (i * cse_v11)) + i_s)];
     } else {
       condval = 0x0p+0f/*0.000000e+00*/;
     }
-    local_buf_ptr[i_1_s] = condval;
+    local_buf_ptr[i_s] = condval;
   }
   local_buf_ptr[1] = (local_buf_ptr[1] + local_buf_ptr[0]);
   local_buf_ptr[2] = (local_buf_ptr[2] + local_buf_ptr[1]);
@@ -331,9 +331,9 @@ extern "C" __global__ void __launch_bounds__(128) main_kernel_1(float* __restric
   }
   longlong4 idx_8 = make_longlong4((((((int64_t)threadIdx.y) * (int64_t)128) + (((int64_t)threadIdx.x) * (int64_t)4)))+((int64_t)1*0), (((((int64_t)threadIdx.y) * (int64_t)128) + (((int64_t)threadIdx.x) * (int64_t)4)))+((int64_t)1*1), (((((int64_t)threadIdx.y) * (int64_t)128) + (((int64_t)threadIdx.x) * (int64_t)4)))+((int64_t)1*2), (((((int64_t)threadIdx.y) * (int64_t)128) + (((int64_t)threadIdx.x) * (int64_t)4)))+((int64_t)1*3));
   __syncthreads();
-  for (int64_t i_1_s_1 = (int64_t)0; i_1_s_1 < (int64_t)4; ++i_1_s_1) {
-    if (((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (((int64_t)threadIdx.x) * (int64_t)4)) + i_1_s_1) <= cse_v23) {
-      Tmp_ptr[((((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (((int64_t)threadIdx.x) * (int64_t)4)) + (((int64_t)blockIdx.y) * n)) + (i * cse_v11)) + i_1_s_1)] = shared_buf_ptr[(((((int64_t)threadIdx.y) * (int64_t)128) + (((int64_t)threadIdx.x) * (int64_t)4)) + i_1_s_1)];
+  for (int64_t i_s_1 = (int64_t)0; i_s_1 < (int64_t)4; ++i_s_1) {
+    if (((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (((int64_t)threadIdx.x) * (int64_t)4)) + i_s_1) <= cse_v23) {
+      Tmp_ptr[((((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (((int64_t)threadIdx.x) * (int64_t)4)) + (((int64_t)blockIdx.y) * n)) + (i * cse_v11)) + i_s_1)] = shared_buf_ptr[(((((int64_t)threadIdx.y) * (int64_t)128) + (((int64_t)threadIdx.x) * (int64_t)4)) + i_s_1)];
     }
   }
   if ((((int64_t)threadIdx.x) == (int64_t)0) && (((int64_t)threadIdx.y) == (int64_t)0)) {
@@ -341,26 +341,26 @@ extern "C" __global__ void __launch_bounds__(128) main_kernel_1(float* __restric
   }
 }
 
-extern "C" __global__ void __launch_bounds__(128) main_kernel_2(float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t cse_v36, int64_t cse_v37, int64_t cse_v40, int64_t cse_v42, int64_t m, int64_t n) {
-  for (int64_t i_1 = (int64_t)0; i_1 < (int64_t)4; ++i_1) {
-    int64_t cse_v25 = (((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i_1 * (int64_t)32));
-    int64_t cse_v28 = ((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i_1 * (int64_t)32)) + ((int64_t)threadIdx.x));
-    int64_t idx = ((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i_1 * (int64_t)32)) + ((int64_t)threadIdx.x));
-    if (((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i_1 * (int64_t)32)) + ((int64_t)threadIdx.x)) <= cse_v40) {
+extern "C" __global__ void __launch_bounds__(128) gpu_2d_continuous_cumsum_kernel_2(float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t cse_v36, int64_t cse_v37, int64_t cse_v40, int64_t cse_v42, int64_t m, int64_t n) {
+  for (int64_t i = (int64_t)0; i < (int64_t)4; ++i) {
+    int64_t cse_v25 = (((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i * (int64_t)32));
+    int64_t cse_v28 = ((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i * (int64_t)32)) + ((int64_t)threadIdx.x));
+    int64_t idx = ((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i * (int64_t)32)) + ((int64_t)threadIdx.x));
+    if (((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i * (int64_t)32)) + ((int64_t)threadIdx.x)) <= cse_v40) {
       int64_t cse_v9 = (((int64_t)blockIdx.y) * n);
-      int64_t cse_v41 = ((((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i_1 * (int64_t)32)) + (((int64_t)blockIdx.y) * n)) + (cse_v37 * cse_v11)) + ((int64_t)threadIdx.x));
+      int64_t cse_v41 = ((((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i * (int64_t)32)) + (((int64_t)blockIdx.y) * n)) + (cse_v37 * cse_v11)) + ((int64_t)threadIdx.x));
       float condval;
       if ((int64_t)0 < ((int64_t)blockIdx.x)) {
         condval = Tmp_ptr[((((((int64_t)blockIdx.y) * n) + (cse_v36 * cse_v11)) + ((int64_t)blockIdx.x)) - (int64_t)1)];
       } else {
         condval = 0x0p+0f/*0.000000e+00*/;
       }
-      Tmp_ptr[((((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i_1 * (int64_t)32)) + (((int64_t)blockIdx.y) * n)) + (cse_v37 * cse_v11)) + ((int64_t)threadIdx.x))] = (Tmp_ptr[((((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i_1 * (int64_t)32)) + (((int64_t)blockIdx.y) * n)) + (cse_v37 * cse_v11)) + ((int64_t)threadIdx.x))] + condval);
+      Tmp_ptr[((((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i * (int64_t)32)) + (((int64_t)blockIdx.y) * n)) + (cse_v37 * cse_v11)) + ((int64_t)threadIdx.x))] = (Tmp_ptr[((((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i * (int64_t)32)) + (((int64_t)blockIdx.y) * n)) + (cse_v37 * cse_v11)) + ((int64_t)threadIdx.x))] + condval);
     }
   }
 }
 
-extern "C" __global__ void __launch_bounds__(128) main_kernel_3(float* __restrict__ Out_ptr, float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t m, int64_t n) {
+extern "C" __global__ void __launch_bounds__(128) gpu_2d_continuous_cumsum_kernel_3(float* __restrict__ Out_ptr, float* __restrict__ Tmp_ptr, int64_t cse_v11, int64_t m, int64_t n) {
   for (int64_t i = (int64_t)0; i < (int64_t)4; ++i) {
     int64_t cse_v26 = (((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i * (int64_t)32));
     int64_t cse_v29 = ((((((int64_t)blockIdx.x) * (int64_t)512) + (((int64_t)threadIdx.y) * (int64_t)128)) + (i * (int64_t)32)) + ((int64_t)threadIdx.x));
@@ -437,8 +437,18 @@ bool differs(const char* name, T* device, const double (&expected)[N], size_t fi
   return wrong;
 }
 
-const double expected_Out[] = {
-    1
+const double expected_output0[] = {
+    1, 7, 9, 11, 2, 4, 10, 5, 9, 6, 13, 8, 15, 9, 8, 17, 25, 22, 17, 24, 20, 17, 9, 0, -9, -8, -6,
+    -8, -3, -6, -2, 4, 8, 0, 7, 1, 8, 2, 3, -5, -14, -23, -18, -13, -18, -15, -23, -24, -15, -9, -8,
+    -4, -3, 4, 10, 7, 16, 7, 0, -6, 3, 12, 17, 22, -4, 1, 10, 9, 18, 20, 18, 15, 23, 27, 22, 16, 17,
+    14, 15, 12, 13, 21, 16, 11, 17, 23, 15, 18, 17, 24, 19, 27, 33, 31, 39, 38, 29, 38, 43, 39, 45,
+    49, 42, 38, 46, 43, 50, 53, 44, 46, 38, 44, 39, 44, 50, 55, 62, 65, 70, 62, 64, 65, 58, 57, 62,
+    60, 69, 77, -6, -11, -4, 3, -5, 4, 0, 3, -3, 4, 0, -3, -2, -4, -8, -5, -2, 4, 3, 2, -2, 6, 7, 6,
+    -3, -1, 1, 4, 5, -2, -9, -17, -23, -22, -25, -18, -16, -21, -22, -17, -15, -6, -1, -8, -12, -10,
+    -6, 2, 3, 5, 1, 7, 3, -3, 5, 6, -2, 3, 6, 5, 3, 4, -4, -1, 8, 11, 6, 5, -2, 0, -1, -9, -1, -4,
+    5, 9, 2, 1, 2, 3, -5, -3, -11, -15, -13, -19, -20, -15, -14, -8, -5, -10, -6, -14, -9, -14, -9,
+    -16, -10, -2, -4, 4, 1, -3, -7, 1, 2, 8, 13, 17, 20, 16, 14, 12, 16, 15, 19, 26, 18, 13, 18, 12,
+    20, 23, 32, 39, 38, 43
 };
 
 }  // namespace host
@@ -448,13 +458,13 @@ int main(int argc, char** argv) {
     puts("not tested: this needs a GPU");
     return 125;
   }
-  auto d_A = host::input<float>(1, 0, -9, 9, 1);
-  auto d_Out = host::allocate<float>(1);
-  auto d_Tmp = host::allocate<float>(1);
-  host::launch(main_kernel, dim3(1, 1, 1), dim3(32, 4, 1), 0, d_A, d_Out, d_Tmp, int64_t(1), int64_t(1), int64_t(1));
-  host::launch(main_kernel_3, dim3(1, 1, 1), dim3(32, 4, 1), 0, d_Out, d_Tmp, int64_t(1), int64_t(1), int64_t(1));
+  auto d_input0 = host::input<float>(256, 0, -9, 9, 1);
+  auto d_output0 = host::allocate<float>(256);
+  auto d_Tmp = host::allocate<float>(256);
+  host::launch(gpu_2d_continuous_cumsum_kernel, dim3(1, 4, 1), dim3(32, 4, 1), 0, d_input0, d_output0, d_Tmp, int64_t(1), int64_t(4), int64_t(64));
+  host::launch(gpu_2d_continuous_cumsum_kernel_3, dim3(1, 4, 1), dim3(32, 4, 1), 0, d_output0, d_Tmp, int64_t(1), int64_t(4), int64_t(64));
   host::check(cudaDeviceSynchronize());
-  if (host::differs("Out", d_Out, host::expected_Out, 0, 1)) return 1;
+  if (host::differs("output0", d_output0, host::expected_output0, 0, 1)) return 1;
   puts("the output is right");
   if (argc > 1) return 0;  // this is the sanitizer's run
   setenv("REPRO_PROGRAM", argv[0], 1);

@@ -1,4 +1,4 @@
-// transform_layout: a reversed index is divided wrongly
+// Plain R.repeat of (8,) with R.flip silently gives wrong results on CUDA (tirx.FlattenBuffer)
 //
 //   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
@@ -69,22 +69,12 @@
   #define uchar unsigned char
   #define ushort unsigned short
 #endif
-extern "C" __global__ void main_kernel(float* __restrict__ compute_ptr, float* __restrict__ data_ptr, float* __restrict__ weight_ptr);
-extern "C" __global__ void main_kernel(float* __restrict__ compute_ptr, float* __restrict__ data_ptr, float* __restrict__ weight_ptr) {
-  for (int h = 0; h < 4; ++h) {
-    for (int dh = 0; dh < 4; ++dh) {
-      if (dh == 0) {
-        compute_ptr[h] = 0x0p+0f/*0.000000e+00*/;
-      }
-      int cse_v1 = (h + dh);
-      float condval;
-      if ((3 <= (h + dh)) && ((h + dh) < 4)) {
-        condval = data_ptr[((h + dh) - 3)];
-      } else {
-        condval = 0x0p+0f/*0.000000e+00*/;
-      }
-      compute_ptr[h] = (compute_ptr[h] + (condval * weight_ptr[(2 - dh)]));  // <-- the fault is here
-    }
+extern "C" __global__ void __launch_bounds__(1024) fused_repeat_flip_kernel(float* __restrict__ T_reverse_sequence_intermediate_ptr, float* __restrict__ x0_ptr);
+extern "C" __global__ void __launch_bounds__(1024) fused_repeat_flip_kernel(float* __restrict__ T_reverse_sequence_intermediate_ptr, float* __restrict__ x0_ptr) {
+  if (((int)threadIdx.x) < 16) {
+    int rmod = (((int)threadIdx.x) % -2);
+    int rdiv = (((int)threadIdx.x) / -2);
+    T_reverse_sequence_intermediate_ptr[((int)threadIdx.x)] = x0_ptr[(((rmod <= 0) ? rdiv : (rdiv - 1)) + 7)];  // <-- the fault is here
   }
 }
 
@@ -146,8 +136,8 @@ bool differs(const char* name, T* device, const double (&expected)[N], size_t fi
   return wrong;
 }
 
-const double expected_compute[] = {
-    -6468, -2520, -8316, -6804
+const double expected_output0[] = {
+    -5, -5, 6, 6, 2, 2, -9, -9, 2, 2, 2, 2, 6, 6, 1, 1
 };
 
 }  // namespace host
@@ -157,12 +147,11 @@ int main(int argc, char** argv) {
     puts("not tested: this needs a GPU");
     return 125;
   }
-  auto d_data = host::input<float>(1, 0, -127, 127, 1);
-  auto d_weight = host::input<float>(4, 1, -127, 127, 1);
-  auto d_compute = host::allocate<float>(4);
-  host::launch(main_kernel, dim3(1, 1, 1), dim3(1, 1, 1), 0, d_compute, d_data, d_weight);
+  auto d_input0 = host::input<float>(8, 0, -9, 9, 1);
+  auto d_output0 = host::allocate<float>(16);
+  host::launch(fused_repeat_flip_kernel, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_output0, d_input0);
   host::check(cudaDeviceSynchronize());
-  if (host::differs("compute", d_compute, host::expected_compute, 0, 1)) return 1;
+  if (host::differs("output0", d_output0, host::expected_output0, 0, 1)) return 1;
   puts("the output is right");
   if (argc > 1) return 0;  // this is the sanitizer's run
   setenv("REPRO_PROGRAM", argv[0], 1);

@@ -1,43 +1,39 @@
-"""transform_layout: a reversed index is divided wrongly"""
-
-import shutil
-import subprocess
-import sys
+"""Plain R.repeat of (8,) with R.flip silently gives wrong results on CUDA (tirx.FlattenBuffer)"""
 
 import numpy as np
 import tvm
-from tvm import s_tir, te, topi
+from tvm import relax
+from tvm.script import ir as I
+from tvm.script import relax as R
 
-data = te.placeholder((1, 1, 1, 1), "float32", "data")
-weight = te.placeholder((1, 1, 4, 1), "float32", "weight")
-out = topi.nn.conv2d_transpose_nchw(data, weight, (1, 1), (0, 0, 0, 0), "float32", (0, 0))
-func = te.create_prim_func([data, weight, out])
+@I.ir_module
+class Module:
+    @R.function
+    def main(x0: R.Tensor((8,), "float32")):
+        with R.dataflow():
+            y0 = R.repeat(x0, repeats=2, axis=0)
+            y1 = R.flip(y0, axis=0)
+            R.output(y1)
+        return y1
 
-sch = s_tir.Schedule(func)
-sch.compute_inline(sch.get_sblock("data_dilate"))
-sch.compute_inline(sch.get_sblock("data_pad"))
-sch.compute_inline(sch.get_sblock("kernel_transform"))
-compute = sch.get_sblock("compute")
-shared = sch.cache_read(compute, 1, "shared")
-i = sch.get_loops(compute)[0]
-sch.transform_layout(shared, ("write", 0), lambda i0, i1, i2, i3: (i0, i1, i2 // 2, i2 % 2, i3,))
-sch.bind(i, "blockIdx.x")
-sch.compute_inline(shared)
-
-lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "compute_ptr[h] = (compute_ptr[h] + (condval * weight_ptr[(2 - dh)]));" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
-arrays = [np.array([-84], "float32").reshape(1, 1, 1, 1)]
-arrays += [np.array([77, 30, 99, 81], "float32").reshape(1, 1, 4, 1)]
-arrays += [np.full((1, 1, 4, 1), np.nan, "float32")]
-got = [tvm.runtime.tensor(a, tvm.cuda()) for a in arrays]
-lib(*got)
-want = np.array([-6468, -2520, -8316, -6804], "float32").reshape(1, 1, 4, 1)
-np.testing.assert_allclose(got[2].numpy(), want, rtol=0, atol=0)
+lib = tvm.compile(Module, target="cuda")
+rng = np.random.default_rng(0)
+inputs = [rng.choice(np.r_[-9:0, 1:10], (8,)).astype("float32")]
 
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+def run(lib, device):
+    vm = relax.VirtualMachine(lib, device, memory_cfg="naive")  # a pool would hide the overrun
+    results = vm["main"](*(tvm.runtime.tensor(each, device) for each in inputs))
+    return [results.numpy()]
+
+for got, want in zip(run(lib, tvm.cuda()), run(tvm.compile(Module, target="llvm"), tvm.cpu())):
+    np.testing.assert_allclose(got, want, rtol=0, atol=0)
+
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

@@ -1,7 +1,4 @@
 """compute_at: the moved block loses the guard of an imperfect split"""
-import shutil
-import subprocess
-import sys
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
@@ -15,18 +12,19 @@ sch.set_scope(partial, 0, "local")
 j = sch.get_loops(pool)[-2]
 sch.bind(j, "blockIdx.x")
 sch.compute_at(partial, j)
-lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "pool_max_rf_local_ptr[0] = max(pool_max_rf_local_ptr[0], data_ptr[ax0]" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 arrays = [np.array([-14636999], "float32").reshape(1, 1, 1, 1)]
 arrays += [np.full((1, 1, 1, 1), np.inf, "float32")]
 got = [tvm.runtime.tensor(a, tvm.cuda()) for a in arrays]
 lib(*got)
 want = np.array([-14636999], "float32").reshape(1, 1, 1, 1)
 np.testing.assert_allclose(got[1].numpy(), want, rtol=0, atol=0)
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

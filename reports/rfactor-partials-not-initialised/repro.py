@@ -14,10 +14,10 @@ partial = sch.rfactor(sch.split(sch.get_loops(pool)[-2], [None, 2])[-1], 0)
 sch.bind(sch.get_loops(pool)[0], "blockIdx.x")
 sch.bind(sch.get_loops(partial)[0], "blockIdx.x")
 
-lib = tvm.compile(sch.mod, target="cuda")
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 arrays = [np.array([-14636999], "float32").reshape(1, 1, 1, 1)]
 arrays += [np.full((1, 1, 1, 1), np.inf, "float32")]
 got = [tvm.runtime.tensor(a, tvm.cuda()) for a in arrays]

@@ -1,4 +1,4 @@
-"""rolling_buffer: it fails a check on a function with 64-bit indices, as Relax makes them"""
+"""rolling_buffer fails a check on a function with 64-bit indices, as Relax makes them"""
 
 import tvm
 from tvm import s_tir, te, topi

@@ -1,18 +1,11 @@
-"""tirx.StorageRewrite: a shared stage is computed in the memory of its input, though each thread …"""
-
-import shutil
-import subprocess
-import sys
-
+"""tirx.StorageRewrite: a shared stage is computed in the memory of its input, though each thread computes all …"""
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
-
 data = te.placeholder((1, 1, 1), "float32", "data")
 weight = te.placeholder((1,), "float32", "weight")
 out = topi.nn.rms_norm(data, weight, axis=[2])
 func = te.create_prim_func([data, weight, out])
-
 sch = s_tir.Schedule(func)
 sch.compute_inline(sch.get_sblock("T_cast"))
 sch.compute_inline(sch.get_sblock("T_cast_1"))
@@ -31,12 +24,10 @@ sch.compute_at(shared, i)
 sch.compute_inline(sch.get_sblock("T_rms_norm"))
 sch.bind(sch.get_loops(sch.get_sblock("T_cast_2"))[0], "blockIdx.x")
 sch.bind(i, "blockIdx.x")
-
-lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "data_shared_ptr[0] = (data_shared_ptr[0] * data_shared_ptr[0]);" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 rng = np.random.default_rng(0)
 arrays = [rng.choice(np.r_[-127:0, 1:128], (1, 1, 1)).astype("float32")]
 arrays += [rng.choice(np.r_[-9:0, 1:10], (1,)).astype("float32")]
@@ -45,8 +36,9 @@ got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.
 lib(*got)
 tvm.compile(func, target="llvm")(*want)
 np.testing.assert_allclose(got[2].numpy(), want[2].numpy(), rtol=9.54e-07, atol=0)
-
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "racecheck", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

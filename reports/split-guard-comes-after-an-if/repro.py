@@ -1,47 +1,35 @@
-"""split: evaluates an outer `if` before its own guard"""
-
-import runpy
-from importlib.util import find_spec
-from pathlib import Path
-
+"""TVM's own float16 kernel kv_append reads out of bounds on CUDA (split)"""
 import numpy as np
 import tvm
 from tvm import s_tir
-from tvm.script import tirx as T
-
-@T.prim_func(s_tir=True)
-def main(a: T.Buffer((8,), "float32"), b: T.Buffer((8,), "float32")):
-    for i in range(8):
-        with T.sblock("zero"):
-            v = T.axis.spatial(8, i)
-            b[v] = T.float32(0.0)
-    for i in range(8):
-        if a[i] > T.float32(0.0):
-            with T.sblock("keep"):
-                v = T.axis.spatial(8, i)
-                b[v] = a[v]
-
-sch = s_tir.Schedule(main)
-sch.bind(sch.get_loops(sch.get_sblock("zero"))[0], "threadIdx.x")
-l5 = sch.split(sch.get_loops(sch.get_sblock("keep"))[0], [None, 3])[-1]
-sch.bind(l5, "threadIdx.x")
-
-lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "if (0x0p+0f/*0.000000e+00*/ < a_ptr[((i_0 * 3) + ((int)threadIdx.x))])" in x][:1])
+from tvm.relax.frontend.nn.llm._page_kernels import _kv_cache_transpose_append
+from tvm.s_tir.dlight import ApplyDefaultSchedule, gpu
+func = _kv_cache_transpose_append(1, 128, "float16")
+limits = {"max_threads_per_block": 1024, "max_shared_memory_per_block": 49152}
+target = tvm.target.Target({"kind": "cuda", "arch": "sm_90", **limits})
+rules = [gpu.Matmul(), gpu.GEMV(), gpu.Reduction(), gpu.GeneralReduction(), gpu.Fallback()]
+with target:
+    sch = s_tir.Schedule(ApplyDefaultSchedule(*rules)(tvm.IRModule({"main": func})))
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 rng = np.random.default_rng(0)
-arrays = [rng.choice(np.r_[-9:0, 1:10], (8,)).astype("float32")]
-arrays += [np.full((8,), np.nan, "float32")]
-got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.cuda(), tvm.cpu()))
-lib(*got)
-tvm.compile(main, target="llvm")(*want)
-np.testing.assert_allclose(got[1].numpy(), want[1].numpy(), rtol=0, atol=0)
-
-# A GPU need not show this fault, so the test beside this file decides.
-test = Path(__file__).with_name("test_regression.py")
-if not test.exists() or not find_spec("pytest"):
-    print("not tested: the GPU did not show it, and test_regression.py or pytest is missing")
+got = [
+    tvm.runtime.tensor((rng.integers(-128, 129, (2, 2, 1, 16, 128)) / 64).astype("float16"), tvm.cuda()),
+    tvm.runtime.tensor((rng.integers(-128, 129, (9, 1, 128)) / 64).astype("float16"), tvm.cuda()),
+    tvm.runtime.tensor((rng.integers(-128, 129, (9, 1, 128)) / 64).astype("float16"), tvm.cuda()),
+    tvm.runtime.tensor(np.array([0, 1, 2, 3, 4, 5, 6, 7, 8], "int32").reshape(9), tvm.cuda()),
+]
+tensors, scalars = iter(got), {"ntoken": 9, "num_pages": 2}
+lib(*[scalars[each.name] if each.name in scalars else next(tensors) for each in func.params])
+tvm.cuda().sync()
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
+    tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
+    status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
+    if status in (0, 1):
+        raise SystemExit(status)
+    print("not tested: a plain run passes, and compute-sanitizer did not run")
     raise SystemExit(125)
-runpy.run_path(str(test))["test_split_read_outside"]()

@@ -1,4 +1,4 @@
-// Unscheduled tvmscript: all threads of TOPI's GPU scan share its local variables
+// Plain R.cumprod of (4, 16) has a data race on CUDA
 //
 //   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
@@ -67,169 +67,183 @@
   #define uchar unsigned char
   #define ushort unsigned short
 #endif
-extern "C" __global__ void __launch_bounds__(1024) main_kernel(float* __restrict__ data_buf_ptr, float* __restrict__ output_buf_ptr);
-extern "C" __global__ void __launch_bounds__(1024) main_kernel_1(int* __restrict__ buffer_ptr, int* __restrict__ buffer_1_ptr, int* __restrict__ buffer_2_ptr, float* __restrict__ output_buf_ptr, int v);
-extern "C" __global__ void main_kernel_2(float* __restrict__ output_buf_ptr);
-extern "C" __global__ void __launch_bounds__(1024) main_kernel_3(int* __restrict__ buffer_ptr, int* __restrict__ buffer_1_ptr, int* __restrict__ buffer_2_ptr, float* __restrict__ buffer_3_ptr, float* __restrict__ output_buf_ptr, int v);
-extern "C" __global__ void __launch_bounds__(1024) main_kernel(float* __restrict__ data_buf_ptr, float* __restrict__ output_buf_ptr) {
-  if (((int)threadIdx.x) < 8) {
-    output_buf_ptr[((int)threadIdx.x)] = data_buf_ptr[((int)threadIdx.x)];
+extern "C" __global__ void __launch_bounds__(1024) cumprod_kernel(float* __restrict__ data_buf_ptr, float* __restrict__ output_buf_ptr);
+extern "C" __global__ void __launch_bounds__(1024) cumprod_kernel_1(int* __restrict__ _ptr, int* __restrict__ _ptr_1, int* __restrict__ _ptr_2, float* __restrict__ output_buf_ptr, int64_t v);
+extern "C" __global__ void cumprod_kernel_2(float* __restrict__ output_buf_ptr);
+extern "C" __global__ void __launch_bounds__(1024) cumprod_kernel_3(int* __restrict__ _ptr, int* __restrict__ _ptr_1, int* __restrict__ _ptr_2, float* __restrict__ _ptr_3, float* __restrict__ output_buf_ptr, int64_t v);
+extern "C" __global__ void __launch_bounds__(1024) cumprod_kernel_4(float* __restrict__ T_multiply_ptr, float* __restrict__ data_buf_ptr, float* __restrict__ output_buf_ptr);
+extern "C" __global__ void __launch_bounds__(1024) cumprod_kernel(float* __restrict__ data_buf_ptr, float* __restrict__ output_buf_ptr) {
+  if (((int)threadIdx.x) < 16) {
+    int cse_v2 = ((((int)blockIdx.x) * 16) + ((int)threadIdx.x));
+    output_buf_ptr[((((int)blockIdx.x) * 16) + ((int)threadIdx.x))] = data_buf_ptr[((((int)blockIdx.x) * 16) + ((int)threadIdx.x))];
   }
 }
 
-extern "C" __global__ void __launch_bounds__(1024) main_kernel_1(int* __restrict__ buffer_ptr, int* __restrict__ buffer_1_ptr, int* __restrict__ buffer_2_ptr, float* __restrict__ output_buf_ptr, int v) {
-  int cse_v1 = (2 << v);
-  int rmod = (7 % ((2 << v) * 1024));
-  int rdiv = (7 / ((2 << v) * 1024));
-  int cse_v3 = (((((((2 << v) * 1024) >= 0) && (rmod >= 0)) || ((((2 << v) * 1024) < 0) && (rmod <= 0))) ? rdiv : (rdiv - 1)) + 1);
-  int rmod_1 = (7 % ((2 << v) * 1024));
-  int rdiv_1 = (7 / ((2 << v) * 1024));
-  int rmod_2 = (((int)blockIdx.x) % (((((((2 << v) * 1024) >= 0) && (rmod_1 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_1 <= 0))) ? rdiv_1 : (rdiv_1 - 1)) + 1));
-  int rmod_3 = (7 % ((2 << v) * 1024));
-  int rdiv_2 = (7 / ((2 << v) * 1024));
-  int rmod_4 = (7 % ((2 << v) * 1024));
-  int rdiv_3 = (7 / ((2 << v) * 1024));
-  int rmod_5 = (7 % ((2 << v) * 1024));
-  int rdiv_4 = (7 / ((2 << v) * 1024));
-  buffer_ptr[0] = ((2 << v) * (((((((((((((2 << v) * 1024) >= 0) && (rmod_3 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_3 <= 0))) ? rdiv_2 : (rdiv_2 - 1)) + 1) >= 0) && (rmod_2 >= 0)) || (((((((((2 << v) * 1024) >= 0) && (rmod_4 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_4 <= 0))) ? rdiv_3 : (rdiv_3 - 1)) + 1) < 0) && (rmod_2 <= 0))) ? rmod_2 : (rmod_2 + (((((((2 << v) * 1024) >= 0) && (rmod_5 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_5 <= 0))) ? rdiv_4 : (rdiv_4 - 1)) + 1))) * 1024) + ((int)threadIdx.x)));  // <-- the fault is here
-  if (buffer_ptr[0] < 8) {
-    buffer_1_ptr[0] = (((2 << v) >> 1) + buffer_ptr[0]);
-    buffer_2_ptr[0] = min((buffer_ptr[0] + (2 << v)), 8);
-    if (buffer_1_ptr[0] < 8) {
-      int rmod_6 = (7 % ((2 << v) * 1024));
-      int rdiv_5 = (7 / ((2 << v) * 1024));
-      int rmod_7 = (((int)blockIdx.x) % (((((((2 << v) * 1024) >= 0) && (rmod_6 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_6 <= 0))) ? rdiv_5 : (rdiv_5 - 1)) + 1));
-      int rmod_8 = (7 % ((2 << v) * 1024));
-      int rdiv_6 = (7 / ((2 << v) * 1024));
-      int rdiv_7 = (((int)blockIdx.x) / (((((((2 << v) * 1024) >= 0) && (rmod_8 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_8 <= 0))) ? rdiv_6 : (rdiv_6 - 1)) + 1));
-      int rmod_9 = (7 % ((2 << v) * 1024));
-      int rdiv_8 = (7 / ((2 << v) * 1024));
-      int rmod_10 = (7 % ((2 << v) * 1024));
-      int rdiv_9 = (7 / ((2 << v) * 1024));
-      int cse_v5 = ((((((((((((2 << v) * 1024) >= 0) && (rmod_9 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_9 <= 0))) ? rdiv_8 : (rdiv_8 - 1)) + 1) >= 0) && (rmod_7 >= 0)) || (((((((((2 << v) * 1024) >= 0) && (rmod_10 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_10 <= 0))) ? rdiv_9 : (rdiv_9 - 1)) + 1) < 0) && (rmod_7 <= 0))) ? rdiv_7 : (rdiv_7 - 1)) * 8);
-      int rmod_11 = (7 % ((2 << v) * 1024));
-      int rdiv_10 = (7 / ((2 << v) * 1024));
-      int rmod_12 = (((int)blockIdx.x) % (((((((2 << v) * 1024) >= 0) && (rmod_11 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_11 <= 0))) ? rdiv_10 : (rdiv_10 - 1)) + 1));
-      int rmod_13 = (7 % ((2 << v) * 1024));
-      int rdiv_11 = (7 / ((2 << v) * 1024));
-      int rdiv_12 = (((int)blockIdx.x) / (((((((2 << v) * 1024) >= 0) && (rmod_13 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_13 <= 0))) ? rdiv_11 : (rdiv_11 - 1)) + 1));
-      int rmod_14 = (7 % ((2 << v) * 1024));
-      int rdiv_13 = (7 / ((2 << v) * 1024));
-      int rmod_15 = (7 % ((2 << v) * 1024));
-      int rdiv_14 = (7 / ((2 << v) * 1024));
-      int rmod_16 = (7 % ((2 << v) * 1024));
-      int rdiv_15 = (7 / ((2 << v) * 1024));
-      int rmod_17 = (((int)blockIdx.x) % (((((((2 << v) * 1024) >= 0) && (rmod_16 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_16 <= 0))) ? rdiv_15 : (rdiv_15 - 1)) + 1));
-      int rmod_18 = (7 % ((2 << v) * 1024));
-      int rdiv_16 = (7 / ((2 << v) * 1024));
-      int rdiv_17 = (((int)blockIdx.x) / (((((((2 << v) * 1024) >= 0) && (rmod_18 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_18 <= 0))) ? rdiv_16 : (rdiv_16 - 1)) + 1));
-      int rmod_19 = (7 % ((2 << v) * 1024));
-      int rdiv_18 = (7 / ((2 << v) * 1024));
-      int rmod_20 = (7 % ((2 << v) * 1024));
-      int rdiv_19 = (7 / ((2 << v) * 1024));
-      int rmod_21 = (7 % ((2 << v) * 1024));
-      int rdiv_20 = (7 / ((2 << v) * 1024));
-      int rmod_22 = (((int)blockIdx.x) % (((((((2 << v) * 1024) >= 0) && (rmod_21 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_21 <= 0))) ? rdiv_20 : (rdiv_20 - 1)) + 1));
-      int rmod_23 = (7 % ((2 << v) * 1024));
-      int rdiv_21 = (7 / ((2 << v) * 1024));
-      int rdiv_22 = (((int)blockIdx.x) / (((((((2 << v) * 1024) >= 0) && (rmod_23 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_23 <= 0))) ? rdiv_21 : (rdiv_21 - 1)) + 1));
-      int rmod_24 = (7 % ((2 << v) * 1024));
-      int rdiv_23 = (7 / ((2 << v) * 1024));
-      int rmod_25 = (7 % ((2 << v) * 1024));
-      int rdiv_24 = (7 / ((2 << v) * 1024));
-      output_buf_ptr[((((((((((((((2 << v) * 1024) >= 0) && (rmod_24 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_24 <= 0))) ? rdiv_23 : (rdiv_23 - 1)) + 1) >= 0) && (rmod_22 >= 0)) || (((((((((2 << v) * 1024) >= 0) && (rmod_25 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_25 <= 0))) ? rdiv_24 : (rdiv_24 - 1)) + 1) < 0) && (rmod_22 <= 0))) ? rdiv_22 : (rdiv_22 - 1)) * 8) + buffer_2_ptr[0]) - 1)] = (output_buf_ptr[((((((((((((((2 << v) * 1024) >= 0) && (rmod_14 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_14 <= 0))) ? rdiv_13 : (rdiv_13 - 1)) + 1) >= 0) && (rmod_12 >= 0)) || (((((((((2 << v) * 1024) >= 0) && (rmod_15 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_15 <= 0))) ? rdiv_14 : (rdiv_14 - 1)) + 1) < 0) && (rmod_12 <= 0))) ? rdiv_12 : (rdiv_12 - 1)) * 8) + buffer_2_ptr[0]) - 1)] + output_buf_ptr[((((((((((((((2 << v) * 1024) >= 0) && (rmod_19 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_19 <= 0))) ? rdiv_18 : (rdiv_18 - 1)) + 1) >= 0) && (rmod_17 >= 0)) || (((((((((2 << v) * 1024) >= 0) && (rmod_20 >= 0)) || ((((2 << v) * 1024) < 0) && (rmod_20 <= 0))) ? rdiv_19 : (rdiv_19 - 1)) + 1) < 0) && (rmod_17 <= 0))) ? rdiv_17 : (rdiv_17 - 1)) * 8) + buffer_1_ptr[0]) - 1)]);
+extern "C" __global__ void __launch_bounds__(1024) cumprod_kernel_1(int* __restrict__ _ptr, int* __restrict__ _ptr_1, int* __restrict__ _ptr_2, float* __restrict__ output_buf_ptr, int64_t v) {
+  int64_t cse_v1 = ((int64_t)2 << v);
+  int64_t rmod = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+  int64_t rdiv = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+  int64_t cse_v4 = (((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod <= (int64_t)0))) ? rdiv : (rdiv - (int64_t)1));
+  int64_t rmod_1 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+  int64_t rdiv_1 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+  int64_t cse_v5 = ((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_1 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_1 <= (int64_t)0))) ? rdiv_1 : (rdiv_1 - (int64_t)1)) + (int64_t)1);
+  int64_t rmod_2 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+  int64_t rdiv_2 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+  int64_t rmod_3 = (((int64_t)blockIdx.x) % ((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_2 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_2 <= (int64_t)0))) ? rdiv_2 : (rdiv_2 - (int64_t)1)) + (int64_t)1));
+  int64_t rmod_4 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+  int64_t rdiv_3 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+  int64_t rmod_5 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+  int64_t rdiv_4 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+  int64_t rmod_6 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+  int64_t rdiv_5 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+  _ptr[0] = ((int)(((int64_t)2 << v) * ((((((((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_4 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_4 <= (int64_t)0))) ? rdiv_3 : (rdiv_3 - (int64_t)1)) + (int64_t)1) >= (int64_t)0) && (rmod_3 >= (int64_t)0)) || ((((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_5 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_5 <= (int64_t)0))) ? rdiv_4 : (rdiv_4 - (int64_t)1)) + (int64_t)1) < (int64_t)0) && (rmod_3 <= (int64_t)0))) ? rmod_3 : (rmod_3 + ((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_6 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_6 <= (int64_t)0))) ? rdiv_5 : (rdiv_5 - (int64_t)1)) + (int64_t)1))) * (int64_t)1024) + ((int64_t)((int)threadIdx.x)))));  // <-- the fault is here
+  if (_ptr[0] < 16) {
+    _ptr_1[0] = ((int)((((int64_t)2 << v) >> (int64_t)1) + ((int64_t)_ptr[0])));
+    _ptr_2[0] = ((int)min((((int64_t)_ptr[0]) + ((int64_t)2 << v)), (int64_t)16));
+    if (_ptr_1[0] < 16) {
+      int64_t rmod_7 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_6 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rmod_8 = (((int64_t)blockIdx.x) % ((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_7 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_7 <= (int64_t)0))) ? rdiv_6 : (rdiv_6 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_9 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_7 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_8 = (((int64_t)blockIdx.x) / ((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_9 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_9 <= (int64_t)0))) ? rdiv_7 : (rdiv_7 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_10 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_9 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rmod_11 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_10 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t cse_v8 = (((((((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_10 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_10 <= (int64_t)0))) ? rdiv_9 : (rdiv_9 - (int64_t)1)) + (int64_t)1) >= (int64_t)0) && (rmod_8 >= (int64_t)0)) || ((((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_11 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_11 <= (int64_t)0))) ? rdiv_10 : (rdiv_10 - (int64_t)1)) + (int64_t)1) < (int64_t)0) && (rmod_8 <= (int64_t)0))) ? rdiv_8 : (rdiv_8 - (int64_t)1)) * (int64_t)16);
+      int64_t rmod_12 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_11 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rmod_13 = (((int64_t)blockIdx.x) % ((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_12 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_12 <= (int64_t)0))) ? rdiv_11 : (rdiv_11 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_14 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_12 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_13 = (((int64_t)blockIdx.x) / ((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_14 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_14 <= (int64_t)0))) ? rdiv_12 : (rdiv_12 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_15 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_14 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rmod_16 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_15 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rmod_17 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_16 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rmod_18 = (((int64_t)blockIdx.x) % ((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_17 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_17 <= (int64_t)0))) ? rdiv_16 : (rdiv_16 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_19 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_17 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_18 = (((int64_t)blockIdx.x) / ((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_19 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_19 <= (int64_t)0))) ? rdiv_17 : (rdiv_17 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_20 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_19 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rmod_21 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_20 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rmod_22 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_21 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rmod_23 = (((int64_t)blockIdx.x) % ((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_22 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_22 <= (int64_t)0))) ? rdiv_21 : (rdiv_21 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_24 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_22 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_23 = (((int64_t)blockIdx.x) / ((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_24 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_24 <= (int64_t)0))) ? rdiv_22 : (rdiv_22 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_25 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_24 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rmod_26 = ((int64_t)15 % (((int64_t)2 << v) * (int64_t)1024));
+      int64_t rdiv_25 = ((int64_t)15 / (((int64_t)2 << v) * (int64_t)1024));
+      output_buf_ptr[(((((((((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_25 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_25 <= (int64_t)0))) ? rdiv_24 : (rdiv_24 - (int64_t)1)) + (int64_t)1) >= (int64_t)0) && (rmod_23 >= (int64_t)0)) || ((((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_26 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_26 <= (int64_t)0))) ? rdiv_25 : (rdiv_25 - (int64_t)1)) + (int64_t)1) < (int64_t)0) && (rmod_23 <= (int64_t)0))) ? rdiv_23 : (rdiv_23 - (int64_t)1)) * (int64_t)16) + ((int64_t)_ptr_2[0])) - (int64_t)1)] = (output_buf_ptr[(((((((((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_15 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_15 <= (int64_t)0))) ? rdiv_14 : (rdiv_14 - (int64_t)1)) + (int64_t)1) >= (int64_t)0) && (rmod_13 >= (int64_t)0)) || ((((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_16 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_16 <= (int64_t)0))) ? rdiv_15 : (rdiv_15 - (int64_t)1)) + (int64_t)1) < (int64_t)0) && (rmod_13 <= (int64_t)0))) ? rdiv_13 : (rdiv_13 - (int64_t)1)) * (int64_t)16) + ((int64_t)_ptr_2[0])) - (int64_t)1)] * output_buf_ptr[(((((((((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_20 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_20 <= (int64_t)0))) ? rdiv_19 : (rdiv_19 - (int64_t)1)) + (int64_t)1) >= (int64_t)0) && (rmod_18 >= (int64_t)0)) || ((((((((((int64_t)2 << v) * (int64_t)1024) >= (int64_t)0) && (rmod_21 >= (int64_t)0)) || (((((int64_t)2 << v) * (int64_t)1024) < (int64_t)0) && (rmod_21 <= (int64_t)0))) ? rdiv_20 : (rdiv_20 - (int64_t)1)) + (int64_t)1) < (int64_t)0) && (rmod_18 <= (int64_t)0))) ? rdiv_18 : (rdiv_18 - (int64_t)1)) * (int64_t)16) + ((int64_t)_ptr_1[0])) - (int64_t)1)]);
     }
   }
 }
 
-extern "C" __global__ void main_kernel_2(float* __restrict__ output_buf_ptr) {
-  output_buf_ptr[7] = 0x0p+0f/*0.000000e+00*/;
+extern "C" __global__ void cumprod_kernel_2(float* __restrict__ output_buf_ptr) {
+  output_buf_ptr[((((int)blockIdx.x) * 16) + 15)] = 0x1p+0f/*1.000000e+00*/;
 }
 
-extern "C" __global__ void __launch_bounds__(1024) main_kernel_3(int* __restrict__ buffer_ptr, int* __restrict__ buffer_1_ptr, int* __restrict__ buffer_2_ptr, float* __restrict__ buffer_3_ptr, float* __restrict__ output_buf_ptr, int v) {
-  int cse_v2 = (2 << (2 - v));
-  int rmod = (7 % ((2 << (2 - v)) * 1024));
-  int rdiv = (7 / ((2 << (2 - v)) * 1024));
-  int cse_v4 = (((((((2 << (2 - v)) * 1024) >= 0) && (rmod >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod <= 0))) ? rdiv : (rdiv - 1)) + 1);
-  int rmod_1 = (7 % ((2 << (2 - v)) * 1024));
-  int rdiv_1 = (7 / ((2 << (2 - v)) * 1024));
-  int rmod_2 = (((int)blockIdx.x) % (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_1 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_1 <= 0))) ? rdiv_1 : (rdiv_1 - 1)) + 1));
-  int rmod_3 = (7 % ((2 << (2 - v)) * 1024));
-  int rdiv_2 = (7 / ((2 << (2 - v)) * 1024));
-  int rmod_4 = (7 % ((2 << (2 - v)) * 1024));
-  int rdiv_3 = (7 / ((2 << (2 - v)) * 1024));
-  int rmod_5 = (7 % ((2 << (2 - v)) * 1024));
-  int rdiv_4 = (7 / ((2 << (2 - v)) * 1024));
-  buffer_ptr[0] = ((2 << (2 - v)) * (((((((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_3 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_3 <= 0))) ? rdiv_2 : (rdiv_2 - 1)) + 1) >= 0) && (rmod_2 >= 0)) || (((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_4 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_4 <= 0))) ? rdiv_3 : (rdiv_3 - 1)) + 1) < 0) && (rmod_2 <= 0))) ? rmod_2 : (rmod_2 + (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_5 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_5 <= 0))) ? rdiv_4 : (rdiv_4 - 1)) + 1))) * 1024) + ((int)threadIdx.x)));
-  if (buffer_ptr[0] < 8) {
-    buffer_1_ptr[0] = (((2 << (2 - v)) >> 1) + buffer_ptr[0]);
-    buffer_2_ptr[0] = min((buffer_ptr[0] + (2 << (2 - v))), 8);
-    if (buffer_1_ptr[0] < 8) {
-      int rmod_6 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_5 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_7 = (((int)blockIdx.x) % (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_6 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_6 <= 0))) ? rdiv_5 : (rdiv_5 - 1)) + 1));
-      int rmod_8 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_6 = (7 / ((2 << (2 - v)) * 1024));
-      int rdiv_7 = (((int)blockIdx.x) / (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_8 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_8 <= 0))) ? rdiv_6 : (rdiv_6 - 1)) + 1));
-      int rmod_9 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_8 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_10 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_9 = (7 / ((2 << (2 - v)) * 1024));
-      int cse_v6 = ((((((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_9 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_9 <= 0))) ? rdiv_8 : (rdiv_8 - 1)) + 1) >= 0) && (rmod_7 >= 0)) || (((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_10 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_10 <= 0))) ? rdiv_9 : (rdiv_9 - 1)) + 1) < 0) && (rmod_7 <= 0))) ? rdiv_7 : (rdiv_7 - 1)) * 8);
-      int rmod_11 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_10 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_12 = (((int)blockIdx.x) % (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_11 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_11 <= 0))) ? rdiv_10 : (rdiv_10 - 1)) + 1));
-      int rmod_13 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_11 = (7 / ((2 << (2 - v)) * 1024));
-      int rdiv_12 = (((int)blockIdx.x) / (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_13 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_13 <= 0))) ? rdiv_11 : (rdiv_11 - 1)) + 1));
-      int rmod_14 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_13 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_15 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_14 = (7 / ((2 << (2 - v)) * 1024));
-      buffer_3_ptr[0] = output_buf_ptr[((((((((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_14 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_14 <= 0))) ? rdiv_13 : (rdiv_13 - 1)) + 1) >= 0) && (rmod_12 >= 0)) || (((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_15 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_15 <= 0))) ? rdiv_14 : (rdiv_14 - 1)) + 1) < 0) && (rmod_12 <= 0))) ? rdiv_12 : (rdiv_12 - 1)) * 8) + buffer_1_ptr[0]) - 1)];
-      int rmod_16 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_15 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_17 = (((int)blockIdx.x) % (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_16 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_16 <= 0))) ? rdiv_15 : (rdiv_15 - 1)) + 1));
-      int rmod_18 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_16 = (7 / ((2 << (2 - v)) * 1024));
-      int rdiv_17 = (((int)blockIdx.x) / (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_18 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_18 <= 0))) ? rdiv_16 : (rdiv_16 - 1)) + 1));
-      int rmod_19 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_18 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_20 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_19 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_21 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_20 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_22 = (((int)blockIdx.x) % (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_21 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_21 <= 0))) ? rdiv_20 : (rdiv_20 - 1)) + 1));
-      int rmod_23 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_21 = (7 / ((2 << (2 - v)) * 1024));
-      int rdiv_22 = (((int)blockIdx.x) / (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_23 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_23 <= 0))) ? rdiv_21 : (rdiv_21 - 1)) + 1));
-      int rmod_24 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_23 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_25 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_24 = (7 / ((2 << (2 - v)) * 1024));
-      output_buf_ptr[((((((((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_24 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_24 <= 0))) ? rdiv_23 : (rdiv_23 - 1)) + 1) >= 0) && (rmod_22 >= 0)) || (((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_25 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_25 <= 0))) ? rdiv_24 : (rdiv_24 - 1)) + 1) < 0) && (rmod_22 <= 0))) ? rdiv_22 : (rdiv_22 - 1)) * 8) + buffer_1_ptr[0]) - 1)] = output_buf_ptr[((((((((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_19 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_19 <= 0))) ? rdiv_18 : (rdiv_18 - 1)) + 1) >= 0) && (rmod_17 >= 0)) || (((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_20 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_20 <= 0))) ? rdiv_19 : (rdiv_19 - 1)) + 1) < 0) && (rmod_17 <= 0))) ? rdiv_17 : (rdiv_17 - 1)) * 8) + buffer_2_ptr[0]) - 1)];
-      int rmod_26 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_25 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_27 = (((int)blockIdx.x) % (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_26 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_26 <= 0))) ? rdiv_25 : (rdiv_25 - 1)) + 1));
-      int rmod_28 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_26 = (7 / ((2 << (2 - v)) * 1024));
-      int rdiv_27 = (((int)blockIdx.x) / (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_28 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_28 <= 0))) ? rdiv_26 : (rdiv_26 - 1)) + 1));
-      int rmod_29 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_28 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_30 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_29 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_31 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_30 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_32 = (((int)blockIdx.x) % (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_31 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_31 <= 0))) ? rdiv_30 : (rdiv_30 - 1)) + 1));
-      int rmod_33 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_31 = (7 / ((2 << (2 - v)) * 1024));
-      int rdiv_32 = (((int)blockIdx.x) / (((((((2 << (2 - v)) * 1024) >= 0) && (rmod_33 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_33 <= 0))) ? rdiv_31 : (rdiv_31 - 1)) + 1));
-      int rmod_34 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_33 = (7 / ((2 << (2 - v)) * 1024));
-      int rmod_35 = (7 % ((2 << (2 - v)) * 1024));
-      int rdiv_34 = (7 / ((2 << (2 - v)) * 1024));
-      output_buf_ptr[((((((((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_34 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_34 <= 0))) ? rdiv_33 : (rdiv_33 - 1)) + 1) >= 0) && (rmod_32 >= 0)) || (((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_35 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_35 <= 0))) ? rdiv_34 : (rdiv_34 - 1)) + 1) < 0) && (rmod_32 <= 0))) ? rdiv_32 : (rdiv_32 - 1)) * 8) + buffer_2_ptr[0]) - 1)] = (output_buf_ptr[((((((((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_29 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_29 <= 0))) ? rdiv_28 : (rdiv_28 - 1)) + 1) >= 0) && (rmod_27 >= 0)) || (((((((((2 << (2 - v)) * 1024) >= 0) && (rmod_30 >= 0)) || ((((2 << (2 - v)) * 1024) < 0) && (rmod_30 <= 0))) ? rdiv_29 : (rdiv_29 - 1)) + 1) < 0) && (rmod_27 <= 0))) ? rdiv_27 : (rdiv_27 - 1)) * 8) + buffer_2_ptr[0]) - 1)] + buffer_3_ptr[0]);
+extern "C" __global__ void __launch_bounds__(1024) cumprod_kernel_3(int* __restrict__ _ptr, int* __restrict__ _ptr_1, int* __restrict__ _ptr_2, float* __restrict__ _ptr_3, float* __restrict__ output_buf_ptr, int64_t v) {
+  int64_t cse_v3 = ((int64_t)2 << ((int64_t)3 - v));
+  int64_t rmod = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+  int64_t rdiv = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+  int64_t cse_v6 = (((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod <= (int64_t)0))) ? rdiv : (rdiv - (int64_t)1));
+  int64_t rmod_1 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+  int64_t rdiv_1 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+  int64_t cse_v7 = ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_1 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_1 <= (int64_t)0))) ? rdiv_1 : (rdiv_1 - (int64_t)1)) + (int64_t)1);
+  int64_t rmod_2 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+  int64_t rdiv_2 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+  int64_t rmod_3 = (((int64_t)blockIdx.x) % ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_2 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_2 <= (int64_t)0))) ? rdiv_2 : (rdiv_2 - (int64_t)1)) + (int64_t)1));
+  int64_t rmod_4 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+  int64_t rdiv_3 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+  int64_t rmod_5 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+  int64_t rdiv_4 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+  int64_t rmod_6 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+  int64_t rdiv_5 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+  _ptr[0] = ((int)(((int64_t)2 << ((int64_t)3 - v)) * ((((((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_4 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_4 <= (int64_t)0))) ? rdiv_3 : (rdiv_3 - (int64_t)1)) + (int64_t)1) >= (int64_t)0) && (rmod_3 >= (int64_t)0)) || ((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_5 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_5 <= (int64_t)0))) ? rdiv_4 : (rdiv_4 - (int64_t)1)) + (int64_t)1) < (int64_t)0) && (rmod_3 <= (int64_t)0))) ? rmod_3 : (rmod_3 + ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_6 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_6 <= (int64_t)0))) ? rdiv_5 : (rdiv_5 - (int64_t)1)) + (int64_t)1))) * (int64_t)1024) + ((int64_t)((int)threadIdx.x)))));
+  if (_ptr[0] < 16) {
+    _ptr_1[0] = ((int)((((int64_t)2 << ((int64_t)3 - v)) >> (int64_t)1) + ((int64_t)_ptr[0])));
+    _ptr_2[0] = ((int)min((((int64_t)_ptr[0]) + ((int64_t)2 << ((int64_t)3 - v))), (int64_t)16));
+    if (_ptr_1[0] < 16) {
+      int64_t rmod_7 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_6 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_8 = (((int64_t)blockIdx.x) % ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_7 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_7 <= (int64_t)0))) ? rdiv_6 : (rdiv_6 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_9 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_7 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_8 = (((int64_t)blockIdx.x) / ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_9 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_9 <= (int64_t)0))) ? rdiv_7 : (rdiv_7 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_10 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_9 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_11 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_10 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t cse_v9 = (((((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_10 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_10 <= (int64_t)0))) ? rdiv_9 : (rdiv_9 - (int64_t)1)) + (int64_t)1) >= (int64_t)0) && (rmod_8 >= (int64_t)0)) || ((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_11 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_11 <= (int64_t)0))) ? rdiv_10 : (rdiv_10 - (int64_t)1)) + (int64_t)1) < (int64_t)0) && (rmod_8 <= (int64_t)0))) ? rdiv_8 : (rdiv_8 - (int64_t)1)) * (int64_t)16);
+      int64_t rmod_12 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_11 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_13 = (((int64_t)blockIdx.x) % ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_12 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_12 <= (int64_t)0))) ? rdiv_11 : (rdiv_11 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_14 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_12 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_13 = (((int64_t)blockIdx.x) / ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_14 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_14 <= (int64_t)0))) ? rdiv_12 : (rdiv_12 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_15 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_14 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_16 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_15 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      _ptr_3[0] = output_buf_ptr[(((((((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_15 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_15 <= (int64_t)0))) ? rdiv_14 : (rdiv_14 - (int64_t)1)) + (int64_t)1) >= (int64_t)0) && (rmod_13 >= (int64_t)0)) || ((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_16 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_16 <= (int64_t)0))) ? rdiv_15 : (rdiv_15 - (int64_t)1)) + (int64_t)1) < (int64_t)0) && (rmod_13 <= (int64_t)0))) ? rdiv_13 : (rdiv_13 - (int64_t)1)) * (int64_t)16) + ((int64_t)_ptr_1[0])) - (int64_t)1)];
+      int64_t rmod_17 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_16 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_18 = (((int64_t)blockIdx.x) % ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_17 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_17 <= (int64_t)0))) ? rdiv_16 : (rdiv_16 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_19 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_17 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_18 = (((int64_t)blockIdx.x) / ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_19 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_19 <= (int64_t)0))) ? rdiv_17 : (rdiv_17 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_20 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_19 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_21 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_20 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_22 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_21 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_23 = (((int64_t)blockIdx.x) % ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_22 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_22 <= (int64_t)0))) ? rdiv_21 : (rdiv_21 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_24 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_22 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_23 = (((int64_t)blockIdx.x) / ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_24 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_24 <= (int64_t)0))) ? rdiv_22 : (rdiv_22 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_25 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_24 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_26 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_25 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      output_buf_ptr[(((((((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_25 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_25 <= (int64_t)0))) ? rdiv_24 : (rdiv_24 - (int64_t)1)) + (int64_t)1) >= (int64_t)0) && (rmod_23 >= (int64_t)0)) || ((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_26 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_26 <= (int64_t)0))) ? rdiv_25 : (rdiv_25 - (int64_t)1)) + (int64_t)1) < (int64_t)0) && (rmod_23 <= (int64_t)0))) ? rdiv_23 : (rdiv_23 - (int64_t)1)) * (int64_t)16) + ((int64_t)_ptr_1[0])) - (int64_t)1)] = output_buf_ptr[(((((((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_20 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_20 <= (int64_t)0))) ? rdiv_19 : (rdiv_19 - (int64_t)1)) + (int64_t)1) >= (int64_t)0) && (rmod_18 >= (int64_t)0)) || ((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_21 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_21 <= (int64_t)0))) ? rdiv_20 : (rdiv_20 - (int64_t)1)) + (int64_t)1) < (int64_t)0) && (rmod_18 <= (int64_t)0))) ? rdiv_18 : (rdiv_18 - (int64_t)1)) * (int64_t)16) + ((int64_t)_ptr_2[0])) - (int64_t)1)];
+      int64_t rmod_27 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_26 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_28 = (((int64_t)blockIdx.x) % ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_27 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_27 <= (int64_t)0))) ? rdiv_26 : (rdiv_26 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_29 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_27 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_28 = (((int64_t)blockIdx.x) / ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_29 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_29 <= (int64_t)0))) ? rdiv_27 : (rdiv_27 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_30 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_29 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_31 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_30 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_32 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_31 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_33 = (((int64_t)blockIdx.x) % ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_32 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_32 <= (int64_t)0))) ? rdiv_31 : (rdiv_31 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_34 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_32 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_33 = (((int64_t)blockIdx.x) / ((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_34 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_34 <= (int64_t)0))) ? rdiv_32 : (rdiv_32 - (int64_t)1)) + (int64_t)1));
+      int64_t rmod_35 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_34 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rmod_36 = ((int64_t)15 % (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      int64_t rdiv_35 = ((int64_t)15 / (((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024));
+      output_buf_ptr[(((((((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_35 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_35 <= (int64_t)0))) ? rdiv_34 : (rdiv_34 - (int64_t)1)) + (int64_t)1) >= (int64_t)0) && (rmod_33 >= (int64_t)0)) || ((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_36 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_36 <= (int64_t)0))) ? rdiv_35 : (rdiv_35 - (int64_t)1)) + (int64_t)1) < (int64_t)0) && (rmod_33 <= (int64_t)0))) ? rdiv_33 : (rdiv_33 - (int64_t)1)) * (int64_t)16) + ((int64_t)_ptr_2[0])) - (int64_t)1)] = (output_buf_ptr[(((((((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_30 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_30 <= (int64_t)0))) ? rdiv_29 : (rdiv_29 - (int64_t)1)) + (int64_t)1) >= (int64_t)0) && (rmod_28 >= (int64_t)0)) || ((((((((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) >= (int64_t)0) && (rmod_31 >= (int64_t)0)) || (((((int64_t)2 << ((int64_t)3 - v)) * (int64_t)1024) < (int64_t)0) && (rmod_31 <= (int64_t)0))) ? rdiv_30 : (rdiv_30 - (int64_t)1)) + (int64_t)1) < (int64_t)0) && (rmod_28 <= (int64_t)0))) ? rdiv_28 : (rdiv_28 - (int64_t)1)) * (int64_t)16) + ((int64_t)_ptr_2[0])) - (int64_t)1)] * _ptr_3[0]);
     }
+  }
+}
+
+extern "C" __global__ void __launch_bounds__(1024) cumprod_kernel_4(float* __restrict__ T_multiply_ptr, float* __restrict__ data_buf_ptr, float* __restrict__ output_buf_ptr) {
+  if (((int)threadIdx.x) < 64) {
+    T_multiply_ptr[((int)threadIdx.x)] = (data_buf_ptr[((int)threadIdx.x)] * output_buf_ptr[((int)threadIdx.x)]);
   }
 }
 
@@ -268,6 +282,20 @@ template <class T> T* input(size_t count, uint64_t stream, int64_t low, int64_t 
   return device;
 }
 
+template <class T, size_t N> T* given(const double (&numbers)[N]) {
+  T *values = new T[N], *device = allocate<T>(N);
+  for (size_t i = 0; i < N; ++i) values[i] = T(numbers[i]);
+  check(cudaMemcpy(device, values, N * sizeof(T), cudaMemcpyHostToDevice));
+  delete[] values;
+  return device;
+}
+
+const double given_input0[] = {
+    2, 1, 1, 1, -1, 1, 1, -1, 1, -1, 1, -1, 1, -1, -1, 2, 1, -1, -1, 1, -1, -1, -1, -1, -1, 2, 1,
+    -1, 1, -1, 1, 1, 1, -1, 1, -1, 1, -1, 2, -1, -1, -1, 1, 1, -1, 1, -1, -1, 2, 1, 2, 1, 2, 1, 1,
+    -1, 2, -1, 2, -1, 2, 2, 1, 1
+};
+
 // The casts are for pointers that the kernel declares with another element type, such as float4.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes, Arguments... arguments) {
@@ -291,8 +319,10 @@ bool differs(const char* name, T* device, const double (&expected)[N], size_t fi
   return wrong;
 }
 
-const double expected_output_buf[] = {
-    0, 1, 7, 9, 11, 2, 4, 10
+const double expected_output0[] = {
+    2, 2, 2, 2, -2, -2, -2, 2, 2, -2, -2, 2, 2, -2, 2, 4, 1, -1, 1, 1, -1, 1, -1, 1, -1, -2, -2, 2,
+    2, -2, -2, -2, 1, -1, -1, 1, 1, -1, -2, 2, -2, 2, 2, 2, -2, -2, 2, -2, 2, 2, 4, 4, 8, 8, 8, -8,
+    -16, 16, 32, -32, -64, -128, -128, -128
 };
 
 }  // namespace host
@@ -302,25 +332,29 @@ int main() {
     puts("not tested: this needs a GPU");
     return 125;
   }
-  auto d_data_buf = host::input<float>(8, 0, -9, 9, 1);
-  auto d_output_buf = host::allocate<float>(8);
-  auto d_buffer = host::allocate<int32_t>(1);
-  auto d_buffer_1 = host::allocate<int32_t>(1);
-  auto d_buffer_2 = host::allocate<int32_t>(1);
-  auto d_buffer_ = host::allocate<int32_t>(1);
-  auto d_buffer_1_ = host::allocate<int32_t>(1);
-  auto d_buffer_2_ = host::allocate<int32_t>(1);
-  auto d_buffer_3 = host::allocate<float>(1);
-  host::launch(main_kernel, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_data_buf, d_output_buf);
-  host::launch(main_kernel_1, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_buffer, d_buffer_1, d_buffer_2, d_output_buf, int32_t(0));
-  host::launch(main_kernel_1, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_buffer, d_buffer_1, d_buffer_2, d_output_buf, int32_t(1));
-  host::launch(main_kernel_1, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_buffer, d_buffer_1, d_buffer_2, d_output_buf, int32_t(2));
-  host::launch(main_kernel_2, dim3(1, 1, 1), dim3(1, 1, 1), 0, d_output_buf);
-  host::launch(main_kernel_3, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_buffer_, d_buffer_1_, d_buffer_2_, d_buffer_3, d_output_buf, int32_t(0));
-  host::launch(main_kernel_3, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_buffer_, d_buffer_1_, d_buffer_2_, d_buffer_3, d_output_buf, int32_t(1));
-  host::launch(main_kernel_3, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_buffer_, d_buffer_1_, d_buffer_2_, d_buffer_3, d_output_buf, int32_t(2));
+  auto d_input0 = host::given<float>(host::given_input0);
+  auto d_output0 = host::allocate<float>(64);
+  auto d_output_buf = host::allocate<float>(64);
+  auto d__ = host::allocate<int32_t>(1);
+  auto d___ = host::allocate<int32_t>(1);
+  auto d____ = host::allocate<int32_t>(1);
+  auto d_____ = host::allocate<int32_t>(1);
+  auto d______ = host::allocate<int32_t>(1);
+  auto d_______ = host::allocate<int32_t>(1);
+  auto d________ = host::allocate<float>(1);
+  host::launch(cumprod_kernel, dim3(4, 1, 1), dim3(1024, 1, 1), 0, d_input0, d_output_buf);
+  host::launch(cumprod_kernel_1, dim3(4, 1, 1), dim3(1024, 1, 1), 0, d__, d___, d____, d_output_buf, int64_t(0));
+  host::launch(cumprod_kernel_1, dim3(4, 1, 1), dim3(1024, 1, 1), 0, d__, d___, d____, d_output_buf, int64_t(1));
+  host::launch(cumprod_kernel_1, dim3(4, 1, 1), dim3(1024, 1, 1), 0, d__, d___, d____, d_output_buf, int64_t(2));
+  host::launch(cumprod_kernel_1, dim3(4, 1, 1), dim3(1024, 1, 1), 0, d__, d___, d____, d_output_buf, int64_t(3));
+  host::launch(cumprod_kernel_2, dim3(4, 1, 1), dim3(1, 1, 1), 0, d_output_buf);
+  host::launch(cumprod_kernel_3, dim3(4, 1, 1), dim3(1024, 1, 1), 0, d_____, d______, d_______, d________, d_output_buf, int64_t(0));
+  host::launch(cumprod_kernel_3, dim3(4, 1, 1), dim3(1024, 1, 1), 0, d_____, d______, d_______, d________, d_output_buf, int64_t(1));
+  host::launch(cumprod_kernel_3, dim3(4, 1, 1), dim3(1024, 1, 1), 0, d_____, d______, d_______, d________, d_output_buf, int64_t(2));
+  host::launch(cumprod_kernel_3, dim3(4, 1, 1), dim3(1024, 1, 1), 0, d_____, d______, d_______, d________, d_output_buf, int64_t(3));
+  host::launch(cumprod_kernel_4, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_output0, d_input0, d_output_buf);
   host::check(cudaDeviceSynchronize());
-  if (host::differs("output_buf", d_output_buf, host::expected_output_buf, 0, 1)) return 1;
+  if (host::differs("output0", d_output0, host::expected_output0, 0, 1)) return 1;
   puts("the output is right");
   puts("not tested: a GPU need not show this fault, and this one did not");
   return 125;

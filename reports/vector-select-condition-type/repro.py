@@ -1,30 +1,27 @@
-"""CUDA codegen: the condition of a vector select is declared with the type of its result"""
+"""Plain R.matmul of (32, 16) by (16, 64) with R.where does not build on CUDA (CUDA codegen)"""
 
 import tvm
-from tvm import s_tir, te
-from tvm.topi.nn.winograd_util import winograd_transform_matrices
+from tvm.script import ir as I
+from tvm.script import relax as R
 from tvm.support import nvcc
 
-weight = te.placeholder((3, 1, 3, 3), "float32", "weight")
-_, _, G = winograd_transform_matrices(2, 3, "float32")
-kh, kw = te.reduce_axis((0, 3), "kh"), te.reduce_axis((0, 3), "kw")
-out = te.compute(
-    (4, 4, 3, 1),
-    lambda eps, nu, co, ci: te.sum(weight[co, ci, kh, kw] * G[eps, kh] * G[nu, kw], [kh, kw]),
-    name="transform_weight",
-)
-func = te.create_prim_func([weight, out])
+@I.ir_module
+class Module:
+    @R.function
+    def main(
+        x0: R.Tensor((32, 1), "bool"),
+        x1: R.Tensor((32, 16), "float32"),
+        x2: R.Tensor((16, 64), "float32"),
+    ):
+        with R.dataflow():
+            y0 = R.matmul(x1, x2)
+            y1 = R.where(x0, y0, R.const(0.0, "float32"))
+            R.output(y1)
+        return y1
 
-sch = s_tir.Schedule(func)
-sch.compute_inline(sch.get_sblock("G"))
-i, j, k, *_ = sch.get_loops(sch.get_sblock("transform_weight"))
-fused_0, _, fused_2 = sch.split(sch.fuse(i, j, k), [None, 4, 2])
-sch.vectorize(fused_2)
-sch.bind(fused_0, "blockIdx.x")
-
-lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+lib = tvm.compile(Module, target=tvm.target.Target({"kind": "cuda", "arch": "sm_90"}))
 try:  # with no GPU, tvm.compile only generates the source
-    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90a")
+    nvcc.compile_cuda(lib.mod.imports[0].imports[0].inspect_source(), "cubin", "sm_90")
 except RuntimeError as error:
     print(error)
     raise SystemExit(1 if "compilation failed" in str(error) else 125)  # 125: no toolkit

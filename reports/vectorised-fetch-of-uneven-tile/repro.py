@@ -1,22 +1,21 @@
-"""s_tir.ThreadSync: a vector index is handed to interval analysis, which takes only scalars"""
+"""A vector index is handed to interval analysis, which takes only scalars, under s_tir.ThreadSync, when …"""
 
 import tvm
 from tvm import s_tir, te, topi
+from tvm.s_tir import meta_schedule as ms
 
-data = te.placeholder((1, 3, 2, 2), "float32", "data")
-weight = te.placeholder((3, 1, 1, 1), "float32", "weight")
-out = topi.nn.depthwise_conv2d_nchw(data, weight, (1, 1), (0, 0, 0, 0), (1, 1), out_dtype="float32")
+data = te.placeholder((2, 8, 8), "float16", "data")
+weight = te.placeholder((4, 8, 1), "float16", "weight")
+out = topi.nn.conv1d_ncw(data, weight, (2,), (0, 0), (1,), out_dtype="float16")
 func = te.create_prim_func([data, weight, out])
 
-sch = s_tir.Schedule(func)
-*_, i, j, k, l, _ = sch.get_loops(sch.get_sblock("DepthwiseConv2d"))
-fused_outer = sch.split(sch.fuse(i, j, k), [None, 3])[0]
-sch.bind(fused_outer, "blockIdx.x")
-pad = sch.get_sblock("PaddedInput")
-sch.compute_at(pad, l)
-shared = sch.cache_read(pad, 0, "shared")
-sch.compute_at(shared, fused_outer, preserve_unit_loops=True)
-*_, m, n, p, _ = sch.get_loops(shared)
-sch.vectorize(sch.split(sch.fuse(m, n, p), [None, 2])[-1])
+limits = {"max_threads_per_block": 1024, "max_shared_memory_per_block": 49152}
+target = tvm.target.Target({"kind": "cuda", "arch": "sm_90", **limits})
+parts = {"sch_rules": "cuda", "postprocs": "cuda", "mutator_probs": "cuda"}
+space = ms.space_generator.PostOrderApply(**parts)
+search = {"space_generator": space, "search_strategy": "replay-trace"}
+task = ms.TuneContext(func, target=target, rand_state=28, num_threads=1, **search)
+task.pre_tuning(max_trials=1, num_trials_per_iter=1)
+sch = task.generate_measure_candidates()[0].sch
 
 lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})

@@ -1,15 +1,12 @@
 """s_tir.InjectVirtualThread: virtual threads share one wmma fragment"""
-
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
 from tvm.s_tir.tensor_intrin import cuda  # registers the intrinsics
-
 data = te.placeholder((32, 16), "float16", "data")
 weight = te.placeholder((16, 16), "float16", "weight")
 out = topi.nn.dense(data, weight, out_dtype="float16")
 func = te.create_prim_func([data, weight, out])
-
 sch = s_tir.Schedule(func)
 *_, i, j, k = sch.get_loops(sch.get_sblock("T_matmul_NT"))
 i_outer, i_inner = sch.split(i, [None, 16])
@@ -33,11 +30,10 @@ p = sch.get_loops(sch.cache_read(block, 1, "wmma.matrix_b"))[-2]
 sch.tensorize(p, "wmma_load_16x16x16_f16_b_trans_shared")
 sch.tensorize(sch.decompose_reduction(block, i_outer), "wmma_fill_16x16x16_f16")
 sch.tensorize(block, "wmma_sync_16x16x16_f16f16f16_trans")
-
-lib = tvm.compile(sch.mod, target="cuda")
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 rng = np.random.default_rng(0)
 arrays = [rng.choice(np.r_[-11:0, 1:12], shape).astype("float16") for shape in [(32, 16), (16, 16)]]
 arrays += [np.full((32, 16), np.nan, "float16")]

@@ -1,6 +1,6 @@
 // CUDA codegen: a vector is stored through a volatile pointer, which does not compile
 //
-//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro
+//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro
 //
 // Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 

@@ -20,9 +20,9 @@ sch.vectorize(sch.get_loops(pad)[-1])
 sch.bind(i, "blockIdx.x")
 
 with tvm.transform.PassContext(config={"tirx.merge_static_smem": True}):
-    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90a"})
+    lib = tvm.compile(sch.mod, target={"kind": "cuda", "arch": "sm_90"})
 try:  # with no GPU, tvm.compile only generates the source
-    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90a")
+    nvcc.compile_cuda(lib.mod.imports[0].inspect_source(), "cubin", "sm_90")
 except RuntimeError as error:
     print(error)
     raise SystemExit(1 if "compilation failed" in str(error) else 125)  # 125: no toolkit

@@ -1,7 +1,4 @@
 """cache_write: the write-back covers the whole unguarded range of an imperfect split"""
-import shutil
-import subprocess
-import sys
 import numpy as np
 import tvm
 from tvm import s_tir, te, topi
@@ -14,11 +11,10 @@ pool = sch.get_sblock("pool_max")
 fused_outer, fused_inner = sch.split(sch.fuse(i, j), [None, 5])
 sch.bind(fused_outer, "blockIdx.x")
 sch.reverse_compute_at(sch.cache_write(pool, 0, "local"), fused_inner)
-lib = tvm.compile(sch.mod, target="cuda")
-print("offending line:", *[x for x in lib.mod.imports[0].inspect_source().split("\n") if "pool_max_ptr[ax2_ax3_fused_1] = pool_max_local_ptr[0];" in x][:1])
 if not tvm.cuda().exist:
     print("not tested: this needs a GPU")
     raise SystemExit(125)
+lib = tvm.compile(sch.mod, target="cuda")
 rng = np.random.default_rng(0)
 arrays = [rng.integers(-16777216, 0, (1, 1, 2, 2)).astype("float32")]
 arrays += [np.full((1, 1, 2, 2), np.nan, "float32")]
@@ -26,7 +22,9 @@ got, want = ([tvm.runtime.tensor(a, device) for a in arrays] for device in (tvm.
 lib(*got)
 tvm.compile(func, target="llvm")(*want)
 np.testing.assert_allclose(got[1].numpy(), want[1].numpy(), rtol=0, atol=0)
-if "--sanitized" not in sys.argv:  # a plain run need not show this fault
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
     if status in (0, 1):

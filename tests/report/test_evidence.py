@@ -17,7 +17,7 @@ from repro.report.verifying import result_to_keep
 from repro.report.writing import write_report
 from repro.store.layout import ISSUE
 
-NAME = "bias-inlined-into-reduction"
+NAME = "rfactor-loses-split-guard"
 SHIPPED = Path(__file__).parents[2] / "reports" / NAME
 ON_GPU = read_report(SHIPPED)
 GPU = ON_GPU.verdict.ran_on["device"]

@@ -15,7 +15,7 @@ from repro.report.writing import update_marks
 from repro.store.files import write_record
 from repro.store.layout import ISSUE
 
-NAME = "bias-inlined-into-reduction"
+NAME = "rfactor-loses-split-guard"
 URL = "https://example.org/issues/1"
 
 

@@ -1,0 +1,22 @@
+"""Plain R.maximum of bfloat16 (4, 64) does not build on CUDA (CUDA codegen)"""
+
+import tvm
+from tvm.script import ir as I
+from tvm.script import relax as R
+from tvm.support import nvcc
+
+@I.ir_module
+class Module:
+    @R.function
+    def main(x0: R.Tensor((4, 64), "bfloat16")):
+        with R.dataflow():
+            y0 = R.maximum(x0, R.const(float("-inf"), "bfloat16"))
+            R.output(y0)
+        return y0
+
+lib = tvm.compile(Module, target=tvm.target.Target({"kind": "cuda", "arch": "sm_90"}))
+try:  # with no GPU, tvm.compile only generates the source
+    nvcc.compile_cuda(lib.mod.imports[0].imports[0].inspect_source(), "cubin", "sm_90")
+except RuntimeError as error:
+    print(error)
+    raise SystemExit(1 if "compilation failed" in str(error) else 125)  # 125: no toolkit

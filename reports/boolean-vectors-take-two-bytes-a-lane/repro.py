@@ -1,0 +1,38 @@
+"""Plain R.matmul of (32, 16) by (16, 64) with R.greater traps on a misaligned address on CUDA (CUDA codegen)"""
+
+import numpy as np
+import tvm
+from tvm import relax
+from tvm.script import ir as I
+from tvm.script import relax as R
+
+@I.ir_module
+class Module:
+    @R.function
+    def main(
+        x0: R.Tensor((32, 16), "float32"),
+        x1: R.Tensor((16, 64), "float32"),
+        x2: R.Tensor((32, 64), "float32"),
+    ):
+        with R.dataflow():
+            y0 = R.matmul(x0, x1)
+            y1 = R.greater(y0, x2)
+            R.output(y1)
+        return y1
+
+if not tvm.cuda().exist:
+    print("not tested: this needs a GPU")
+    raise SystemExit(125)
+lib = tvm.compile(Module, target="cuda")
+rng = np.random.default_rng(0)
+inputs = [rng.choice(np.r_[-9:0, 1:10], (32, 16)).astype("float32")]
+inputs += [rng.choice(np.r_[-9:0, 1:10], (16, 64)).astype("float32")]
+inputs += [rng.choice(np.r_[-9:0, 1:10], (32, 64)).astype("float32")]
+
+def run(lib, device):
+    vm = relax.VirtualMachine(lib, device)
+    results = vm["main"](*(tvm.runtime.tensor(each, device) for each in inputs))
+    return [results.numpy()]
+
+for got, want in zip(run(lib, tvm.cuda()), run(tvm.compile(Module, target="llvm"), tvm.cpu())):
+    np.testing.assert_allclose(got, want, rtol=0, atol=0)

@@ -1,0 +1,229 @@
+// Plain R.astype of float8_e4m3fn (4, 64) silently gives wrong results for sm_80
+//
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//
+// Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
+
+#include <cuda_fp16.h>
+#include <cuda_fp8.h>
+
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+
+// ---- The kernel, as TVM 0.27.0.post1 generates it ----
+
+#ifdef __CUDACC_RTC__
+  #include <cuda/std/cstdint>
+  using cuda::std::uint8_t;
+  using cuda::std::uint16_t;
+  using cuda::std::uint32_t;
+  using cuda::std::uint64_t;
+  using cuda::std::int8_t;
+  using cuda::std::int16_t;
+  using cuda::std::int32_t;
+  using cuda::std::int64_t;
+
+  #include <cuda/std/type_traits>
+  namespace std {
+    using cuda::std::is_same;
+    using cuda::std::is_same_v;
+    using cuda::std::is_integral;
+    using cuda::std::is_signed;
+    using cuda::std::is_unsigned;
+    using cuda::std::is_floating_point;
+    using cuda::std::enable_if;
+    using cuda::std::conditional;
+  }
+
+  // NVRTC uses asm/volatile instead of __asm__/__volatile__ (gcc extension).
+  #ifndef __asm__
+  #define __asm__ asm
+  #endif
+  #ifndef __volatile__
+  #define __volatile__ volatile
+  #endif
+#else
+  #include <cstdint>
+  #include <type_traits>
+  #include <cuda.h>
+#endif
+
+#if !defined(__CUDA_ARCH__) || (__CUDA_ARCH__ >= 530)
+#include <cuda_fp16.h>
+__device__ half max(half a, half b)
+{
+  return __hgt(__half(a), __half(b)) ? a : b;
+}
+__device__ half min(half a, half b)
+{
+  return __hlt(__half(a), __half(b)) ? a : b;
+}
+#endif // __CUDA_ARCH__ >= 530
+
+// Pack two half values.
+static inline __device__ __host__ unsigned
+__pack_half2(const half x, const half y) {
+  unsigned v0 = *((unsigned short *)&x);
+  unsigned v1 = *((unsigned short *)&y);
+  return (v1 << 16) | v0;
+}
+
+#define CUDA_UNSUPPORTED_HALF_MATH_BINARY(HALF_MATH_NAME, FP32_MATH_NAME) \
+static inline __device__ __host__ half HALF_MATH_NAME(half x, half y) {   \
+  float tmp_x = __half2float(x);                                          \
+  float tmp_y = __half2float(y);                                          \
+  float result = FP32_MATH_NAME(tmp_x, tmp_y);                            \
+  return __float2half(result);                                            \
+}
+
+#define CUDA_UNSUPPORTED_HALF_MATH_UNARY(HALF_MATH_NAME, FP32_MATH_NAME) \
+static inline __device__ __host__ half HALF_MATH_NAME(half x) {          \
+  float tmp_x = __half2float(x);                                         \
+  float result = FP32_MATH_NAME(tmp_x);                                  \
+  return __float2half(result);                                           \
+}
+
+// Some fp16 math functions are not supported in cuda_fp16.h,
+// so we define them here to make sure the generated CUDA code
+// is valid.
+#if defined(__CUDA_ARCH__)
+#if (__CUDA_ARCH__ >= 530)
+CUDA_UNSUPPORTED_HALF_MATH_BINARY(hpow, powf)
+#if ((__CUDACC_VER_MAJOR__ < 12) || ((__CUDACC_VER_MAJOR__ == 12) && (__CUDACC_VER_MINOR__ < 8)))
+CUDA_UNSUPPORTED_HALF_MATH_UNARY(htanh, tanhf)
+#endif
+CUDA_UNSUPPORTED_HALF_MATH_UNARY(htan, tanf)
+CUDA_UNSUPPORTED_HALF_MATH_UNARY(hatan, atanf)
+CUDA_UNSUPPORTED_HALF_MATH_UNARY(herf, erf)
+#else
+CUDA_UNSUPPORTED_HALF_MATH_UNARY(hexp, exp)
+#endif
+#endif
+
+#undef CUDA_UNSUPPORTED_HALF_MATH_BINARY
+#undef CUDA_UNSUPPORTED_HALF_MATH_UNARY
+
+template <typename T, typename TVec2>
+struct __align__(8) half4_bfloat164 {
+  T x, y, z, w;
+  __host__ __device__ half4_bfloat164() : x(T(0)), y(T(0)), z(T(0)), w(T(0)) {}
+  __host__ __device__ half4_bfloat164(T x, T y, T z, T w) : x(x), y(y), z(z), w(w) {}
+
+};
+
+using half4 = half4_bfloat164<__half, __half2>;
+__host__ __device__ half4 make_half4(__half x, __half y, __half z, __half w) {
+    return half4(x, y, z, w);
+}
+
+#if (((__CUDACC_VER_MAJOR__ == 11) && (__CUDACC_VER_MINOR__ >= 4)) || \
+     (__CUDACC_VER_MAJOR__ > 11))
+#define TVM_ENABLE_L2_PREFETCH 1
+#else
+#define TVM_ENABLE_L2_PREFETCH 0
+#endif
+
+#ifdef _WIN32
+  using uint = unsigned int;
+  using uchar = unsigned char;
+  using ushort = unsigned short;
+  using int64_t = long long;
+  using uint64_t = unsigned long long;
+#else
+  #define uint unsigned int
+  #define uchar unsigned char
+  #define ushort unsigned short
+#endif
+extern "C" __global__ void __launch_bounds__(1024) cast_kernel(half* __restrict__ compute_ptr, uchar* __restrict__ x0_ptr);
+extern "C" __global__ void __launch_bounds__(1024) cast_kernel(half* __restrict__ compute_ptr, uchar* __restrict__ x0_ptr) {
+  if (((int)threadIdx.x) < 256) {
+      uint v_ = (((((uint)x0_ptr[((int)threadIdx.x)]) << (uint)20) & (uint)8388607) | (((uint)(((x0_ptr[((int)threadIdx.x)] << (uchar)1) >> (uchar)4) + (uchar)120)) << (uint)23)) | (((uint)(x0_ptr[((int)threadIdx.x)] >> (uchar)7)) << (uint)31);
+    compute_ptr[((int)threadIdx.x)] = ((half)(*(float *)(&(v_))));
+  }
+}
+
+// ---- The host ----
+
+namespace host {
+
+void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  printf("%s: %s\n", cudaGetErrorName(status), cudaGetErrorString(status));
+  exit(1);
+}
+
+// NaN in every float type, so that an element which is never written shows.
+template <class T> T* allocate(size_t count) {
+  T* device;
+  check(cudaMalloc(&device, count * sizeof(T)));
+  check(cudaMemset(device, 0xFF, count * sizeof(T)));
+  return device;
+}
+
+// Pseudo-random whole numbers (SplitMix64), so that sums are exact in any order.
+template <class T> T* input(size_t count, uint64_t stream, int64_t low, int64_t high, uint32_t one_in) {
+  T *values = new T[count], *device = allocate<T>(count);
+  bool skips_zero = low < 0 && 0 < high;
+  for (size_t i = 0; i < count; ++i) {
+    uint64_t bits = (i + 1 + (stream << 32)) * 0x9E3779B97F4A7C15;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+    bits ^= bits >> 31;
+    int64_t value = low + int64_t(bits >> 32) % (high - low + 1 - skips_zero);
+    values[i] = T(double(uint32_t(bits) % one_in ? 0 : value + (skips_zero && value >= 0)));
+  }
+  check(cudaMemcpy(device, values, count * sizeof(T), cudaMemcpyHostToDevice));
+  delete[] values;
+  return device;
+}
+
+// The casts are for pointers that the kernel declares with another element type, such as float4.
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes, Arguments... arguments) {
+  kernel<<<grid, block, shared_bytes>>>((Parameters)arguments...);
+  check(cudaGetLastError());
+}
+
+template <class T, size_t N>
+bool differs(const char* name, T* device, const double (&expected)[N], size_t first, size_t stride) {
+  size_t count = first + (N - 1) * stride + 1, wrong = 0;
+  T* values = new T[count];
+  check(cudaMemcpy(values, device, count * sizeof(T), cudaMemcpyDeviceToHost));
+  for (size_t i = 0, at = first; i < N; ++i, at += stride) {
+    double got = double(values[at]), want = expected[i];
+    if (got == want || (std::isnan(got) && std::isnan(want))) continue;
+    if (std::isfinite(want) && fabs(got - want) <= 0.0 + 0.0 * fabs(want)) continue;
+    if (wrong++ < 5) printf("%s[%zu] is %.9g, expected %.9g\n", name, at, got, want);
+  }
+  if (wrong) printf("Mismatched elements: %zu / %zu\n", wrong, N);
+  delete[] values;
+  return wrong;
+}
+
+const double expected_output0[] = {
+    3, 4, 4, 4, 2, 2, 3, 1, 0, 4, 4, 2, 0, 0, 1, 3, 3, 1, 2, 1, 4, 1, 0, 2, 3, 2, 3, 3, 0, 1, 1, 0,
+    0, 3, 1, 1, 2, 3, 2, 3, 4, 0, 0, 0, 2, 4, 2, 4, 0, 1, 1, 1, 4, 2, 3, 4, 3, 1, 4, 4, 2, 3, 3, 4,
+    3, 0, 2, 4, 1, 1, 4, 0, 3, 3, 4, 4, 0, 2, 1, 3, 3, 4, 1, 4, 4, 4, 3, 3, 2, 3, 4, 0, 2, 2, 1, 2,
+    1, 1, 4, 2, 3, 2, 3, 4, 4, 2, 1, 2, 2, 0, 1, 0, 0, 4, 3, 2, 0, 4, 2, 1, 4, 3, 0, 2, 4, 4, 0, 2,
+    4, 1, 2, 3, 1, 0, 1, 3, 0, 3, 3, 2, 2, 2, 4, 1, 2, 1, 2, 0, 0, 1, 1, 1, 2, 4, 0, 0, 1, 1, 0, 1,
+    1, 1, 1, 4, 1, 0, 0, 4, 2, 1, 0, 4, 4, 3, 0, 3, 0, 4, 1, 1, 1, 0, 4, 2, 1, 3, 4, 1, 2, 0, 4, 3,
+    4, 2, 3, 4, 3, 3, 4, 3, 1, 0, 4, 0, 4, 2, 2, 0, 1, 1, 2, 4, 3, 4, 2, 2, 1, 1, 2, 0, 4, 2, 0, 2,
+    0, 3, 4, 3, 4, 4, 4, 1, 0, 2, 4, 0, 3, 4, 0, 0, 1, 3, 1, 0, 2, 1, 3, 2, 2, 1, 0, 3, 3, 2, 3, 0
+};
+
+}  // namespace host
+
+int main() {
+  if (cudaFree(nullptr) != cudaSuccess) {
+    puts("not tested: this needs a GPU");
+    return 125;
+  }
+  auto d_input0 = host::input<__nv_fp8_e4m3>(256, 0, 0, 4, 1);
+  auto d_output0 = host::allocate<__half>(256);
+  host::launch(cast_kernel, dim3(1, 1, 1), dim3(1024, 1, 1), 0, d_output0, d_input0);
+  host::check(cudaDeviceSynchronize());
+  if (host::differs("output0", d_output0, host::expected_output0, 0, 1)) return 1;
+  puts("the output is right");
+}
