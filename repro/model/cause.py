@@ -72,8 +72,8 @@ class Frame:
     def site(self) -> tuple[str, str]:
         """The file's name, with the code or else the class. Folders, methods and lines move with releases.
 
-        Every primitive's refusal comes through one class, so there the method counts: it is the primitive. In a
-        header the class does not count, since a container has another for each size.
+        Every primitive's refusal comes through one class, so there the method counts: it is the primitive.
+        In a header the class does not count, since a container has another for each size.
         """
         name, owner = self.file.rpartition("/")[2], self.function.partition("::")[0]
         if name.endswith(".h"):
