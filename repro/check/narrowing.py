@@ -5,6 +5,7 @@ A defect thus has the same Cause in a graph as in a function by itself.
 
 import dataclasses
 import functools
+import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -21,7 +22,7 @@ from repro.model.checked import Checked
 from repro.model.errors import CaseError, InputError
 from repro.model.kernel import Values
 from repro.model.verdict import Verdict, is_run_time
-from repro.model.workloads import Graph, TVMScript
+from repro.model.workloads import Graph, Tensor, TVMScript
 
 if TYPE_CHECKING:
     from repro.check.harness import Harness
@@ -119,13 +120,36 @@ class Narrowing:
         return Traced(no_cause="each function of the graph is right by itself, and no one pass is to blame")
 
     def _first_operator(self, fails: Callable[[Case], bool]) -> str:
-        """Return the operator with which the graph, cut off after it, first fails."""
+        """Return the operator with which the graph, cut off after it, first fails.
+
+        A shorter graph draws other inputs, so each is also tried on those that showed the fault.
+        """
         *earlier, last = self._graph.operations
+        choices = [
+            self._graph.inputs,
+            *([self._inputs_that_failed()] if self._failing.kernel and self._has_run else []),
+        ]
         for count, operation in enumerate(earlier, 1):
-            start = replace(self._graph, operations=self._graph.operations[:count])
-            if fails(replace(self._failing.case, workload=start)):
+            starts = (replace(self._graph, inputs=it, operations=tuple(earlier[:count])) for it in choices)
+            if any(fails(replace(self._failing.case, workload=start)) for start in starts):
                 return operation.op
         return last.op
+
+    def _inputs_that_failed(self) -> tuple[Tensor, ...]:
+        positions = itertools.count()
+        return tuple(
+            replace(each, values=self._failing_values(next(positions))) if each.constant is None else each
+            for each in self._graph.inputs
+        )
+
+    def _failing_values(self, at: int) -> Values:
+        from repro.model.arrays import input_array, pack  # NumPy would slow every command's start
+
+        kernel = self._failing.kernel
+        assert kernel is not None
+        buffer = kernel.buffers[at]
+        array = input_array(kernel.seed, at, buffer.shape, buffer.dtype, *astuple(buffer.values))
+        return Values(0, 0, data=pack(array))
 
     def _rounds(self) -> Iterator[Iterator[Checked | None]]:
         parts = [part for part in self._split.parts if part.is_called or not self._has_run]
@@ -138,16 +162,9 @@ class Narrowing:
         return {name: values for name, at in part.parameters.items() if (values := declared[at])}
 
     def _exact_values(self, part: Part) -> dict[str, Values]:
-        from repro.model.arrays import input_array, pack  # NumPy would slow every command's start
-
-        packed, kernel = dict(part.constants), self._failing.kernel
-        for name, at in part.parameters.items() if kernel else ():
-            assert kernel is not None
-            buffer = kernel.buffers[at]
-            packed[name] = pack(
-                input_array(kernel.seed, at, buffer.shape, buffer.dtype, *astuple(buffer.values))
-            )
-        return {name: Values(0, 0, data=data) for name, data in packed.items()}
+        constants = {name: Values(0, 0, data=data) for name, data in part.constants.items()}
+        parameters = part.parameters if self._failing.kernel else {}
+        return constants | {name: self._failing_values(at) for name, at in parameters.items()}
 
     def _check_part(self, part: Part, inputs: dict[str, Values]) -> Checked | None:
         try:

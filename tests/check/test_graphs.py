@@ -103,3 +103,10 @@ def test_where_each_function_is_right_the_operator_or_the_relax_pass_is_blamed(h
         assert planted.narrow(legalised) is None
     assert legalised.verdict.cause == Cause("workload", "workload", "wrong-output in relax.negative")
     assert swapped.verdict.cause == Cause("pass", "FoldConstant", "wrong-output")
+
+
+def test_an_operator_is_blamed_that_is_wrong_only_on_the_whole_graphs_inputs(harness):
+    inputs = Tensor((17,), "float16"), Tensor((23,), "float16", constant=1)
+    padded = Operation("nn.pad", (0,), {"pad_width": [3, 3], "pad_mode": "reflect"})
+    graph = Graph(inputs, (padded, Operation("nn.softplus", (2,)), Operation("divide", (1, 3))))
+    assert traced(harness, graph).verdict.cause.done.place == "relax.nn.softplus"
