@@ -117,12 +117,9 @@ def _with_todays_damage(record: Record) -> Record:
     """Migrate each cause whose damage is now a general one with a trigger."""
 
     def renamed(cause: Cause | None) -> Cause | None:
-        is_old = cause is not None and cause.damage in _DAMAGE_AS_TRIGGER
-        return (
-            dataclasses.replace(cause, damage=_DAMAGE_AS_TRIGGER[cause.damage][0])
-            if cause and is_old
-            else cause
-        )
+        if cause is None or cause.damage not in _DAMAGE_AS_TRIGGER:
+            return cause
+        return dataclasses.replace(cause, damage=_DAMAGE_AS_TRIGGER[cause.damage][0])
 
     if record.cause and record.cause.damage in _DAMAGE_AS_TRIGGER:
         _, fact, namesake = _DAMAGE_AS_TRIGGER[record.cause.damage]

@@ -99,6 +99,7 @@ class _Tracer:
         arguments = first, parameters, request.seed, request.tolerance, asynchronous, self._sizes
         self._new_verifier = partial(Verifier, *arguments)
         self._verifier = self._new_verifier()
+        self._place = "tvmscript" if "source" in request.workload else request.workload["operator"]
 
     def trace(self) -> Traced:
         symptom, has_raised = self._request.symptom, self._recorder.error is not None
@@ -176,9 +177,7 @@ class _Tracer:
         if snapshot.kind == "pass":
             violation = Violation("oversized-buffer", message)
             return self._blame(snapshot, violation.kind, message, (snapshot, violation))
-        workload = self._request.workload
-        place = "tvmscript" if "source" in workload else workload["operator"]
-        damage = Damage(self._request.error, place if snapshot.kind == "workload" else None)
+        damage = Damage(self._request.error, self._place if snapshot.kind == "workload" else None)
         return self._of_schedule(self._blame(snapshot, str(damage), message))
 
     def _search(self, snapshots: Sequence[Snapshot], verify: Verify) -> Traced | None:
@@ -188,9 +187,7 @@ class _Tracer:
         at = first_bad_step(snapshots, verify)
         bad, seen = snapshots[at], gravest(verify(snapshots[at]))
         culprit, violation = misleading_step(snapshots[:at], bad, self._verifier) or (bad, seen)
-        workload = self._request.workload
-        operator = "tvmscript" if "source" in workload else workload["operator"]
-        damage = damage_name(culprit, violation, operator)
+        damage = damage_name(culprit, violation, self._place)
         detail = violation.message + ("" if culprit is bad else f". After {bad.name}, {seen.message}")
         return self._blame(culprit, damage, detail, (bad, seen), verify(bad))
 
@@ -249,7 +246,3 @@ class _Tracer:
                 bad = snapshots[first_bad_step(snapshots, validate)]
                 return bad, gravest(validate(bad))
         return None
-
-
-def _only(verify: Verify, *kinds: str) -> Verify:
-    return lambda snapshot: {key: each for key, each in verify(snapshot).items() if key in kinds}
