@@ -34,6 +34,8 @@ def reversal(between="", threads=4):
         ("T.truncmod(A[i], 4)", [3, -3, 1, 2]),
         ("T.max(A[i], T.min(i, 2))", [3, 1, 5, 2]),
         ('T.Cast("int32", T.Cast("int8", A[i] * 40))', [120, -24, -56, 80]),
+        ('T.Cast("int32", ~T.Cast("uint8", A[i]))', [252, 6, 250, 253]),
+        ('T.Cast("int32", T.Cast("uint8", A[i]) << T.uint8(6))', [192, 64, 64, 128]),
         ("T.if_then_else(i < 3, A[i + 1], 0)", [-7, 5, 2, 0]),
     ],
 )

@@ -41,8 +41,10 @@ class Expressions:
                 return self._load(node)
             case "Cast":
                 return [self._as(Dtype.of(node), lane) for lane in self.lanes(node.value)]
-            case "Not" | "BitwiseNot":
-                return [f"({'not ' if name == 'Not' else '~'}{lane})" for lane in self.lanes(node.a)]
+            case "Not":
+                return [f"(not {lane})" for lane in self.lanes(node.a)]
+            case "BitwiseNot":
+                return self._inverted(node, node.a)
             case "Select":
                 return self._choice(node.condition, node.true_value, node.false_value)
             case "Ramp":
@@ -161,8 +163,13 @@ class Expressions:
         else:
             form = f"{'divide' if name == 'Div' and Dtype.of(node).is_float else _CALLED[name]}({{}}, {{}})"
         codes = [form.format(*pair) for pair in zip(self.lanes(a), self.lanes(b), strict=True)]
-        if name not in ("Add", "Sub", "Mul"):
-            return codes
+        return self._wrapped(node, codes) if name in ("Add", "Sub", "Mul", "LShift") else codes
+
+    def _inverted(self, node: Node, operand: Node) -> list[str]:
+        form = "(not {})" if Dtype.of(node).family == "bool" else "(~{})"
+        return self._wrapped(node, [form.format(lane) for lane in self.lanes(operand)])
+
+    def _wrapped(self, node: Node, codes: list[str]) -> list[str]:
         dtype = Dtype.of(node)
         wraps = dtype.bits < 32 or dtype.family == "uint" or self._scope.wraps
         return [self._as(dtype, code) for code in codes] if wraps else codes
@@ -190,6 +197,8 @@ class Expressions:
             name = str(arguments.pop(0).value)
         if name in BINARY_CALLS:
             return self._binary(BINARY_CALLS[name], node, *arguments)
+        if name == "bitwise_not":  # a call up to TVM 0.26
+            return self._inverted(node, *arguments)
         if name == "if_then_else":
             return self._choice(*arguments)
         if name in ("likely", "ignore_loop_partition", "tvm_thread_invariant"):
