@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import astuple, replace
 
 from repro.check.functions import case_of
+from repro.compilers.tvm.edits.graph_passes import alone
 from repro.compilers.tvm.messages.narrowing import LEGALISING, Part
 from repro.compilers.tvm.tracing import damage_of
 from repro.model.case import Case
@@ -20,6 +21,7 @@ from repro.model.cause import Cause, Damage, Traced
 from repro.model.cell import FORK
 from repro.model.checked import Checked
 from repro.model.errors import CaseError, InputError
+from repro.model.facts import Fact
 from repro.model.kernel import Values
 from repro.model.verdict import Verdict, is_run_time
 from repro.model.workloads import Graph, Tensor, TVMScript
@@ -34,6 +36,7 @@ _NO_KERNEL = "unbound-no-kernel"
 # The one for two axes stands for them all.
 _OF_ANY_RANK = re.compile(r"(?:(?<=_pool)|(?<=resize))[123]d$")
 _WRONG = "wrong-output"
+_SMALL = Values(1, 2)  # which no type rounds, and which lie far from its limits
 
 
 class Narrowing:
@@ -44,7 +47,7 @@ class Narrowing:
         self._harness, self._failing, self._graph = harness, failing, failing.case.workload
         self._verdict, self._has_run = failing.verdict, is_run_time(failing.verdict.symptom)
         self._split = harness.tvm.split(failing.case, failing.verdict.ran_on["arch"])
-        self._seen: list[Checked | None] = []  # each function's check, or None where it had none
+        self._seen: list[tuple[Part, Checked | None]] = []  # None where a function could not be checked
 
     @functools.cached_property
     def function(self) -> Checked | None:
@@ -55,8 +58,8 @@ class Narrowing:
         """
         for checks in self._rounds():
             alike = []
-            for checked in checks:
-                self._seen.append(checked)
+            for part, checked in checks:
+                self._seen.append((part, checked))
                 if checked and checked.verdict.symptom == self._verdict.symptom:
                     return checked
                 alike += [checked] if checked and self._is_alike(checked.verdict) else []
@@ -69,7 +72,7 @@ class Narrowing:
         """Whether every function that the graph calls was run, and agreed with its unscheduled form."""
         if self.function is not None or not self._seen:
             return False
-        return all(each is not None and each.verdict.outcome == "pass" for each in self._seen)
+        return all(self._is_right(part, checked) for part, checked in self._seen)
 
     def trace(self, show: bool = False) -> Traced:
         """Find the cause. One that lies in a function as TVM legalised it has the Relax operator as place."""
@@ -82,9 +85,16 @@ class Narrowing:
             is_alike = checked is not None and self._is_alike(checked.verdict)
             return bool(checked and is_alike and Narrowing(self._harness, checked)._unplaced().cause == cause)
 
-        operator = self._first_operator(has_that_cause)
-        damage = Damage(cause.done.name, f"relax.{_OF_ANY_RANK.sub('2d', operator)}")
-        return dataclasses.replace(traced, cause=dataclasses.replace(cause, damage=str(damage)))
+        start = self._shortest_start(has_that_cause)
+        damage = Damage(cause.done.name, f"relax.{_OF_ANY_RANK.sub('2d', start.operations[-1].op)}")
+        facts = tuple(map(str, self._facts_of_last(start))) if damage.name == _WRONG else cause.facts
+        return dataclasses.replace(traced, cause=dataclasses.replace(cause, damage=str(damage), facts=facts))
+
+    def _is_right(self, part: Part, checked: Checked | None) -> bool:
+        """Whether the function passes. Where the graph's inputs leave it no defined output, others decide."""
+        if checked and (checked.verdict.outcome, checked.verdict.stage) == ("not_checked", "compare"):
+            checked = self._check_part(part, {})
+        return checked is not None and checked.verdict.outcome == "pass"
 
     def _unplaced(self, show: bool = False) -> Traced:
         if name := self._split.raised_by:
@@ -119,21 +129,31 @@ class Narrowing:
                 return Traced(Cause("pass", name, _WRONG, f"the graph is right without it: {detail}"))
         return Traced(no_cause="each function of the graph is right by itself, and no one pass is to blame")
 
-    def _first_operator(self, fails: Callable[[Case], bool]) -> str:
-        """Return the operator with which the graph, cut off after it, first fails.
+    def _shortest_start(self, fails: Callable[[Case], bool]) -> Graph:
+        """Return the graph, cut off after the first operator with which it fails.
 
         A shorter graph draws other inputs, so each is also tried on those that showed the fault.
         """
-        *earlier, last = self._graph.operations
         choices = [
             self._graph.inputs,
             *([self._inputs_that_failed()] if self._failing.kernel and self._has_run else []),
         ]
-        for count, operation in enumerate(earlier, 1):
-            starts = (replace(self._graph, inputs=it, operations=tuple(earlier[:count])) for it in choices)
-            if any(fails(replace(self._failing.case, workload=start)) for start in starts):
-                return operation.op
-        return last.op
+        starts = (
+            replace(self._graph, inputs=inputs, operations=self._graph.operations[:count])
+            for count in range(1, len(self._graph.operations))
+            for inputs in choices
+        )
+        return next((it for it in starts if fails(replace(self._failing.case, workload=it))), self._graph)
+
+    def _facts_of_last(self, graph: Graph) -> Iterator[Fact]:
+        """Yield what holds of the graph's last operator, which gives a wrong output."""
+        if any(isinstance(value, bool) for value in graph.operations[-1].attributes.values()):
+            yield Fact.FLAG
+        last = alone(graph, len(graph.inputs) + len(graph.operations) - 1, self._harness.tvm.types_of(graph))
+        small = tuple(it if it.dtype == "bool" else Tensor(it.shape, it.dtype, _SMALL) for it in last.inputs)
+        checked = self._check(replace(self._failing.case, workload=replace(last, inputs=small)))
+        if checked and checked.verdict.outcome == "pass":
+            yield Fact.RIGHT_ON_SMALL_NUMBERS
 
     def _inputs_that_failed(self) -> tuple[Tensor, ...]:
         positions = itertools.count()
@@ -151,11 +171,11 @@ class Narrowing:
         array = input_array(kernel.seed, at, buffer.shape, buffer.dtype, *astuple(buffer.values))
         return Values(0, 0, data=pack(array))
 
-    def _rounds(self) -> Iterator[Iterator[Checked | None]]:
+    def _rounds(self) -> Iterator[Iterator[tuple[Part, Checked | None]]]:
         parts = [part for part in self._split.parts if part.is_called or not self._has_run]
-        yield (self._check_part(part, self._declared_values(part)) for part in parts)
+        yield ((part, self._check_part(part, self._declared_values(part))) for part in parts)
         if self._has_run:
-            yield (self._check_part(part, given) for part in parts if (given := self._exact_values(part)))
+            yield ((it, self._check_part(it, given)) for it in parts if (given := self._exact_values(it)))
 
     def _declared_values(self, part: Part) -> dict[str, Values]:
         declared = [each.values for each in self._graph.inputs if each.constant is None]

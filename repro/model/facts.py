@@ -35,6 +35,7 @@ class Fact(StrEnum):
     FLOAT8 = "given floats of 8 bits"
     FLOAT16 = "given floats of 16 bits"
     FLOAT64 = "given floats of 64 bits"
+    FLAG = "given a flag"  # an operator's attribute that is true or false
 
     KEEPS_ARITHMETIC = "keeps the operators and constants"
     KEEPS_SIZES = "keeps the buffers' sizes"
@@ -44,6 +45,7 @@ class Fact(StrEnum):
     OVERRUNS = "overruns a buffer"
     IN_BOUNDS = "stays in bounds"
     OUTPUTS_RIGHT = "leaves the outputs right"
+    RIGHT_ON_SMALL_NUMBERS = "is right on small whole numbers"
     UNWRITTEN = "uses memory that nothing wrote"
     WRITES_RACE = "two writes race"
     RACE_AT_ONE_INDEX = "a write and a read race at one index"

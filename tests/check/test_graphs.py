@@ -7,11 +7,17 @@ import pytest
 from few_graphs import BIASED_DEPTHWISE, UNEVEN_POOL, VARIED
 
 from repro import Case, Step
+from repro.model.casefile import read_record
 from repro.model.cause import Cause
 from repro.model.cell import FORK
 from repro.model.errors import InputError
+from repro.model.facts import Fact
 from repro.model.workloads import Graph, Operation, Tensor, TVMScript
+from repro.store.dedup import known_as
+from repro.store.recording import record_for
 
+ROOT = Path(__file__).parents[2]
+STORE = ROOT / "suites/regressions"
 # Two faults are planted: `negative` is legalised as `abs`, and FoldConstant swaps a subtraction's inputs.
 PLANTING = """
 import sys
@@ -31,6 +37,11 @@ def swap(module, context):
 
 relax.transform.FoldConstant = lambda: swap
 """
+
+
+def planted(harness, folder, code):
+    (folder / "sitecustomize.py").write_text(code)
+    return harness.with_other_tvm(None, {"PYTHONPATH": os.pathsep.join(map(str, (folder, ROOT)))})
 
 
 def traced(harness, graph):
@@ -93,14 +104,12 @@ def test_a_result_of_another_type_than_relax_inferred_is_a_fault_of_its_operator
 
 
 def test_where_each_function_is_right_the_operator_or_the_relax_pass_is_blamed(harness, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(PLANTING)
-    path = os.pathsep.join(map(str, (tmp_path, Path(__file__).parents[2])))
     two = (Tensor((4,)), Tensor((4,)))
     negating = (Operation("add", (0, 1)), Operation("negative", (2,)), Operation("add", (3, 0)))
-    with harness.with_other_tvm(None, {"PYTHONPATH": path}) as planted:
-        legalised = traced(planted, Graph(two, negating))
-        swapped = traced(planted, Graph(two, (Operation("subtract", (0, 1)),)))
-        assert planted.narrow(legalised) is None
+    with planted(harness, tmp_path, PLANTING) as other:
+        legalised = traced(other, Graph(two, negating))
+        swapped = traced(other, Graph(two, (Operation("subtract", (0, 1)),)))
+        assert other.narrow(legalised) is None
     assert legalised.verdict.cause == Cause("workload", "workload", "wrong-output in relax.negative")
     assert swapped.verdict.cause == Cause("pass", "FoldConstant", "wrong-output")
 
@@ -110,3 +119,40 @@ def test_an_operator_is_blamed_that_is_wrong_only_on_the_whole_graphs_inputs(har
     padded = Operation("nn.pad", (0,), {"pad_width": [3, 3], "pad_mode": "reflect"})
     graph = Graph(inputs, (padded, Operation("nn.softplus", (2,)), Operation("divide", (1, 3))))
     assert traced(harness, graph).verdict.cause.done.place == "relax.nn.softplus"
+
+
+@pytest.mark.parametrize(
+    ("inputs", "operation", "place"),
+    [
+        (
+            (Tensor((1, 1, 1, 1, 1), "int32"),),
+            Operation("image.resize3d", (0,), {"size": [1, 1, 1], "method": "nearest_neighbor"}),
+            "relax.image.resize2d",
+        ),
+        (
+            (Tensor((1, 1, 1, 1)), Tensor((1, 2, 1, 1)), Tensor((1, 2, 1, 1)), Tensor((1, 1, 1, 2))),
+            Operation("nn.attention_bias", (0, 1, 2, 3), {"causal_mask": "TopLeft"}),
+            "relax.nn.attention_bias",
+        ),
+    ],
+    ids=["rounded", "NaN"],
+)
+def test_an_operator_is_blamed_whose_function_defines_no_output_where_it_has_one(
+    harness, inputs, operation, place
+):
+    cause = traced(harness, Graph(inputs, (operation,))).verdict.cause
+    assert (cause.done, cause.facts) == (("wrong-output", place), (Fact.RIGHT_ON_SMALL_NUMBERS,))
+
+
+def test_a_second_bug_in_an_operator_is_not_taken_for_its_stored_one(harness, tmp_path):
+    def known_as_on(harness, graph):
+        found = record_for(traced(harness, graph), harness.tvm.release, {})
+        assert found.cause.done == ("wrong-output", "relax.nn.softplus")
+        return known_as(found, stored, "0.27")
+
+    stored = {"overflow": read_record(STORE / "float16-softplus-overflows-below-its-threshold.repro.json")}
+    scaled = (Operation("add", (0, 0)), Operation("nn.softplus", (1,)))
+    graph = Graph((Tensor((33, 3), "float16"),), scaled)
+    assert known_as_on(harness, graph) == "overflow"
+    with planted(harness, tmp_path, PLANTING.replace("relax.negative", "relax.nn.softplus")) as other:
+        assert known_as_on(other, graph) is None

@@ -71,8 +71,6 @@ def test_an_open_bug_has_the_cause_that_is_stored(harness, traced, name):
         "dlight-tiles-exceed-shared-memory",
         "dense-tiles-exceed-shared-memory",
         "index-put-function-has-no-kernel",
-        "nearest-resize-rounds-through-float32",
-        "causal-attention-with-a-bias-is-nan",
     )
     assert (verdict.cause, verdict.blame) == (record.cause, "compiler"), verdict.no_cause
 

@@ -39,9 +39,8 @@ def _over_graphs(propose: Callable[[Graph, Types], Proposals]) -> Pass[Candidate
 @_over_graphs
 def one_operation(graph: Graph, types: Types) -> Proposals:
     """Keep a single operation, with inputs in place of the values that it reads."""
-    for at, operation in _numbered(graph):
-        cut = {each: types[each] for each in operation.operands if each < len(types)}
-        yield _key("alone", graph, at), partial(_rebuilt, graph, [at], cut)
+    for at, _ in _numbered(graph):
+        yield _key("alone", graph, at), partial(alone, graph, at, types)
 
 
 @_over_graphs
@@ -118,6 +117,12 @@ def fewer_axes(graph: Graph, types: Types) -> Proposals:
         for axis in (axis for axis, extent in enumerate(tensor.shape) if extent == 1):
             shape = tensor.shape[:axis] + tensor.shape[axis + 1 :]
             yield ("axis", at, axis), partial(_with_input, graph, at, replace(tensor, shape=shape))
+
+
+def alone(graph: Graph, at: int, types: Types) -> Graph:
+    """Return the operation that gives value `at`, with inputs in place of the values whose type is known."""
+    operands = graph.operations[at - len(graph.inputs)].operands
+    return _rebuilt(graph, [at], {each: types[each] for each in operands if each < len(types)})
 
 
 def _numbered(graph: Graph) -> list[tuple[int, Operation]]:
