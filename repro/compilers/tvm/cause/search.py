@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+from tvm_ffi import structural_equal
+
 from repro.compilers.tvm.cause.snapshots import Snapshot
-from repro.compilers.tvm.cause.verifier import CHECKS, Verifier, Violations
+from repro.compilers.tvm.cause.verifier import CHECKS, Check, Verifier, Violations
 from repro.compilers.tvm.evaluator.machine import Undecided, Violation
 from repro.model.cause import ViolationKind
 
@@ -56,9 +58,14 @@ def misleading_step(
     earlier: Sequence[Snapshot], bad: Snapshot, verifier: Verifier
 ) -> tuple[Snapshot, Violation] | None:
     """If the input of the pass `bad` broke its precondition, return the step that broke it, and how."""
-    check = next((each for each in CHECKS if each.misleads == bad.name), None)
-    if check is None:
-        return None
+    is_idle = structural_equal(earlier[-1].function, bad.function) if earlier else False
+    checks = (it for it in CHECKS if it.misleads == bad.name and (is_idle or not it.only_if_idle))
+    return next(filter(None, (_breaking(check, earlier, verifier) for check in checks)), None)
+
+
+def _breaking(
+    check: Check, earlier: Sequence[Snapshot], verifier: Verifier
+) -> tuple[Snapshot, Violation] | None:
     earlier = [each for each in earlier if each.kind != "pass" or not check.is_of_schedule]
     if (last := next(iter(check.find(earlier[-1], verifier)), None)) is None:
         return None

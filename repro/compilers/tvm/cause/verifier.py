@@ -271,6 +271,7 @@ class Check(NamedTuple):
     unless_in: tuple[str, ...] = ()  # steps that raise that error through a defect of their own
     misleads: str | None = None  # no step raises on it, but this pass may then miscompile
     is_of_schedule: bool = False  # it can be checked only before the passes
+    only_if_idle: bool = False  # a pass that changed the program is taken to be at fault itself
 
     def explains(self, raiser: str, diagnosis: str) -> bool:
         """Whether what it finds accounts for an error of that step with that diagnosis."""
@@ -285,9 +286,12 @@ CHECKS = (
     Check(_mixed_bindings, diagnosis="index-widths-mixed", unless_in=("read_at", "write_at")),
     Check(_foreign_calls, rejected_by="codegen"),
     Check(_differing_extents, rejected_by="s_tir.UnifyThreadBinding"),
+    Check(_mixed_bindings, misleads="s_tir.ConvertBlocksToOpaque", is_of_schedule=True),
     Check(_undeclared_accesses, misleads="s_tir.InjectSoftwarePipeline"),
     Check(_partial_reductions, misleads=CROSS_THREAD_REDUCTION_PASS),
     Check(_uncovered_reads, misleads="s_tir.PlanAndUpdateBufferAllocationLocation", is_of_schedule=True),
+    # From this pass on, each run of a thread has local buffers of its own.
+    Check(_uncovered_reads, misleads=CROSS_THREAD_REDUCTION_PASS, is_of_schedule=True, only_if_idle=True),
 )
 
 
@@ -298,7 +302,10 @@ def is_pipelined(statement: Node) -> bool:
 @functools.lru_cache(maxsize=2)  # a search asks for the unscheduled function's beside each other one's
 def _uncovered(function: Node) -> set[str]:
     """Return the blocks whose reads TVM cannot prove written under the loops shared with the writers."""
-    state = s_tir.ScheduleState(function)
+    try:
+        state = s_tir.ScheduleState(function)
+    except RuntimeError:  # loop_partition leaves variables with two definitions, which a new state refuses
+        return set()
     blocks = (block for block, _ in walk(function.body) if kind(block) == "SBlock")
     return {
         str(it.name_hint) for it in blocks if not state._get_cached_flags(state.get_sref(it)).region_cover
