@@ -14,6 +14,8 @@ class Fact(StrEnum):
     IF_AROUND_BLOCK = "given an if around a block"
     CONDITIONAL_LOAD = "given a conditional load"
     DIVIDED_INDEX = "given a division in an index"
+    NESTED_DIVISION = "given a division of a remainder in an index"
+    LOADED_INDEX = "given a load in an index"
     SUBTRACTED_INDEX = "given a subtraction in an index"
     VARIABLE_EXTENT = "given a variable extent"
     REDUCTION = "given a reduction"
@@ -42,6 +44,7 @@ class Fact(StrEnum):
     KEEPS_BARRIERS = "keeps every barrier"
     KEEPS_STORES = "keeps every store"
 
+    MISLEADS = "is right until a pass relies on it"
     OVERRUNS = "overruns a buffer"
     IN_BOUNDS = "stays in bounds"
     OUTPUTS_RIGHT = "leaves the outputs right"
@@ -55,8 +58,8 @@ class Fact(StrEnum):
 # Those that come and go among the failures of one defect, with the workload and the rest of the schedule.
 _INCIDENTAL = frozenset(
     {Fact.CONDITIONAL_LOAD, Fact.DIVIDED_INDEX, Fact.SUBTRACTED_INDEX, Fact.REDUCTION, Fact.RECOMPUTATION}
-    | {Fact.SHARED, Fact.UNALIGNED_VECTOR, Fact.KEEPS_SIZES, Fact.KEEPS_STORES}
-    | {Fact.INIT_READS, Fact.OUTPUTS_RIGHT, Fact.UNWRITTEN}
+    | {Fact.SHARED, Fact.UNALIGNED_VECTOR, Fact.KEEPS_SIZES, Fact.KEEPS_STORES, Fact.NESTED_DIVISION}
+    | {Fact.LOADED_INDEX, Fact.INIT_READS, Fact.OUTPUTS_RIGHT, Fact.UNWRITTEN}
 )
 
 

@@ -1,7 +1,7 @@
 """Finding which facts hold of a miscompilation, from the program on both sides of its culprit."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from repro.compilers.tvm.cause.snapshots import Snapshot
@@ -26,6 +26,7 @@ from repro.model.cause import ViolationKind
 from repro.model.facts import Fact, calls
 
 _VECTORIZED = 2  # ForKind
+_DIVISIONS = ("FloorDiv", "FloorMod", "Div", "Mod")
 _CHOICES = ("if_then_else", "Select")
 _BY_PREFIX = {
     "annotation": {
@@ -35,7 +36,8 @@ _BY_PREFIX = {
     },
     "scope": {"shared": Fact.SHARED, "shared.dyn": Fact.DYNAMIC_SHARED, "wmma": Fact.FRAGMENT},
     "call": {"tvm_thread_allreduce": Fact.CROSS_THREAD_REDUCTION, "tvm_mma_sync": Fact.FRAGMENT},
-    "index": dict.fromkeys(("FloorDiv", "FloorMod", "Div", "Mod"), Fact.DIVIDED_INDEX)
+    "index": dict.fromkeys(_DIVISIONS, Fact.DIVIDED_INDEX)
+    | dict.fromkeys(LOADS, Fact.LOADED_INDEX)
     | {"Sub": Fact.SUBTRACTED_INDEX, "Ramp": Fact.VECTOR},
     "dtype": dict.fromkeys(("int8", "uint8", "int16", "uint16"), Fact.NARROW_INTEGERS)
     | dict.fromkeys(("float16", "bfloat16"), Fact.FLOAT16)
@@ -77,7 +79,7 @@ def _named(what: str, name: str) -> Iterator[Fact]:
 def _kept(before: "_Contents", after: "_Contents") -> Iterator[Fact]:
     holds = {
         Fact.KEEPS_ARITHMETIC: before.arithmetic == after.arithmetic,
-        Fact.KEEPS_SIZES: all(after.sizes.get(name, size) == size for name, size in before.sizes.items()),
+        Fact.KEEPS_SIZES: all(it <= after.sizes.get(name, it) for name, it in before.sizes.items()),
         Fact.KEEPS_BARRIERS: before.counts["barriers"] <= after.counts["barriers"],
         Fact.KEEPS_STORES: before.counts["stores"] <= after.counts["stores"],
     }
@@ -104,6 +106,11 @@ def _variables(expressions: Iterable[Node]) -> set[int]:
     return {hash(variable) for each in expressions for variable in variables_in(each)}
 
 
+def _size_of(buffer: Node) -> int:
+    """Return the number of elements, which flattening keeps. Each extent that is no constant counts as 1."""
+    return math.prod(int(extent) for extent in buffer.shape if kind(extent) == "IntImm")
+
+
 def _known_factor(index: Node) -> int:
     """Return a number that divides the index whatever its variables are."""
     match kind(index):
@@ -124,7 +131,7 @@ class _Contents:
         self.arithmetic: set[str] = set()
         self.intrinsics: set[str] = set()
         self.dtypes: set[str] = set()
-        self.sizes: dict[str, str] = {}
+        self.sizes: defaultdict[str, set[int]] = defaultdict(set)  # a cache may take its source's name
         self.counts: Counter[str] = Counter()
         for function in program.functions:
             for statement, around in walk(function.body):
@@ -179,7 +186,7 @@ class _Contents:
             self._allocation(buffer)
 
     def _allocation(self, buffer: Node) -> None:
-        self.sizes[str(buffer.name)] = str(buffer.shape)
+        self.sizes[str(buffer.name)].add(_size_of(buffer))
         self.constructs.update(_named("scope", buffer.scope()))
 
     def _access(self, buffer: Node, indices: Iterable[Node]) -> None:
@@ -190,6 +197,8 @@ class _Contents:
     def _index(self, index: Node) -> None:
         for node in subexpressions(index):
             self.constructs.update(_named("index", kind(node)))
+            if kind(node) in _DIVISIONS:
+                self._note(Fact.NESTED_DIVISION, "FloorMod" in map(kind, subexpressions(node.a)))
             self._note(Fact.STRIDED_VECTOR, kind(node) == "Ramp" and not is_one(node.stride))
 
     def _value(self, node: Node, is_conditional: bool = False) -> bool:

@@ -21,6 +21,7 @@ from repro.compilers.tvm.lowering.functions import function_for, parameters_of
 from repro.compilers.tvm.messages.lowering import Trace
 from repro.isolate.serving import announce, leave_note
 from repro.model.cause import ADDS_OVERFLOW, HUGE_PROGRAM, SLOW_PROGRAM_CHARACTERS, Cause, Damage, Traced
+from repro.model.facts import Fact
 from repro.model.primitives import EXPANDED
 
 _CODEGEN = Snapshot("codegen", "codegen")
@@ -203,6 +204,8 @@ class _Tracer:
         error = self._recorder.error if step is self._raiser else None
         frame = frame_of(error) if error else None
         facts = None if frame else self._facts(step, violations or {})
+        if facts is not None and seen and step.kind != "rule" and seen[0] is not step:
+            facts = (*facts, str(Fact.MISLEADS))
         cause = Cause(step.kind, step.name, damage, detail, step.step, frame, facts)
         if not self._request.dump_ir:
             return Traced(cause)
