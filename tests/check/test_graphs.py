@@ -12,6 +12,7 @@ from repro.model.cause import Cause
 from repro.model.cell import FORK
 from repro.model.errors import InputError
 from repro.model.facts import Fact
+from repro.model.kernel import Values
 from repro.model.workloads import Graph, Operation, Tensor, TVMScript
 from repro.store.dedup import known_as
 from repro.store.recording import record_for
@@ -156,3 +157,9 @@ def test_a_second_bug_in_an_operator_is_not_taken_for_its_stored_one(harness, tm
     assert known_as_on(harness, graph) == "overflow"
     with planted(harness, tmp_path, PLANTING.replace("relax.negative", "relax.nn.softplus")) as other:
         assert known_as_on(other, graph) is None
+
+
+def test_an_overflow_that_meets_a_dilated_kernels_zeros_is_no_fault(harness):
+    wide = Operation("nn.conv2d_transpose", (2, 1), {"strides": [2, 2], "dilation": [2, 2]})
+    inputs = Tensor((8, 1, 2, 2), "float16", Values(0, 12)), Tensor((1, 1, 2, 2), "float16")
+    assert traced(harness, Graph(inputs, (Operation("exp", (0,)), wide))).verdict.outcome == "pass"

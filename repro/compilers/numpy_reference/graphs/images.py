@@ -99,6 +99,11 @@ def _transposed(
         for i, extra in enumerate(_each(output_padding, rank))
     )
     result = summed(lambda a, b: s.scatter(a, b, size, groups), x, weight, dtype=out_dtype)
+    # A kernel may stuff either operand with zeros, and zero times an infinity is NaN.
+    is_spoilt = (
+        np.isnan(x.value).any(axis=tuple(range(1, rank + 2)), keepdims=True) | np.isnan(weight.value).any()
+    )
+    result.value = np.where(is_spoilt, np.nan, result.value)
     return relaid(result, None, out_layout or data_layout)
 
 
