@@ -82,6 +82,9 @@ class Narrowing:
 
         def has_that_cause(start: Case) -> bool:
             checked = self._check(start)
+            # An operator whose result is too loosely bounded to compare may still pass a NaN on.
+            if cause.done.name == _WRONG and _is_uncompared(checked):
+                return True
             is_alike = checked is not None and self._is_alike(checked.verdict)
             return bool(checked and is_alike and Narrowing(self._harness, checked)._unplaced().cause == cause)
 
@@ -92,7 +95,7 @@ class Narrowing:
 
     def _is_right(self, part: Part, checked: Checked | None) -> bool:
         """Whether the function passes. Where the graph's inputs leave it no defined output, others decide."""
-        if checked and (checked.verdict.outcome, checked.verdict.stage) == ("not_checked", "compare"):
+        if _is_uncompared(checked):
             checked = self._check_part(part, {})
         return checked is not None and checked.verdict.outcome == "pass"
 
@@ -152,8 +155,8 @@ class Narrowing:
         last = alone(graph, len(graph.inputs) + len(graph.operations) - 1, self._harness.tvm.types_of(graph))
         small = tuple(it if it.dtype == "bool" else Tensor(it.shape, it.dtype, _SMALL) for it in last.inputs)
         checked = self._check(replace(self._failing.case, workload=replace(last, inputs=small)))
-        if checked and checked.verdict.outcome == "pass":
-            yield Fact.RIGHT_ON_SMALL_NUMBERS
+        if checked and (checked.verdict.outcome == "pass" or _is_uncompared(checked)):
+            yield Fact.SPARES_SMALL_NUMBERS
 
     def _inputs_that_failed(self) -> tuple[Tensor, ...]:
         positions = itertools.count()
@@ -215,3 +218,11 @@ class Narrowing:
     def _is_alike(self, verdict: Verdict) -> bool:
         """Whether it has the graph's fault. An overrun in one tensor may be a wrong result among several."""
         return verdict.fault == self._verdict.fault or (self._has_run and is_run_time(verdict.symptom))
+
+
+def _is_uncompared(checked: Checked | None) -> bool:
+    """Whether it ran with no fault, on inputs for which no output is known."""
+    return checked is not None and (checked.verdict.outcome, checked.verdict.stage) == (
+        "not_checked",
+        "compare",
+    )

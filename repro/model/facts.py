@@ -48,7 +48,7 @@ class Fact(StrEnum):
     OVERRUNS = "overruns a buffer"
     IN_BOUNDS = "stays in bounds"
     OUTPUTS_RIGHT = "leaves the outputs right"
-    RIGHT_ON_SMALL_NUMBERS = "is right on small whole numbers"
+    SPARES_SMALL_NUMBERS = "is not seen to fail on small whole numbers"
     UNWRITTEN = "uses memory that nothing wrote"
     WRITES_RACE = "two writes race"
     RACE_AT_ONE_INDEX = "a write and a read race at one index"

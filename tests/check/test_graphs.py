@@ -142,7 +142,7 @@ def test_an_operator_is_blamed_whose_function_defines_no_output_where_it_has_one
     harness, inputs, operation, place
 ):
     cause = traced(harness, Graph(inputs, (operation,))).verdict.cause
-    assert (cause.done, cause.facts) == (("wrong-output", place), (Fact.RIGHT_ON_SMALL_NUMBERS,))
+    assert (cause.done, cause.facts) == (("wrong-output", place), (Fact.SPARES_SMALL_NUMBERS,))
 
 
 def test_a_second_bug_in_an_operator_is_not_taken_for_its_stored_one(harness, tmp_path):
