@@ -15,6 +15,7 @@ ViolationKind = Literal[
     "stray-annotation",
     "foreign-call",
     "index-widths-mixed",
+    "types-mixed",
     "thread-extents-differ",
     "undeclared-access",
     "oversized-buffer",

@@ -36,6 +36,7 @@ _CAUSE_OF_ERROR = re.compile(r"(?m)^.*(?:Error message:|what\(\):|\): error:).*"
 # These phrases are part of the titles that campaigns store, so they never change.
 DAMAGE_IN_WORDS = {
     "undefined-variable": "uses a variable or buffer where nothing defines it",
+    "types-mixed": "joins values of two types in one operation",
     "stray-annotation": "leaves an annotation on a buffer that it does not fit",
     "variable-extent": "gives a vectorised or unrolled loop a variable extent",
     "foreign-call": "emits a call that CUDA does not have",

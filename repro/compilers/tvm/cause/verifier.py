@@ -204,9 +204,9 @@ def _stray_annotations(snapshot: Snapshot, verifier: Verifier) -> Iterator[Viola
 
 def _mixed_operands(snapshot: Snapshot, verifier: Verifier) -> Iterator[Violation]:
     for a, b in verifier.program(snapshot).operand_pairs:
-        if {dtype_of(a), dtype_of(b)} == {"int32", "int64"}:
+        if len(dtypes := {dtype_of(a), dtype_of(b)}) > 1:
             message = f"one operation joins the {dtype_of(a)} {a} and the {dtype_of(b)} {b}"
-            yield Violation("index-widths-mixed", message)
+            yield Violation("index-widths-mixed" if dtypes == {"int32", "int64"} else "types-mixed", message)
             return
 
 
