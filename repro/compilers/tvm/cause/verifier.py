@@ -156,14 +156,15 @@ class Verifier:
         for position, got in evaluation.outputs.items():
             output, tolerance = self._parameters[position], self._tolerance
             if output.get("expected"):
-                wanted = unpack(output["expected"], output["shape"], output["dtype"]).astype(np.float64)
+                wanted = unpack(output["expected"], output["shape"], output["dtype"]).astype(got.dtype)
             else:
                 wanted, tolerance = self.evaluation(self.unscheduled, elements).outputs[position], {}
-            relative, absolute = (tolerance.get(name, 0) + _ROUNDING for name in ("relative", "absolute"))
+            rounding = _ROUNDING if "float" in output["dtype"] else 0
+            relative, absolute = (tolerance.get(name, 0) + rounding for name in ("relative", "absolute"))
             wrong = ~np.isclose(got, wanted, relative, absolute) & ~np.isnan(wanted)
             if output.get("slack"):
                 slack = unpack(output["slack"], output["shape"], "float32")
-                is_close = np.isclose(got, wanted, _ROUNDING, np.nan_to_num(slack) + _ROUNDING)
+                is_close = np.isclose(got, wanted, rounding, np.nan_to_num(slack) + rounding)
                 wrong = ~is_close & np.isfinite(slack)
             if elements is not None:
                 asked = [index for at, index in elements if at == position]

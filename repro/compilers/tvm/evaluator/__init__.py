@@ -32,13 +32,14 @@ from repro.model.cause import ViolationKind
 
 Element = tuple[int, int]  # a parameter's position, and a flat index in it
 _SLICE_STATEMENTS = 3 * MOST_STATEMENTS  # nothing cheaper is left to try
+_EXACT = np.longdouble  # it holds NaN and every integer of 64 bits, which a double does not
 _MOST_RUNS = 24  # of a slice. Each reaches one stage further back from the output
 _GUARDED = 4  # loop extents may add up to this many times the budget, since guards may skip most of it
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """The result of a run. `outputs` are doubles by parameter position, with NaN for undefined values.
+    """The result of a run. `outputs` are floats by parameter position, with NaN for undefined values.
 
     Of a slice, the outputs hold only the elements that were asked for, and NaN elsewhere.
     """
@@ -103,7 +104,7 @@ class TranslatedProgram:
             if position not in inputs or position in written:
                 width = _width(storage)
                 values = [memories[position].get(at * width, UNSET) for at in range(math.prod(shape))]
-                outputs[position] = np.array(values, np.float64).reshape(shape)
+                outputs[position] = np.array(values, _EXACT).reshape(shape)
         return Evaluation(outputs, machine.final_violations(), machine.spent)
 
     def run_slice(
@@ -128,7 +129,7 @@ class TranslatedProgram:
             machine = Machine(self._model, _SLICE_STATEMENTS)
             memories = _execute(translated, machine, inputs, written, part)
             if not part.grow():
-                outputs = {position: np.full(shapes[position], UNSET) for position in written}
+                outputs = {position: np.full(shapes[position], UNSET, _EXACT) for position in written}
                 for (position, index), (storage, _) in zip(elements, places, strict=True):
                     outputs[position].flat[index] = memories[position].get(index * _width(storage), UNSET)
                 return Evaluation(outputs, machine.final_violations(), machine.spent)

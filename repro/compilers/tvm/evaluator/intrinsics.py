@@ -2,7 +2,7 @@
 
 from repro.compilers.tvm.evaluator.expressions import Expressions
 from repro.compilers.tvm.evaluator.scope import Dtype, Scope
-from repro.compilers.tvm.ir.nodes import Node, loaded_buffer, op_name
+from repro.compilers.tvm.ir.nodes import Node, kind, loaded_buffer, op_name
 
 
 def allreduce(scope: Scope, expressions: Expressions, reducer: Node, call: Node) -> list[str]:
@@ -11,7 +11,8 @@ def allreduce(scope: Scope, expressions: Expressions, reducer: Node, call: Node)
     condition, targets, variables = rest[count], rest[count + 1 : 2 * count + 1], rest[2 * count + 1 :]
     values = ", ".join(map(expressions.scalar, rest[:count]))
     nothing = ", ".join(map(expressions.scalar, reducer.identity_element))
-    reduced = set(map(expressions.scalar, variables))
+    # UnifyThreadBinding may cast an axis to another width, and a later pass takes the cast off again.
+    reduced = {expressions.scalar(each.value if kind(each) == "Cast" else each) for each in variables}
     axes = tuple(axis for axis in range(3) if f"thread.index[{axis}]" in reduced)
     with scope.nested():
         names = [scope.fresh("x") for _ in range(2 * count)]
