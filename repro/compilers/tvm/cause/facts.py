@@ -28,6 +28,7 @@ from repro.model.facts import Fact, calls
 _VECTORIZED = 2  # ForKind
 _DIVISIONS = ("FloorDiv", "FloorMod", "Div", "Mod")
 _CHOICES = ("if_then_else", "Select")
+_PRINTED = {Fact.VECTOR, Fact.SHARED, Fact.DYNAMIC_SHARED, Fact.FRAGMENT, Fact.CONDITIONAL_LOAD}
 _BY_PREFIX = {
     "annotation": {
         "software_pipeline": Fact.PIPELINE,
@@ -57,7 +58,7 @@ def facts_of_step(
 def facts_of_codegen(scheduled: Snapshot, lowered: Snapshot) -> tuple[str, ...]:
     """Return the facts of a code generator, to which types and intrinsics matter, and loops do not."""
     given = _Contents(scheduled)
-    printed = given.constructs & {Fact.VECTOR, Fact.SHARED, Fact.DYNAMIC_SHARED, Fact.FRAGMENT}
+    printed = given.constructs & _PRINTED
     stores = lowered.statements("BufferStore")  # a pass can make vectors that the schedule did not ask for
     vectors = [store.indices[-1] for store in stores if store.indices and kind(store.indices[-1]) == "Ramp"]
     if vectors:
