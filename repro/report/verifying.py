@@ -50,6 +50,8 @@ _CONSEQUENCES: dict[Fault, set[Fault]] = {
     "illegal_address": {"wrong_result", "launch_failure"},
     "data_race": {"wrong_result"},
 }
+# The second is the code generator's, where the stage left on the host has stopped reading a kernel's buffer.
+_UNBOUND = re.compile("Did you forget to bind|Cannot allocate global memory when targeting CUDA")
 _TRACEBACK = "Traceback (most recent call last):\n"
 _FRAME = re.compile(r'^  File ".*\n(?:    .*\n)*', re.MULTILINE)
 _PYTEST_TOTAL = re.compile(r"^(?:-+ Captured |=+ warnings summary|1 failed\b).*", re.MULTILINE | re.DOTALL)
@@ -228,7 +230,7 @@ def _shows(symptom: Symptom, ran: Ran, text: str) -> bool:
     if symptom.fault == "compiler_crash":
         return -ran.status in _CRASHES
     if symptom.fault == "missing_thread_binding":
-        is_refused = "Did you forget to bind" in text or (symptom.rule == "unbound-refused" and "tvm" in text)
+        is_refused = bool(_UNBOUND.search(text)) or (symptom.rule == "unbound-refused" and "tvm" in text)
         return is_refused or ran.status == -signal.SIGSEGV  # a model's host code reads the GPU's memory
     if symptom.rule == "oversized-cache":  # ptxas says only that the memory is too much
         return diagnose(text, symptom.stage).fault == symptom.fault

@@ -99,3 +99,15 @@ def test_a_command_that_the_harness_ends_gives_no_result(tmp_path):
         (tmp_path / "started").read_text()
         host.close()
         assert isinstance(running.exception(), HarnessError)
+
+
+@pytest.mark.parametrize(
+    ("error", "result"),
+    [
+        ("Cannot allocate global memory when targeting CUDA. You must pass all global arrays", "reproduced"),
+        ("Check failed: (p) is false", "other_failure"),
+    ],
+)
+def test_a_stage_on_the_host_may_also_stop_the_code_generator(error, result):
+    symptom = Symptom("missing_thread_binding", "lower", "unbound-stage")
+    assert read_result(Ran(1, f"tvm.error.InternalError: {error}"), [symptom])[0] == result

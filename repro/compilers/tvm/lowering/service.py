@@ -220,7 +220,7 @@ def _lower(
         if left_unbound():
             raise unbound("unbound-refused", describe(error), "TVM refused to build it") from None
         raise _Stopped(Stop("fault", "lower", describe(error))) from None
-    note = f"TVM {tvm.__version__} built it without complaint"
+    note = f"TVM {tvm.__version__} lowered it without complaint"
     if program.stores_in_host_code and program.launches:
         raise unbound("unbound-stage", "part of the work is left in host code, on device memory", note)
     if program.stores_in_host_code:
