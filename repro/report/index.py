@@ -60,7 +60,9 @@ def _is_index(path: Path) -> bool:
 def _priority(report: Report) -> tuple[int, ...]:
     # By what the report's own case showed. One with a Relax model goes before its equals.
     shown = [each.symptom for each in report.verdicts if each.symptom]
-    return *priority(report.reach, shown, report.breaks), not (report.road and report.road.is_model)
+    has_model = report.road and report.road.is_model
+    is_of_one_operator = report.cause is None or report.cause.kind == "workload"
+    return *priority(report.reach, shown, report.breaks), not has_model, is_of_one_operator
 
 
 def _is_tvms(report: Report) -> bool:

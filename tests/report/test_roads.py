@@ -132,6 +132,7 @@ def test_the_index_opens_with_those_to_file_first(written, tmp_path):
     first = {
         "f-silent-in-a-model": replace(silent, breaks=("a",)),
         "e-silent": silent,
+        "d-silent-in-one-operator": replace(silent, cause=Cause("workload", "workload", "wrong-output in x")),
         "d-error-in-a-model": replace(error, breaks=("a",)),
         "c-error": error,
         "b-tuner": replace(silent, reach="tuner"),
