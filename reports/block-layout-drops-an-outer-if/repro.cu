@@ -1,8 +1,8 @@
 // TVM's own float16 kernel latent_kv_append writes out of bounds on CUDA (transform_block_layout)
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
-// Exit status: 1 for the fault, and otherwise 125, since a GPU need not show it.
+// Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 
 #include <cuda_fp16.h>
 
@@ -450,7 +450,7 @@ int main(int argc, char** argv) {
   if (argc > 1) return 0;  // this is the sanitizer's run
   setenv("REPRO_PROGRAM", argv[0], 1);
   int status = system("compute-sanitizer --tool memcheck --report-api-errors no --error-exitcode 1 \"$REPRO_PROGRAM\" --sanitized");
-  if (WIFEXITED(status) && WEXITSTATUS(status) == 1) return WEXITSTATUS(status);
-  puts("not tested: a GPU need not show this fault, and this one did not");
+  if (WIFEXITED(status) && WEXITSTATUS(status) <= 1) return WEXITSTATUS(status);
+  puts("not tested: a plain run passes, and compute-sanitizer did not run");
   return 125;
 }

@@ -1,6 +1,6 @@
-// Plain R.matmul of (32, 16) by (16, 64) with R.greater traps on a misaligned address on CUDA (CUDA codegen)
+// Plain R.matmul of (32, 16) by (16, 64) with R.greater writes past its output on CUDA (CUDA codegen)
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
 // Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 
@@ -10,6 +10,8 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+
+#include <sys/wait.h>
 
 // ---- The kernel, as TVM 0.27.0.post1 generates it ----
 
@@ -1615,7 +1617,7 @@ extern "C" __global__ void __launch_bounds__(128) fused_matmul_greater_kernel(bo
     float2 v__519 = matmul_intermediate_reindex_local_ptr[1];
     __258.x = (v__518.x<v__519.x);
     __258.y = (v__518.y<v__519.y);
-  *(ushort2*)(T_greater_intermediate_ptr + (((((int)threadIdx.x) * 256) + (((int)threadIdx.y) * 4)) + 2)) = __258;  // <-- the fault is here
+  *(ushort2*)(T_greater_intermediate_ptr + (((((int)threadIdx.x) * 256) + (((int)threadIdx.y) * 4)) + 2)) = __258;
   int cse_v103 = (((((int)threadIdx.x) * 256) + (((int)threadIdx.y) * 4)) + 64);
   ushort2 __259;
     float2 v__520 = *(float2*)(x2_ptr + (((((int)threadIdx.x) * 256) + (((int)threadIdx.y) * 4)) + 64));
@@ -1657,7 +1659,7 @@ extern "C" __global__ void __launch_bounds__(128) fused_matmul_greater_kernel(bo
     float2 v__531 = matmul_intermediate_reindex_local_ptr[7];
     __264.x = (v__530.x<v__531.x);
     __264.y = (v__530.y<v__531.y);
-  *(ushort2*)(T_greater_intermediate_ptr + (((((int)threadIdx.x) * 256) + (((int)threadIdx.y) * 4)) + 194)) = __264;
+  *(ushort2*)(T_greater_intermediate_ptr + (((((int)threadIdx.x) * 256) + (((int)threadIdx.y) * 4)) + 194)) = __264;  // <-- the fault is here
 }
 
 // ---- The host ----
@@ -1787,7 +1789,7 @@ const double expected_output0[] = {
 
 }  // namespace host
 
-int main() {
+int main(int argc, char** argv) {
   if (cudaFree(nullptr) != cudaSuccess) {
     puts("not tested: this needs a GPU");
     return 125;
@@ -1800,4 +1802,10 @@ int main() {
   host::check(cudaDeviceSynchronize());
   if (host::differs("output0", d_output0, host::expected_output0, 0, 1)) return 1;
   puts("the output is right");
+  if (argc > 1) return 0;  // this is the sanitizer's run
+  setenv("REPRO_PROGRAM", argv[0], 1);
+  int status = system("compute-sanitizer --tool memcheck --report-api-errors no --error-exitcode 1 \"$REPRO_PROGRAM\" --sanitized");
+  if (WIFEXITED(status) && WEXITSTATUS(status) <= 1) return WEXITSTATUS(status);
+  puts("not tested: a plain run passes, and compute-sanitizer did not run");
+  return 125;
 }

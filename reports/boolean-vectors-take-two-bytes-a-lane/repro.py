@@ -1,4 +1,4 @@
-"""Plain R.matmul of (32, 16) by (16, 64) with R.greater traps on a misaligned address on CUDA (CUDA codegen)"""
+"""Plain R.matmul of (32, 16) by (16, 64) with R.greater writes past its output on CUDA (CUDA codegen)"""
 
 import numpy as np
 import tvm
@@ -30,9 +30,19 @@ inputs += [rng.choice(np.r_[-9:0, 1:10], (16, 64)).astype("float32")]
 inputs += [rng.choice(np.r_[-9:0, 1:10], (32, 64)).astype("float32")]
 
 def run(lib, device):
-    vm = relax.VirtualMachine(lib, device)
+    vm = relax.VirtualMachine(lib, device, memory_cfg="naive")  # a pool would hide the overrun
     results = vm["main"](*(tvm.runtime.tensor(each, device) for each in inputs))
     return [results.numpy()]
 
 for got, want in zip(run(lib, tvm.cuda()), run(tvm.compile(Module, target="llvm"), tvm.cpu())):
     np.testing.assert_allclose(got, want, rtol=0, atol=0)
+
+# A plain run need not show this fault, so it has not passed yet.
+import shutil, subprocess, sys
+if "--sanitized" not in sys.argv:
+    tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
+    status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
+    if status in (0, 1):
+        raise SystemExit(status)
+    print("not tested: a plain run passes, and compute-sanitizer did not run")
+    raise SystemExit(125)

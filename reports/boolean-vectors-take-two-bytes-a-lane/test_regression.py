@@ -46,11 +46,16 @@ def test_cuda_codegen_vector_of_booleans_stored_with_two_bytes_for_each_lane():
             return y1
 
     lib = relax.VirtualMachine(tvm.compile(Module, tvm.target.Target("cuda")), tvm.cuda())["main"]
+    reference = relax.VirtualMachine(
+        tvm.compile(Module, tvm.target.Target("llvm")), tvm.cpu()
+    )["main"]
     rng = np.random.default_rng(0)
     arrays = [rng.integers(-9, 10, s).astype("float32") for s in [(32, 16), (16, 64), (32, 64)]]
     args = [tvm.runtime.tensor(array, tvm.cuda()) for array in arrays]
     got = lib(*args)
-    tvm.cuda().sync()
+    args = [tvm.runtime.tensor(array) for array in arrays]
+    want = reference(*args)
+    tvm.testing.assert_allclose(got.numpy(), want.numpy(), rtol=1e-05, atol=1e-05)
 
 
 if __name__ == "__main__":

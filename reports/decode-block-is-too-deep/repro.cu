@@ -1,6 +1,6 @@
 // Decode attention cannot be launched for narrow heads
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
 // Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 

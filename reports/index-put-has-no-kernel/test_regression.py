@@ -43,7 +43,7 @@ def test_relax_index_put_gets_no_cuda_kernel_legalised_to_plain_loops():
         target=tvm.target.Target(
             {
                 "kind": "cuda",
-                "arch": "sm_90",
+                "arch": "sm_90a",
                 "max_threads_per_block": 1024,
                 "max_shared_memory_per_block": 49152,
             }

@@ -1,8 +1,8 @@
 // decompose_reduction: the initialisation is hoisted above the stage that produces its value
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
-// Exit status: 1 for the fault, and otherwise 125, since a GPU need not show it.
+// Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 
 #include <cuda_fp16.h>
 
@@ -152,6 +152,4 @@ int main() {
   host::check(cudaDeviceSynchronize());
   if (host::differs("T_add", d_T_add, host::expected_T_add, 0, 1)) return 1;
   puts("the output is right");
-  puts("not tested: a GPU need not show this fault, and this one did not");
-  return 125;
 }

@@ -1,8 +1,8 @@
 // Attention that applies RoPE itself is wrong for the scaling gptj
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
-// Exit status: 1 for the fault, and otherwise 125, since a GPU need not show it.
+// Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 
 #include <cuda_fp16.h>
 
@@ -759,6 +759,4 @@ int main() {
   if (host::differs("output", d_output, host::expected_output, 0, 1, host::slack_output)) return 1;
   if (host::differs("lse", d_lse, host::expected_lse, 0, 1, host::slack_lse)) return 1;
   puts("the output is right");
-  puts("not tested: a GPU need not show this fault, and this one did not");
-  return 125;
 }

@@ -1,6 +1,6 @@
 // Plain R.add of uint8 (4, 64) by (4, 64) with R.right_shift silently gives wrong results on CUDA (CUDA codegen)
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
 // Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 

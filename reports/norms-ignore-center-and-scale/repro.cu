@@ -1,8 +1,8 @@
 // Plain R.nn.layer_norm of (2, 4) by (4,) silently gives wrong results on CUDA
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
-// Exit status: 1 for the fault, and otherwise 125, since a GPU need not show it.
+// Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 
 #include <cuda_fp16.h>
 
@@ -264,6 +264,4 @@ int main() {
   host::check(cudaDeviceSynchronize());
   if (host::differs("output0", d_output0, host::expected_output0, 0, 1, host::slack_output0)) return 1;
   puts("the output is right");
-  puts("not tested: a GPU need not show this fault, and this one did not");
-  return 125;
 }

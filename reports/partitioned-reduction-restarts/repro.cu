@@ -1,6 +1,6 @@
 // loop_partition: every part of a reduction loop initialises the result again
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
 // Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 

@@ -37,7 +37,7 @@ def test_adaptive_pool_whose_output_does_not_divide_input_gets_no_cuda_kernel():
         target=tvm.target.Target(
             {
                 "kind": "cuda",
-                "arch": "sm_90",
+                "arch": "sm_90a",
                 "max_threads_per_block": 1024,
                 "max_shared_memory_per_block": 49152,
             }

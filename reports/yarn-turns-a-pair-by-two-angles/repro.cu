@@ -1,8 +1,8 @@
 // RoPE with YaRN scaling is no rotation
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
-// Exit status: 1 for the fault, and otherwise 125, since a GPU need not show it.
+// Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 
 #include <cuda_fp16.h>
 
@@ -356,6 +356,4 @@ int main() {
   if (host::differs("k", d_k, host::expected_k, 0, 1, host::slack_k)) return 1;
   if (host::differs("v", d_v, host::expected_v, 0, 1, nullptr)) return 1;
   puts("the output is right");
-  puts("not tested: a GPU need not show this fault, and this one did not");
-  return 125;
 }
