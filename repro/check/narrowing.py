@@ -14,6 +14,7 @@ from msgspec.structs import astuple, replace
 
 from repro.check.functions import case_of
 from repro.compilers.tvm.edits.graph_passes import alone
+from repro.compilers.tvm.graph_script import value_names
 from repro.compilers.tvm.messages.narrowing import LEGALISING, Part
 from repro.compilers.tvm.tracing import damage_of
 from repro.model.case import Case
@@ -187,7 +188,21 @@ class Narrowing:
     def _exact_values(self, part: Part) -> dict[str, Values]:
         constants = {name: Values(0, 0, data=data) for name, data in part.constants.items()}
         parameters = part.parameters if self._failing.kernel else {}
-        return constants | {name: self._failing_values(at) for name, at in parameters.items()}
+        computed = {name: it for name, it in self._computed.items() if name in part.function.buffers}
+        return computed | constants | {name: self._failing_values(at) for name, at in parameters.items()}
+
+    @functools.cached_property
+    def _computed(self) -> dict[str, Values]:
+        """What the operations gave on the inputs that failed, by the names that a fused function keeps."""
+        from repro.compilers.numpy_reference.graphs import values_in
+        from repro.model.arrays import pack
+
+        if self._failing.kernel is None:
+            return {}
+        named = list(
+            zip(value_names(self._graph.plain()), values_in(self._failing.kernel, self._graph), strict=True)
+        )
+        return {name: Values(0, 0, data=pack(array)) for name, array in named[len(self._graph.inputs) :]}
 
     def _check_part(self, part: Part, inputs: dict[str, Values]) -> Checked | None:
         try:

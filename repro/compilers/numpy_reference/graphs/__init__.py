@@ -68,6 +68,17 @@ def input_sets(kernel: Kernel, graph: Graph) -> tuple[InputSet, ...]:
         return tuple(InputSet(purpose, _buffers(kernel, graph, trial)) for purpose, trial in chosen)
 
 
+def values_in(kernel: Kernel, graph: Graph) -> list[Array]:
+    """Return each of the graph's values on the kernel's inputs, with 0 for an element that is undecided."""
+    given = iter(kernel.buffers)
+    inputs = (
+        it if it.constant is not None else replace(it, values=next(given).values) for it in graph.inputs
+    )
+    with _evaluating():
+        trial = next(_trials(replace(graph, inputs=tuple(inputs)), _LADDERS[_EXACT], kernel.seed))
+        return [np.nan_to_num(each.value).astype(each.dtype) for each in trial.computed]
+
+
 def value_types(graph: Graph) -> list[tuple[Shape, str]]:
     """Return each value's shape, at the graph's sizes, and its dtype. An invalid graph is an InputError.
 
