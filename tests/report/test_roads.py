@@ -150,7 +150,7 @@ def test_the_index_opens_with_those_to_file_first(written, tmp_path):
         (tmp_path / name).mkdir()
         (tmp_path / name / FACTS).write_text(encode_report(report))
         (tmp_path / name / "issue.md").write_text("x" * (70_000 if name == "too-long" else 1))
-    top, _, rest = index_for(tmp_path, [tmp_path / "stale"]).partition("## All 12 reports")
+    top, _, rest = index_for(tmp_path, [tmp_path / "stale"]).partition("## All 13 reports")
     assert re.findall(r"\]\((.*?)/issue.md\)", top) == list(first)
     assert set(re.findall(r"\]\((.*?)/issue.md\)", rest)) == {*first, *passed_over}
 
