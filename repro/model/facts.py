@@ -44,6 +44,7 @@ class Fact(StrEnum):
     KEEPS_BARRIERS = "keeps every barrier"
     KEEPS_STORES = "keeps every store"
 
+    MAKES_VARIABLE_EXTENT = "leaves more variable extents than it was given"
     MISLEADS = "is right until a pass relies on it"
     OVERRUNS = "overruns a buffer"
     IN_BOUNDS = "stays in bounds"
@@ -59,7 +60,7 @@ class Fact(StrEnum):
 _INCIDENTAL = frozenset(
     {Fact.CONDITIONAL_LOAD, Fact.DIVIDED_INDEX, Fact.SUBTRACTED_INDEX, Fact.REDUCTION, Fact.RECOMPUTATION}
     | {Fact.SHARED, Fact.UNALIGNED_VECTOR, Fact.KEEPS_SIZES, Fact.KEEPS_STORES, Fact.NESTED_DIVISION}
-    | {Fact.LOADED_INDEX, Fact.INIT_READS, Fact.OUTPUTS_RIGHT, Fact.UNWRITTEN}
+    | {Fact.LOADED_INDEX, Fact.INIT_READS, Fact.OUTPUTS_RIGHT, Fact.UNWRITTEN, Fact.MAKES_VARIABLE_EXTENT}
 )
 
 

@@ -83,6 +83,7 @@ def _kept(before: "_Contents", after: "_Contents") -> Iterator[Fact]:
         Fact.KEEPS_SIZES: all(it <= after.sizes.get(name, it) for name, it in before.sizes.items()),
         Fact.KEEPS_BARRIERS: before.counts["barriers"] <= after.counts["barriers"],
         Fact.KEEPS_STORES: before.counts["stores"] <= after.counts["stores"],
+        Fact.MAKES_VARIABLE_EXTENT: before.counts["variable extents"] < after.counts["variable extents"],
     }
     return filter(holds.__getitem__, holds)
 
@@ -147,7 +148,8 @@ class _Contents:
         match kind(statement):
             case "For":
                 self._note(Fact.VECTOR, int(statement.kind) == _VECTORIZED)
-                self._note(Fact.VARIABLE_EXTENT, kind(statement.extent) != "IntImm")
+                self.counts["variable extents"] += kind(statement.extent) != "IntImm"
+                self._note(Fact.VARIABLE_EXTENT, self.counts["variable extents"])
                 for key in statement.annotations:
                     self.constructs.update(_named("annotation", str(key)))
             case "AttrStmt":
