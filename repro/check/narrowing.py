@@ -81,18 +81,18 @@ class Narrowing:
         if (cause := traced.cause) is None or cause.kind != "workload":
             return traced
 
-        def has_that_cause(start: Case) -> bool:
-            checked = self._check(start)
-            # An operator whose result is too loosely bounded to compare may still pass a NaN on.
-            if cause.done.name == _WRONG and _is_uncompared(checked):
-                return True
-            is_alike = checked is not None and self._is_alike(checked.verdict)
-            return bool(checked and is_alike and Narrowing(self._harness, checked)._unplaced().cause == cause)
-
-        start = self._shortest_start(has_that_cause)
+        start = self._shortest_start(lambda start: self._may_have(cause, start))
         damage = Damage(cause.done.name, f"relax.{_OF_ANY_RANK.sub('2d', start.operations[-1].op)}")
         facts = tuple(map(str, self._facts_of_last(start))) if damage.name == _WRONG else cause.facts
         return dataclasses.replace(traced, cause=dataclasses.replace(cause, damage=str(damage), facts=facts))
+
+    def _may_have(self, cause: Cause, start: Case) -> bool:
+        """Whether the first part of the graph has that cause, or for a wrong output is not cleared of it."""
+        checked, is_of_values = self._check(start), cause.done.name == _WRONG
+        if checked is None or not self._is_alike(checked.verdict):
+            return is_of_values and _is_uncompared(checked)  # what is too loosely bounded may still be NaN
+        found = Narrowing(self._harness, checked)._unplaced().cause
+        return found == cause or (is_of_values and found is None)
 
     def _is_right(self, part: Part, checked: Checked | None) -> bool:
         """Whether the function passes. Where the graph's inputs leave it no defined output, others decide."""
@@ -193,16 +193,17 @@ class Narrowing:
 
     @functools.cached_property
     def _computed(self) -> dict[str, Values]:
-        """What the operations gave on the inputs that failed, by the names that a fused function keeps."""
+        """The graph's values on the inputs that failed, by the names that a fused function keeps."""
         from repro.compilers.numpy_reference.graphs import values_in
         from repro.model.arrays import pack
 
         if self._failing.kernel is None:
             return {}
-        named = list(
-            zip(value_names(self._graph.plain()), values_in(self._failing.kernel, self._graph), strict=True)
+        arrays = zip(
+            value_names(self._graph.plain()), values_in(self._failing.kernel, self._graph), strict=True
         )
-        return {name: Values(0, 0, data=pack(array)) for name, array in named[len(self._graph.inputs) :]}
+        read = {name for part in self._split.parts for name in part.function.buffers}
+        return {name: Values(0, 0, data=pack(array)) for name, array in arrays if name in read}
 
     def _check_part(self, part: Part, inputs: dict[str, Values]) -> Checked | None:
         try:
@@ -237,7 +238,5 @@ class Narrowing:
 
 def _is_uncompared(checked: Checked | None) -> bool:
     """Whether it ran with no fault, on inputs for which no output is known."""
-    return checked is not None and (checked.verdict.outcome, checked.verdict.stage) == (
-        "not_checked",
-        "compare",
-    )
+    verdict = checked.verdict if checked else None
+    return verdict is not None and verdict.outcome == "not_checked" and verdict.stage == "compare"
