@@ -1,8 +1,8 @@
 // Plain R.concat of (1, 1, 1) by (1, 1, 1) with R.triu reads out of bounds on CUDA (CUDA codegen)
 //
-//   nvcc -arch=sm_90 --use_fast_math -lineinfo repro.cu -o repro && ./repro
+//   nvcc -arch=sm_90a --use_fast_math -lineinfo repro.cu -o repro && ./repro
 //
-// Exit status: 1 for the fault, and otherwise 125, since a GPU need not show it.
+// Exit status: 1 for the fault, 0 without it, 125 where it cannot be tested.
 
 #include <cuda_fp16.h>
 
@@ -76,9 +76,9 @@ extern "C" __global__ void __launch_bounds__(1024) fused_concatenate_triu_kernel
     if (((int)threadIdx.x) == 2) {
       condval = x2_ptr[0];
     } else {
-      condval = x1_ptr[(((int)threadIdx.x) - 1)];  // <-- the fault is here
+      condval = x1_ptr[(((int)threadIdx.x) - 1)];
     }
-    trilu_intermediate_ptr[((int)threadIdx.x)] = ((0 < ((int)threadIdx.x)) ? condval : 0x0p+0f/*0.000000e+00*/);
+    trilu_intermediate_ptr[((int)threadIdx.x)] = ((0 < ((int)threadIdx.x)) ? condval : 0x0p+0f/*0.000000e+00*/);  // <-- the fault is here
   }
 }
 
@@ -162,7 +162,7 @@ int main(int argc, char** argv) {
   if (argc > 1) return 0;  // this is the sanitizer's run
   setenv("REPRO_PROGRAM", argv[0], 1);
   int status = system("compute-sanitizer --tool memcheck --report-api-errors no --error-exitcode 1 \"$REPRO_PROGRAM\" --sanitized");
-  if (WIFEXITED(status) && WEXITSTATUS(status) == 1) return WEXITSTATUS(status);
-  puts("not tested: a GPU need not show this fault, and this one did not");
+  if (WIFEXITED(status) && WEXITSTATUS(status) <= 1) return WEXITSTATUS(status);
+  puts("not tested: a plain run passes, and compute-sanitizer did not run");
   return 125;
 }

@@ -42,7 +42,7 @@ import shutil, subprocess, sys
 if "--sanitized" not in sys.argv:
     tool = ["compute-sanitizer", "--tool", "memcheck", "--report-api-errors", "no", "--error-exitcode", "1"]
     status = shutil.which(tool[0]) and subprocess.call([*tool, sys.executable, __file__, "--sanitized"])
-    if status in (1,):
+    if status in (0, 1):
         raise SystemExit(status)
-    print("not tested: a plain run passes, and compute-sanitizer did not show it either")
+    print("not tested: a plain run passes, and compute-sanitizer did not run")
     raise SystemExit(125)

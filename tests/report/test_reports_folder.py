@@ -20,12 +20,7 @@ from repro.store.layout import ISSUE
 ROOT = Path(__file__).parents[2]
 REPORTS = ROOT / "reports"
 STORED = Store(ROOT / "suites" / "regressions").records()
-# A fault of NVIDIA's compiler shows only on a GPU, so not every machine can write its report.
-BUGS = {
-    name_of(path): record
-    for path, record in bugs_to_report(STORED, list(PINS)[-1]).items()
-    if record.blame == "compiler" or (REPORTS / name_of(path)).exists()
-}
+BUGS = {name_of(path): record for path, record in bugs_to_report(STORED, list(PINS)[-1]).items()}
 
 
 def test_each_open_defect_has_a_report_and_nothing_else_does():
@@ -59,6 +54,7 @@ def test_a_report_is_of_the_stored_case_and_of_the_files_that_ran(name):
     files = {file: digest_of((folder / file).read_text()) for file in RUNNABLE if (folder / file).exists()}
     assert {file: run.digest for file, run in report.verified.items()} == files
     assert "other_failure" not in {run.result for run in report.verified.values()}
+    assert report.only_on or all(run.device for run in report.verified.values() if run.result == "not_run")
     assert (folder / ISSUE).read_text() == issue_for(report, folder)
     assert not any(re.search(r"/(home|root|tmp|Users)/", path.read_text()) for path in folder.glob("*.*"))
 
@@ -70,8 +66,7 @@ def test_a_report_names_its_culprit_and_has_a_test_that_failed_or_says_why_not(n
     if report.cause and report.cause.kind in ("primitive", "pass", "rule", "codegen"):
         assert report.cause.frame or report.sources
     if not report.regression.no_test:
-        result = report.verified[TEST].result
-        assert result == "reproduced" or (result == "not_run" and report.regression.test.needs_gpu)
+        assert report.verified[TEST].result == "reproduced"
 
 
 @pytest.mark.parametrize(
