@@ -2,6 +2,8 @@
 
 import sys
 
+from repro.compilers.numpy_reference.graphs import values_in
+
 
 def _tvm():
     sys.modules["torch"] = None  # TVM would import it, which takes seconds
@@ -27,6 +29,11 @@ def types_in_relax(graphs):
         return tuple(int(value_at(extent, sizes)) for extent in inferred.shape.values), str(inferred.dtype)
 
     return [[described(value, graph["sizes"]) for value in built_graph(graph)[1]] for graph in graphs]
+
+
+def value_types(graph):
+    """The shape and dtype of each value in the NumPy reference, as `types_in_relax` gives them."""
+    return [(each.shape, str(each.dtype)) for each in values_in(graph)]
 
 
 def run_on_llvm(graph, input_sets):

@@ -199,9 +199,8 @@ class Narrowing:
 
         if self._failing.kernel is None:
             return {}
-        arrays = zip(
-            value_names(self._graph.plain()), values_in(self._failing.kernel, self._graph), strict=True
-        )
+        failed = replace(self._graph, inputs=self._inputs_that_failed())
+        arrays = zip(value_names(self._graph.plain()), values_in(failed), strict=True)
         read = {name for part in self._split.parts for name in part.function.buffers}
         return {name: Values(0, 0, data=pack(array)) for name, array in arrays if name in read}
 

@@ -5,9 +5,9 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
-from relax_graphs import run_on_llvm
+from relax_graphs import run_on_llvm, value_types
 
-from repro.compilers.numpy_reference.graphs import input_sets, value_types
+from repro.compilers.numpy_reference.graphs import input_sets
 from repro.devices.outputs import compare
 from repro.model.arrays import unpack
 from repro.model.errors import InputError

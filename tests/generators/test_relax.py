@@ -7,13 +7,12 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
-from relax_graphs import installed_operators, types_in_relax
+from relax_graphs import installed_operators, types_in_relax, value_types
 
 from generators import relax
 from generators.drawing import draw_forever, hypothesis_home, shrink_drawn
 from generators.families import load_families
 from repro.compilers.numpy_reference.graphs import OPERATORS as DEFINED
-from repro.compilers.numpy_reference.graphs import value_types
 from repro.model.kernel import ITEM_BYTES
 from repro.model.workloads.relax_operators import OPERATORS
 

@@ -16,7 +16,7 @@ from repro.compilers.numpy_reference.graphs.bounded import Bounded, Mended, Unde
 from repro.model.arrays import Array, input_array, pack
 from repro.model.errors import InputError
 from repro.model.kernel import Buffer, InputSet, Kernel, Values
-from repro.model.workloads import Graph, Shape, Tensor
+from repro.model.workloads import Graph, Tensor
 
 OPERATORS: dict[str, Callable[..., Any]] = (
     elementwise.OPERATORS | reductions.OPERATORS | images.OPERATORS | indexing.OPERATORS | detection.OPERATORS
@@ -68,27 +68,17 @@ def input_sets(kernel: Kernel, graph: Graph) -> tuple[InputSet, ...]:
         return tuple(InputSet(purpose, _buffers(kernel, graph, trial)) for purpose, trial in chosen)
 
 
-def values_in(kernel: Kernel, graph: Graph) -> list[Array]:
-    """Return each of the graph's values on the kernel's inputs, with 0 for an element that is undecided."""
-    given = iter(kernel.buffers)
-    inputs = (
-        it if it.constant is not None else replace(it, values=next(given).values) for it in graph.inputs
-    )
-    with _evaluating():
-        trial = next(_trials(replace(graph, inputs=tuple(inputs)), _LADDERS[_EXACT], kernel.seed))
-        return [np.nan_to_num(each.value).astype(each.dtype) for each in trial.computed]
+def values_in(graph: Graph) -> list[Array]:
+    """Return each of the graph's values, with 0 for an undecided element. An invalid graph is an InputError.
 
-
-def value_types(graph: Graph) -> list[tuple[Shape, str]]:
-    """Return each value's shape, at the graph's sizes, and its dtype. An invalid graph is an InputError.
-
-    NumPy accepts some graphs that Relax refuses, such as a sum of two dtypes.
+    Inputs that declare no values get some on which the graph is defined. NumPy accepts some graphs that Relax
+    refuses, such as a sum of two dtypes.
     """
     with _evaluating():
         trial = next((t for ladder in _LADDERS.values() for t in _trials(graph, ladder, 0)), None)
-    if trial is None:
-        raise InputError("the graph is undefined on all inputs that were tried")
-    return [(each.shape, each.dtype) for each in trial.computed]
+        if trial is not None:
+            return [np.nan_to_num(each.value).astype(each.dtype) for each in trial.computed]
+    raise InputError("the graph is undefined on all inputs that were tried")
 
 
 @contextlib.contextmanager
